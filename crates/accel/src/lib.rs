@@ -1,0 +1,1 @@
+//! Internal to lanecast: trees and their traversal.

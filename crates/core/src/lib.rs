@@ -1,0 +1,1 @@
+//! Internal to lanecast: value types and the error.

@@ -1,0 +1,1 @@
+//! Internal to lanecast: work spread over threads.

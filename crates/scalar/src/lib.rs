@@ -1,0 +1,1 @@
+//! Internal to lanecast: the scalar reference.

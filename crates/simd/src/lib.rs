@@ -1,0 +1,1 @@
+//! Internal to lanecast: lanes and kernels.
