@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 pub mod aabb;
+pub mod camera;
 pub mod exact;
 pub mod plane;
 mod primitives;

@@ -1,1 +1,33 @@
-//! Internal to lanecast: lanes and kernels.
+//! Internal to [lanecast](https://docs.rs/lanecast): lanes, struct-of-arrays storage and kernels.
+//!
+//! Each shape's file mirrors the one of the same name in `lanecast-scalar`. Code that is generic
+//! over [`Simd`] must be `#[inline(always)]` up to its [`Simd::vectorize`] call, closures included,
+//! or it is compiled without the back end's instructions.
+//!
+//! Nothing here is a stable interface. Depend on `lanecast` instead.
+#![deny(unsafe_code)]
+
+mod aabb;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx2;
+pub mod camera;
+pub mod fan;
+mod isa;
+mod kernel;
+mod lanes;
+mod plane;
+mod portable;
+mod rays;
+pub mod slab;
+pub mod soa;
+mod sphere;
+mod triangle;
+mod vector;
+
+pub use isa::Isa;
+pub use kernel::{Crossings, Fields, Filtered, Kernel, Rows, Splat};
+pub use lanes::{ALL, Floats, LANES, Lanes, Simd, lanes_in};
+pub use portable::Portable;
+pub use rays::RayLanes;
+pub use vector::{Vec3Floats, Vec3Lanes};

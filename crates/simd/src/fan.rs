@@ -1,0 +1,96 @@
+//! Triangles seen from one origin. Each determinant is then linear in the direction, so most of
+//! the filter's work is done once for all rays, as in a rasteriser.
+
+use crate::triangle::{Errors, Terms};
+use crate::{Fields, Filtered, Floats, LANES, Lanes, RayLanes, Simd, Vec3Floats, Vec3Lanes};
+use lanecast_core::Vec3;
+
+/// Rays from one origin, with their directions in a box.
+#[derive(Clone, Copy, Default)]
+pub struct Fan {
+    /// The shared origin.
+    pub origin: [f32; 3],
+    /// The least of each component of the directions.
+    pub low: [f32; 3],
+    /// The greatest of each component of the directions.
+    pub high: [f32; 3],
+}
+
+/// The coefficients of eight triangles.
+pub struct FanTriangles {
+    det: [[f32; LANES]; 3],
+    u: [[f32; LANES]; 3],
+    v: [[f32; LANES]; 3],
+    t: [f32; LANES],
+    errors: [[f32; LANES]; 3],
+    /// The bits of the triangles that no ray of the fan can hit.
+    pub missed: u32,
+}
+
+impl Fan {
+    /// Sets up eight triangles for rays that have no negative `t` in range.
+    #[inline(always)]
+    pub fn prepare<S: Simd>(&self, s: S, triangles: &impl Fields<S>) -> FanTriangles {
+        let (low, high) = (s.splat3(self.low), s.splat3(self.high));
+        let a = triangles.vector(s, 0);
+        let (ab, ac) = (triangles.vector(s, 3) - a, triangles.vector(s, 6) - a);
+        let oa = a - s.splat3(self.origin);
+        let longest = low.norm_max().max(high.norm_max());
+        let errors = Errors::<S>::new(s, longest, ab.norm1() + ac.norm1(), oa.norm1());
+
+        // A hit ahead of the origin gives `det` the sign of `t`. If that is in doubt, so is all.
+        let normal = ab.fast_cross(ac);
+        let t = oa.fast_dot(normal);
+        let (sign, in_doubt) = (t & s.splat(-0.0), t.abs().le(errors.t));
+        let det = flipped(normal, sign);
+        let (u, v) = (flipped(ac.fast_cross(oa), sign), flipped(oa.fast_cross(ab), sign));
+        let weight_error = errors.weight | in_doubt;
+
+        let weight = greatest_dot(u, low, high).min(greatest_dot(v, low, high));
+        let weight = weight.min(greatest_dot(det - u - v, low, high));
+        FanTriangles {
+            det: stored(det),
+            u: stored(u),
+            v: stored(v),
+            t: t.abs().to_array(),
+            errors: stored(Vec3::new(weight_error, errors.det, errors.t | in_doubt)),
+            missed: weight.lt(-weight_error).bits(),
+        }
+    }
+}
+
+impl FanTriangles {
+    /// The triangle filter, for eight rays of the fan against the triangle in one lane.
+    #[inline(always)]
+    pub fn filter<S: Simd>(&self, s: S, lane: usize, rays: &RayLanes<S>) -> Filtered<S> {
+        let terms = Terms {
+            det: rays.direction.fast_dot(splat(s, &self.det, lane)),
+            u: rays.direction.fast_dot(splat(s, &self.u, lane)),
+            v: rays.direction.fast_dot(splat(s, &self.v, lane)),
+            t: s.splat(self.t[lane]),
+        };
+        let Vec3 { x: weight, y: det, z: t } = splat(s, &self.errors, lane);
+        terms.classify(s, rays, &Errors { weight, det, t })
+    }
+}
+
+#[inline(always)]
+fn flipped<F: Floats>(v: Vec3<F>, sign: F) -> Vec3<F> {
+    Vec3::new(v.x ^ sign, v.y ^ sign, v.z ^ sign)
+}
+
+/// The greatest dot product of `v` with a vector in the box.
+#[inline(always)]
+fn greatest_dot<F: Floats>(v: Vec3<F>, low: Vec3<F>, high: Vec3<F>) -> F {
+    (v.x * low.x).max(v.x * high.x) + (v.y * low.y).max(v.y * high.y) + (v.z * low.z).max(v.z * high.z)
+}
+
+#[inline(always)]
+fn stored<F: Floats>(v: Vec3<F>) -> [[f32; LANES]; 3] {
+    [v.x.to_array(), v.y.to_array(), v.z.to_array()]
+}
+
+#[inline(always)]
+fn splat<S: Simd>(s: S, rows: &[[f32; LANES]; 3], lane: usize) -> Vec3<S::F> {
+    s.splat3([rows[0][lane], rows[1][lane], rows[2][lane]])
+}

@@ -1,0 +1,178 @@
+//! The portable back end, on `wide`: whatever vector instructions the program was compiled for.
+
+use crate::lanes::{Floats, LANES, Lanes, SET_BITS, Simd};
+use bytemuck::cast;
+use wide::{f32x8, f64x8, i32x8, u32x8};
+
+/// The back end that every CPU has.
+#[derive(Clone, Copy, Debug)]
+pub struct Portable;
+
+impl Simd for Portable {
+    type F = f32x8;
+    type D = f64x8;
+
+    #[inline(never)]
+    fn vectorize<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> f32x8 {
+        f32x8::splat(value)
+    }
+
+    #[inline(always)]
+    fn splat64(self, value: f64) -> f64x8 {
+        f64x8::splat(value)
+    }
+
+    #[inline(always)]
+    fn load(self, values: &[f32; LANES]) -> f32x8 {
+        f32x8::from_array(*values)
+    }
+
+    #[inline(always)]
+    fn mask(self, bits: u32) -> f32x8 {
+        let each = i32x8::from_array([1, 2, 4, 8, 16, 32, 64, 128]);
+        cast((i32x8::splat(bits as i32) & each).simd_eq(each))
+    }
+
+    #[inline(always)]
+    fn widen(self, lanes: f32x8) -> f64x8 {
+        f64x8::from_array(lanes.to_array().map(f64::from))
+    }
+
+    #[inline(always)]
+    fn narrow(self, lanes: f64x8) -> f32x8 {
+        f32x8::from_array(lanes.to_array().map(|x| x as f32))
+    }
+
+    /// Stable Rust has no portable prefetch.
+    #[inline(always)]
+    fn prefetch<T>(self, _: *const T) {}
+}
+
+/// On x86, `fast_min` and `fast_max` are `minps` and `maxps`, which treat a NaN as [`Lanes`] asks.
+/// On other CPUs they do not.
+const FAST_MIN_DROPS_NAN: bool = cfg!(target_feature = "sse2");
+
+macro_rules! lanes {
+    ($type:ty) => {
+        impl Lanes for $type {
+            #[inline(always)]
+            fn abs(self) -> Self {
+                <$type>::abs(self)
+            }
+
+            #[inline(always)]
+            fn sqrt(self) -> Self {
+                <$type>::sqrt(self)
+            }
+
+            #[inline(always)]
+            fn min(self, other: Self) -> Self {
+                if FAST_MIN_DROPS_NAN {
+                    self.fast_min(other)
+                } else {
+                    self.simd_lt(other).select(self, other)
+                }
+            }
+
+            #[inline(always)]
+            fn max(self, other: Self) -> Self {
+                if FAST_MIN_DROPS_NAN {
+                    self.fast_max(other)
+                } else {
+                    self.simd_gt(other).select(self, other)
+                }
+            }
+
+            #[inline(always)]
+            fn lt(self, other: Self) -> Self {
+                self.simd_lt(other)
+            }
+
+            #[inline(always)]
+            fn le(self, other: Self) -> Self {
+                self.simd_le(other)
+            }
+
+            #[inline(always)]
+            fn eq(self, other: Self) -> Self {
+                self.simd_eq(other)
+            }
+
+            #[inline(always)]
+            fn and_not(self, mask: Self) -> Self {
+                self & !mask
+            }
+
+            #[inline(always)]
+            fn select(self, yes: Self, no: Self) -> Self {
+                <$type>::select(self, yes, no)
+            }
+
+            #[inline(always)]
+            fn bits(self) -> u32 {
+                self.to_bitmask()
+            }
+        }
+    };
+}
+lanes!(f32x8);
+lanes!(f64x8);
+
+impl Floats for f32x8 {
+    #[inline(always)]
+    fn mul_add(self, a: Self, b: Self) -> Self {
+        f32x8::mul_add(self, a, b)
+    }
+
+    #[inline(always)]
+    fn mul_sub(self, a: Self, b: Self) -> Self {
+        f32x8::mul_sub(self, a, b)
+    }
+
+    #[inline(always)]
+    fn to_array(self) -> [f32; LANES] {
+        cast(self)
+    }
+
+    #[inline(always)]
+    fn to_integers(self) -> [u32; LANES] {
+        cast(self.fast_trunc_int())
+    }
+
+    #[inline(always)]
+    fn shift_right(self, count: u32) -> Self {
+        cast(cast::<_, u32x8>(self) >> count)
+    }
+
+    #[inline(always)]
+    fn permute(self, indices: Self) -> Self {
+        let (values, indices): ([u32; LANES], [u32; LANES]) = (cast(self), cast(indices));
+        cast(indices.map(|i| values[i as usize % LANES]))
+    }
+
+    #[inline(always)]
+    fn compress(self, bits: u32) -> Self {
+        self.permute(cast(SET_BITS[usize::from(bits as u8)].map(u32::from)))
+    }
+
+    #[inline(always)]
+    fn swap_halves(self) -> Self {
+        let [low, high]: [wide::f32x4; 2] = cast(self);
+        cast([high, low])
+    }
+
+    #[inline(always)]
+    fn least(self) -> f32 {
+        self.fast_reduce_min()
+    }
+
+    #[inline(always)]
+    fn transpose(rows: [Self; LANES]) -> [Self; LANES] {
+        f32x8::transpose(rows)
+    }
+}

@@ -1,0 +1,116 @@
+//! Rays against triangles.
+
+use crate::kernel::{LARGEST_SIZE, ROUNDOFF, SMALLEST_SIZE, untrusted};
+use crate::{Crossings, Fields, Filtered, Kernel, Lanes, RayLanes, Simd, Vec3Floats, Vec3Lanes};
+use lanecast_core::Triangle;
+
+impl Kernel for Triangle {
+    #[inline(always)]
+    fn filter<S: Simd>(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> Filtered<S> {
+        let (a, d) = (shapes.vector(s, 0), rays.direction);
+        let (ab, ac, oa) = (shapes.vector(s, 3) - a, shapes.vector(s, 6) - a, a - rays.origin);
+        let normal = ab.fast_cross(ac);
+        let moment = d.fast_cross(oa);
+        let det = d.fast_dot(normal);
+        let sign = det & s.splat(-0.0);
+        let terms = Terms {
+            det: det ^ sign,
+            u: -ac.fast_dot(moment) ^ sign,
+            v: ab.fast_dot(moment) ^ sign,
+            t: oa.fast_dot(normal) ^ sign,
+        };
+        terms.classify(s, rays, &Errors::new(s, d.norm_max(), ab.norm1() + ac.norm1(), oa.norm1()))
+    }
+
+    #[inline(always)]
+    fn decide<S: Simd>(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> Crossings<S> {
+        let a = s.widen3(shapes.vector(s, 0));
+        let (ab, ac) = (s.widen3(shapes.vector(s, 3)) - a, s.widen3(shapes.vector(s, 6)) - a);
+        let (d, ao) = (s.widen3(rays.direction), s.widen3(rays.origin) - a);
+        let (size_d, size_ab, size_ac, size_ao) = (d.norm1(), ab.norm1(), ac.norm1(), ao.norm1());
+        let normal = ab.cross(ac);
+        let moment = d.cross(ao);
+
+        let det_size = size_d * (size_ab * size_ac);
+        let (u_size, v_size) = (size_d * size_ao * size_ac, size_d * size_ao * size_ab);
+        let (det, u, v, t) = (d.dot(normal), ac.dot(moment), -ab.dot(moment), -ao.dot(normal));
+        let w = det - u - v;
+        let unsure = untrusted(s, det, det_size)
+            | untrusted(s, u, u_size)
+            | untrusted(s, v, v_size)
+            | untrusted(s, w, det_size + u_size + v_size)
+            | untrusted(s, t, size_ao * (size_ab * size_ac));
+
+        let (zero, scale) = (s.splat64(0.0), s.splat64(1.0) / det);
+        let (u, v) = (u * scale, v * scale);
+        let miss = det.eq(zero) | u.min(v).min(w * scale).lt(zero);
+        let crossings = Crossings::in_range(s, rays, t * scale);
+        Crossings {
+            t: crossings.t,
+            u: s.narrow(u) + s.splat(0.0),
+            v: s.narrow(v) + s.splat(0.0),
+            front: det.bits(),
+            hit: crossings.hit & !miss.bits(),
+            unsure: unsure.bits(),
+        }
+    }
+}
+
+/// The scalar formula's determinants in `f32`, signed so that a hit has none below zero.
+pub(crate) struct Terms<S: Simd> {
+    pub det: S::F,
+    pub u: S::F,
+    pub v: S::F,
+    pub t: S::F,
+}
+
+/// Bounds on the errors of [`Terms`]; NaN where a term may have overflowed.
+pub(crate) struct Errors<S: Simd> {
+    /// Of `u`, of `v`, and of `det - u - v`.
+    pub weight: S::F,
+    pub det: S::F,
+    pub t: S::F,
+}
+
+impl<S: Simd> Errors<S> {
+    /// Takes the direction's largest component, and the 1-norms of both edges together and of the
+    /// step from the origin to the first vertex.
+    ///
+    /// The terms of a determinant sum to at most the product of its vectors' sizes, and each is
+    /// rounded at most 7 times. Two more roundings give `w`. The rest of the 12 covers the
+    /// rounding of these bounds, of the quotients in `classify`, and of the reported `t`.
+    #[inline(always)]
+    pub fn new(s: S, direction: S::F, edges: S::F, offset: S::F) -> Self {
+        let floor = s.splat(SMALLEST_SIZE);
+        let (direction, edges, offset) = (direction + floor, edges + floor, offset + floor);
+        let reach = offset + edges;
+        let unit = (s.splat(12.0 * ROUNDOFF) * edges) | s.splat(LARGEST_SIZE).lt(reach + direction);
+        // The product of the two edges' sizes is at most a quarter of the square of their sum.
+        let area = unit * (edges * s.splat(0.25));
+        Self { weight: unit * (direction * reach), det: area * direction, t: area * offset }
+    }
+}
+
+impl<S: Simd> Terms<S> {
+    /// The least of the three vertices' weights.
+    #[inline(always)]
+    pub fn least_weight(&self) -> S::F {
+        self.u.min(self.v).min(self.det - self.u - self.v)
+    }
+
+    /// If `det` is within its error its sign may be wrong, and the others' with it. The weights of
+    /// a hit are then no larger than that error, which theirs includes, and `t_high` is NaN.
+    #[inline(always)]
+    pub fn classify(&self, s: S, rays: &RayLanes<S>, errors: &Errors<S>) -> Filtered<S> {
+        let weight = self.least_weight();
+        let det_low = self.det - errors.det;
+        let t_low = (self.t - errors.t) / (self.det + errors.det);
+        let t_high = ((self.t + errors.t) / det_low) | det_low.le(s.splat(0.0));
+        Filtered {
+            miss: weight.lt(-errors.weight) | rays.t_max.lt(t_low) | t_high.lt(rays.t_min),
+            hit: errors.weight.lt(weight) & rays.t_min.lt(t_low) & t_high.lt(rays.t_max),
+            t_low,
+            t_high,
+        }
+    }
+}
