@@ -1,1 +1,14 @@
-//! Internal to lanecast: trees and their traversal.
+//! Internal to [lanecast](https://docs.rs/lanecast): trees, and how rays go through them.
+//!
+//! Nothing here is a stable interface. Depend on `lanecast` instead.
+#![deny(unsafe_code)]
+
+mod build;
+pub mod cast;
+mod objects;
+#[allow(unsafe_code)]
+mod pages;
+mod tree;
+
+pub use objects::{MAX_PRIMITIVES, Objects};
+pub use tree::Tree;

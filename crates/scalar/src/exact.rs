@@ -53,7 +53,8 @@ impl Sum {
         let mut shift = (DEGREE - N) * -LOWEST_EXPONENT as usize;
         let mut sign = 1;
         for factor in factors {
-            let (exponent, fraction) = (factor.to_bits() >> 23 & 0xff, factor.to_bits() & 0x7f_ffff);
+            let (exponent, fraction) =
+                (factor.to_bits() >> 23 & 0xff, factor.to_bits() & 0x7f_ffff);
             product *= u128::from(if exponent == 0 { fraction } else { fraction | 1 << 23 });
             shift += exponent.saturating_sub(1) as usize;
             sign *= if factor < 0.0 { -1 } else { 1 };

@@ -24,7 +24,8 @@ impl Kernel for Aabb {
         let y = Slab::new(s, o.y, d.y, min.y, max.y);
         let z = Slab::new(s, o.z, d.z, min.z, max.z);
         let (entry, exit) = (x.near.max(y.near).max(z.near), x.far.min(y.far).min(z.far));
-        let too_close_to_call = (exit - entry).abs().lt(s.splat64(ORDERED) * (entry.abs() + exit.abs()));
+        let too_close_to_call =
+            (exit - entry).abs().lt(s.splat64(ORDERED) * (entry.abs() + exit.abs()));
 
         let meets = entry.le(exit).bits() & !(x.beside | y.beside | z.beside).bits();
         let crossings = Crossings::entry_or_exit(s, rays, entry, exit);

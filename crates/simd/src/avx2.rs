@@ -210,7 +210,10 @@ impl Lanes for F64x8 {
 
     #[inline(always)]
     fn select(self, yes: Self, no: Self) -> Self {
-        detected!(Self(_mm256_blendv_pd(no.0, yes.0, self.0), _mm256_blendv_pd(no.1, yes.1, self.1)))
+        detected!(Self(
+            _mm256_blendv_pd(no.0, yes.0, self.0),
+            _mm256_blendv_pd(no.1, yes.1, self.1)
+        ))
     }
 
     #[inline(always)]

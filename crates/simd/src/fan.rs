@@ -82,7 +82,9 @@ fn flipped<F: Floats>(v: Vec3<F>, sign: F) -> Vec3<F> {
 /// The greatest dot product of `v` with a vector in the box.
 #[inline(always)]
 fn greatest_dot<F: Floats>(v: Vec3<F>, low: Vec3<F>, high: Vec3<F>) -> F {
-    (v.x * low.x).max(v.x * high.x) + (v.y * low.y).max(v.y * high.y) + (v.z * low.z).max(v.z * high.z)
+    (v.x * low.x).max(v.x * high.x)
+        + (v.y * low.y).max(v.y * high.y)
+        + (v.z * low.z).max(v.z * high.z)
 }
 
 #[inline(always)]

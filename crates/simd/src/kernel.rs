@@ -1,9 +1,9 @@
 //! What every shape's lane code provides. One kernel serves both forms: either the rays or the
 //! shapes are the same in every lane.
 
-use crate::{Floats, LANES, Lanes, RayLanes, Simd};
+use crate::{LANES, Lanes, RayLanes, Simd};
 use bytemuck::Pod;
-use lanecast_core::{Crossing, Vec3};
+use lanecast_core::Vec3;
 use lanecast_scalar::{Surface, exact::TRUSTED};
 
 /// The lane twin of a [`Surface`].
@@ -120,7 +120,7 @@ pub struct Crossings<S: Simd> {
 }
 
 impl<S: Simd> Crossings<S> {
-    /// Eight times [`Crossing::MISS`].
+    /// Eight misses.
     #[inline(always)]
     pub fn misses(s: S) -> Self {
         let zero = s.splat(0.0);
@@ -146,29 +146,13 @@ impl<S: Simd> Crossings<S> {
         Self { t, front: entry.hit, hit: entry.hit | exit.hit, ..entry }
     }
 
-    /// Keeps the hits in the lanes named in `bits`, and makes the rest read as [`Crossing::MISS`].
+    /// Keeps the hits in the lanes named in `bits`, and makes the rest read as a miss.
     #[inline(always)]
     pub fn only(self, s: S, bits: u32) -> Self {
         let hit = self.hit & bits;
         let mask = s.mask(hit);
         let t = mask.select(self.t, s.splat(f32::INFINITY));
         Self { t, u: self.u & mask, v: self.v & mask, front: self.front & hit, hit, ..self }
-    }
-
-    /// The crossing in one lane.
-    #[inline(always)]
-    pub fn crossing(&self, lane: usize) -> Crossing {
-        let uv = [self.u.to_array()[lane], self.v.to_array()[lane]];
-        Crossing { t: self.t.to_array()[lane], uv, front: self.front >> lane & 1 != 0 }
-    }
-
-    /// `front` as a flag for each lane.
-    #[inline(always)]
-    pub fn fronts(&self) -> [bool; LANES] {
-        // Copies of the byte, with one bit kept in each; adding 127 carries it to the top.
-        let kept = (u64::from(self.front as u8) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
-        let flags = (kept + 0x7f7f_7f7f_7f7f_7f7f) >> 7;
-        flags.to_le_bytes().map(|byte| byte & 1 != 0)
     }
 }
 

@@ -127,6 +127,21 @@ pub fn lanes_in(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Each bit as a flag, lowest first.
+#[inline(always)]
+pub fn flags(bits: u32) -> [bool; LANES] {
+    static FLAGS: [[bool; LANES]; 1 << LANES] = {
+        let mut table = [[false; LANES]; 1 << LANES];
+        let mut i = 0;
+        while i < LANES << LANES {
+            table[i / LANES][i % LANES] = (i / LANES) >> (i % LANES) & 1 != 0;
+            i += 1;
+        }
+        table
+    };
+    FLAGS[usize::from(bits as u8)]
+}
+
 /// For each set of bits, their positions.
 pub(crate) static SET_BITS: [[u8; LANES]; 1 << LANES] = {
     let mut table = [[0; LANES]; 1 << LANES];

@@ -27,7 +27,7 @@ mod vector;
 
 pub use isa::Isa;
 pub use kernel::{Crossings, Fields, Filtered, Kernel, Rows, Splat};
-pub use lanes::{ALL, Floats, LANES, Lanes, Simd, lanes_in};
+pub use lanes::{ALL, Floats, LANES, Lanes, Simd, flags, lanes_in};
 pub use portable::Portable;
 pub use rays::RayLanes;
 pub use vector::{Vec3Floats, Vec3Lanes};

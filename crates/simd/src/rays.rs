@@ -50,7 +50,8 @@ impl<S: Simd> RayLanes<S> {
     pub fn ray(&self, lane: usize) -> Ray {
         let (o, d) = (&self.origin, &self.direction);
         let mut row = [0.0; 8];
-        for (x, field) in row.iter_mut().zip([o.x, o.y, o.z, d.x, d.y, d.z, self.t_min, self.t_max]) {
+        for (x, field) in row.iter_mut().zip([o.x, o.y, o.z, d.x, d.y, d.z, self.t_min, self.t_max])
+        {
             *x = field.to_array()[lane];
         }
         row.into()
@@ -63,7 +64,11 @@ impl<S: Simd> RayLanes<S> {
         let (far, infinity) = (s.splat(slab::FARTHEST_ORIGIN), s.splat(f32::INFINITY));
         let origin = o.x.lt(far) & o.y.lt(far) & o.z.lt(far);
         let direction = d.x.lt(infinity) & d.y.lt(infinity) & d.z.lt(infinity);
-        origin & direction & zero.lt(d.x + d.y + d.z) & zero.le(self.t_min) & self.t_max.eq(self.t_max)
+        origin
+            & direction
+            & zero.lt(d.x + d.y + d.z)
+            & zero.le(self.t_min)
+            & self.t_max.eq(self.t_max)
     }
 }
 

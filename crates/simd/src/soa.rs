@@ -1,6 +1,8 @@
 //! Struct-of-arrays storage for any number of rays or shapes, and the loops over it.
 
-use crate::{ALL, Crossings, Fields, Floats, Isa, Kernel, LANES, Lanes, RayLanes, Rows, Simd, Splat};
+use crate::{
+    ALL, Crossings, Fields, Floats, Isa, Kernel, LANES, Lanes, RayLanes, Rows, Simd, Splat,
+};
 use crate::{lanes_in, slab, vectorize};
 use lanecast_core::{Crossing, Ray};
 use std::marker::PhantomData;
@@ -114,7 +116,7 @@ impl Columns<'_> {
         self.t[block] = crossings.t.to_array();
         self.u[block] = crossings.u.to_array();
         self.v[block] = crossings.v.to_array();
-        self.front[block] = crossings.fronts();
+        self.front[block] = crate::flags(crossings.front);
     }
 
     /// Sets one result with the scalar code.

@@ -1,0 +1,100 @@
+//! The quick builder: items sorted along a Morton curve, and split where their codes first differ.
+//! Lauterbach and others, "Fast BVH Construction on GPUs" (2009).
+
+use super::binary::{Planned, fits_leaf};
+use super::bounds::{self, Extent, Item};
+use super::{for_each_chunk, join, sah};
+use crate::Objects;
+use crate::pages::Pages;
+use lanecast_simd::{Floats, LANES, Lanes, Simd, vectorize};
+
+const AXIS_BITS: usize = 10;
+const CELLS: usize = 1 << AXIS_BITS;
+// Each level uses up a bit of the code, and the other builder takes over from there.
+const _: () = assert!(3 * AXIS_BITS <= sah::MAX_SAH_DEPTH);
+
+/// A Morton code above an item's index.
+type Key = [u32; 2];
+
+pub(super) fn build<S: Simd>(s: S, objects: &Objects, items: &[Item]) -> Planned {
+    let centers = vectorize!(s, Extent::of(s, items)).centers;
+    // Cubic cells keep a flat scene from being sliced thinner still.
+    let width = bounds::extents(&centers)[bounds::longest_axis(&centers)];
+    let scale = (CELLS as f64 / width).min(f32::MAX.into()) as f32;
+
+    let mut keys = Pages::<Key>::zeroed(items.len());
+    for_each_chunk(&mut keys, |start, keys| {
+        vectorize!(s, {
+            for (index, (key, item)) in (start..).zip(keys.iter_mut().zip(&items[start..])) {
+                let cell = (bounds::center(s, s.load(&item.0)) - s.load(&centers)) * s.splat(scale);
+                let [x, y, z, ..] = cell.min(s.splat(CELLS as f32 - 1.0)).to_integers();
+                let spread = |cell: u32| SPREAD[cell as usize % CELLS];
+                *key = [spread(x) << 2 | spread(y) << 1 | spread(z), index as u32];
+            }
+        })
+    });
+    subtree(sah::Builder { s, objects }, items, &sorted(keys), 0)
+}
+
+/// Each number with two zeros between its bits.
+static SPREAD: [u32; CELLS] = {
+    let mut table = [0; CELLS];
+    let mut cell = 1;
+    while cell < CELLS {
+        table[cell] = table[cell / 2] << 3 | cell as u32 & 1;
+        cell += 1;
+    }
+    table
+};
+
+/// A radix sort by code, lowest digit first.
+fn sorted(mut keys: Pages<Key>) -> Pages<Key> {
+    let digit = |key: &Key, pass: usize| (key[0] as usize >> (pass * AXIS_BITS)) % CELLS;
+    let mut places = vec![[0u32; CELLS]; 3];
+    for key in keys.iter() {
+        (0..3).for_each(|pass| places[pass][digit(key, pass)] += 1);
+    }
+    let mut spare = Pages::zeroed(keys.len());
+    for (pass, places) in places.iter_mut().enumerate() {
+        places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+        let target = &mut *spare;
+        for key in keys.iter() {
+            let place = &mut places[digit(key, pass)];
+            target[*place as usize] = *key;
+            *place += 1;
+        }
+        std::mem::swap(&mut keys, &mut spare);
+    }
+    keys
+}
+
+fn subtree<S: Simd>(
+    sah: sah::Builder<'_, S>,
+    items: &[Item],
+    keys: &[Key],
+    depth: usize,
+) -> Planned {
+    if keys.len() <= LANES {
+        let mut own = [items[0]; LANES];
+        for (own, key) in own.iter_mut().zip(keys) {
+            *own = items[key[1] as usize];
+        }
+        let own = &mut own[..keys.len()];
+        if fits_leaf(own) {
+            return Planned::leaf(own, Extent::of(lanecast_simd::Portable, own).bounds);
+        }
+        return sah.build(own, 0, depth);
+    }
+    let Some(bit) = (keys[0][0] ^ keys[keys.len() - 1][0]).checked_ilog2() else {
+        // One cell holds them all, as when an outlier has stretched the grid.
+        let mut own: Vec<Item> = keys.iter().map(|key| items[key[1] as usize]).collect();
+        return sah.build(&mut own, 0, depth);
+    };
+    let (first, second) = keys.split_at(keys.partition_point(|key| key[0] >> bit & 1 == 0));
+    let (first, second) = join(
+        keys.len(),
+        || subtree(sah, items, first, depth + 1),
+        || subtree(sah, items, second, depth + 1),
+    );
+    Planned::fork(first, second)
+}

@@ -1,0 +1,48 @@
+//! Rays through a tree.
+//!
+//! There are three ways, with one answer: a ray on its own, a wavefront of unrelated rays, and a
+//! packet of 64 close ones. The first two take the same steps, which are in `walk`. In all of
+//! them, `ANY` says that any hit will do, and that only its existence is reported.
+
+mod batch;
+mod candidates;
+mod output;
+mod packet;
+mod reference;
+mod rows;
+mod source;
+mod stack;
+mod walk;
+mod wavefront;
+
+pub use batch::{Caster, TILE};
+pub use output::Output;
+pub use rows::row_length;
+pub use source::{Layout, Source};
+
+use crate::Tree;
+use lanecast_core::{Found, Ray};
+use lanecast_simd::{Isa, slab, vectorize};
+use stack::Stack;
+use std::cell::RefCell;
+use walk::Walk;
+
+thread_local! {
+    /// Clearing a new stack would take longer than many a ray does.
+    static STACK: RefCell<Stack> = const { RefCell::new(Stack::NEW) };
+}
+
+impl Tree {
+    /// Casts one ray, without allocating. An invalid one misses.
+    #[inline]
+    pub fn cast<const ANY: bool>(&self, isa: Option<Isa>, ray: &Ray) -> Found {
+        let tree = self.view();
+        let Some(isa) = isa else { return reference::cast::<ANY>(tree, ray) };
+        STACK.with_borrow_mut(|stack| {
+            vectorize!(isa => |s| match slab::is_regular(s, ray) {
+                true => Walk::new(s, ray).finish::<_, ANY>(s, tree, stack),
+                false => reference::cast::<ANY>(tree, ray),
+            })
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! Where a batch's results go.
+
+use lanecast_core::Found;
+use lanecast_simd::{Crossings, Floats, LANES, Simd};
+
+/// Columns with an entry for each ray. One that is not wanted is empty.
+#[derive(Default)]
+pub struct Output<'a> {
+    /// The `t` of the closest hit.
+    pub t: &'a mut [f32],
+    /// Its primitive's id in the scene.
+    pub id: &'a mut [u32],
+    /// Its weights.
+    pub uv: &'a mut [[f32; 2]],
+    /// Its side.
+    pub front: &'a mut [bool],
+    /// The result of an any-hit query.
+    pub hit: &'a mut [bool],
+}
+
+impl Output<'_> {
+    /// Writes one ray's result.
+    #[inline(always)]
+    pub fn set<const ANY: bool>(&mut self, index: usize, found: &Found) {
+        if ANY {
+            return write(self.hit, index, [found.is_hit()]);
+        }
+        write(self.t, index, [found.crossing.t]);
+        write(self.id, index, [found.id]);
+        write(self.uv, index, [found.crossing.uv]);
+        write(self.front, index, [found.crossing.front]);
+    }
+
+    /// Writes the closest hits of eight rays in a row.
+    #[inline(always)]
+    pub(super) fn set_lanes<S: Simd>(&mut self, index: usize, crossings: &Crossings<S>, ids: S::F) {
+        write(self.t, index, crossings.t.to_array());
+        write(self.id, index, ids.to_bits());
+        let (u, v) = (crossings.u.to_array(), crossings.v.to_array());
+        write::<_, LANES>(self.uv, index, std::array::from_fn(|lane| [u[lane], v[lane]]));
+        write(self.front, index, lanecast_simd::flags(crossings.front));
+    }
+
+    /// Writes which of eight rays in a row hit anything.
+    #[inline(always)]
+    pub(super) fn set_hits(&mut self, index: usize, bits: u32) {
+        write(self.hit, index, lanecast_simd::flags(bits));
+    }
+}
+
+#[inline(always)]
+fn write<T: Copy, const N: usize>(column: &mut [T], index: usize, values: [T; N]) {
+    if let Some(entries) = column.get_mut(index..index + N) {
+        entries.copy_from_slice(&values);
+    }
+}

@@ -1,0 +1,266 @@
+//! 64 close rays through the tree together. One slab test on the ranges of their origins and
+//! directions serves them all at a node, as in Boulos, Wald and Shirley, "Geometric and Arithmetic
+//! Culling Methods for Entire Ray Packets" (2006). Each ray is tested only at the leaves.
+
+use super::candidates::{Group, MAX_LEAVES, Place};
+use super::stack::Stack;
+use super::walk::Octant;
+use super::{Output, Source, TILE};
+use crate::tree::{Kind, Link, Node, View, with_kind};
+use lanecast_core::Vec3;
+use lanecast_simd::fan::Fan;
+use lanecast_simd::slab::{Reciprocals, Slabs};
+use lanecast_simd::{ALL, Floats, Kernel, LANES, Lanes, Simd, Splat, lanes_in};
+
+/// A leaf costs a packet about this many nodes.
+const LEAF_WORK: usize = 4;
+/// With more work than this, the wavefront would have been quicker.
+const DEAR_WORK: usize = 400;
+/// With this much, it is quicker to start again there.
+const MAX_WORK: usize = LEAF_WORK * MAX_LEAVES;
+
+/// How a packet went.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outcome {
+    Cheap,
+    Dear,
+    /// There are no results.
+    GaveUp,
+}
+
+pub(super) struct Packet<S: Simd> {
+    groups: [Group<S>; TILE],
+    /// The leaves visited, which candidates refer to.
+    leaves: [Link; MAX_LEAVES],
+    leaf_count: usize,
+    work: usize,
+    /// Holds a parent's line and a lane in place of a link, as a leaf needs its box.
+    stack: Stack,
+}
+
+impl<S: Simd> Packet<S> {
+    #[inline(always)]
+    pub fn new(s: S) -> Self {
+        let leaves = [Link::END; MAX_LEAVES];
+        Self { groups: [Group::new(s); TILE], leaves, leaf_count: 0, work: 0, stack: Stack::NEW }
+    }
+
+    /// Casts the tile that starts at ray `first`.
+    #[inline(always)]
+    pub fn cast<const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: View<'_>,
+        source: &Source<'_>,
+        first: usize,
+        row: usize,
+    ) -> Outcome {
+        let (mut regular, mut signs) = (s.mask(ALL), [0u64; 3]);
+        for (y, group) in self.groups.iter_mut().enumerate() {
+            let rays = source.lanes(s, first + y * row);
+            regular = regular & rays.regular(s);
+            for (signs, lanes) in signs.iter_mut().zip(rays.direction.to_array()) {
+                *signs |= u64::from(lanes.bits()) << (y * LANES);
+            }
+            group.start(s, rays);
+        }
+        if regular.bits() != ALL {
+            return Outcome::GaveUp;
+        }
+        (self.leaf_count, self.work) = (0, 0);
+
+        // The slab test needs one sign on each axis, so each octant has a pass of its own.
+        let mut waiting = u64::MAX;
+        while waiting != 0 {
+            let [x, y, z] = signs.map(|signs| (signs >> waiting.trailing_zeros()) as u32 & 1);
+            let alike = |signs: u64, sign: u32| signs ^ u64::from(sign).wrapping_sub(1);
+            let pass = alike(signs[0], x) & alike(signs[1], y) & alike(signs[2], z);
+            waiting &= !pass;
+            for (group, lanes) in self.groups.iter_mut().zip(pass.to_le_bytes()) {
+                group.idle = s.mask(u32::from(!lanes));
+            }
+            if !self.traverse::<ANY>(s, tree, x | y << 1 | z << 2) {
+                return Outcome::GaveUp;
+            }
+        }
+        if self.work > DEAR_WORK { Outcome::Dear } else { Outcome::Cheap }
+    }
+
+    /// Writes the results of the last cast.
+    #[inline(always)]
+    pub fn write<const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: View<'_>,
+        out: &mut Output<'_>,
+        first: usize,
+        row: usize,
+    ) {
+        for (y, group) in self.groups.iter_mut().enumerate() {
+            group.write::<ANY>(s, tree, &self.leaves, out, first + y * row);
+        }
+    }
+
+    /// Takes the rays that are not idle through the tree. Returns whether it got to the end.
+    #[inline(always)]
+    fn traverse<const ANY: bool>(&mut self, s: S, tree: View<'_>, signs: u32) -> bool {
+        let octant = Octant::new(signs);
+        let (mut slabs, fan) = self.enclose(s, signs);
+        let mut t_max = self.t_max(s);
+        let (mut link, mut top) = (Link::ROOT, 0);
+        loop {
+            slabs.t_max = s.splat(t_max);
+            let node = tree.node(link);
+            let (lanes, count, entries) = octant.children(s, node, &slabs);
+            let lane_bits = s.splat(f32::from_bits(LANES as u32 - 1));
+            self.stack.write_links(top, lanes & lane_bits | s.splat(f32::from_bits(link.0)));
+            self.stack.write_entries(top, entries.permute(lanes));
+            top += count;
+            self.work += 1;
+
+            link = loop {
+                if top == 0 || self.work >= MAX_WORK {
+                    return top == 0;
+                }
+                let (place, entry) = (self.stack.link(top), self.stack.entry(top));
+                top -= 1;
+                if entry > t_max {
+                    continue;
+                }
+                let (parent, lane) = (tree.node(place), place.0 as usize % LANES);
+                let child = parent.link(lane);
+                if child.is_node() {
+                    break child;
+                }
+                self.work += LEAF_WORK;
+                if self.leaf::<ANY>(s, tree, (parent, lane), &octant, fan.as_ref()) {
+                    t_max = self.t_max(s);
+                }
+            };
+        }
+    }
+
+    /// One slab test for all the rays that are not idle, and their fan if they share an origin.
+    #[inline(always)]
+    fn enclose(&self, s: S, signs: u32) -> (Slabs<S>, Option<Fan>) {
+        let (mut origins, mut directions) = (Span::new(s), Span::new(s));
+        let mut t_min = s.splat(f32::INFINITY);
+        for Group { rays, idle, .. } in &self.groups {
+            origins.include(rays.origin, *idle);
+            directions.include(rays.direction, *idle);
+            t_min = (rays.t_min | *idle).min(t_min);
+        }
+        let ([origin_low, origin_high], [low, high]) = (origins.ends(), directions.ends());
+        let fan = (origin_low == origin_high).then_some(Fan { origin: origin_low, low, high });
+
+        // Entries are earliest from the foremost origin at the greatest speed; exits, the reverse.
+        let ahead = |axis: usize| signs >> axis & 1 == 0;
+        let foremost = |low: [f32; 3], high: [f32; 3]| {
+            [0, 1, 2].map(|i| if ahead(i) { high[i] } else { low[i] })
+        };
+        let slabs = Slabs {
+            near_origin: s.splat3(foremost(origin_low, origin_high)),
+            far_origin: s.splat3(foremost(origin_high, origin_low)),
+            inverse: Reciprocals {
+                near: Reciprocals::new(s, s.splat3(foremost(low, high))).near,
+                far: Reciprocals::new(s, s.splat3(foremost(high, low))).far,
+            },
+            t_min: s.splat(t_min.least()),
+            t_max: t_min,
+        };
+        (slabs, fan)
+    }
+
+    /// The farthest that any ray still looks.
+    #[inline(always)]
+    fn t_max(&self, s: S) -> f32 {
+        let mut t_max = s.splat(f32::NEG_INFINITY);
+        for group in &self.groups {
+            t_max = (group.rays.t_max | group.idle).max(t_max);
+        }
+        t_max.greatest()
+    }
+
+    /// Tests a node's child that is a leaf. Returns whether any ray met its box.
+    #[inline(always)]
+    fn leaf<const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: View<'_>,
+        (parent, lane): (&Node, usize),
+        octant: &Octant,
+        fan: Option<&Fan>,
+    ) -> bool {
+        let link = parent.link(lane);
+        tree.prefetch(s, link);
+        let [near, far] = octant.faces(parent);
+        let near = s.splat3([near[0][lane], near[1][lane], near[2][lane]]);
+        let far = s.splat3([far[0][lane], far[1][lane], far[2][lane]]);
+        let mut active = 0;
+        for (y, group) in self.groups.iter().enumerate() {
+            let (meets, _) = Slabs::new(&group.rays, &group.inverse).test(near, far);
+            active |= u32::from(meets.and_not(group.idle).bits() != 0) << y;
+        }
+        if active == 0 {
+            return false;
+        }
+
+        let (leaf, visit) = (tree.leaf(link), self.leaf_count % MAX_LEAVES);
+        self.leaves[visit] = link;
+        self.leaf_count += 1;
+        if let (Some(fan), Kind::Triangle) = (fan, link.kind()) {
+            let triangles = fan.prepare(s, &leaf);
+            for lane in lanes_in(leaf.used() & !triangles.missed) {
+                let place = Place { link, visit, lane, id: leaf.biased_id(lane) };
+                for y in lanes_in(active) {
+                    let group = &mut self.groups[y];
+                    group.offer::<ANY>(s, tree, &triangles.filter(s, lane, &group.rays), &place);
+                }
+            }
+            return true;
+        }
+        with_kind!(link.kind(), |Shape| {
+            for lane in lanes_in(leaf.used()) {
+                let place = Place { link, visit, lane, id: leaf.biased_id(lane) };
+                let shape: Shape = leaf.shape(lane);
+                for y in lanes_in(active) {
+                    let group = &mut self.groups[y];
+                    group.offer::<ANY>(
+                        s,
+                        tree,
+                        &Shape::filter(s, &group.rays, &Splat(&shape)),
+                        &place,
+                    );
+                }
+            }
+        });
+        true
+    }
+}
+
+/// The range of each component of some vectors.
+struct Span<S: Simd> {
+    low: [S::F; 3],
+    high: [S::F; 3],
+}
+
+impl<S: Simd> Span<S> {
+    #[inline(always)]
+    fn new(s: S) -> Self {
+        Self { low: [s.splat(f32::INFINITY); 3], high: [s.splat(f32::NEG_INFINITY); 3] }
+    }
+
+    #[inline(always)]
+    fn include(&mut self, vectors: Vec3<S::F>, except: S::F) {
+        for (axis, lanes) in vectors.to_array().into_iter().enumerate() {
+            self.low[axis] = (lanes | except).min(self.low[axis]);
+            self.high[axis] = (lanes | except).max(self.high[axis]);
+        }
+    }
+
+    #[inline(always)]
+    fn ends(&self) -> [[f32; 3]; 2] {
+        let ([x, y, z], [i, j, k]) = (self.low, self.high);
+        [[x.least(), y.least(), z.least()], [i.greatest(), j.greatest(), k.greatest()]]
+    }
+}

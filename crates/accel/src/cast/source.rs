@@ -1,0 +1,95 @@
+//! Where a batch's rays come from.
+
+use lanecast_core::Ray;
+use lanecast_scalar::camera::Pinhole;
+use lanecast_simd::{LANES, RayLanes, Simd, camera};
+
+/// How the caller holds the rays.
+#[derive(Clone, Copy, Debug)]
+pub enum Layout<'a> {
+    /// Whole rays.
+    Rays(&'a [Ray]),
+    /// Rows of an origin and a direction.
+    Rows(&'a [[f32; 6]]),
+    /// Origins, and as many directions.
+    Columns(&'a [[f32; 3]], &'a [[f32; 3]]),
+    /// One origin, and directions.
+    Fan([f32; 3], &'a [[f32; 3]]),
+    /// A ray for each pixel, in row order.
+    Pinhole(&'a Pinhole),
+}
+
+/// The rays of a batch.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    /// Their origins and directions.
+    pub layout: Layout<'a>,
+    /// A range that replaces their own.
+    pub range: Option<[f32; 2]>,
+}
+
+impl Source<'_> {
+    /// How many rays there are.
+    pub fn count(&self) -> usize {
+        match self.layout {
+            Layout::Rays(rays) => rays.len(),
+            Layout::Rows(rows) => rows.len(),
+            Layout::Columns(_, directions) | Layout::Fan(_, directions) => directions.len(),
+            Layout::Pinhole(camera) => camera.size[0] as usize * camera.size[1] as usize,
+        }
+    }
+
+    /// One ray.
+    #[inline(always)]
+    pub fn ray(&self, index: usize) -> Ray {
+        let ray = match self.layout {
+            Layout::Rays(rays) => rays[index],
+            Layout::Rows(rows) => rows[index].into(),
+            Layout::Columns(origins, directions) => Ray::new(origins[index], directions[index]),
+            Layout::Fan(origin, directions) => Ray::new(origin, directions[index]),
+            Layout::Pinhole(camera) => {
+                let [x, y] = pixel(camera, index);
+                camera.ray(x, y)
+            }
+        };
+        match self.range {
+            Some([t_min, t_max]) => ray.with_range(t_min, t_max),
+            None => ray,
+        }
+    }
+
+    /// Eight rays in a row.
+    #[inline(always)]
+    pub(super) fn lanes<S: Simd>(&self, s: S, index: usize) -> RayLanes<S> {
+        let mut rays = match self.layout {
+            Layout::Rays(rays) => {
+                // The next packet reads on from here, in eight places at once.
+                for line in 0..4 {
+                    s.prefetch(rays.as_ptr().wrapping_add(index + LANES + 2 * line));
+                }
+                RayLanes::gather(s, &rays[index..index + LANES].as_chunks().0[0])
+            }
+            Layout::Pinhole(camera) if pixel(camera, index)[0] + LANES as u32 <= camera.size[0] => {
+                let [x, y] = pixel(camera, index);
+                camera::rays(s, camera, x, y)
+            }
+            _ => {
+                let mut rays: [Ray; LANES] = bytemuck::Zeroable::zeroed();
+                for (lane, ray) in rays.iter_mut().enumerate() {
+                    *ray = self.ray(index + lane);
+                }
+                RayLanes::gather(s, &rays)
+            }
+        };
+        if let Some([t_min, t_max]) = self.range {
+            (rays.t_min, rays.t_max) = (s.splat(t_min), s.splat(t_max));
+        }
+        rays
+    }
+}
+
+#[inline(always)]
+fn pixel(camera: &Pinhole, index: usize) -> [u32; 2] {
+    let width = camera.size[0] as usize;
+    [(index % width) as u32, (index / width) as u32]
+}

@@ -1,0 +1,58 @@
+//! Large arrays that start on a cache line and, where the system allows, use huge pages.
+
+use bytemuck::Pod;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+const CACHE_LINE: usize = 64;
+
+/// A zeroed array of values that are made of 4-byte words.
+pub(crate) struct Pages<T> {
+    words: Vec<u32>,
+    range: std::ops::Range<usize>,
+    marker: PhantomData<T>,
+}
+
+impl<T: Pod> Pages<T> {
+    /// The system zeroes each page when it is first written, so threads share that cost.
+    pub fn zeroed(count: usize) -> Self {
+        let length = count * size_of::<T>() / size_of::<u32>();
+        let mut words = vec![0u32; length + CACHE_LINE / size_of::<u32>()];
+        advise_huge_pages(&mut words);
+        let start = words.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<u32>();
+        Self { words, range: start..start + length, marker: PhantomData }
+    }
+}
+
+impl<T: Pod> Deref for Pages<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.words[self.range.clone()])
+    }
+}
+
+impl<T: Pod> DerefMut for Pages<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.words[self.range.clone()])
+    }
+}
+
+/// Incoherent rays touch a different small page at nearly every step, and miss the TLB.
+#[cfg(target_os = "linux")]
+fn advise_huge_pages(words: &mut [u32]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let bytes: &mut [u8] = bytemuck::cast_slice_mut(words);
+    let skip = bytes.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+    let length = bytes.len().saturating_sub(skip) / HUGE_PAGE * HUGE_PAGE;
+    if length > 0 {
+        // SAFETY: the range lies within `bytes`, and this advice changes no contents. If the
+        // kernel declines it, the pages stay small.
+        unsafe { libc::madvise(bytes[skip..].as_mut_ptr().cast(), length, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn advise_huge_pages(_: &mut [u32]) {}

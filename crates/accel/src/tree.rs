@@ -1,0 +1,242 @@
+//! The layout of the 8-wide tree: one array of cache lines, holding nodes and leaves depth first.
+
+use crate::pages::Pages;
+use lanecast_core::{Aabb, Sphere, Triangle};
+use lanecast_simd::{Fields, Kernel, LANES, Rows, Simd};
+
+/// One cache line.
+pub(crate) type Line = [f32; 16];
+
+/// No path is longer, in the binary tree or in the wide tree that is collapsed from it.
+pub(crate) const MAX_DEPTH: usize = 72;
+
+/// A tree over triangles, spheres and boxes.
+pub struct Tree {
+    pub(crate) lines: Pages<Line>,
+    pub(crate) bounds: Option<Aabb>,
+}
+
+impl Tree {
+    /// The box around everything in the tree, unless it is empty.
+    pub fn bounds(&self) -> Option<Aabb> {
+        self.bounds
+    }
+
+    /// The memory that the tree takes.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.lines)
+    }
+
+    #[inline]
+    pub(crate) fn view(&self) -> View<'_> {
+        View(&self.lines)
+    }
+}
+
+/// A borrowed tree, small enough to stay in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a>(&'a [Line]);
+
+impl<'a> View<'a> {
+    #[inline(always)]
+    pub fn node(self, link: Link) -> &'a Node {
+        bytemuck::cast_ref(&self.0[link.line()..link.line() + Node::LINES].as_chunks::<4>().0[0])
+    }
+
+    #[inline(always)]
+    pub fn leaf(self, link: Link) -> Leaf<'a> {
+        let words = self.0[link.line()..link.line() + Leaf::MAX_LINES].as_flattened();
+        Leaf { words, count: link.count() }
+    }
+
+    /// Starts to load a node or leaf.
+    #[inline(always)]
+    pub fn prefetch<S: Simd>(self, s: S, link: Link) {
+        let first = self.0.as_ptr().wrapping_add(link.line());
+        for line in 0..Leaf::MAX_LINES {
+            s.prefetch(first.wrapping_add(line));
+        }
+    }
+}
+
+/// The kinds of primitive in a tree. A leaf holds only one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kind {
+    Triangle = 1,
+    Sphere = 2,
+    Box = 3,
+}
+
+impl Kind {
+    #[inline(always)]
+    pub fn from_number(number: u32) -> Self {
+        match number {
+            1 => Self::Triangle,
+            2 => Self::Sphere,
+            _ => Self::Box,
+        }
+    }
+}
+
+/// Evaluates `$body` with `$shape` as the type of a kind's primitives.
+macro_rules! with_kind {
+    ($kind:expr, |$shape:ident| $body:expr) => {
+        match $kind {
+            $crate::tree::Kind::Triangle => {
+                type $shape = lanecast_core::Triangle;
+                $body
+            }
+            $crate::tree::Kind::Sphere => {
+                type $shape = lanecast_core::Sphere;
+                $body
+            }
+            $crate::tree::Kind::Box => {
+                type $shape = lanecast_core::Aabb;
+                $body
+            }
+        }
+    };
+}
+pub(crate) use with_kind;
+
+/// Where a node or leaf is. From the top: 27 bits of line, 2 of [`Kind`] (zero for a node), and 3
+/// of a leaf's count less one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Link(pub u32);
+
+impl Link {
+    pub const ROOT: Self = Self(0);
+    /// Neither a node nor a leaf: the bottom of every stack.
+    pub const END: Self = Self(1);
+    pub const MAX_LINES: usize = 1 << 27;
+
+    #[inline(always)]
+    pub fn node(line: usize) -> Self {
+        Self((line as u32) << 5)
+    }
+
+    #[inline(always)]
+    pub fn leaf(line: usize, kind: Kind, count: usize) -> Self {
+        Self((line as u32) << 5 | (kind as u32) << 3 | (count as u32 - 1))
+    }
+
+    #[inline(always)]
+    pub fn is_node(self) -> bool {
+        self.0 & 0b11_111 == 0
+    }
+
+    #[inline(always)]
+    pub fn is_leaf(self) -> bool {
+        self.0 & 0b11_000 != 0
+    }
+
+    #[inline(always)]
+    pub fn line(self) -> usize {
+        (self.0 >> 5) as usize
+    }
+
+    #[inline(always)]
+    pub fn kind(self) -> Kind {
+        Kind::from_number(self.0 >> 3 & 0b11)
+    }
+
+    #[inline(always)]
+    pub fn count(self) -> usize {
+        (self.0 & 0b111) as usize + 1
+    }
+}
+
+/// Eight children, one in each lane. An unused lane has an inverted box, which no ray meets.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Node {
+    /// For each axis, the low faces and then the high faces.
+    pub faces: [[[f32; LANES]; 2]; 3],
+    /// The bits of each child's [`Link`].
+    pub links: [f32; LANES],
+    /// For each octant, four bits of lane `i` name the child that is `i`th from the back, as in
+    /// Fuetterling and others, "Accelerated Single Ray Tracing for Wide Vector Units" (2017).
+    pub order: [f32; LANES],
+}
+
+impl Node {
+    pub const LINES: usize = size_of::<Self>() / size_of::<Line>();
+
+    #[inline(always)]
+    pub fn link(&self, lane: usize) -> Link {
+        Link(self.links[lane].to_bits())
+    }
+
+    /// One child's box.
+    #[inline(always)]
+    pub fn bounds(&self, lane: usize) -> Aabb {
+        let [x, y, z] = &self.faces;
+        Aabb::new([x[0][lane], y[0][lane], z[0][lane]], [x[1][lane], y[1][lane], z[1][lane]])
+    }
+}
+
+/// Up to eight primitives: a row of ids, then a row for each field, with no padding between.
+#[derive(Clone, Copy)]
+pub(crate) struct Leaf<'a> {
+    words: &'a [f32],
+    count: usize,
+}
+
+/// Makes an id read as an ordinary `f32`: the spare lanes of a short row do arithmetic on it, and
+/// some CPUs are slow on subnormals.
+pub(crate) const ID_BIAS: u32 = 1 << 30;
+
+impl<'a> Leaf<'a> {
+    /// How many lines a reader takes, whatever the count. The tree ends with this many spare.
+    pub const MAX_LINES: usize = Self::lines(Kind::Triangle, LANES);
+
+    pub const fn lines(kind: Kind, count: usize) -> usize {
+        let fields = match kind {
+            Kind::Triangle => Triangle::FIELDS,
+            Kind::Sphere => Sphere::FIELDS,
+            Kind::Box => Aabb::FIELDS,
+        };
+        ((1 + fields) * count * size_of::<f32>()).div_ceil(size_of::<Line>())
+    }
+
+    /// Writes one primitive of a leaf that holds `count`.
+    #[inline(always)]
+    pub fn write(words: &mut [f32], count: usize, lane: usize, id: u32, shape: &impl Kernel) {
+        words[lane] = f32::from_bits(id | ID_BIAS);
+        Rows::write(&mut words[count..], count, lane, shape);
+    }
+
+    /// The bits of the lanes in use.
+    #[inline(always)]
+    pub fn used(&self) -> u32 {
+        (1 << self.count) - 1
+    }
+
+    #[inline(always)]
+    pub fn id(&self, lane: usize) -> u32 {
+        self.biased_id(lane).to_bits() & !ID_BIAS
+    }
+
+    /// The id as a float, which compares as the id does.
+    #[inline(always)]
+    pub fn biased_id(&self, lane: usize) -> f32 {
+        self.words[lane]
+    }
+
+    #[inline(always)]
+    pub fn shape<K: Kernel>(&self, lane: usize) -> K {
+        self.rows().shape(lane)
+    }
+
+    #[inline(always)]
+    fn rows(&self) -> Rows<'a> {
+        Rows { words: &self.words[self.count..], count: self.count }
+    }
+}
+
+impl<S: Simd> Fields<S> for Leaf<'_> {
+    #[inline(always)]
+    fn field(&self, s: S, index: usize) -> S::F {
+        Rows { words: self.words, count: self.count }.field(s, index + 1)
+    }
+}
