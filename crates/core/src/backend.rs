@@ -19,7 +19,10 @@ pub enum Backend {
 impl Backend {
     /// The back ends that this CPU can run, slowest first. [`Backend::Auto`] is not listed.
     pub fn available() -> Vec<Backend> {
-        [Self::Scalar, Self::Portable, Self::Avx2].into_iter().filter(|b| b.is_available()).collect()
+        [Self::Scalar, Self::Portable, Self::Avx2]
+            .into_iter()
+            .filter(|b| b.is_available())
+            .collect()
     }
 
     /// Whether this CPU can run the back end.
@@ -60,7 +63,8 @@ impl FromStr for Backend {
     fn from_str(name: &str) -> Result<Self, Error> {
         let all = [Self::Auto, Self::Scalar, Self::Portable, Self::Avx2];
         all.into_iter().find(|b| b.to_string().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let message = format!("no back end is named {name:?}; use auto, scalar, portable or avx2");
+            let message =
+                format!("no back end is named {name:?}; use auto, scalar, portable or avx2");
             error(ErrorKind::InvalidArgument, message)
         })
     }

@@ -16,7 +16,12 @@ impl Ray {
     /// A ray with the range 0 to infinity.
     #[inline]
     pub fn new(origin: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>) -> Self {
-        Self { origin: origin.into(), direction: direction.into(), t_min: 0.0, t_max: f32::INFINITY }
+        Self {
+            origin: origin.into(),
+            direction: direction.into(),
+            t_min: 0.0,
+            t_max: f32::INFINITY,
+        }
     }
 
     /// The same ray over another closed range. Either end may be negative or infinite.
@@ -53,7 +58,8 @@ impl Ray {
     /// The point at `t`.
     #[inline]
     pub fn at(&self, t: f32) -> [f32; 3] {
-        let along = |i: usize| f64::from(self.origin[i]) + f64::from(t) * f64::from(self.direction[i]);
+        let along =
+            |i: usize| f64::from(self.origin[i]) + f64::from(t) * f64::from(self.direction[i]);
         [along(0) as f32, along(1) as f32, along(2) as f32]
     }
 

@@ -1,1 +1,53 @@
-//! SIMD-batched ray casting and collision queries, with one exact answer on every CPU.
+//! Ray casting and collision queries in bulk on the CPU, with one exact answer.
+//!
+//! Make a [`Geometry`], put it in a [`Scene`], and cast one [`Ray`] or a [`Batch`] of millions.
+//! A batch uses SIMD and every core with no build flags, and returns the same bits as a plain
+//! scalar loop over all primitives.
+//!
+//! ```
+//! use lanecast::{Geometry, Hits, Ray, Scene};
+//!
+//! let vertices = [[-1.0, -1.0, 5.0], [1.0, -1.0, 5.0], [0.0, 1.0, 5.0]];
+//! let mut builder = Scene::builder();
+//! builder.add(&Geometry::triangles(&vertices, &[[0, 1, 2]])?);
+//! let scene = builder.build()?;
+//!
+//! let rays = [Ray::new([0.0; 3], [0.0, 0.0, 1.0]), Ray::new([0.0; 3], [1.0, 0.0, 0.0])];
+//! let mut hits = Hits::new();
+//! scene.batch(&rays).closest(&mut hits)?;
+//! assert_eq!(hits.t(), [5.0, f32::INFINITY]);
+//! # Ok::<(), lanecast::Error>(())
+//! ```
+//!
+//! # Rules
+//!
+//! - Shapes and ranges are closed: touching counts. Whether a ray touches is decided exactly.
+//! - `t` is in units of the ray's direction, which is never normalised.
+//! - Triangles are two-sided. A ray in a triangle's plane misses it.
+//! - A sphere or box is hit at the first of its entry and exit that lies in range.
+//! - Equal `t` goes to the lowest object id, then the lowest primitive index.
+//! - Invalid geometry is an [`Error`]. An invalid ray misses, and a batch counts it.
+#![forbid(unsafe_code)]
+
+mod batch;
+mod camera;
+mod geometry;
+mod hit;
+mod hits;
+pub mod packet;
+mod pose;
+mod rays;
+pub mod scalar;
+mod scene;
+
+pub use batch::Batch;
+pub use camera::Camera;
+pub use geometry::Geometry;
+pub use hit::Hit;
+pub use hits::{AnyHits, Columns, Hits};
+pub use lanecast_core::{
+    Aabb, Backend, Error, ErrorKind, INVALID_ID, Plane, Quality, Ray, Sphere, Triangle,
+};
+pub use pose::Pose;
+pub use rays::Rays;
+pub use scene::{Scene, SceneBuilder};

@@ -1,0 +1,43 @@
+//! Pools for callers who ask for a number of threads.
+
+use lanecast_core::{Error, ErrorKind, error};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// The most threads that a caller may ask for.
+const MAX_THREADS: usize = 1024;
+/// Starting threads costs more than a small batch, so the last few pools are kept.
+const KEPT_POOLS: usize = 4;
+
+static POOLS: Mutex<Vec<Arc<ThreadPool>>> = Mutex::new(Vec::new());
+
+/// Runs `work` where rayon has `threads` threads. Zero means the current pool.
+pub fn install<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> Result<R, Error> {
+    check_threads(threads)?;
+    Ok(if threads == 0 { work() } else { pool(threads)?.install(work) })
+}
+
+/// Refuses a number of threads that is past the limit.
+pub fn check_threads(threads: usize) -> Result<(), Error> {
+    if threads > MAX_THREADS {
+        let message = format!("{threads} threads were asked for; the limit is {MAX_THREADS}");
+        return Err(error(ErrorKind::InvalidArgument, message));
+    }
+    Ok(())
+}
+
+fn pool(threads: usize) -> Result<Arc<ThreadPool>, Error> {
+    let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+    let pool = match pools.iter().position(|pool| pool.current_num_threads() == threads) {
+        Some(index) => pools.remove(index),
+        None => {
+            let builder = ThreadPoolBuilder::new().num_threads(threads);
+            Arc::new(builder.thread_name(|i| format!("lanecast-{i}")).build().map_err(|cause| {
+                error(ErrorKind::Unavailable, format!("could not start {threads} threads: {cause}"))
+            })?)
+        }
+    };
+    pools.insert(0, pool.clone());
+    pools.truncate(KEPT_POOLS);
+    Ok(pool)
+}

@@ -1,0 +1,63 @@
+use crate::{Camera, Ray};
+use lanecast_accel::cast::Layout;
+
+/// The borrowed rays of a batch, in any of the layouts that callers keep them in.
+///
+/// Slices of [`Ray`], of `[f32; 6]` and of `[f32; 8]`, and a [`Camera`], convert to it. Where a
+/// layout has no range it is 0 to infinity, unless [`Batch::range`](crate::Batch::range) sets one.
+///
+/// ```
+/// # let scene = lanecast::Scene::builder().build()?;
+/// use lanecast::{Hits, Rays};
+///
+/// let directions = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+/// let mut hits = Hits::new();
+/// scene.batch(Rays::from_origin([0.0, 2.0, 0.0], &directions)).closest(&mut hits)?;
+/// assert_eq!(hits.len(), 2);
+/// # Ok::<(), lanecast::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Rays<'a>(pub(crate) Layout<'a>);
+
+impl<'a> Rays<'a> {
+    /// A ray for each origin and direction. If their numbers differ, the query returns an error.
+    pub fn new(origins: &'a [[f32; 3]], directions: &'a [[f32; 3]]) -> Self {
+        Self(Layout::Columns(origins, directions))
+    }
+
+    /// A ray in each direction from one origin.
+    pub fn from_origin(origin: impl Into<[f32; 3]>, directions: &'a [[f32; 3]]) -> Self {
+        Self(Layout::Fan(origin.into(), directions))
+    }
+}
+
+impl<'a> From<&'a Camera> for Rays<'a> {
+    fn from(camera: &'a Camera) -> Self {
+        Self(Layout::Pinhole(&camera.0))
+    }
+}
+
+macro_rules! from_slices {
+    ($row:ty, $layout:path) => {
+        impl<'a> From<&'a [$row]> for Rays<'a> {
+            fn from(rows: &'a [$row]) -> Self {
+                Self($layout(bytemuck::cast_slice(rows)))
+            }
+        }
+
+        impl<'a> From<&'a Vec<$row>> for Rays<'a> {
+            fn from(rows: &'a Vec<$row>) -> Self {
+                rows.as_slice().into()
+            }
+        }
+
+        impl<'a, const N: usize> From<&'a [$row; N]> for Rays<'a> {
+            fn from(rows: &'a [$row; N]) -> Self {
+                rows.as_slice().into()
+            }
+        }
+    };
+}
+from_slices!(Ray, Layout::Rays);
+from_slices!([f32; 8], Layout::Rays);
+from_slices!([f32; 6], Layout::Rows);

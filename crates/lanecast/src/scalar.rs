@@ -1,0 +1,85 @@
+//! The reference: one ray against one shape, and brute force over a scene.
+//!
+//! Every other path returns the same bits as these functions. Here, an invalid ray or shape
+//! misses, and the hit on a lone shape has object 0 and primitive 0.
+
+use crate::{Aabb, Hit, Plane, Ray, Scene, Sphere, Triangle};
+use lanecast_scalar::Surface;
+
+/// A ray against a triangle.
+///
+/// ```
+/// use lanecast::{Ray, Triangle, scalar};
+///
+/// let triangle = Triangle::new([0.0, 0.0, 2.0], [1.0, 0.0, 2.0], [0.0, 1.0, 2.0]);
+/// let hit = scalar::ray_triangle(&Ray::new([0.5, 0.25, 0.0], [0.0, 0.0, 1.0]), &triangle).unwrap();
+/// assert_eq!((hit.t(), hit.uv()), (2.0, [0.5, 0.25]));
+/// ```
+#[inline]
+pub fn ray_triangle(ray: &Ray, triangle: &Triangle) -> Option<Hit> {
+    intersect(ray, triangle)
+}
+
+/// A ray against a sphere. From inside, it hits where it leaves.
+///
+/// ```
+/// use lanecast::{Ray, Sphere, scalar};
+///
+/// let ray = Ray::new([0.0; 3], [2.0, 0.0, 0.0]);
+/// let hit = scalar::ray_sphere(&ray, &Sphere::new([0.0; 3], 1.0)).unwrap();
+/// assert_eq!((hit.t(), hit.front()), (0.5, false));
+/// ```
+#[inline]
+pub fn ray_sphere(ray: &Ray, sphere: &Sphere) -> Option<Hit> {
+    intersect(ray, sphere)
+}
+
+/// A ray against a box. From inside, it hits where it leaves.
+///
+/// ```
+/// use lanecast::{Aabb, Ray, scalar};
+///
+/// let along_an_edge = Ray::new([-1.0, 0.0, 0.0], [1.0, 0.0, 0.0]);
+/// let hit = scalar::ray_box(&along_an_edge, &Aabb::new([0.0; 3], [1.0; 3])).unwrap();
+/// assert_eq!((hit.t(), hit.normal()), (1.0, [-1.0, 0.0, 0.0]));
+/// ```
+#[inline]
+pub fn ray_box(ray: &Ray, aabb: &Aabb) -> Option<Hit> {
+    intersect(ray, aabb)
+}
+
+/// A ray against a plane. A parallel ray misses, even one that lies in the plane.
+///
+/// ```
+/// use lanecast::{Plane, Ray, scalar};
+///
+/// let ground = Plane::new([0.0, 1.0, 0.0], 0.0);
+/// assert!(scalar::ray_plane(&Ray::new([0.0; 3], [1.0, 0.0, 0.0]), &ground).is_none());
+/// ```
+#[inline]
+pub fn ray_plane(ray: &Ray, plane: &Plane) -> Option<Hit> {
+    intersect(ray, plane)
+}
+
+/// What [`Scene::cast`] returns, found by testing every primitive.
+///
+/// ```
+/// # use lanecast::{Geometry, Ray, Scene, scalar};
+/// # let mut builder = Scene::builder();
+/// # builder.add(&Geometry::spheres(&[[0.0, 0.0, 5.0, 1.0]])?);
+/// # let scene = builder.build()?;
+/// let ray = Ray::new([0.0; 3], [0.1, 0.0, 1.0]);
+/// assert_eq!(scalar::cast(&scene, ray), scene.cast(ray));
+/// # Ok::<(), lanecast::Error>(())
+/// ```
+pub fn cast(scene: &Scene, ray: Ray) -> Option<Hit> {
+    let found = ray.is_valid().then(|| lanecast_scalar::closest(scene.objects.iter(), &ray))?;
+    scene.hit(&ray, found)
+}
+
+#[inline]
+fn intersect(ray: &Ray, shape: &impl Surface) -> Option<Hit> {
+    let crossing =
+        (ray.is_valid() && shape.validate(0).is_ok()).then(|| shape.intersect(ray))??;
+    Some(Hit { crossing, object: 0, primitive: 0, normal: shape.normal(ray, crossing.front) })
+}
