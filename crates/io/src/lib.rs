@@ -1,0 +1,26 @@
+//! Mesh and table files for `lanecast`.
+//!
+//! | To | Use |
+//! |---|---|
+//! | read OBJ, PLY or STL | [`Model`] |
+//! | read CSV or NPY, a block at a time | [`TableReader`] |
+//! | write CSV or NPY | [`TableWriter`] |
+//! | write any file whole or not at all | [`OutputFile`] |
+//!
+//! Numbers come back as plain arrays. One that the file holds as an `f32` is returned exactly, and
+//! any other is rounded once, to the nearest. A broken or ambiguous file gives an [`Error`] that
+//! names the file, the place and the cause.
+
+#![forbid(unsafe_code)]
+
+mod error;
+mod mesh;
+mod number;
+mod output;
+mod table;
+mod text;
+
+pub use error::{Error, ErrorKind};
+pub use mesh::{Mesh, Model};
+pub use output::OutputFile;
+pub use table::{Layout, TableReader, TableWriter, Value, ValueType};

@@ -1,0 +1,91 @@
+//! Collects and checks what a parser finds, in whichever order the file has it.
+
+use super::{Mesh, polygon};
+use crate::error::{Error, Result, refuse};
+use crate::number;
+
+/// Indices are `u32`, and the largest is kept to mean "none".
+pub(super) const MAX_ELEMENTS: usize = u32::MAX as usize;
+
+#[derive(Default)]
+pub(super) struct Builder {
+    mesh: Mesh,
+    face_count: usize,
+}
+
+impl Builder {
+    pub(super) fn vertex_count(&self) -> usize {
+        self.mesh.vertices.len()
+    }
+
+    /// Adds a vertex and returns its index.
+    #[inline]
+    pub(super) fn vertex(&mut self, position: [f64; 3]) -> Result<u32> {
+        let Mesh { vertices, precise, .. } = &mut self.mesh;
+        let rounded = position.map(|x| x as f32);
+        if let Some(axis) = rounded.iter().position(|x| !x.is_finite()) {
+            refuse!("the coordinate {:e} is not a finite 32-bit number", position[axis]);
+        }
+        if vertices.len() == MAX_ELEMENTS {
+            refuse!("more than the limit of {MAX_ELEMENTS} vertices");
+        }
+        if !precise.is_empty() || rounded.map(f64::from) != position {
+            precise.extend(vertices[precise.len()..].iter().map(|v| v.map(f64::from)));
+            precise.push(position);
+        }
+        vertices.push(rounded);
+        Ok(vertices.len() as u32 - 1)
+    }
+
+    /// Adds the vertex that the next three words spell.
+    pub(super) fn text_vertex<'a>(
+        &mut self,
+        mut words: impl Iterator<Item = &'a [u8]>,
+    ) -> Result<u32> {
+        let mut position = [0.0; 3];
+        for (found, coordinate) in position.iter_mut().enumerate() {
+            let Some(word) = words.next() else { refuse!("{found} coordinates; a vertex needs 3") };
+            *coordinate = number::real(word)?;
+        }
+        self.vertex(position)
+    }
+
+    /// Adds a face as a fan, as its vertices may be yet to come. The parser must check the indices
+    /// before [`finish`](Self::finish).
+    #[inline]
+    pub(super) fn face(&mut self, corners: &[u32]) -> Result<()> {
+        let Mesh { triangles, faces, .. } = &mut self.mesh;
+        let added = corners.len().saturating_sub(2);
+        if triangles.len().max(self.face_count) as u64 + added.max(1) as u64 > MAX_ELEMENTS as u64 {
+            refuse!("more than the limit of {MAX_ELEMENTS} triangles");
+        }
+        if added != 1 || !faces.is_empty() || self.face_count != triangles.len() {
+            faces.extend(faces.len() as u32..triangles.len() as u32);
+            faces.extend(std::iter::repeat_n(self.face_count as u32, added));
+        }
+        triangles.extend((0..added).map(|i| [corners[0], corners[i + 1], corners[i + 2]]));
+        self.face_count += 1;
+        Ok(())
+    }
+
+    pub(super) fn finish(self) -> Result<Mesh> {
+        let mut mesh = self.mesh;
+        if self.face_count == 0 && !mesh.vertices.is_empty() {
+            let count = mesh.vertices.len();
+            let cause = format!("{count} vertices but no faces; mesh a point cloud first");
+            return Err(Error::invalid(cause));
+        }
+        let mut triangles = std::mem::take(&mut mesh.triangles);
+        let mut splitter = polygon::Splitter::default();
+        let mut start = 0;
+        for face in mesh.faces.chunk_by(|a, b| a == b) {
+            if face.len() > 1 {
+                let fan = &mut triangles[start..start + face.len()];
+                splitter.correct(fan, |index| mesh.precise_vertex(index as usize));
+            }
+            start += face.len();
+        }
+        mesh.triangles = triangles;
+        Ok(mesh)
+    }
+}

@@ -1,0 +1,67 @@
+//! Tells mesh formats apart.
+
+use std::io::Read;
+use std::path::Path;
+
+use super::stl;
+use crate::error::{Error, Result, refuse};
+use crate::text::{self, is_any, words};
+
+/// How much of a file is looked at.
+const SAMPLE_BYTES: u64 = 1 << 16;
+
+pub(super) enum Format {
+    Obj,
+    Ply,
+    TextStl,
+    BinaryStl,
+}
+
+impl Format {
+    pub(super) fn detect(bytes: &[u8], path: &Path) -> Result<Self> {
+        // The 80-byte header of a binary STL may hold anything, so its length is the best sign.
+        let stl_length = stl::binary_length(bytes);
+        let mut sample = Vec::new();
+        text::decode(bytes).take(SAMPLE_BYTES).read_to_end(&mut sample).map_err(Error::io)?;
+        // The top byte of its triangle count is a control code, which text does not have.
+        let binary = sample.iter().any(|&byte| byte < b'\t');
+        if binary && stl_length == Some(bytes.len() as u64) {
+            return Ok(Self::BinaryStl);
+        }
+
+        let extension = path.extension().unwrap_or_default().as_encoded_bytes();
+        let first_word = words(&sample).next().unwrap_or_default();
+        let has_line = |keywords: &[&str]| {
+            let lines = sample.split(|byte| b"\r\n".contains(byte));
+            lines.filter_map(|line| words(line).next()).any(|word| is_any(word, keywords))
+        };
+        if is_any(first_word, &["ply"]) && (!binary || has_line(&["format"])) {
+            return Ok(Self::Ply);
+        }
+        if bytes.starts_with(b"\x1f\x8b") || bytes.starts_with(b"PK\x03\x04") {
+            refuse!("this is a compressed archive; unpack it first");
+        }
+        if bytes.starts_with(b"version https://git-lfs") {
+            refuse!("this is a Git LFS pointer; fetch the mesh with `git lfs pull`");
+        }
+        let solid = first_word.get(..5).is_some_and(|start| is_any(start, &["solid"]));
+        // Binary data that follows a text header begins within the count, at the latest.
+        let text_start = !sample.iter().take(84).any(|&byte| byte < b'\t');
+        if solid && (!binary || text_start && has_line(&["facet"])) {
+            return Ok(Self::TextStl);
+        }
+        if binary {
+            let fits = stl_length.is_some_and(|n| n > 84 && n <= bytes.len() as u64);
+            if is_any(extension, &["stl"]) || solid || fits && !bytes.starts_with(b"glTF") {
+                return Ok(Self::BinaryStl);
+            }
+        }
+        if has_line(&["v"]) || !binary && is_any(extension, &["obj"]) {
+            return Ok(Self::Obj);
+        }
+        if bytes.is_empty() {
+            refuse!("the file is empty");
+        }
+        refuse!("not an OBJ, PLY or STL mesh")
+    }
+}

@@ -1,0 +1,92 @@
+mod builder;
+mod format;
+mod obj;
+mod ply;
+mod polygon;
+mod stl;
+
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use format::Format;
+
+/// The meshes of one file. An OBJ, PLY or STL file has exactly one.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("square.obj");
+/// std::fs::write(&path, "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n")?;
+/// let model = lanecast_io::Model::load(&path)?;
+/// let mesh = &model.meshes()[0];
+/// assert_eq!(mesh.triangles(), [[0, 1, 2], [0, 2, 3]]);
+/// assert_eq!(mesh.face_of(1), Some(0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Model {
+    meshes: Vec<Mesh>,
+}
+
+impl Model {
+    /// Reads a mesh file. Its content decides the format, and its extension only where the content
+    /// leaves a doubt.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::read(path).map_err(|error| error.in_file(path))
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path).map_err(Error::io)?;
+        let builder = match Format::detect(&bytes, path)? {
+            Format::Obj => obj::read(&bytes),
+            Format::Ply => ply::read(&bytes),
+            Format::TextStl => stl::read_text(&bytes),
+            Format::BinaryStl => stl::read_binary(&bytes),
+        }?;
+        Ok(Self { meshes: vec![builder.finish()?] })
+    }
+
+    /// The meshes, in the file's order.
+    pub fn meshes(&self) -> &[Mesh] {
+        &self.meshes
+    }
+}
+
+/// Indexed triangles in the file's order. Every coordinate is finite and every index is in range.
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    vertices: Vec<[f32; 3]>,
+    /// Empty if `vertices` has lost nothing.
+    precise: Vec<[f64; 3]>,
+    triangles: Vec<[u32; 3]>,
+    /// The face of each triangle. Empty if they are numbered alike.
+    faces: Vec<u32>,
+}
+
+impl Mesh {
+    /// The positions, each coordinate rounded to the nearest `f32`.
+    pub fn vertices(&self) -> &[[f32; 3]] {
+        &self.vertices
+    }
+
+    /// The positions before that rounding, for moving a distant model to the origin without loss.
+    pub fn precise_vertices(&self) -> impl ExactSizeIterator<Item = [f64; 3]> + '_ {
+        (0..self.vertices.len()).map(|index| self.precise_vertex(index))
+    }
+
+    /// Indices into the vertices. A face of `n` corners gives `n - 2` triangles of its winding.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// The file's face, counted from 0, that a triangle is part of. `None` if there is no such
+    /// triangle.
+    pub fn face_of(&self, triangle: u32) -> Option<u32> {
+        self.triangles.get(triangle as usize)?;
+        Some(self.faces.get(triangle as usize).copied().unwrap_or(triangle))
+    }
+
+    fn precise_vertex(&self, index: usize) -> [f64; 3] {
+        self.precise.get(index).copied().unwrap_or_else(|| self.vertices[index].map(f64::from))
+    }
+}

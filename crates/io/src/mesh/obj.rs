@@ -1,0 +1,112 @@
+//! Wavefront OBJ: the `v` and `f` statements.
+
+use super::builder::{Builder, MAX_ELEMENTS};
+use crate::error::{Error, Result, quote, refuse};
+use crate::number::parse_integer;
+use crate::text::{self, Lines, is_any, words};
+
+/// Statements that even a file without geometry may have.
+const HARMLESS: &[&str] = &["vt", "vn", "vp", "o", "g", "s", "l", "p", "mtllib", "usemtl"];
+
+pub(super) fn read(bytes: &[u8]) -> Result<Builder> {
+    let mut parser = Parser::default();
+    let mut lines = Lines::new(text::decode(bytes));
+    let mut joined = Vec::new();
+    while let Some((number, line)) = lines.next()? {
+        parser.line = number;
+        let line = line[..memchr::memchr(b'#', line).unwrap_or(line.len())].trim_ascii();
+        let geometry = |start| words(start).next().is_some_and(|word| is_any(word, &["v", "f"]));
+        let result = match line.strip_suffix(b"\\") {
+            Some(start) if !joined.is_empty() || geometry(start) => {
+                joined.extend_from_slice(start);
+                joined.push(b' ');
+                Ok(())
+            }
+            _ if joined.is_empty() => parser.statement(line),
+            _ => {
+                joined.extend_from_slice(line);
+                parser.statement(&std::mem::take(&mut joined))
+            }
+        };
+        result.map_err(|error| error.at("line", number))?;
+    }
+    if !joined.is_empty() {
+        return Err(Error::invalid("the file ends within a statement").at("line", parser.line));
+    }
+    parser.finish()
+}
+
+#[derive(Default)]
+struct Parser {
+    builder: Builder,
+    corners: Vec<u32>,
+    line: u64,
+    /// The highest vertex number in a face, and its line.
+    highest: (i64, u64),
+    /// The last line ended in a backslash, which either continues it or is part of a name.
+    may_continue: bool,
+    first_unknown: Option<Error>,
+}
+
+impl Parser {
+    fn statement(&mut self, line: &[u8]) -> Result<()> {
+        let continued = std::mem::replace(&mut self.may_continue, line.ends_with(b"\\"));
+        // Files that were joined end to end keep their byte-order marks.
+        let mut words = words(line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line));
+        match words.next() {
+            Some(b"v" | b"V") => self.builder.text_vertex(words).map(drop),
+            Some(b"f" | b"F" | b"fo") => self.face(words),
+            Some(b"surf") => refuse!("free-form surfaces are not read; export polygons"),
+            // The second is the end-of-file mark of DOS.
+            None | Some(b"\x1a") => Ok(()),
+            Some(word) if continued || is_any(word, HARMLESS) => Ok(()),
+            Some(word) => {
+                // Exporters invent statements, but `v1 2 3` is a damaged vertex.
+                let unknown = || Error::invalid(format!("{} is not an OBJ statement", quote(word)));
+                let letter = |byte: &u8| byte.is_ascii_alphabetic() || *byte == b'_';
+                if !word.iter().take(2).all(letter) {
+                    return Err(unknown());
+                }
+                self.first_unknown.get_or_insert_with(|| unknown().at("line", self.line));
+                Ok(())
+            }
+        }
+    }
+
+    fn face<'a>(&mut self, words: impl Iterator<Item = &'a [u8]>) -> Result<()> {
+        self.corners.clear();
+        let count = self.builder.vertex_count() as i64;
+        for word in words {
+            let vertex = word.split(|&byte| byte == b'/').next().and_then(parse_integer);
+            let index = match vertex {
+                Some(0) => refuse!("vertex 0 does not exist; OBJ counts from 1"),
+                Some(back) if back < -count => {
+                    refuse!("vertex {back} does not exist; {count} come before this face")
+                }
+                Some(back @ ..0) => count + back,
+                Some(number) if number <= MAX_ELEMENTS as i64 => number - 1,
+                _ => refuse!("{} is not a vertex number", quote(word)),
+            };
+            if index >= self.highest.0 {
+                self.highest = (index + 1, self.line);
+            }
+            self.corners.push(index as u32);
+        }
+        if self.corners.len() < 3 {
+            refuse!("{} corners; a face needs at least 3", self.corners.len());
+        }
+        self.builder.face(&self.corners)
+    }
+
+    fn finish(self) -> Result<Builder> {
+        let ((highest, line), count) = (self.highest, self.builder.vertex_count());
+        if highest > count as i64 {
+            let cause = format!("vertex {highest} does not exist; the file has {count}");
+            return Err(Error::invalid(cause).at("line", line));
+        }
+        match self.first_unknown {
+            Some(error) if count == 0 => Err(error),
+            _ => Ok(self.builder),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The numbers after a PLY header, in text or in binary.
+
+use crate::error::{Error, Result, refuse};
+use crate::number::{self, ByteOrder, Scalar};
+
+pub(super) trait Body {
+    fn number(&mut self, scalar: Scalar) -> Result<f64>;
+    fn skip(&mut self, scalar: Scalar) -> Result<()>;
+    fn end_item(&mut self) -> Result<()>;
+    /// What has not been read.
+    fn rest(&self) -> &[u8];
+    /// Adds the line to an error, if there are lines.
+    fn locate(&self, error: Error) -> Error;
+}
+
+fn cut_short() -> Error {
+    Error::invalid("the file ends here, before all that its header declares")
+}
+
+pub(super) struct Binary<'a> {
+    pub rest: &'a [u8],
+    pub order: ByteOrder,
+}
+
+impl Body for Binary<'_> {
+    #[inline]
+    fn number(&mut self, scalar: Scalar) -> Result<f64> {
+        let number = scalar.read(self.rest, self.order).ok_or_else(cut_short)?;
+        self.skip(scalar).map(|()| number)
+    }
+
+    #[inline]
+    fn skip(&mut self, scalar: Scalar) -> Result<()> {
+        self.rest = self.rest.get(scalar.size()..).ok_or_else(cut_short)?;
+        Ok(())
+    }
+
+    fn end_item(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn rest(&self) -> &[u8] {
+        self.rest
+    }
+
+    fn locate(&self, error: Error) -> Error {
+        error
+    }
+}
+
+/// Holds each item to one line, so that a missing value cannot shift all the later ones.
+pub(super) struct Text<'a> {
+    rest: &'a [u8],
+    line: u64,
+    in_item: bool,
+}
+
+impl<'a> Text<'a> {
+    pub(super) fn new(rest: &'a [u8], first_line: u64) -> Self {
+        Self { rest, line: first_line, in_item: false }
+    }
+
+    /// The next word, which is empty at the end of the item's line or of the file.
+    fn word(&mut self) -> &'a [u8] {
+        loop {
+            self.rest = match self.rest {
+                [b' ' | b'\t', rest @ ..] => rest,
+                [b'\r', b'\n', rest @ ..] | [b'\r' | b'\n', rest @ ..] if !self.in_item => {
+                    self.line += 1;
+                    rest
+                }
+                _ => break,
+            };
+        }
+        self.in_item = true;
+        let end = self.rest.iter().position(u8::is_ascii_whitespace).unwrap_or(self.rest.len());
+        let word;
+        (word, self.rest) = self.rest.split_at(end);
+        word
+    }
+
+    fn value(&mut self) -> Result<&'a [u8]> {
+        match self.word() {
+            [] if self.rest.is_empty() => Err(cut_short()),
+            [] => refuse!("fewer values than the header declares"),
+            word => Ok(word),
+        }
+    }
+}
+
+impl Body for Text<'_> {
+    fn number(&mut self, _: Scalar) -> Result<f64> {
+        number::real(self.value()?)
+    }
+
+    fn skip(&mut self, _: Scalar) -> Result<()> {
+        self.value().map(drop)
+    }
+
+    fn end_item(&mut self) -> Result<()> {
+        if !self.word().is_empty() {
+            refuse!("more values than the header declares");
+        }
+        self.in_item = false;
+        Ok(())
+    }
+
+    fn rest(&self) -> &[u8] {
+        self.rest
+    }
+
+    fn locate(&self, error: Error) -> Error {
+        error.at("line", self.line)
+    }
+}

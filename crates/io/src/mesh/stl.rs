@@ -1,0 +1,110 @@
+//! STL, in text and in binary. Stored normals are ignored, and vertices are not merged.
+
+use super::builder::Builder;
+use crate::error::{Error, Result, quote, refuse};
+use crate::text::{self, Lines, is_any, words};
+
+const HEADER_BYTES: usize = 84;
+const FACET_BYTES: usize = 50;
+
+fn binary_count(bytes: &[u8]) -> Option<u32> {
+    Some(u32::from_le_bytes(*bytes.get(HEADER_BYTES - 4..)?.first_chunk()?))
+}
+
+/// The length that the file claims, if it is a binary STL.
+pub(super) fn binary_length(bytes: &[u8]) -> Option<u64> {
+    Some(HEADER_BYTES as u64 + u64::from(binary_count(bytes)?) * FACET_BYTES as u64)
+}
+
+pub(super) fn read_binary(bytes: &[u8]) -> Result<Builder> {
+    let Some(count) = binary_count(bytes) else { refuse!("the file ends within the STL header") };
+    let (facets, rest) = bytes[HEADER_BYTES..].as_chunks::<FACET_BYTES>();
+    let (count, held) = (count as usize, facets.len());
+    if held < count {
+        refuse!("the header claims {count} triangles, but the file ends after {held}");
+    }
+    // Padding and notes may trail the facets. Further facets mean that the count is wrong.
+    if held > count && rest.is_empty() && facets[count..].iter().all(looks_like_a_facet) {
+        refuse!("the header claims {count} triangles, but the file holds {held}");
+    }
+    let mut builder = Builder::default();
+    for (index, facet) in facets[..count].iter().enumerate() {
+        let mut add = || {
+            let [a, b, c] = corners(facet);
+            let face = [builder.vertex(a)?, builder.vertex(b)?, builder.vertex(c)?];
+            builder.face(&face)
+        };
+        add().map_err(|error| error.at("triangle", index))?;
+    }
+    Ok(builder)
+}
+
+fn corners(facet: &[u8; FACET_BYTES]) -> [[f64; 3]; 3] {
+    let numbers = facet.as_chunks::<4>().0;
+    [3, 6, 9].map(|first| [0, 1, 2].map(|axis| f32::from_le_bytes(numbers[first + axis]).into()))
+}
+
+fn looks_like_a_facet(facet: &[u8; FACET_BYTES]) -> bool {
+    let padding = facet.iter().all(|&byte| byte == facet[0]);
+    let note = facet.iter().all(|&byte| byte == 0 || byte >= b'\t' && byte.is_ascii())
+        && facet.windows(8).any(|run| run.iter().all(|&byte| byte >= b' '));
+    !padding && !note
+}
+
+pub(super) fn read_text(bytes: &[u8]) -> Result<Builder> {
+    let mut parser = TextParser::default();
+    let mut lines = Lines::new(text::decode(bytes));
+    let mut last = 0;
+    while let Some((number, line)) = lines.next()? {
+        parser.line(line).map_err(|error| error.at("line", number))?;
+        last = number;
+    }
+    if parser.in_solid || parser.in_facet {
+        return Err(Error::invalid("the file ends before \"endsolid\"").at("line", last));
+    }
+    Ok(parser.builder)
+}
+
+#[derive(Default)]
+struct TextParser {
+    builder: Builder,
+    corners: Vec<u32>,
+    in_solid: bool,
+    in_facet: bool,
+}
+
+impl TextParser {
+    fn line(&mut self, line: &[u8]) -> Result<()> {
+        let mut words = words(line).peekable();
+        while let Some(word) = words.next() {
+            let starts = |with: &str| word.get(..with.len()).is_some_and(|w| is_any(w, &[with]));
+            if self.in_facet && is_any(word, &["vertex"]) {
+                self.corners.push(self.builder.text_vertex(&mut words)?);
+            } else if !self.in_facet && is_any(word, &["facet"]) {
+                (self.in_solid, self.in_facet) = (true, true);
+            } else if is_any(word, &["normal"]) {
+                // Its numbers may be missing, or spelled like `-1.#IND`.
+                while words.next_if(|word| !is_any(word, &["outer", "vertex"])).is_some() {}
+            } else if self.in_facet && is_any(word, &["endfacet"]) {
+                if self.corners.len() < 3 {
+                    refuse!("{} vertices; a facet needs 3", self.corners.len());
+                }
+                self.builder.face(&self.corners)?;
+                self.corners.clear();
+                self.in_facet = false;
+            } else if !self.in_facet && (starts("solid") || starts("endsolid")) {
+                self.in_solid = starts("solid");
+                // The rest is a name, unless the whole file is on this line.
+                if !text::words(line).any(|word| is_any(word, &["endfacet"])) {
+                    break;
+                }
+                while words.next_if(|word| !is_any(word, &["facet", "endsolid"])).is_some() {}
+            } else if !self.in_solid || is_any(word, &["color"]) {
+                break;
+            } else if !is_any(word, &["outer", "loop", "endloop"]) {
+                refuse!("{} is out of place in an STL file", quote(word));
+            }
+        }
+        Ok(())
+    }
+}

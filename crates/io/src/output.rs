@@ -1,0 +1,90 @@
+use std::fs::{self, File};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::error::{Error, Result};
+
+/// A file that appears whole or not at all.
+///
+/// Writes are unbuffered and go to a temporary file in the same folder, which
+/// [`commit`](Self::commit) renames. Dropping it instead leaves an older file as it was. A device or
+/// a named pipe cannot be replaced, so it is written directly.
+///
+/// ```
+/// use std::io::Write;
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("note.txt");
+/// let mut file = lanecast_io::OutputFile::create(&path)?;
+/// file.write_all(b"done")?;
+/// assert!(!path.exists());
+/// file.commit()?;
+/// assert_eq!(std::fs::read(&path)?, b"done");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct OutputFile {
+    file: File,
+    name: PathBuf,
+    /// The temporary file and the path that it will take.
+    rename: Option<(TempPath, PathBuf)>,
+}
+
+impl OutputFile {
+    /// Starts a file that will be at `path`.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::start(path).map_err(|error| Error::io(error).in_file(path))
+    }
+
+    fn start(path: &Path) -> io::Result<Self> {
+        let name = path.to_owned();
+        let old = fs::metadata(path).ok();
+        if let Some(old) = &old {
+            // A rename would replace even a file that may not be written, so ask first.
+            let file = File::options().write(true).open(path)?;
+            if !old.is_file() {
+                return Ok(Self { file, name, rename: None });
+            }
+        }
+        // A symbolic link stays, and the file behind it is replaced.
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let (file, temporary) = tempfile::Builder::new()
+            .prefix(".lanecast-")
+            .suffix(".tmp")
+            .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))?
+            .into_parts();
+        if let Some(old) = old {
+            file.set_permissions(old.permissions())?;
+        }
+        Ok(Self { file, name, rename: Some((temporary, target)) })
+    }
+
+    /// Puts the finished file in place.
+    pub fn commit(self) -> Result<()> {
+        let Self { file, name, rename } = self;
+        let Some((temporary, target)) = rename else { return Ok(()) };
+        let synced = file.sync_data();
+        drop(file);
+        synced
+            .and_then(|()| temporary.persist(target).map_err(|failure| failure.error))
+            .map_err(|error| Error::io(error).in_file(&name))
+    }
+}
+
+impl Write for OutputFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+impl Seek for OutputFile {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.file.seek(position)
+    }
+}

@@ -1,0 +1,135 @@
+//! Finds the header and the first row among titles and comments.
+
+use super::decimals::parse_any;
+use super::fields::{DELIMITERS, Fields};
+use crate::error::{Error, Result, quote, refuse};
+use crate::table::Layout;
+
+/// How the rows of a table are to be read.
+pub(super) struct Dialect {
+    pub delimiter: u8,
+    /// The layout's column for each field.
+    pub columns: Vec<Option<usize>>,
+    /// The header's line, if there is one.
+    pub header: Option<Vec<u8>>,
+}
+
+#[derive(Default)]
+pub(super) struct Preamble {
+    header: Option<Dialect>,
+    commented_header: bool,
+    /// The latest line that may be a header with the wrong names.
+    title: Option<(u64, Vec<u8>)>,
+    fields: Fields,
+}
+
+pub(super) fn is_comment(line: &[u8]) -> bool {
+    // These stand in a row's first cell, and the row must not vanish.
+    const SPREADSHEET_ERRORS: [&[u8]; 6] =
+        [b"#N/A", b"#VALUE!", b"#DIV/0!", b"#REF!", b"#NUM!", b"#NAME?"];
+    let line = line.trim_ascii_start();
+    matches!(line, [b'#' | b'%', ..] | [b'/', b'/', ..])
+        && !SPREADSHEET_ERRORS.iter().any(|error| line.starts_with(error))
+}
+
+impl Preamble {
+    /// Takes a line that is not blank, and returns the dialect if it is the first row.
+    pub(super) fn line<const N: usize>(
+        &mut self,
+        number: u64,
+        line: &[u8],
+        layout: &Layout<N>,
+    ) -> Result<Option<Dialect>> {
+        if line.contains(&0) {
+            refuse!("this is not CSV text (UTF-16 needs a byte-order mark) or an NPY array");
+        }
+        let comment = is_comment(line);
+        if self.header.is_none() || self.commented_header && !comment {
+            // NumPy's `savetxt` writes the header as a comment.
+            let marks = line.iter().take_while(|byte| comment && b"#%/ ".contains(byte)).count();
+            let text = &line[marks..];
+            let (delimiter, names) = self.best_split(text, |field| layout.column(field).is_some());
+            let columns: Vec<_> = self.fields.of(text).map(|field| layout.column(field)).collect();
+            if (0..layout.required()).all(|column| columns.contains(&Some(column))) {
+                let count = |column| columns.iter().filter(|&&c| c == Some(column)).count();
+                match (0..N).find(|&column| count(column) > 1) {
+                    Some(_) if comment => return Ok(None),
+                    Some(column) => refuse!("two columns are named {}", layout.name(column)),
+                    None => {}
+                }
+                let columns = columns[..self.fields.width()].to_vec();
+                self.header = Some(Dialect { delimiter, columns, header: Some(line.to_vec()) });
+                self.commented_header = comment;
+                return Ok(None);
+            }
+            if comment && names >= 2 {
+                self.title = Some((number, line.to_vec()));
+            }
+        }
+        if comment {
+            return Ok(None);
+        }
+
+        let (delimiter, numbers) = self.best_split(line, |field| parse_any(field).is_some());
+        let width = self.fields.width();
+        if let Some(mut header) = self.header.take() {
+            // A sentence that merely mentions the columns is no header.
+            if !self.commented_header || width == header.columns.len() {
+                if self.commented_header || numbers >= layout.required() {
+                    header.delimiter = delimiter;
+                }
+                return Ok(Some(header));
+            }
+            self.title = None;
+        }
+        // A first row with a mistake in it must not pass for a title.
+        let filled = self.fields.of(line).filter(|field| !field.is_empty()).count();
+        if numbers < filled && (numbers < 2 || numbers * 2 < filled) {
+            self.title = Some((number, line.to_vec()));
+            return Ok(None);
+        }
+        if let Some((number, title)) = self.title.take() {
+            let (_, names) = self.best_split(&title, |field| layout.column(field).is_some());
+            let split = self.fields.split(&title, delimiter).is_ok();
+            let headings = self.fields.of(&title).filter(|field| !field.is_empty()).count();
+            if split && headings >= layout.required() || names >= 2 && !is_comment(&title) {
+                return Err(wrong_header(number, &title, layout));
+            }
+        }
+        layout.check_width(width)?;
+        Ok(Some(Dialect { delimiter, columns: (0..width).map(Some).collect(), header: None }))
+    }
+
+    /// Checks a file that has ended without a row.
+    pub(super) fn finish<const N: usize>(&self, layout: &Layout<N>) -> Result<()> {
+        match (&self.header, &self.title) {
+            (None, Some((number, title))) if !is_comment(title) => {
+                Err(wrong_header(*number, title, layout))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Splits at the delimiter that gives the most `wanted` fields, and returns it and that count.
+    fn best_split(&mut self, line: &[u8], wanted: impl Fn(&[u8]) -> bool) -> (u8, usize) {
+        let mut best = (b',', 0);
+        for delimiter in DELIMITERS.into_iter().filter(|&d| d == b' ' || line.contains(&d)) {
+            if self.fields.split(line, delimiter).is_ok() {
+                let count = self.fields.of(line).filter(|field| wanted(field)).count();
+                if count > best.1 {
+                    best = (delimiter, count);
+                }
+            }
+        }
+        // A title may have a lone quote; in a row, the reader reports it.
+        if self.fields.split(line, best.0).is_err() && best.1 == 0 {
+            self.fields.whole(line);
+        }
+        best
+    }
+}
+
+fn wrong_header<const N: usize>(number: u64, line: &[u8], layout: &Layout<N>) -> Error {
+    let cause = format!("{} is neither a row nor a header; {}", quote(line), layout.describe());
+    Error::invalid(cause).at("line", number)
+}

@@ -1,0 +1,102 @@
+use crate::error::{Result, refuse};
+
+/// What the `N` columns of a table mean.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout<const N: usize> {
+    noun: &'static str,
+    /// For each column, its name and then other names that are in use, separated by spaces.
+    names: [&'static str; N],
+    /// The values of the last columns, where a file leaves them out.
+    defaults: &'static [f64],
+}
+
+impl Layout<8> {
+    /// `ox,oy,oz,dx,dy,dz[,t_min,t_max]`. Without a range, it is 0 to infinity.
+    pub const RAYS: Self = Self {
+        noun: "ray",
+        names: [
+            "ox origin_x org_x",
+            "oy origin_y org_y",
+            "oz origin_z org_z",
+            "dx direction_x dir_x",
+            "dy direction_y dir_y",
+            "dz direction_z dir_z",
+            "t_min t_near",
+            "t_max t_far",
+        ],
+        defaults: &[0.0, f64::INFINITY],
+    };
+}
+
+impl Layout<4> {
+    /// `x,y,z,r`.
+    pub const SPHERES: Self = Self {
+        noun: "sphere",
+        names: [
+            "x cx center_x centre_x",
+            "y cy center_y centre_y",
+            "z cz center_z centre_z",
+            "r radius",
+        ],
+        defaults: &[],
+    };
+}
+
+impl Layout<6> {
+    /// `min_x,min_y,min_z,max_x,max_y,max_z`.
+    pub const BOXES: Self = Self {
+        noun: "box",
+        names: [
+            "min_x x_min",
+            "min_y y_min",
+            "min_z z_min",
+            "max_x x_max",
+            "max_y y_max",
+            "max_z z_max",
+        ],
+        defaults: &[],
+    };
+}
+
+impl<const N: usize> Layout<N> {
+    pub(super) fn required(&self) -> usize {
+        N - self.defaults.len()
+    }
+
+    pub(super) fn name(&self, column: usize) -> &'static str {
+        self.names[column].split(' ').next().unwrap_or_default()
+    }
+
+    /// A row that has the defaults, and zeros before them.
+    pub(super) fn blank_row(&self) -> [f64; N] {
+        let mut row = [0.0; N];
+        row[self.required()..].copy_from_slice(self.defaults);
+        row
+    }
+
+    /// The column that a heading names, whatever its case, punctuation and unit: `Min X (mm)`.
+    pub(super) fn column(&self, heading: &[u8]) -> Option<usize> {
+        fn key(name: &[u8]) -> impl Iterator<Item = u8> {
+            let name = name.iter().take_while(|byte| !b"([".contains(byte));
+            name.filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase)
+        }
+        let matches = |name: &str| key(name.as_bytes()).eq(key(heading));
+        self.names.iter().position(|names| names.split(' ').any(matches))
+    }
+
+    /// Checks the width of a table whose columns have no names.
+    pub(super) fn check_width(&self, width: usize) -> Result<()> {
+        let (noun, required) = (self.noun, self.required());
+        let columns = if width == 1 { "column" } else { "columns" };
+        match width {
+            _ if width == required || width == N => Ok(()),
+            _ if required == N => refuse!("{width} {columns}; a {noun} needs {N}"),
+            _ => refuse!("{width} {columns}; a {noun} needs {required} or {N}"),
+        }
+    }
+
+    pub(super) fn describe(&self) -> String {
+        let names: Vec<_> = (0..self.required()).map(|column| self.name(column)).collect();
+        format!("a {} needs {}", self.noun, names.join(","))
+    }
+}

@@ -1,0 +1,10 @@
+mod csv;
+mod layout;
+mod npy;
+mod npy_header;
+mod reader;
+mod writer;
+
+pub use layout::Layout;
+pub use reader::TableReader;
+pub use writer::{TableWriter, Value, ValueType};

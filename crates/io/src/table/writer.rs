@@ -1,0 +1,213 @@
+use std::fmt;
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+
+use super::npy_header;
+use crate::error::{Error, Result, refuse};
+use crate::output::OutputFile;
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// The type of a column that is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ValueType {
+    /// In CSV, the shortest decimal that reads back as the same `f32`.
+    F32,
+    /// An unsigned integer of 32 bits.
+    U32,
+    /// An unsigned integer of 64 bits.
+    U64,
+    /// In CSV, 0 or 1.
+    Bool,
+}
+
+/// One cell of a row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// For a [`ValueType::F32`] column.
+    F32(f32),
+    /// For a [`ValueType::U32`] column.
+    U32(u32),
+    /// For a [`ValueType::U64`] column.
+    U64(u64),
+    /// For a [`ValueType::Bool`] column.
+    Bool(bool),
+}
+
+impl ValueType {
+    fn descr(self) -> &'static str {
+        match self {
+            Self::F32 => "'<f4'",
+            Self::U32 => "'<u4'",
+            Self::U64 => "'<u8'",
+            Self::Bool => "'|b1'",
+        }
+    }
+}
+
+impl Value {
+    fn value_type(&self) -> ValueType {
+        match self {
+            Self::F32(_) => ValueType::F32,
+            Self::U32(_) => ValueType::U32,
+            Self::U64(_) => ValueType::U64,
+            Self::Bool(_) => ValueType::Bool,
+        }
+    }
+
+    fn write_text(self, out: &mut Vec<u8>) {
+        match self {
+            Self::F32(x) => out.extend_from_slice(ryu::Buffer::new().format(x).as_bytes()),
+            Self::U32(x) => out.extend_from_slice(itoa::Buffer::new().format(x).as_bytes()),
+            Self::U64(x) => out.extend_from_slice(itoa::Buffer::new().format(x).as_bytes()),
+            Self::Bool(x) => out.push(b'0' + u8::from(x)),
+        }
+    }
+
+    fn write_binary(self, out: &mut Vec<u8>) {
+        match self {
+            Self::F32(x) => out.extend_from_slice(&x.to_le_bytes()),
+            Self::U32(x) => out.extend_from_slice(&x.to_le_bytes()),
+            Self::U64(x) => out.extend_from_slice(&x.to_le_bytes()),
+            Self::Bool(x) => out.push(x.into()),
+        }
+    }
+}
+
+/// Writes a table a row at a time, as CSV with a header or as NPY.
+///
+/// A file appears only when [`finish`](Self::finish) succeeds.
+///
+/// ```
+/// use lanecast_io::{TableWriter, Value, ValueType};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("hits.csv");
+///
+/// let mut table = TableWriter::create(&path, &[("ray", ValueType::U64), ("t", ValueType::F32)])?;
+/// table.write_row(&[Value::U64(0), Value::F32(0.1)])?;
+/// table.finish()?;
+/// assert_eq!(std::fs::read_to_string(&path)?, "ray,t\n0,0.1\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct TableWriter {
+    sink: Sink,
+    name: PathBuf,
+    types: Vec<ValueType>,
+    /// For NPY, the array's type and its second dimension.
+    npy: Option<(String, Option<usize>)>,
+    rows: u64,
+    buffer: Vec<u8>,
+}
+
+enum Sink {
+    File(OutputFile),
+    Stream(Box<dyn Write + Send>),
+}
+
+impl TableWriter {
+    /// Starts a file: a structured NPY array if its name ends in `.npy`, and otherwise CSV. A
+    /// column's name is made of ASCII letters, digits and underscores.
+    pub fn create(path: impl AsRef<Path>, columns: &[(&str, ValueType)]) -> Result<Self> {
+        let field = |(name, kind): &(&str, ValueType)| format!("('{name}', {})", kind.descr());
+        let fields: Vec<_> = columns.iter().map(field).collect();
+        Self::file(path.as_ref(), columns, (format!("[{}]", fields.join(", ")), None))
+    }
+
+    /// Like [`create`](Self::create) for columns of one type. In NPY they make a plain array of
+    /// two dimensions, or of one if there is one column.
+    pub fn create_plain(path: impl AsRef<Path>, names: &[&str], kind: ValueType) -> Result<Self> {
+        let columns: Vec<_> = names.iter().map(|&name| (name, kind)).collect();
+        let width = (names.len() > 1).then_some(names.len());
+        Self::file(path.as_ref(), &columns, (kind.descr().to_owned(), width))
+    }
+
+    /// Starts CSV on a stream, such as standard output, which errors call `name`.
+    pub fn new(
+        stream: impl Write + Send + 'static,
+        name: &str,
+        columns: &[(&str, ValueType)],
+    ) -> Result<Self> {
+        Self::start(Sink::Stream(Box::new(stream)), Path::new(name), columns, None)
+    }
+
+    fn file(
+        path: &Path,
+        columns: &[(&str, ValueType)],
+        npy: (String, Option<usize>),
+    ) -> Result<Self> {
+        let is_npy = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("npy"));
+        Self::start(Sink::File(OutputFile::create(path)?), path, columns, is_npy.then_some(npy))
+    }
+
+    fn start(
+        sink: Sink,
+        name: &Path,
+        columns: &[(&str, ValueType)],
+        npy: Option<(String, Option<usize>)>,
+    ) -> Result<Self> {
+        let (names, types): (Vec<_>, Vec<_>) = columns.iter().copied().unzip();
+        let plain = |name: &&str| {
+            !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+        };
+        if names.is_empty() || !names.iter().all(plain) {
+            refuse!("a table needs columns named with letters, digits and underscores: {names:?}");
+        }
+        let buffer = match &npy {
+            Some((descr, width)) => npy_header::encode(descr, 0, *width)?,
+            None => format!("{}\n", names.join(",")).into_bytes(),
+        };
+        Ok(Self { sink, name: name.to_owned(), types, npy, rows: 0, buffer })
+    }
+
+    /// Adds a row, whose values have the types of the columns.
+    #[inline]
+    pub fn write_row(&mut self, row: &[Value]) -> Result<()> {
+        if !row.iter().map(Value::value_type).eq(self.types.iter().copied()) {
+            let cause = format!("{row:?} does not fit columns of {:?}", self.types);
+            return Err(Error::invalid(cause).at("row", self.rows).in_file(&self.name));
+        }
+        if self.npy.is_some() {
+            row.iter().for_each(|value| value.write_binary(&mut self.buffer));
+        } else {
+            for value in row {
+                value.write_text(&mut self.buffer);
+                self.buffer.push(b',');
+            }
+            self.buffer.pop();
+            self.buffer.push(b'\n');
+        }
+        self.rows += 1;
+        if self.buffer.len() < BUFFER_BYTES { Ok(()) } else { self.flush() }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let sink: &mut dyn Write = match &mut self.sink {
+            Sink::File(file) => file,
+            Sink::Stream(stream) => stream,
+        };
+        let written = sink.write_all(&self.buffer).and_then(|()| sink.flush());
+        written.map_err(|error| Error::io(error).in_file(&self.name))?;
+        self.buffer.clear();
+        Ok(())
+    }
+
+    /// Writes what is left and puts the file in place.
+    pub fn finish(mut self) -> Result<()> {
+        self.flush()?;
+        let Sink::File(mut file) = self.sink else { return Ok(()) };
+        if let Some((descr, width)) = &self.npy {
+            let header = npy_header::encode(descr, self.rows, *width)?;
+            let written = file.rewind().and_then(|()| file.write_all(&header));
+            written.map_err(|error| Error::io(error).in_file(&self.name))?;
+        }
+        file.commit()
+    }
+}
+
+impl fmt::Debug for TableWriter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TableWriter").field("name", &self.name).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,76 @@
+//! Lines and words of text files. They stay bytes, so a comment may be in any encoding.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::error::{Error, Result};
+
+/// Bounds the memory that a file without line breaks can take.
+const MAX_LINE_BYTES: usize = 64 << 20;
+
+/// Drops a byte-order mark, and turns UTF-16 that has one into UTF-8.
+pub(crate) fn decode(source: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
+}
+
+/// Splits at LF, CRLF or CR.
+pub(crate) struct Lines<R> {
+    source: BufReader<R>,
+    line: Vec<u8>,
+    number: u64,
+    after_cr: bool,
+}
+
+impl<R: Read> Lines<R> {
+    pub(crate) fn new(source: R) -> Self {
+        let source = BufReader::with_capacity(1 << 16, source);
+        Self { source, line: Vec::new(), number: 0, after_cr: false }
+    }
+
+    /// The next line without its ending, and its number from 1.
+    pub(crate) fn next(&mut self) -> Result<Option<(u64, &[u8])>> {
+        self.line.clear();
+        loop {
+            let buffer = match self.source.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                other => other.map_err(Error::io)?,
+            };
+            if buffer.is_empty() {
+                if self.line.is_empty() {
+                    return Ok(None);
+                }
+                break;
+            }
+            if std::mem::take(&mut self.after_cr) && buffer[0] == b'\n' {
+                self.source.consume(1);
+                continue;
+            }
+            let end = memchr::memchr2(b'\n', b'\r', buffer);
+            let length = end.unwrap_or(buffer.len());
+            self.line.extend_from_slice(&buffer[..length]);
+            if self.line.len() > MAX_LINE_BYTES {
+                let cause = format!("longer than the limit of {} MiB", MAX_LINE_BYTES >> 20);
+                return Err(Error::invalid(cause).at("line", self.number + 1));
+            }
+            if end.is_some() {
+                self.after_cr = buffer[length] == b'\r';
+                self.source.consume(length + 1);
+                break;
+            }
+            self.source.consume(length);
+        }
+        self.number += 1;
+        Ok(Some((self.number, &self.line)))
+    }
+}
+
+pub(crate) fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}
+
+/// Whether `word` is one of `keywords`, in any letter case.
+#[inline]
+pub(crate) fn is_any(word: &[u8], keywords: &[&str]) -> bool {
+    keywords.iter().any(|keyword| word.eq_ignore_ascii_case(keyword.as_bytes()))
+}

@@ -1,0 +1,192 @@
+//! OBJ, PLY and STL files as exporters write them, and broken ones.
+
+use lanecast_io::{Mesh, Model};
+
+type Corners = [[f32; 3]; 3];
+const TRIANGLE: Corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+const VERTICES: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
+const FACET: &str =
+    "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n";
+const PLY: &str = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n\
+    property float z\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n\
+    0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n";
+
+fn load(name: &str, bytes: impl AsRef<[u8]>) -> Result<Mesh, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, bytes).unwrap();
+    Model::load(path).map(|model| model.meshes()[0].clone()).map_err(|error| error.to_string())
+}
+
+fn corners(name: &str, bytes: impl AsRef<[u8]>) -> Vec<Corners> {
+    let mesh = load(name, bytes).unwrap();
+    mesh.triangles().iter().map(|t| t.map(|index| mesh.vertices()[index as usize])).collect()
+}
+
+#[track_caller]
+fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, cause: &str) {
+    let message = load(name, bytes).unwrap_err();
+    assert!(message.contains(name) && message.contains(cause), "{message}");
+}
+
+fn binary_stl(count: u32, held: usize) -> Vec<u8> {
+    let mut facet = vec![0; 12];
+    facet.extend(TRIANGLE.as_flattened().iter().flat_map(|x| x.to_le_bytes()));
+    facet.extend([0, 0]);
+    [format!("{:80}", "solid part").as_bytes(), &count.to_le_bytes(), &facet.repeat(held)].concat()
+}
+
+#[test]
+fn obj_negative_indices_count_back_from_their_own_line() {
+    let text = format!("{VERTICES}f -3 -2 -1\n{VERTICES}f -3/1 -2//1 -1/1/1\nf 1 5/2 -1\n");
+    assert_eq!(load("a.obj", text).unwrap().triangles(), [[0, 1, 2], [3, 4, 5], [0, 4, 5]]);
+}
+
+#[test]
+fn obj_decoration_changes_nothing() {
+    let text = b"\xef\xbb\xbfv\t0 0 0 1 0.5 0\r\n# caf\xe9 \\\r\nv 1 \\\r\n 0 0\r\n\
+        mtllib C:\\absent.mtl\r\no part\\\r\nv 0 1 0 # top\r\nvn 0 \\\r\n0 1\r\nf 1 2 \\\r\n3";
+    assert_eq!(corners("a.OBJ", text), [TRIANGLE]);
+}
+
+#[test]
+fn concave_face_is_covered_exactly_from_any_corner_and_in_either_winding() {
+    let mut u = [[0, 0], [1, 0], [3, 0], [3, 3], [2, 3], [2, 1], [1, 1], [1, 3], [0, 3]];
+    for sign in [1.0, -1.0] {
+        for _ in 0..u.len() {
+            let vertices: String = u.iter().map(|[x, y]| format!("v {x} {y} 5\n")).collect();
+            let triangles = corners("u.obj", vertices + "f 1 2 3 4 5 6 7 8 9");
+            let area = |[a, b, c]: &Corners| {
+                sign * ((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])) / 2.0
+            };
+            assert_eq!(triangles.len(), 7);
+            assert!(triangles.iter().all(|t| area(t) >= 0.0));
+            assert_eq!(triangles.iter().map(area).sum::<f32>(), 7.0);
+            assert!(triangles.as_flattened().contains(&[1.0, 0.0, 5.0]));
+            u.rotate_left(1);
+        }
+        u.reverse();
+    }
+}
+
+#[test]
+fn triangles_lead_back_to_their_faces() {
+    let mesh = load("a.obj", format!("{VERTICES}v 1 1 0\nf 1 2 3\nf 1 2 4 3\nf 1 2 3")).unwrap();
+    assert_eq!(
+        [0, 1, 2, 3, 4].map(|t| mesh.face_of(t)),
+        [Some(0), Some(1), Some(1), Some(2), None]
+    );
+}
+
+#[test]
+fn distant_positions_keep_their_precision() {
+    let mesh = load("a.obj", "v 1 2 3\nv 5000000.01 0 0\nv 0 1 0\nf 1 2 3").unwrap();
+    assert_eq!(mesh.vertices()[1], [5e6, 0.0, 0.0]);
+    let precise: Vec<_> = mesh.precise_vertices().collect();
+    assert_eq!(precise, [[1.0, 2.0, 3.0], [5_000_000.01, 0.0, 0.0], [0.0, 1.0, 0.0]]);
+}
+
+#[test]
+fn broken_obj_is_refused_with_its_line() {
+    for (line, cause) in [
+        ("f 1 2 4", "line 4: vertex 4 does not exist"),
+        ("f 0 1 2", "line 4: vertex 0"),
+        ("f -4 1 2", "line 4: vertex -4"),
+        ("f 1 2", "line 4: 2 corners"),
+        ("v 1 2", "line 4: 2 coordinates"),
+        ("v 1,5 2 3", "line 4: \"1,5\" is not a number"),
+        ("v nan 2 3", "line 4: the coordinate NaN"),
+        ("v1 2 3", "line 4: \"v1\""),
+        ("", "no faces"),
+    ] {
+        assert_refused("a.obj", format!("{VERTICES}{line}"), cause);
+    }
+    assert_refused("a.obj", "not a mesh", "line 1");
+}
+
+#[test]
+fn mesh_without_rows_is_valid() {
+    assert!(corners("a.obj", "# nothing\n").is_empty());
+    assert!(corners("a.stl", "solid a\nendsolid a\n").is_empty());
+    assert!(corners("a.stl", binary_stl(0, 0)).is_empty());
+    assert!(corners("a.ply", "ply\nformat ascii 1.0\nelement vertex 0\nend_header\n").is_empty());
+}
+
+#[test]
+fn content_wins_over_the_extension() {
+    assert_eq!(corners("a.stl", PLY), [TRIANGLE]);
+    assert_eq!(corners("a.ply", format!("{VERTICES}f 1 2 3")), [TRIANGLE]);
+    assert_eq!(corners("a.obj", binary_stl(1, 1)), [TRIANGLE]);
+}
+
+#[test]
+fn binary_stl_may_begin_with_solid_and_end_with_padding() {
+    for tail in [&[][..], b"\n", &[0; 100], b"endsolid part"] {
+        assert_eq!(corners("a.stl", [&binary_stl(2, 2), tail].concat()), [TRIANGLE; 2]);
+    }
+}
+
+#[test]
+fn text_stl_may_have_several_solids_in_upper_case_or_one_line() {
+    let text = format!("solid vertex one\n{FACET}endsolid\nsolid\n{FACET}endsolid two\n");
+    for text in [text.to_uppercase(), text.replace('\n', " "), text + "\0\0"] {
+        assert_eq!(corners("a.stl", text), [TRIANGLE; 2]);
+    }
+}
+
+#[test]
+fn stl_with_missing_or_uncounted_facets_is_refused() {
+    assert_refused("a.stl", binary_stl(u32::MAX, 2), "ends after 2");
+    assert_refused("a.stl", binary_stl(0, 2), "holds 2");
+    assert_refused("a.stl", format!("solid\n{FACET}"), "ends before");
+}
+
+#[test]
+fn binary_ply_is_read_in_either_order_with_any_types_and_line_ending() {
+    // The first byte of the body is a line feed.
+    for (order, ending) in [("little", "\n"), ("big", "\r\n"), ("little", "\r")] {
+        let header = format!(
+            "ply\nformat binary_{order}_endian 1.0\ncomment end_header\nelement note 1\n\
+             property list uchar uchar text\nelement face 1\n\
+             property list ushort uint vertex_index\nproperty uchar red\nelement vertex 3\n\
+             property double z\nproperty float y\nproperty short x\nend_header\n"
+        );
+        let mut bytes = header.replace('\n', ending).into_bytes();
+        let mut put = |little: &[u8]| match order {
+            "big" => bytes.extend(little.iter().rev()),
+            _ => bytes.extend(little),
+        };
+        put(&[b'\n'; 11]);
+        put(&3u16.to_le_bytes());
+        (0..3u32).for_each(|index| put(&index.to_le_bytes()));
+        put(&[255]);
+        for [x, y, z] in TRIANGLE {
+            put(&f64::from(z).to_le_bytes());
+            put(&y.to_le_bytes());
+            put(&(x as i16).to_le_bytes());
+        }
+        assert_eq!(corners("a.ply", &bytes), [TRIANGLE]);
+        assert_refused("a.ply", &bytes[..bytes.len() - 1], "vertex 2: the file ends");
+    }
+}
+
+#[test]
+fn ply_strips_keep_one_winding() {
+    let text = PLY.replace("face", "tristrips").replace("3 0 1 2", "8 0 1 2 0 -1 2 1 0");
+    assert_eq!(load("a.ply", text).unwrap().triangles(), [[0, 1, 2], [2, 1, 0], [2, 1, 0]]);
+}
+
+#[test]
+fn broken_ply_is_refused_with_its_place() {
+    for (from, to, cause) in [
+        ("3 0 1 2", "3 0 1 3", "line 13: vertex 3 does not exist"),
+        ("1 0 0\n", "1 0\n", "line 11: fewer values"),
+        ("vertex 3", "vertex 4000000000", "line 13: more values"),
+        ("face 1", "face 2", "the file ends"),
+        ("face 1", "face 0", "a count in the header is wrong"),
+        ("float z", "float w", "no property \"z\""),
+    ] {
+        assert_refused("a.ply", PLY.replace(from, to), cause);
+    }
+    assert_refused("a.ply", PLY.replace("face 1", "face 0").replace("3 0 1 2", ""), "no faces");
+}

@@ -1,0 +1,165 @@
+//! CSV and NPY tables, read and written.
+
+use std::fs;
+use std::io::Cursor;
+
+use lanecast_io::{Layout, TableReader, TableWriter, Value, ValueType};
+
+const SPHERES: [[f32; 4]; 2] = [[1.0, 2.0, 3.0, 0.5], [-4.0, 5.0, 6.0, 1.25]];
+
+fn read<const N: usize>(
+    bytes: impl AsRef<[u8]>,
+    layout: Layout<N>,
+) -> Result<Vec<[f32; N]>, String> {
+    TableReader::new(Cursor::new(bytes.as_ref().to_vec()), "table", layout)
+        .and_then(TableReader::read_all)
+        .map_err(|error| error.to_string())
+}
+
+fn npy(descr: &str, fortran: &str, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
+    let header =
+        format!("{{'descr': '{descr}', 'fortran_order': {fortran}, 'shape': {shape}, }}\n");
+    let start = [b"\x93NUMPY\x01\0", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()];
+    start.concat().into_iter().chain(data).collect()
+}
+
+#[test]
+fn csv_dialects_give_the_same_rows() {
+    for text in [
+        "1,2,3,0.5\n-4,5,6,1.25",
+        "\u{feff}x,y,z,r\r\n1, 2, 3, 0.5\r\n\r\n-4, 5, 6, 1.25\r\n,,,\r\n",
+        "R;Z;Y;X\r0,5;3;2;1\r1,25;6;5;\u{2212}4\r",
+        "1\t2\t3\t0,5\n-4\t5\t6\t1,25\n",
+        "  1   2\t3 .5\n# note\n -4 5 6 125e-2 \n",
+        "Survey of 3 May 2020,,,\n\nx,y,z,Radius (m),\n1,2,3,0.5,\n-4,5,6,1.25,\n",
+        "The 5\" balls\n1,2,3,0.5\n-4,5,6,1.25\n",
+        "# r x y z\n0.5,1,2,3\n1.25,-4,5,6\n",
+        "# columns are x y z r\n1 2 3 0.5\n-4 5 6 1.25\n",
+        ",name,x,y,z,r\n0,\"a, \"\"b\"\"\",1,2,3,\"0.5\"\n1,,-4,5,6,1.25\n",
+        "x,y,z,r\n1,2,3,0.5\nx,y,z,r\n-4,5,6,1.25\n",
+    ] {
+        assert_eq!(read(text, Layout::SPHERES), Ok(SPHERES.to_vec()), "{text:?}");
+    }
+    let utf16 = "\u{feff}1\t2\t3\t0.5\r\n-4\t5\t6\t1.25".encode_utf16().flat_map(u16::to_le_bytes);
+    assert_eq!(read(utf16.collect::<Vec<_>>(), Layout::SPHERES).unwrap(), SPHERES);
+}
+
+#[test]
+fn broken_or_ambiguous_csv_is_refused_with_its_line() {
+    for (text, cause) in [
+        ("1,2,3,4\n1,2,3\n", "line 2: 3 columns; a sphere needs 4"),
+        ("1,2,oops,4\n1,2,3,4\n", "line 1: \"oops\" is not a number"),
+        ("1,2,3,4\n#N/A,2,3,4\n", "line 2: \"#N/A\" is not a number"),
+        ("1,2,3,4\n1,,3,4\n", "line 2: y is empty"),
+        ("x,y,z,diameter\n1,2,3,4\n", "line 1: \"x,y,z,diameter\" is neither"),
+        ("x,y,z,r,X\n1,2,3,4,5\n", "line 1: two columns are named x"),
+        ("x,y,z,r\n1,2,3,0,5\n", "line 2: 5 columns; the header has 4"),
+        ("1;2;3;0,5\n1.234;2;3;4\n", "line 2: at \"1.234\""),
+        ("1\t2\t3\t4\n1,234\t2\t3\t4\n", "line 2: \"1,234\" may have"),
+        ("just words\n", "line 1"),
+    ] {
+        let message = read(text, Layout::SPHERES).unwrap_err();
+        assert!(message.starts_with(&format!("table, {cause}")), "{message}");
+    }
+}
+
+#[test]
+fn ray_range_is_optional() {
+    let ray = |t_max| vec![[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 0.0, t_max]];
+    assert_eq!(read("1,2,3,4,5,6", Layout::RAYS), Ok(ray(f32::INFINITY)));
+    assert_eq!(read("1,2,3,4,5,6,0,inf", Layout::RAYS), Ok(ray(f32::INFINITY)));
+    assert_eq!(read("tmax,ox,oy,oz,dx,dy,dz\n9,1,2,3,4,5,6", Layout::RAYS), Ok(ray(9.0)));
+    assert!(read("1,2,3,4,5,6,7", Layout::RAYS).unwrap_err().ends_with("a ray needs 6 or 8"));
+}
+
+#[test]
+fn table_without_rows_is_valid() {
+    for bytes in [vec![], b"x,y,z,r\n".to_vec(), npy("<f4", "False", "(0, 4)", [])] {
+        assert_eq!(read(bytes, Layout::SPHERES), Ok(vec![]));
+    }
+}
+
+#[test]
+fn npy_types_and_orders_give_the_same_blocks() {
+    const ROWS: i16 = 8200;
+    let by_row = || (0..ROWS).flat_map(|row| (0..4).map(move |column| row - column));
+    let by_column = || (0..4).flat_map(|column| (0..ROWS).map(move |row| row - column));
+    let expected: Vec<f32> = by_row().map(f32::from).collect();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.npy");
+    for bytes in [
+        npy("<f4", "False", "(8200, 4)", by_row().flat_map(|x| f32::from(x).to_le_bytes())),
+        npy(">f8", "True", "(8200, 4)", by_column().flat_map(|x| f64::from(x).to_be_bytes())),
+        npy("<i8", "True", "(8200L, 4L)", by_column().flat_map(|x| i64::from(x).to_le_bytes())),
+        npy(">i2", "False", "(8200, 4)", by_row().flat_map(i16::to_be_bytes)),
+    ] {
+        assert_eq!(read(&bytes, Layout::SPHERES).unwrap().as_flattened(), expected);
+        fs::write(&path, bytes).unwrap();
+        let mut table = TableReader::open(&path, Layout::SPHERES).unwrap();
+        let mut block = Vec::new();
+        for part in expected.chunks(4 * 3000).chain([&[][..]]) {
+            table.read_block(&mut block, 3000).unwrap();
+            assert_eq!(block.as_flattened(), part);
+        }
+    }
+}
+
+#[test]
+fn broken_npy_is_refused() {
+    for (descr, fortran, shape, cause) in [
+        ("<f4", "False", "(4000000000, 4)", "ends before"),
+        ("<f8", "True", "(18446744073709551615, 4)", "ends before"),
+        ("<f4", "False", "(1, 4)", "more data follows"),
+        ("<f4", "False", "(4, 2)", "2 columns"),
+        ("<f4", "False", "(1, 2, 4)", "reshape"),
+        ("<c8", "False", "(1, 4)", "\"<c8\" is not read"),
+    ] {
+        let message = read(npy(descr, fortran, shape, [0; 32]), Layout::SPHERES).unwrap_err();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn written_floats_read_back_with_the_same_bits() {
+    let spread = (0..u32::MAX).step_by(65_521).map(f32::from_bits).filter(|x| !x.is_nan());
+    let rows: Vec<_> = spread.map(|x| [x, -0.0, f32::INFINITY, 7.038531e-26]).collect();
+    let bits = |rows: &[[f32; 4]]| rows.iter().map(|row| row.map(f32::to_bits)).collect::<Vec<_>>();
+    let folder = tempfile::tempdir().unwrap();
+    for path in ["a.csv", "a.NPY"].map(|name| folder.path().join(name)) {
+        let names = ["x", "y", "z", "r"];
+        let mut table = TableWriter::create_plain(&path, &names, ValueType::F32).unwrap();
+        rows.iter().for_each(|row| table.write_row(&row.map(Value::F32)).unwrap());
+        table.finish().unwrap();
+        let back = TableReader::open(&path, Layout::SPHERES).unwrap().read_all().unwrap();
+        assert!(bits(&back) == bits(&rows));
+    }
+}
+
+#[test]
+fn structured_npy_has_named_packed_fields() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.npy");
+    let columns = [("ray", ValueType::U64), ("hit", ValueType::Bool)];
+    let mut table = TableWriter::create(&path, &columns).unwrap();
+    table.write_row(&[Value::U64(7), Value::Bool(true)]).unwrap();
+    assert!(table.write_row(&[Value::U32(7), Value::Bool(true)]).is_err());
+    table.finish().unwrap();
+    let bytes = fs::read(path).unwrap();
+    assert_eq!(
+        bytes[10..128].trim_ascii_end(),
+        b"{'descr': [('ray', '<u8'), ('hit', '|b1')], 'fortran_order': False, 'shape': (1,), }"
+    );
+    assert_eq!(bytes[128..], [7, 0, 0, 0, 0, 0, 0, 0, 1]);
+}
+
+#[test]
+fn unfinished_table_leaves_the_old_file_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.csv");
+    fs::write(&path, "old").unwrap();
+    let mut table = TableWriter::create(&path, &[("a", ValueType::U32)]).unwrap();
+    (0..100_000).for_each(|row| table.write_row(&[Value::U32(row)]).unwrap());
+    drop(table);
+    assert_eq!(fs::read(&path).unwrap(), b"old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
