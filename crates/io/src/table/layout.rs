@@ -21,8 +21,8 @@ impl Layout<8> {
             "dx direction_x dir_x",
             "dy direction_y dir_y",
             "dz direction_z dir_z",
-            "t_min t_near",
-            "t_max t_far",
+            "t_min min_t t_near near",
+            "t_max max_t t_far far",
         ],
         defaults: &[0.0, f64::INFINITY],
     };

@@ -65,10 +65,10 @@ impl<const N: usize> Parser<N> {
         let (width, expected) = (self.fields.width(), columns.len());
         if width > expected || self.fields.len() < expected {
             if header.is_some() {
-                refuse!("{width} columns; the header has {expected}");
+                refuse!("the header has {expected} columns, and this row {width}");
             }
             self.layout.check_width(width)?;
-            refuse!("{width} columns; the first row has {expected}");
+            refuse!("the first row has {expected} columns, and this one {width}");
         }
         let mut row = self.layout.blank_row();
         for (field, column) in self.fields.of(line).zip(columns) {

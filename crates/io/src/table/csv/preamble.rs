@@ -72,21 +72,25 @@ impl Preamble {
 
         let (delimiter, numbers) = self.best_split(line, |field| parse_any(field).is_some());
         let width = self.fields.width();
+        // A first row with a mistake in it must not pass for a title.
+        let filled = self.fields.of(line).filter(|field| !field.is_empty()).count();
+        let is_row = numbers == filled || numbers >= 2 && numbers * 2 >= filled;
+        if !is_row && (self.header.is_none() || self.commented_header) {
+            self.title = Some((number, line.to_vec()));
+            return Ok(None);
+        }
         if let Some(mut header) = self.header.take() {
-            // A sentence that merely mentions the columns is no header.
             if !self.commented_header || width == header.columns.len() {
                 if self.commented_header || numbers >= layout.required() {
                     header.delimiter = delimiter;
                 }
                 return Ok(Some(header));
             }
+            // A sentence that mentions the columns is harmless if it has them in the usual order.
+            if !header.columns.iter().flatten().is_sorted() {
+                refuse!("{width} columns; the commented header has {}", header.columns.len());
+            }
             self.title = None;
-        }
-        // A first row with a mistake in it must not pass for a title.
-        let filled = self.fields.of(line).filter(|field| !field.is_empty()).count();
-        if numbers < filled && (numbers < 2 || numbers * 2 < filled) {
-            self.title = Some((number, line.to_vec()));
-            return Ok(None);
         }
         if let Some((number, title)) = self.title.take() {
             let (_, names) = self.best_split(&title, |field| layout.column(field).is_some());
