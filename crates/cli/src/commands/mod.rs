@@ -1,0 +1,27 @@
+//! The subcommands, one to a file.
+
+mod cast;
+mod info;
+mod render;
+
+use crate::session::Session;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Count a scene's primitives and give its bounds
+    Info(info::Info),
+    /// Cast a table of rays at a scene
+    Cast(cast::Cast),
+    /// Draw a scene, or the built-in one, as a PNG
+    Render(render::Render),
+}
+
+impl Command {
+    pub fn run(self, session: &mut Session) -> anyhow::Result<()> {
+        match self {
+            Self::Info(command) => command.run(session),
+            Self::Cast(command) => command.run(session),
+            Self::Render(command) => command.run(session),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use lanecast::Geometry;
+use lanecast_io::OutputFile;
+
+use crate::camera::CameraOptions;
+use crate::demo::Demo;
+use crate::files;
+use crate::render::{Job, Material, Shade};
+use crate::scene::{self, Kind, Object, SceneFiles};
+use crate::session::{Session, grouped, timed};
+
+/// The longest side of a picture, in pixels.
+const MAX_SIDE: u32 = 16_384;
+
+#[derive(clap::Args)]
+#[command(mut_group(SceneFiles::GROUP, |group| group.required(false)))]
+pub struct Render {
+    /// The picture to write
+    #[arg(long, value_name = "FILE.png", value_parser = png_name)]
+    out: PathBuf,
+    /// Its width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    size: [u32; 2],
+    /// What a pixel shows
+    #[arg(long, value_enum, default_value_t = Shade::Lit)]
+    shade: Shade,
+    /// Camera rays for each pixel, with --shade lit or occlusion
+    #[arg(long, value_name = "N", default_value_t = 8,
+          value_parser = clap::value_parser!(u32).range(1..=1024))]
+    samples: u32,
+    #[command(flatten)]
+    scene: SceneFiles,
+    #[command(flatten)]
+    camera: CameraOptions,
+}
+
+impl Render {
+    pub fn run(self, session: &mut Session) -> Result<()> {
+        files::check(self.scene.paths(), Some(&self.out))?;
+        let placed = self.camera.placed()?;
+        let mut out = OutputFile::create(&self.out)?;
+        let demo = self.scene.is_empty().then(|| timed(&mut session.stats.load, Demo::generate));
+        let objects = match &demo {
+            Some(demo) => timed(&mut session.stats.load, || demo_objects(demo))?,
+            None => self.scene.load(session)?,
+        };
+        let scene = scene::build(&objects, session)?;
+
+        let view = match (placed, &demo) {
+            (Some(view), _) => view,
+            (None, Some(demo)) => self.camera.adjust(demo.view),
+            (None, None) => self.camera.frame(scene.bounds(), self.size),
+        };
+        let material = |object, primitive| match &demo {
+            Some(demo) => demo.material(object, primitive),
+            None => Material::clay(object),
+        };
+        let Self { size, shade, samples, .. } = self;
+        let job = Job { scene: &scene, material: &material, view, size, shade, samples };
+        session.stage("Rendering", Some(u64::from(size[0]) * u64::from(size[1])));
+        let picture = timed(&mut session.stats.query, || job.render(&session.progress))?;
+        session.stats.rays = picture.rays;
+        session.progress.finish_and_clear();
+
+        let name = self.out.display();
+        out.write_all(&encode(&picture.pixels, size)?).with_context(|| name.to_string())?;
+        out.commit()?;
+        let [width, height] = size;
+        let report = format!("{name}: {width}x{height}, {}", summary(&objects, session));
+        writeln!(io::stdout(), "{report}").context("standard output")
+    }
+}
+
+fn demo_objects(demo: &Demo) -> Result<Vec<Object>> {
+    let object = |kind, geometry| Object { source: "built-in".into(), kind, geometry };
+    Ok(vec![
+        object(Kind::Triangles, Geometry::triangles(&demo.vertices, &demo.faces)?),
+        object(Kind::Spheres, Geometry::spheres(&demo.spheres)?),
+        object(Kind::Boxes, Geometry::boxes(&demo.boxes)?),
+    ])
+}
+
+fn summary(objects: &[Object], session: &Session) -> String {
+    let counts = Kind::ALL.map(|kind| (scene::count(objects, kind) as u64, kind.name()));
+    let counts = counts.map(|(count, name)| format!("{} {name}", grouped(count))).join(", ");
+    let (stats, threads) = (&session.stats, rayon::current_num_threads());
+    let seconds = stats.query.as_secs_f64();
+    format!(
+        "{counts}\n{} rays in {seconds:.2} s, shading included: {:.1} million rays per second \
+         ({}, {threads} thread{})",
+        grouped(stats.rays),
+        stats.rays as f64 / seconds / 1e6,
+        stats.backend,
+        if threads == 1 { "" } else { "s" },
+    )
+}
+
+fn encode(pixels: &[[u8; 3]], [width, height]: [u32; 2]) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(pixels.as_flattened())?;
+    writer.finish()?;
+    Ok(bytes)
+}
+
+fn png_name(text: &str) -> Result<PathBuf, &'static str> {
+    let is_png = text.to_ascii_lowercase().ends_with(".png");
+    is_png.then(|| text.into()).ok_or("the picture is a PNG, so its name must end in .png")
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    text.split_once(['x', 'X'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]))
+        .ok_or_else(|| format!("expected two sides from 1 to {MAX_SIDE}, such as 1280x720"))
+}

@@ -1,0 +1,77 @@
+//! The built-in scene: a knot of eight strands over a field of columns, with spheres.
+//!
+//! It has the same bits on every CPU, as it uses only exact arithmetic, `libm` and an integer
+//! random generator with a fixed seed.
+
+mod field;
+mod knot;
+
+use glam::Vec3;
+
+pub use crate::camera::View;
+use crate::render::{Material, from_hex};
+
+/// One colour for each strand of the knot.
+const PALETTE: [u32; knot::STRANDS] =
+    [0xe63946, 0xf4703a, 0xfaa73c, 0xfbe2b0, 0x4cc9b0, 0x1a9bb0, 0x2a62b0, 0x8c3f9e];
+
+/// The scene's raw data.
+///
+/// ```
+/// let demo = lanecast_cli::demo::Demo::generate();
+/// let knot = lanecast::Geometry::triangles(&demo.vertices, &demo.faces)?;
+/// let camera = demo.view.camera([1280, 720])?;
+/// # Ok::<(), lanecast::Error>(())
+/// ```
+pub struct Demo {
+    /// The positions of the knot.
+    pub vertices: Vec<[f32; 3]>,
+    /// Its triangles, which form closed tubes and face outwards.
+    pub faces: Vec<[u32; 3]>,
+    /// `x, y, z, radius`.
+    pub spheres: Vec<[f32; 4]>,
+    /// The minimum, then the maximum.
+    pub boxes: Vec<[f32; 6]>,
+    /// The camera.
+    pub view: View,
+    sphere_materials: Vec<Material>,
+    box_materials: Vec<Material>,
+}
+
+impl Demo {
+    /// Makes the scene.
+    pub fn generate() -> Self {
+        let (vertices, faces) = knot::mesh();
+        let mut random = Random(8);
+        let (boxes, box_materials) = field::columns(&mut random);
+        let (spheres, sphere_materials) = field::spheres(&boxes, &mut random);
+        let view =
+            View { eye: [7.0, 8.2, 16.5], target: [0.0, 2.7, 0.0], up: [0.0, 1.0, 0.0], fov: 30.0 };
+        Self { vertices, faces, spheres, boxes, view, sphere_materials, box_materials }
+    }
+
+    /// The objects are the knot, the spheres and the boxes, in that order.
+    pub(crate) fn material(&self, object: u32, primitive: u32) -> Material {
+        let primitive = primitive as usize;
+        match object {
+            0 => Material::glazed(color(primitive / knot::FACES_PER_STRAND)),
+            1 => self.sphere_materials[primitive],
+            _ => self.box_materials[primitive],
+        }
+    }
+}
+
+fn color(index: usize) -> Vec3 {
+    from_hex(PALETTE[index % PALETTE.len()])
+}
+
+/// Knuth's 64-bit linear congruential generator.
+struct Random(u64);
+
+impl Random {
+    /// A number from 0 up to 1.
+    fn unit(&mut self) -> f32 {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 40) as f32 / (1 << 24) as f32
+    }
+}

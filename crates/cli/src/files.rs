@@ -1,0 +1,42 @@
+//! File arguments, where `-` is standard input or output.
+
+use std::io;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use lanecast_io::{Layout, TableReader, TableWriter, ValueType};
+
+use crate::exit::Usage;
+
+pub fn is_standard(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub fn open_table<const N: usize>(path: &Path, layout: Layout<N>) -> Result<TableReader<N>> {
+    Ok(match is_standard(path) {
+        true => TableReader::new(io::stdin(), "standard input", layout)?,
+        false => TableReader::open(path, layout)?,
+    })
+}
+
+pub fn create_table(path: &Path, columns: &[(&str, ValueType)]) -> Result<TableWriter> {
+    Ok(match is_standard(path) {
+        true => TableWriter::new(io::stdout(), "standard output", columns)?,
+        false => TableWriter::create(path, columns)?,
+    })
+}
+
+/// Refuses to replace an input, or to read two tables from standard input.
+pub fn check<'a>(inputs: impl Iterator<Item = &'a Path>, out: Option<&Path>) -> Result<()> {
+    let (standard, named): (Vec<_>, Vec<_>) = inputs.partition(|path| is_standard(path));
+    if standard.len() > 1 {
+        bail!(Usage("only one table can come from standard input".into()));
+    }
+    if let Some(out) = out.filter(|out| out.is_file())
+        && let Ok(target) = out.canonicalize()
+        && named.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target))
+    {
+        bail!(Usage(format!("{} is also an input; give --out another name", out.display())));
+    }
+    Ok(())
+}

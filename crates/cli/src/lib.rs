@@ -1,0 +1,32 @@
+//! The inside of the `lanecast` program. This library is internal: any version may change it.
+
+#![forbid(unsafe_code)]
+
+mod camera;
+mod commands;
+pub mod demo;
+mod exit;
+mod files;
+mod render;
+mod scene;
+mod session;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Cast rays at meshes, spheres and boxes, on SIMD lanes and all cores.
+#[derive(Parser)]
+#[command(name = "lanecast", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+    #[command(flatten)]
+    settings: session::Settings,
+}
+
+/// Runs the program on the arguments of the process.
+pub fn run() -> ExitCode {
+    let Arguments { command, settings } = Arguments::parse();
+    exit::status(session::Session::run(settings, |session| command.run(session)))
+}

@@ -1,0 +1,236 @@
+//! Sunlight, sky occlusion and reflections. Each step is one batch over a tile of pixels.
+
+use anyhow::Result;
+use glam::Vec3;
+use indicatif::ProgressBar;
+use lanecast::{AnyHits, Columns, Hits, Ray};
+use rayon::prelude::*;
+
+use super::color::{expose, to_byte};
+use super::light::{Light, SUNLIGHT};
+use super::sampling::{self, Disc};
+use super::{Job, Picture, Shade};
+
+/// A tile's side in pixels. Its rays stay in cache.
+const TILE: u32 = 16;
+/// Samples sit on a grid this many times finer than the pixels.
+const SUBPIXELS: u32 = 16;
+/// Sky rays for each point that the camera sees.
+const SKY_RAYS: u32 = 2;
+/// How often a ray is mirrored.
+const MAX_BOUNCES: u32 = 2;
+/// How far sky rays go, as a share of the scene's diagonal. Unlimited, they would leave a room dark.
+const SKY_REACH: f32 = 0.1;
+/// Stands in for the light that bounces off whatever hides the sky.
+const BOUNCE: Vec3 = Vec3::new(0.24, 0.19, 0.15);
+/// Lifts a new ray off its surface, as a share of the magnitudes that were rounded to find it.
+const LIFT: f32 = 8.0 * f32::EPSILON;
+
+pub fn render(job: &Job, progress: &ProgressBar) -> Result<Picture> {
+    let [width, height] = job.size;
+    let camera = job.view.camera(job.size.map(|side| side * SUBPIXELS))?;
+    let diagonal = job.scene.bounds().map_or(0.0, |bounds| {
+        Vec3::from(bounds.min).as_dvec3().distance(Vec3::from(bounds.max).as_dvec3()) as f32
+    });
+    let shader = Shader {
+        job,
+        light: Light::new(&job.view),
+        disc: Disc::new(),
+        reach: SKY_REACH * diagonal,
+    };
+    let offsets: Vec<_> = (0..job.samples)
+        .map(|sample| (sampling::square(sample, job.samples) * SUBPIXELS as f32).as_uvec2())
+        .collect();
+
+    let mut pixels = vec![[0; 3]; width as usize * height as usize];
+    let render_band = |(band, pixels): (usize, &mut [[u8; 3]])| -> Result<u64> {
+        let top = band as u32 * TILE;
+        let mut tile = Tile::default();
+        for left in (0..width).step_by(TILE as usize) {
+            let row = |y| (left..width.min(left + TILE)).map(move |x| [x, y]);
+            let places = || (top..height.min(top + TILE)).flat_map(row);
+            for [x, y] in places() {
+                for (sample, offset) in (0..).zip(&offsets) {
+                    let ray = camera.ray(x * SUBPIXELS + offset.x, y * SUBPIXELS + offset.y);
+                    tile.paths.push(ray, Path { pixel: [x, y], sample, weight: Vec3::ONE });
+                }
+            }
+            shader.trace(&mut tile)?;
+            for [x, y] in places() {
+                let light = tile.light[slot([x, y])] / job.samples as f32;
+                pixels[((y - top) * width + x) as usize] = match job.shade {
+                    Shade::Occlusion => [to_byte(light.x); 3],
+                    _ => expose(light),
+                };
+            }
+        }
+        progress.inc(pixels.len() as u64);
+        Ok(tile.rays)
+    };
+    let bands = pixels.par_chunks_mut((width * TILE) as usize).with_max_len(1).enumerate();
+    let rays = bands.map(render_band).sum::<Result<u64>>()?;
+    Ok(Picture { pixels, rays })
+}
+
+/// A pixel's place within its tile.
+fn slot([x, y]: [u32; 2]) -> usize {
+    (y % TILE * TILE + x % TILE) as usize
+}
+
+/// What a ray from the camera, or its reflection, is for.
+#[derive(Clone, Copy)]
+struct Path {
+    pixel: [u32; 2],
+    sample: u32,
+    /// The share of the light that it finds which reaches the camera.
+    weight: Vec3,
+}
+
+/// Rays, each with a note of what to do with its answer.
+struct Queue<T> {
+    rays: Vec<Ray>,
+    notes: Vec<T>,
+}
+
+impl<T> Default for Queue<T> {
+    fn default() -> Self {
+        Self { rays: Vec::new(), notes: Vec::new() }
+    }
+}
+
+impl<T> Queue<T> {
+    fn push(&mut self, ray: Ray, note: T) {
+        self.rays.push(ray);
+        self.notes.push(note);
+    }
+
+    fn clear(&mut self) {
+        self.rays.clear();
+        self.notes.clear();
+    }
+}
+
+/// Buffers that are reused from tile to tile.
+#[derive(Default)]
+struct Tile {
+    light: Vec<Vec3>,
+    paths: Queue<Path>,
+    mirrored: Queue<Path>,
+    /// With the slot, and the light that it gains if the ray is not blocked. They are two batches
+    /// because only the sun's rays are coherent.
+    to_sun: Queue<(usize, Vec3)>,
+    to_sky: Queue<(usize, Vec3)>,
+    rays: u64,
+}
+
+/// Where a path meets the scene.
+struct Surface {
+    point: Vec3,
+    /// On the side that was struck.
+    normal: Vec3,
+}
+
+struct Shader<'a> {
+    job: &'a Job<'a>,
+    light: Light,
+    disc: Disc,
+    reach: f32,
+}
+
+impl Shader<'_> {
+    /// Uses up the tile's paths, and leaves the sum of each pixel's samples.
+    fn trace(&self, tile: &mut Tile) -> Result<()> {
+        let scene = self.job.scene;
+        let (mut hits, mut blocked) = (Hits::new(), AnyHits::new());
+        tile.light.clear();
+        tile.light.resize((TILE * TILE) as usize, Vec3::ZERO);
+        for bounce in 0..=MAX_BOUNCES {
+            let mut paths = std::mem::take(&mut tile.paths);
+            scene.batch(&paths.rays).columns(Columns::IDS | Columns::NORMAL).closest(&mut hits)?;
+            tile.rays += hits.len() as u64;
+            for (index, (ray, &path)) in paths.rays.iter().zip(&paths.notes).enumerate() {
+                self.shade(tile, path, ray, &hits, index, bounce);
+            }
+            paths.clear();
+            tile.paths = std::mem::replace(&mut tile.mirrored, paths);
+        }
+        for queue in [&mut tile.to_sun, &mut tile.to_sky] {
+            scene.batch(&queue.rays).any(&mut blocked)?;
+            tile.rays += blocked.len() as u64;
+            for (&(slot, light), &blocked) in queue.notes.iter().zip(blocked.hit()) {
+                tile.light[slot] += if blocked { Vec3::ZERO } else { light };
+            }
+            queue.clear();
+        }
+        Ok(())
+    }
+
+    fn shade(&self, tile: &mut Tile, path: Path, ray: &Ray, hits: &Hits, i: usize, bounce: u32) {
+        let lit = self.job.shade == Shade::Lit;
+        let (slot, direction, t) = (slot(path.pixel), Vec3::from(ray.direction()), hits.t()[i]);
+        if t == f32::INFINITY {
+            tile.light[slot] +=
+                if lit { path.weight * self.light.sky(direction) } else { Vec3::ONE };
+            return;
+        }
+        let normal = Vec3::from(hits.normal()[i]) * if hits.front()[i] { 1.0 } else { -1.0 };
+        let origin = Vec3::from(ray.origin());
+        let point = origin + t * direction + normal * (LIFT * (origin.abs().max_element() + t));
+        let surface = Surface { point, normal };
+        if !lit {
+            return self.queue_sky(tile, path, &surface, SKY_RAYS, |_| Vec3::ONE);
+        }
+
+        let material = (self.job.material)(hits.object()[i], hits.primitive()[i]);
+        let facing = -direction.dot(normal);
+        let mut mirror = material.mirror;
+        let mut highlight = 0.0;
+        if mirror != Vec3::ZERO {
+            // Schlick's approximation: any polished surface is a mirror at a grazing angle.
+            let grazing = 1.0 - facing;
+            mirror += (1.0 - mirror) * (grazing * grazing) * (grazing * grazing) * grazing;
+            let reflected = direction.reflect(normal);
+            let weight = path.weight * mirror;
+            if bounce < MAX_BOUNCES && weight.max_element() > 0.02 {
+                tile.mirrored.push(Ray::new(point, reflected), Path { weight, ..path });
+            } else {
+                tile.light[slot] += weight * self.light.sky(reflected);
+            }
+            // The 64th power of the cosine.
+            highlight = (0..6).fold(reflected.dot(self.light.sun).max(0.0), |x, _| x * x);
+        }
+        let diffuse = path.weight * material.diffuse * (1.0 - mirror);
+
+        let sunward = normal.dot(self.light.sun);
+        if sunward > 0.0 {
+            let spot = self.disc.point(path.sample, self.job.samples, sampling::dither(path.pixel));
+            let light = SUNLIGHT * (diffuse * sunward + path.weight * highlight);
+            tile.to_sun.push(Ray::new(point, self.light.towards_sun(spot)), (slot, light));
+        }
+        // Bounced light takes on the colour of its surroundings, for which the surface's own stands.
+        let bounced = BOUNCE * material.diffuse * (0.5 + 0.5 * facing);
+        tile.light[slot] += diffuse * bounced;
+        let count = if bounce == 0 { SKY_RAYS } else { 1 };
+        self.queue_sky(tile, path, &surface, count, |towards| diffuse * self.light.sky(towards));
+    }
+
+    /// Queues rays over the surface's hemisphere, weighted by the cosine.
+    fn queue_sky(
+        &self,
+        tile: &mut Tile,
+        path: Path,
+        surface: &Surface,
+        count: u32,
+        light: impl Fn(Vec3) -> Vec3,
+    ) {
+        let (tangent, bitangent) = surface.normal.any_orthonormal_pair();
+        let (dither, total) = (sampling::dither(path.pixel), self.job.samples * count);
+        for index in path.sample * count..(path.sample + 1) * count {
+            let spot = self.disc.point(index, total, dither);
+            let height = (1.0 - spot.length_squared()).max(0.0).sqrt();
+            let towards = spot.x * tangent + spot.y * bitangent + height * surface.normal;
+            let ray = Ray::new(surface.point, towards).with_range(0.0, self.reach);
+            tile.to_sky.push(ray, (slot(path.pixel), light(towards) / count as f32));
+        }
+    }
+}
