@@ -74,7 +74,7 @@ fn built_in_scene_has_the_recorded_bits() {
     let words = reals.into_iter().map(f32::to_bits).chain(faces.into_flattened());
     let hash =
         words.fold(0u64, |hash, word| (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3));
-    assert_eq!(hash, 0);
+    assert_eq!(hash, 13_666_114_182_320_708_985);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::render::{Material, from_hex};
 /// Columns from the centre to an edge.
 const HALF: i32 = 64;
 const PITCH: f32 = 0.5;
-const HALF_WIDTH: f32 = 0.235;
+const HALF_WIDTH: f32 = 0.24;
 /// The radius of the level floor under the knot.
 const FLOOR_RADIUS: f32 = 5.2;
 const BEADS: usize = 420;
@@ -26,15 +26,25 @@ pub fn columns(random: &mut Random) -> (Vec<[f32; 6]>, Vec<Material>) {
         let rise = (0.55 - 0.06 * z - 0.02 * x).clamp(0.1, 1.3);
         let top = ramp * (rise * (0.3 + 2.2 * swell) + 0.3 * random.unit());
 
-        let tint = from_hex(0xe9e2d8).lerp(from_hex(0x6f9fb4), (top / 2.6).min(1.0));
-        let material = Material::matt(tint * (0.8 + 0.08 * random.unit()));
+        let tint = from_hex(0xe9e2d8).lerp(from_hex(0x5590b0), (top / 2.6).min(1.0));
+        let material = hazy(Material::matt(tint * (0.8 + 0.08 * random.unit())), x, z);
         ([x - HALF_WIDTH, -0.5, z - HALF_WIDTH, x + HALF_WIDTH, top, z + HALF_WIDTH], material)
     };
-    cells.map(column).unzip()
+    // A slab keeps the sky from showing through the gaps.
+    let edge = HALF as f32 * PITCH;
+    let slab = ([-edge, -1.0, -edge, edge, -0.4, edge], Material::matt(from_hex(0x807870)));
+    cells.map(column).chain([slab]).unzip()
+}
+
+/// Fades the field towards its edge, which gives depth and hides where it ends.
+fn hazy(material: Material, x: f32, z: f32) -> Material {
+    let edge = HALF as f32 * PITCH;
+    let share = ((Vec2::new(x, z).length() - FLOOR_RADIUS) / (edge - FLOOR_RADIUS)).clamp(0.0, 1.0);
+    Material { haze: share * share, ..material }
 }
 
 pub fn spheres(columns: &[[f32; 6]], random: &mut Random) -> (Vec<[f32; 4]>, Vec<Material>) {
-    let (silver, gold) = (Material::metal(from_hex(0xf4f4f6)), Material::metal(from_hex(0xffd080)));
+    let (silver, gold) = (Material::metal(from_hex(0xf4f4f6)), Material::metal(from_hex(0xffb862)));
     let mut spheres = vec![
         ([-4.1, 1.15, 2.2, 1.15], silver),
         ([4.4, 0.95, -1.2, 0.95], gold),
@@ -54,7 +64,7 @@ pub fn spheres(columns: &[[f32; 6]], random: &mut Random) -> (Vec<[f32; 4]>, Vec
         let under_knot = center.x.abs() < 3.0 && center.z.abs() < 1.6;
         if !under_knot && spheres.iter().all(clear) {
             let material = if bead % 5 == 0 { gold } else { Material::glazed(color(bead)) };
-            spheres.push((center.extend(radius).to_array(), material));
+            spheres.push((center.extend(radius).to_array(), hazy(material, center.x, center.z)));
         }
     }
     spheres.into_iter().unzip()

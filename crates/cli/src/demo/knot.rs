@@ -13,7 +13,7 @@ pub const FACES_PER_STRAND: usize = (2 * RINGS * SIDES) as usize;
 
 const CENTER: DVec3 = DVec3::new(0.0, 3.05, 0.0);
 const ROPE_RADIUS: f64 = 0.37;
-const STRAND_RADIUS: f64 = 0.125;
+const STRAND_RADIUS: f64 = 0.138;
 /// A whole number, so that each strand meets its own start.
 const TWISTS: f64 = 6.0;
 

@@ -1,6 +1,6 @@
 //! The built-in scene: a knot of eight strands over a field of columns, with spheres.
 //!
-//! It has the same bits on every CPU, as it uses only exact arithmetic, `libm` and an integer
+//! It has the same bits on every CPU, as it uses only IEEE arithmetic, `libm` and an integer
 //! random generator with a fixed seed.
 
 mod field;
@@ -46,7 +46,7 @@ impl Demo {
         let (boxes, box_materials) = field::columns(&mut random);
         let (spheres, sphere_materials) = field::spheres(&boxes, &mut random);
         let view =
-            View { eye: [7.0, 8.2, 16.5], target: [0.0, 2.7, 0.0], up: [0.0, 1.0, 0.0], fov: 30.0 };
+            View { eye: [4.6, 6.3, 14.6], target: [0.0, 2.6, 0.0], up: [0.0, 1.0, 0.0], fov: 30.0 };
         Self { vertices, faces, spheres, boxes, view, sphere_materials, box_materials }
     }
 

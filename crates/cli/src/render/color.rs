@@ -8,24 +8,26 @@ pub struct Material {
     pub diffuse: Vec3,
     /// The share that it mirrors when seen head on. Zero for a matt surface.
     pub mirror: Vec3,
+    /// How far it has faded into the sky, from 0 to 1.
+    pub haze: f32,
 }
 
 impl Material {
     pub fn matt(diffuse: Vec3) -> Self {
-        Self { diffuse, mirror: Vec3::ZERO }
+        Self { diffuse, mirror: Vec3::ZERO, haze: 0.0 }
     }
 
     pub fn glazed(diffuse: Vec3) -> Self {
-        Self { diffuse, mirror: Vec3::splat(0.05) }
+        Self { mirror: Vec3::splat(0.05), ..Self::matt(diffuse) }
     }
 
     pub fn metal(tint: Vec3) -> Self {
-        Self { diffuse: tint * 0.1, mirror: tint * 0.85 }
+        Self { mirror: tint * 0.88, ..Self::matt(tint * 0.6) }
     }
 
     /// A matt colour that tells the objects of a scene apart.
     pub fn clay(object: u32) -> Self {
-        const COLORS: [u32; 5] = [0xdcc3a5, 0xe07a5f, 0x5f9ea8, 0xe9c46a, 0x8d7fb5];
+        const COLORS: [u32; 5] = [0xbaa592, 0xe07a5f, 0x5f9ea8, 0xe9c46a, 0x8d7fb5];
         Self::matt(from_hex(COLORS[object as usize % COLORS.len()]))
     }
 }

@@ -4,9 +4,9 @@ use glam::{Vec2, Vec3};
 
 use crate::camera::View;
 
-pub const SUNLIGHT: Vec3 = Vec3::new(1.25, 1.02, 0.76);
-const ZENITH: Vec3 = Vec3::new(0.36, 0.47, 0.68);
-const HORIZON: Vec3 = Vec3::new(0.66, 0.64, 0.64);
+pub const SUNLIGHT: Vec3 = Vec3::new(1.45, 1.17, 0.84);
+const ZENITH: Vec3 = Vec3::new(0.28, 0.38, 0.58);
+const HORIZON: Vec3 = Vec3::new(0.68, 0.75, 0.84);
 const GROUND: Vec3 = Vec3::new(0.30, 0.27, 0.25);
 /// The sun's angular radius in radians, which is what softens shadows.
 const SUN_RADIUS: f32 = 0.045;
@@ -23,7 +23,7 @@ impl Light {
         let [eye, target, up] = [view.eye, view.target, view.up].map(|v| Vec3::from(v).as_dvec3());
         let up = up.normalize();
         let right = (target - eye).cross(up).normalize();
-        let sun = (0.85 * up - 0.8 * right + 0.35 * right.cross(up)).normalize().as_vec3();
+        let sun = (up - 0.7 * right + 0.3 * right.cross(up)).normalize().as_vec3();
         Self { up: up.as_vec3(), sun, across_sun: sun.any_orthonormal_pair() }
     }
 
@@ -35,6 +35,10 @@ impl Light {
     /// The light that arrives from a unit direction, without the sun's.
     pub fn sky(&self, direction: Vec3) -> Vec3 {
         let height = direction.dot(self.up);
-        HORIZON.lerp(if height > 0.0 { ZENITH } else { GROUND }, height.abs())
+        if height > 0.0 {
+            HORIZON.lerp(ZENITH, height)
+        } else {
+            HORIZON.lerp(GROUND, height * height)
+        }
     }
 }

@@ -1,26 +1,25 @@
 //! Sunlight, sky occlusion and reflections. Each step is one batch over a tile of pixels.
 
 use anyhow::Result;
-use glam::Vec3;
+use glam::{UVec2, Vec3};
 use indicatif::ProgressBar;
 use lanecast::{AnyHits, Columns, Hits, Ray};
 use rayon::prelude::*;
 
 use super::color::{expose, to_byte};
+use super::lens::Lens;
 use super::light::{Light, SUNLIGHT};
 use super::sampling::{self, Disc};
 use super::{Job, Picture, Shade};
 
 /// A tile's side in pixels. Its rays stay in cache.
 const TILE: u32 = 16;
-/// Samples sit on a grid this many times finer than the pixels.
-const SUBPIXELS: u32 = 16;
 /// Sky rays for each point that the camera sees.
 const SKY_RAYS: u32 = 2;
 /// How often a ray is mirrored.
 const MAX_BOUNCES: u32 = 2;
 /// How far sky rays go, as a share of the scene's diagonal. Unlimited, they would leave a room dark.
-const SKY_REACH: f32 = 0.1;
+const SKY_REACH: f32 = 0.05;
 /// Stands in for the light that bounces off whatever hides the sky.
 const BOUNCE: Vec3 = Vec3::new(0.24, 0.19, 0.15);
 /// Lifts a new ray off its surface, as a share of the magnitudes that were rounded to find it.
@@ -28,7 +27,7 @@ const LIFT: f32 = 8.0 * f32::EPSILON;
 
 pub fn render(job: &Job, progress: &ProgressBar) -> Result<Picture> {
     let [width, height] = job.size;
-    let camera = job.view.camera(job.size.map(|side| side * SUBPIXELS))?;
+    let lens = Lens::new(&job.view, job.size)?;
     let diagonal = job.scene.bounds().map_or(0.0, |bounds| {
         Vec3::from(bounds.min).as_dvec3().distance(Vec3::from(bounds.max).as_dvec3()) as f32
     });
@@ -38,9 +37,8 @@ pub fn render(job: &Job, progress: &ProgressBar) -> Result<Picture> {
         disc: Disc::new(),
         reach: SKY_REACH * diagonal,
     };
-    let offsets: Vec<_> = (0..job.samples)
-        .map(|sample| (sampling::square(sample, job.samples) * SUBPIXELS as f32).as_uvec2())
-        .collect();
+    let offsets: Vec<_> =
+        (0..job.samples).map(|sample| sampling::square(sample, job.samples)).collect();
 
     let mut pixels = vec![[0; 3]; width as usize * height as usize];
     let render_band = |(band, pixels): (usize, &mut [[u8; 3]])| -> Result<u64> {
@@ -50,8 +48,8 @@ pub fn render(job: &Job, progress: &ProgressBar) -> Result<Picture> {
             let row = |y| (left..width.min(left + TILE)).map(move |x| [x, y]);
             let places = || (top..height.min(top + TILE)).flat_map(row);
             for [x, y] in places() {
-                for (sample, offset) in (0..).zip(&offsets) {
-                    let ray = camera.ray(x * SUBPIXELS + offset.x, y * SUBPIXELS + offset.y);
+                for (sample, &offset) in (0..).zip(&offsets) {
+                    let ray = lens.ray(UVec2::new(x, y).as_vec2() + offset);
                     tile.paths.push(ray, Path { pixel: [x, y], sample, weight: Vec3::ONE });
                 }
             }
@@ -182,6 +180,8 @@ impl Shader<'_> {
         }
 
         let material = (self.job.material)(hits.object()[i], hits.primitive()[i]);
+        tile.light[slot] += path.weight * material.haze * self.light.sky(direction);
+        let path = Path { weight: path.weight * (1.0 - material.haze), ..path };
         let facing = -direction.dot(normal);
         let mut mirror = material.mirror;
         let mut highlight = 0.0;

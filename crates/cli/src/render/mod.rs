@@ -1,6 +1,7 @@
 //! Turns a scene into pixels.
 
 mod color;
+mod lens;
 mod light;
 mod lit;
 mod maps;

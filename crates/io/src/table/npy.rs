@@ -7,6 +7,8 @@ use super::Layout;
 use super::npy_header::Header;
 use super::reader::Stream;
 use crate::error::{Error, Result, refuse};
+use crate::number::ByteOrder::{self, Little};
+use crate::number::Scalar;
 
 /// Rows fetched at once: enough to hide a seek for each column, and few enough to stay in cache.
 const CHUNK_ROWS: usize = 8192;
@@ -77,8 +79,6 @@ impl<const N: usize> Reader<N> {
     }
 
     pub(super) fn read(&mut self, max_rows: usize, mut push: impl FnMut([f64; N])) -> Result<()> {
-        let Header { scalar, order, fortran, .. } = self.header;
-        let size = scalar.size();
         let end = self.rows.min(self.done.saturating_add(max_rows as u64));
         while self.done < end {
             let count = (end - self.done).min(CHUNK_ROWS as u64) as usize;
@@ -86,15 +86,12 @@ impl<const N: usize> Reader<N> {
                 io::ErrorKind::UnexpectedEof => cut_short(self.rows),
                 _ => Error::io(error),
             })?;
-            let (row_step, column_step) = if fortran { (1, count) } else { (self.width, 1) };
-            for index in 0..count {
-                let mut row = self.blank_row;
-                for (column, number) in row[..self.width].iter_mut().enumerate() {
-                    let bytes = &self.chunk[(index * row_step + column * column_step) * size..];
-                    *number = scalar.read(bytes, order).ok_or_else(|| cut_short(self.rows))?;
-                }
-                push(row);
-            }
+            // Constant arguments give the usual types a loop without a choice in it.
+            match (self.header.scalar, self.header.order) {
+                (Scalar::F32, Little) => self.decode(count, Scalar::F32, Little, &mut push),
+                (Scalar::F64, Little) => self.decode(count, Scalar::F64, Little, &mut push),
+                (scalar, order) => self.decode(count, scalar, order, &mut push),
+            }?;
             self.done += count as u64;
         }
         if let Source::Rows(stream) = &mut self.source
@@ -102,6 +99,31 @@ impl<const N: usize> Reader<N> {
             && stream.read_exact(&mut [0]).is_ok()
         {
             return Err(overlong(self.rows));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn decode(
+        &self,
+        count: usize,
+        scalar: Scalar,
+        order: ByteOrder,
+        push: &mut impl FnMut([f64; N]),
+    ) -> Result<()> {
+        let (row_step, column_step) =
+            if self.header.fortran { (1, count) } else { (self.width, 1) };
+        for index in 0..count {
+            let mut row = self.blank_row;
+            for (column, number) in row.iter_mut().enumerate() {
+                if column < self.width {
+                    let start = (index * row_step + column * column_step) * scalar.size();
+                    *number = scalar
+                        .read(&self.chunk[start..], order)
+                        .ok_or_else(|| cut_short(self.rows))?;
+                }
+            }
+            push(row);
         }
         Ok(())
     }
