@@ -10,7 +10,7 @@ const PLACED_FOV: f32 = 60.0;
 /// A longer lens distorts a framed object less.
 const FRAMING_FOV: f32 = 35.0;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Camera")]
 pub struct CameraOptions {
     /// Where the camera is

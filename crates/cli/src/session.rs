@@ -10,7 +10,7 @@ use lanecast::{Backend, Quality};
 use crate::exit::say;
 
 /// Above any machine's core count, and below where starting threads fails.
-const MAX_THREADS: i64 = 4096;
+const MAX_THREADS: i64 = 1024;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Engine")]

@@ -1,5 +1,6 @@
 //! The subcommands, one to a file.
 
+mod bench;
 mod cast;
 mod info;
 mod render;
@@ -14,6 +15,8 @@ pub enum Command {
     Cast(cast::Cast),
     /// Draw a scene, or the built-in one, as a PNG
     Render(render::Render),
+    /// Measure this CPU on a scene, or the built-in one
+    Bench(bench::Bench),
 }
 
 impl Command {
@@ -22,6 +25,7 @@ impl Command {
             Self::Info(command) => command.run(session),
             Self::Cast(command) => command.run(session),
             Self::Render(command) => command.run(session),
+            Self::Bench(command) => command.run(session),
         }
     }
 }

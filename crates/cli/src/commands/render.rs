@@ -2,7 +2,6 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use lanecast::Geometry;
 use lanecast_io::OutputFile;
 
 use crate::camera::CameraOptions;
@@ -75,12 +74,8 @@ impl Render {
 }
 
 fn demo_objects(demo: &Demo) -> Result<Vec<Object>> {
-    let object = |kind, geometry| Object { source: "built-in".into(), kind, geometry };
-    Ok(vec![
-        object(Kind::Triangles, Geometry::triangles(&demo.vertices, &demo.faces)?),
-        object(Kind::Spheres, Geometry::spheres(&demo.spheres)?),
-        object(Kind::Boxes, Geometry::boxes(&demo.boxes)?),
-    ])
+    let object = |(kind, geometry)| Object { source: "built-in".into(), kind, geometry };
+    Ok(Kind::ALL.into_iter().zip(demo.geometries()?).map(object).collect())
 }
 
 fn summary(objects: &[Object], session: &Session) -> String {

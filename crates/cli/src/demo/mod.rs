@@ -7,6 +7,7 @@ mod field;
 mod knot;
 
 use glam::Vec3;
+use lanecast::Geometry;
 
 pub use crate::camera::View;
 use crate::render::{Material, from_hex};
@@ -42,12 +43,18 @@ impl Demo {
     /// Makes the scene.
     pub fn generate() -> Self {
         let (vertices, faces) = knot::mesh();
-        let mut random = Random(8);
+        let mut random = Random::new(8);
         let (boxes, box_materials) = field::columns(&mut random);
         let (spheres, sphere_materials) = field::spheres(&boxes, &mut random);
         let view =
             View { eye: [4.6, 6.3, 14.6], target: [0.0, 2.6, 0.0], up: [0.0, 1.0, 0.0], fov: 30.0 };
         Self { vertices, faces, spheres, boxes, view, sphere_materials, box_materials }
+    }
+
+    /// The knot, the spheres and the boxes.
+    pub fn geometries(&self) -> Result<[Geometry; 3], lanecast::Error> {
+        let knot = Geometry::triangles(&self.vertices, &self.faces)?;
+        Ok([knot, Geometry::spheres(&self.spheres)?, Geometry::boxes(&self.boxes)?])
     }
 
     /// The objects are the knot, the spheres and the boxes, in that order.
@@ -66,11 +73,15 @@ fn color(index: usize) -> Vec3 {
 }
 
 /// Knuth's 64-bit linear congruential generator.
-struct Random(u64);
+pub(crate) struct Random(u64);
 
 impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(seed)
+    }
+
     /// A number from 0 up to 1.
-    fn unit(&mut self) -> f32 {
+    pub fn unit(&mut self) -> f32 {
         self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (self.0 >> 40) as f32 / (1 << 24) as f32
     }

@@ -1,0 +1,29 @@
+//! `lanecast bench`: a fixed workload that measures a CPU, and checks its answers.
+
+mod checksum;
+mod kernels;
+mod rays;
+mod report;
+mod suite;
+
+use anyhow::Result;
+use lanecast::Backend;
+
+use crate::scene::SceneFiles;
+use crate::session::Session;
+pub use report::Report;
+use suite::Suite;
+
+pub fn run(files: &SceneFiles, rounds: usize, session: &mut Session) -> Result<Report> {
+    let backends = match session.settings.backend {
+        Backend::Auto => Backend::available(),
+        backend => vec![backend],
+    };
+    let workload = rays::Workload::new(files, session)?;
+    session.stage("Preparing", None);
+    let mut suite = Suite::new(backends.clone());
+    kernels::add(&mut suite)?;
+    workload.add(&mut suite);
+    let (rows, checksum) = suite.measure(rounds, session)?;
+    Ok(Report::new(&backends, workload.name.clone(), rows, checksum))
+}

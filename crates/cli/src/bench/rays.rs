@@ -1,0 +1,105 @@
+//! Building a scene, and casting coherent and incoherent rays at it.
+
+use anyhow::Result;
+use glam::Vec3;
+use lanecast::{Backend, Camera, Columns, Geometry, Quality, Ray, Rays, Scene};
+
+use super::suite::Suite;
+use crate::camera::CameraOptions;
+use crate::demo::{Demo, Random};
+use crate::scene::SceneFiles;
+use crate::session::{Session, timed};
+
+const IMAGE: [u32; 2] = [640, 360];
+const RANDOM_RAYS: usize = 1 << 18;
+
+pub struct Workload {
+    pub name: String,
+    geometries: Vec<Geometry>,
+    scene: Scene,
+    camera: Camera,
+    random_rays: Vec<Ray>,
+}
+
+impl Workload {
+    /// With no files, it takes the built-in scene.
+    pub fn new(files: &SceneFiles, session: &mut Session) -> Result<Self> {
+        let (name, geometries, view) = if files.is_empty() {
+            let demo = Demo::generate();
+            ("built-in".into(), demo.geometries()?.into(), Some(demo.view))
+        } else {
+            let objects = files.load(session)?;
+            let names: Vec<_> = objects.iter().map(|object| object.source.as_str()).collect();
+            (
+                names.join(", "),
+                objects.into_iter().map(|object| object.geometry).collect::<Vec<_>>(),
+                None,
+            )
+        };
+        let (quality, backend) = (session.settings.quality, session.settings.backend);
+        let scene = timed(&mut session.stats.build, || build(&geometries, quality, (backend, 0)))?;
+        session.stats.backend = scene.backend();
+        let view = view.unwrap_or_else(|| CameraOptions::default().frame(scene.bounds(), IMAGE));
+
+        let [min, max] = scene.bounds().map_or([[0.0; 3]; 2], |b| [b.min, b.max]).map(Vec3::from);
+        let mut random = Random::new(2);
+        let mut in_cube = || Vec3::new(random.unit(), random.unit(), random.unit());
+        let ray = |_| Ray::new(min + (max - min) * in_cube(), in_cube() - 0.5);
+        let random_rays = (0..RANDOM_RAYS).map(ray).collect();
+        Ok(Self { name, geometries, scene, camera: view.camera(IMAGE)?, random_rays })
+    }
+
+    pub fn add<'a>(&'a self, suite: &mut Suite<'a>) {
+        let setups = suite.setups();
+        let primitives = self.geometries.iter().map(Geometry::len).sum();
+        // Builds are long, so only the fastest back end runs them, on one thread and on all.
+        let mut ends = vec![setups[suite.backends.len() - 1], setups[setups.len() - 1]];
+        ends.dedup();
+        for quality in [Quality::Fast, Quality::Balanced, Quality::Best] {
+            for &setup in &ends {
+                suite.add(
+                    &format!("build, {quality}"),
+                    setup,
+                    (primitives, "primitives"),
+                    move |()| build(&self.geometries, quality, setup).map(drop),
+                );
+            }
+        }
+
+        let batch = |rays: Rays<'a>, (backend, threads)| {
+            self.scene
+                .batch(rays)
+                .backend(backend)
+                .threads(threads)
+                .columns(Columns::IDS | Columns::UV)
+        };
+        let (pixels, random) = ((IMAGE[0] * IMAGE[1]) as usize, Rays::from(&self.random_rays));
+        for (name, rays, count) in [
+            ("coherent rays", (&self.camera).into(), pixels),
+            ("incoherent rays", random, RANDOM_RAYS),
+        ] {
+            for &setup in &setups {
+                suite.add(name, setup, (count, "rays"), move |hits| {
+                    batch(rays, setup).closest(hits)
+                });
+            }
+        }
+        for &setup in &setups {
+            suite.add("incoherent rays, any hit", setup, (RANDOM_RAYS, "rays"), move |hits| {
+                batch(random, setup).any(hits)
+            });
+        }
+    }
+}
+
+fn build(
+    geometries: &[Geometry],
+    quality: Quality,
+    (backend, threads): (Backend, usize),
+) -> Result<Scene, lanecast::Error> {
+    let mut builder = Scene::builder().quality(quality).backend(backend).threads(threads);
+    for geometry in geometries {
+        builder.add(geometry);
+    }
+    builder.build()
+}
