@@ -1,0 +1,3 @@
+//! Tests of lanecast through its public interface.
+
+mod tree;

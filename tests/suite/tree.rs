@@ -1,0 +1,97 @@
+//! The tree equals brute force bit for bit, on every path that a ray can take.
+
+use lanecast::Ray;
+use lanecast_tests::coherent::{self, Pattern};
+use lanecast_tests::compare::{Answers, scenes};
+use lanecast_tests::{Dice, Shape, World, for_all};
+use std::cell::Cell;
+
+/// Batches need over 1,024 rays to reach a second thread.
+fn equals_brute_force(cases: u32, rays: impl Fn(&mut Dice, &[Shape]) -> Vec<Ray>) {
+    let (total, hits) = (Cell::new(0), Cell::new(0));
+    for_all(cases, |dice| {
+        let world = dice.world(120);
+        let mut rays = rays(dice, &world.shapes());
+        if dice.one_in(3) {
+            coherent::spoil(dice, &mut rays);
+        }
+        let answers = Answers::new(&world, &rays);
+        answers.check_everywhere(dice);
+        total.set(total.get() + rays.len());
+        hits.set(hits.get() + answers.hits.iter().flatten().count());
+    });
+    let share = hits.get() as f64 / total.get() as f64;
+    assert!((0.1..0.95).contains(&share), "the generator is lopsided: {share} of the rays hit");
+}
+
+#[test]
+fn scattered_rays_equal_brute_force() {
+    equals_brute_force(64, |dice, shapes| dice.scattered(shapes, 1200));
+}
+
+#[test]
+fn fans_at_features_equal_brute_force() {
+    equals_brute_force(48, |dice, shapes| coherent::bundles(dice, shapes, Pattern::Fan, 20));
+}
+
+#[test]
+fn parallel_bundles_equal_brute_force() {
+    equals_brute_force(32, |dice, shapes| coherent::bundles(dice, shapes, Pattern::Parallel, 20));
+}
+
+#[test]
+fn converging_bundles_equal_brute_force() {
+    equals_brute_force(33, |dice, shapes| coherent::bundles(dice, shapes, Pattern::Converging, 20));
+}
+
+#[test]
+fn images_of_any_width_equal_brute_force() {
+    equals_brute_force(49, |dice, shapes| {
+        let pattern = dice.pick(&[Pattern::Fan, Pattern::Parallel, Pattern::Converging]);
+        let width = dice.pick(&[7, 23, 32, 37, 41, 64, 67, 129]);
+        let height = 1300 / width + dice.below(3);
+        coherent::grid(dice, shapes, pattern, [width, height])
+    });
+}
+
+#[test]
+fn lidar_rings_equal_brute_force() {
+    equals_brute_force(12, |dice, shapes| {
+        let size = dice.pick(&[[180, 16], [251, 9], [1500, 1]]);
+        coherent::lidar(dice, shapes, size)
+    });
+}
+
+/// Far from the origin, a clipped box is rounded by a good share of a thin triangle's width.
+#[test]
+fn spatial_splits_keep_the_edges_of_thin_triangles() {
+    for_all(13, |dice| {
+        (dice.frame.distance, dice.frame.lattice) = (dice.pick(&[4096.0, 65536.0]), false);
+        let mut world = World::default();
+        world.add_triangles(&dice.several(150, Dice::sliver));
+        let answers = Answers::new(&world, &dice.scattered(&world.shapes(), 4000));
+        for (label, scene) in scenes(&world) {
+            answers.check_batch(scene.batch(&answers.rays), &label);
+        }
+    });
+}
+
+#[test]
+fn scene_built_on_several_threads_equals_brute_force() {
+    let (mut dice, mut world) = (Dice::plain(1), World::default());
+    world.add_triangles(&dice.several(20_000, Dice::triangle));
+    world.add_spheres(&dice.several(2000, Dice::sphere));
+    world.add_boxes(&dice.several(2000, Dice::aabb));
+    let mut rays = coherent::bundles(&mut dice, &world.shapes(), Pattern::Fan, 8);
+    rays.extend(dice.scattered(&world.shapes(), 600));
+    let answers = Answers::new(&world, &rays);
+    for quality in lanecast_tests::QUALITIES {
+        let builder = world.builder().quality(quality);
+        let [one, several] = [1, 3].map(|n| builder.clone().threads(n).build().unwrap());
+        assert_eq!(one.tree_bytes(), several.tree_bytes());
+        for backend in lanecast::Backend::available() {
+            let label = format!("{backend}, {quality}");
+            answers.check_batch(several.batch(&rays).backend(backend), &label);
+        }
+    }
+}
