@@ -76,12 +76,14 @@ impl<S: Simd> Group<S> {
         filtered: &Filtered<S>,
         place: &Place,
     ) {
+        // A fan's origin and error bounds do not hold for the rays of other octants.
+        let hit = filtered.hit.and_not(self.idle);
         let settled = if ANY {
-            self.has_hit |= filtered.hit.bits();
-            self.idle = self.idle | filtered.hit;
+            self.has_hit |= hit.bits();
+            self.idle = self.idle | hit;
             filtered.miss
         } else {
-            let wins = filtered.hit & filtered.t_high.lt(self.clear);
+            let wins = hit & filtered.t_high.lt(self.clear);
             let number = (place.visit * LANES + place.lane) as u32;
             self.rays.t_max = wins.select(filtered.t_high, self.rays.t_max);
             self.clear = wins.select(filtered.t_low, self.clear);
