@@ -19,10 +19,15 @@ impl Surface for Aabb {
 
     /// At an edge or corner, the normal is that of the lowest axis.
     fn normal(&self, ray: &Ray, front: bool) -> [f32; 3] {
+        let face = |axis: usize| {
+            let (near, far) = faces(ray, self, axis);
+            (axis, if front { near } else { far })
+        };
+        // The ray enters by the last of the near faces, and leaves by the first of the far ones.
+        let wins = |a, b| if front { precedes(ray, b, a) } else { precedes(ray, a, b) };
+        let crossed = (0..3).filter(|&axis| ray.direction()[axis] != 0.0).map(face);
         let mut normal = [0.0; 3];
-        if let Some(slabs) = slabs(ray, self) {
-            let rank = |axis: usize| if front { slabs[axis].near } else { -slabs[axis].far };
-            let axis = (1..3).fold(0, |best, i| if rank(i) > rank(best) { i } else { best });
+        if let Some((axis, _)) = crossed.reduce(|best, f| if wins(f, best) { f } else { best }) {
             normal[axis] = if (ray.direction()[axis] < 0.0) == front { 1.0 } else { -1.0 };
         }
         normal
@@ -61,21 +66,27 @@ fn faces(ray: &Ray, aabb: &Aabb, axis: usize) -> (f32, f32) {
 
 /// Whether the ray's line enters every slab before it leaves any other, decided exactly.
 fn line_meets(ray: &Ray, aabb: &Aabb) -> bool {
-    let (o, d) = (ray.origin(), ray.direction());
+    let d = ray.direction();
     let pairs = [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)];
-    pairs.into_iter().filter(|&(i, j)| d[i] != 0.0 && d[j] != 0.0).all(|(i, j)| {
-        let (near, far) = (faces(ray, aabb, i).0, faces(ray, aabb, j).1);
-        // (far - o[j]) / d[j] - (near - o[i]) / d[i], times d[i] d[j].
-        let terms = [[far, d[i]], [-o[j], d[i]], [-near, d[j]], [o[i], d[j]]];
-        let products = terms.map(|[a, b]| f64::from(a) * f64::from(b));
-        let magnitude = products.iter().map(|p| p.abs()).sum();
-        let gap = crate::exact::refine(products.iter().sum(), magnitude, || {
-            let mut sum = Sum::ZERO;
-            terms.into_iter().for_each(|term| sum.add(term));
-            sum
-        });
-        gap * f64::from(d[i]) * f64::from(d[j]) >= 0.0
-    })
+    let mut pairs = pairs.into_iter().filter(|&(i, j)| d[i] != 0.0 && d[j] != 0.0);
+    !pairs.any(|(i, j)| precedes(ray, (j, faces(ray, aabb, j).1), (i, faces(ray, aabb, i).0)))
+}
+
+/// Whether the line passes one face before another, decided exactly. Each is an axis that the ray
+/// moves along, and a place on it.
+#[inline]
+fn precedes(ray: &Ray, (i, first): (usize, f32), (j, second): (usize, f32)) -> bool {
+    let (o, d) = (ray.origin(), ray.direction());
+    // (second - o[j]) / d[j] - (first - o[i]) / d[i], times d[i] d[j].
+    let terms = [[second, d[i]], [-o[j], d[i]], [-first, d[j]], [o[i], d[j]]];
+    let products = terms.map(|[a, b]| f64::from(a) * f64::from(b));
+    let magnitude = products.iter().map(|p| p.abs()).sum();
+    let gap = crate::exact::refine(products.iter().sum(), magnitude, || {
+        let mut sum = Sum::ZERO;
+        terms.into_iter().for_each(|term| sum.add(term));
+        sum
+    });
+    gap * f64::from(d[i]) * f64::from(d[j]) > 0.0
 }
 
 /// Whether the box may hold a hit within the ray's range: the twin of a tree's node test.
