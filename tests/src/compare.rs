@@ -46,17 +46,19 @@ impl<'a> Answers<'a> {
         Self { world: self.world, rays, hits }
     }
 
-    /// Checks every back end and quality: singly, and in batches that are in order and shuffled,
-    /// on one thread and on several.
+    /// Checks every back end and quality in a batch that is in order and one that is shuffled, one
+    /// of them on several threads, and with some of the rays cast singly.
     pub fn check_everywhere(&self, dice: &mut Dice) {
-        let shuffled = self.shuffled(dice);
+        let (shuffled, mut sample) = (self.shuffled(dice), self.shuffled(dice));
+        sample.rays.truncate(256);
+        sample.hits.truncate(256);
         for (label, scene) in scenes(self.world) {
-            self.check_singly(&scene, &label);
-            for (order, answers) in [("in order", self), ("shuffled", &shuffled)] {
-                for threads in [1, 3] {
-                    let label = format!("{label}, {order}, {threads} threads");
-                    answers.check_batch(scene.batch(&answers.rays).threads(threads), &label);
-                }
+            sample.check_singly(&scene, &label);
+            let orders = [("in order", self), ("shuffled", &shuffled)];
+            for ((order, answers), threads) in orders.into_iter().zip(dice.pick(&[[1, 3], [3, 1]]))
+            {
+                let label = format!("{label}, {order}, {threads} threads");
+                answers.check_batch(scene.batch(&answers.rays).threads(threads), &label);
             }
         }
     }

@@ -1,3 +1,11 @@
 //! Tests of lanecast through its public interface.
 
+mod bad_input;
+mod batches;
+mod depth;
+mod exact;
+mod kernels;
+mod known_cases;
+mod rational;
 mod tree;
+mod watertight;

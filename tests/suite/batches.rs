@@ -1,0 +1,138 @@
+//! A batch's answers do not depend on how it is given, what it asks for, or where it runs.
+
+use lanecast::{AnyHits, Backend, Columns, Hits, Ray, Rays, Triangle};
+use lanecast_tests::coherent::{self, Pattern};
+use lanecast_tests::compare::{Answers, scenes};
+use lanecast_tests::{Dice, World, for_all};
+use rayon::prelude::*;
+
+/// Rays for packets, then rays for the wavefront.
+fn mixed_rays(dice: &mut Dice, world: &World) -> Vec<Ray> {
+    let mut rays = coherent::grid(dice, &world.shapes(), Pattern::Fan, [37, 26]);
+    rays.extend(dice.scattered(&world.shapes(), 200));
+    rays
+}
+
+#[test]
+fn every_layout_gives_the_same_answers() {
+    for_all(16, |dice| {
+        let world = dice.world(40);
+        let (scene, rays) = (world.scene(), mixed_rays(dice, &world));
+        let origins: Vec<_> = rays.iter().map(Ray::origin).collect();
+        let directions: Vec<_> = rays.iter().map(Ray::direction).collect();
+        let row = |ray: &Ray| {
+            let ([x, y, z], [i, j, k]) = (ray.origin(), ray.direction());
+            ([x, y, z, i, j, k], [x, y, z, i, j, k, ray.t_min(), ray.t_max()])
+        };
+        let (short, long): (Vec<_>, Vec<_>) = rays.iter().map(row).unzip();
+        let plain: Vec<_> = short.iter().map(|&row| Ray::from(row)).collect();
+        let fan: Vec<_> = directions.iter().map(|&d| Ray::new(origins[0], d)).collect();
+        let (t_min, t_max) = dice.pick(&[(0.0, 1.0), (1.0, f32::INFINITY), (-1.0, 1.5)]);
+        for (layout, given, meant) in [
+            ("rows of 8", Rays::from(&long), &rays),
+            ("rows of 6", Rays::from(&short), &plain),
+            ("columns", Rays::new(&origins, &directions), &plain),
+            ("one origin", Rays::from_origin(origins[0], &directions), &fan),
+        ] {
+            let ranged: Vec<_> = meant.iter().map(|ray| ray.with_range(t_min, t_max)).collect();
+            let [own, ranged] = [meant, &ranged].map(|rays| Answers::new(&world, rays));
+            for backend in Backend::available() {
+                let batch = scene.batch(given).backend(backend);
+                own.check_batch(batch.clone(), &format!("{backend}, {layout}"));
+                ranged
+                    .check_batch(batch.range(t_min, t_max), &format!("{backend}, {layout}, range"));
+            }
+        }
+    });
+}
+
+#[test]
+fn camera_equals_its_own_rays() {
+    for_all(40, |dice| {
+        let world = dice.world(60);
+        let size = dice.pick(&[[1, 1], [1, 70], [3, 50], [70, 1], [9, 17], [37, 41], [64, 24]]);
+        let (scene, camera) = (world.scene(), coherent::camera(dice, &world.shapes(), size));
+        let t_min = dice.pick(&[0.0, 0.0, dice.frame.scale as f32 / 2.0, -1.0]);
+        let rays: Vec<_> = camera.rays().map(|ray| ray.with_range(t_min, f32::INFINITY)).collect();
+        let answers = Answers::new(&world, &rays);
+        for backend in Backend::available() {
+            let batch = scene.batch(&camera).backend(backend).threads(dice.pick(&[1, 3]));
+            let batch = if t_min == 0.0 { batch } else { batch.range(t_min, f32::INFINITY) };
+            answers.check_batch(batch, &format!("{backend}, {camera:?}"));
+        }
+    });
+}
+
+#[test]
+fn reused_buffers_hold_just_the_columns_asked_for() {
+    for_all(8, |dice| {
+        let world = dice.world(40);
+        let (scene, mut rays) = (world.scene(), mixed_rays(dice, &world));
+        let (mut hits, mut any) = (Hits::new(), AnyHits::new());
+        for count in [rays.len(), 63, 65, 0, 1, 1025] {
+            let answers = Answers::new(&world, &rays[..count]);
+            for (subset, backend) in
+                (0..8).flat_map(|i| Backend::available().into_iter().map(move |b| (i, b)))
+            {
+                let columns = [Columns::IDS, Columns::UV, Columns::NORMAL].into_iter().enumerate();
+                let columns = columns.filter(|(bit, _)| subset >> bit & 1 == 0);
+                let columns = columns.fold(Columns::T, |all, (_, column)| all | column);
+                let batch = scene.batch(&answers.rays).backend(backend).columns(columns);
+                batch.closest(&mut hits).unwrap();
+                answers.check_closest(&hits, columns, &backend.to_string());
+            }
+            scene.batch(&answers.rays).any(&mut any).unwrap();
+            answers.check_any(&any, "reused");
+            // Leave results in every column, and make them wrong for the next round.
+            scene.batch(&rays).closest(&mut hits).unwrap();
+            rays.reverse();
+        }
+    });
+}
+
+#[test]
+fn builds_and_batches_work_inside_rayon_tasks() {
+    let mut dice = Dice::plain(3);
+    let world = dice.world(60);
+    let answers = Answers::new(&world, &mixed_rays(&mut dice, &world).repeat(3));
+    for workers in [1, 3] {
+        rayon::ThreadPoolBuilder::new().num_threads(workers).build().unwrap().install(|| {
+            (0..14).into_par_iter().for_each(|task| {
+                let scene = world.builder().threads(task % 3).build().unwrap();
+                answers.check_batch(scene.batch(&answers.rays).threads(task % 7), "in a task");
+            });
+        });
+    }
+}
+
+#[test]
+fn single_rays_do_not_allocate() {
+    assert_eq!(
+        allocation_counter::measure(|| drop(std::hint::black_box(Box::new(1)))).count_total,
+        1
+    );
+    for_all(10, |dice| {
+        let world = dice.world(100);
+        let rays = dice.scattered(&world.shapes(), 200);
+        for (label, scene) in scenes(&world) {
+            let counted = allocation_counter::measure(|| {
+                for &ray in &rays {
+                    assert_eq!(scene.cast(ray).is_some(), scene.cast_any(ray));
+                }
+            });
+            assert_eq!(counted.count_total, 0, "{label}");
+        }
+    });
+}
+
+#[test]
+fn ray_in_another_octant_does_not_take_its_packets_origin() {
+    let mut world = World::default();
+    world.add_triangles(&[Triangle::new([-1.0, -1.0, 1.0], [1.0, -1.0, 1.0], [0.0, 1.0, 1.0])]);
+    let mut rays = [Ray::new([0.0; 3], [0.01, 0.0, 1.0]); coherent::PACKET];
+    rays[1] = Ray::new([5.0, 0.0, 0.0], [-0.01, 0.0, 1.0]);
+    rays[2] = Ray::new([0.0, 0.0, -1.0], [0.01, -0.01, 1.0]);
+    let answers = Answers::new(&world, &rays);
+    assert_eq!([1, 2].map(|i| answers.hits[i].map(|hit| hit.t())), [None, Some(2.0)]);
+    answers.check_everywhere(&mut Dice::plain(1));
+}
