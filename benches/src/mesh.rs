@@ -1,0 +1,55 @@
+use glam::Vec3;
+use lanecast::{Error, Geometry, Quality, Scene};
+
+/// An indexed triangle mesh, in the form that every engine accepts.
+#[derive(Clone, Default)]
+pub struct Mesh {
+    /// Positions.
+    pub vertices: Vec<[f32; 3]>,
+    /// Three indices into `vertices` for each triangle.
+    pub faces: Vec<[u32; 3]>,
+}
+
+/// An axis-aligned box around a scene.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    /// The lowest corner.
+    pub min: Vec3,
+    /// The highest corner.
+    pub max: Vec3,
+}
+
+impl Bounds {
+    /// The distance between opposite corners, which serves as the scene's scale.
+    pub fn diagonal(&self) -> f32 {
+        self.min.distance(self.max)
+    }
+}
+
+impl Mesh {
+    /// The corners of one triangle.
+    pub fn corners(&self, face: usize) -> [Vec3; 3] {
+        self.faces[face].map(|index| self.vertices[index as usize].into())
+    }
+
+    /// The box around all vertices.
+    pub fn bounds(&self) -> Bounds {
+        let points = || self.vertices.iter().copied().map(Vec3::from);
+        Bounds {
+            min: points().fold(Vec3::INFINITY, Vec3::min),
+            max: points().fold(Vec3::NEG_INFINITY, Vec3::max),
+        }
+    }
+
+    /// A checked copy for lanecast.
+    pub fn geometry(&self) -> Result<Geometry, Error> {
+        Geometry::triangles(&self.vertices, &self.faces)
+    }
+}
+
+/// Builds a scene of one geometry. Zero threads means all of them.
+pub fn scene_of(geometry: &Geometry, quality: Quality, threads: usize) -> Result<Scene, Error> {
+    let mut builder = Scene::builder().quality(quality).threads(threads);
+    builder.add(geometry);
+    builder.build()
+}

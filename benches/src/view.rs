@@ -1,0 +1,21 @@
+use glam::Vec3;
+use lanecast::{Camera, Error, Pose};
+
+const VERTICAL_FOV_DEGREES: f32 = 60.0;
+
+/// Where a scene is seen from. Y is up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    /// The camera's position.
+    pub eye: Vec3,
+    /// The point in the middle of the picture.
+    pub target: Vec3,
+}
+
+impl View {
+    /// A 60° camera with a square picture of `side` pixels a side.
+    pub fn camera(&self, side: u32) -> Result<Camera, Error> {
+        let pose = Pose::look_at(self.eye, self.target, Vec3::Y)?;
+        Camera::pinhole(pose, VERTICAL_FOV_DEGREES, [side, side])
+    }
+}
