@@ -41,7 +41,8 @@ fn mix<T>(percent: usize, draw: impl Fn(&mut Rng) -> T, hits: impl Fn(&T) -> boo
 }
 
 /// Times the loop that a kernel replaces. It fills the same four columns, and nothing stops the
-/// compiler from inlining `test` or from hoisting what does not change.
+/// compiler from inlining `test` or from hoisting what does not change. The scalar functions check
+/// the ray and the shape in each call, which the kernels do once, when they are packed.
 fn scalar_loop<T>(
     group: &mut BenchmarkGroup<WallTime>,
     items: &[T],

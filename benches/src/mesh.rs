@@ -1,4 +1,4 @@
-use glam::Vec3;
+use glam::{UVec3, Vec3};
 use lanecast::{Error, Geometry, Quality, Scene};
 
 /// An indexed triangle mesh, in the form that every engine accepts.
@@ -39,6 +39,20 @@ impl Mesh {
             min: points().fold(Vec3::INFINITY, Vec3::min),
             max: points().fold(Vec3::NEG_INFINITY, Vec3::max),
         }
+    }
+
+    /// Copies of the mesh side by side in a grid, as real geometry.
+    pub fn copies(&self, [nx, ny, nz]: [u32; 3]) -> Mesh {
+        let bounds = self.bounds();
+        let pitch = 1.05 * (bounds.max - bounds.min);
+        let mut all = Mesh::default();
+        for copy in 0..nx * ny * nz {
+            let shift = pitch * UVec3::new(copy % nx, copy / nx % ny, copy / (nx * ny)).as_vec3();
+            let first = all.vertices.len() as u32;
+            all.vertices.extend(self.vertices.iter().map(|&v| (Vec3::from(v) + shift).to_array()));
+            all.faces.extend(self.faces.iter().map(|face| face.map(|index| first + index)));
+        }
+        all
     }
 
     /// A checked copy for lanecast.
