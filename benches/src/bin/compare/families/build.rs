@@ -1,0 +1,66 @@
+//! Rows that time the way from arrays of vertices and faces to a scene that takes rays.
+//!
+//! Embree checks its input as it builds, so lanecast's clock includes making the `Geometry`.
+
+use anyhow::Result;
+use lanecast::Quality;
+use lanecast_benches::scene_of;
+
+use super::Session;
+use crate::measure::{Contestant, alternate, timed};
+use crate::peers::embree::{self, Input};
+use crate::row::{Entrant, Measurement, Row, Subject, Target, Unit};
+use crate::stage::Stage;
+
+#[derive(Clone, Copy)]
+pub struct Build {
+    ours: Quality,
+    theirs: embree::Quality,
+    threads: usize,
+}
+
+#[rustfmt::skip]
+pub fn table() -> Vec<(Row, Build)> {
+    use embree::Quality::{High, Low, Medium};
+    let row = |id, title, ours, theirs, threads, baseline, target| {
+        let (subject, unit, target) = (Subject::Meshes, Unit::MILLISECONDS, Target::AtLeast(target));
+        (Row { id, title, subject, unit, baseline: Some(baseline), target }, Build { ours, theirs, threads })
+    };
+    vec![
+        row("build-fast", "build, fast against LOW", Quality::Fast, Low, 1, Entrant::Embree, 1.0),
+        row("build-balanced", "build, balanced against MEDIUM", Quality::Balanced, Medium, 1, Entrant::Embree, 1.0),
+        row("build-best", "build, best against HIGH", Quality::Best, High, 1, Entrant::Embree, 1.0),
+        row("threads-build", "two threads, balanced build", Quality::Balanced, Medium, 2, Entrant::LanecastOneThread, 1.6),
+    ]
+}
+
+pub fn run(session: &mut Session, stage: &Stage, rows: &[(Row, Build)]) -> Result<()> {
+    let Session { options, peers, report } = session;
+    for &(row, build) in rows {
+        let ours = |entrant, threads| {
+            Contestant::new(entrant, build.ours, move || {
+                let make = || anyhow::Ok(scene_of(&stage.shapes.geometry()?, build.ours, threads)?);
+                milliseconds(make)
+            })
+        };
+        let device = peers.embree_device(options.wants(Entrant::Embree), build.threads)?;
+        let embree = device.as_ref().map(|device| (device, Input::new(&stage.shapes)));
+
+        let mut contestants = vec![ours(Entrant::Lanecast, build.threads)];
+        if build.threads > 1 {
+            contestants.push(ours(Entrant::LanecastOneThread, 1));
+        }
+        if let Some((device, input)) = &embree {
+            let run = || milliseconds(|| device.build(input, build.theirs, embree::Mode::Plain));
+            contestants.push(Contestant::new(Entrant::Embree, build.theirs.name(), run));
+        }
+        let figures = alternate(&row, options.rounds, contestants)?;
+        report.add(Measurement { row, scene: stage.name.clone(), figures, remark: String::new() });
+    }
+    Ok(())
+}
+
+fn milliseconds<T>(build: impl FnOnce() -> Result<T>) -> Result<f64> {
+    let (seconds, tree) = timed(build);
+    tree.map(|_| 1e3 * seconds)
+}

@@ -1,0 +1,138 @@
+//! Rows that cast rays. Everyone reads the same array of rays and writes t, ids and u, v to columns.
+
+mod table;
+
+use anyhow::Result;
+use lanecast::{Ray, Scene};
+use lanecast_benches::scene_of;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::Session;
+use crate::answers::{Answers, Query};
+use crate::measure::{Contestant, alternate, shortlist, timed};
+use crate::options::Options;
+use crate::peers::embree::Input;
+use crate::peers::ours::{Call, Ours};
+use crate::peers::{Caster, Trees};
+use crate::row::{Entrant, Measurement, Row};
+use crate::stage::Stage;
+pub use table::table;
+use table::{Cast, SIDE};
+
+/// The rays in one task of a peer's on several threads, and in one stretch of a sample.
+const BLOCK: usize = 4096;
+/// A peer's settings are first tried on one block in this many. It is odd, so that the sample does
+/// not fall in step with rows, tiles or sweeps.
+const SAMPLE_STRIDE: usize = 7;
+/// How many of the baseline's settings are then tried on all the rays.
+const FINALISTS: usize = 3;
+
+pub fn run(session: &mut Session, stage: &Stage, rows: &[(Row, Cast)]) -> Result<()> {
+    let Session { options, peers, report } = session;
+    let scene = scene_of(&stage.shapes.geometry()?, options.quality, 0)?;
+
+    let needed: Vec<Entrant> = rows.iter().flat_map(|row| peers_of(row, options)).collect();
+    // Embree casts on its caller's threads, so one in the device serves the two-thread rows too.
+    let device = peers.embree_device(needed.iter().any(|peer| peer.is_embree()), 1)?;
+    let embree = device.as_ref().map(|device| (device, Input::new(&stage.shapes)));
+    let trees = Trees::build(&stage.shapes, &needed, embree.as_ref())?;
+
+    for row in rows {
+        report.add(measure(row, stage, &scene, &trees, options)?);
+    }
+    Ok(())
+}
+
+/// The peers that run in a row. Asking for Embree brings in the mode that the row is judged by.
+fn peers_of((row, cast): &(Row, Cast), options: &Options) -> Vec<Entrant> {
+    let implied = |peer| Some(peer) == row.baseline && options.wants(Entrant::Embree);
+    cast.peers.iter().copied().filter(|&peer| options.wants(peer) || implied(peer)).collect()
+}
+
+fn measure(
+    entry: &(Row, Cast),
+    stage: &Stage,
+    scene: &Scene,
+    trees: &Trees,
+    options: &Options,
+) -> Result<Measurement> {
+    let &(row, cast) = entry;
+    let (rays, query) = (&cast.rays.generate(stage)?[..], cast.rays.query());
+    let camera = stage.view.camera(SIDE)?;
+    let pool =
+        (cast.threads > 1).then(|| ThreadPoolBuilder::new().num_threads(cast.threads).build());
+    let work = &Work { rays, query, pool: pool.transpose()? };
+
+    let mut ours = vec![(Entrant::Lanecast, cast.threads)];
+    ours.extend((cast.threads > 1).then_some((Entrant::LanecastOneThread, 1)));
+    let ours = ours.into_iter().map(|(entrant, threads)| {
+        (entrant, Ours::new(scene, rays, &camera, query, cast.call, threads))
+    });
+    let mut ours: Vec<_> = ours.collect();
+    let mut theirs = Vec::new();
+    for peer in peers_of(entry, options) {
+        let mut answers = Answers::new(rays.len());
+        let casters = trees.casters(peer, cast.call == Call::Single);
+        let finalists = if Some(peer) == row.baseline { FINALISTS } else { 1 };
+        let fastest = work.fastest(casters, finalists, &mut answers);
+        theirs.extend(fastest.map(|caster| (peer, caster, answers)));
+    }
+
+    let rate = |seconds: f64| 1e-6 * rays.len() as f64 / seconds;
+    let mut contestants = Vec::new();
+    for (entrant, runner) in &mut ours {
+        // The first run allocates the columns.
+        runner.run()?;
+        contestants.push(Contestant::new(*entrant, options.quality, || {
+            let (seconds, outcome) = timed(|| runner.run());
+            outcome.map(|()| rate(seconds))
+        }));
+    }
+    for (peer, caster, answers) in &mut theirs {
+        contestants.push(Contestant::new(*peer, caster.setting(), || {
+            Ok(rate(timed(|| work.run(&**caster, rays, answers)).0))
+        }));
+    }
+    let mut figures = alternate(&row, options.rounds, contestants)?;
+
+    let ours = ours.into_iter().map(|(_, runner)| runner.into_answers());
+    let answers: Vec<Answers> = ours.chain(theirs.into_iter().map(|peer| peer.2)).collect();
+    for (figure, other) in figures.iter_mut().zip(&answers).skip(1) {
+        figure.agreement = Some(answers[0].compare(other, query, stage.bounds.diagonal()));
+    }
+    let remark = format!("{:.0}% hit", 100.0 * answers[0].hit_share(query));
+    Ok(Measurement { row, scene: stage.name.clone(), figures, remark })
+}
+
+/// A row's work, as a peer does it.
+struct Work<'a> {
+    rays: &'a [Ray],
+    query: Query,
+    pool: Option<ThreadPool>,
+}
+
+impl Work<'_> {
+    fn run(&self, caster: &dyn Caster, rays: &[Ray], answers: &mut Answers) {
+        let mut slots = answers.slots();
+        let Some(pool) = &self.pool else {
+            return caster.cast(self.query, rays, slots);
+        };
+        let tasks: Vec<_> = rays.chunks(BLOCK).map(|rays| (rays, slots.take(rays.len()))).collect();
+        let tasks = tasks.into_par_iter().with_max_len(1);
+        pool.install(|| tasks.for_each(|(rays, slots)| caster.cast(self.query, rays, slots)));
+    }
+
+    /// Finds a peer's best setting for these rays.
+    fn fastest<'a>(
+        &self,
+        mut casters: Vec<Box<dyn Caster + 'a>>,
+        finalists: usize,
+        answers: &mut Answers,
+    ) -> Option<Box<dyn Caster + 'a>> {
+        let sample = self.rays.chunks(BLOCK).step_by(SAMPLE_STRIDE).collect::<Vec<_>>().concat();
+        shortlist(&mut casters, finalists, |caster| self.run(&**caster, &sample, answers));
+        shortlist(&mut casters, 1, |caster| self.run(&**caster, self.rays, answers));
+        casters.pop()
+    }
+}

@@ -1,0 +1,61 @@
+//! Rows that weigh the tree at balanced quality against Embree's at MEDIUM, built on one thread.
+//!
+//! Neither side's count includes the vertices and faces that it builds from.
+
+use anyhow::Result;
+use lanecast::Quality;
+use lanecast_benches::scene_of;
+
+use super::Session;
+use crate::heap::{HEAP, Usage};
+use crate::peers::embree::{self, Input};
+use crate::row::{Entrant, Figure, Measurement, Row, Subject, Target, Unit};
+use crate::stage::Stage;
+
+const TREE_BYTES_A_TRIANGLE: f64 = 66.0;
+
+/// Picks a row's number from what a build used.
+type Reading = fn(&Usage) -> usize;
+
+pub fn table() -> Vec<(Row, Reading)> {
+    let row = |id, title, most| {
+        let target = Target::AtMost(most);
+        Row { id, title, subject: Subject::Meshes, unit: Unit::BYTES, baseline: None, target }
+    };
+    vec![
+        (row("memory-tree", "memory, the tree", TREE_BYTES_A_TRIANGLE), |usage| usage.kept),
+        (row("memory-peak", "memory, peak while building", 3.0 * TREE_BYTES_A_TRIANGLE), |usage| {
+            usage.peak
+        }),
+    ]
+}
+
+pub fn run(session: &mut Session, stage: &Stage, rows: &[(Row, Reading)]) -> Result<()> {
+    let geometry = stage.shapes.geometry()?;
+    let (counted, scene) = HEAP.watch(|| scene_of(&geometry, Quality::Balanced, 1));
+    let kept = scene?.tree_bytes();
+    // Pages that the tree maps for itself pass the allocator by, but are part of the peak.
+    let peak = counted.peak + kept.saturating_sub(counted.kept);
+    let mut usages = vec![(Entrant::Lanecast, "balanced", Usage { kept, peak })];
+
+    if let Some(device) = session.peers.embree_device(session.options.wants(Entrant::Embree), 1)? {
+        let quality = embree::Quality::Medium;
+        let usage = device.weigh(&Input::new(&stage.shapes), quality)?;
+        usages.push((Entrant::Embree, quality.name(), usage));
+    }
+
+    let per_triangle = |bytes: usize| bytes as f64 / stage.shapes.count() as f64;
+    for &(row, reading) in rows {
+        let figure = |(entrant, setting, usage): &(Entrant, &str, Usage)| Figure {
+            entrant: *entrant,
+            setting: setting.to_string(),
+            value: per_triangle(reading(usage)),
+            spread: 0.0,
+            agreement: None,
+        };
+        let figures = usages.iter().map(figure).collect();
+        let remark = format!("the allocator counts {:.1}", per_triangle(reading(&counted)));
+        session.report.add(Measurement { row, scene: stage.name.clone(), figures, remark });
+    }
+    Ok(())
+}

@@ -1,0 +1,74 @@
+//! Compares lanecast with Embree, obvhs and parry3d.
+//!
+//! A [`row::Row`] is one kind of work, measured on each [`stage::Stage`] that suits it. Each file in
+//! `families` defines some rows and runs them, each file in `peers` adapts one engine, and `report`
+//! knows about neither.
+#![deny(unsafe_code)]
+
+mod answers;
+mod families;
+mod heap;
+mod measure;
+mod options;
+mod peers;
+mod report;
+mod row;
+mod stage;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+
+use families::Session;
+use options::Options;
+use peers::Peers;
+use report::Report;
+use row::Subject;
+use stage::Stage;
+
+fn main() -> ExitCode {
+    match run(&Options::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("compare: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(options: &Options) -> Result<()> {
+    let rows = options.choose(families::rows())?;
+    if options.list {
+        rows.iter().for_each(|row| println!("{:18}{}", row.id, row.title));
+        return Ok(());
+    }
+    if let Some(folder) = &options.out {
+        std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+    }
+    let wanted = |subject| rows.iter().any(|row| row.subject == subject);
+    let needs_meshes = wanted(Subject::Meshes) || wanted(Subject::Copies);
+    let meshes = if needs_meshes { stage::meshes(&options.scenes)? } else { Vec::new() };
+
+    let mut report = Report::new(rows.clone(), options);
+    let peers = Peers::load(options, &mut report);
+    let mut session = Session { options, peers, report };
+    if wanted(Subject::Meshes) {
+        meshes.iter().try_for_each(|stage| session.run(stage))?;
+    }
+    if wanted(Subject::Spheres) {
+        session.run(&Stage::spheres())?;
+    }
+    if wanted(Subject::Copies) {
+        session.run(&Stage::copies_of_largest(&meshes)?)?;
+    }
+
+    let report = session.report;
+    println!("\n{}", report.summary());
+    if let Some(folder) = &options.out {
+        report.write(folder)?;
+    }
+    let disputed = report.disputed();
+    ensure!(disputed.is_empty(), "the hits disagree beyond rounding: {}", disputed.join(", "));
+    Ok(())
+}

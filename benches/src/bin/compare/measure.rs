@@ -1,0 +1,97 @@
+//! Timing: contestants take turns, so that a change in the machine's speed falls on all of them.
+
+use std::time::Instant;
+
+use anyhow::Result;
+
+use crate::row::{Entrant, Figure, Row};
+
+/// A peer that no target depends on leaves the turns after this many runs or seconds. Some are many
+/// times slower than the rest.
+pub const BYSTANDER_ROUNDS: u32 = 3;
+pub const BYSTANDER_SECONDS: f64 = 0.75;
+/// A setting that takes this many times as long as the leader is not slower by chance.
+const CLEARLY_SLOWER: f64 = 1.15;
+
+pub struct Contestant<'a> {
+    entrant: Entrant,
+    setting: String,
+    run: Box<dyn FnMut() -> Result<f64> + 'a>,
+}
+
+impl<'a> Contestant<'a> {
+    /// `run` does the work once and returns its figure in the row's unit.
+    pub fn new(
+        entrant: Entrant,
+        setting: impl ToString,
+        run: impl FnMut() -> Result<f64> + 'a,
+    ) -> Self {
+        Self { entrant, setting: setting.to_string(), run: Box::new(run) }
+    }
+}
+
+/// The seconds that `work` takes, and its result, which is thus dropped off the clock.
+pub fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
+    let start = Instant::now();
+    let result = work();
+    (start.elapsed().as_secs_f64(), result)
+}
+
+/// Runs the contestants in turn, round after round, and returns their medians in the same order.
+pub fn alternate(row: &Row, rounds: u32, mut contestants: Vec<Contestant>) -> Result<Vec<Figure>> {
+    let mut runs = vec![Vec::new(); contestants.len()];
+    let mut spent = vec![0.0; contestants.len()];
+    for round in 0..rounds {
+        for ((contestant, runs), spent) in contestants.iter_mut().zip(&mut runs).zip(&mut spent) {
+            let entrant = contestant.entrant;
+            let judged = entrant == Entrant::Lanecast || Some(entrant) == row.baseline;
+            if judged || (round < BYSTANDER_ROUNDS && *spent < BYSTANDER_SECONDS) {
+                let (seconds, figure) = timed(&mut contestant.run);
+                *spent += seconds;
+                runs.push(figure?);
+            }
+        }
+    }
+    let figure = |(Contestant { entrant, setting, .. }, mut runs): (Contestant, Vec<f64>)| {
+        runs.sort_by(f64::total_cmp);
+        let last = runs.len() - 1;
+        let value = runs[last / 2].midpoint(runs[runs.len() / 2]);
+        Figure { entrant, setting, value, spread: (runs[last] - runs[0]) / value, agreement: None }
+    };
+    Ok(contestants.into_iter().zip(runs).map(figure).collect())
+}
+
+/// Narrows `candidates` to at most `keep`: those whose better of two runs was at or near the fastest.
+pub fn shortlist<T>(candidates: &mut Vec<T>, keep: usize, mut run: impl FnMut(&T)) {
+    if candidates.len() <= keep {
+        return;
+    }
+    let mut timings: Vec<(f64, T)> = candidates.drain(..).map(|c| (f64::INFINITY, c)).collect();
+    for _ in 0..2 {
+        for (best, candidate) in &mut timings {
+            *best = best.min(timed(|| run(candidate)).0);
+        }
+    }
+    timings.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let limit = CLEARLY_SLOWER * timings[0].0;
+    timings.retain(|timing| timing.0 <= limit);
+    candidates.extend(timings.into_iter().take(keep).map(|(_, candidate)| candidate));
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn contestants_take_turns_and_get_their_medians() {
+        let turn = Cell::new(0.0);
+        let entrants = [Entrant::Lanecast, Entrant::Embree, Entrant::Parry];
+        let contestants = entrants
+            .map(|entrant| Contestant::new(entrant, "", || Ok(turn.replace(turn.get() + 1.0))));
+        let figures = alternate(&crate::families::rows()[0], 4, contestants.into()).unwrap();
+        // The turns are 0, 3, 6, 9; then 1, 4, 7, 10; and 2, 5, 8 for the bystander.
+        assert_eq!(figures.iter().map(|f| f.value).collect::<Vec<_>>(), [4.5, 5.5, 5.0]);
+    }
+}

@@ -1,0 +1,119 @@
+//! The engines, each behind the same small interface.
+
+pub mod embree;
+mod obvhs;
+pub mod ours;
+mod parry;
+
+use anyhow::{Context, Result};
+use lanecast::Ray;
+
+use crate::answers::{Query, Slots};
+use crate::options::Options;
+use crate::report::Report;
+use crate::row::Entrant;
+use crate::stage::Shapes;
+use embree::{Device, Input, Library, Mode, Quality};
+
+// Cargo merges features, so another package's `scalar-math` would take SIMD away from the glam
+// that the peers compute with. It shows in the alignment.
+const _: () = assert!(align_of::<parry3d::math::Vec4>() == 16);
+
+/// One engine with one choice of settings, ready for rays.
+pub trait Caster: Sync {
+    fn setting(&self) -> String;
+    /// Answers each ray in the slot of the same index.
+    fn cast(&self, query: Query, rays: &[Ray], slots: Slots);
+}
+
+impl<C: Caster> Caster for &C {
+    fn setting(&self) -> String {
+        C::setting(self)
+    }
+
+    fn cast(&self, query: Query, rays: &[Ray], slots: Slots) {
+        C::cast(self, query, rays, slots);
+    }
+}
+
+/// The peers that are found at run time.
+pub struct Peers {
+    embree: Option<Library>,
+}
+
+impl Peers {
+    /// Loads what the options ask for, and notes in the report what is there and what is missing.
+    pub fn load(options: &Options, report: &mut Report) -> Self {
+        if !Entrant::PEERS.iter().any(|&peer| peer.is_embree() && options.wants(peer)) {
+            return Self { embree: None };
+        }
+        let load = || {
+            let path = options.embree.as_ref().context("give its library with --embree PATH")?;
+            let mut library = Library::load(path, options.embree_config.as_deref())?;
+            let description = library.device(1)?.describe();
+            anyhow::Ok((library, description))
+        };
+        let (embree, note) = match load() {
+            Ok((library, description)) => (Some(library), description),
+            Err(error) => (None, format!("Embree is missing: {error:#}.")),
+        };
+        report.note(note);
+        Self { embree }
+    }
+
+    /// A device, if one is `needed` and Embree is there.
+    pub fn embree_device(&mut self, needed: bool, threads: usize) -> Result<Option<Device<'_>>> {
+        self.embree.as_mut().filter(|_| needed).map(|library| library.device(threads)).transpose()
+    }
+}
+
+/// The peers' trees over one scene.
+#[derive(Default)]
+pub struct Trees<'a> {
+    embree: Vec<embree::Tree<'a>>,
+    embree_robust: Vec<embree::Tree<'a>>,
+    obvhs: Option<obvhs::Trees>,
+    parry: Option<parry::Parry>,
+}
+
+impl<'a> Trees<'a> {
+    /// Builds only what the `needed` peers cast at.
+    pub fn build(
+        shapes: &Shapes,
+        needed: &[Entrant],
+        embree: Option<&'a (&Device, Input)>,
+    ) -> Result<Self> {
+        let mut trees = Self::default();
+        if let Some((device, input)) = embree {
+            for quality in [Quality::Medium, Quality::High] {
+                if needed.contains(&Entrant::Embree) || needed.contains(&Entrant::Embree16) {
+                    trees.embree.push(device.build(input, quality, Mode::Plain)?);
+                }
+                if needed.contains(&Entrant::EmbreeRobust) {
+                    trees.embree_robust.push(device.build(input, quality, Mode::Robust)?);
+                }
+            }
+        }
+        if needed.contains(&Entrant::Obvhs) {
+            trees.obvhs = Some(obvhs::Trees::build(shapes.mesh()?));
+        }
+        if needed.contains(&Entrant::Parry) {
+            trees.parry = Some(parry::Parry::build(shapes.mesh()?)?);
+        }
+        Ok(trees)
+    }
+
+    /// Every setting that a peer may choose from; none if it is missing.
+    pub fn casters(&self, peer: Entrant, one_ray_a_call: bool) -> Vec<Box<dyn Caster + '_>> {
+        use embree::Width::{Eight, One, Sixteen};
+        let widths: &[_] = if one_ray_a_call { &[One] } else { &[One, Eight] };
+        match peer {
+            Entrant::Embree => embree::casters(&self.embree, widths),
+            Entrant::EmbreeRobust => embree::casters(&self.embree_robust, widths),
+            Entrant::Embree16 => embree::casters(&self.embree, &[Sixteen]),
+            Entrant::Obvhs => self.obvhs.iter().flat_map(obvhs::Trees::casters).collect(),
+            Entrant::Parry => self.parry.iter().map(|parry| Box::new(parry) as _).collect(),
+            Entrant::Lanecast | Entrant::LanecastOneThread => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The report as Markdown.
+
+use super::{Report, chart, score, with_spread};
+use crate::row::{Entrant, Measurement, Row, Target, geometric_mean};
+
+pub fn page(report: &Report) -> String {
+    let scenes: Vec<_> = report.scenes.iter().map(|(name, n)| format!("{name} ({n})")).collect();
+    let sections = [
+        "# Comparison".into(),
+        report.notes.join(" "),
+        format!("Scenes, with their numbers of primitives: {}.", scenes.join(", ")),
+        format!("![Ratios for each kind of work]({})", chart::FILE),
+        "## Against the targets".into(),
+        "A ratio above 1× means that lanecast is faster. Means are geometric. `embree` is the \
+         fastest of MEDIUM and HIGH quality, single and 8-ray calls, with and without the coherent \
+         flag. `embree-robust` is the same in robust mode, and `embree-16` with 16-ray calls."
+            .into(),
+        summary(report),
+        "## Against each peer".into(),
+        "How many times better lanecast did, as the mean over the scenes.".into(),
+        against_peers(report),
+        "## Figures".into(),
+        "Medians, with half the range of the runs and the setting that was fastest.".into(),
+        figures(report),
+        "## Agreement".into(),
+        "Rays whose answer differs from lanecast's, over all scenes: a hit against a miss, or \
+         another distance. In brackets are hits at the same distance on another primitive."
+            .into(),
+        agreement(report),
+    ];
+    sections.join("\n\n") + "\n"
+}
+
+pub fn summary(report: &Report) -> String {
+    let scenes = || report.scenes.iter().map(|(name, _)| name.as_str());
+    let header = ["Work", "Against"].into_iter().chain(scenes()).chain(["Mean", "Target", "Met"]);
+    let line = |row: &Row| {
+        let on = |scene| report.of(row).find(|m| m.scene == scene).and_then(Measurement::score);
+        let scores = report.scores(row);
+        let mut cells =
+            vec![row.title.into(), row.baseline.map_or(row.unit.name, Entrant::name).into()];
+        cells.extend(scenes().map(|scene| score(row, on(scene))));
+        cells.push(score(row, geometric_mean(&scores)));
+        cells.push(target(row.target));
+        cells.push(match row.target.met_by(&scores) {
+            Some(true) => "yes".into(),
+            Some(false) => "**no**".into(),
+            None if scores.is_empty() => "baseline missing".into(),
+            None => String::new(),
+        });
+        cells
+    };
+    table(header, report.rows.iter().map(line))
+}
+
+fn target(target: Target) -> String {
+    match target {
+        Target::None => String::new(),
+        Target::AtLeast(least) => format!("{least}×"),
+        Target::AtLeastWithFloor { mean, floor } => format!("{mean}×, each {floor}×"),
+        Target::AtMost(most) => format!("at most {most}"),
+    }
+}
+
+fn against_peers(report: &Report) -> String {
+    by_row_and_peer(report, |row, peer| {
+        let ratios: Vec<f64> = report.of(row).filter_map(|m| m.ratio(peer)).collect();
+        geometric_mean(&ratios).map(|mean| format!("{mean:.2}×"))
+    })
+}
+
+fn agreement(report: &Report) -> String {
+    by_row_and_peer(report, |row, peer| {
+        let all = report.of(row).filter_map(|m| m.figure(peer)?.agreement);
+        let [differing, total, ties] = all
+            .map(|one| [one.differing, one.total, one.ties])
+            .reduce(|a, b| [a[0] + b[0], a[1] + b[1], a[2] + b[2]])?;
+        Some(format!("{differing} of {total} ({ties})"))
+    })
+}
+
+/// A table with a column for each of lanecast's rivals, less the rows that would be empty.
+fn by_row_and_peer(report: &Report, cell: impl Fn(&Row, Entrant) -> Option<String>) -> String {
+    let peers: Vec<_> = report.entrants().into_iter().filter(|&e| e != Entrant::Lanecast).collect();
+    let line = |row: &Row| {
+        let mut cells = vec![row.title.to_string()];
+        cells.extend(peers.iter().map(|&peer| cell(row, peer).unwrap_or_default()));
+        cells[1..].iter().any(|cell| !cell.is_empty()).then_some(cells)
+    };
+    let header = ["Work"].into_iter().chain(peers.iter().map(|peer| peer.name()));
+    table(header, report.rows.iter().filter_map(line))
+}
+
+fn figures(report: &Report) -> String {
+    let entrants = report.entrants();
+    let names = entrants.iter().map(|entrant| entrant.name());
+    let header = ["Work", "Scene", "Unit"].into_iter().chain(names).chain(["Remark"]);
+    let line = |m: &Measurement| {
+        let cell =
+            |&entrant| m.figure(entrant).map(|f| format!("{} ({})", with_spread(f), f.setting));
+        let mut cells = vec![m.row.title.into(), m.scene.clone(), m.row.unit.name.into()];
+        cells.extend(entrants.iter().map(cell).map(Option::unwrap_or_default));
+        cells.push(m.remark.clone());
+        cells
+    };
+    table(header, report.rows.iter().flat_map(|row| report.of(row)).map(line))
+}
+
+/// A table whose columns line up, so that it reads in a terminal too.
+fn table<'a>(
+    header: impl Iterator<Item = &'a str>,
+    body: impl Iterator<Item = Vec<String>>,
+) -> String {
+    let mut lines: Vec<Vec<String>> = vec![header.map(String::from).collect()];
+    lines.extend(body);
+    let width = |column: usize| lines.iter().map(|l| l[column].chars().count()).fold(3, usize::max);
+    let widths: Vec<usize> = (0..lines[0].len()).map(width).collect();
+    lines.insert(1, widths.iter().map(|&width| "-".repeat(width)).collect());
+    let render = |line: &Vec<String>| {
+        let cells = line.iter().zip(&widths).map(|(cell, &width)| format!("| {cell:width$} "));
+        cells.collect::<String>() + "|"
+    };
+    lines.iter().map(render).collect::<Vec<_>>().join("\n")
+}

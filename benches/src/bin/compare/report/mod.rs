@@ -1,0 +1,135 @@
+//! Collects measurements, prints each as it comes, and writes the tables and the chart.
+
+mod chart;
+mod markdown;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use lanecast::Backend;
+
+use crate::measure::{BYSTANDER_ROUNDS, BYSTANDER_SECONDS};
+use crate::options::Options;
+use crate::row::{Entrant, Figure, Measurement, Row};
+
+pub struct Report {
+    rows: Vec<Row>,
+    /// Sentences on what ran, and on what.
+    notes: Vec<String>,
+    /// Each scene's name and number of primitives.
+    scenes: Vec<(String, usize)>,
+    measurements: Vec<Measurement>,
+}
+
+impl Report {
+    pub fn new(rows: Vec<Row>, options: &Options) -> Self {
+        let mut report = Self { rows, notes: vec![], scenes: vec![], measurements: vec![] };
+        let backends: Vec<String> = Backend::available().iter().map(Backend::to_string).collect();
+        report.note(format!(
+            "{}, {} threads; back ends: {}. Medians of {} alternating runs; a peer that is not the \
+             row's baseline stops after {BYSTANDER_ROUNDS} runs or {BYSTANDER_SECONDS} s.",
+            cpu_name().unwrap_or(std::env::consts::ARCH.into()),
+            rayon::current_num_threads(),
+            backends.join(", "),
+            options.rounds,
+        ));
+        if cfg!(debug_assertions) {
+            report.note("This is a debug build, so its times mean nothing: use --release.".into());
+        }
+        report
+    }
+
+    pub fn includes(&self, row: &Row) -> bool {
+        self.rows.iter().any(|chosen| chosen.id == row.id)
+    }
+
+    pub fn note(&mut self, note: String) {
+        println!("{note}");
+        self.notes.push(note);
+    }
+
+    pub fn begin(&mut self, scene: &str, primitives: usize) {
+        println!("\n{scene}: {primitives} primitives");
+        self.scenes.push((scene.into(), primitives));
+    }
+
+    pub fn add(&mut self, measurement: Measurement) {
+        let Measurement { row, figures, remark, .. } = &measurement;
+        let mut line =
+            format!("  {:17}{:>6}  {}:", row.id, score(row, measurement.score()), row.unit.name);
+        for figure in figures {
+            line += &format!(" {} {}", figure.entrant.name(), with_spread(figure));
+            if let Some(agreement) = figure.agreement {
+                line += &format!(" [{}; {} differ]", figure.setting, agreement.differing);
+            }
+            line += " |";
+        }
+        println!("{}", format!("{line} {remark}").trim_end_matches([' ', '|']));
+        self.measurements.push(measurement);
+    }
+
+    /// Where a peer's answers are too far from lanecast's for the figures to be trusted.
+    pub fn disputed(&self) -> Vec<String> {
+        let mut disputed = Vec::new();
+        for Measurement { row, scene, figures, .. } in &self.measurements {
+            for figure in figures {
+                if figure.agreement.is_some_and(|agreement| agreement.is_beyond_rounding()) {
+                    disputed.push(format!("{} in {} on {scene}", figure.entrant.name(), row.id));
+                }
+            }
+        }
+        disputed
+    }
+
+    /// The table of scores and targets.
+    pub fn summary(&self) -> String {
+        markdown::summary(self)
+    }
+
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        for (name, text) in
+            [("comparison.md", markdown::page(self)), (chart::FILE, chart::svg(self))]
+        {
+            let path = folder.join(name);
+            std::fs::write(&path, text).with_context(|| path.display().to_string())?;
+            println!("wrote {}", path.display());
+        }
+        Ok(())
+    }
+
+    fn of(&self, row: &Row) -> impl Iterator<Item = &Measurement> {
+        self.measurements.iter().filter(|measurement| measurement.row.id == row.id)
+    }
+
+    fn scores(&self, row: &Row) -> Vec<f64> {
+        self.of(row).filter_map(Measurement::score).collect()
+    }
+
+    /// Everyone who has a figure, lanecast first.
+    fn entrants(&self) -> Vec<Entrant> {
+        let figures = self.measurements.iter().flat_map(|measurement| &measurement.figures);
+        let entrants: BTreeSet<_> = figures.map(|figure| figure.entrant).collect();
+        entrants.into_iter().collect()
+    }
+}
+
+fn score(row: &Row, score: Option<f64>) -> String {
+    match (score, row.baseline) {
+        (None, _) => String::new(),
+        (Some(ratio), Some(_)) => format!("{ratio:.2}×"),
+        (Some(value), None) => format!("{value:.1}"),
+    }
+}
+
+/// A figure with half the range of its runs.
+fn with_spread(figure: &Figure) -> String {
+    let value = format!("{:.*}", if figure.value < 20.0 { 2 } else { 1 }, figure.value);
+    if figure.spread > 0.0 { format!("{value} ±{:.0}%", 50.0 * figure.spread) } else { value }
+}
+
+fn cpu_name() -> Option<String> {
+    let info = std::fs::read_to_string("/proc/cpuinfo").ok()?;
+    let line = info.lines().find(|line| line.starts_with("model name"))?;
+    Some(line.split_once(':')?.1.trim().into())
+}

@@ -1,0 +1,124 @@
+//! The scenes that rows run on.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use fastrand::Rng;
+use glam::Vec3;
+use lanecast::Geometry;
+use lanecast_benches::{Bounds, Mesh, View, interior, random};
+use lanecast_cli::demo::Demo;
+use lanecast_io::Model;
+
+use crate::options::SceneName;
+use crate::row::Subject;
+
+const SPHERES: usize = 1_000_000;
+/// In a unit cube, a ray then travels about a seventh of the way across before it hits.
+const SMALLEST_RADIUS: f32 = 0.001;
+
+/// A scene and a view of it.
+pub struct Stage {
+    pub name: String,
+    pub subject: Subject,
+    pub shapes: Shapes,
+    pub bounds: Bounds,
+    pub view: View,
+}
+
+pub enum Shapes {
+    Mesh(Mesh),
+    /// Centre, then radius.
+    Spheres(Vec<[f32; 4]>),
+}
+
+impl Shapes {
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Mesh(mesh) => mesh.faces.len(),
+            Self::Spheres(spheres) => spheres.len(),
+        }
+    }
+
+    pub fn mesh(&self) -> Result<&Mesh> {
+        match self {
+            Self::Mesh(mesh) => Ok(mesh),
+            Self::Spheres(_) => bail!("this row needs a mesh"),
+        }
+    }
+
+    pub fn geometry(&self) -> Result<Geometry> {
+        Ok(match self {
+            Self::Mesh(mesh) => mesh.geometry()?,
+            Self::Spheres(spheres) => Geometry::spheres(spheres)?,
+        })
+    }
+}
+
+/// Loads every mesh before anything is timed, so that a bad name costs no waiting.
+pub fn meshes(names: &[SceneName]) -> Result<Vec<Stage>> {
+    let mut stages: Vec<Stage> = Vec::new();
+    for name in names {
+        let mut stage = Stage::load(name)?;
+        if stages.iter().any(|earlier| earlier.name == stage.name) {
+            stage.name = format!("{}-{}", stage.name, stages.len() + 1);
+        }
+        stages.push(stage);
+    }
+    Ok(stages)
+}
+
+impl Stage {
+    fn load(SceneName { source, view }: &SceneName) -> Result<Self> {
+        let (mesh, own_view) = match source.as_str() {
+            "demo" => demo(),
+            "interior" => interior(),
+            path => read(path)?,
+        };
+        ensure!(!mesh.faces.is_empty(), "{source}: the mesh has no triangles");
+        // The peers take the mesh on trust.
+        mesh.geometry().with_context(|| source.clone())?;
+        let name = Path::new(source).file_stem().unwrap_or_default().to_string_lossy().into();
+        let (bounds, view) = (mesh.bounds(), view.unwrap_or(own_view));
+        Ok(Self { name, subject: Subject::Meshes, shapes: Shapes::Mesh(mesh), bounds, view })
+    }
+
+    pub fn spheres() -> Self {
+        let mut rng = Rng::with_seed(6);
+        let bounds = Bounds { min: Vec3::ZERO, max: Vec3::ONE };
+        let sphere = |_| {
+            let center = random::point(&mut rng, bounds.min, bounds.max);
+            center.extend(SMALLEST_RADIUS * (1.0 + rng.f32())).to_array()
+        };
+        let shapes = Shapes::Spheres((0..SPHERES).map(sphere).collect());
+        let view = View::framing(bounds);
+        Self { name: "spheres".into(), subject: Subject::Spheres, shapes, bounds, view }
+    }
+
+    pub fn copies_of_largest(meshes: &[Self]) -> Result<Self> {
+        let largest = meshes.iter().max_by_key(|stage| stage.shapes.count());
+        let largest = largest.context("there is no mesh to copy")?;
+        let mesh = largest.shapes.mesh()?.copies([4, 2, 2]);
+        let (name, bounds) = (format!("{}×16", largest.name), mesh.bounds());
+        let view = View::framing(bounds);
+        Ok(Self { name, subject: Subject::Copies, shapes: Shapes::Mesh(mesh), bounds, view })
+    }
+}
+
+/// The triangles of the program's demo scene, as obvhs and parry are given nothing else.
+fn demo() -> (Mesh, View) {
+    let Demo { vertices, faces, view, .. } = Demo::generate();
+    (Mesh { vertices, faces }, View { eye: view.eye.into(), target: view.target.into() })
+}
+
+/// All of a file's meshes as one.
+fn read(path: &str) -> Result<(Mesh, View)> {
+    let mut all = Mesh::default();
+    for mesh in Model::load(path)?.meshes() {
+        let first = all.vertices.len() as u32;
+        all.vertices.extend(mesh.vertices());
+        all.faces.extend(mesh.triangles().iter().map(|face| face.map(|index| first + index)));
+    }
+    let view = View::framing(all.bounds());
+    Ok((all, view))
+}
