@@ -5,6 +5,16 @@
 //! knows about neither.
 #![deny(unsafe_code)]
 
+/// `println!`, except that the run ends quietly once nobody reads, as after `| head`.
+macro_rules! say {
+    ($($text:tt)*) => {{
+        use std::io::Write;
+        if writeln!(std::io::stdout(), $($text)*).is_err() {
+            std::process::exit(1);
+        }
+    }};
+}
+
 mod answers;
 mod families;
 mod heap;
@@ -40,7 +50,7 @@ fn main() -> ExitCode {
 fn run(options: &Options) -> Result<()> {
     let rows = options.choose(families::rows())?;
     if options.list {
-        rows.iter().for_each(|row| println!("{:18}{}", row.id, row.title));
+        rows.iter().for_each(|row| say!("{:18}{}", row.id, row.title));
         return Ok(());
     }
     if let Some(folder) = &options.out {
@@ -64,7 +74,7 @@ fn run(options: &Options) -> Result<()> {
     }
 
     let report = session.report;
-    println!("\n{}", report.summary());
+    say!("\n{}", report.summary());
     if let Some(folder) = &options.out {
         report.write(folder)?;
     }

@@ -9,7 +9,7 @@ use crate::row::{Entrant, Figure, Row};
 /// A peer that no target depends on leaves the turns after this many runs or seconds. Some are many
 /// times slower than the rest.
 pub const BYSTANDER_ROUNDS: u32 = 3;
-pub const BYSTANDER_SECONDS: f64 = 0.75;
+pub const BYSTANDER_SECONDS: f64 = 0.5;
 /// A setting that takes this many times as long as the leader is not slower by chance.
 const CLEARLY_SLOWER: f64 = 1.15;
 

@@ -32,7 +32,7 @@ pub struct Options {
     #[arg(long, value_delimiter = ',', value_parser = peer_names())]
     peers: Vec<String>,
     /// Timed runs of lanecast and of a row's baseline. The other peers get at most three.
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     pub rounds: u32,
     /// The quality of lanecast's tree in the rows that cast rays.
     #[arg(long, default_value = "best")]

@@ -105,9 +105,20 @@ impl Stage {
     }
 }
 
-/// The triangles of the program's demo scene, as obvhs and parry are given nothing else.
+/// The program's demo scene as one mesh: the boxes become triangles, and the spheres are left out.
 fn demo() -> (Mesh, View) {
-    let Demo { vertices, faces, view, .. } = Demo::generate();
+    // Bit `i` of a corner's number says whether it is at the maximum of axis `i`.
+    const SIDES: [[u32; 4]; 6] =
+        [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    let Demo { mut vertices, mut faces, boxes, view, .. } = Demo::generate();
+    for limits in boxes {
+        let first = vertices.len() as u32;
+        let corner = |bits: usize| [0, 1, 2].map(|axis| limits[axis + 3 * ((bits >> axis) & 1)]);
+        vertices.extend((0..8).map(corner));
+        for [a, b, c, d] in SIDES.map(|side| side.map(|corner| first + corner)) {
+            faces.extend([[a, b, c], [a, c, d]]);
+        }
+    }
     (Mesh { vertices, faces }, View { eye: view.eye.into(), target: view.target.into() })
 }
 

@@ -45,12 +45,12 @@ impl Report {
     }
 
     pub fn note(&mut self, note: String) {
-        println!("{note}");
+        say!("{note}");
         self.notes.push(note);
     }
 
     pub fn begin(&mut self, scene: &str, primitives: usize) {
-        println!("\n{scene}: {primitives} primitives");
+        say!("\n{scene}: {primitives} primitives");
         self.scenes.push((scene.into(), primitives));
     }
 
@@ -65,7 +65,7 @@ impl Report {
             }
             line += " |";
         }
-        println!("{}", format!("{line} {remark}").trim_end_matches([' ', '|']));
+        say!("{}", format!("{line} {remark}").trim_end_matches([' ', '|']));
         self.measurements.push(measurement);
     }
 
@@ -93,7 +93,7 @@ impl Report {
         {
             let path = folder.join(name);
             std::fs::write(&path, text).with_context(|| path.display().to_string())?;
-            println!("wrote {}", path.display());
+            say!("wrote {}", path.display());
         }
         Ok(())
     }

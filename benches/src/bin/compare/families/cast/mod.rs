@@ -22,10 +22,11 @@ use table::{Cast, SIDE};
 
 /// The rays in one task of a peer's on several threads, and in one stretch of a sample.
 const BLOCK: usize = 4096;
-/// A peer's settings are first tried on one block in this many. It is odd, so that the sample does
-/// not fall in step with rows, tiles or sweeps.
-const SAMPLE_STRIDE: usize = 7;
-/// How many of the baseline's settings are then tried on all the rays.
+/// A peer's settings are tried on one block in this many, and the finalists again on a larger
+/// sample. The strides are odd, so that a sample does not fall in step with rows, tiles or sweeps.
+const HEAT_STRIDE: usize = 15;
+const FINAL_STRIDE: usize = 3;
+/// The most finalists for a row's baseline. Other peers' settings are decided in the heats.
 const FINALISTS: usize = 3;
 
 pub fn run(session: &mut Session, stage: &Stage, rows: &[(Row, Cast)]) -> Result<()> {
@@ -130,9 +131,10 @@ impl Work<'_> {
         finalists: usize,
         answers: &mut Answers,
     ) -> Option<Box<dyn Caster + 'a>> {
-        let sample = self.rays.chunks(BLOCK).step_by(SAMPLE_STRIDE).collect::<Vec<_>>().concat();
-        shortlist(&mut casters, finalists, |caster| self.run(&**caster, &sample, answers));
-        shortlist(&mut casters, 1, |caster| self.run(&**caster, self.rays, answers));
+        for (stride, keep) in [(HEAT_STRIDE, finalists), (FINAL_STRIDE, 1)] {
+            let sample = self.rays.chunks(BLOCK).step_by(stride).collect::<Vec<_>>().concat();
+            shortlist(&mut casters, keep, |caster| self.run(&**caster, &sample, answers));
+        }
         casters.pop()
     }
 }
