@@ -55,10 +55,18 @@ impl Dice {
         Triangle::new(a, b, c)
     }
 
-    /// A long, thin triangle, of the kind that spatial splits cut up.
+    /// A long, thin triangle.
     pub fn sliver(&mut self) -> Triangle {
         let (a, b, width) = (self.point(), self.point(), self.pick(&[0.125, 0.03, 1e-3, 1e-6]));
         Triangle::new(a, b, self.near(b, width))
+    }
+
+    /// Long, thin triangles side by side along a diagonal, which only spatial splits can part.
+    pub fn sheaf(&mut self, count: usize) -> Vec<Triangle> {
+        let corner: [f64; 3] = from_fn(|_| self.pick(&[0.875, -0.875]));
+        let (from, to) = (self.place(corner), self.place(corner.map(|x| -x)));
+        let spread = self.pick(&[0.125, 0.02]);
+        self.several(count, |dice| [from, to, to].map(|end| dice.near(end, spread)).into())
     }
 
     /// A sphere, which may be a point.
@@ -134,7 +142,8 @@ impl Dice {
             let count = if self.one_in(5) { 1 + self.below(9) } else { 1 + self.below(most) };
             match self.below(7) {
                 0 => world.add_triangles(&self.several(count, Self::triangle)),
-                1 | 2 => world.add_triangles(&self.several(count, Self::sliver)),
+                1 => world.add_triangles(&self.several(count, Self::sliver)),
+                2 => world.add_triangles(&self.sheaf(count)),
                 3 => world.add_triangles(&self.sheet(count.div_ceil(2).isqrt())),
                 4 => world.add_triangles(&self.coplanar(count)),
                 5 => world.add_spheres(&self.several(count, Self::sphere)),

@@ -1,9 +1,9 @@
 //! The tree equals brute force bit for bit, on every path that a ray can take.
 
-use lanecast::Ray;
+use lanecast::{Backend, Quality, Ray, scalar};
 use lanecast_tests::coherent::{self, Pattern};
 use lanecast_tests::compare::{Answers, scenes};
-use lanecast_tests::{Dice, Shape, World, for_all};
+use lanecast_tests::{Dice, Frame, QUALITIES, Shape, World, for_all};
 use std::cell::Cell;
 
 /// Batches need over 1,024 rays to reach a second thread.
@@ -62,18 +62,37 @@ fn lidar_rings_equal_brute_force() {
     });
 }
 
-/// Far from the origin, a clipped box is rounded by a good share of a thin triangle's width.
+/// Far from the origin, rounding a clipped box inwards would shave a corner off its triangle. These
+/// rays aim between the `f32` points there, and their ranges hold nothing but the hit.
 #[test]
 fn spatial_splits_keep_the_edges_of_thin_triangles() {
-    for_all(13, |dice| {
-        (dice.frame.distance, dice.frame.lattice) = (dice.pick(&[4096.0, 65536.0]), false);
-        let mut world = World::default();
-        world.add_triangles(&dice.several(150, Dice::sliver));
-        let answers = Answers::new(&world, &dice.scattered(&world.shapes(), 4000));
+    let were_split = Cell::new(0);
+    for_all(30, |dice| {
+        let distance = dice.pick(&[4096.0, 65536.0, 262144.0]);
+        let scale = dice.frame.scale.clamp(1e-30, 1e30);
+        dice.frame = Frame { scale, distance, lattice: false, wild: false };
+        let count = 10 + dice.below(30);
+        let (slivers, mut world) = (dice.sheaf(count), World::default());
+        world.add_triangles(&slivers);
+        let at_edge = |_| {
+            let sliver = dice.pick(&slivers);
+            let [a, b, c] = [sliver.a, sliver.b, sliver.c].map(|p| p.map(f64::from));
+            let (origin, along) = (dice.point(), dice.signed().abs());
+            let across = dice.pick(&[0.01, 0.99]);
+            let target = |i: usize| a[i] + along * (b[i] + across * (c[i] - b[i]) - a[i]);
+            let ray =
+                Ray::new(origin, [0, 1, 2].map(|i| (target(i) - f64::from(origin[i])) as f32));
+            scalar::ray_triangle(&ray, &sliver).map(|hit| ray.with_range(hit.t(), hit.t()))
+        };
+        let answers = Answers::new(&world, &Vec::from_iter((0..2000).filter_map(at_edge)));
+        let bytes = |quality| world.builder().quality(quality).build().unwrap().tree_bytes();
+        let grew = bytes(Quality::Best) > bytes(Quality::Balanced);
+        were_split.set(were_split.get() + usize::from(grew && answers.rays.len() > 500));
         for (label, scene) in scenes(&world) {
             answers.check_batch(scene.batch(&answers.rays), &label);
         }
     });
+    assert!(were_split.get() >= 15, "only {} scenes had triangles cut", were_split.get());
 }
 
 #[test]
@@ -85,11 +104,11 @@ fn scene_built_on_several_threads_equals_brute_force() {
     let mut rays = coherent::bundles(&mut dice, &world.shapes(), Pattern::Fan, 8);
     rays.extend(dice.scattered(&world.shapes(), 600));
     let answers = Answers::new(&world, &rays);
-    for quality in lanecast_tests::QUALITIES {
+    for quality in QUALITIES {
         let builder = world.builder().quality(quality);
         let [one, several] = [1, 3].map(|n| builder.clone().threads(n).build().unwrap());
         assert_eq!(one.tree_bytes(), several.tree_bytes());
-        for backend in lanecast::Backend::available() {
+        for backend in Backend::available() {
             let label = format!("{backend}, {quality}");
             answers.check_batch(several.batch(&rays).backend(backend), &label);
         }
