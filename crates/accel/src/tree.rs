@@ -7,6 +7,12 @@ use lanecast_simd::{Fields, Kernel, LANES, Rows, Simd};
 /// One cache line.
 pub(crate) type Line = [f32; 16];
 
+/// The tree ends with this many unused lines, so that readers can take a fixed amount.
+pub(crate) const SPARE_LINES: usize = 17;
+
+/// Long enough that a row at any `u8` offset needs no bounds check.
+pub(crate) type Window = [f32; SPARE_LINES * 16];
+
 /// No path is longer, in the binary tree or in the wide tree that is collapsed from it.
 pub(crate) const MAX_DEPTH: usize = 72;
 
@@ -43,6 +49,12 @@ impl<'a> View<'a> {
         bytemuck::cast_ref(&self.0[link.line()..link.line() + Node::LINES].as_chunks::<4>().0[0])
     }
 
+    /// The words from a node on, as far as a `u8` can point, and a row more.
+    #[inline(always)]
+    pub fn window(self, link: Link) -> &'a Window {
+        &self.0[link.line()..link.line() + SPARE_LINES].as_flattened().as_chunks().0[0]
+    }
+
     #[inline(always)]
     pub fn leaf(self, link: Link) -> Leaf<'a> {
         let words = self.0[link.line()..link.line() + Leaf::MAX_LINES].as_flattened();
@@ -52,7 +64,7 @@ impl<'a> View<'a> {
     /// Starts to load a node or leaf.
     #[inline(always)]
     pub fn prefetch<S: Simd>(self, s: S, link: Link) {
-        let first = self.0.as_ptr().wrapping_add(link.line());
+        let first = self.0.as_ptr().wrapping_byte_add(2 * (link.0 & !Link::TAG) as usize);
         for line in 0..Leaf::MAX_LINES {
             s.prefetch(first.wrapping_add(line));
         }
@@ -101,7 +113,8 @@ pub(crate) use with_kind;
 
 /// Where a node or leaf is. From the top: 27 bits of line, 2 of [`Kind`] (zero for a node), and 3
 /// of a leaf's count less one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Link(pub u32);
 
 impl Link {
@@ -109,6 +122,8 @@ impl Link {
     /// Neither a node nor a leaf: the bottom of every stack.
     pub const END: Self = Self(1);
     pub const MAX_LINES: usize = 1 << 27;
+    /// The bits below the line.
+    pub const TAG: u32 = 0b11_111;
 
     #[inline(always)]
     pub fn node(line: usize) -> Self {
@@ -122,7 +137,7 @@ impl Link {
 
     #[inline(always)]
     pub fn is_node(self) -> bool {
-        self.0 & 0b11_111 == 0
+        self.0 & Self::TAG == 0
     }
 
     #[inline(always)]
@@ -187,7 +202,7 @@ pub(crate) struct Leaf<'a> {
 pub(crate) const ID_BIAS: u32 = 1 << 30;
 
 impl<'a> Leaf<'a> {
-    /// How many lines a reader takes, whatever the count. The tree ends with this many spare.
+    /// How many lines a reader takes, whatever the count.
     pub const MAX_LINES: usize = Self::lines(Kind::Triangle, LANES);
 
     pub const fn lines(kind: Kind, count: usize) -> usize {
@@ -214,13 +229,12 @@ impl<'a> Leaf<'a> {
 
     #[inline(always)]
     pub fn id(&self, lane: usize) -> u32 {
-        self.biased_id(lane).to_bits() & !ID_BIAS
+        self.words[lane].to_bits() & !ID_BIAS
     }
 
-    /// The id as a float, which compares as the id does.
     #[inline(always)]
-    pub fn biased_id(&self, lane: usize) -> f32 {
-        self.words[lane]
+    pub fn biased_ids(&self) -> [f32; LANES] {
+        self.words.as_chunks().0[0]
     }
 
     #[inline(always)]

@@ -74,7 +74,7 @@ pub fn ray_plane(ray: &Ray, plane: &Plane) -> Option<Hit> {
 /// ```
 pub fn cast(scene: &Scene, ray: Ray) -> Option<Hit> {
     let found = ray.is_valid().then(|| lanecast_scalar::closest(scene.objects.iter(), &ray))?;
-    scene.hit(&ray, found)
+    scene.hit(&ray, found, None)
 }
 
 #[inline]

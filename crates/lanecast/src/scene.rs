@@ -107,9 +107,10 @@ impl Scene {
     /// ```
     #[inline]
     pub fn cast(&self, ray: Ray) -> Option<Hit> {
-        let mut found = self.tree.cast::<false>(self.isa, &ray);
+        let (in_tree, normal) = self.tree.cast::<false>(self.isa, &ray);
+        let mut found = in_tree;
         self.hit_planes(&ray, &mut found);
-        self.hit(&ray, found)
+        self.hit(&ray, found, normal.filter(|_| found.id == in_tree.id))
     }
 
     /// Whether one ray hits anything. It does not allocate.
@@ -125,7 +126,7 @@ impl Scene {
     /// ```
     #[inline]
     pub fn cast_any(&self, ray: Ray) -> bool {
-        self.hits_any_plane(&ray) || self.tree.cast::<true>(self.isa, &ray).is_hit()
+        self.hits_any_plane(&ray) || self.tree.cast::<true>(self.isa, &ray).0.is_hit()
     }
 
     /// Starts a query on many rays. See [`Batch`].
@@ -164,12 +165,13 @@ impl Scene {
         self.planes.iter().any(|(_, plane)| ray.is_valid() && plane.intersect(ray).is_some())
     }
 
-    /// Names what was found, and adds its normal.
+    /// Names what was found, and adds its normal unless that is known.
     #[inline]
-    pub(crate) fn hit(&self, ray: &Ray, found: Found) -> Option<Hit> {
+    pub(crate) fn hit(&self, ray: &Ray, found: Found, normal: Option<[f32; 3]>) -> Option<Hit> {
         let (object, primitive) = found.is_hit().then(|| self.objects.locate(found.id))?;
-        let normal =
-            self.objects.primitives(object).normal(primitive as usize, ray, found.crossing.front);
+        let normal = normal.unwrap_or_else(|| {
+            self.objects.primitives(object).normal(primitive as usize, ray, found.crossing.front)
+        });
         Some(Hit { crossing: found.crossing, object, primitive, normal })
     }
 }

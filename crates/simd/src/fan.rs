@@ -60,17 +60,47 @@ impl Fan {
 }
 
 impl FanTriangles {
-    /// The triangle filter, for eight rays of the fan against the triangle in one lane.
+    /// The triangle in one lane.
     #[inline(always)]
-    pub fn filter<S: Simd>(&self, s: S, lane: usize, rays: &RayLanes<S>) -> Filtered<S> {
-        let terms = Terms {
-            det: rays.direction.fast_dot(splat(s, &self.det, lane)),
-            u: rays.direction.fast_dot(splat(s, &self.u, lane)),
-            v: rays.direction.fast_dot(splat(s, &self.v, lane)),
-            t: s.splat(self.t[lane]),
-        };
+    pub fn triangle<S: Simd>(&self, s: S, lane: usize) -> FanTriangle<S> {
+        FanTriangle {
+            det: splat(s, &self.det, lane),
+            u: splat(s, &self.u, lane),
+            v: splat(s, &self.v, lane),
+            least_weight: s.splat(-self.errors[0][lane]),
+        }
+    }
+
+    /// The second half of the triangle filter, from what [`FanTriangle::terms`] gave.
+    #[inline(always)]
+    pub fn classify<S: Simd>(
+        &self,
+        s: S,
+        lane: usize,
+        mut terms: Terms<S>,
+        rays: &RayLanes<S>,
+    ) -> Filtered<S> {
         let Vec3 { x: weight, y: det, z: t } = splat(s, &self.errors, lane);
+        terms.t = s.splat(self.t[lane]);
         terms.classify(s, rays, &Errors { weight, det, t })
+    }
+}
+
+/// One triangle's coefficients, in every lane.
+pub struct FanTriangle<S: Simd> {
+    det: Vec3<S::F>,
+    u: Vec3<S::F>,
+    v: Vec3<S::F>,
+    least_weight: S::F,
+}
+
+impl<S: Simd> FanTriangle<S> {
+    /// The first half of the triangle filter, with the mask of the rays that surely pass beside.
+    #[inline(always)]
+    pub fn terms(&self, s: S, d: Vec3<S::F>) -> (Terms<S>, S::F) {
+        let terms =
+            Terms::new(d.fast_dot(self.det), d.fast_dot(self.u), d.fast_dot(self.v), s.splat(0.0));
+        (terms, terms.weight.lt(self.least_weight))
     }
 }
 

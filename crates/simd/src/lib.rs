@@ -22,7 +22,7 @@ mod rays;
 pub mod slab;
 pub mod soa;
 mod sphere;
-mod triangle;
+pub mod triangle;
 mod vector;
 
 pub use isa::Isa;

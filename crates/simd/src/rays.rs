@@ -40,8 +40,9 @@ impl<S: Simd> RayLanes<S> {
         Self::from_fields(load_rows(s, fields))
     }
 
+    /// From the lanes of each of a ray's eight numbers.
     #[inline(always)]
-    fn from_fields([ox, oy, oz, dx, dy, dz, t_min, t_max]: [S::F; 8]) -> Self {
+    pub fn from_fields([ox, oy, oz, dx, dy, dz, t_min, t_max]: [S::F; 8]) -> Self {
         Self { origin: Vec3::new(ox, oy, oz), direction: Vec3::new(dx, dy, dz), t_min, t_max }
     }
 

@@ -2,7 +2,7 @@
 //! Its scalar twin is `lanecast_scalar::aabb::may_hold_hit`.
 
 use crate::{Lanes, RayLanes, Simd};
-use lanecast_core::{Ray, Vec3};
+use lanecast_core::Vec3;
 
 /// The difference of an origin within this and any finite face cannot overflow.
 pub(crate) const FARTHEST_ORIGIN: f32 = (1u128 << 100) as f32;
@@ -11,14 +11,13 @@ pub(crate) const FARTHEST_ORIGIN: f32 = (1u128 << 100) as f32;
 /// direction is subnormal and has lost two bits.
 const PADDING: f32 = 1.0 / (1 << 20) as f32;
 
-/// Whether a ray is valid and suits the `f32` tests, which assume that `t` is never negative and
+/// Whether a ray, given as its eight numbers, is valid and suits the `f32` tests, which assume that `t` is never negative and
 /// that differences are finite. The scalar code answers the others.
 #[inline(always)]
-pub fn is_regular<S: Simd>(s: S, ray: &Ray) -> bool {
+pub fn is_regular<S: Simd>(s: S, row: S::F) -> bool {
     const FAR: f32 = FARTHEST_ORIGIN;
     const MAX: f32 = f32::MAX;
     const INF: f32 = f32::INFINITY;
-    let row = s.load(bytemuck::cast_ref(ray));
     let above = s.load(&[-FAR, -FAR, -FAR, -MAX, -MAX, -MAX, 0.0, -INF]).le(row);
     let below = row.le(s.load(&[FAR, FAR, FAR, MAX, MAX, MAX, INF, INF]));
     const DIRECTION: u32 = 0b111 << 3;

@@ -66,7 +66,8 @@ impl RaySoa {
         for (i, ray) in rays.iter().enumerate() {
             let block = &mut classes[i / LANES];
             block.valid |= u32::from(ray.is_valid()) << (i % LANES);
-            block.regular |= u32::from(slab::is_regular(crate::Portable, ray)) << (i % LANES);
+            block.regular |=
+                u32::from(slab::is_regular(crate::Portable, bytemuck::cast(*ray))) << (i % LANES);
         }
         Self { rays: Soa::new(rays), classes }
     }
@@ -163,7 +164,7 @@ pub fn ray_against<K: Kernel>(isa: Option<Isa>, ray: &Ray, shapes: &Soa<K>, out:
     };
     vectorize!(isa => |s| {
         let (mut out, lanes) = (out.columns(shapes.count), RayLanes::splat(s, ray));
-        let (valid, regular) = (ray.is_valid(), slab::is_regular(s, ray));
+        let (valid, regular) = (ray.is_valid(), slab::is_regular(s, s.load(bytemuck::cast_ref(ray))));
         let classes = Classes { valid: ALL * u32::from(valid), regular: ALL * u32::from(regular) };
         for block in 0..shapes.count.div_ceil(LANES) {
             let unsure = test_block::<_, K>(s, &lanes, classes, &shapes.block(block), block, &mut out);

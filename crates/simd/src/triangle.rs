@@ -3,6 +3,7 @@
 use crate::kernel::{LARGEST_SIZE, ROUNDOFF, SMALLEST_SIZE, untrusted};
 use crate::{Crossings, Fields, Filtered, Kernel, Lanes, RayLanes, Simd, Vec3Floats, Vec3Lanes};
 use lanecast_core::Triangle;
+use lanecast_scalar::triangle::determinants;
 
 impl Kernel for Triangle {
     #[inline(always)]
@@ -13,12 +14,8 @@ impl Kernel for Triangle {
         let moment = d.fast_cross(oa);
         let det = d.fast_dot(normal);
         let sign = det & s.splat(-0.0);
-        let terms = Terms {
-            det: det ^ sign,
-            u: -ac.fast_dot(moment) ^ sign,
-            v: ab.fast_dot(moment) ^ sign,
-            t: oa.fast_dot(normal) ^ sign,
-        };
+        let (u, v) = (-ac.fast_dot(moment) ^ sign, ab.fast_dot(moment) ^ sign);
+        let terms = Terms::new(det ^ sign, u, v, oa.fast_dot(normal) ^ sign);
         terms.classify(s, rays, &Errors::new(s, d.norm_max(), ab.norm1() + ac.norm1(), oa.norm1()))
     }
 
@@ -28,12 +25,10 @@ impl Kernel for Triangle {
         let (ab, ac) = (s.widen3(shapes.vector(s, 3)) - a, s.widen3(shapes.vector(s, 6)) - a);
         let (d, ao) = (s.widen3(rays.direction), s.widen3(rays.origin) - a);
         let (size_d, size_ab, size_ac, size_ao) = (d.norm1(), ab.norm1(), ac.norm1(), ao.norm1());
-        let normal = ab.cross(ac);
-        let moment = d.cross(ao);
+        let [det, u, v, t] = determinants(d, ao, ab, ac);
 
         let det_size = size_d * (size_ab * size_ac);
         let (u_size, v_size) = (size_d * size_ao * size_ac, size_d * size_ao * size_ab);
-        let (det, u, v, t) = (d.dot(normal), ac.dot(moment), -ab.dot(moment), -ao.dot(normal));
         let w = det - u - v;
         let unsure = untrusted(s, det, det_size)
             | untrusted(s, u, u_size)
@@ -56,12 +51,24 @@ impl Kernel for Triangle {
     }
 }
 
+/// The twin of the scalar `clear_hit`, for lanes that the filter found to be sure hits.
+#[inline(always)]
+pub fn clear_hits<S: Simd>(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> Crossings<S> {
+    let a = s.widen3(shapes.vector(s, 0));
+    let (ab, ac) = (s.widen3(shapes.vector(s, 3)) - a, s.widen3(shapes.vector(s, 6)) - a);
+    let [det, u, v, t] = determinants(s.widen3(rays.direction), s.widen3(rays.origin) - a, ab, ac);
+    let scale = s.splat64(1.0) / det;
+    let (t, u, v) = (s.narrow(t * scale), s.narrow(u * scale), s.narrow(v * scale));
+    Crossings { t, u, v, front: det.bits(), hit: crate::ALL, unsure: 0 }
+}
+
 /// The scalar formula's determinants in `f32`, signed so that a hit has none below zero.
-pub(crate) struct Terms<S: Simd> {
-    pub det: S::F,
-    pub u: S::F,
-    pub v: S::F,
-    pub t: S::F,
+#[derive(Clone, Copy)]
+pub struct Terms<S: Simd> {
+    det: S::F,
+    /// The least of the three vertices' weights.
+    pub(crate) weight: S::F,
+    pub(crate) t: S::F,
 }
 
 /// Bounds on the errors of [`Terms`]; NaN where a term may have overflowed.
@@ -77,14 +84,15 @@ impl<S: Simd> Errors<S> {
     /// step from the origin to the first vertex.
     ///
     /// The terms of a determinant sum to at most the product of its vectors' sizes, and each is
-    /// rounded at most 7 times. Two more roundings give `w`. The rest of the 12 covers the
-    /// rounding of these bounds, of the quotients in `classify`, and of the reported `t`.
+    /// rounded at most 7 times. Two more roundings give `w`. The other 7 of the 16 cover the
+    /// rounding of these bounds, of the quotients in `classify`, and of the reported `t`. They also
+    /// put each determinant of a sure hit above the 6 at which the scalar code trusts it.
     #[inline(always)]
     pub fn new(s: S, direction: S::F, edges: S::F, offset: S::F) -> Self {
         let floor = s.splat(SMALLEST_SIZE);
         let (direction, edges, offset) = (direction + floor, edges + floor, offset + floor);
         let reach = offset + edges;
-        let unit = (s.splat(12.0 * ROUNDOFF) * edges) | s.splat(LARGEST_SIZE).lt(reach + direction);
+        let unit = (s.splat(16.0 * ROUNDOFF) * edges) | s.splat(LARGEST_SIZE).lt(reach + direction);
         // The product of the two edges' sizes is at most a quarter of the square of their sum.
         let area = unit * (edges * s.splat(0.25));
         Self { weight: unit * (direction * reach), det: area * direction, t: area * offset }
@@ -92,17 +100,17 @@ impl<S: Simd> Errors<S> {
 }
 
 impl<S: Simd> Terms<S> {
-    /// The least of the three vertices' weights.
+    /// From the four determinants.
     #[inline(always)]
-    pub fn least_weight(&self) -> S::F {
-        self.u.min(self.v).min(self.det - self.u - self.v)
+    pub fn new(det: S::F, u: S::F, v: S::F, t: S::F) -> Self {
+        Self { det, weight: u.min(v).min(det - u - v), t }
     }
 
     /// If `det` is within its error its sign may be wrong, and the others' with it. The weights of
     /// a hit are then no larger than that error, which theirs includes, and `t_high` is NaN.
     #[inline(always)]
-    pub fn classify(&self, s: S, rays: &RayLanes<S>, errors: &Errors<S>) -> Filtered<S> {
-        let weight = self.least_weight();
+    pub(crate) fn classify(&self, s: S, rays: &RayLanes<S>, errors: &Errors<S>) -> Filtered<S> {
+        let weight = self.weight;
         let det_low = self.det - errors.det;
         let t_low = (self.t - errors.t) / (self.det + errors.det);
         let t_high = ((self.t + errors.t) / det_low) | det_low.le(s.splat(0.0));

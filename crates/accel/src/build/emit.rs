@@ -9,6 +9,7 @@ use lanecast_core::{Aabb, Error, ErrorKind, error};
 use lanecast_scalar::with_primitive;
 use lanecast_simd::{Floats, LANES, Lanes, Simd, vectorize};
 use rayon::prelude::*;
+use std::hint::select_unpredictable;
 
 pub(super) fn tree<S: Simd>(s: S, objects: &Objects, root: Option<Subtree>) -> Result<Tree, Error> {
     // The root is always a node, even over one leaf or none.
@@ -23,53 +24,74 @@ pub(super) fn tree<S: Simd>(s: S, objects: &Objects, root: Option<Subtree>) -> R
         root.as_ref().map(|&Subtree { bounds: [x, y, z, _, neg_x, neg_y, neg_z, _], .. }| {
             Aabb::new([x, y, z], [-neg_x, -neg_y, -neg_z])
         });
-    let mut lines = Pages::zeroed(size + Leaf::MAX_LINES);
+    let mut lines = Pages::zeroed(size + crate::tree::SPARE_LINES);
     write_node(s, objects, root, &mut lines[..size], 0);
     Ok(Tree { lines, bounds })
 }
 
 /// The children of one wide node.
+#[derive(Default)]
 struct Children {
     subtrees: [Option<Subtree>; LANES],
+    /// For each child, a byte for each octant: its place in the order from the back.
+    places: [u64; LANES],
     count: usize,
 }
 
-/// Up to eight children's lanes in order from the back, four bits each, for every octant.
-type Orders = [u32; 8];
-
 impl Children {
     /// Spreads a subtree over at most `lanes` lanes, as planned.
-    fn take(&mut self, subtree: Subtree, lanes: usize) -> Orders {
+    fn take(&mut self, subtree: Subtree, lanes: usize) {
         let fork = match subtree.content {
             Content::Fork(fork) if fork.first_lanes[lanes - 1] != 0 => fork,
             _ => {
                 self.subtrees[self.count] = Some(subtree);
                 self.count += 1;
-                return [self.count as u32 - 1; 8];
+                return;
             }
         };
         let first_lanes = usize::from(fork.first_lanes[lanes - 1]);
         let [first, second] = fork.sides;
 
         // A ray takes first the side that is nearer along the axis that parts them most.
+        const EVERY: u64 = 0x0101_0101_0101_0101;
+        const DOWN: [u64; 3] =
+            [0x0100_0100_0100_0100, 0x0101_0000_0101_0000, 0x0101_0101_0000_0000];
         let (a, b) = (bounds::Item(first.bounds), bounds::Item(second.bounds));
-        let gaps = [0, 1, 2].map(|axis| b.center(axis) - a.center(axis));
-        let axis =
-            (1..3).fold(0, |best, i| if gaps[i].abs() > gaps[best].abs() { i } else { best });
+        let (mut widest, mut second_is_nearer) = (0.0, 0);
+        for (axis, down) in DOWN.into_iter().enumerate() {
+            let gap = b.center(axis) - a.center(axis);
+            let octants = down ^ (EVERY * u64::from(gap < 0.0));
+            second_is_nearer = select_unpredictable(gap.abs() > widest, octants, second_is_nearer);
+            widest = gap.abs().max(widest);
+        }
         let start = self.count;
-        let first = self.take(first, first_lanes);
+        self.take(first, first_lanes);
         let middle = self.count;
-        let second = self.take(second, lanes - first_lanes);
-        let (first_bits, second_bits) = (4 * (middle - start), 4 * (self.count - middle));
-        std::array::from_fn(|octant| {
-            let first_is_nearer = (octant >> axis & 1 == 0) == (gaps[axis] >= 0.0);
-            let (a, b) = (first[octant], second[octant]);
-            std::hint::select_unpredictable(
-                first_is_nearer,
-                b | a << second_bits,
-                a | b << first_bits,
-            )
-        })
+        self.take(second, lanes - first_lanes);
+        let behind_first = (second_is_nearer ^ EVERY) * (self.count - middle) as u64;
+        let behind_second = second_is_nearer * (middle - start) as u64;
+        for (i, places) in self.places.iter_mut().enumerate() {
+            let behind = select_unpredictable(i < middle, behind_first, behind_second);
+            *places += select_unpredictable(i >= start && i < self.count, behind, 0);
+        }
+    }
+
+    /// Each child's lane. An any-hit query starts from the last lane, so that gets the child with
+    /// the most area for its size: the likeliest to end the query soon.
+    #[inline(always)]
+    fn lanes<S: Simd>(&self, s: S) -> [usize; LANES] {
+        let mut keys = [f32::INFINITY; LANES];
+        for (key, child) in keys.iter_mut().zip(self.subtrees.iter().flatten()) {
+            *key =
+                ((bounds::area(&child.bounds) / child.lines() as u32 as f64) as f32).min(f32::MAX);
+        }
+        let (all, mut lanes) = (s.load(&keys), [0; LANES]);
+        for (i, (lane, key)) in lanes.iter_mut().zip(keys).enumerate() {
+            let earlier =
+                all.lt(s.splat(key)).bits() | all.eq(s.splat(key)).bits() & ((1 << i) - 1);
+            *lane = earlier.count_ones() as usize % LANES;
+        }
+        lanes
     }
 }
 
@@ -82,19 +104,22 @@ fn write_node<S: Simd>(
     start: usize,
 ) {
     let is_large = lines.len() > PARALLEL_ITEMS;
-    let mut children = Children { subtrees: Default::default(), count: 0 };
-    let orders = subtree.map_or([0; 8], |subtree| children.take(subtree, LANES));
+    let mut children = Children::default();
+    subtree.into_iter().for_each(|subtree| children.take(subtree, LANES));
     let (node, mut rest) = lines.split_at_mut(Node::LINES);
-    let links = vectorize!(s, write_header(s, &children, orders, node, start));
+    let links = vectorize!(s, write_header(s, &children, node, start));
 
-    let jobs = children.subtrees.into_iter().flatten().zip(links).map(|(child, link)| {
-        let (own, later) = std::mem::take(&mut rest).split_at_mut(child.lines());
+    let jobs = children.subtrees[..children.count].iter_mut().zip(links).map(|(child, link)| {
+        let (own, later) =
+            std::mem::take(&mut rest).split_at_mut(child.as_ref().map_or(0, Subtree::lines));
         rest = later;
         (child, own, link)
     });
-    let write = |(child, lines, link): (Subtree, &mut [Line], Link)| match child.content {
-        Content::Leaf { count, ids, .. } => write_leaf(objects, &ids[..count.into()], lines),
-        Content::Fork(_) => write_node(s, objects, Some(child), lines, link.line()),
+    let write = |(child, lines, link): (&mut Option<Subtree>, &mut [Line], Link)| match child {
+        Some(Subtree { content: Content::Leaf { count, ids, .. }, .. }) => {
+            write_leaf(objects, &ids[..usize::from(*count)], lines)
+        }
+        _ => write_node(s, objects, child.take(), lines, link.line()),
     };
     if is_large {
         jobs.collect::<Vec<_>>().into_par_iter().for_each(write)
@@ -103,49 +128,56 @@ fn write_node<S: Simd>(
     }
 }
 
+/// Returns each child's link.
 #[inline(always)]
 fn write_header<S: Simd>(
     s: S,
     children: &Children,
-    orders: Orders,
     lines: &mut [Line],
     start: usize,
 ) -> [Link; LANES] {
     let (mut boxes, mut links) = ([bounds::empty(s); LANES], [Link::END; LANES]);
-    let mut line = start + Node::LINES;
-    for (lane, child) in children.subtrees.iter().flatten().enumerate() {
+    let (mut line, lanes) = (start + Node::LINES, children.lanes(s));
+    for ((child, link), lane) in children.subtrees.iter().flatten().zip(&mut links).zip(lanes) {
         let bounds = s.load(&child.bounds);
         // A box that stops at the largest f32 may hold a sphere that does not.
         boxes[lane] = bounds.eq(s.splat(f32::MIN)).select(s.splat(f32::NEG_INFINITY), bounds);
-        links[lane] = match child.content {
+        *link = match child.content {
             Content::Leaf { kind, count, .. } => Link::leaf(line, kind, count.into()),
             Content::Fork(_) => Link::node(line),
         };
         line += child.lines();
     }
-    // The unused lanes come last in every order.
-    let unused = 0x7654_3210 & (u64::from(u32::MAX) << (4 * children.count)) as u32;
-    let mut order = [0u32; LANES];
-    for (octant, lanes) in orders.into_iter().enumerate() {
-        for (place, order) in order.iter_mut().enumerate() {
-            *order |= ((lanes | unused) >> (4 * place) & 7) << (4 * octant);
+    let mut node: Node = bytemuck::Zeroable::zeroed();
+    let order: &mut [u32; LANES] = bytemuck::cast_mut(&mut node.order);
+    for (i, lane) in lanes.into_iter().enumerate() {
+        node.links[lane] = f32::from_bits(links[i].0);
+        // The unused lanes come last in every order.
+        let places =
+            if i < children.count { children.places[i].to_le_bytes() } else { [i as u8; 8] };
+        for (octant, place) in places.into_iter().enumerate() {
+            order[usize::from(place) % LANES] |= (lane as u32) << (4 * octant);
         }
     }
     let [x, y, z, _, neg_x, neg_y, neg_z, _] = S::F::transpose(boxes);
-    let mut node: Node = bytemuck::Zeroable::zeroed();
     for (faces, (low, high)) in node.faces.iter_mut().zip([(x, -neg_x), (y, -neg_y), (z, -neg_z)]) {
         *faces = [low.to_array(), high.to_array()];
     }
-    (node.links, node.order) = (links.map(|link| f32::from_bits(link.0)), bytemuck::cast(order));
     lines.copy_from_slice(bytemuck::cast_slice(std::slice::from_ref(&node)));
     links
 }
 
 fn write_leaf(objects: &Objects, ids: &[u32], lines: &mut [Line]) {
+    let words = lines.as_flattened_mut();
+    let (object, index) = objects.locate(ids[0]);
+    let (mut primitives, mut first_id) = (objects.primitives(object), ids[0] - index);
     for (lane, &id) in ids.iter().enumerate() {
-        let (object, index) = objects.locate(id);
-        with_primitive!(objects.primitives(object), index as usize, |shape| {
-            Leaf::write(lines.as_flattened_mut(), ids.len(), lane, id, shape)
+        if id.wrapping_sub(first_id) as usize >= primitives.count() {
+            let (object, index) = objects.locate(id);
+            (primitives, first_id) = (objects.primitives(object), id - index);
+        }
+        with_primitive!(primitives, (id - first_id) as usize, |shape| {
+            Leaf::write(words, ids.len(), lane, id, shape)
         });
     }
 }

@@ -33,11 +33,9 @@ fn build<S: Simd>(s: S, objects: &Objects, quality: Quality) -> Result<Tree, Err
     let mut items = items(objects);
     let root = (!items.is_empty()).then(|| match quality {
         Quality::Fast => morton::build(s, objects, &items),
-        Quality::Best => {
-            let spare = items.len();
-            sah::Builder { s, objects }.build(&mut items, spare, 0)
+        _ => {
+            sah::Builder { s, objects, is_thorough: quality == Quality::Best }.build(&mut items, 0)
         }
-        _ => sah::Builder { s, objects }.build(&mut items, 0, 0),
     });
     drop(items);
     emit::tree(s, objects, root.map(|root| root.subtree))

@@ -33,7 +33,7 @@ pub(super) fn build<S: Simd>(s: S, objects: &Objects, items: &[Item]) -> Planned
             }
         })
     });
-    subtree(sah::Builder { s, objects }, items, &sorted(keys), 0)
+    subtree(sah::Builder { s, objects, is_thorough: false }, items, &sorted(keys), 0)
 }
 
 /// Each number with two zeros between its bits.
@@ -83,12 +83,12 @@ fn subtree<S: Simd>(
         if fits_leaf(own) {
             return Planned::leaf(own, Extent::of(lanecast_simd::Portable, own).bounds);
         }
-        return sah.build(own, 0, depth);
+        return sah.build(own, depth);
     }
     let Some(bit) = (keys[0][0] ^ keys[keys.len() - 1][0]).checked_ilog2() else {
         // One cell holds them all, as when an outlier has stretched the grid.
         let mut own: Vec<Item> = keys.iter().map(|key| items[key[1] as usize]).collect();
-        return sah.build(&mut own, 0, depth);
+        return sah.build(&mut own, depth);
     };
     let (first, second) = keys.split_at(keys.partition_point(|key| key[0] >> bit & 1 == 0));
     let (first, second) = join(

@@ -13,10 +13,15 @@ use lanecast_simd::{Floats, LANES, Lanes, Simd, vectorize};
 /// splits at most double it), less three for a leaf's eight, plus two to part the kinds.
 pub(super) const MAX_SAH_DEPTH: usize = MAX_DEPTH - (2 * MAX_PRIMITIVES).ilog2() as usize;
 
+/// Two leaves must have less than this share of one's area, to pay for a lane in their parent.
+const WORTH_TWO_LEAVES: f64 = 0.85;
+
 #[derive(Clone, Copy)]
 pub(super) struct Builder<'a, S> {
     pub s: S,
     pub objects: &'a Objects,
+    /// Whether to split primitives and small leaves.
+    pub is_thorough: bool,
 }
 
 /// How a node's items were parted.
@@ -28,15 +33,16 @@ enum Split {
 }
 
 impl<S: Simd> Builder<'_, S> {
-    /// Builds a subtree at `depth`, in which spatial splits may add `spare` items.
-    pub fn build(self, items: &mut [Item], spare: usize, depth: usize) -> Planned {
+    /// Builds a subtree at `depth`. Spatial splits may add as many items as there are.
+    pub fn build(self, items: &mut [Item], depth: usize) -> Planned {
+        let spare = if self.is_thorough { items.len() } else { 0 };
         let extent = vectorize!(self.s, Extent::of(self.s, items));
         self.subtree(items, &extent, spare, depth)
     }
 
     fn subtree(self, items: &mut [Item], extent: &Extent, spare: usize, depth: usize) -> Planned {
         if fits_leaf(items) {
-            return Planned::leaf(items, extent.bounds);
+            return self.leaves(items, extent, depth);
         }
         let count = items.len();
         let mut extents = [*extent; 2];
@@ -54,6 +60,26 @@ impl<S: Simd> Builder<'_, S> {
             || self.subtree(second, &extents[1], spare - first_spare, depth + 1),
         );
         Planned::fork(first, second)
+    }
+
+    /// One leaf; or for a thorough build several, where their boxes are much smaller.
+    fn leaves(self, items: &mut [Item], extent: &Extent, depth: usize) -> Planned {
+        let mut sides = [*extent; 2];
+        if self.is_thorough
+            && items.len() > 1
+            && depth < MAX_SAH_DEPTH
+            && let Some((at, _)) =
+                vectorize!(self.s, cut_objects::<S, 8>(self.s, items, extent, &mut sides))
+            && bounds::area(&sides[0].bounds) + bounds::area(&sides[1].bounds)
+                < WORTH_TWO_LEAVES * bounds::area(&extent.bounds)
+        {
+            let (first, second) = items.split_at_mut(at);
+            return Planned::fork(
+                self.leaves(first, &sides[0], depth + 1),
+                self.leaves(second, &sides[1], depth + 1),
+            );
+        }
+        Planned::leaf(items, extent.bounds)
     }
 
     /// Parts the items. `extents` holds theirs on entry, and the two sides' on return.

@@ -9,7 +9,7 @@ use lanecast_simd::{Floats, Lanes, Simd};
 
 const BINS: usize = 16;
 /// Sides that overlap by less than this share of the node's area leave too little to gain.
-const MIN_OVERLAP: f64 = 0.05;
+const MIN_OVERLAP: f64 = 0.15;
 /// A point on an edge is off by at most 11 roundings of the triangle's largest coordinate.
 const PADDING: f32 = 1.0 / (1 << 20) as f32;
 /// Within this, the difference of two coordinates is finite.
@@ -34,31 +34,31 @@ pub(super) fn split<S: Simd>(
     spare: usize,
 ) -> Option<[Vec<Item>; 2]> {
     let (mut cut, unit) = (Cut { cost: to_beat, ..Cut::NONE }, sweep::unit(&extent.bounds));
-    for axis in 0..3 {
-        let Some(grid) = Grid::new(extent, axis) else { continue };
-        let (mut boxes, mut starts, mut ends) = ([bounds::empty(s); BINS], [0; BINS], [0; BINS]);
-        for item in items {
-            let (first, last) = grid.bins(item);
-            starts[first] += 1;
-            ends[last] += 1;
-            if first == last {
-                boxes[first] = boxes[first].min(s.load(&item.0));
-                continue;
-            }
-            let clipper = Clipper::new(s, objects, item, axis);
-            let mut low = clipper.section(s, item.0[axis]);
-            for (bin, bounds) in (first..=last).zip(&mut boxes[first..]) {
-                let high = clipper.section(s, grid.plane(bin + 1).min(-item.0[axis + 4]));
-                *bounds = bounds.min(clipper.between(s, &low, &high));
-                low = high;
-            }
+    // Trying the other two axes as well doubles the time of a build, and no ray is faster for it.
+    let axis = bounds::longest_axis(&extent.bounds);
+    let grid = Grid::new(extent, axis)?;
+    let (mut boxes, mut starts, mut ends) = ([bounds::empty(s); BINS], [0; BINS], [0; BINS]);
+    for item in items {
+        let (first, last) = grid.bins(item);
+        starts[first] += 1;
+        ends[last] += 1;
+        if first == last {
+            boxes[first] = boxes[first].min(s.load(&item.0));
+            continue;
         }
-        sweep::sweep(s, &boxes, [&starts, &ends], (axis, unit), &mut cut);
+        let clipper = Clipper::new(s, objects, item, axis);
+        let mut low = clipper.section(s, item.0[axis]);
+        for (bin, bounds) in (first..=last).zip(&mut boxes[first..]) {
+            let high = clipper.section(s, grid.plane(bin + 1).min(-item.0[axis + 4]));
+            *bounds = bounds.min(clipper.between(s, &low, &high));
+            low = high;
+        }
     }
+    sweep::sweep(s, &boxes, [&starts, &ends], (axis, unit), &mut cut);
     if cut.cost >= to_beat {
         return None;
     }
-    let sides = part(s, objects, items, cut.axis, Grid::new(extent, cut.axis)?.plane(cut.bin));
+    let sides = part(s, objects, items, axis, grid.plane(cut.bin));
     let (first, second) = (sides[0].len(), sides[1].len());
     (first > 0 && second > 0 && first + second <= items.len() + spare).then_some(sides)
 }

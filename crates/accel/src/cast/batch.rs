@@ -66,7 +66,7 @@ impl<'a> Caster<'a> {
         for index in indices {
             let ray = self.source.ray(start + index);
             invalid += usize::from(!ray.is_valid());
-            out.set::<ANY>(index, &self.tree.cast::<ANY>(self.isa, &ray));
+            out.set::<ANY>(index, &self.tree.cast::<ANY>(self.isa, &ray).0);
         }
         invalid
     }
@@ -80,7 +80,7 @@ impl<'a> Caster<'a> {
         out: &mut Output<'_>,
     ) {
         let (mut packet, tree) = (Packet::new(s), self.tree.view());
-        let (mut pause, mut next_pause) = (0, 0);
+        let (mut pause, mut next_pause, mut went_well) = (0, 0, false);
         let mut band = 0;
         // What is too short for a band of whole rows is tiled as runs of 64.
         for row in [self.row_length, TILE] {
@@ -90,11 +90,12 @@ impl<'a> Caster<'a> {
                     let outcome = if pause > 0 {
                         pause -= 1;
                         None
-                    } else if self.look_alike(index, index + (TILE - 1) * (row + 1)) {
+                    } else if went_well || self.look_alike(index, index + (TILE - 1) * (row + 1)) {
                         Some(packet.cast::<ANY>(s, tree, self.source, index, row))
                     } else {
                         Some(Outcome::GaveUp)
                     };
+                    went_well = outcome == Some(Outcome::Cheap);
                     match outcome {
                         Some(Outcome::Cheap) => next_pause = 0,
                         Some(_) => {

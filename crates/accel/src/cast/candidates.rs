@@ -5,24 +5,68 @@
 //! decided at once by the scalar code.
 
 use super::{Output, reference};
-use crate::tree::{ID_BIAS, Link, View};
-use lanecast_core::{Found, INVALID_ID, Ray, Triangle, Vec3};
+use crate::tree::{ID_BIAS, Kind, Link, View};
+use lanecast_core::{Found, INVALID_ID, Vec3};
 use lanecast_simd::slab::Reciprocals;
-use lanecast_simd::{
-    Crossings, Fields, Filtered, Floats, Kernel, LANES, Lanes, RayLanes, Simd, lanes_in, vectorize,
-};
+use lanecast_simd::{ALL, Crossings, Fields, Filtered, Floats, LANES, Lanes, RayLanes, Simd};
+use lanecast_simd::{lanes_in, triangle};
 
-/// The most leaves that one packet visits.
+/// The most leaves that one packet visits, plus one that stands for no candidate.
 pub(super) const MAX_LEAVES: usize = 256;
 
 /// A primitive in a leaf that a packet is visiting.
+#[derive(Clone, Copy)]
 pub(super) struct Place {
     pub link: Link,
-    /// The leaf's index in the packet's list.
+    /// The leaf's index among the [`Candidates`].
     pub visit: usize,
     pub lane: usize,
-    /// As [`Leaf::biased_id`](crate::tree::Leaf::biased_id).
-    pub id: f32,
+}
+
+/// The leaves that hold a packet's candidates, laid out so that any eight are quick to gather.
+pub(super) struct Candidates(Vec<Noted>);
+
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+#[repr(align(32))]
+struct Noted {
+    /// The first eight fields of each triangle.
+    rows: [[f32; LANES]; LANES],
+    ninth: [f32; LANES],
+    biased_ids: [f32; LANES],
+    link: u32,
+}
+
+impl Candidates {
+    pub fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.0.resize(1, bytemuck::Zeroable::zeroed());
+    }
+
+    /// Notes a leaf if it can hold candidates, and returns its index.
+    #[inline(always)]
+    pub fn note<S: Simd, const ANY: bool>(&mut self, s: S, tree: View<'_>, link: Link) -> usize {
+        if !ANY && link.kind() == Kind::Triangle {
+            let (leaf, mut rows) = (tree.leaf(link), [s.splat(0.0); LANES]);
+            for (index, row) in rows.iter_mut().enumerate() {
+                *row = leaf.field(s, index);
+            }
+            let mut noted = Noted {
+                rows: [[0.0; LANES]; LANES],
+                ninth: leaf.field(s, LANES).to_array(),
+                biased_ids: leaf.biased_ids(),
+                link: link.0,
+            };
+            for (row, lanes) in noted.rows.iter_mut().zip(S::F::transpose(rows)) {
+                *row = lanes.to_array();
+            }
+            self.0.push(noted);
+        }
+        self.0.len() - 1
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -34,9 +78,7 @@ pub(super) struct Group<S: Simd> {
     pub idle: S::F,
     /// A hit before this beats all that was found.
     clear: S::F,
-    /// Each candidate's biased id, or zero.
-    ids: S::F,
-    /// Each candidate's visit and lane, as one integer.
+    /// Each candidate's visit and lane as one whole number, or zero. A later one is greater.
     places: S::F,
     /// The bits of the rays that have an entry in `decided`; for any-hit, of those that hit.
     has_hit: u32,
@@ -49,22 +91,13 @@ impl<S: Simd> Group<S> {
         let (rays, zero) = (RayLanes::splat(s, &bytemuck::Zeroable::zeroed()), s.splat(0.0));
         let inverse = Reciprocals { near: rays.origin, far: rays.origin };
         let decided = [Found::MISS; LANES];
-        Self {
-            rays,
-            inverse,
-            idle: zero,
-            clear: zero,
-            ids: zero,
-            places: zero,
-            has_hit: 0,
-            decided,
-        }
+        Self { rays, inverse, idle: zero, clear: zero, places: zero, has_hit: 0, decided }
     }
 
     #[inline(always)]
     pub fn start(&mut self, s: S, rays: RayLanes<S>) {
         (self.rays, self.inverse) = (rays, Reciprocals::new(s, rays.direction));
-        (self.clear, self.ids, self.has_hit) = (rays.t_max, s.splat(0.0), 0);
+        (self.clear, self.places, self.has_hit) = (rays.t_max, s.splat(0.0), 0);
     }
 
     /// Takes in the filter's word on one primitive.
@@ -74,7 +107,7 @@ impl<S: Simd> Group<S> {
         s: S,
         tree: View<'_>,
         filtered: &Filtered<S>,
-        place: &Place,
+        place: Place,
     ) {
         // A fan's origin and error bounds do not hold for the rays of other octants.
         let hit = filtered.hit.and_not(self.idle);
@@ -83,23 +116,24 @@ impl<S: Simd> Group<S> {
             self.idle = self.idle | hit;
             filtered.miss
         } else {
+            // Written with `select`, these become masked stores, which are slow on AMD's CPUs.
             let wins = hit & filtered.t_high.lt(self.clear);
-            let number = (place.visit * LANES + place.lane) as u32;
-            self.rays.t_max = wins.select(filtered.t_high, self.rays.t_max);
-            self.clear = wins.select(filtered.t_low, self.clear);
-            self.places = wins.select(s.splat(f32::from_bits(number)), self.places);
-            self.ids = wins.select(s.splat(place.id), self.ids);
-            // This also passes over a candidate that a spatial split has put in a second leaf.
-            filtered.miss | self.ids.eq(s.splat(place.id))
+            let loses = wins ^ s.mask(ALL);
+            self.rays.t_max = (filtered.t_high | loses).min(self.rays.t_max);
+            self.clear = (filtered.t_low | loses).min(self.clear);
+            self.places =
+                (s.splat((place.visit * LANES + place.lane) as i32 as f32) & wins).max(self.places);
+            filtered.miss | wins
         };
-        let open = (settled | self.idle).bits() ^ lanecast_simd::ALL;
+        let open = (settled | self.idle).bits() ^ ALL;
         if open != 0 {
-            vectorize!(s, self.decide::<ANY>(s, tree, open, place.link, place.lane));
+            self.decide::<ANY>(s, tree, open, place.link, place.lane);
         }
     }
 
     /// Decides one primitive of a leaf for some rays, with the scalar code.
-    #[inline(always)]
+    #[cold]
+    #[inline(never)]
     fn decide<const ANY: bool>(
         &mut self,
         s: S,
@@ -108,21 +142,25 @@ impl<S: Simd> Group<S> {
         link: Link,
         lane: usize,
     ) {
-        for i in lanes_in(rays) {
-            let ray: Ray = self.rays.ray(i);
-            let mut best = if self.has_hit >> i & 1 == 0 { Found::MISS } else { self.decided[i] };
-            reference::decide(tree, link, 1 << lane, &ray, &mut best);
-            if best.is_hit() {
-                self.decided[i] = best;
-                self.has_hit |= 1 << i;
-                let (own, t) = (s.mask(1 << i), s.splat(best.crossing.t));
-                self.rays.t_max = own.select(t.min(self.rays.t_max), self.rays.t_max);
-                self.clear = self.clear.min(self.rays.t_max);
-                if ANY {
-                    self.idle = self.idle | own;
+        lanecast_simd::vectorize!(
+            s,
+            for i in lanes_in(rays) {
+                let mut best =
+                    if self.has_hit >> i & 1 == 0 { Found::MISS } else { self.decided[i] };
+                reference::decide(tree, link, 1 << lane, &self.rays.ray(i), &mut best);
+                if best.is_hit() {
+                    self.decided[i] = best;
+                    self.has_hit |= 1 << i;
+                    let own = s.mask(1 << i);
+                    self.rays.t_max =
+                        (s.splat(best.crossing.t) | (own ^ s.mask(ALL))).min(self.rays.t_max);
+                    self.clear = self.clear.min(self.rays.t_max);
+                    if ANY {
+                        self.idle = self.idle | own;
+                    }
                 }
             }
-        }
+        )
     }
 
     /// Decides the candidates, and writes the eight results from `index` on.
@@ -131,57 +169,52 @@ impl<S: Simd> Group<S> {
         &mut self,
         s: S,
         tree: View<'_>,
-        leaves: &[Link; MAX_LEAVES],
+        candidates: &Candidates,
         out: &mut Output<'_>,
         index: usize,
     ) {
         if ANY {
             return out.set_hits(index, self.has_hit);
         }
-        let noted = s.splat(0.0).lt(self.ids);
-        let places = (self.places & noted).to_bits();
+        out.prefetch(s, index + 4 * LANES);
+        let (noted, places) = (s.splat(0.0).lt(self.places), self.places.to_integers());
         let place = |ray: usize| {
-            (leaves[places[ray] as usize / LANES % MAX_LEAVES], places[ray] as usize % LANES)
+            (&candidates.0[places[ray] as usize / LANES], places[ray] as usize % LANES)
         };
-        let mut crossings = Crossings::misses(s);
-        if noted.bits() != 0 {
-            let mut triangles = Gathered([[0.0; LANES]; Triangle::FIELDS]);
+        let no_id = s.splat(f32::from_bits(INVALID_ID));
+        if noted.bits() == 0 {
+            out.set_lanes(index, &Crossings::misses(s), no_id);
+        } else {
+            let (mut rows, mut ninth, mut ids) = ([no_id; LANES], [0.0; LANES], [0.0; LANES]);
             for ray in 0..LANES {
-                let (link, lane) = place(ray);
-                let fields: [f32; Triangle::FIELDS] =
-                    bytemuck::cast(tree.leaf(link).shape::<Triangle>(lane));
-                for (row, field) in triangles.0.iter_mut().zip(fields) {
-                    row[ray] = field;
-                }
+                let (leaf, lane) = place(ray);
+                (rows[ray], ninth[ray], ids[ray]) =
+                    (s.load(&leaf.rows[lane]), leaf.ninth[lane], leaf.biased_ids[lane]);
             }
-            crossings = Triangle::decide(s, &self.rays, &triangles).only(s, noted.bits());
+            let triangles = Gathered(S::F::transpose(rows), s.load(&ninth));
+            let ids = s.load(&ids).and_not(s.splat(f32::from_bits(ID_BIAS))) | no_id.and_not(noted);
+            out.set_lanes(
+                index,
+                &triangle::clear_hits(s, &self.rays, &triangles).only(s, noted.bits()),
+                ids,
+            );
         }
-        let ids = self.ids.and_not(s.splat(f32::from_bits(ID_BIAS)));
-        out.set_lanes(
-            index,
-            &crossings,
-            s.mask(crossings.hit).select(ids, s.splat(f32::from_bits(INVALID_ID))),
-        );
-
-        // Rare: a candidate that needs exact arithmetic, or that has a decided hit for a rival.
-        for ray in lanes_in(self.has_hit | crossings.unsure & noted.bits()) {
-            if noted.bits() >> ray & 1 != 0 {
-                let (link, lane) = place(ray);
-                vectorize!(s, self.decide::<ANY>(s, tree, 1 << ray, link, lane));
+        // Rays with a decided hit, which their candidate may yet beat.
+        for ray in lanes_in(self.has_hit) {
+            if let ((leaf, lane), true) = (place(ray), places[ray] != 0) {
+                self.decide::<ANY>(s, tree, 1 << ray, Link(leaf.link), lane);
             }
-            let found =
-                if self.has_hit >> ray & 1 == 0 { &Found::MISS } else { &self.decided[ray] };
-            out.set::<ANY>(index + ray, found);
+            out.set::<ANY>(index + ray, &self.decided[ray]);
         }
     }
 }
 
 /// A different triangle in each lane.
-struct Gathered([[f32; LANES]; Triangle::FIELDS]);
+struct Gathered<F>([F; LANES], F);
 
-impl<S: Simd> Fields<S> for Gathered {
+impl<S: Simd> Fields<S> for Gathered<S::F> {
     #[inline(always)]
-    fn field(&self, s: S, index: usize) -> S::F {
-        s.load(&self.0[index])
+    fn field(&self, _: S, index: usize) -> S::F {
+        *self.0.get(index).unwrap_or(&self.1)
     }
 }

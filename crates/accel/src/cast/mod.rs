@@ -22,7 +22,7 @@ pub use source::{Layout, Source};
 
 use crate::Tree;
 use lanecast_core::{Found, Ray};
-use lanecast_simd::{Isa, slab, vectorize};
+use lanecast_simd::{Isa, Simd, slab, vectorize};
 use stack::Stack;
 use std::cell::RefCell;
 use walk::Walk;
@@ -33,15 +33,21 @@ thread_local! {
 }
 
 impl Tree {
-    /// Casts one ray, without allocating. An invalid one misses.
+    /// Casts one ray, without allocating. An invalid one misses. The hit's normal comes too, if it
+    /// was cheap to find.
     #[inline]
-    pub fn cast<const ANY: bool>(&self, isa: Option<Isa>, ray: &Ray) -> Found {
+    pub fn cast<const ANY: bool>(&self, isa: Option<Isa>, ray: &Ray) -> (Found, Option<[f32; 3]>) {
         let tree = self.view();
-        let Some(isa) = isa else { return reference::cast::<ANY>(tree, ray) };
+        let Some(isa) = isa else { return (reference::cast::<ANY>(tree, ray), None) };
         STACK.with_borrow_mut(|stack| {
-            vectorize!(isa => |s| match slab::is_regular(s, ray) {
-                true => Walk::new(s, ray).finish::<_, ANY>(s, tree, stack),
-                false => reference::cast::<ANY>(tree, ray),
+            vectorize!(isa => |s| {
+                let row = s.load(bytemuck::cast_ref(ray));
+                if !slab::is_regular(s, row) {
+                    return (reference::cast::<ANY>(tree, ray), None);
+                }
+                let mut walk = Walk::new(s, row);
+                walk.finish::<_, ANY>(s, tree, stack);
+                (walk.best, if ANY { None } else { walk.normal(tree) })
             })
         })
     }

@@ -41,6 +41,14 @@ impl Output<'_> {
         write(self.front, index, lanecast_simd::flags(crossings.front));
     }
 
+    /// Starts to load the entries of a later packet, which would otherwise stall its stores.
+    #[inline(always)]
+    pub(super) fn prefetch<S: Simd>(&self, s: S, index: usize) {
+        s.prefetch(self.t.as_ptr().wrapping_add(index.min(self.t.len())));
+        s.prefetch(self.id.as_ptr().wrapping_add(index.min(self.id.len())));
+        s.prefetch(self.uv.as_ptr().wrapping_add(index.min(self.uv.len())));
+    }
+
     /// Writes which of eight rays in a row hit anything.
     #[inline(always)]
     pub(super) fn set_hits(&mut self, index: usize, bits: u32) {

@@ -2,22 +2,26 @@
 //! directions serves them all at a node, as in Boulos, Wald and Shirley, "Geometric and Arithmetic
 //! Culling Methods for Entire Ray Packets" (2006). Each ray is tested only at the leaves.
 
-use super::candidates::{Group, MAX_LEAVES, Place};
+use super::candidates::{Candidates, Group, MAX_LEAVES, Place};
 use super::stack::Stack;
 use super::walk::Octant;
 use super::{Output, Source, TILE};
-use crate::tree::{Kind, Link, Node, View, with_kind};
+use crate::tree::{Kind, Link, View, with_kind};
 use lanecast_core::Vec3;
 use lanecast_simd::fan::Fan;
 use lanecast_simd::slab::{Reciprocals, Slabs};
-use lanecast_simd::{ALL, Floats, Kernel, LANES, Lanes, Simd, Splat, lanes_in};
+use lanecast_simd::triangle::Terms;
+use lanecast_simd::{ALL, Floats, Kernel, LANES, Lanes, RayLanes, Simd, Splat, lanes_in};
+use std::hint::select_unpredictable;
 
 /// A leaf costs a packet about this many nodes.
 const LEAF_WORK: usize = 4;
 /// With more work than this, the wavefront would have been quicker.
-const DEAR_WORK: usize = 400;
+const DEAR_WORK: usize = 600;
 /// With this much, it is quicker to start again there.
-const MAX_WORK: usize = LEAF_WORK * MAX_LEAVES;
+const MAX_WORK: usize = LEAF_WORK * (MAX_LEAVES - 1);
+
+const MAILBOXES: usize = 32;
 
 /// How a packet went.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,9 +34,12 @@ pub(super) enum Outcome {
 
 pub(super) struct Packet<S: Simd> {
     groups: [Group<S>; TILE],
-    /// The leaves visited, which candidates refer to.
-    leaves: [Link; MAX_LEAVES],
-    leaf_count: usize,
+    candidates: Candidates,
+    /// A spatial split puts one triangle in several leaves. By id, modulo their number, these hold
+    /// the id and the groups that have met it in this pass.
+    mailboxes: [[u32; 2]; MAILBOXES],
+    /// A leaf's triangles and groups that passed the first half of the filter.
+    pairs: [(Terms<S>, u8, u8); TILE * LANES],
     work: usize,
     /// Holds a parent's line and a lane in place of a link, as a leaf needs its box.
     stack: Stack,
@@ -41,8 +48,15 @@ pub(super) struct Packet<S: Simd> {
 impl<S: Simd> Packet<S> {
     #[inline(always)]
     pub fn new(s: S) -> Self {
-        let leaves = [Link::END; MAX_LEAVES];
-        Self { groups: [Group::new(s); TILE], leaves, leaf_count: 0, work: 0, stack: Stack::NEW }
+        let zero = s.splat(0.0);
+        Self {
+            groups: [Group::new(s); TILE],
+            candidates: Candidates::new(),
+            mailboxes: [[0; 2]; MAILBOXES],
+            pairs: [(Terms::new(zero, zero, zero, zero), 0, 0); TILE * LANES],
+            work: 0,
+            stack: Stack::NEW,
+        }
     }
 
     /// Casts the tile that starts at ray `first`.
@@ -67,7 +81,8 @@ impl<S: Simd> Packet<S> {
         if regular.bits() != ALL {
             return Outcome::GaveUp;
         }
-        (self.leaf_count, self.work) = (0, 0);
+        self.candidates.clear();
+        self.work = 0;
 
         // The slab test needs one sign on each axis, so each octant has a pass of its own.
         let mut waiting = u64::MAX;
@@ -97,7 +112,7 @@ impl<S: Simd> Packet<S> {
         row: usize,
     ) {
         for (y, group) in self.groups.iter_mut().enumerate() {
-            group.write::<ANY>(s, tree, &self.leaves, out, first + y * row);
+            group.write::<ANY>(s, tree, &self.candidates, out, first + y * row);
         }
     }
 
@@ -105,13 +120,14 @@ impl<S: Simd> Packet<S> {
     #[inline(always)]
     fn traverse<const ANY: bool>(&mut self, s: S, tree: View<'_>, signs: u32) -> bool {
         let octant = Octant::new(signs);
+        self.mailboxes = [[0; 2]; MAILBOXES];
         let (mut slabs, fan) = self.enclose(s, signs);
         let mut t_max = self.t_max(s);
         let (mut link, mut top) = (Link::ROOT, 0);
         loop {
             slabs.t_max = s.splat(t_max);
-            let node = tree.node(link);
-            let (lanes, count, entries) = octant.children(s, node, &slabs);
+            let (meets, entries) = octant.test(s, tree, link, &slabs);
+            let (lanes, count) = octant.sorted(s, tree.node(link), meets);
             let lane_bits = s.splat(f32::from_bits(LANES as u32 - 1));
             self.stack.write_links(top, lanes & lane_bits | s.splat(f32::from_bits(link.0)));
             self.stack.write_entries(top, entries.permute(lanes));
@@ -127,13 +143,12 @@ impl<S: Simd> Packet<S> {
                 if entry > t_max {
                     continue;
                 }
-                let (parent, lane) = (tree.node(place), place.0 as usize % LANES);
-                let child = parent.link(lane);
+                let child = tree.node(place).link(place.0 as usize % LANES);
                 if child.is_node() {
                     break child;
                 }
                 self.work += LEAF_WORK;
-                if self.leaf::<ANY>(s, tree, (parent, lane), &octant, fan.as_ref()) {
+                if self.leaf::<ANY>(s, tree, place, &octant, fan.as_ref()) {
                     t_max = self.t_max(s);
                 }
             };
@@ -181,59 +196,102 @@ impl<S: Simd> Packet<S> {
         t_max.greatest()
     }
 
-    /// Tests a node's child that is a leaf. Returns whether any ray met its box.
+    /// Tests a node's child that is a leaf. Returns whether any ray may have hit something in it.
     #[inline(always)]
     fn leaf<const ANY: bool>(
         &mut self,
         s: S,
         tree: View<'_>,
-        (parent, lane): (&Node, usize),
+        place: Link,
         octant: &Octant,
         fan: Option<&Fan>,
     ) -> bool {
-        let link = parent.link(lane);
+        let lane = place.0 as usize % LANES;
+        let link = tree.node(place).link(lane);
         tree.prefetch(s, link);
-        let [near, far] = octant.faces(parent);
+        let [near, far] = octant.faces(tree, place);
         let near = s.splat3([near[0][lane], near[1][lane], near[2][lane]]);
         let far = s.splat3([far[0][lane], far[1][lane], far[2][lane]]);
-        let mut active = 0;
-        for (y, group) in self.groups.iter().enumerate() {
-            let (meets, _) = Slabs::new(&group.rays, &group.inverse).test(near, far);
-            active |= u32::from(meets.and_not(group.idle).bits() != 0) << y;
-        }
+        let active = match fan {
+            Some(fan) => {
+                let origin = s.splat3(fan.origin);
+                self.groups_in::<true>(s, near - origin, far - origin)
+            }
+            None => self.groups_in::<false>(s, near, far),
+        };
         if active == 0 {
             return false;
         }
-
-        let (leaf, visit) = (tree.leaf(link), self.leaf_count % MAX_LEAVES);
-        self.leaves[visit] = link;
-        self.leaf_count += 1;
         if let (Some(fan), Kind::Triangle) = (fan, link.kind()) {
-            let triangles = fan.prepare(s, &leaf);
-            for lane in lanes_in(leaf.used() & !triangles.missed) {
-                let place = Place { link, visit, lane, id: leaf.biased_id(lane) };
-                for y in lanes_in(active) {
-                    let group = &mut self.groups[y];
-                    group.offer::<ANY>(s, tree, &triangles.filter(s, lane, &group.rays), &place);
-                }
-            }
-            return true;
+            return self.fan_leaf::<ANY>(s, tree, link, active, fan);
         }
+        let (leaf, visit) = (tree.leaf(link), self.candidates.note::<S, ANY>(s, tree, link));
         with_kind!(link.kind(), |Shape| {
             for lane in lanes_in(leaf.used()) {
-                let place = Place { link, visit, lane, id: leaf.biased_id(lane) };
                 let shape: Shape = leaf.shape(lane);
-                for y in lanes_in(active) {
+                for y in lanes_in(self.first_meetings(leaf.id(lane), active)) {
                     let group = &mut self.groups[y];
-                    group.offer::<ANY>(
-                        s,
-                        tree,
-                        &Shape::filter(s, &group.rays, &Splat(&shape)),
-                        &place,
-                    );
+                    let filtered = Shape::filter(s, &group.rays, &Splat(&shape));
+                    group.offer::<ANY>(s, tree, &filtered, Place { link, visit, lane });
                 }
             }
         });
+        true
+    }
+
+    /// The bits of the groups that meet a box. If `RELATIVE`, it is measured from their origin.
+    #[inline(always)]
+    fn groups_in<const RELATIVE: bool>(&self, s: S, near: Vec3<S::F>, far: Vec3<S::F>) -> u32 {
+        let mut active = 0;
+        for group in self.groups.iter().rev() {
+            let origin = if RELATIVE { s.splat3([0.0; 3]) } else { group.rays.origin };
+            let (meets, _) =
+                Slabs::new(&RayLanes { origin, ..group.rays }, &group.inverse).test(near, far);
+            active = 2 * active + u32::from(meets.and_not(group.idle).bits() != 0);
+        }
+        active
+    }
+
+    /// Those of the groups that have not yet met a primitive.
+    #[inline(always)]
+    fn first_meetings(&mut self, id: u32, groups: u32) -> u32 {
+        let mailbox = &mut self.mailboxes[id as usize % MAILBOXES];
+        let met = select_unpredictable(mailbox[0] == id, mailbox[1], 0);
+        *mailbox = [id, met | groups];
+        groups & !met
+    }
+
+    /// Tests a leaf of triangles against rays from one origin. Most groups pass beside most
+    /// triangles, and which cannot be predicted, so the others are listed without a branch.
+    #[inline(always)]
+    fn fan_leaf<const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: View<'_>,
+        link: Link,
+        active: u32,
+        fan: &Fan,
+    ) -> bool {
+        let leaf = tree.leaf(link);
+        let (triangles, mut count) = (fan.prepare(s, &leaf), 0);
+        for lane in lanes_in(leaf.used() & !triangles.missed) {
+            let triangle = triangles.triangle(s, lane);
+            for y in lanes_in(self.first_meetings(leaf.id(lane), active)) {
+                let (terms, beside) = triangle.terms(s, self.groups[y].rays.direction);
+                self.pairs[count % (TILE * LANES)] = (terms, lane as u8, y as u8);
+                count += usize::from(beside.bits() != ALL);
+            }
+        }
+        if count == 0 {
+            return false;
+        }
+        let visit = self.candidates.note::<S, ANY>(s, tree, link);
+        for &(terms, lane, y) in &self.pairs[..count] {
+            let (group, lane) =
+                (&mut self.groups[usize::from(y) % TILE], usize::from(lane) % LANES);
+            let filtered = triangles.classify(s, lane, terms, &group.rays);
+            group.offer::<ANY>(s, tree, &filtered, Place { link, visit, lane });
+        }
         true
     }
 }

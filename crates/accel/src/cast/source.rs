@@ -2,7 +2,7 @@
 
 use lanecast_core::Ray;
 use lanecast_scalar::camera::Pinhole;
-use lanecast_simd::{LANES, RayLanes, Simd, camera};
+use lanecast_simd::{Floats, LANES, Lanes, RayLanes, Simd, camera};
 
 /// How the caller holds the rays.
 #[derive(Clone, Copy, Debug)]
@@ -58,14 +58,45 @@ impl Source<'_> {
         }
     }
 
+    /// One ray's eight numbers, made in a register: read back from memory, the pieces would stall.
+    #[inline(always)]
+    pub(super) fn row<S: Simd>(&self, s: S, index: usize) -> S::F {
+        let join =
+            |[x, y, z]: [f32; 3], [i, j, k]: [f32; 3]| [x, y, z, i, j, k, 0.0, f32::INFINITY];
+        let row = match self.layout {
+            Layout::Rays(rays) => {
+                s.prefetch(rays.as_ptr().wrapping_add(index + 32));
+                s.load(bytemuck::cast_ref(&rays[index]))
+            }
+            Layout::Rows(rows) => {
+                let [x, y, z, i, j, k] = rows[index];
+                s.load(&join([x, y, z], [i, j, k]))
+            }
+            Layout::Columns(origins, directions) => {
+                s.load(&join(origins[index], directions[index]))
+            }
+            Layout::Fan(origin, directions) => s.load(&join(origin, directions[index])),
+            Layout::Pinhole(camera) => {
+                let [x, y] = pixel(camera, index);
+                s.load(&bytemuck::cast(camera.ray(x, y)))
+            }
+        };
+        match self.range {
+            Some([t_min, t_max]) => {
+                s.mask(0b1100_0000).select(s.load(&[0., 0., 0., 0., 0., 0., t_min, t_max]), row)
+            }
+            None => row,
+        }
+    }
+
     /// Eight rays in a row.
     #[inline(always)]
     pub(super) fn lanes<S: Simd>(&self, s: S, index: usize) -> RayLanes<S> {
         let mut rays = match self.layout {
             Layout::Rays(rays) => {
-                // The next packet reads on from here, in eight places at once.
+                // Later packets read on from here, in too many places for the CPU to notice.
                 for line in 0..4 {
-                    s.prefetch(rays.as_ptr().wrapping_add(index + LANES + 2 * line));
+                    s.prefetch(rays.as_ptr().wrapping_add(index + 3 * LANES + 2 * line));
                 }
                 RayLanes::gather(s, &rays[index..index + LANES].as_chunks().0[0])
             }
@@ -74,11 +105,11 @@ impl Source<'_> {
                 camera::rays(s, camera, x, y)
             }
             _ => {
-                let mut rays: [Ray; LANES] = bytemuck::Zeroable::zeroed();
-                for (lane, ray) in rays.iter_mut().enumerate() {
-                    *ray = self.ray(index + lane);
+                let mut rows = [s.splat(0.0); LANES];
+                for (lane, row) in rows.iter_mut().enumerate() {
+                    *row = self.row(s, index + lane);
                 }
-                RayLanes::gather(s, &rays)
+                RayLanes::from_fields(S::F::transpose(rows))
             }
         };
         if let Some([t_min, t_max]) = self.range {

@@ -34,6 +34,12 @@ impl Stack {
         self.entries[index % CAPACITY]
     }
 
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, link: Link, entry: f32) {
+        (self.links[index % CAPACITY], self.entries[index % CAPACITY]) =
+            (f32::from_bits(link.0), entry);
+    }
+
     /// Writes all eight lanes above `top`; the caller then counts those that it means.
     #[inline(always)]
     pub fn write_links(&mut self, top: usize, links: impl Floats) {

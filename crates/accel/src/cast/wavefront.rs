@@ -6,14 +6,16 @@
 //! earlier.
 
 use super::stack::Stack;
-use super::walk::Walk;
+use super::walk::{Open, Walk};
 use super::{Output, Source, reference};
 use crate::tree::{Link, View};
-use lanecast_simd::{Simd, slab};
+use lanecast_simd::{LANES, Lanes, Simd, slab};
 use std::hint::select_unpredictable;
 
 /// Enough to hide a trip to memory, and few enough that their nodes stay in the first cache.
-const IN_FLIGHT: usize = 32;
+const IN_FLIGHT: usize = 24;
+/// A power of two, so that masking a slot's number proves it to be in bounds.
+const SLOTS: usize = IN_FLIGHT.next_power_of_two();
 
 #[derive(Clone)]
 struct Slot {
@@ -21,7 +23,7 @@ struct Slot {
     /// The ray's place in the output.
     index: usize,
     /// The leaf lanes that wait for a decision.
-    open: u32,
+    open: Open,
     stack: Stack,
 }
 
@@ -30,56 +32,39 @@ pub(super) struct Wavefront {
     slots: Box<[Slot]>,
 }
 
-/// A slot, and where it goes next.
-#[derive(Clone, Copy, Default)]
-struct Ticket {
-    slot: u32,
-    link: Link,
+/// The slots named by some bits.
+#[inline(always)]
+fn slots_in(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let slot = (bits != 0).then_some(bits.trailing_zeros() as usize % SLOTS);
+        bits &= bits.wrapping_sub(1);
+        slot
+    })
 }
 
-/// Twice the room that it needs, as an entry is always written and only sometimes counted.
-struct Queue<'a> {
-    tickets: &'a mut [Ticket; 2 * IN_FLIGHT],
-    len: usize,
-}
-
-impl Queue<'_> {
-    #[inline(always)]
-    fn push_if(&mut self, wanted: bool, ticket: Ticket) {
-        self.tickets[self.len % (2 * IN_FLIGHT)] = ticket;
-        self.len += usize::from(wanted);
+/// The bits of the slots that are at a node, and of those at a leaf.
+#[inline(always)]
+fn queues<S: Simd>(s: S, links: &[Link; SLOTS]) -> (u64, u64) {
+    // Under the exponent of 1, tags compare as floats.
+    let tag = |bits: u32| f32::from_bits(bits | 1f32.to_bits());
+    let (mut nodes, mut leaves) = (0, 0);
+    for (i, links) in links[..IN_FLIGHT].as_chunks::<LANES>().0.iter().enumerate() {
+        let tags =
+            s.load(bytemuck::cast_ref(links)) & s.splat(f32::from_bits(Link::TAG)) | s.splat(1.0);
+        nodes |= u64::from(tags.eq(s.splat(tag(0))).bits()) << (i * LANES);
+        leaves |= u64::from(s.splat(tag(Link::END.0)).lt(tags).bits()) << (i * LANES);
     }
-
-    /// Empties the queue. Its old tickets can still be read in order, with one push after each.
-    #[inline(always)]
-    fn restart(&mut self) -> std::ops::Range<usize> {
-        0..std::mem::take(&mut self.len).min(IN_FLIGHT)
-    }
+    (nodes, leaves)
 }
-
-struct Queues<'a> {
-    nodes: Queue<'a>,
-    leaves: Queue<'a>,
-    ended: Queue<'a>,
-}
-
-impl Queues<'_> {
-    #[inline(always)]
-    fn route<S: Simd>(&mut self, s: S, tree: View<'_>, ticket: Ticket) {
-        tree.prefetch(s, ticket.link);
-        self.nodes.push_if(ticket.link.is_node(), ticket);
-        self.leaves.push_if(ticket.link.is_leaf(), ticket);
-        self.ended.push_if(ticket.link == Link::END, ticket);
-    }
-}
-
-/// Goes in no queue.
-const NOWHERE: Link = Link(2);
 
 impl Wavefront {
+    #[inline(always)]
     pub fn new<S: Simd>(s: S) -> Self {
-        let walk = Walk::new(s, &bytemuck::Zeroable::zeroed());
-        Self { slots: vec![Slot { walk, index: 0, open: 0, stack: Stack::NEW }; IN_FLIGHT].into() }
+        let walk = Walk::new(s, s.splat(0.0));
+        Self {
+            slots: vec![Slot { walk, index: 0, open: Open::default(), stack: Stack::NEW }; SLOTS]
+                .into(),
+        }
     }
 
     /// Casts the rays at `start + index` for each index, and returns how many were invalid.
@@ -92,58 +77,55 @@ impl Wavefront {
         indices: &[u32],
         out: &mut Output<'_>,
     ) -> usize {
-        let slots = &mut self.slots[..IN_FLIGHT];
-        let [a, b, c, d] = &mut [[Ticket::default(); 2 * IN_FLIGHT]; 4];
-        let queue = |tickets| Queue { tickets, len: 0 };
-        let mut queues = Queues { nodes: queue(a), leaves: queue(b), ended: queue(c) };
-        let mut undecided = queue(d);
-        for slot in 0..IN_FLIGHT as u32 {
-            queues.ended.push_if(true, Ticket { slot, link: Link::END });
-        }
-        let (mut waiting, mut invalid, mut first_round) = (indices.iter(), 0, true);
-
+        let slots = &mut self.slots[..SLOTS];
+        let mut links = [Link::END; SLOTS];
+        let mut tests = [(s.splat(0.0), s.splat(0.0)); SLOTS];
+        let (mut waiting, mut invalid, mut busy) = (indices.iter(), 0, 0);
         loop {
-            for i in queues.ended.restart() {
-                let ticket = queues.ended.tickets[i];
-                let slot = &mut slots[ticket.slot as usize % IN_FLIGHT];
-                if !first_round {
-                    out.set::<ANY>(slot.index, &slot.walk.best);
-                }
-                for index in waiting.by_ref().map(|&index| index as usize) {
+            let (mut nodes, leaves) = queues(s, &links);
+            for i in slots_in(busy & !(nodes | leaves)) {
+                out.set::<ANY>(slots[i].index, &slots[i].walk.best);
+            }
+            let free = ((1 << IN_FLIGHT) - 1) & !(nodes | leaves);
+            for (i, &index) in slots_in(free).zip(waiting.by_ref()) {
+                let (row, index) = (source.row(s, start + index as usize), index as usize);
+                if slab::is_regular(s, row) {
+                    (slots[i].walk, slots[i].index, links[i]) =
+                        (Walk::new(s, row), index, Link::ROOT);
+                    nodes |= 1 << i;
+                } else {
                     let ray = source.ray(start + index);
-                    if slab::is_regular(s, &ray) {
-                        (slot.walk, slot.index) = (Walk::new(s, &ray), index);
-                        queues.nodes.push_if(true, Ticket { link: Link::ROOT, ..ticket });
-                        break;
-                    }
                     invalid += usize::from(!ray.is_valid());
                     out.set::<ANY>(index, &reference::cast::<ANY>(tree, &ray));
                 }
             }
-            first_round = false;
-            if queues.nodes.len + queues.leaves.len == 0 {
+            busy = nodes | leaves;
+            if busy == 0 && waiting.len() == 0 {
                 return invalid;
             }
 
-            for i in queues.nodes.restart() {
-                let ticket = queues.nodes.tickets[i];
-                let Slot { walk, stack, .. } = &mut slots[ticket.slot as usize % IN_FLIGHT];
-                let link = walk.node::<S, ANY>(s, tree.node(ticket.link), stack);
-                queues.route(s, tree, Ticket { link, ..ticket });
+            // Two short loops overlap better than one with a long chain of dependent steps.
+            for i in slots_in(nodes) {
+                tests[i] = slots[i].walk.test(s, tree, links[i]);
             }
-            for i in queues.leaves.restart() {
-                let ticket = queues.leaves.tickets[i];
-                let Slot { walk, stack, open, .. } = &mut slots[ticket.slot as usize % IN_FLIGHT];
-                *open = walk.filter::<S, ANY>(s, tree, ticket.link);
-                undecided.push_if(*open != 0, ticket);
-                let link = select_unpredictable(*open == 0, walk.pop(stack, *open == 0), NOWHERE);
-                queues.route(s, tree, Ticket { link, ..ticket });
+            for i in slots_in(nodes) {
+                let (Slot { walk, stack, .. }, (meets, entries)) = (&mut slots[i], tests[i]);
+                links[i] = walk.push::<S, ANY>(s, tree.node(links[i]), meets, entries, stack);
+                tree.prefetch(s, links[i]);
             }
-            for i in undecided.restart() {
-                let ticket = undecided.tickets[i];
-                let Slot { walk, stack, open, .. } = &mut slots[ticket.slot as usize % IN_FLIGHT];
-                let link = walk.decide::<S, ANY>(s, tree, ticket.link, *open, stack);
-                queues.route(s, tree, Ticket { link, ..ticket });
+            let mut undecided = 0;
+            for i in slots_in(leaves) {
+                let Slot { walk, stack, open, .. } = &mut slots[i];
+                *open = walk.filter::<S, ANY>(s, tree, links[i]);
+                let is_done = open.lanes == 0;
+                undecided |= u64::from(!is_done) << i;
+                links[i] = select_unpredictable(is_done, walk.pop(stack, is_done), links[i]);
+                tree.prefetch(s, links[i]);
+            }
+            for i in slots_in(undecided) {
+                let Slot { walk, stack, open, .. } = &mut slots[i];
+                links[i] = walk.decide::<S, ANY>(s, tree, links[i], *open, stack);
+                tree.prefetch(s, links[i]);
             }
         }
     }
