@@ -48,14 +48,14 @@ pub(super) struct Planned {
 }
 
 impl Planned {
-    /// A leaf of one to eight items of one kind.
+    /// A leaf of the first `count` items: one to eight, of one kind.
     #[inline]
-    pub fn leaf(items: &[Item], bounds: [f32; LANES]) -> Self {
+    pub fn leaf(items: &[Item], count: usize, bounds: [f32; LANES]) -> Self {
         let mut ids = [0; LANES];
         for (id, item) in ids.iter_mut().zip(items) {
             *id = item.id();
         }
-        let content = Content::Leaf { kind: items[0].kind(), count: items.len() as u8, ids };
+        let content = Content::Leaf { kind: items[0].kind(), count: count as u8, ids };
         let subtree = Subtree { bounds, content };
         Self { lines: [subtree.lines(); LANES - 1], cost: [0.0; LANES - 1], subtree }
     }

@@ -6,7 +6,7 @@ use crate::Objects;
 use crate::pages::Pages;
 use crate::tree::{Leaf, Line, Link, Node, Tree};
 use lanecast_core::{Aabb, Error, ErrorKind, error};
-use lanecast_scalar::with_primitive;
+use lanecast_scalar::{Primitives, with_primitive};
 use lanecast_simd::{Floats, LANES, Lanes, Simd, vectorize};
 use rayon::prelude::*;
 use std::hint::select_unpredictable;
@@ -106,6 +106,11 @@ fn write_node<S: Simd>(
     let is_large = lines.len() > PARALLEL_ITEMS;
     let mut children = Children::default();
     subtree.into_iter().for_each(|subtree| children.take(subtree, LANES));
+    for child in children.subtrees.iter().flatten() {
+        if let Content::Leaf { ids, .. } = &child.content {
+            prefetch_faces(s, objects, ids);
+        }
+    }
     let (node, mut rest) = lines.split_at_mut(Node::LINES);
     let links = vectorize!(s, write_header(s, &children, node, start));
 
@@ -165,6 +170,16 @@ fn write_header<S: Simd>(
     }
     lines.copy_from_slice(bytemuck::cast_slice(std::slice::from_ref(&node)));
     links
+}
+
+/// Starts to load a leaf's faces, guessing that all are of one object.
+fn prefetch_faces<S: Simd>(s: S, objects: &Objects, ids: &[u32; LANES]) {
+    let (object, index) = objects.locate(ids[0]);
+    if let Primitives::Triangles { faces, .. } = objects.primitives(object) {
+        ids.iter().for_each(|id| {
+            s.prefetch(faces.as_ptr().wrapping_add(id.saturating_sub(ids[0] - index) as usize))
+        });
+    }
 }
 
 fn write_leaf(objects: &Objects, ids: &[u32], lines: &mut [Line]) {

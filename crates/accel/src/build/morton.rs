@@ -6,7 +6,7 @@ use super::bounds::{self, Extent, Item};
 use super::{for_each_chunk, join, sah};
 use crate::Objects;
 use crate::pages::Pages;
-use lanecast_simd::{Floats, LANES, Lanes, Simd, vectorize};
+use lanecast_simd::{Floats, LANES, Lanes, Portable, Simd, vectorize};
 
 const AXIS_BITS: usize = 10;
 const CELLS: usize = 1 << AXIS_BITS;
@@ -33,7 +33,8 @@ pub(super) fn build<S: Simd>(s: S, objects: &Objects, items: &[Item]) -> Planned
             }
         })
     });
-    subtree(sah::Builder { s, objects, is_thorough: false }, items, &sorted(keys), 0)
+    let keys = sorted(keys);
+    subtree(sah::Builder { s, objects, is_thorough: false }, items, &keys, keys.len(), 0)
 }
 
 /// Each number with two zeros between its bits.
@@ -68,33 +69,40 @@ fn sorted(mut keys: Pages<Key>) -> Pages<Key> {
     keys
 }
 
+/// Builds a subtree over the first `count` keys. The others are there to look ahead at.
 fn subtree<S: Simd>(
     sah: sah::Builder<'_, S>,
     items: &[Item],
-    keys: &[Key],
+    all: &[Key],
+    count: usize,
     depth: usize,
 ) -> Planned {
-    if keys.len() <= LANES {
-        let mut own = [items[0]; LANES];
-        for (own, key) in own.iter_mut().zip(keys) {
-            *own = items[key[1] as usize];
+    let keys = &all[..count];
+    if count <= LANES {
+        for key in all.iter().skip(4 * LANES).take(LANES) {
+            sah.s.prefetch(items.as_ptr().wrapping_add(key[1] as usize));
         }
-        let own = &mut own[..keys.len()];
-        if fits_leaf(own) {
-            return Planned::leaf(own, Extent::of(lanecast_simd::Portable, own).bounds);
+        // Repeats of the last item change no bounds, and a fixed count needs no branch.
+        let mut own: [Item; LANES] =
+            std::array::from_fn(|i| items[keys[i.min(count - 1)][1] as usize]);
+        if fits_leaf(&own) {
+            let bounds = own
+                .iter()
+                .fold(bounds::empty(Portable), |all, item| Lanes::min(all, Portable.load(&item.0)));
+            return Planned::leaf(&own, count, Floats::to_array(bounds));
         }
-        return sah.build(own, depth);
+        return sah.build(&mut own[..count], depth);
     }
-    let Some(bit) = (keys[0][0] ^ keys[keys.len() - 1][0]).checked_ilog2() else {
+    let Some(bit) = (keys[0][0] ^ keys[count - 1][0]).checked_ilog2() else {
         // One cell holds them all, as when an outlier has stretched the grid.
         let mut own: Vec<Item> = keys.iter().map(|key| items[key[1] as usize]).collect();
         return sah.build(&mut own, depth);
     };
-    let (first, second) = keys.split_at(keys.partition_point(|key| key[0] >> bit & 1 == 0));
+    let at = keys.partition_point(|key| key[0] >> bit & 1 == 0);
     let (first, second) = join(
-        keys.len(),
-        || subtree(sah, items, first, depth + 1),
-        || subtree(sah, items, second, depth + 1),
+        count,
+        || subtree(sah, items, all, at, depth + 1),
+        || subtree(sah, items, &all[at..], count - at, depth + 1),
     );
     Planned::fork(first, second)
 }

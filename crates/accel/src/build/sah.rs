@@ -79,7 +79,7 @@ impl<S: Simd> Builder<'_, S> {
                 self.leaves(second, &sides[1], depth + 1),
             );
         }
-        Planned::leaf(items, extent.bounds)
+        Planned::leaf(items, items.len(), extent.bounds)
     }
 
     /// Parts the items. `extents` holds theirs on entry, and the two sides' on return.

@@ -148,7 +148,7 @@ impl<S: Simd> Packet<S> {
                     break child;
                 }
                 self.work += LEAF_WORK;
-                if self.leaf::<ANY>(s, tree, place, &octant, fan.as_ref()) {
+                if self.leaf::<ANY>(s, tree, place, octant, fan.as_ref()) {
                     t_max = self.t_max(s);
                 }
             };

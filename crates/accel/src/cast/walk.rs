@@ -22,7 +22,7 @@ pub(super) struct Octant {
 impl Octant {
     /// Takes the sign bits, x lowest.
     #[inline(always)]
-    pub fn new(signs: u32) -> Self {
+    pub fn new(signs: u32) -> &'static Self {
         static ALL: [Octant; 8] = {
             let (mut all, mut i) = ([Octant { rows: [0; 6], shift: 0 }; 8], 0);
             while i < 8 * 6 {
@@ -34,7 +34,7 @@ impl Octant {
             }
             all
         };
-        ALL[signs as usize % 8]
+        &ALL[signs as usize % 8]
     }
 
     /// The rows of faces that a ray reaches first, and those that it reaches last.
@@ -83,7 +83,7 @@ pub(super) struct Walk {
     ray: Ray,
     /// Lanes 3 to 5 are those of the direction.
     inverse: Reciprocals<[f32; LANES]>,
-    octant: Octant,
+    octant: &'static Octant,
     top: usize,
     pub best: Found,
     /// The leaf and lane of the last clear hit that was the best.
