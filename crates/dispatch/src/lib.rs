@@ -49,11 +49,10 @@ pub fn run<P: Send, S>(
     if workers == 1 {
         worker();
     } else {
-        install(threads, || {
-            rayon::scope(|scope| {
-                (1..workers).for_each(|_| scope.spawn(|_| worker()));
-                worker();
-            });
+        // The caller works too, and so starts at once while the others wake.
+        pools::scope(threads, |scope| {
+            (1..workers).for_each(|_| scope.spawn(|_| worker()));
+            worker();
         })?;
     }
     Ok(total.into_inner())

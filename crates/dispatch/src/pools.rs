@@ -17,6 +17,15 @@ pub fn install<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> Resu
     Ok(if threads == 0 { work() } else { pool(threads)?.install(work) })
 }
 
+/// Runs `work` on this thread, and what it spawns where rayon has `threads` threads.
+pub(crate) fn scope<'a>(threads: usize, work: impl FnOnce(&rayon::Scope<'a>)) -> Result<(), Error> {
+    match threads {
+        0 => rayon::in_place_scope(work),
+        _ => pool(threads)?.in_place_scope(work),
+    }
+    Ok(())
+}
+
 /// Refuses a number of threads that is past the limit.
 pub fn check_threads(threads: usize) -> Result<(), Error> {
     if threads > MAX_THREADS {

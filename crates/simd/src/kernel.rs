@@ -16,6 +16,12 @@ pub trait Kernel: Surface {
 
     /// The scalar formula in `f64` lanes. The lanes of invalid rays mean nothing.
     fn decide<S: Simd>(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> Crossings<S>;
+
+    /// `decide`, for lanes that the filter found to be sure hits. The others mean nothing.
+    #[inline(always)]
+    fn decide_sure<S: Simd>(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> Crossings<S> {
+        Self::decide(s, rays, shapes)
+    }
 }
 
 /// Eight shapes, read one field at a time.

@@ -185,9 +185,13 @@ fn test_block<S: Simd, K: Kernel>(
     block: usize,
     out: &mut Columns<'_>,
 ) -> u32 {
-    let open = classes.valid & !(K::filter(s, rays, shapes).miss.bits() & classes.regular);
+    let filtered = K::filter(s, rays, shapes);
+    let open = classes.valid & !(filtered.miss.bits() & classes.regular);
     if open == 0 {
         out.set_block(block, &Crossings::misses(s));
+        return 0;
+    } else if open == filtered.hit.bits() & classes.regular {
+        out.set_block(block, &K::decide_sure(s, rays, shapes).only(s, open));
         return 0;
     }
     let crossings = K::decide(s, rays, shapes).only(s, open);

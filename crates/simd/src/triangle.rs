@@ -49,17 +49,18 @@ impl Kernel for Triangle {
             unsure: unsure.bits(),
         }
     }
-}
 
-/// The twin of the scalar `clear_hit`, for lanes that the filter found to be sure hits.
-#[inline(always)]
-pub fn clear_hits<S: Simd>(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> Crossings<S> {
-    let a = s.widen3(shapes.vector(s, 0));
-    let (ab, ac) = (s.widen3(shapes.vector(s, 3)) - a, s.widen3(shapes.vector(s, 6)) - a);
-    let [det, u, v, t] = determinants(s.widen3(rays.direction), s.widen3(rays.origin) - a, ab, ac);
-    let scale = s.splat64(1.0) / det;
-    let (t, u, v) = (s.narrow(t * scale), s.narrow(u * scale), s.narrow(v * scale));
-    Crossings { t, u, v, front: det.bits(), hit: crate::ALL, unsure: 0 }
+    /// The twin of the scalar `clear_hit`.
+    #[inline(always)]
+    fn decide_sure<S: Simd>(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> Crossings<S> {
+        let a = s.widen3(shapes.vector(s, 0));
+        let (ab, ac) = (s.widen3(shapes.vector(s, 3)) - a, s.widen3(shapes.vector(s, 6)) - a);
+        let [det, u, v, t] =
+            determinants(s.widen3(rays.direction), s.widen3(rays.origin) - a, ab, ac);
+        let scale = s.splat64(1.0) / det;
+        let (t, u, v) = (s.narrow(t * scale), s.narrow(u * scale), s.narrow(v * scale));
+        Crossings { t, u, v, front: det.bits(), hit: crate::ALL, unsure: 0 }
+    }
 }
 
 /// The scalar formula's determinants in `f32`, signed so that a hit has none below zero.

@@ -6,10 +6,10 @@
 
 use super::{Output, reference};
 use crate::tree::{ID_BIAS, Kind, Link, View};
-use lanecast_core::{Found, INVALID_ID, Vec3};
+use lanecast_core::{Found, INVALID_ID, Triangle, Vec3};
 use lanecast_simd::slab::Reciprocals;
 use lanecast_simd::{ALL, Crossings, Fields, Filtered, Floats, LANES, Lanes, RayLanes, Simd};
-use lanecast_simd::{lanes_in, triangle};
+use lanecast_simd::{Kernel, lanes_in};
 
 /// The most leaves that one packet visits, plus one that stands for no candidate.
 pub(super) const MAX_LEAVES: usize = 256;
@@ -195,7 +195,7 @@ impl<S: Simd> Group<S> {
             let ids = s.load(&ids).and_not(s.splat(f32::from_bits(ID_BIAS))) | no_id.and_not(noted);
             out.set_lanes(
                 index,
-                &triangle::clear_hits(s, &self.rays, &triangles).only(s, noted.bits()),
+                &Triangle::decide_sure(s, &self.rays, &triangles).only(s, noted.bits()),
                 ids,
             );
         }
