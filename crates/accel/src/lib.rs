@@ -3,11 +3,13 @@
 //! Nothing here is a stable interface. Depend on `lanecast` instead.
 #![deny(unsafe_code)]
 
+pub mod broad;
 mod build;
 pub mod cast;
 mod objects;
 #[allow(unsafe_code)]
 mod pages;
+pub mod sort;
 mod tree;
 
 pub use objects::{MAX_PRIMITIVES, Objects};

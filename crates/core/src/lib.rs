@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod backend;
+mod containment;
 mod crossing;
 mod error;
 mod quality;
@@ -12,6 +13,7 @@ mod shape;
 mod vector;
 
 pub use backend::Backend;
+pub use containment::Containment;
 pub use crossing::{Crossing, Found, INVALID_ID};
 pub use error::{Error, ErrorKind, error};
 pub use quality::Quality;

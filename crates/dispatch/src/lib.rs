@@ -6,9 +6,11 @@
 #![forbid(unsafe_code)]
 
 mod pools;
+mod spares;
 
 use lanecast_core::Error;
 pub use pools::{check_threads, install};
+pub use spares::Spares;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 

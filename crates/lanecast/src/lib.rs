@@ -29,25 +29,38 @@
 //! - Invalid geometry is an [`Error`]. An invalid ray misses, and a batch counts it.
 #![forbid(unsafe_code)]
 
+#[macro_use]
+mod slices;
+
 mod batch;
+mod broad_phase;
 mod camera;
+mod cull;
+mod frustum;
 mod geometry;
 mod hit;
 mod hits;
 pub mod packet;
+mod pairs;
 mod pose;
 mod rays;
 pub mod scalar;
 mod scene;
+mod volumes;
 
 pub use batch::Batch;
+pub use broad_phase::{BroadPhase, Step};
 pub use camera::Camera;
+pub use cull::{Classes, Cull, Visible, cull};
+pub use frustum::{DepthRange, Frustum};
 pub use geometry::Geometry;
 pub use hit::Hit;
 pub use hits::{AnyHits, Columns, Hits};
 pub use lanecast_core::{
-    Aabb, Backend, Error, ErrorKind, INVALID_ID, Plane, Quality, Ray, Sphere, Triangle,
+    Aabb, Backend, Containment, Error, ErrorKind, INVALID_ID, Plane, Quality, Ray, Sphere, Triangle,
 };
+pub use pairs::{PairQuery, Pairs, overlapping_pairs, overlapping_pairs_between};
 pub use pose::Pose;
 pub use rays::Rays;
 pub use scene::{Scene, SceneBuilder};
+pub use volumes::{Volume, Volumes};

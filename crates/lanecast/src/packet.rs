@@ -21,7 +21,7 @@
 
 use crate::{Aabb, Backend, Error, Plane, Ray, Sphere, Triangle};
 use lanecast_simd::soa::{self, CrossingSoa, RaySoa, Soa};
-use lanecast_simd::{Isa, Kernel};
+use lanecast_simd::{Isa, Kernel, overlap};
 
 /// [`Triangle`], [`Sphere`], [`Aabb`] or [`Plane`]. Other crates cannot implement it.
 #[expect(private_bounds, reason = "sealed, with the kernels kept out of the interface")]
@@ -36,6 +36,17 @@ macro_rules! shapes {
     )*};
 }
 shapes!(Triangle, Sphere, Aabb, Plane);
+
+/// [`Sphere`] or [`Aabb`]. Other crates cannot implement it.
+#[expect(private_bounds, reason = "sealed, with the kernels kept out of the interface")]
+pub trait Solid: Shape + SealedSolid {}
+
+trait SealedSolid: overlap::Solid {}
+
+impl SealedSolid for Sphere {}
+impl Solid for Sphere {}
+impl SealedSolid for Aabb {}
+impl Solid for Aabb {}
 
 /// Rays, copied into struct-of-arrays form. Invalid ones miss.
 #[derive(Clone, Debug)]
@@ -150,5 +161,30 @@ impl Kernels {
     /// Tests one ray against each shape, and replaces the contents of `hits`.
     pub fn ray_against(&self, ray: Ray, shapes: &Shapes<impl Shape>, hits: &mut PacketHits) {
         soa::ray_against(self.0, &ray, &shapes.0, &mut hits.0);
+    }
+
+    /// Tests whether a box or sphere overlaps each of many, and replaces the contents of `overlaps`.
+    ///
+    /// # Errors
+    /// An invalid shape, as for [`Geometry`](crate::Geometry).
+    ///
+    /// ```
+    /// # use lanecast::packet::{Kernels, Shapes};
+    /// # use lanecast::{Aabb, Backend, Sphere};
+    /// let balls = Shapes::new(&[2.0, 3.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0)))?;
+    /// let mut overlaps = Vec::new();
+    /// Kernels::new(Backend::Auto)?.solid_against(&Aabb::new([0.0; 3], [1.0; 3]), &balls, &mut overlaps)?;
+    /// assert_eq!(overlaps, [true, false]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn solid_against(
+        &self,
+        solid: &impl Solid,
+        solids: &Shapes<impl Solid>,
+        overlaps: &mut Vec<bool>,
+    ) -> Result<(), Error> {
+        solid.validate(0)?;
+        overlap::one_against(self.0, solid, &solids.0, overlaps);
+        Ok(())
     }
 }

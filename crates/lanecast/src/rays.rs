@@ -37,27 +37,6 @@ impl<'a> From<&'a Camera> for Rays<'a> {
     }
 }
 
-macro_rules! from_slices {
-    ($row:ty, $layout:path) => {
-        impl<'a> From<&'a [$row]> for Rays<'a> {
-            fn from(rows: &'a [$row]) -> Self {
-                Self($layout(bytemuck::cast_slice(rows)))
-            }
-        }
-
-        impl<'a> From<&'a Vec<$row>> for Rays<'a> {
-            fn from(rows: &'a Vec<$row>) -> Self {
-                rows.as_slice().into()
-            }
-        }
-
-        impl<'a, const N: usize> From<&'a [$row; N]> for Rays<'a> {
-            fn from(rows: &'a [$row; N]) -> Self {
-                rows.as_slice().into()
-            }
-        }
-    };
-}
-from_slices!(Ray, Layout::Rays);
-from_slices!([f32; 8], Layout::Rays);
-from_slices!([f32; 6], Layout::Rows);
+from_slices!(Rays, Ray, Layout::Rays);
+from_slices!(Rays, [f32; 8], Layout::Rays);
+from_slices!(Rays, [f32; 6], Layout::Rows);

@@ -3,8 +3,9 @@
 //! Every other path returns the same bits as these functions. Here, an invalid ray or shape
 //! misses, and the hit on a lone shape has object 0 and primitive 0.
 
-use crate::{Aabb, Hit, Plane, Ray, Scene, Sphere, Triangle};
+use crate::{Aabb, Error, Hit, Plane, Ray, Scene, Sphere, Triangle, Volume, Volumes};
 use lanecast_scalar::Surface;
+use lanecast_scalar::overlap::{self, Rounded};
 
 /// A ray against a triangle.
 ///
@@ -75,6 +76,43 @@ pub fn ray_plane(ray: &Ray, plane: &Plane) -> Option<Hit> {
 pub fn cast(scene: &Scene, ray: Ray) -> Option<Hit> {
     let found = ray.is_valid().then(|| lanecast_scalar::closest(scene.objects.iter(), &ray))?;
     scene.hit(&ray, found, None)
+}
+
+/// Whether two volumes overlap or touch.
+///
+/// ```
+/// use lanecast::{Aabb, Sphere, scalar};
+///
+/// let cube = Aabb::new([-1.0; 3], [0.0; 3]);
+/// assert!(scalar::overlaps(Sphere::new([3.0, 4.0, 0.0], 5.0), cube));
+/// ```
+#[inline]
+pub fn overlaps(a: impl Into<Volume>, b: impl Into<Volume>) -> bool {
+    matches!((a.into().checked(0), b.into().checked(0)), (Ok(a), Ok(b)) if a.overlaps(&b))
+}
+
+/// The sorted pairs of [`crate::overlapping_pairs`], found by testing every one.
+///
+/// # Errors
+/// An invalid volume.
+pub fn overlapping_pairs<'a>(volumes: impl Into<Volumes<'a>>) -> Result<Vec<[u32; 2]>, Error> {
+    Ok(overlap::pairs(&rounded(volumes.into())?, None))
+}
+
+/// The sorted pairs of [`crate::overlapping_pairs_between`], found by testing every one.
+///
+/// # Errors
+/// An invalid volume.
+pub fn overlapping_pairs_between<'a>(
+    first: impl Into<Volumes<'a>>,
+    second: impl Into<Volumes<'a>>,
+) -> Result<Vec<[u32; 2]>, Error> {
+    Ok(overlap::pairs(&rounded(first.into())?, Some(&rounded(second.into())?)))
+}
+
+fn rounded(volumes: Volumes<'_>) -> Result<Vec<Rounded>, Error> {
+    volumes.check_count().and(volumes.check_each())?;
+    Ok((0..volumes.count()).map(|index| volumes.get(index)).collect())
 }
 
 #[inline]

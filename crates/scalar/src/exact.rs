@@ -99,6 +99,19 @@ impl Sum {
     }
 }
 
+/// The determinant of a 4 × 4 matrix. It is zero only if the matrix is singular.
+pub fn determinant4([a, b, c, d]: [[f32; 4]; 4]) -> f64 {
+    let mut sum = Sum::ZERO;
+    for (i, sign) in [1.0, -1.0, 1.0, -1.0].into_iter().enumerate() {
+        let rest = |n: usize| n % 3 + usize::from(n % 3 >= i);
+        for n in 0..3 {
+            sum.add([sign * a[i], b[rest(n)], c[rest(n + 1)], d[rest(n + 2)]]);
+            sum.add([-sign * a[i], b[rest(n)], c[rest(n + 2)], d[rest(n + 1)]]);
+        }
+    }
+    sum.value()
+}
+
 /// Exact, which `powi` does not promise.
 pub const fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)

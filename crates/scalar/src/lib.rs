@@ -8,6 +8,8 @@
 pub mod aabb;
 pub mod camera;
 pub mod exact;
+pub mod frustum;
+pub mod overlap;
 pub mod plane;
 mod primitives;
 mod range;

@@ -35,12 +35,12 @@ impl<T: bytemuck::Pod> Soa<T> {
     }
 
     #[inline(always)]
-    fn block(&self, index: usize) -> Rows<'_> {
+    pub(crate) fn block(&self, index: usize) -> Rows<'_> {
         Rows { words: &self.words[index * Self::BLOCK..][..Self::BLOCK], count: LANES }
     }
 
     #[inline(always)]
-    fn get(&self, index: usize) -> T {
+    pub(crate) fn get(&self, index: usize) -> T {
         self.block(index / LANES).shape(index % LANES)
     }
 }

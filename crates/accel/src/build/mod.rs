@@ -85,7 +85,7 @@ fn for_each_chunk<T: Send>(values: &mut [T], work: impl Fn(usize, &mut [T]) + Sy
 
 /// Runs both, on two threads if they share enough items.
 #[inline]
-fn join<A: Send, B: Send>(
+pub(crate) fn join<A: Send, B: Send>(
     items: usize,
     a: impl FnOnce() -> A + Send,
     b: impl FnOnce() -> B + Send,

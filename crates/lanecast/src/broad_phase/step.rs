@@ -1,0 +1,178 @@
+//! The pairs of a broad phase, from one step to the next.
+
+use super::ids::IdSet;
+use super::store::{MANY, Store};
+use crate::pairs::Options;
+use crate::pairs::search::{Engine, Out, keep};
+use crate::{Aabb, Error};
+
+/// The result of [`BroadPhase::step`](crate::BroadPhase::step). Each list is sorted, and each pair
+/// is `[lower id, higher id]`.
+#[derive(Clone, Copy, Debug)]
+pub struct Step<'a>(&'a Lists);
+
+impl<'a> Step<'a> {
+    /// The pairs that overlap now.
+    pub fn pairs(&self) -> &'a [[u32; 2]] {
+        &self.0.pairs
+    }
+
+    /// Those of them that did not at the step before.
+    pub fn began(&self) -> &'a [[u32; 2]] {
+        &self.0.began
+    }
+
+    /// The pairs of the step before that have parted, been filtered out, or lost an object.
+    pub fn ended(&self) -> &'a [[u32; 2]] {
+        &self.0.ended
+    }
+}
+
+#[derive(Debug, Default)]
+struct Lists {
+    pairs: Vec<[u32; 2]>,
+    began: Vec<[u32; 2]>,
+    ended: Vec<[u32; 2]>,
+}
+
+#[derive(Default)]
+pub(super) struct Tracker {
+    lists: Lists,
+    /// The pairs that were searched for in this step.
+    found: Vec<[u32; 2]>,
+    /// The old pairs that `found` replaces, or the next list.
+    other: Vec<[u32; 2]>,
+    slots: Vec<u32>,
+    queries: Vec<Aabb>,
+    touched: IdSet,
+    engine: Engine,
+}
+
+impl Tracker {
+    pub fn step(&mut self, store: &mut Store, options: Options) -> Result<Step<'_>, Error> {
+        let changes = store.changed.iter().map(|&changed| u32::from(changed)).sum::<u32>() as usize;
+        self.found.clear();
+        if (changes + store.removed.len()) * MANY > store.ids.len() {
+            self.search_all(store, options)?;
+        } else {
+            self.search_changed(store, options)?;
+        }
+        store.changed.fill(false);
+        store.removed.clear();
+        store.settle();
+        Ok(Step(&self.lists))
+    }
+
+    fn search_all(&mut self, store: &Store, options: Options) -> Result<(), Error> {
+        let confirm = |pairs: &mut _| keep(pairs, |[a, b]| store.pair(a, b));
+        self.engine.search(options, &[&store.bounds], Out::List(&mut self.found), confirm)?;
+        self.engine.sort(&mut self.found);
+        let Lists { pairs, began, ended } = &mut self.lists;
+        differences(pairs, &self.found, began, ended);
+        std::mem::swap(pairs, &mut self.found);
+        Ok(())
+    }
+
+    fn search_changed(&mut self, store: &mut Store, options: Options) -> Result<(), Error> {
+        let Self {
+            lists: Lists { pairs, began, ended },
+            found,
+            other,
+            slots,
+            queries,
+            touched,
+            engine,
+        } = self;
+        store.index(options.threads);
+        slots.clear();
+        for (start, flags) in (0..).step_by(64).zip(store.changed.chunks(64)) {
+            if flags.iter().fold(false, |any, &flag| any | flag) {
+                let bits = flags.iter().rev().fold(0u64, |bits, &flag| bits << 1 | u64::from(flag));
+                let rest = std::iter::successors(Some(bits), |bits| {
+                    Some(bits & (bits - 1)).filter(|&b| b != 0)
+                });
+                slots.extend(rest.map(|bits| start + bits.trailing_zeros()));
+            }
+        }
+        queries.clear();
+        queries.extend(slots.iter().map(|&slot| store.bounds[slot as usize]));
+        engine.probe(options, store.indexes(), queries, Out::List(found), |pairs| {
+            keep(pairs, |[query, b]| {
+                // Two changed objects find each other, and each finds itself.
+                let a = slots[query as usize];
+                let (is_pair, ids) = store.pair(a, b);
+                (is_pair & ((a < b) | !store.changed[b as usize]), ids)
+            });
+        })?;
+        engine.sort(found);
+
+        other.clear();
+        if !slots.is_empty() || !store.removed.is_empty() {
+            let ids = slots
+                .iter()
+                .map(|&slot| store.ids[slot as usize])
+                .chain(store.removed.iter().copied());
+            touched.fill(ids, 2 * store.ids.len());
+            other.extend(
+                pairs.iter().filter(|&&[a, b]| touched.may_contain(a) | touched.may_contain(b)),
+            );
+        }
+        differences(other, found, began, ended);
+        ended.retain(|&[a, b]| touched.contains(a) || touched.contains(b));
+        if pairs.len() + began.len() - ended.len() > options.limit {
+            return Err(options.too_many());
+        }
+        if !began.is_empty() || !ended.is_empty() {
+            edit(pairs, began, ended, other);
+            std::mem::swap(pairs, other);
+        }
+        Ok(())
+    }
+}
+
+/// A pair as one number, in the same order.
+#[inline(always)]
+fn key([a, b]: [u32; 2]) -> u64 {
+    u64::from(a) << 32 | u64::from(b)
+}
+
+/// Lists what only `new` has, and what only `old` has. All are sorted.
+fn differences(
+    old: &[[u32; 2]],
+    new: &[[u32; 2]],
+    began: &mut Vec<[u32; 2]>,
+    ended: &mut Vec<[u32; 2]>,
+) {
+    began.clear();
+    ended.clear();
+    let (mut i, mut j) = (0, 0);
+    while let (Some(&before), Some(&after)) = (old.get(i), new.get(j)) {
+        // Which list moves on cannot be predicted, so both are written and one is taken back.
+        let (a, b) = (key(before), key(after));
+        ended.push(before);
+        began.push(after);
+        ended.truncate(ended.len() - usize::from(a >= b));
+        began.truncate(began.len() - usize::from(b >= a));
+        (i, j) = (i + usize::from(a <= b), j + usize::from(b <= a));
+    }
+    ended.extend_from_slice(&old[i..]);
+    began.extend_from_slice(&new[j..]);
+}
+
+/// Writes `old` with `began` and without `ended` to `new`, copying the runs between them whole.
+fn edit(mut old: &[[u32; 2]], began: &[[u32; 2]], ended: &[[u32; 2]], new: &mut Vec<[u32; 2]>) {
+    new.clear();
+    let (mut began, mut ended) = (began.iter().peekable(), ended.iter().peekable());
+    loop {
+        let added = began.next_if(|&pair| ended.peek().is_none_or(|&gone| pair < gone));
+        let Some(&pair) = added.or_else(|| ended.next()) else { return new.extend_from_slice(old) };
+        let mut reach = 64;
+        while old.get(reach).is_some_and(|&later| key(later) < key(pair)) {
+            reach *= 2;
+        }
+        let run = old[..reach.min(old.len())].partition_point(|&earlier| key(earlier) < key(pair));
+        new.extend_from_slice(&old[..run]);
+        new.extend(added);
+        old = &old[run + usize::from(added.is_none())..];
+    }
+}

@@ -1,0 +1,207 @@
+//! Running a search as tasks on several threads, with its pairs delivered in one order.
+
+use super::Options;
+use crate::{Aabb, Error, ErrorKind};
+use lanecast_accel::broad::{Index, Probe, Scratch, Search, Sink, Slabs};
+use lanecast_core::error;
+use lanecast_dispatch::{Spares, run, thread_count};
+use lanecast_simd::{Isa, Portable};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Fewer boxes than this are searched on the caller's thread.
+const BOXES_PER_PART: usize = 1 << 13;
+const QUERIES_PER_TASK: usize = 1024;
+/// The most pairs that one task holds back for a visitor.
+const HELD_PAIRS: usize = 1 << 20;
+
+/// Where pairs go.
+pub(crate) enum Out<'a> {
+    /// To the end of a list.
+    List(&'a mut Vec<[u32; 2]>),
+    Visit(&'a mut dyn FnMut(&[[u32; 2]])),
+}
+
+#[derive(Default)]
+pub(crate) struct Workspace {
+    /// The boxes around spheres.
+    pub bounds: [Vec<Aabb>; 2],
+    pub engine: Engine,
+}
+
+/// The buffers of a search.
+#[derive(Default)]
+pub(crate) struct Engine {
+    dealt: Vec<Slabs>,
+    scratch: Spares<Scratch>,
+    probes: Spares<Probe>,
+    /// Each task's pairs, and whether those are all.
+    held: Vec<(Vec<[u32; 2]>, bool)>,
+    spare: Vec<[u32; 2]>,
+}
+
+impl Options {
+    pub fn isa(&self) -> Result<Isa, Error> {
+        lanecast_dispatch::check_threads(self.threads)?;
+        Ok(Isa::select(self.backend)?.unwrap_or(Isa::Portable(Portable)))
+    }
+
+    pub fn too_many(&self) -> Error {
+        let message = format!(
+            "there are more than {} pairs; raise the limit, or visit them with for_each",
+            self.limit
+        );
+        error(ErrorKind::LimitExceeded, message)
+    }
+}
+
+impl Engine {
+    /// Finds the pairs in one set of boxes or between two. `confirm` may drop or rename them.
+    pub fn search(
+        &mut self,
+        options: Options,
+        sets: &[&[Aabb]],
+        out: Out<'_>,
+        confirm: impl Fn(&mut Vec<[u32; 2]>) + Sync,
+    ) -> Result<(), Error> {
+        let search = Search { isa: options.isa()?, sets };
+        let count = sets.iter().map(|set| set.len()).max().unwrap_or(0);
+        let options = Options {
+            threads: if count < BOXES_PER_PART { 1 } else { options.threads },
+            ..options
+        };
+        let cuts = search.first_cuts();
+        if let Some(cuts) = &cuts {
+            let length = count.div_ceil(4 * thread_count(options.threads)).max(BOXES_PER_PART);
+            self.dealt.resize_with(count.div_ceil(length), Slabs::default);
+            run(
+                options.threads,
+                self.dealt.iter_mut().enumerate(),
+                || (),
+                |(), (part, slabs)| {
+                    search.deal_range(cuts, part * length..(part + 1) * length, slabs);
+                    0
+                },
+            )?;
+        }
+        deliver(options, cuts.map_or(1, |cuts| cuts.slabs()), &mut self.held, out, |slab, sink| {
+            let slab = cuts.as_ref().map(|cuts| (cuts, slab, &self.dealt[..]));
+            self.scratch.with(|scratch| {
+                search.run(slab, scratch, &mut |pairs| {
+                    confirm(pairs);
+                    sink(pairs)
+                })
+            })
+        })
+    }
+
+    /// Finds each query's position with each slot that it overlaps. `confirm` may drop or rename them.
+    pub fn probe(
+        &mut self,
+        options: Options,
+        indexes: [&Index; 2],
+        queries: &[Aabb],
+        out: Out<'_>,
+        confirm: impl Fn(&mut Vec<[u32; 2]>) + Sync,
+    ) -> Result<(), Error> {
+        let isa = options.isa()?;
+        deliver(
+            options,
+            queries.len().div_ceil(QUERIES_PER_TASK),
+            &mut self.held,
+            out,
+            |task, sink| {
+                let start = task * QUERIES_PER_TASK;
+                let queries = &queries[start..queries.len().min(start + QUERIES_PER_TASK)];
+                let mut sink = |pairs: &mut Vec<[u32; 2]>| {
+                    pairs.iter_mut().for_each(|pair| pair[0] += start as u32);
+                    confirm(pairs);
+                    sink(pairs)
+                };
+                self.probes.with(|probe| {
+                    indexes.iter().all(|index| index.query(isa, queries, probe, &mut sink))
+                })
+            },
+        )
+    }
+
+    pub fn sort(&mut self, pairs: &mut [[u32; 2]]) {
+        lanecast_accel::sort::sort_pairs(pairs, &mut self.spare);
+    }
+}
+
+/// Runs the tasks, and delivers their pairs in the order of the tasks.
+fn deliver(
+    options: Options,
+    tasks: usize,
+    held: &mut Vec<(Vec<[u32; 2]>, bool)>,
+    mut out: Out<'_>,
+    task: impl Fn(usize, &mut Sink<'_>) -> bool + Sync,
+) -> Result<(), Error> {
+    let total = AtomicUsize::new(0);
+    let is_list = matches!(out, Out::List(_));
+    let within_limit =
+        |more: usize| total.fetch_add(more, Ordering::Relaxed) + more <= options.limit;
+    let mut take = |pairs: &[[u32; 2]]| match &mut out {
+        Out::List(list) => list.extend_from_slice(pairs),
+        Out::Visit(visit) => visit(pairs),
+    };
+    let threads = if tasks <= 1 { 1 } else { thread_count(options.threads) };
+
+    // A visitor's tasks run a few at a time, so that few pairs wait for it.
+    let wave = if is_list { tasks.max(1) } else { 2 * threads };
+    held.resize_with(wave.max(held.len()), Default::default);
+    for first in (0..tasks).step_by(wave) {
+        let held = &mut held[..wave.min(tasks - first)];
+        if threads > 1 {
+            run(
+                options.threads,
+                held.iter_mut().enumerate(),
+                || (),
+                |(), (i, (list, is_whole))| {
+                    list.clear();
+                    *is_whole = task(first + i, &mut |pairs| {
+                        let fits = if is_list {
+                            within_limit(pairs.len())
+                        } else {
+                            list.len() < HELD_PAIRS
+                        };
+                        list.extend_from_slice(if fits { pairs } else { &[] });
+                        fits
+                    });
+                    0
+                },
+            )?;
+            if total.load(Ordering::Relaxed) > options.limit {
+                held.fill_with(Default::default);
+                return Err(options.too_many());
+            }
+        }
+        for (i, (list, is_whole)) in held.iter().enumerate() {
+            if threads > 1 && *is_whole {
+                take(list);
+                continue;
+            }
+            let mut sink = |pairs: &mut Vec<[u32; 2]>| {
+                let fits = !is_list || within_limit(pairs.len());
+                take(if fits { pairs } else { &[] });
+                fits
+            };
+            if !task(first + i, &mut sink) {
+                return Err(options.too_many());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Keeps the pairs that `test` passes, under the names that it gives them, without a branch.
+#[inline]
+pub(crate) fn keep(pairs: &mut Vec<[u32; 2]>, test: impl Fn([u32; 2]) -> (bool, [u32; 2])) {
+    let mut kept = 0;
+    for i in 0..pairs.len() {
+        let (passes, renamed) = test(pairs[i]);
+        pairs[kept] = renamed;
+        kept += usize::from(passes);
+    }
+    pairs.truncate(kept);
+}
