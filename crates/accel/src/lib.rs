@@ -10,6 +10,7 @@ mod objects;
 #[allow(unsafe_code)]
 mod pages;
 pub mod sort;
+mod sweep;
 mod tree;
 
 pub use objects::{MAX_PRIMITIVES, Objects};

@@ -19,6 +19,12 @@ pub enum ErrorKind {
     LimitExceeded,
     /// This machine lacks the back end, or could not start the threads.
     Unavailable,
+    /// A planar rectangle is empty or inverted.
+    EmptyRectangle,
+    /// A planar ray has no direction.
+    ZeroDirection,
+    /// A planar ray that must start inside its rectangle does not.
+    StartsOutside,
 }
 
 impl Error {

@@ -18,6 +18,12 @@ impl<T: Copy> Vec3<T> {
         Self { x, y, z }
     }
 
+    /// Changes each component.
+    #[inline(always)]
+    pub fn map<U>(self, change: impl Fn(T) -> U) -> Vec3<U> {
+        Vec3 { x: change(self.x), y: change(self.y), z: change(self.z) }
+    }
+
     /// The components in order.
     #[inline(always)]
     pub fn to_array(self) -> [T; 3] {

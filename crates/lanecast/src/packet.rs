@@ -21,13 +21,13 @@
 
 use crate::{Aabb, Backend, Error, Plane, Ray, Sphere, Triangle};
 use lanecast_simd::soa::{self, CrossingSoa, RaySoa, Soa};
-use lanecast_simd::{Isa, Kernel, overlap};
+use lanecast_simd::{Isa, body::WidenLanes, overlap};
 
 /// [`Triangle`], [`Sphere`], [`Aabb`] or [`Plane`]. Other crates cannot implement it.
 #[expect(private_bounds, reason = "sealed, with the kernels kept out of the interface")]
 pub trait Shape: Sealed {}
 
-trait Sealed: Kernel {}
+pub(crate) trait Sealed: WidenLanes + Sync {}
 
 macro_rules! shapes {
     ($($shape:ty),*) => {$(

@@ -11,6 +11,44 @@ pub struct Pose {
 }
 
 impl Pose {
+    /// At the origin, and not turned.
+    pub const IDENTITY: Self =
+        Self { position: [0.0; 3], axes: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]] };
+
+    /// A position, and a rotation as a quaternion `[x, y, z, w]` of any length.
+    ///
+    /// # Errors
+    /// A number that is not finite, or a zero quaternion.
+    ///
+    /// ```
+    /// let quarter_turn = lanecast::Pose::new([0.0; 3], [0.0, 0.0, 1.0, 1.0])?;
+    /// assert_eq!(quarter_turn.axes()[0], [0.0, 1.0, 0.0]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn new(
+        position: impl Into<[f32; 3]>,
+        rotation: impl Into<[f32; 4]>,
+    ) -> Result<Self, Error> {
+        let (position, rotation): ([f32; 3], [f32; 4]) = (position.into(), rotation.into());
+        if !position.iter().chain(&rotation).all(|x| x.is_finite()) || rotation == [0.0; 4] {
+            let message = format!(
+                "the position {position:?} and rotation {rotation:?} must be finite, and the rotation not zero"
+            );
+            return Err(error(ErrorKind::InvalidArgument, message));
+        }
+        let (v, w) = (Vec3::from([rotation[0], rotation[1], rotation[2]]), f64::from(rotation[3]));
+        let scale = 2.0 / (v.dot(v) + w * w);
+        let turned = |axis: Vec3<f64>| axis + v.cross(v.cross(axis) + axis * w) * scale;
+        Ok(Self { position, axes: Self::IDENTITY.axes.map(|axis| turned(axis.into()).rounded()) })
+    }
+
+    /// A position, not turned.
+    ///
+    /// # Errors
+    /// A number that is not finite.
+    pub fn from_position(position: impl Into<[f32; 3]>) -> Result<Self, Error> {
+        Self::new(position, [0.0, 0.0, 0.0, 1.0])
+    }
     /// The pose at `eye` that looks at `target`, with its top turned towards `up`.
     ///
     /// # Errors

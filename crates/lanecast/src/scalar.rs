@@ -4,8 +4,9 @@
 //! misses, and the hit on a lone shape has object 0 and primitive 0.
 
 use crate::{Aabb, Error, Hit, Plane, Ray, Scene, Sphere, Triangle, Volume, Volumes};
-use lanecast_scalar::Surface;
+use crate::{Impact, Sweep};
 use lanecast_scalar::overlap::{self, Rounded};
+use lanecast_scalar::{Surface, nearest::Widen, with_primitive};
 
 /// A ray against a triangle.
 ///
@@ -76,6 +77,21 @@ pub fn ray_plane(ray: &Ray, plane: &Plane) -> Option<Hit> {
 pub fn cast(scene: &Scene, ray: Ray) -> Option<Hit> {
     let found = ray.is_valid().then(|| lanecast_scalar::closest(scene.objects.iter(), &ray))?;
     scene.hit(&ray, found, None)
+}
+
+/// What [`Scene::sweep`] returns, found by testing every primitive.
+///
+/// # Errors
+/// As for [`Scene::sweep`].
+pub fn sweep(scene: &Scene, sweep: Sweep) -> Result<Option<Impact>, Error> {
+    sweep.check(0)?;
+    let impacts = (0..).zip(scene.objects.iter()).flat_map(|(object, (_, primitives))| {
+        (0..primitives.count()).filter_map(move |index| {
+            with_primitive!(primitives, index, |shape| sweep
+                .impact(&shape.widen(), (object, index as u32)))
+        })
+    });
+    Ok(impacts.min_by(|a, b| a.t().total_cmp(&b.t())))
 }
 
 /// Whether two volumes overlap or touch.

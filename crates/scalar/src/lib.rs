@@ -7,13 +7,19 @@
 
 pub mod aabb;
 pub mod camera;
+pub mod convex;
 pub mod exact;
 pub mod frustum;
+pub mod hull;
+pub mod nearest;
 pub mod overlap;
+pub mod planar;
 pub mod plane;
 mod primitives;
 mod range;
+pub mod real;
 pub mod sphere;
+pub mod sweep;
 pub mod triangle;
 
 use lanecast_core::{Crossing, Ray, Validate};

@@ -67,6 +67,17 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
+    fn load64(self, values: &[f64; LANES]) -> F64x8 {
+        let [low, high] = cast(*values);
+        F64x8(low, high)
+    }
+
+    #[inline(always)]
+    fn store64(self, F64x8(low, high): F64x8) -> [f64; LANES] {
+        cast([low, high])
+    }
+
+    #[inline(always)]
     fn mask(self, bits: u32) -> F32x8 {
         F32x8(detected!({
             let each = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);

@@ -95,6 +95,10 @@ pub trait Simd: Copy + Send + Sync {
     fn splat64(self, value: f64) -> Self::D;
     /// The values in order.
     fn load(self, values: &[f32; LANES]) -> Self::F;
+    /// The values in order.
+    fn load64(self, values: &[f64; LANES]) -> Self::D;
+    /// The lanes in order.
+    fn store64(self, lanes: Self::D) -> [f64; LANES];
     /// The mask of the lanes named in `bits`.
     fn mask(self, bits: u32) -> Self::F;
     /// The same values as `f64`.

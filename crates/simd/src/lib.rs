@@ -11,16 +11,20 @@ mod aabb;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx2;
+pub mod body;
 pub mod camera;
+pub mod convex;
 pub mod fan;
 pub mod frustum;
 mod isa;
 mod kernel;
 mod lanes;
 pub mod overlap;
+pub mod planar;
 mod plane;
 mod portable;
 mod rays;
+pub mod real;
 pub mod slab;
 pub mod soa;
 mod sphere;

@@ -33,6 +33,16 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
+    fn load64(self, values: &[f64; LANES]) -> f64x8 {
+        f64x8::from_array(*values)
+    }
+
+    #[inline(always)]
+    fn store64(self, lanes: f64x8) -> [f64; LANES] {
+        lanes.to_array()
+    }
+
+    #[inline(always)]
     fn mask(self, bits: u32) -> f32x8 {
         let each = i32x8::from_array([1, 2, 4, 8, 16, 32, 64, 128]);
         cast((i32x8::splat(bits as i32) & each).simd_eq(each))

@@ -5,7 +5,7 @@ use crate::{Lanes, RayLanes, Simd};
 use lanecast_core::Vec3;
 
 /// The difference of an origin within this and any finite face cannot overflow.
-pub(crate) const FARTHEST_ORIGIN: f32 = (1u128 << 100) as f32;
+pub const FARTHEST_ORIGIN: f32 = (1u128 << 100) as f32;
 
 /// Covers four roundings here and that of a reported `t`, even where the reciprocal of a huge
 /// direction is subnormal and has lost two bits.

@@ -6,6 +6,7 @@
 
 mod batch;
 mod candidates;
+mod leaves;
 mod output;
 mod packet;
 mod reference;
@@ -16,6 +17,7 @@ mod walk;
 mod wavefront;
 
 pub use batch::{Caster, TILE};
+pub(crate) use leaves::Beam;
 pub use output::Output;
 pub use rows::row_length;
 pub use source::{Layout, Source};
@@ -32,6 +34,12 @@ thread_local! {
     static STACK: RefCell<Stack> = const { RefCell::new(Stack::NEW) };
 }
 
+/// Lends this thread's stack to a walk, which must not start another.
+#[inline]
+pub(crate) fn with_stack<R>(walk: impl FnOnce(&mut Stack) -> R) -> R {
+    STACK.with_borrow_mut(walk)
+}
+
 impl Tree {
     /// Casts one ray, without allocating. An invalid one misses. The hit's normal comes too, if it
     /// was cheap to find.
@@ -39,7 +47,7 @@ impl Tree {
     pub fn cast<const ANY: bool>(&self, isa: Option<Isa>, ray: &Ray) -> (Found, Option<[f32; 3]>) {
         let tree = self.view();
         let Some(isa) = isa else { return (reference::cast::<ANY>(tree, ray), None) };
-        STACK.with_borrow_mut(|stack| {
+        with_stack(|stack| {
             vectorize!(isa => |s| {
                 let row = s.load(bytemuck::cast_ref(ray));
                 if !slab::is_regular(s, row) {

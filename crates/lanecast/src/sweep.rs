@@ -1,0 +1,202 @@
+use crate::bulk::in_blocks;
+use crate::packet::Shape;
+use crate::{Bulk, Error, ErrorKind, INVALID_ID, Scene};
+use lanecast_core::{Vec3, error};
+use lanecast_scalar::nearest::Widen;
+use lanecast_scalar::sweep::{Motion, Obstacle};
+use lanecast_scalar::with_primitive;
+use lanecast_simd::{Isa, body};
+
+/// A sphere that moves in a straight line as time runs from 0 to 1. It tunnels at no speed.
+///
+/// Planes and triangles stop it from either side, and spheres and boxes are solid. If it starts in
+/// contact with a shape, it hits that at 0 if it moves closer, and otherwise not at all.
+///
+/// ```
+/// use lanecast::{Plane, Sweep};
+///
+/// let floor = Plane::new([0.0, 1.0, 0.0], 0.0);
+/// let impact = Sweep::new([0.0, 3.0, 0.0], [0.0, -1.0, 0.0], 1.0).against(&floor)?.unwrap();
+/// assert_eq!((impact.t(), impact.end()), (0.5, [0.0, 3.0, 0.0]));
+/// # Ok::<(), lanecast::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Sweep {
+    start: [f32; 3],
+    end: [f32; 3],
+    radius: f32,
+    restitution: f32,
+}
+
+/// A moving sphere's first contact, and its bounce.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impact {
+    t: f32,
+    point: [f32; 3],
+    normal: [f32; 3],
+    end: [f32; 3],
+    velocity: [f32; 3],
+    object: u32,
+    primitive: u32,
+}
+
+impl Impact {
+    /// The time of contact, from 0 to 1.
+    pub fn t(&self) -> f32 {
+        self.t
+    }
+
+    /// The point of the shape that is touched.
+    pub fn point(&self) -> [f32; 3] {
+        self.point
+    }
+
+    /// The unit normal there, towards the sphere.
+    pub fn normal(&self) -> [f32; 3] {
+        self.normal
+    }
+
+    /// The centre at time 1, with the rest of the movement reflected. Nothing else is struck.
+    pub fn end(&self) -> [f32; 3] {
+        self.end
+    }
+
+    /// The velocity after the bounce, in the units of `end - start`.
+    pub fn velocity(&self) -> [f32; 3] {
+        self.velocity
+    }
+
+    /// The object's id; 0 for a lone shape.
+    pub fn object(&self) -> u32 {
+        self.object
+    }
+
+    /// The primitive's index; 0 for a lone shape.
+    pub fn primitive(&self) -> u32 {
+        self.primitive
+    }
+}
+
+impl Sweep {
+    /// A sphere whose centre moves from `start` to `end`, with a restitution of 1.
+    pub fn new(start: impl Into<[f32; 3]>, end: impl Into<[f32; 3]>, radius: f32) -> Self {
+        Self { start: start.into(), end: end.into(), radius, restitution: 1.0 }
+    }
+
+    /// Sets the share of its speed along the normal that it keeps in a bounce. At 0 it slides.
+    #[must_use]
+    pub fn with_restitution(self, restitution: f32) -> Self {
+        Self { restitution, ..self }
+    }
+
+    /// Its first contact with a plane, sphere, box or triangle.
+    ///
+    /// # Errors
+    /// An invalid shape, a number that is not finite, or a negative radius or restitution.
+    pub fn against(&self, shape: &impl Shape) -> Result<Option<Impact>, Error> {
+        self.check(0).and(shape.validate(0))?;
+        Ok(self.impact(&shape.widen(), (0, 0)))
+    }
+
+    /// [`against`](Self::against) for each of many spheres.
+    pub fn each_against<'a>(sweeps: &'a [Self], shape: &'a impl Shape) -> Bulk<'a, Option<Impact>> {
+        Bulk::new(sweeps.len(), 1024, move |isa, start, results: &mut [_]| {
+            shape.validate(0)?;
+            let (sweeps, wide) = (checked(sweeps, start, results.len())?, shape.widen());
+            let eight = |isa, sweeps: &[Self; 8]| {
+                let times = body::contact_times(isa, bytemuck::cast_ref(sweeps), shape);
+                std::array::from_fn(|i| sweeps[i].impact_at(&wide, times[i], (0, 0)))
+            };
+            in_blocks(isa, (sweeps, results), eight, |sweep| sweep.impact(&wide, (0, 0)));
+            Ok(())
+        })
+    }
+
+    pub(crate) fn check(&self, index: usize) -> Result<(), Error> {
+        let flaw = match bytemuck::cast::<_, [f32; 8]>(*self).into_iter().find(|x| !x.is_finite()) {
+            Some(x) => format!("it holds {x}; every number must be finite"),
+            None if self.radius < 0.0 => format!("the radius {} is negative", self.radius),
+            None if self.restitution < 0.0 => {
+                format!("the restitution {} is negative", self.restitution)
+            }
+            None => return Ok(()),
+        };
+        Err(error(ErrorKind::InvalidGeometry, format!("sweep {index}: {flaw}")))
+    }
+
+    pub(crate) fn motion(&self) -> Motion<f64> {
+        Motion {
+            start: self.start.into(),
+            step: Vec3::from(self.end) - self.start.into(),
+            radius: self.radius.into(),
+        }
+    }
+
+    pub(crate) fn impact(&self, shape: &impl Obstacle<f64>, ids: (u32, u32)) -> Option<Impact> {
+        self.impact_at(shape, shape.contact_time(&self.motion()), ids)
+    }
+
+    fn impact_at(
+        &self,
+        shape: &impl Obstacle<f64>,
+        time: f64,
+        (object, primitive): (u32, u32),
+    ) -> Option<Impact> {
+        let touch = (time <= 1.0).then(|| self.motion().touch(shape, time))?;
+        let [end, velocity] =
+            self.motion().respond(&touch, self.restitution.into()).map(Vec3::rounded);
+        let (point, normal) = (touch.point.rounded(), touch.normal.rounded());
+        Some(Impact { t: time as f32 + 0.0, point, normal, end, velocity, object, primitive })
+    }
+}
+
+fn checked(sweeps: &[Sweep], start: usize, count: usize) -> Result<&[Sweep], Error> {
+    let part = &sweeps[start..start + count];
+    (start..).zip(part).try_for_each(|(index, sweep)| sweep.check(index)).map(|()| part)
+}
+
+impl Scene {
+    /// A moving sphere's first contact with the scene: a sphere cast. Equal times go to the lowest
+    /// object id, then the lowest primitive index.
+    ///
+    /// # Errors
+    /// A number that is not finite, or a negative radius or restitution.
+    ///
+    /// ```
+    /// use lanecast::{Geometry, Scene, Sweep};
+    ///
+    /// let mut builder = Scene::builder();
+    /// builder.add(&Geometry::boxes(&[[5.0, -1.0, -1.0, 5.0, 1.0, 1.0]])?);
+    /// let bullet = Sweep::new([0.0; 3], [1024.0, 0.0, 0.0], 1.0);
+    /// assert_eq!(builder.build()?.sweep(bullet)?.unwrap().t(), 4.0 / 1024.0);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn sweep(&self, sweep: Sweep) -> Result<Option<Impact>, Error> {
+        sweep.check(0)?;
+        Ok(self.first_impact(self.isa, &sweep))
+    }
+
+    /// [`sweep`](Self::sweep) for each of many spheres.
+    pub fn sweeps<'a>(&'a self, sweeps: &'a [Sweep]) -> Bulk<'a, Option<Impact>> {
+        let bulk = Bulk::new(sweeps.len(), 128, move |isa, start, results: &mut [_]| {
+            for (sweep, result) in checked(sweeps, start, results.len())?.iter().zip(results) {
+                *result = self.first_impact(isa, sweep);
+            }
+            Ok(())
+        });
+        bulk.backend(self.backend())
+    }
+
+    fn first_impact(&self, isa: Option<Isa>, sweep: &Sweep) -> Option<Impact> {
+        let motion = sweep.motion();
+        let mut best = (motion.step.norm1() > 0.0).then(|| self.tree.sweep(isa, &motion))?;
+        for (id, plane) in &self.planes {
+            let found = (plane.widen().contact_time(&motion) as f32, *id);
+            best = if found.0 <= 1.0 && found < best { found } else { best };
+        }
+        let (object, primitive) = (best.1 != INVALID_ID).then(|| self.objects.locate(best.1))?;
+        with_primitive!(self.objects.primitives(object), primitive as usize, |shape| sweep
+            .impact(&shape.widen(), (object, primitive)))
+    }
+}

@@ -1,0 +1,149 @@
+//! Queries in two dimensions.
+
+use crate::Surface;
+use crate::real::Real;
+use lanecast_core::{Aabb, Crossing, Ray};
+
+/// A rectangle as a box that rays in the plane z = 0 pass through, so the slab test decides.
+#[inline(always)]
+pub fn as_box([x_min, y_min, x_max, y_max]: [f32; 4]) -> Aabb {
+    Aabb::new([x_min, y_min, -1.0], [x_max, y_max, 1.0])
+}
+
+/// The point where a ray enters a rectangle, if `entering`, or leaves it. One coordinate is exactly
+/// that of a side, and at a corner both are.
+#[inline(always)]
+pub fn border_point<T: Real>(
+    rectangle: [f32; 4],
+    origin: [T; 2],
+    direction: [T; 2],
+    entering: T::Mask,
+) -> [T; 2] {
+    let zero = origin[0].like(0.0);
+    let (mut sides, mut times, mut ends) = ([zero; 2], [zero; 2], [[zero; 2]; 2]);
+    for i in 0..2 {
+        let (min, max) = (zero.like(rectangle[i].into()), zero.like(rectangle[i + 2].into()));
+        let down = direction[i].lt(zero);
+        sides[i] = T::select(entering, T::select(down, max, min), T::select(down, min, max));
+        // Negated for an exit, so that the greatest is the one that counts.
+        let time = (sides[i] - origin[i]) / direction[i];
+        times[i] = T::select(
+            zero.lt(direction[i].abs()),
+            T::select(entering, time, -time),
+            zero.like(f64::NEG_INFINITY),
+        );
+        ends[i] = [min, max];
+    }
+    let (latest, mut point) = (times[0].greater(times[1]), origin);
+    for i in 0..2 {
+        let along = origin[i] + direction[i] * T::select(entering, latest, -latest);
+        point[i] =
+            T::select(latest.le(times[i]), sides[i], along.greater(ends[i][0]).lesser(ends[i][1]));
+    }
+    point
+}
+
+/// A ray in the plane z = 0 against a rectangle. With `exit_only` it must start within it.
+#[inline]
+pub fn cast(rectangle: [f32; 4], ray: &Ray, exit_only: bool) -> Option<(Crossing, [f32; 2])> {
+    let mut crossing = as_box(rectangle).intersect(ray)?;
+    if exit_only && crossing.front {
+        // It starts on the border, and leaves later or at once.
+        let later = as_box(rectangle).intersect(&ray.with_range(f32::from_bits(1), f32::INFINITY));
+        crossing = later.unwrap_or(Crossing { front: false, ..crossing });
+    }
+    let flat = |[x, y, _]: [f32; 3]| [x.into(), y.into()];
+    let point: [f64; 2] =
+        border_point(rectangle, flat(ray.origin()), flat(ray.direction()), crossing.front);
+    Some((crossing, point.map(|x| x as f32 + 0.0)))
+}
+
+/// One edge of a perimeter, which has a length.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Edge {
+    /// The caller's index of its first vertex.
+    pub index: u32,
+    /// That vertex.
+    pub start: [f64; 2],
+    /// The step to the next.
+    pub step: [f64; 2],
+    /// The same, of length 1.
+    pub direction: [f32; 2],
+}
+
+/// A closed path, and when a point is at each vertex.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Circuit {
+    /// The edges.
+    pub edges: Vec<Edge>,
+    /// The progress at the start of each edge, from 0, and then at the end of the last.
+    pub marks: Vec<f64>,
+    /// The time of one lap.
+    pub period: f64,
+}
+
+impl Circuit {
+    /// The progress at a finite time, short of the last mark.
+    #[inline(always)]
+    pub fn progress(&self, time: f64) -> f64 {
+        // The remainder is exact, so a clock that has run for years loses nothing more.
+        let within = if time.abs() < self.period { time } else { time % self.period };
+        let total = self.marks[self.edges.len()];
+        let progress = (within / self.period + f64::from(u8::from(within < 0.0))) * total;
+        if progress < total { progress } else { 0.0 }
+    }
+
+    /// The point at a time, and its edge. At a vertex, that is the edge that starts there.
+    pub fn at(&self, time: f64) -> ([f32; 2], &Edge) {
+        let progress = self.progress(time);
+        let i = self.marks.partition_point(|&mark| mark <= progress) - 1;
+        let point = between(
+            progress,
+            [self.marks[i], self.marks[i + 1]],
+            self.edges[i].start,
+            self.edges[i].step,
+        );
+        (point.map(|x| x as f32 + 0.0), &self.edges[i])
+    }
+
+    /// The first time, within one lap, at which the path is nearest to a point.
+    pub fn time_of(&self, point: [f64; 2]) -> f64 {
+        self.time(self.progress_nearest(point))
+    }
+
+    /// The time of some progress, within one lap.
+    #[inline(always)]
+    pub fn time(&self, progress: f64) -> f64 {
+        let laps = progress / self.marks[self.edges.len()];
+        if laps < 1.0 { laps * self.period } else { 0.0 }
+    }
+
+    /// The least progress at which the path is nearest to a point.
+    #[inline(always)]
+    pub fn progress_nearest<T: Real>(&self, point: [T; 2]) -> T {
+        let zero = point[0].like(0.0);
+        let (mut least, mut progress) = (zero.like(f64::INFINITY), zero);
+        for (Edge { start, step, .. }, marks) in self.edges.iter().zip(self.marks.windows(2)) {
+            let (x, y) = (point[0] - zero.like(start[0]), point[1] - zero.like(start[1]));
+            let (dx, dy) = (zero.like(step[0]), zero.like(step[1]));
+            let along =
+                ((x * dx + y * dy) / (dx * dx + dy * dy)).greater(zero).lesser(zero.like(1.0));
+            let (x, y) = (x - along * dx, y - along * dy);
+            let square = x * x + y * y;
+            progress = T::select(
+                square.lt(least),
+                zero.like(marks[0]) + along * zero.like(marks[1] - marks[0]),
+                progress,
+            );
+            least = square.lesser(least);
+        }
+        progress
+    }
+}
+
+/// The point of an edge at some progress between its marks.
+#[inline(always)]
+pub fn between<T: Real>(progress: T, [from, to]: [T; 2], start: [T; 2], step: [T; 2]) -> [T; 2] {
+    let share = (progress - from) / (to - from);
+    [start[0] + step[0] * share, start[1] + step[1] * share]
+}
