@@ -3,15 +3,18 @@
 //! Nothing here is a stable interface. Depend on `lanecast` instead.
 #![deny(unsafe_code)]
 
+mod aabb;
 pub mod broad;
 mod build;
 pub mod cast;
+pub mod measure;
 mod objects;
 #[allow(unsafe_code)]
 mod pages;
 pub mod sort;
-mod sweep;
 mod tree;
+pub mod winding;
 
+pub use aabb::{EMPTY, union};
 pub use objects::{MAX_PRIMITIVES, Objects};
 pub use tree::Tree;

@@ -13,7 +13,6 @@ pub const MAX_PRIMITIVES: usize = 100_000_000;
 pub struct Objects {
     primitives: Vec<Arc<Primitives>>,
     first_ids: Vec<u32>,
-    total: usize,
 }
 
 impl Objects {
@@ -31,7 +30,7 @@ impl Objects {
                 return Err(error(ErrorKind::LimitExceeded, message));
             }
         }
-        Ok(Self { primitives, first_ids, total })
+        Ok(Self { primitives, first_ids })
     }
 
     /// How many objects there are.
@@ -39,9 +38,18 @@ impl Objects {
         self.primitives.len()
     }
 
-    /// How many primitives there are.
-    pub fn primitive_count(&self) -> usize {
-        self.total
+    /// The same numbering, with some objects replaced by ones of the same size or none.
+    pub fn replaced(&self, changes: Vec<(u32, &Arc<Primitives>)>) -> Self {
+        let mut new = self.clone();
+        changes
+            .into_iter()
+            .for_each(|(object, primitives)| new.primitives[object as usize] = primitives.clone());
+        new
+    }
+
+    /// The primitives of one object, as it shares them.
+    pub fn shared(&self, object: u32) -> &Arc<Primitives> {
+        &self.primitives[object as usize]
     }
 
     /// Each object, with the id of its first primitive.

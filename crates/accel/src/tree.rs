@@ -115,7 +115,7 @@ pub(crate) use with_kind;
 /// of a leaf's count less one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Link(pub u32);
+pub struct Link(pub u32);
 
 impl Link {
     pub const ROOT: Self = Self(0);
@@ -131,7 +131,7 @@ impl Link {
     }
 
     #[inline(always)]
-    pub fn leaf(line: usize, kind: Kind, count: usize) -> Self {
+    pub(crate) fn leaf(line: usize, kind: Kind, count: usize) -> Self {
         Self((line as u32) << 5 | (kind as u32) << 3 | (count as u32 - 1))
     }
 
@@ -151,7 +151,7 @@ impl Link {
     }
 
     #[inline(always)]
-    pub fn kind(self) -> Kind {
+    pub(crate) fn kind(self) -> Kind {
         Kind::from_number(self.0 >> 3 & 0b11)
     }
 

@@ -19,6 +19,8 @@ pub enum ErrorKind {
     LimitExceeded,
     /// This machine lacks the back end, or could not start the threads.
     Unavailable,
+    /// The query is not offered for something in the scene.
+    Unsupported,
     /// A planar rectangle is empty or inverted.
     EmptyRectangle,
     /// A planar ray has no direction.

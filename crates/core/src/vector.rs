@@ -62,6 +62,12 @@ impl Vec3<f64> {
         self.x.abs() + self.y.abs() + self.z.abs()
     }
 
+    /// The greatest absolute value.
+    #[inline(always)]
+    pub fn norm_max(self) -> f64 {
+        self.x.abs().max(self.y.abs()).max(self.z.abs())
+    }
+
     /// The vector of length 1 in this direction.
     #[inline]
     pub fn normalized(self) -> Self {

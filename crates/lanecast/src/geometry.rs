@@ -1,13 +1,19 @@
 use crate::{Aabb, Error, ErrorKind, Plane, Sphere};
+use lanecast_accel::winding::WindingTree;
 use lanecast_core::{Validate, error};
 use lanecast_scalar::Primitives;
-use std::{fmt, sync::Arc};
+use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 /// A checked list of triangles, spheres, boxes or planes. It is immutable and cheap to clone.
 ///
 /// A hit names a primitive by its index in the list that was given here.
 #[derive(Clone)]
-pub struct Geometry(pub(crate) Arc<Primitives>);
+pub struct Geometry {
+    pub(crate) primitives: Arc<Primitives>,
+    /// Built by the first inside test.
+    pub(crate) winding: Arc<OnceLock<WindingTree>>,
+}
 
 impl Geometry {
     /// A mesh. A triangle of zero area is never hit, but keeps its index.
@@ -27,7 +33,7 @@ impl Geometry {
     ) -> Result<Self, Error> {
         let vertices = checked(vertices)?;
         check_faces(faces, vertices.len())?;
-        Ok(Self(Arc::new(Primitives::Triangles { vertices, faces: faces.to_vec() })))
+        Ok(Self::new(Primitives::Triangles { vertices, faces: faces.to_vec() }))
     }
 
     /// Spheres, or rows of `[x, y, z, radius]`.
@@ -40,7 +46,7 @@ impl Geometry {
     /// assert_eq!(error.to_string(), "sphere 0: the radius -1 is negative");
     /// ```
     pub fn spheres(spheres: &[impl Into<Sphere> + Copy]) -> Result<Self, Error> {
-        Ok(Self(Arc::new(Primitives::Spheres(checked(spheres)?))))
+        Ok(Self::new(Primitives::Spheres(checked(spheres)?)))
     }
 
     /// Axis-aligned boxes, or rows of the lowest corner and then the highest.
@@ -54,7 +60,7 @@ impl Geometry {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn boxes(boxes: &[impl Into<Aabb> + Copy]) -> Result<Self, Error> {
-        Ok(Self(Arc::new(Primitives::Boxes(checked(boxes)?))))
+        Ok(Self::new(Primitives::Boxes(checked(boxes)?)))
     }
 
     /// Infinite planes, or rows of the normal and then the offset. Every ray is tested against
@@ -69,12 +75,16 @@ impl Geometry {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn planes(planes: &[impl Into<Plane> + Copy]) -> Result<Self, Error> {
-        Ok(Self(Arc::new(Primitives::Planes(checked(planes)?))))
+        Ok(Self::new(Primitives::Planes(checked(planes)?)))
+    }
+
+    fn new(primitives: Primitives) -> Self {
+        Self { primitives: Arc::new(primitives), winding: Arc::default() }
     }
 
     /// The number of primitives.
     pub fn len(&self) -> usize {
-        self.0.count()
+        self.primitives.count()
     }
 
     /// Whether there are none.

@@ -122,6 +122,21 @@ impl Hits {
         })
     }
 
+    /// Writes one row of the columns that are in use.
+    pub(crate) fn set(&mut self, row: usize, hit: &Hit) {
+        fn write<T>(column: &mut [T], row: usize, value: T) {
+            if let Some(entry) = column.get_mut(row) {
+                *entry = value;
+            }
+        }
+        write(&mut self.t, row, hit.t());
+        write(&mut self.object, row, hit.object);
+        write(&mut self.primitive, row, hit.primitive);
+        write(&mut self.uv, row, hit.uv());
+        write(&mut self.normal, row, hit.normal);
+        write(&mut self.front, row, hit.front());
+    }
+
     pub(crate) fn resize(&mut self, rays: usize, columns: Columns) {
         let length = |column| if columns.contains(column) { rays } else { 0 };
         resize(&mut self.t, rays);

@@ -4,9 +4,9 @@
 //! misses, and the hit on a lone shape has object 0 and primitive 0.
 
 use crate::{Aabb, Error, Hit, Plane, Ray, Scene, Sphere, Triangle, Volume, Volumes};
-use crate::{Impact, Sweep};
+use crate::{ClosestPoint, Impact, Sweep};
 use lanecast_scalar::overlap::{self, Rounded};
-use lanecast_scalar::{Surface, nearest::Widen, with_primitive};
+use lanecast_scalar::{Surface, measure::Distance, winding};
 
 /// A ray against a triangle.
 ///
@@ -75,8 +75,50 @@ pub fn ray_plane(ray: &Ray, plane: &Plane) -> Option<Hit> {
 /// # Ok::<(), lanecast::Error>(())
 /// ```
 pub fn cast(scene: &Scene, ray: Ray) -> Option<Hit> {
-    let found = ray.is_valid().then(|| lanecast_scalar::closest(scene.objects.iter(), &ray))?;
-    scene.hit(&ray, found, None)
+    cast_all(scene, ray, u32::MAX).into_iter().next()
+}
+
+/// What [`Batch::all`](crate::Batch::all) lists for a ray with a mask, found by testing every
+/// primitive. The first is the closest hit.
+pub fn cast_all(scene: &Scene, ray: Ray, mask: u32) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    for (id, object) in scene.objects().take_while(|_| ray.is_valid()) {
+        object.test_each(id, (&ray, mask), |struck| hits.push(struck));
+    }
+    scene.tidy(&ray, &mut hits);
+    hits.iter().map(|struck| struck.with_normal(scene.normal(&ray, struck))).collect()
+}
+
+/// What [`Scene::spawn`] returns, found by testing every primitive.
+pub fn spawn(scene: &Scene, point: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>) -> Ray {
+    scene.spawn_with(Ray::new(point, direction), |ray| cast(scene, ray))
+}
+
+/// What [`Scene::closest_point`] returns, found by testing every primitive.
+///
+/// # Errors
+/// As for [`Scene::closest_point`].
+pub fn closest_point(
+    scene: &Scene,
+    point: impl Into<[f32; 3]>,
+) -> Result<Option<ClosestPoint>, Error> {
+    let point = crate::distance::checked(0, point.into())?;
+    scene.check_measurable()?;
+    Ok(scene.least_of_all(&Distance(point)).and_then(|ids| scene.closest_on(ids, point)))
+}
+
+/// The winding number at a point, summed over every triangle; infinite in a sphere or box, or on a
+/// triangle. [`Scene::inside`] says whether its size is over a half, wherever it is not within a
+/// thousandth of that.
+///
+/// # Errors
+/// A point that is not finite.
+pub fn winding_number(scene: &Scene, point: impl Into<[f32; 3]>) -> Result<f64, Error> {
+    let point = crate::distance::checked(0, point.into())?;
+    Ok(scene
+        .objects()
+        .map(|(_, object)| winding::of_object(object.primitives(), object.local_point(point)))
+        .sum())
 }
 
 /// What [`Scene::sweep`] returns, found by testing every primitive.
@@ -84,14 +126,8 @@ pub fn cast(scene: &Scene, ray: Ray) -> Option<Hit> {
 /// # Errors
 /// As for [`Scene::sweep`].
 pub fn sweep(scene: &Scene, sweep: Sweep) -> Result<Option<Impact>, Error> {
-    sweep.check(0)?;
-    let impacts = (0..).zip(scene.objects.iter()).flat_map(|(object, (_, primitives))| {
-        (0..primitives.count()).filter_map(move |index| {
-            with_primitive!(primitives, index, |shape| sweep
-                .impact(&shape.widen(), (object, index as u32)))
-        })
-    });
-    Ok(impacts.min_by(|a, b| a.t().total_cmp(&b.t())))
+    sweep.check(0).and(scene.check_measurable())?;
+    Ok(scene.least_of_all(&sweep.motion()).and_then(|ids| scene.impact_on(ids, &sweep)))
 }
 
 /// Whether two volumes overlap or touch.

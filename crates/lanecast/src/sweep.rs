@@ -1,10 +1,10 @@
 use crate::bulk::in_blocks;
 use crate::packet::Shape;
-use crate::{Bulk, Error, ErrorKind, INVALID_ID, Scene};
+use crate::{Bulk, Error, ErrorKind, Scene};
 use lanecast_core::{Vec3, error};
-use lanecast_scalar::nearest::Widen;
+
 use lanecast_scalar::sweep::{Motion, Obstacle};
-use lanecast_scalar::with_primitive;
+use lanecast_scalar::{with_placed, with_primitive};
 use lanecast_simd::{Isa, body};
 
 /// A sphere that moves in a straight line as time runs from 0 to 1. It tunnels at no speed.
@@ -161,7 +161,8 @@ impl Scene {
     /// object id, then the lowest primitive index.
     ///
     /// # Errors
-    /// A number that is not finite, or a negative radius or restitution.
+    /// A number that is not finite, a negative radius or restitution, or spheres in the scene that a
+    /// transform has made ellipsoids.
     ///
     /// ```
     /// use lanecast::{Geometry, Scene, Sweep};
@@ -173,13 +174,14 @@ impl Scene {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn sweep(&self, sweep: Sweep) -> Result<Option<Impact>, Error> {
-        sweep.check(0)?;
+        sweep.check(0).and(self.check_measurable())?;
         Ok(self.first_impact(self.isa, &sweep))
     }
 
     /// [`sweep`](Self::sweep) for each of many spheres.
     pub fn sweeps<'a>(&'a self, sweeps: &'a [Sweep]) -> Bulk<'a, Option<Impact>> {
         let bulk = Bulk::new(sweeps.len(), 128, move |isa, start, results: &mut [_]| {
+            self.check_measurable()?;
             for (sweep, result) in checked(sweeps, start, results.len())?.iter().zip(results) {
                 *result = self.first_impact(isa, sweep);
             }
@@ -189,14 +191,16 @@ impl Scene {
     }
 
     fn first_impact(&self, isa: Option<Isa>, sweep: &Sweep) -> Option<Impact> {
-        let motion = sweep.motion();
-        let mut best = (motion.step.norm1() > 0.0).then(|| self.tree.sweep(isa, &motion))?;
-        for (id, plane) in &self.planes {
-            let found = (plane.widen().contact_time(&motion) as f32, *id);
-            best = if found.0 <= 1.0 && found < best { found } else { best };
-        }
-        let (object, primitive) = (best.1 != INVALID_ID).then(|| self.objects.locate(best.1))?;
-        with_primitive!(self.objects.primitives(object), primitive as usize, |shape| sweep
-            .impact(&shape.widen(), (object, primitive)))
+        let motion = Some(sweep.motion()).filter(|motion| motion.step.norm1() > 0.0)?;
+        self.impact_on(self.least(isa, &motion)?, sweep)
+    }
+
+    pub(crate) fn impact_on(&self, (id, primitive): (u32, u32), sweep: &Sweep) -> Option<Impact> {
+        let object = self.get(id)?;
+        with_primitive!(object.primitives(), primitive as usize, |shape| with_placed!(
+            shape,
+            &object.map,
+            |body| sweep.impact(&body, (id, primitive))
+        ))
     }
 }

@@ -8,6 +8,8 @@ use lanecast_core::{Aabb, Crossing, Ray};
 pub const ORDERED: f64 = power_of_two(-50);
 
 impl Surface for Aabb {
+    const IS_SOLID: bool = true;
+
     #[inline]
     fn intersect(&self, ray: &Ray) -> Option<Crossing> {
         let [x, y, z] = slabs(ray, self)?;

@@ -1,7 +1,8 @@
-//! Lists of primitives, and brute force over them.
+//! Lists of primitives.
 
 use crate::Surface;
-use lanecast_core::{Aabb, Crossing, Found, Plane, Ray, Sphere, Triangle};
+use crate::nearest::Widen;
+use lanecast_core::{Aabb, Plane, Ray, Sphere, Triangle, Vec3};
 
 /// The valid primitives of one object.
 #[derive(Clone, Debug)]
@@ -64,10 +65,25 @@ impl Primitives {
         }
     }
 
-    /// The ray's first crossing with one of them.
-    #[inline]
-    pub fn intersect(&self, index: usize, ray: &Ray) -> Option<Crossing> {
-        with_primitive!(self, index, |shape| shape.intersect(ray))
+    /// The direction of the outward normal at a point on one of them; zero if there is none.
+    pub fn normal_at(&self, index: usize, point: Vec3<f64>) -> Vec3<f64> {
+        match self {
+            Self::Triangles { vertices, faces } => {
+                Self::triangle(vertices, faces[index]).widen().normal().0
+            }
+            Self::Spheres(all) => point - all[index].center.into(),
+            Self::Planes(all) => all[index].normal.into(),
+            Self::Boxes(all) => {
+                let (point, Aabb { min, max }) = (point.to_array(), all[index]);
+                let faces =
+                    (0..3).flat_map(|axis| [(axis, -1.0, min[axis]), (axis, 1.0, max[axis])]);
+                let gap =
+                    |&(axis, _, face): &(usize, f32, f32)| (point[axis] - f64::from(face)).abs();
+                let (axis, sign, _) =
+                    faces.min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or_default();
+                [0, 1, 2].map(|i| if i == axis { sign } else { 0.0 }).into()
+            }
+        }
     }
 
     /// The normal at the ray's crossing with one of them.
@@ -75,20 +91,4 @@ impl Primitives {
     pub fn normal(&self, index: usize, ray: &Ray, front: bool) -> [f32; 3] {
         with_primitive!(self, index, |shape| shape.normal(ray, front))
     }
-}
-
-/// The closest hit, by testing every primitive. Each object comes with its first primitive's id.
-pub fn closest<'a>(objects: impl IntoIterator<Item = (u32, &'a Primitives)>, ray: &Ray) -> Found {
-    let mut best = Found::MISS;
-    for (first_id, primitives) in objects {
-        for index in 0..primitives.count() {
-            if let Some(crossing) = primitives.intersect(index, ray) {
-                let found = Found { crossing, id: first_id + index as u32 };
-                if found.beats(&best) {
-                    best = found;
-                }
-            }
-        }
-    }
-    best
 }

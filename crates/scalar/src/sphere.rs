@@ -10,6 +10,8 @@ use lanecast_core::{Crossing, Ray, Sphere, Vec3};
 pub const MARGIN: f64 = 4.0;
 
 impl Surface for Sphere {
+    const IS_SOLID: bool = true;
+
     #[inline(always)]
     fn intersect(&self, ray: &Ray) -> Option<Crossing> {
         let d = Vec3::from(ray.direction());

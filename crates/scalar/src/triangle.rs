@@ -70,6 +70,13 @@ pub fn clear_hit(ray: &Ray, triangle: &Triangle) -> Crossing {
     }
 }
 
+/// Whether a ray that hits a triangle does so exactly on an edge or vertex.
+pub fn on_border(ray: &Ray, &Triangle { a, b, c }: &Triangle) -> bool {
+    [(a, b), (b, c), (c, a)]
+        .into_iter()
+        .any(|(from, to)| volume(ray, ray.origin(), from, to).value() == 0.0)
+}
+
 #[cold]
 fn exact_normal(&Triangle { a, b, c }: &Triangle) -> Vec3<f64> {
     let along = |axis| volume(&Ray::new([0.0; 3], axis), a, b, c).value();

@@ -1,10 +1,10 @@
-//! Eight shapes in `f64`, for the formulas that are written against [`Real`].
+//! Eight shapes in `f64`, for the formulas that are written against `Real`.
 
 use crate::real::Wide;
 use crate::{Fields, Kernel, Simd};
 use lanecast_core::{Aabb, Plane, Sphere, Triangle};
 use lanecast_scalar::nearest::{Ball, Block, Corners, Flat, Widen};
-use lanecast_scalar::real::Real;
+
 use lanecast_scalar::sweep::{Motion, Obstacle};
 
 /// The lane twin of [`Widen`].
@@ -35,13 +35,6 @@ widen!(Triangle, Corners, |s, all| [
 widen!(Sphere, Ball, |s, all| Wide::vector(s, all, 0), Wide::field(s, all, 3));
 widen!(Aabb, Block, |s, all| Wide::vector(s, all, 0), Wide::vector(s, all, 3));
 widen!(Plane, Flat, |s, all| Wide::vector(s, all, 0), Wide::field(s, all, 3));
-
-/// One motion in every lane.
-#[inline(always)]
-pub fn splat_motion<S: Simd>(s: S, motion: &Motion<f64>) -> Motion<Wide<S>> {
-    let radius = Wide::splat(s, motion.radius);
-    Motion { start: radius.like3(motion.start), step: radius.like3(motion.step), radius }
-}
 
 /// The times at which eight spheres touch one shape. A row is a start, an end and a radius.
 pub fn contact_times<T: WidenLanes>(

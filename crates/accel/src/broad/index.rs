@@ -4,12 +4,11 @@
 //! So every subtree is a run of slots, and a batch of queries goes down a level at a time.
 
 use super::{BLOCK_PAIRS, Sink};
+use crate::{EMPTY, union};
 use lanecast_core::Aabb;
 use lanecast_simd::overlap::{RoundedLanes, Solid};
 use lanecast_simd::{Isa, LANES, Lanes, Rows, Simd, Splat, lanes_in, vectorize};
 
-/// Overlaps nothing, and changes no union.
-const EMPTY: Aabb = Aabb { min: [f32::INFINITY; 3], max: [f32::NEG_INFINITY; 3] };
 /// The slot of an entry that was vacated.
 pub(super) const VACANT: u32 = u32::MAX;
 /// Visits taken together. Enough to overlap their trips to memory.
@@ -224,10 +223,4 @@ fn arrange(points: &mut [([f32; 3], u32)]) {
 fn home(Aabb { min, max }: Aabb) -> Aabb {
     let margin = (0..3).map(|axis| 0.5 * max[axis] - 0.5 * min[axis]).fold(0.0, f32::max);
     Aabb::new(min.map(|x| x - margin), max.map(|x| x + margin))
-}
-
-#[inline(always)]
-fn union(a: &Aabb, b: &Aabb) -> Aabb {
-    let min = [0, 1, 2].map(|i| if b.min[i] < a.min[i] { b.min[i] } else { a.min[i] });
-    Aabb::new(min, [0, 1, 2].map(|i| if b.max[i] > a.max[i] { b.max[i] } else { a.max[i] }))
 }

@@ -182,7 +182,7 @@ fn prefetch_faces<S: Simd>(s: S, objects: &Objects, ids: &[u32; LANES]) {
     }
 }
 
-fn write_leaf(objects: &Objects, ids: &[u32], lines: &mut [Line]) {
+pub(super) fn write_leaf(objects: &Objects, ids: &[u32], lines: &mut [Line]) {
     let words = lines.as_flattened_mut();
     let (object, index) = objects.locate(ids[0]);
     let (mut primitives, mut first_id) = (objects.primitives(object), ids[0] - index);

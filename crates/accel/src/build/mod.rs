@@ -4,6 +4,7 @@ mod binary;
 mod bounds;
 mod emit;
 mod morton;
+mod refit;
 mod sah;
 mod spatial;
 mod sweep;

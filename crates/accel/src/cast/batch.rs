@@ -16,31 +16,41 @@ const SMALLEST_WAVEFRONT: usize = 64;
 /// After a packet fails, up to this many tiles are not tried.
 const LONGEST_PAUSE: u32 = 32;
 
-/// Casts parts of one batch on one thread.
-pub struct Caster<'a> {
+/// One thread's buffers for casting parts of batches.
+#[derive(Default)]
+pub struct Caster {
+    wavefront: Option<Wavefront>,
+    loose: Vec<u32>,
+}
+
+impl Caster {
+    /// Casts one part of a source, which comes with its [`row_length`](super::row_length), and returns
+    /// how many rays were invalid. A part is best a whole number of rows of tiles, and `out` starts
+    /// with it.
+    pub fn cast<const ANY: bool>(
+        &mut self,
+        (tree, isa): (&Tree, Option<Isa>),
+        (source, row_length): (&Source<'_>, usize),
+        part: Range<usize>,
+        out: &mut Output<'_>,
+    ) -> usize {
+        let Self { wavefront, loose } = self;
+        Pass { tree, isa, source, row_length, wavefront, loose }.cast::<ANY>(part, out)
+    }
+}
+
+struct Pass<'a> {
     tree: &'a Tree,
     isa: Option<Isa>,
     source: &'a Source<'a>,
     row_length: usize,
-    wavefront: Option<Wavefront>,
+    wavefront: &'a mut Option<Wavefront>,
     /// The rays that no packet took, counted from the start of the part.
-    loose: Vec<u32>,
+    loose: &'a mut Vec<u32>,
 }
 
-impl<'a> Caster<'a> {
-    /// Takes the source's [`row_length`](super::row_length).
-    pub fn new(
-        tree: &'a Tree,
-        isa: Option<Isa>,
-        source: &'a Source<'a>,
-        row_length: usize,
-    ) -> Self {
-        Self { tree, isa, source, row_length, wavefront: None, loose: Vec::new() }
-    }
-
-    /// Casts one part, at its best if that is a whole number of rows of tiles, and returns how
-    /// many rays were invalid. `out` holds this part alone.
-    pub fn cast<const ANY: bool>(&mut self, part: Range<usize>, out: &mut Output<'_>) -> usize {
+impl Pass<'_> {
+    fn cast<const ANY: bool>(&mut self, part: Range<usize>, out: &mut Output<'_>) -> usize {
         let Some(isa) = self.isa.filter(|_| part.len() >= SMALLEST_WAVEFRONT) else {
             return self.one_by_one::<ANY>(part.start, 0..part.len(), out);
         };
@@ -52,7 +62,7 @@ impl<'a> Caster<'a> {
         let (tree, source) = (self.tree.view(), (self.source, part.start));
         vectorize!(isa => |s| {
             let wavefront = self.wavefront.get_or_insert_with(|| Wavefront::new(s));
-            wavefront.cast::<_, ANY>(s, tree, source, &self.loose, out)
+            wavefront.cast::<_, ANY>(s, tree, source, self.loose, out)
         })
     }
 

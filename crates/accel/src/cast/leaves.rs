@@ -7,7 +7,7 @@ use crate::tree::{Link, View};
 use lanecast_core::{Aabb, Ray};
 use lanecast_scalar::aabb::may_hold_hit;
 use lanecast_simd::slab::{self, Reciprocals, Slabs};
-use lanecast_simd::{Floats, LANES, Lanes, RayLanes, Simd};
+use lanecast_simd::{Floats, Lanes, Simd};
 
 /// A ray that meets every box that it passes within `margin` of.
 #[derive(Clone, Copy)]
@@ -27,25 +27,25 @@ impl Beam {
         stack: &mut Stack,
         mut visit: impl FnMut(Link) -> f32,
     ) {
-        let row = s.load(bytemuck::cast_ref(&self.ray));
-        let signs = row.bits() >> 3;
-        let [near, far] = self.origins(signs);
-        let is_regular = slab::is_regular(s, row) && self.margin <= slab::FARTHEST_ORIGIN;
-        let rays = RayLanes::splat(s, &self.ray);
-        let mut slabs = Slabs::new(&rays, &Reciprocals::new(s, rays.direction));
-        (slabs.near_origin, slabs.far_origin) = (s.splat3(near), s.splat3(far));
-
-        let (octant, mut t_max) = (Octant::new(signs), self.ray.t_max());
+        let (mut slabs, mut t_max) = (self.slabs(s), self.ray.t_max());
+        let octant = Octant::new(s.load(bytemuck::cast_ref(&self.ray)).bits() >> 3);
         let (mut link, mut top) = (Link::ROOT, 0);
         while link != Link::END {
             if link.is_node() {
-                slabs.t_max = s.splat(t_max);
                 let node = tree.node(link);
-                let (meets, entries) = if is_regular {
-                    octant.test(s, tree, link, &slabs)
+                let (meets, entries) = if let Some(slabs) = &mut slabs {
+                    slabs.t_max = s.splat(t_max);
+                    octant.test(s, tree, link, slabs)
                 } else {
-                    let entries = self.entries(tree, link);
-                    (s.load(&entries).le(slabs.t_max), s.load(&entries))
+                    let entry = |lane| {
+                        if node.link(lane) == Link::END {
+                            f32::NAN
+                        } else {
+                            self.entry(node.bounds(lane))
+                        }
+                    };
+                    let entries = s.load(&std::array::from_fn(entry));
+                    (entries.le(s.splat(t_max)), entries)
                 };
                 let (lanes, count) = octant.sorted(s, node, meets);
                 stack.write_links(top, s.load(&node.links).permute(lanes));
@@ -61,35 +61,37 @@ impl Beam {
         }
     }
 
-    /// The origins that give the earliest entries and the latest exits.
+    /// The beam's slab test, unless it is too extreme for one.
     #[inline(always)]
-    pub fn origins(&self, signs: u32) -> [[f32; 3]; 2] {
-        let mut origins = [self.ray.origin(); 2];
-        for (axis, x) in self.ray.origin().into_iter().enumerate() {
-            // Enough more that the sums cannot round inwards.
-            let margin = self.margin
-                + if self.margin > 0.0 { (self.margin + x.abs()) * f32::EPSILON } else { 0.0 };
-            let ahead = if signs >> axis & 1 == 0 { margin } else { -margin };
-            (origins[0][axis], origins[1][axis]) = (x + ahead, x - ahead);
-        }
-        origins
+    pub fn slabs<S: Simd>(&self, s: S) -> Option<Slabs<S>> {
+        let (row, margin) = (s.load(bytemuck::cast_ref(&self.ray)), s.splat(self.margin));
+        // Enough more that the sums cannot round inwards, with the sign of each direction.
+        let margin =
+            margin + (((margin + row.abs()) * s.splat(f32::EPSILON)) & s.splat(0.0).lt(margin));
+        let ahead = margin
+            ^ (row.permute(s.load(&bytemuck::cast([3u32, 4, 5, 0, 0, 0, 0, 0]))) & s.splat(-0.0));
+        let ([x, y, z, ..], [i, j, k, ..]) = ((row + ahead).to_array(), (row - ahead).to_array());
+        let Reciprocals { near, far } = slab::reciprocals(s, row);
+        let ([.., a, b, c, _, _], [.., u, v, w, _, _]) = (near.to_array(), far.to_array());
+        (slab::is_regular(s, row) && self.margin <= slab::FARTHEST_ORIGIN).then_some(Slabs {
+            near_origin: s.splat3([x, y, z]),
+            far_origin: s.splat3([i, j, k]),
+            inverse: Reciprocals { near: s.splat3([a, b, c]), far: s.splat3([u, v, w]) },
+            t_min: s.splat(self.ray.t_min()),
+            t_max: s.splat(self.ray.t_max()),
+        })
     }
 
-    /// The scalar node test: each child's entry, or NaN.
+    /// The scalar test: a `t` that is not after the beam's entry to a box, or NaN if it misses.
     #[cold]
-    fn entries(&self, tree: View<'_>, link: Link) -> [f32; LANES] {
-        let node = tree.node(link);
-        std::array::from_fn(|lane| {
-            let Aabb { min, max } = node.bounds(lane);
-            let grown = Aabb::new(
-                min.map(|x| (x - self.margin).next_down()),
-                max.map(|x| (x + self.margin).next_up()),
-            );
-            match (node.link(lane), self.ray.is_valid() && self.margin.is_finite()) {
-                (Link::END, _) => f32::NAN,
-                (_, true) => may_hold_hit(&self.ray, &grown).unwrap_or(f32::NAN),
-                (_, false) => self.ray.t_min(),
-            }
-        })
+    pub fn entry(&self, Aabb { min, max }: Aabb) -> f32 {
+        if !(self.ray.is_valid() && self.margin.is_finite()) {
+            return self.ray.t_min();
+        }
+        let grown = Aabb::new(
+            min.map(|x| (x - self.margin).next_down()),
+            max.map(|x| (x + self.margin).next_up()),
+        );
+        may_hold_hit(&self.ray, &grown).unwrap_or(f32::NAN)
     }
 }

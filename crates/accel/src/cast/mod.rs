@@ -6,6 +6,7 @@
 
 mod batch;
 mod candidates;
+mod every;
 mod leaves;
 mod output;
 mod packet;
@@ -17,6 +18,7 @@ mod walk;
 mod wavefront;
 
 pub use batch::{Caster, TILE};
+pub use every::Upcoming;
 pub(crate) use leaves::Beam;
 pub use output::Output;
 pub use rows::row_length;

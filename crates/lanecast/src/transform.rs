@@ -1,0 +1,55 @@
+use crate::{Error, ErrorKind, Pose};
+use lanecast_core::error;
+use lanecast_scalar::affine::Affine;
+
+/// An invertible affine map, which places an object in a scene. It may mirror, stretch and shear.
+///
+/// ```
+/// let mirrored = [[-1.0, 0.0, 0.0, 0.0], [0.0, 2.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [5.0, 0.0, 0.0, 1.0]];
+/// assert_eq!(lanecast::Transform::from_matrix(mirrored)?.matrix(), mirrored);
+/// # Ok::<(), lanecast::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform(pub(crate) Affine);
+
+impl Transform {
+    /// The map that changes nothing.
+    pub const IDENTITY: Self = Self(Affine::IDENTITY);
+
+    /// From the four columns of a matrix, of which the last is the translation. That is what glam's
+    /// `to_cols_array_2d` and nalgebra's `into` produce.
+    ///
+    /// # Errors
+    /// A number that is not finite, a bottom row other than `0, 0, 0, 1`, or a singular matrix.
+    pub fn from_matrix(columns: impl Into<[[f32; 4]; 4]>) -> Result<Self, Error> {
+        let columns: [[f32; 4]; 4] = columns.into();
+        let refuse =
+            |flaw: String| error(ErrorKind::InvalidGeometry, format!("the transform {flaw}"));
+        let bottom = columns.map(|column| column[3]);
+        if let Some(x) = columns.as_flattened().iter().find(|x| !x.is_finite()) {
+            return Err(refuse(format!("holds {x}; every number must be finite")));
+        } else if bottom != [0.0, 0.0, 0.0, 1.0] {
+            return Err(refuse(format!(
+                "has the bottom row {bottom:?}, not 0, 0, 0, 1; is it transposed?"
+            )));
+        }
+        Affine::new(columns.map(|[x, y, z, _]| [x, y, z]))
+            .map(Self)
+            .ok_or_else(|| refuse("is singular".into()))
+    }
+
+    /// The four columns.
+    pub fn matrix(&self) -> [[f32; 4]; 4] {
+        std::array::from_fn(|i| {
+            let [x, y, z] = self.0.columns[i];
+            [x, y, z, f32::from(i == 3)]
+        })
+    }
+}
+
+impl From<Pose> for Transform {
+    fn from(Pose { position, axes: [x, y, z] }: Pose) -> Self {
+        // A rotation is never singular.
+        Affine::new([x, y, z, position]).map_or(Self::IDENTITY, Self)
+    }
+}
