@@ -26,6 +26,14 @@ pub fn create_table(path: &Path, columns: &[(&str, ValueType)]) -> Result<TableW
     })
 }
 
+/// A table of row numbers, which in NPY is a plain array.
+pub fn create_indices(path: &Path, names: &[&str]) -> Result<TableWriter> {
+    match is_standard(path) {
+        true => create_table(path, &Vec::from_iter(names.iter().map(|&n| (n, ValueType::U32)))),
+        false => Ok(TableWriter::create_plain(path, names, ValueType::U32)?),
+    }
+}
+
 /// Refuses to replace an input, or to read two tables from standard input.
 pub fn check<'a>(inputs: impl Iterator<Item = &'a Path>, out: Option<&Path>) -> Result<()> {
     let (standard, named): (Vec<_>, Vec<_>) = inputs.partition(|path| is_standard(path));

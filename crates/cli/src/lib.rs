@@ -11,12 +11,13 @@ mod files;
 mod render;
 mod scene;
 mod session;
+mod volumes;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Cast rays at meshes, spheres and boxes, on SIMD lanes and all cores.
+/// Cast rays at meshes, spheres and boxes, find overlaps and cull, on SIMD lanes and all cores.
 #[derive(Parser)]
 #[command(name = "lanecast", version)]
 struct Arguments {

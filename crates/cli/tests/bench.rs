@@ -25,6 +25,9 @@ fn checksum_is_the_same_on_any_back_end_and_compare_gives_ratios() {
     let [before, ratio, after] =
         [&before["median"], &after["ratio"], &after["median"]].map(|x| x.as_f64().unwrap());
     assert!((before * ratio / after - 1.0).abs() < 1e-9);
+    for name in ["overlapping pairs", "frustum culling"] {
+        assert!(new["rows"].as_array().unwrap().iter().any(|row| row["name"] == name), "{name}");
+    }
     assert!(find(&new, "scalar")["ratio"].is_null());
 
     let other =

@@ -1,7 +1,7 @@
 //! A hash of results that is the same on every machine.
 
 use lanecast::packet::PacketHits;
-use lanecast::{AnyHits, Hits};
+use lanecast::{AnyHits, Hits, Pairs, Visible};
 
 /// FNV-1a, a word at a time.
 pub fn hash(words: impl IntoIterator<Item = u64>) -> u64 {
@@ -38,6 +38,18 @@ impl Checksum for Hits {
 impl Checksum for AnyHits {
     fn checksum(&self) -> u64 {
         integers(self.hit())
+    }
+}
+
+impl Checksum for Pairs {
+    fn checksum(&self) -> u64 {
+        integers(self.as_slice().as_flattened())
+    }
+}
+
+impl Checksum for Visible {
+    fn checksum(&self) -> u64 {
+        integers(self.get(0))
     }
 }
 

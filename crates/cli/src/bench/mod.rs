@@ -1,5 +1,6 @@
 //! `lanecast bench`: a fixed workload that measures a CPU, and checks its answers.
 
+mod broad;
 mod checksum;
 mod kernels;
 mod rays;
@@ -21,9 +22,11 @@ pub fn run(files: &SceneFiles, rounds: usize, session: &mut Session) -> Result<R
     };
     let workload = rays::Workload::new(files, session)?;
     session.stage("Preparing", None);
+    let boxes = broad::boxes();
     let mut suite = Suite::new(backends.clone());
     kernels::add(&mut suite)?;
     workload.add(&mut suite);
+    broad::add(&mut suite, &boxes)?;
     let (rows, checksum) = suite.measure(rounds, session)?;
     Ok(Report::new(&backends, workload.name.clone(), rows, checksum))
 }

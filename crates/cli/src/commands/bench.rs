@@ -18,7 +18,7 @@ pub struct Bench {
     #[arg(long, value_name = "OLD.json")]
     compare: Option<PathBuf>,
     /// How many times to measure each row
-    #[arg(long, value_name = "N", default_value_t = 7,
+    #[arg(long, value_name = "N", default_value_t = 5,
           value_parser = clap::value_parser!(u16).range(1..=1000))]
     rounds: u16,
     #[command(flatten)]

@@ -2,7 +2,9 @@
 
 mod bench;
 mod cast;
+mod cull;
 mod info;
+mod pairs;
 mod render;
 
 use crate::session::Session;
@@ -15,6 +17,10 @@ pub enum Command {
     Cast(cast::Cast),
     /// Draw a scene, or the built-in one, as a PNG
     Render(render::Render),
+    /// List the boxes or spheres that overlap
+    Pairs(pairs::Pairs),
+    /// List the boxes or spheres that a camera sees
+    Cull(cull::Cull),
     /// Measure this CPU on a scene, or the built-in one
     Bench(bench::Bench),
 }
@@ -25,6 +31,8 @@ impl Command {
             Self::Info(command) => command.run(session),
             Self::Cast(command) => command.run(session),
             Self::Render(command) => command.run(session),
+            Self::Pairs(command) => command.run(session),
+            Self::Cull(command) => command.run(session),
             Self::Bench(command) => command.run(session),
         }
     }

@@ -1,0 +1,58 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use lanecast::packet::Kernels;
+use lanecast::{Backend, ErrorKind, overlapping_pairs, overlapping_pairs_between};
+use lanecast_io::Value;
+
+use crate::files;
+use crate::session::{Session, timed};
+use crate::volumes::VolumeFile;
+
+#[derive(clap::Args)]
+pub struct Pairs {
+    #[command(flatten)]
+    set: VolumeFile,
+    /// A second table of the same kind; a is then a row of the first, and b a row of this
+    #[arg(long, value_name = "FILE")]
+    with: Option<PathBuf>,
+    /// Stop with an error past this many pairs; each takes 16 bytes of memory or more
+    #[arg(long, value_name = "N", default_value_t = 1 << 27)]
+    limit: usize,
+    /// Where to write: NPY if the name ends in .npy, otherwise CSV; - is standard output
+    #[arg(long, value_name = "FILE", default_value = "-")]
+    out: PathBuf,
+}
+
+impl Pairs {
+    pub fn run(self, session: &mut Session) -> Result<()> {
+        let Self { set, with, limit, out } = self;
+        files::check(with.as_deref().into_iter().chain([set.path()]), Some(&out))?;
+        let mut out = files::create_indices(&out, &["a", "b"])?;
+        let backend = match Kernels::new(session.settings.backend)?.backend() {
+            Backend::Scalar => Backend::Portable,
+            backend => backend,
+        };
+        session.stats.backend = backend;
+        let first = set.load(set.path(), session)?;
+        let second = with.map(|path| set.load(&path, session)).transpose()?;
+
+        session.stage("Finding pairs", None);
+        let query = match &second {
+            None => overlapping_pairs(first.volumes()),
+            Some(second) => overlapping_pairs_between(first.volumes(), second.volumes()),
+        };
+        let mut pairs = lanecast::Pairs::new();
+        let search = || query.backend(backend).limit(limit).collect(&mut pairs);
+        match timed(&mut session.stats.query, search) {
+            Err(error) if error.kind() == ErrorKind::LimitExceeded => {
+                bail!("{}: there are more than {limit} pairs; raise --limit", set.path().display())
+            }
+            result => result?,
+        }
+        timed(&mut session.stats.query, || pairs.sort());
+        session.progress.finish_and_clear();
+        pairs.as_slice().iter().try_for_each(|pair| out.write_row(&pair.map(Value::U32)))?;
+        Ok(out.finish()?)
+    }
+}
