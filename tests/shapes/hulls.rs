@@ -82,3 +82,15 @@ fn pose_turns_as_rodrigues_formula_does() {
     refused(Pose::new([0.0; 3], [0.0; 4]), InvalidArgument, "not zero");
     refused(Pose::from_position([f32::NAN; 3]), InvalidArgument, "finite");
 }
+
+#[test]
+fn flat_shape_must_have_a_convex_outline() {
+    let quad = |x| [[0.0; 3], [4.0, 0.0, 0.0], [x, x, 0.0], [0.0, 4.0, 0.0]];
+    let whole: &[&[u32]] = &[&[0, 1, 2, 3], &[3, 2, 1, 0]];
+    for faces in [whole, &[&[0, 1, 2], &[0, 3, 2], &[0, 1, 2], &[0, 2, 3]]] {
+        refused(Convex::new(&quad(1.0), faces), InvalidGeometry, "not convex");
+        for x in [2.0, 3.0] {
+            assert!(Convex::new(&quad(x), faces).is_ok());
+        }
+    }
+}

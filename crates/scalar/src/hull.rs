@@ -77,6 +77,9 @@ impl Hull {
         let is_flat = used
             .iter()
             .all(|&index| normals[0].dot(point(index) - first).abs() <= TOLERANCE * size);
+        if is_flat {
+            check_outline(&faces, &normals, &used, point, TOLERANCE * size)?;
+        }
         // An edge between faces in one plane, such as a square's diagonal, is no edge of the shape.
         edges.retain(|_, faces| {
             is_flat || !faces.iter().all(|&face| is_parallel(normals[face], normals[faces[0]]))
@@ -98,6 +101,39 @@ impl Hull {
             edges,
         })
     }
+}
+
+/// No vertex of a flat shape may lie beyond its outline: the edges that have faces on one side only.
+fn check_outline(
+    faces: &[Vec<u32>],
+    normals: &[Vec3<f64>],
+    used: &[u32],
+    point: impl Fn(u32) -> Vec3<f64>,
+    tolerance: f64,
+) -> Result<(), Error> {
+    let mut inwards = BTreeMap::<_, Vec<_>>::new();
+    for (face, normal) in faces.iter().zip(normals) {
+        for (&a, &b) in face.iter().zip(face.iter().cycle().skip(1)) {
+            inwards
+                .entry((a.min(b), a.max(b)))
+                .or_default()
+                .push(normal.cross(point(b) - point(a)));
+        }
+    }
+    for ((a, b), inward) in inwards {
+        let is_beyond = |&&index: &&u32| {
+            let from = point(index) - point(a);
+            inward[0].dot(from) < -tolerance * (inward[0].norm1() + from.norm1())
+        };
+        if inward.iter().all(|other| other.dot(inward[0]) > 0.0)
+            && let Some(vertex) = used.iter().find(is_beyond)
+        {
+            return refuse(format!(
+                "vertex {vertex} lies beyond the edge from vertex {a} to {b}, so the flat shape is not convex"
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// The faces, naming the first vertex at each position, with no corner repeated.
