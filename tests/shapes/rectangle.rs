@@ -122,3 +122,10 @@ fn batches_of_rays_agree() {
         check_bulk(&singly, || rectangle.casts(&rays));
     });
 }
+
+#[test]
+fn exit_too_late_for_an_f32_is_an_error_from_the_border_too() {
+    let exit = |direction| square().exit(Ray::new([0.0, 0.0], direction));
+    refused(exit([1e-44, 1e-44]), ErrorKind::LimitExceeded, "so short");
+    assert_eq!(exit([1e-44, -1e-44]).map(parts), Ok((0.0, [0.0; 2], Side::BottomLeft, true)));
+}

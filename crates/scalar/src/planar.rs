@@ -50,6 +50,15 @@ pub fn cast(rectangle: [f32; 4], ray: &Ray, exit_only: bool) -> Option<(Crossing
     if exit_only && crossing.front {
         // It starts on the border, and leaves later or at once.
         let later = as_box(rectangle).intersect(&ray.with_range(f32::from_bits(1), f32::INFINITY));
+        // No later crossing means that its `t` is too small for an `f32`, or else too large.
+        let (origin, direction) = (ray.origin(), ray.direction());
+        let leaves_soon = |i: usize| {
+            let side = rectangle[if direction[i] < 0.0 { i } else { i + 2 }];
+            (side - origin[i]).abs() < direction[i].abs()
+        };
+        if later.is_none() && !(0..2).any(leaves_soon) {
+            return None;
+        }
         crossing = later.unwrap_or(Crossing { front: false, ..crossing });
     }
     let flat = |[x, y, _]: [f32; 3]| [x.into(), y.into()];
