@@ -251,3 +251,17 @@ fn bad_sweeps_are_errors_that_say_which() {
         "sweep 1: the radius",
     );
 }
+
+#[test]
+fn centre_on_the_surface_of_a_solid_cannot_move_in() {
+    for shape in &floors()[..2] {
+        for radius in [0.0, 1.0] {
+            let hit = against(Sweep::new([0.0; 3], [1.0, -1.0, 0.0], radius), *shape).unwrap();
+            assert_eq!((hit.t(), hit.point()), (0.0, [0.0; 3]));
+            assert!(length(sub(wide(hit.normal()), [0.0, 1.0, 0.0])) < 1e-6, "{hit:?}");
+            for end in [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]] {
+                assert_eq!(against(Sweep::new([0.0; 3], end, radius), *shape), None);
+            }
+        }
+    }
+}

@@ -25,6 +25,12 @@ pub trait Obstacle<T: Real>: Body<T> {
     /// a time just below zero.
     fn entry(&self, motion: &Motion<T>) -> T;
 
+    /// Whether a centre that starts on its surface moves into it. Only solids can be entered.
+    #[inline(always)]
+    fn is_entered(&self, motion: &Motion<T>) -> T::Mask {
+        motion.radius.lt(motion.radius)
+    }
+
     /// The time of contact, from 0 to 1, or infinity.
     ///
     /// A sphere that starts in contact hits at once if it moves closer, and otherwise never: the
@@ -34,7 +40,8 @@ pub trait Obstacle<T: Real>: Body<T> {
         let (zero, never) = (motion.radius.like(0.0), motion.radius.like(f64::INFINITY));
         let (nearest, is_within) = (self.nearest(motion.start), self.contains(motion.start));
         let rate = nearest.offset.dot(motion.step);
-        let closes = T::select(is_within, -rate, rate).lt(zero);
+        let closes = T::select(is_within, -rate, rate).lt(zero)
+            | (nearest.square().le(zero) & self.is_entered(motion));
         let touches = is_within | nearest.square().sqrt().le(motion.radius);
         let time = T::select(touches, zero, self.entry(motion).lesser(never).greater(zero));
         T::select(closes & time.le(zero.like(1.0)), time, never)
@@ -138,6 +145,19 @@ fn sizes<T: Real>(v: Vec3<T>) -> Vec3<T> {
 
 impl<T: Real> Obstacle<T> for Block<T> {
     #[inline(always)]
+    fn is_entered(&self, motion: &Motion<T>) -> T::Mask {
+        let (above, below) = (motion.start - self.0, self.1 - motion.start);
+        let (step, zero) = (motion.step, motion.radius.like(0.0));
+        let clears = |room: T, rate: T| zero.lt(room) | zero.lt(rate);
+        clears(above.x, step.x)
+            & clears(above.y, step.y)
+            & clears(above.z, step.z)
+            & clears(below.x, -step.x)
+            & clears(below.y, -step.y)
+            & clears(below.z, -step.z)
+    }
+
+    #[inline(always)]
     fn entry(&self, motion: &Motion<T>) -> T {
         let (zero, step) = (motion.radius.like(0.0), motion.step.to_array());
         let faces = [(motion.start - self.0).to_array(), (motion.start - self.1).to_array()];
@@ -192,6 +212,9 @@ impl Motion<f64> {
         let lost = self.radius <= power_of_two(-30) * (center.norm1() + self.step.norm1());
         let from = if lost && time > 0.0 {
             center - self.step * (time * power_of_two(-20))
+        } else if shape.nearest(center).square() == 0.0 {
+            // Nor does a centre that starts on the surface.
+            center - self.step * (power_of_two(-30) * (1.0 + center.norm1() / self.step.norm1()))
         } else {
             center
         };
