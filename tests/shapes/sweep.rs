@@ -265,3 +265,17 @@ fn centre_on_the_surface_of_a_solid_cannot_move_in() {
         }
     }
 }
+
+#[test]
+fn edges_are_hit_and_missed_at_both_ends_of_the_range() {
+    for unit in [f32::from_bits(1), 1.0, 2f32.powi(124)] {
+        let scaled = |point: [f32; 3]| point.map(|x| x * unit);
+        let edge =
+            Triangle::from([[-15.0, 0.0, 0.0], [15.0, 0.0, 0.0], [15.0, 0.0, 0.0]].map(scaled));
+        let pass = |z, radius: f32| {
+            against(Sweep::new(scaled([0.0, 12.0, z]), scaled([0.0, -4.0, z]), radius * unit), edge)
+        };
+        assert_eq!(pass(3.0, 5.0).map(|hit| hit.t()), Some(0.5), "{unit}");
+        assert_eq!((pass(6.0, 5.0), pass(1.0, 0.0)), (None, None), "{unit}");
+    }
+}

@@ -62,8 +62,13 @@ fn enter_cylinder<T: Real>(from: Vec3<T>, motion: &Motion<T>, edge: Vec3<T>) -> 
     // Crossed with the edge, both lose their part along it, and scale by its length.
     let (square, zero) = (edge.dot(edge), edge.x.like(0.0));
     let (across, step) = (from.cross(edge), motion.step.cross(edge));
-    let radius = motion.radius * square.sqrt();
-    let time = enter_ball(across, step, radius);
+    let length = square.sqrt();
+    let radius = motion.radius * length;
+    // As for a ball, but with the edge's length outside the root. Under it, the eighth power of a
+    // length would leave the range of `f64`.
+    let (moment, rate) = (from.dot(step), across.dot(step));
+    let root = (step.dot(step) * (motion.radius * motion.radius) - moment * moment).sqrt() * length;
+    let time = when(rate.lt(zero), (across.dot(across) - radius * radius) / (root - rate));
     let along = (from + motion.step * time).dot(edge);
     when(zero.le(along) & along.le(square) & is_outside(across.dot(across), radius * radius), time)
 }
