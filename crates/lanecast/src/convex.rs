@@ -76,6 +76,14 @@ impl Convex {
     /// # Errors
     /// A vertex that is not finite, an index out of range, a face that is not flat or has no area,
     /// or a shape that is open or not convex, beyond what rounding to `f32` explains.
+    ///
+    /// ```
+    /// let corners = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+    /// let faces = [[0, 1, 2], [0, 1, 3], [0, 2, 3], [1, 2, 3]];
+    /// assert!(lanecast::Convex::new(&corners, &faces).is_ok());
+    /// assert!(lanecast::Convex::new(&corners, &faces[..3]).is_err()); // It is open.
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
     pub fn new(
         vertices: &[impl Into<[f32; 3]> + Copy],
         faces: &[impl AsRef<[u32]>],
@@ -187,6 +195,17 @@ impl Convex {
 
     /// [`Separation::is_contact`] alone for each pair. For boxes it is several times faster than
     /// [`separations`](Self::separations).
+    ///
+    /// ```
+    /// use lanecast::{Convex, Pose};
+    ///
+    /// let cube = Convex::cuboid([0.5; 3])?;
+    /// let at = |x| Pose::from_position([x, 0.0, 0.0]).map(|pose| cube.clone().with_pose(pose));
+    /// let mut touching = Vec::new();
+    /// Convex::overlaps(&[at(0.0)?, at(1.0)?, at(1.5)?], &[[0, 1], [0, 2]]).collect(&mut touching)?;
+    /// assert_eq!(touching, [true, false]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
     pub fn overlaps<'a>(shapes: &'a [Self], pairs: &'a [[u32; 2]]) -> Bulk<'a, bool> {
         Bulk::new(pairs.len(), 4096, move |isa, start, results: &mut [bool]| {
             let inner = <Inner as bytemuck::TransparentWrapper<Self>>::wrap_slice(shapes);

@@ -100,6 +100,16 @@ impl Sweep {
     }
 
     /// [`against`](Self::against) for each of many spheres.
+    ///
+    /// ```
+    /// use lanecast::{Plane, Sweep};
+    ///
+    /// let falls = [-1.0, 2.0].map(|y| Sweep::new([0.0, 3.0, 0.0], [0.0, y, 0.0], 1.0));
+    /// let mut impacts = Vec::new();
+    /// Sweep::each_against(&falls, &Plane::new([0.0, 1.0, 0.0], 0.0)).collect(&mut impacts)?;
+    /// assert_eq!((impacts[0].unwrap().t(), impacts[1]), (0.5, None));
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
     pub fn each_against<'a>(sweeps: &'a [Self], shape: &'a impl Shape) -> Bulk<'a, Option<Impact>> {
         Bulk::new(sweeps.len(), 1024, move |isa, start, results: &mut [_]| {
             shape.validate(0)?;

@@ -145,6 +145,14 @@ impl Perimeter {
     }
 
     /// [`at`](Self::at) for each of many times.
+    ///
+    /// ```
+    /// let diamond = lanecast::planar::Perimeter::regular(4, [0.0, 0.0], 1.0)?;
+    /// let mut positions = Vec::new();
+    /// diamond.positions(&[0.0, 0.375]).collect(&mut positions)?;
+    /// assert_eq!(positions[1].point(), [-0.5, 0.5]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
     pub fn positions<'a>(&'a self, times: &'a [f64]) -> Bulk<'a, Position> {
         Bulk::new(times.len(), 4096, move |isa, start, results: &mut [_]| {
             let times = &times[start..start + results.len()];
@@ -168,6 +176,14 @@ impl Perimeter {
     }
 
     /// [`time_of`](Self::time_of) for each of many points.
+    ///
+    /// ```
+    /// let track = lanecast::planar::Perimeter::rectangle(0.0, 0.0, 4.0, 2.0)?;
+    /// let mut times = Vec::new();
+    /// track.times_of(&[[3.0, 0.0], [1.0, 2.0]]).collect(&mut times)?;
+    /// assert_eq!(times, [0.25, 0.75]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
     pub fn times_of<'a>(&'a self, points: &'a [[f32; 2]]) -> Bulk<'a, f64> {
         Bulk::new(
             points.len(),

@@ -168,6 +168,14 @@ impl Rectangle {
     /// # Errors
     /// Those of [`cast`](Self::cast), [`ErrorKind::StartsOutside`], or
     /// [`ErrorKind::LimitExceeded`] if the direction is so short that `t` overflows.
+    ///
+    /// ```
+    /// use lanecast::planar::{Ray, Rectangle};
+    ///
+    /// let square = Rectangle::new([0.0, 0.0], [5.0, 5.0])?;
+    /// assert_eq!(square.exit(Ray::from_angle([0.0, 2.0], 0.0))?.point(), [5.0, 2.0]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
     pub fn exit(&self, ray: Ray) -> Result<Hit, Error> {
         ray.check(0)?;
         if (0..2).any(|i| ray.origin[i] < self.min()[i] || ray.origin[i] > self.max()[i]) {
@@ -188,6 +196,16 @@ impl Rectangle {
     }
 
     /// [`cast`](Self::cast) for each of many rays.
+    ///
+    /// ```
+    /// use lanecast::planar::{Ray, Rectangle};
+    ///
+    /// let rays = [1.0, -1.0].map(|x| Ray::new([-1.0, 2.0], [x, 0.0]));
+    /// let mut hits = Vec::new();
+    /// Rectangle::new([0.0, 0.0], [5.0, 5.0])?.casts(&rays).collect(&mut hits)?;
+    /// assert_eq!((hits[0].unwrap().point(), hits[1]), ([0.0, 2.0], None));
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
     pub fn casts<'a>(&self, rays: &'a [Ray]) -> Bulk<'a, Option<Hit>> {
         let rectangle = *self;
         Bulk::new(rays.len(), 4096, move |isa, start, results: &mut [_]| {
