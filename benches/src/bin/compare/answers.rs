@@ -3,7 +3,7 @@
 use lanecast::INVALID_ID;
 
 /// Distances this close, as a share of the scene's diagonal, are the same hit.
-const TOLERANCE: f32 = 1e-4;
+pub const TOLERANCE: f32 = 1e-4;
 /// Rounding loses a few rays at edges. A larger share means that somebody is doing other work.
 const MOST_DIFFERING: f64 = 0.002;
 
@@ -43,6 +43,21 @@ pub struct Agreement {
 }
 
 impl Agreement {
+    /// From whether each answer is the same.
+    pub fn of_each(same: impl ExactSizeIterator<Item = bool>) -> Self {
+        Self { total: same.len(), differing: same.filter(|same| !same).count(), ties: 0 }
+    }
+
+    /// From two lists in any order. An item agrees if each list has it exactly once.
+    pub fn of_sets<T: Ord>(ours: &[T], theirs: &[T]) -> Self {
+        let mut all: Vec<_> = ours.iter().map(|item| (item, true)).collect();
+        all.extend(theirs.iter().map(|item| (item, false)));
+        all.sort_unstable();
+        let same =
+            all.chunk_by(|a, b| a.0 == b.0).map(|run| matches!(run, [(_, false), (_, true)]));
+        Self::of_each(same.collect::<Vec<_>>().into_iter())
+    }
+
     pub fn is_beyond_rounding(&self) -> bool {
         self.differing as f64 > MOST_DIFFERING * self.total as f64
     }

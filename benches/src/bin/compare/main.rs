@@ -72,6 +72,7 @@ fn run(options: &Options) -> Result<()> {
     if wanted(Subject::Copies) {
         session.run(&Stage::copies_of_largest(&meshes)?)?;
     }
+    session.run_boxes()?;
 
     let report = session.report;
     say!("\n{}", report.summary());
@@ -79,6 +80,6 @@ fn run(options: &Options) -> Result<()> {
         report.write(folder)?;
     }
     let disputed = report.disputed();
-    ensure!(disputed.is_empty(), "the hits disagree beyond rounding: {}", disputed.join(", "));
+    ensure!(disputed.is_empty(), "the answers disagree beyond rounding: {}", disputed.join(", "));
     Ok(())
 }

@@ -28,6 +28,20 @@ impl<'a> Contestant<'a> {
     ) -> Self {
         Self { entrant, setting: setting.to_string(), run: Box::new(run) }
     }
+
+    /// Does `work` once now. A run then gives the mean milliseconds of so many `calls`.
+    pub fn warmed(
+        entrant: Entrant,
+        setting: impl ToString,
+        calls: u32,
+        mut work: impl FnMut() -> Result<()> + 'a,
+    ) -> Result<Self> {
+        work()?;
+        Ok(Self::new(entrant, setting, move || {
+            let (seconds, result) = timed(|| (0..calls).try_for_each(|_| work()));
+            result.map(|()| 1e3 * seconds / f64::from(calls))
+        }))
+    }
 }
 
 /// The seconds that `work` takes, and its result, which is thus dropped off the clock.

@@ -8,6 +8,8 @@ pub struct Row {
     /// Its name on the command line.
     pub id: &'static str,
     pub title: &'static str,
+    /// The heading of the tables that it is in.
+    pub family: &'static str,
     pub subject: Subject,
     pub unit: Unit,
     /// Whom lanecast's figure is divided by. With nobody, the figure itself is judged.
@@ -22,6 +24,8 @@ pub enum Subject {
     Spheres,
     /// Sixteen copies of the largest mesh.
     Copies,
+    /// Boxes that the family generates.
+    Boxes,
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +52,7 @@ pub enum Target {
         floor: f64,
     },
     AtMost(f64),
+    EachAtMost(f64),
 }
 
 impl Target {
@@ -61,6 +66,7 @@ impl Target {
                 Some(mean >= least && scores.iter().all(|&score| score >= floor))
             }
             Self::AtMost(most) => Some(mean <= most),
+            Self::EachAtMost(most) => Some(scores.iter().all(|&score| score <= most)),
         }
     }
 }
@@ -83,6 +89,8 @@ pub enum Entrant {
     Embree16,
     Obvhs,
     Parry,
+    /// A scalar loop with no library.
+    PlainLoop,
 }
 
 impl Entrant {
@@ -102,11 +110,13 @@ impl Entrant {
             Self::Embree16 => "embree-16",
             Self::Obvhs => "obvhs",
             Self::Parry => "parry",
+            Self::PlainLoop => "plain loop",
         }
     }
 }
 
 /// One entrant's result for one row on one scene.
+#[derive(Clone)]
 pub struct Figure {
     pub entrant: Entrant,
     /// The options that it ran with.
@@ -120,6 +130,7 @@ pub struct Figure {
 }
 
 /// All the results for one row on one scene.
+#[derive(Clone)]
 pub struct Measurement {
     pub row: Row,
     pub scene: String,

@@ -24,7 +24,7 @@ pub fn table() -> Vec<(Row, Build)> {
     use embree::Quality::{High, Low, Medium};
     let row = |id, title, ours, theirs, threads, baseline, target| {
         let (subject, unit, target) = (Subject::Meshes, Unit::MILLISECONDS, Target::AtLeast(target));
-        (Row { id, title, subject, unit, baseline: Some(baseline), target }, Build { ours, theirs, threads })
+        (Row { id, title, family: "Building", subject, unit, baseline: Some(baseline), target }, Build { ours, theirs, threads })
     };
     vec![
         row("build-fast", "build, fast against LOW", Quality::Fast, Low, 1, Entrant::Embree, 1.0),

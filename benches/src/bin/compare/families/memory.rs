@@ -20,7 +20,15 @@ type Reading = fn(&Usage) -> usize;
 pub fn table() -> Vec<(Row, Reading)> {
     let row = |id, title, most| {
         let target = Target::AtMost(most);
-        Row { id, title, subject: Subject::Meshes, unit: Unit::BYTES, baseline: None, target }
+        Row {
+            id,
+            title,
+            family: "Building",
+            subject: Subject::Meshes,
+            unit: Unit::BYTES,
+            baseline: None,
+            target,
+        }
     };
     vec![
         (row("memory-tree", "memory, the tree", TREE_BYTES_A_TRIANGLE), |usage| usage.kept),

@@ -1,8 +1,10 @@
 //! Families of rows. Each has a table of rows, with what it needs to run them, and a `run`.
 
+mod broad;
 mod build;
 mod cast;
 mod memory;
+mod shapes;
 
 use anyhow::Result;
 
@@ -17,7 +19,14 @@ pub fn rows() -> Vec<Row> {
     fn of<Work>(table: Vec<(Row, Work)>) -> Vec<Row> {
         table.into_iter().map(|(row, _)| row).collect()
     }
-    [of(cast::table()), of(build::table()), of(memory::table())].concat()
+    [
+        of(cast::table()),
+        of(build::table()),
+        of(memory::table()),
+        of(broad::table()),
+        of(shapes::table()),
+    ]
+    .concat()
 }
 
 /// What the families share.
@@ -33,7 +42,14 @@ impl Session<'_> {
         self.report.begin(&stage.name, stage.shapes.count());
         self.run_family(stage, cast::table(), cast::run)?;
         self.run_family(stage, build::table(), build::run)?;
-        self.run_family(stage, memory::table(), memory::run)
+        self.run_family(stage, memory::table(), memory::run)?;
+        self.run_family(stage, shapes::table(), shapes::run_sweeps)
+    }
+
+    /// Measures the chosen rows that generate their own boxes.
+    pub fn run_boxes(&mut self) -> Result<()> {
+        broad::run(self)?;
+        shapes::run_cuboids(self)
     }
 
     fn run_family<Work>(

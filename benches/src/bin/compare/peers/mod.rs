@@ -3,7 +3,9 @@
 pub mod embree;
 mod obvhs;
 pub mod ours;
-mod parry;
+pub mod parry;
+pub mod parry_broad;
+pub mod plain;
 
 use anyhow::{Context, Result};
 use lanecast::Ray;
@@ -113,7 +115,7 @@ impl<'a> Trees<'a> {
             Entrant::Embree16 => embree::casters(&self.embree, &[Sixteen]),
             Entrant::Obvhs => self.obvhs.iter().flat_map(obvhs::Trees::casters).collect(),
             Entrant::Parry => self.parry.iter().map(|parry| Box::new(parry) as _).collect(),
-            Entrant::Lanecast | Entrant::LanecastOneThread => Vec::new(),
+            Entrant::Lanecast | Entrant::LanecastOneThread | Entrant::PlainLoop => Vec::new(),
         }
     }
 }

@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 use lanecast::Ray;
-use lanecast_benches::Mesh;
-use parry3d::query::{self, RayCast};
-use parry3d::shape::{CompositeShapeRef, TriMesh};
+use lanecast_benches::boxes::Cuboid;
+use lanecast_benches::{Flight, Mesh};
+use parry3d::math::{Pose, Rotation};
+use parry3d::query::{self, DefaultQueryDispatcher, RayCast, ShapeCastOptions};
+use parry3d::shape::{self, Ball, CompositeShapeRef, TriMesh};
 
 use super::Caster;
 use crate::answers::{Query, Slots};
@@ -15,6 +17,19 @@ impl Parry {
     pub fn build(mesh: &Mesh) -> Result<Self> {
         let vertices = mesh.vertices.iter().map(|&vertex| vertex.into()).collect();
         Ok(Self(TriMesh::new(vertices, mesh.faces.clone())?))
+    }
+
+    /// The time of each flight's first contact.
+    pub fn sweep(&self, flights: &[Flight], times: &mut Vec<Option<f32>>) {
+        let (mesh, options) =
+            (CompositeShapeRef(&self.0), ShapeCastOptions::with_max_time_of_impact(1.0));
+        times.clear();
+        times.extend(flights.iter().map(|&Flight { start, end, radius }| {
+            let pose = Pose::from_translation(start.to_array().into());
+            let (velocity, ball) = ((end - start).to_array().into(), Ball::new(radius));
+            let hit = mesh.cast_shape(&DefaultQueryDispatcher, &pose, velocity, &ball, options);
+            hit.map(|(_, hit)| hit.time_of_impact)
+        }));
     }
 
     /// Stops at the first hit, where the mesh's own `intersects_local_ray` finds the closest.
@@ -42,5 +57,27 @@ impl Caster for Parry {
                 Query::Any => slots.blocked[index] = self.is_blocked(&ray, t_max),
             }
         }
+    }
+}
+
+/// Oriented boxes.
+pub struct Cuboids(Vec<(Pose, shape::Cuboid)>);
+
+impl Cuboids {
+    pub fn new(cuboids: &[Cuboid]) -> Self {
+        let convert = |cuboid: &Cuboid| {
+            let rotation = Rotation::from_array(cuboid.rotation.to_array());
+            let pose = Pose::from_parts(cuboid.position.to_array().into(), rotation);
+            (pose, shape::Cuboid::new(cuboid.half_extents.to_array().into()))
+        };
+        Self(cuboids.iter().map(convert).collect())
+    }
+
+    pub fn overlaps(&self, pairs: &[[u32; 2]], results: &mut Vec<bool>) {
+        results.clear();
+        results.extend(pairs.iter().map(|pair| {
+            let [(pose_a, a), (pose_b, b)] = pair.map(|index| &self.0[index as usize]);
+            query::details::intersection_test_cuboid_cuboid(&pose_a.inv_mul(pose_b), a, b)
+        }));
     }
 }

@@ -4,30 +4,38 @@ use super::{Report, chart, score, with_spread};
 use crate::row::{Entrant, Measurement, Row, Target, geometric_mean};
 
 pub fn page(report: &Report) -> String {
-    let scenes: Vec<_> = report.scenes.iter().map(|(name, n)| format!("{name} ({n})")).collect();
-    let sections = [
+    let mut sections = vec![
         "# Comparison".into(),
         report.notes.join(" "),
-        format!("Scenes, with their numbers of primitives: {}.", scenes.join(", ")),
         format!("![Ratios for each kind of work]({})", chart::FILE),
-        "## Against the targets".into(),
-        "A ratio above 1× means that lanecast is faster. Means are geometric. `embree` is the \
-         fastest of MEDIUM and HIGH quality, single and 8-ray calls, with and without the coherent \
-         flag. `embree-robust` is the same in robust mode, and `embree-16` with 16-ray calls."
+        "A ratio against a baseline is above 1× if lanecast is faster. Means are geometric. \
+         `embree` is the fastest of MEDIUM and HIGH quality, single and 8-ray calls, with and \
+         without the coherent flag. `embree-robust` is the same in robust mode, and `embree-16` \
+         with 16-ray calls."
             .into(),
-        summary(report),
-        "## Against each peer".into(),
-        "How many times better lanecast did, as the mean over the scenes.".into(),
-        against_peers(report),
-        "## Figures".into(),
-        "Medians, with half the range of the runs and the setting that was fastest.".into(),
-        figures(report),
-        "## Agreement".into(),
-        "Rays whose answer differs from lanecast's, over all scenes: a hit against a miss, or \
-         another distance. In brackets are hits at the same distance on another primitive."
-            .into(),
-        agreement(report),
     ];
+    for (name, part) in report.families() {
+        let scenes: Vec<_> = part.scenes.iter().map(|(name, n)| format!("{name} ({n})")).collect();
+        sections.extend([
+            format!("## {name}"),
+            format!("Scenes, with their numbers of primitives: {}.", scenes.join(", ")),
+            summary(&part),
+        ]);
+        let peers = "How many times better lanecast did, as the mean over the scenes.";
+        let medians = "Medians, with half the range of the runs and the setting that was fastest.";
+        let differing = "Answers that differ from lanecast's, over all scenes. In brackets are \
+                         rays that hit another primitive at the same distance.";
+        for (heading, text, table) in [
+            ("Against each peer", peers, against_peers(&part)),
+            ("Figures", medians, figures(&part)),
+            ("Agreement", differing, agreement(&part)),
+        ] {
+            // The first two lines are the header.
+            if table.lines().count() > 2 {
+                sections.extend([format!("### {heading}"), text.into(), table]);
+            }
+        }
+    }
     sections.join("\n\n") + "\n"
 }
 
@@ -59,6 +67,7 @@ fn target(target: Target) -> String {
         Target::AtLeast(least) => format!("{least}×"),
         Target::AtLeastWithFloor { mean, floor } => format!("{mean}×, each {floor}×"),
         Target::AtMost(most) => format!("at most {most}"),
+        Target::EachAtMost(most) => format!("each at most {most}"),
     }
 }
 

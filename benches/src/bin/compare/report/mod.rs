@@ -57,7 +57,7 @@ impl Report {
     pub fn add(&mut self, measurement: Measurement) {
         let Measurement { row, figures, remark, .. } = &measurement;
         let mut line =
-            format!("  {:17}{:>6}  {}:", row.id, score(row, measurement.score()), row.unit.name);
+            format!("  {:18}{:>6}  {}:", row.id, score(row, measurement.score()), row.unit.name);
         for figure in figures {
             line += &format!(" {} {}", figure.entrant.name(), with_spread(figure));
             if let Some(agreement) = figure.agreement {
@@ -82,9 +82,10 @@ impl Report {
         disputed
     }
 
-    /// The table of scores and targets.
+    /// Each family's table of scores and targets.
     pub fn summary(&self) -> String {
-        markdown::summary(self)
+        let table = |(name, part): &(&str, Self)| format!("{name}\n{}", markdown::summary(part));
+        self.families().iter().map(table).collect::<Vec<_>>().join("\n\n")
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
@@ -96,6 +97,17 @@ impl Report {
             say!("wrote {}", path.display());
         }
         Ok(())
+    }
+
+    /// A report for each family, with only its own scenes.
+    fn families(&self) -> Vec<(&'static str, Self)> {
+        let part = |rows: &[Row]| {
+            let measurements: Vec<_> = rows.iter().flat_map(|row| self.of(row)).cloned().collect();
+            let mut scenes = self.scenes.clone();
+            scenes.retain(|(name, _)| measurements.iter().any(|m| m.scene == *name));
+            (rows[0].family, Self { rows: rows.to_vec(), notes: vec![], scenes, measurements })
+        };
+        self.rows.chunk_by(|a, b| a.family == b.family).map(part).collect()
     }
 
     fn of(&self, row: &Row) -> impl Iterator<Item = &Measurement> {

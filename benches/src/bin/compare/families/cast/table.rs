@@ -70,7 +70,7 @@ pub fn table() -> Vec<(Row, Cast)> {
 
     let incoherent = Target::AtLeastWithFloor { mean: 1.25, floor: 0.9 };
     let row = |id, title, rays, (subject, call, threads, baseline, peers), target| {
-        let row = Row { id, title, subject, unit: Unit::MEGARAYS, baseline: Some(baseline), target };
+        let row = Row { id, title, family: "Rays", subject, unit: Unit::MEGARAYS, baseline: Some(baseline), target };
         (row, Cast { rays, call, threads, peers })
     };
     vec![

@@ -1,0 +1,143 @@
+//! Rows that find pairs, from scratch and frame by frame.
+
+use std::cell::RefCell;
+
+use anyhow::{Result, ensure};
+use lanecast::{Aabb, BroadPhase, Pairs, overlapping_pairs};
+use lanecast_benches::boxes::Motion;
+
+use super::{Outcome, Trial};
+use crate::answers::Agreement;
+use crate::measure::{Contestant, alternate, shortlist, timed};
+use crate::peers::parry_broad::{Refit, STRATEGIES, Tree};
+use crate::row::{Entrant, Figure};
+
+const WARM_UP_FRAMES: usize = 3;
+
+/// Fills `pairs` once off the clock, so that every timed run has its buffers.
+pub fn search<'a>(
+    entrant: Entrant,
+    boxes: &'a [Aabb],
+    threads: usize,
+    pairs: &'a mut Pairs,
+) -> Result<Contestant<'a>> {
+    let work = move || Ok(overlapping_pairs(boxes).threads(threads).collect(pairs)?);
+    Contestant::warmed(entrant, "stateless", 1, work)
+}
+
+pub fn from_scratch(&Trial { row, rounds, with_parry, boxes }: &Trial) -> Outcome {
+    let (mut pairs, mut tree) = (Pairs::new(), Tree::default());
+    let mut contestants = vec![search(Entrant::Lanecast, boxes, 1, &mut pairs)?];
+    if with_parry {
+        let tree = &mut tree;
+        let mut find = move |strategy| {
+            tree.build(strategy, boxes);
+            tree.find_pairs::<false>();
+        };
+        let mut strategies = STRATEGIES.to_vec();
+        shortlist(&mut strategies, 1, |&strategy| find(strategy));
+        let best = strategies[0];
+        let run = move || Ok(1e3 * timed(|| find(best)).0);
+        contestants.push(Contestant::new(Entrant::Parry, format!("{best:?}"), run));
+    }
+    let mut figures = alternate(row, rounds, contestants)?;
+    check(&mut figures, pairs.as_slice(), &tree.pairs)?;
+    Ok((figures, format!("{} pairs", pairs.len())))
+}
+
+pub fn two_threads(&Trial { row, rounds, boxes, .. }: &Trial) -> Outcome {
+    let (mut two, mut one) = (Pairs::new(), Pairs::new());
+    let contestants = vec![
+        search(Entrant::Lanecast, boxes, 2, &mut two)?,
+        search(Entrant::LanecastOneThread, boxes, 1, &mut one)?,
+    ];
+    let figures = alternate(row, rounds, contestants)?;
+    ensure!(two.as_slice() == one.as_slice(), "the pairs depend on the number of threads");
+    Ok((figures, String::new()))
+}
+
+/// A broad phase on one thread, after the second step, at which it builds its index.
+pub fn settled(boxes: &[Aabb]) -> Result<BroadPhase> {
+    let mut world = BroadPhase::new();
+    world.set_threads(1);
+    world.insert_many(&(0..boxes.len() as u32).collect::<Vec<_>>(), boxes)?;
+    world.step()?;
+    world.step()?;
+    Ok(world)
+}
+
+pub fn frames(&Trial { row, rounds, with_parry, boxes }: &Trial, percent: usize) -> Outcome {
+    let few = percent < 100;
+    // A sample is long enough to take in upkeep that only some frames do.
+    let count = if few { 32 } else { 4 };
+    let mut world = settled(boxes)?;
+    let (mut ours, mut theirs) = (Motion::new(boxes, percent), Motion::new(boxes, percent));
+    let mut tree = Tree::default();
+
+    let mut contestants = vec![play(Entrant::Lanecast, "persistent", count, &mut ours, |m| {
+        world.update_many(&m.ids, &m.boxes)?;
+        Ok(world.step().map(drop)?)
+    })?];
+    if with_parry {
+        let refits = [Refit::Full, if few { Refit::Partial } else { Refit::InPlace }];
+        let mut candidates = Vec::new();
+        for strategy in STRATEGIES {
+            for refit in refits {
+                let state = (Tree::settled(strategy, boxes), Motion::new(boxes, percent));
+                candidates.push((strategy, refit, RefCell::new(state)));
+            }
+        }
+        shortlist(&mut candidates, 1, |(_, refit, state)| {
+            let (tree, motion) = &mut *state.borrow_mut();
+            for _ in 0..count / 4 {
+                motion.advance();
+                tree.frame(motion, *refit, few);
+            }
+        });
+        let (strategy, refit, _) = candidates.swap_remove(0);
+        tree = Tree::settled(strategy, boxes);
+        let (setting, tree) = (format!("{strategy:?}, {refit:?}"), &mut tree);
+        contestants.push(play(Entrant::Parry, &setting, count, &mut theirs, move |motion| {
+            tree.frame(motion, refit, few);
+            Ok(())
+        })?);
+    }
+    let mut figures = alternate(row, rounds, contestants)?;
+
+    let pairs = world.step()?.pairs();
+    let moved = |pair: &[u32; 2]| pair.iter().any(|id| ours.ids.binary_search(id).is_ok());
+    check(&mut figures, &pairs.iter().copied().filter(moved).collect::<Vec<_>>(), &tree.pairs)?;
+    Ok((figures, format!("{} pairs", pairs.len())))
+}
+
+/// Each run gives the mean of `count` frames in a row. The boxes are moved off the clock.
+fn play<'a>(
+    entrant: Entrant,
+    setting: &str,
+    count: usize,
+    motion: &'a mut Motion,
+    mut frame: impl FnMut(&Motion) -> Result<()> + 'a,
+) -> Result<Contestant<'a>> {
+    let mut run = move |count: usize| {
+        let mut total = 0.0;
+        for _ in 0..count {
+            motion.advance();
+            let (seconds, result) = timed(|| frame(motion));
+            total += result.map(|()| seconds)?;
+        }
+        Ok(1e3 * total / count as f64)
+    };
+    run(WARM_UP_FRAMES)?;
+    Ok(Contestant::new(entrant, setting, move || run(count)))
+}
+
+/// Comparing bounds involves no rounding, so parry's pairs, if it ran, must be exactly ours.
+fn check(figures: &mut [Figure], ours: &[[u32; 2]], theirs: &[[u32; 2]]) -> Result<()> {
+    if let Some(figure) = figures.get_mut(1) {
+        let theirs: Vec<_> = theirs.iter().map(|&[a, b]| [a.min(b), a.max(b)]).collect();
+        let agreement @ Agreement { differing, total, .. } = Agreement::of_sets(ours, &theirs);
+        ensure!(differing == 0, "parry and lanecast differ on {differing} of {total} pairs");
+        figure.agreement = Some(agreement);
+    }
+    Ok(())
+}

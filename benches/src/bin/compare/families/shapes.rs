@@ -1,0 +1,125 @@
+//! Rows for oriented boxes and for moving spheres, on one thread.
+
+use anyhow::{Result, ensure};
+use lanecast::{Convex, Pairs, overlapping_pairs};
+use lanecast_benches::boxes::Cuboid;
+use lanecast_benches::{Flight, scene_of};
+
+use super::Session;
+use crate::answers::{Agreement, TOLERANCE};
+use crate::measure::{Contestant, alternate};
+use crate::peers::parry::{Cuboids, Parry};
+use crate::row::{Entrant, Measurement, Row, Subject, Target, Unit};
+use crate::stage::Stage;
+
+const CUBOIDS: usize = 100_000;
+const SWEEPS: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Work {
+    Overlaps,
+    Separations,
+    Sweeps,
+}
+
+#[rustfmt::skip]
+pub fn table() -> Vec<(Row, Work)> {
+    let row = |id, title, subject, target, work| {
+        let (family, unit) = ("Convex shapes and moving spheres", Unit::MILLISECONDS);
+        (Row { id, title, family, subject, unit, baseline: Some(Entrant::Parry), target }, work)
+    };
+    vec![
+        row("shapes-overlaps", "oriented boxes, yes or no", Subject::Boxes, Target::AtLeast(4.0), Work::Overlaps),
+        row("shapes-depths", "oriented boxes, depth against yes or no", Subject::Boxes, Target::None, Work::Separations),
+        row("shapes-sweeps", "sphere casts", Subject::Meshes, Target::AtLeast(3.0), Work::Sweeps),
+    ]
+}
+
+pub fn run_cuboids(Session { options, report, .. }: &mut Session) -> Result<()> {
+    let mut rows = table();
+    rows.retain(|(row, _)| row.subject == Subject::Boxes && report.includes(row));
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let scene = "oriented";
+    report.begin(scene, CUBOIDS);
+    let cuboids = Cuboid::scattered(CUBOIDS);
+    let shapes = cuboids.iter().map(Cuboid::convex).collect::<Result<Vec<_>, _>>()?;
+    let mut pairs = Pairs::new();
+    overlapping_pairs(&shapes.iter().map(Convex::bounds).collect::<Vec<_>>())
+        .collect(&mut pairs)?;
+    let pairs = pairs.as_slice();
+    let parry = options.wants(Entrant::Parry).then(|| Cuboids::new(&cuboids));
+
+    for (row, work) in rows {
+        let (mut ours, mut depths, mut theirs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut contestants = vec![Contestant::warmed(Entrant::Lanecast, "batch", 4, || {
+            Ok(match work {
+                Work::Overlaps => Convex::overlaps(&shapes, pairs).threads(1).collect(&mut ours),
+                _ => Convex::separations(&shapes, pairs).threads(1).collect(&mut depths),
+            }?)
+        })?];
+        if let Some(parry) = &parry {
+            contestants.push(Contestant::warmed(Entrant::Parry, "SAT", 4, || {
+                parry.overlaps(pairs, &mut theirs);
+                Ok(())
+            })?);
+        }
+        let mut figures = alternate(&row, options.rounds, contestants)?;
+        ours.extend(depths.iter().map(|depth| depth.is_contact()));
+        if let Some(figure) = figures.get_mut(1) {
+            figure.agreement =
+                Some(Agreement::of_each(ours.iter().zip(&theirs).map(|(a, b)| a == b)));
+        }
+        let remark =
+            format!("{} of {} pairs touch", ours.iter().filter(|&&x| x).count(), pairs.len());
+        report.add(Measurement { row, scene: scene.into(), figures, remark });
+    }
+    Ok(())
+}
+
+pub fn run_sweeps(session: &mut Session, stage: &Stage, rows: &[(Row, Work)]) -> Result<()> {
+    let Session { options, report, .. } = session;
+    let scene = scene_of(&stage.shapes.geometry()?, options.quality, 0)?;
+    // The engines' rules for a start in contact differ. A sphere that touches something comes
+    // closer to it one way or the other, so it hits at 0 either forwards or backwards.
+    let starts_clear = |flight: &Flight| {
+        [flight.end, 2.0 * flight.start - flight.end].into_iter().all(|end| {
+            let wider = Flight { end, radius: 1.05 * flight.radius, ..*flight };
+            scene.sweep(wider.sweep()).is_ok_and(|hit| hit.is_none_or(|hit| hit.t() > 0.0))
+        })
+    };
+    let drawn = Flight::across(stage.bounds).take(16 * SWEEPS);
+    let flights: Vec<_> = drawn.filter(starts_clear).take(SWEEPS).collect();
+    ensure!(!flights.is_empty(), "{}: there is no room for a sphere to start", stage.name);
+    let sweeps: Vec<_> = flights.iter().map(Flight::sweep).collect();
+    let mesh = stage.shapes.mesh()?;
+    let parry = options.wants(Entrant::Parry).then(|| Parry::build(mesh)).transpose()?;
+
+    for &(row, _) in rows {
+        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        let cast = || Ok(scene.sweeps(&sweeps).threads(1).collect(&mut ours)?);
+        let mut contestants =
+            vec![Contestant::warmed(Entrant::Lanecast, options.quality, 1, cast)?];
+        if let Some(parry) = &parry {
+            contestants.push(Contestant::warmed(Entrant::Parry, "TriMesh", 1, || {
+                parry.sweep(&flights, &mut theirs);
+                Ok(())
+            })?);
+        }
+        let mut figures = alternate(&row, options.rounds, contestants)?;
+        if let Some(figure) = figures.get_mut(1) {
+            let same = |i: usize| match (ours[i], theirs[i]) {
+                (Some(hit), Some(t)) => {
+                    let length = flights[i].start.distance(flights[i].end);
+                    (hit.t() - t).abs() * length <= TOLERANCE * stage.bounds.diagonal()
+                }
+                (hit, t) => hit.is_none() && t.is_none(),
+            };
+            figure.agreement = Some(Agreement::of_each((0..flights.len()).map(same)));
+        }
+        let remark = format!("{} of {} hit", ours.iter().flatten().count(), ours.len());
+        report.add(Measurement { row, scene: stage.name.clone(), figures, remark });
+    }
+    Ok(())
+}
