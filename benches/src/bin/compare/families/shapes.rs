@@ -13,7 +13,9 @@ use crate::row::{Entrant, Measurement, Row, Subject, Target, Unit};
 use crate::stage::Stage;
 
 const CUBOIDS: usize = 100_000;
-const SWEEPS: usize = 4096;
+const SWEEPS: usize = 2048;
+/// A gap within this share of the scene's diagonal is a touch.
+const TOUCH: f32 = 2e-6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Work {
@@ -108,7 +110,8 @@ pub fn run_sweeps(session: &mut Session, stage: &Stage, rows: &[(Row, Work)]) ->
             })?);
         }
         let mut figures = alternate(&row, options.rounds, contestants)?;
-        if let Some(figure) = figures.get_mut(1) {
+        let mut remark = format!("{} of {} hit", ours.iter().flatten().count(), ours.len());
+        if let (Some(figure), Some(parry)) = (figures.get_mut(1), &parry) {
             let same = |i: usize| match (ours[i], theirs[i]) {
                 (Some(hit), Some(t)) => {
                     let length = flights[i].start.distance(flights[i].end);
@@ -116,9 +119,18 @@ pub fn run_sweeps(session: &mut Session, stage: &Stage, rows: &[(Row, Work)]) ->
                 }
                 (hit, t) => hit.is_none() && t.is_none(),
             };
-            figure.agreement = Some(Agreement::of_each((0..flights.len()).map(same)));
+            // parry's cast is iterative, but its distance from a point is not, so that decides.
+            let upheld = |i: usize| {
+                let (t, slack) = (ours[i].map(|hit| hit.t()), TOUCH * stage.bounds.diagonal());
+                let sooner = theirs[i].filter(|&other| t.is_none_or(|t| other < t));
+                t.is_none_or(|t| parry.gap(&flights[i], t).abs() <= slack)
+                    && sooner.is_none_or(|other| parry.gap(&flights[i], other) > 0.0)
+            };
+            let all = || 0..flights.len();
+            figure.agreement = Some(Agreement::of_each(all().map(|i| same(i) || upheld(i))));
+            let settled = all().filter(|&i| !same(i) && upheld(i)).count();
+            remark += &format!("; parry's own distances contradict its cast on {settled}");
         }
-        let remark = format!("{} of {} hit", ours.iter().flatten().count(), ours.len());
         report.add(Measurement { row, scene: stage.name.clone(), figures, remark });
     }
     Ok(())

@@ -5,7 +5,7 @@ use lanecast::Ray;
 use lanecast_benches::boxes::Cuboid;
 use lanecast_benches::{Flight, Mesh};
 use parry3d::math::{Pose, Rotation};
-use parry3d::query::{self, DefaultQueryDispatcher, RayCast, ShapeCastOptions};
+use parry3d::query::{self, DefaultQueryDispatcher, PointQuery, RayCast, ShapeCastOptions};
 use parry3d::shape::{self, Ball, CompositeShapeRef, TriMesh};
 
 use super::Caster;
@@ -30,6 +30,12 @@ impl Parry {
             let hit = mesh.cast_shape(&DefaultQueryDispatcher, &pose, velocity, &ball, options);
             hit.map(|(_, hit)| hit.time_of_impact)
         }));
+    }
+
+    /// How far a flight's sphere is from the mesh at time `t`; negative once it has sunk in.
+    pub fn gap(&self, flight: &Flight, t: f32) -> f32 {
+        let center = flight.start.lerp(flight.end, t).to_array().into();
+        self.0.project_local_point(center, false).point.distance(center) - flight.radius
     }
 
     /// Stops at the first hit, where the mesh's own `intersects_local_ray` finds the closest.

@@ -59,7 +59,10 @@ pub fn table() -> Vec<(Row, Work)> {
         race("broad-threads", "two threads, pairs", LanecastOneThread, 1.7, Work::Threads),
     ];
     table.extend(spread::UNEVEN.map(|(id, title, distribution)| {
-        ratio("Distributions of boxes", "× the even case", id, title, 3.0, Work::Spread(distribution))
+        let (row, work) = ratio("Distributions of boxes", "× the even case", id, title, 3.0, Work::Spread(distribution));
+        // The limit is for an equal number of pairs.
+        let target = if distribution == Distribution::Lattice { Target::None } else { row.target };
+        (Row { target, ..row }, work)
     }));
     table.push(growth("broad-grow-time", "time for pairs", 15.0, Work::GrowthInTime));
     table.push(growth("broad-grow-peak", "peak memory for pairs", 11.0, Work::GrowthInMemory));

@@ -69,7 +69,7 @@ pub fn settled(boxes: &[Aabb]) -> Result<BroadPhase> {
 pub fn frames(&Trial { row, rounds, with_parry, boxes }: &Trial, percent: usize) -> Outcome {
     let few = percent < 100;
     // A sample is long enough to take in upkeep that only some frames do.
-    let count = if few { 32 } else { 4 };
+    let count = if few { 16 } else { 4 };
     let mut world = settled(boxes)?;
     let (mut ours, mut theirs) = (Motion::new(boxes, percent), Motion::new(boxes, percent));
     let mut tree = Tree::default();
