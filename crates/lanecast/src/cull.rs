@@ -74,7 +74,7 @@ impl Cull<'_> {
                 let isa =
                     Isa::select(self.backend).ok().flatten().unwrap_or(Isa::Portable(Portable));
                 cull::list_visible(isa, marks, list);
-                if let Some(store) = self.store {
+                if let Some(store) = self.store.filter(|store| store.is_renumbered) {
                     list.iter_mut().for_each(|slot| *slot = store.ids[*slot as usize]);
                 }
                 0

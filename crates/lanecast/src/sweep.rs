@@ -20,8 +20,7 @@ use lanecast_simd::{Isa, body};
 /// assert_eq!((impact.t(), impact.end()), (0.5, [0.0, 3.0, 0.0]));
 /// # Ok::<(), lanecast::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sweep {
     start: [f32; 3],
     end: [f32; 3],
@@ -84,6 +83,21 @@ impl Sweep {
         Self { start: start.into(), end: end.into(), radius, restitution: 1.0 }
     }
 
+    /// Its centre at time 0.
+    pub fn start(&self) -> [f32; 3] {
+        self.start
+    }
+
+    /// Its centre at time 1, if nothing is in the way.
+    pub fn end(&self) -> [f32; 3] {
+        self.end
+    }
+
+    /// Its radius.
+    pub fn radius(&self) -> f32 {
+        self.radius
+    }
+
     /// Sets the share of its speed along the normal that it keeps in a bounce. At 0 it slides.
     #[must_use]
     pub fn with_restitution(self, restitution: f32) -> Self {
@@ -115,7 +129,7 @@ impl Sweep {
             shape.validate(0)?;
             let (sweeps, wide) = (checked(sweeps, start, results.len())?, shape.widen());
             let eight = |isa, sweeps: &[Self; 8]| {
-                let times = body::contact_times(isa, bytemuck::cast_ref(sweeps), shape);
+                let times = body::contact_times(isa, &sweeps.map(|sweep| sweep.row()), shape);
                 std::array::from_fn(|i| sweeps[i].impact_at(&wide, times[i], (0, 0)))
             };
             in_blocks(isa, (sweeps, results), eight, |sweep| sweep.impact(&wide, (0, 0)));
@@ -124,7 +138,7 @@ impl Sweep {
     }
 
     pub(crate) fn check(&self, index: usize) -> Result<(), Error> {
-        let flaw = match bytemuck::cast::<_, [f32; 8]>(*self).into_iter().find(|x| !x.is_finite()) {
+        let flaw = match self.row().into_iter().find(|x| !x.is_finite()) {
             Some(x) => format!("it holds {x}; every number must be finite"),
             None if self.radius < 0.0 => format!("the radius {} is negative", self.radius),
             None if self.restitution < 0.0 => {
@@ -133,6 +147,11 @@ impl Sweep {
             None => return Ok(()),
         };
         Err(error(ErrorKind::InvalidGeometry, format!("sweep {index}: {flaw}")))
+    }
+
+    fn row(&self) -> [f32; 8] {
+        let ([x, y, z], [i, j, k]) = (self.start, self.end);
+        [x, y, z, i, j, k, self.radius, self.restitution]
     }
 
     pub(crate) fn motion(&self) -> Motion<f64> {

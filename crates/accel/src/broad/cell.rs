@@ -12,7 +12,7 @@ const MAX_DEPTH: usize = 24;
 /// A cut that leaves more than this share of the possible pairs has not helped.
 const PROGRESS: f64 = 0.95;
 /// How many members ahead a pass asks for a box.
-pub(super) const LOOK_AHEAD: usize = 16;
+pub(super) const LOOK_AHEAD: usize = 32;
 
 /// A search for the overlapping pairs among valid boxes.
 #[derive(Clone, Copy)]
@@ -167,6 +167,14 @@ pub(super) fn with_look_ahead(members: &[u32]) -> impl Iterator<Item = (u32, u32
         .map(|(i, &member)| (member, *members.get(i + LOOK_AHEAD).unwrap_or(&member)))
 }
 
+/// Starts to load a box, which may lie across two lines.
+#[inline(always)]
+pub(super) fn prefetch<S: Simd>(s: S, boxes: &[Aabb], index: u32) {
+    let first = boxes.as_ptr().wrapping_add(index as usize).cast::<f32>();
+    s.prefetch(first);
+    s.prefetch(first.wrapping_add(5));
+}
+
 /// Lists each box in every slab that it reaches.
 #[inline(always)]
 fn deal<S: Simd>(
@@ -179,9 +187,7 @@ fn deal<S: Simd>(
     lists.iter_mut().for_each(Vec::clear);
     let axis = cuts.axis.min(2);
     for (member, later) in members {
-        let later = boxes.as_ptr().wrapping_add(later as usize).cast::<f32>();
-        s.prefetch(later);
-        s.prefetch(later.wrapping_add(5));
+        prefetch(s, boxes, later);
         let Aabb { min, max } = &boxes[member as usize];
         let mut slab = cuts.slab(s, min[axis]);
         lists[slab].push(member);

@@ -1,6 +1,6 @@
 //! Frustum culling, to sets of bits with one for each shape.
 
-use super::index::{Index, VACANT};
+use super::index::Index;
 use lanecast_core::{Aabb, Containment};
 use lanecast_scalar::frustum::Frustum;
 use lanecast_scalar::overlap::Rounded;
@@ -25,7 +25,7 @@ impl View {
         Self { sides: Sides::new(&frustum), frustum }
     }
 
-    /// Marks eight shapes. Without `INSIDE`, only the first mark means anything. If `bounds_only`,
+    /// Marks eight shapes. `INSIDE` is needed for the second mark, exact mode, and `bounds_only`: that
     /// the lanes hold boxes around the shapes, which `shape` gives by lane.
     #[inline(always)]
     fn mark<S: Simd, const ROUND: bool, const INSIDE: bool>(
@@ -38,7 +38,7 @@ impl View {
         let verdict = self.sides.filter::<S, ROUND>(s, lanes);
         let (mut visible, mut inside) = (verdict.passes, 0);
         let mut sure = verdict.outside | verdict.passes;
-        if INSIDE || bounds_only || self.frustum.is_exact() {
+        if INSIDE {
             let crossing = if bounds_only || self.frustum.is_exact() {
                 0
             } else {
@@ -63,6 +63,9 @@ pub fn flat<T: Solid, const INSIDE: bool>(
     (shapes, actual): (&[T], Option<&[Rounded]>),
     marks: &mut [Marks],
 ) -> bool {
+    if !INSIDE && (actual.is_some() || view.frustum.is_exact()) {
+        return flat::<T, true>(isa, view, (shapes, actual), marks);
+    }
     let shape = |index: usize| actual.map_or_else(|| shapes[index].into(), |actual| actual[index]);
     let Some(isa) = isa else {
         marks.fill([0; 2]);
@@ -72,18 +75,19 @@ pub fn flat<T: Solid, const INSIDE: bool>(
         return shapes.iter().all(|shape| shape.validate(0).is_ok());
     };
     vectorize!(isa => |s| {
-        let mut valid = ALL;
-        for (start, marks) in (0..).step_by(LANES).zip(marks) {
-            let (lanes, used) = (RoundedLanes::gather(s, shapes, start), (1 << LANES.min(shapes.len() - start)) - 1);
-            valid &= lanes.valid(s);
-            let shape = |lane| shape(start + lane);
-            *marks = match T::IS_ROUND {
-                true => view.mark::<_, true, INSIDE>(s, (&lanes, used), actual.is_some(), shape),
-                false => view.mark::<_, false, INSIDE>(s, (&lanes, used), actual.is_some(), shape),
-            };
-        }
-        valid == ALL
-    })
+            let mut valid = ALL;
+            for (start, marks) in (0..).step_by(LANES).zip(marks) {
+                let (lanes, used) = (RoundedLanes::gather(s, shapes, start), (1 << LANES.min(shapes.len() - start)) - 1);
+                valid &= lanes.valid(s);
+    (0..3).for_each(|line| s.prefetch(shapes.as_ptr().wrapping_add(start + 16 * LANES).wrapping_byte_add(64 * line)));
+                let shape = |lane| shape(start + lane);
+                *marks = match T::IS_ROUND {
+                    true => view.mark::<_, true, INSIDE>(s, (&lanes, used), actual.is_some(), shape),
+                    false => view.mark::<_, false, INSIDE>(s, (&lanes, used), actual.is_some(), shape),
+                };
+            }
+            valid == ALL
+        })
 }
 
 /// Replaces `list` with the indices of the visible shapes.
@@ -151,8 +155,10 @@ impl Walk<'_> {
 
     #[inline(always)]
     fn accept(&mut self, slots: &[u32]) {
-        for &slot in slots.iter().filter(|&&slot| slot != VACANT) {
-            let marks = &mut self.marks[slot as usize / LANES];
+        let marks = &mut *self.marks;
+        for &slot in slots {
+            // A vacant entry's slot is past the end.
+            let Some(marks) = marks.get_mut(slot as usize / LANES) else { continue };
             *marks = (u16::from_le_bytes(*marks) | 0x101 << (slot as usize % LANES)).to_le_bytes();
         }
     }

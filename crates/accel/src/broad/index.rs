@@ -10,7 +10,7 @@ use lanecast_simd::overlap::{RoundedLanes, Solid};
 use lanecast_simd::{Isa, LANES, Lanes, Rows, Simd, Splat, lanes_in, vectorize};
 
 /// The slot of an entry that was vacated.
-pub(super) const VACANT: u32 = u32::MAX;
+const VACANT: u32 = u32::MAX;
 /// Visits taken together. Enough to overlap their trips to memory.
 const WAVE: usize = 256;
 

@@ -1,6 +1,6 @@
 //! Sort and sweep in one cell: each box meets those that start within its span on one axis.
 
-use super::cell::{Cell, with_look_ahead};
+use super::cell::{Cell, prefetch, with_look_ahead};
 use super::{BLOCK_PAIRS, Sink};
 use crate::sort::{float_key, radix_sort};
 use lanecast_core::Aabb;
@@ -66,7 +66,7 @@ impl Sweep {
         for (place, ((member, later), (row, key))) in
             with_look_ahead(members).zip(slots).enumerate()
         {
-            s.prefetch(boxes.as_ptr().wrapping_add(later as usize));
+            prefetch(s, boxes, later);
             let Aabb { min, max } = boxes[member as usize];
             *row = [min[0], min[1], min[2], max[0], max[1], max[2], f32::from_bits(member), 0.0];
             *key = [float_key(boxes[member as usize].min[axis]), place as u32];

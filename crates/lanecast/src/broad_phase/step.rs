@@ -64,7 +64,7 @@ impl Tracker {
     }
 
     fn search_all(&mut self, store: &Store, options: Options) -> Result<(), Error> {
-        let confirm = |pairs: &mut _| keep(pairs, |[a, b]| store.pair(a, b));
+        let confirm = |pairs: &mut _| store.confirm_pairs(pairs);
         self.engine.search(options, &[&store.bounds], Out::List(&mut self.found), confirm)?;
         self.engine.sort(&mut self.found);
         let Lists { pairs, began, ended } = &mut self.lists;
@@ -143,17 +143,21 @@ fn differences(
     began: &mut Vec<[u32; 2]>,
     ended: &mut Vec<[u32; 2]>,
 ) {
+    const BLOCK: usize = 256;
     began.clear();
     ended.clear();
     let (mut i, mut j) = (0, 0);
-    while let (Some(&before), Some(&after)) = (old.get(i), new.get(j)) {
-        // Which list moves on cannot be predicted, so both are written and one is taken back.
-        let (a, b) = (key(before), key(after));
-        ended.push(before);
-        began.push(after);
-        ended.truncate(ended.len() - usize::from(a >= b));
-        began.truncate(began.len() - usize::from(b >= a));
-        (i, j) = (i + usize::from(a <= b), j + usize::from(b <= a));
+    while i < old.len() && j < new.len() {
+        // Which list moves on cannot be predicted, so both are written and at most one is counted.
+        let (mut gone, mut come, mut counts) = ([[0; 2]; BLOCK], [[0; 2]; BLOCK], [0; 2]);
+        for _ in 0..BLOCK.min(old.len() - i).min(new.len() - j) {
+            let (a, b) = (key(old[i]), key(new[j]));
+            (gone[counts[0] % BLOCK], come[counts[1] % BLOCK]) = (old[i], new[j]);
+            counts = [counts[0] + usize::from(a < b), counts[1] + usize::from(b < a)];
+            (i, j) = (i + usize::from(a <= b), j + usize::from(b <= a));
+        }
+        ended.extend_from_slice(&gone[..counts[0]]);
+        began.extend_from_slice(&come[..counts[1]]);
     }
     ended.extend_from_slice(&old[i..]);
     began.extend_from_slice(&new[j..]);

@@ -20,6 +20,9 @@ const NO_FILTER: [u32; 2] = [u32::MAX; 2];
 pub(crate) struct Store {
     slots: IdMap,
     pub ids: Vec<u32>,
+    /// Whether any id may differ from its slot. Many callers number their objects from 0 in order,
+    /// and so need no look-up for each result.
+    pub is_renumbered: bool,
     pub bounds: Vec<Aabb>,
     /// Absent until there is a sphere.
     rounded: Option<Vec<Rounded>>,
@@ -107,6 +110,7 @@ impl Store {
 
     fn push(&mut self, id: u32, shape: Rounded) {
         self.make_room_for(&shape);
+        self.is_renumbered |= id as usize != self.ids.len();
         self.ids.push(id);
         self.bounds.push(shape.bounds());
         self.changed.push(true);
@@ -200,6 +204,7 @@ impl Store {
         self.filters.iter_mut().for_each(|all| _ = all.swap_remove(slot));
         self.indexes.entries.iter_mut().for_each(|all| _ = all.swap_remove(slot));
         if let Some(&last) = self.ids.get(slot) {
+            self.is_renumbered = true;
             self.slots.insert(last, slot as u32);
             if let Some(entry) =
                 self.indexes.entries.as_ref().map(|all| all[slot]).filter(|&e| e != LOOSE)
@@ -247,7 +252,7 @@ impl Store {
     }
 
     /// Whether the objects in two slots, whose boxes overlap, are a pair; and its ids.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pair(&self, a: u32, b: u32) -> (bool, [u32; 2]) {
         let (a, b) = (a as usize, b as usize);
         let wanted = self
@@ -257,6 +262,18 @@ impl Store {
         let overlap = self.rounded.as_ref().is_none_or(|all| all[a].overlaps(&all[b]));
         let (a, b) = (self.ids[a], self.ids[b]);
         (wanted & overlap, [a.min(b), a.max(b)])
+    }
+
+    /// Keeps the pairs among slots whose boxes overlap, as ids.
+    pub(super) fn confirm_pairs(&self, pairs: &mut Vec<[u32; 2]>) {
+        if self.filters.is_some() || self.rounded.is_some() {
+            keep(pairs, |[a, b]| self.pair(a, b));
+        } else if self.is_renumbered {
+            for pair in pairs {
+                let [a, b] = pair.map(|slot| self.ids[slot as usize]);
+                *pair = [a.min(b), a.max(b)];
+            }
+        }
     }
 
     /// Turns queries and the slots whose boxes they overlap into queries and ids.

@@ -46,10 +46,8 @@ impl Options {
     }
 
     pub fn too_many(&self) -> Error {
-        let message = format!(
-            "there are more than {} pairs; raise the limit, or visit them with for_each",
-            self.limit
-        );
+        let message =
+            format!("there are more than {} pairs; raise the limit to keep them all", self.limit);
         error(ErrorKind::LimitExceeded, message)
     }
 }
