@@ -43,6 +43,7 @@ mod frustum;
 mod geometry;
 mod hit;
 mod hits;
+mod hits_mut;
 pub mod packet;
 mod pairs;
 pub mod planar;
@@ -67,6 +68,7 @@ pub use frustum::{DepthRange, Frustum};
 pub use geometry::Geometry;
 pub use hit::Hit;
 pub use hits::{AnyHits, Columns, Hits};
+pub use hits_mut::HitsMut;
 pub use lanecast_core::{
     Aabb, Backend, Containment, Error, ErrorKind, INVALID_ID, Plane, Quality, Ray, Sphere, Triangle,
 };

@@ -2,7 +2,7 @@ mod all;
 pub(crate) mod worker;
 
 use crate::scene::object::EVERY_BIT;
-use crate::{AnyHits, Backend, Columns, Error, ErrorKind, Hits, Rays, Scene};
+use crate::{AnyHits, Backend, Columns, Error, ErrorKind, Hits, HitsMut, Rays, Scene};
 pub use all::{AllHits, HitCounts};
 use lanecast_accel::cast::{Layout, Output, Source, TILE, row_length};
 use lanecast_core::error;
@@ -88,12 +88,21 @@ impl<'a> Batch<'a> {
     /// Origins or masks too few or too many, more than 1,024 threads, or a back end that
     /// this CPU lacks. An invalid ray is no error: see [`Hits::invalid_rays`].
     pub fn closest(self, hits: &mut Hits) -> Result<(), Error> {
-        let (job, length) = self.plan()?;
+        self.check()?;
         hits.resize(self.source.count(), self.columns);
         let Hits { t, object, primitive, uv, normal, front, invalid_rays } = hits;
-        let (mut t, mut id, mut uv, mut front) =
-            (&mut t[..], &mut primitive[..], &mut uv[..], &mut front[..]);
-        let (mut object, mut normal) = (&mut object[..], &mut normal[..]);
+        *invalid_rays = self.closest_into(HitsMut { t, object, primitive, uv, normal, front })?;
+        Ok(())
+    }
+
+    /// As [`closest`](Self::closest), into the caller's own columns. Returns how many rays were invalid.
+    ///
+    /// # Errors
+    /// As for [`closest`](Self::closest), or a column of the wrong length.
+    pub fn closest_into(self, hits: HitsMut<'_>) -> Result<usize, Error> {
+        let (job, length) = self.plan()?;
+        hits.check(self.source.count())?;
+        let HitsMut { mut t, mut object, primitive: mut id, mut uv, mut normal, mut front } = hits;
         let parts = self.parts(length).map(|rays| {
             let n = rays.len();
             let (t, id, uv, front) =
@@ -101,11 +110,9 @@ impl<'a> Batch<'a> {
             let out = Output { t, id, uv, front, hit: &mut [] };
             Part { rays, out, object: take(&mut object, n), normal: take(&mut normal, n) }
         });
-        *invalid_rays =
-            lanecast_dispatch::run(self.threads, parts, Worker::default, |worker, part| {
-                worker.closest(&job, part)
-            })?;
-        Ok(())
+        lanecast_dispatch::run(self.threads, parts, Worker::default, |worker, part| {
+            worker.closest(&job, part)
+        })
     }
 
     /// Finds whether each ray hits anything, and replaces the contents of `hits`. This is faster
@@ -136,8 +143,7 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    /// Checks the options, and gives the length of a part.
-    fn plan(&self) -> Result<(Job<'a>, usize), Error> {
+    fn check(&self) -> Result<Option<Isa>, Error> {
         let count = self.source.count();
         let same_number = |name: &str, number: usize| {
             let message = || format!("there are {number} {name} but {count} directions");
@@ -152,7 +158,13 @@ impl<'a> Batch<'a> {
             same_number("masks", masks.len())?;
         }
         lanecast_dispatch::check_threads(self.threads)?;
-        let (isa, row_length) = (Isa::select(self.backend)?, row_length(&self.source));
+        Isa::select(self.backend)
+    }
+
+    /// Checks the options, and gives the length of a part.
+    fn plan(&self) -> Result<(Job<'a>, usize), Error> {
+        let (isa, count, row_length) =
+            (self.check()?, self.source.count(), row_length(&self.source));
         let length =
             lanecast_dispatch::part_length(self.threads, count, TILE * row_length, SMALLEST_PART);
         Ok((

@@ -75,19 +75,24 @@ impl Part<'_> {
 #[derive(Default)]
 pub(crate) struct Worker {
     ids: [Vec<u32>; 2],
+    fronts: Vec<bool>,
     rounds: Rounds,
 }
 
 impl Worker {
     /// Returns how many rays were invalid.
     pub fn closest(&mut self, job: &Job<'_>, part: Part<'_>) -> usize {
-        let (scene, Self { ids: [ids, objects], rounds }) = (job.scene, self);
+        let (scene, Self { ids: [ids, objects], fronts, rounds }) = (job.scene, self);
         let mut part: Part<'_> = part;
         // Normals and ties need the ids, even if the caller does not.
         if part.object.is_empty() && (!part.normal.is_empty() || !scene.is_all_merged()) {
             ids.resize(part.rays.len(), 0);
             objects.resize(part.rays.len(), 0);
             (part.out.id, part.object) = (ids, objects);
+        }
+        if part.out.front.is_empty() && !part.normal.is_empty() {
+            fronts.resize(part.rays.len(), false);
+            part.out.front = fronts;
         }
         let invalid = rounds.caster.cast::<false>(
             (&scene.merged.tree, job.isa),
