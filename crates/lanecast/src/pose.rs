@@ -2,7 +2,7 @@ use crate::{Error, ErrorKind};
 use lanecast_core::{Vec3, error};
 
 /// A position and a rotation. A camera in this pose looks along its own -z, with +y up and +x to
-/// the right.
+/// the right. A lidar spins about its own +z, starting from +x.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
     pub(crate) position: [f32; 3],

@@ -1,10 +1,11 @@
-use crate::{Camera, Ray};
+use crate::camera::Lens;
+use crate::{Camera, Frames, Ray};
 use lanecast_accel::cast::Layout;
 
 /// The borrowed rays of a batch, in any of the layouts that callers keep them in.
 ///
-/// Slices of [`Ray`], of `[f32; 6]` and of `[f32; 8]`, and a [`Camera`], convert to it. Where a
-/// layout has no range it is 0 to infinity, unless [`Batch::range`](crate::Batch::range) sets one.
+/// Slices of [`Ray`], of `[f32; 6]` and of `[f32; 8]`, a [`Camera`] and [`Frames`] convert to it.
+/// A layout with no range has 0 to infinity, unless [`Batch::range`](crate::Batch::range) sets one.
 ///
 /// ```
 /// # let scene = lanecast::Scene::builder().build()?;
@@ -31,9 +32,18 @@ impl<'a> Rays<'a> {
     }
 }
 
+impl<'a> From<&'a Frames> for Rays<'a> {
+    fn from(frames: &'a Frames) -> Self {
+        Self(Layout::Sensor(&frames.0))
+    }
+}
+
 impl<'a> From<&'a Camera> for Rays<'a> {
     fn from(camera: &'a Camera) -> Self {
-        Self(Layout::Pinhole(&camera.0))
+        match camera.lens {
+            Lens::Pinhole => Self(Layout::Pinhole(&camera.view)),
+            Lens::Orthographic(ref sensor) => Self(Layout::Sensor(sensor)),
+        }
     }
 }
 

@@ -1,23 +1,23 @@
-//! The rays of a pinhole camera.
+//! The rays of a camera.
 
 use lanecast_core::{Ray, Vec3};
 
-/// A pinhole camera, reduced to what its rays need.
+/// A camera in one pose, reduced to what its rays need.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pinhole {
-    /// The origin of every ray.
+pub struct View {
+    /// The origin of the ray through the middle of the image.
     pub eye: [f32; 3],
-    /// The direction through the middle of the image.
+    /// That ray's direction.
     pub forward: [f32; 3],
-    /// The change in direction from one column to the next.
+    /// The change from one column to the next: in direction for a pinhole, or else in origin.
     pub right: [f32; 3],
-    /// The change in direction from one row to the next.
+    /// The change from one row to the next.
     pub down: [f32; 3],
     /// The numbers of columns and rows.
     pub size: [u32; 2],
 }
 
-impl Pinhole {
+impl View {
     /// A pixel's centre, measured from the middle of the image.
     #[inline(always)]
     pub fn centered(&self, x: u32, y: u32) -> [f32; 2] {
@@ -25,12 +25,22 @@ impl Pinhole {
         [x as f32 - (width - 1) as f32 * 0.5, y as f32 - (height - 1) as f32 * 0.5]
     }
 
-    /// The ray through a pixel's centre, with a direction of length 1.
+    /// A pinhole's ray through a centred point, with a direction of length 1.
     #[inline(always)]
-    pub fn ray(&self, x: u32, y: u32) -> Ray {
-        let vector = |[x, y, z]: [f32; 3]| Vec3::new(x, y, z);
-        let [x, y] = self.centered(x, y);
+    pub fn pinhole(&self, [x, y]: [f32; 2]) -> Ray {
         let d = vector(self.forward) + vector(self.down) * y + vector(self.right) * x;
         Ray::new(self.eye, (d * (1.0 / d.dot(d).sqrt())).to_array())
     }
+
+    /// An orthographic camera's ray from a centred point.
+    #[inline(always)]
+    pub fn orthographic(&self, [x, y]: [f32; 2]) -> Ray {
+        let origin = vector(self.down) * y + vector(self.right) * x + vector(self.eye);
+        Ray::new(origin.to_array(), self.forward)
+    }
+}
+
+#[inline(always)]
+fn vector([x, y, z]: [f32; 3]) -> Vec3<f32> {
+    Vec3::new(x, y, z)
 }

@@ -20,6 +20,7 @@ pub mod plane;
 mod primitives;
 mod range;
 pub mod real;
+pub mod sensor;
 pub mod sphere;
 pub mod sweep;
 pub mod triangle;

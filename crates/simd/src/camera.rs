@@ -1,19 +1,32 @@
-//! The rays of a pinhole camera.
+//! The rays of a camera.
 
 use crate::{Lanes, RayLanes, Simd};
-use lanecast_scalar::camera::Pinhole;
+use lanecast_core::Vec3;
+use lanecast_scalar::camera::View;
 
-/// The rays of eight pixels in a row, from column `x` on.
+/// A pinhole's rays of eight pixels in a row, from column `x` on.
 #[inline(always)]
-pub fn rays<S: Simd>(s: S, camera: &Pinhole, x: u32, y: u32) -> RayLanes<S> {
-    let [x, y] = camera.centered(x, y);
-    let x = s.splat(x) + s.load(&[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
-    let d =
-        s.splat3(camera.forward) + s.splat3(camera.down) * s.splat(y) + s.splat3(camera.right) * x;
-    RayLanes {
-        origin: s.splat3(camera.eye),
-        direction: d * (s.splat(1.0) / d.dot(d).sqrt()),
-        t_min: s.splat(0.0),
-        t_max: s.splat(f32::INFINITY),
-    }
+pub fn pinhole<S: Simd>(s: S, view: &View, x: u32, y: u32) -> RayLanes<S> {
+    let [x, y] = centered(s, view, x, y);
+    let d = s.splat3(view.forward) + s.splat3(view.down) * y + s.splat3(view.right) * x;
+    unbounded(s, s.splat3(view.eye), d * (s.splat(1.0) / d.dot(d).sqrt()))
+}
+
+/// An orthographic camera's rays of eight pixels in a row, from column `x` on.
+#[inline(always)]
+pub fn orthographic<S: Simd>(s: S, view: &View, x: u32, y: u32) -> RayLanes<S> {
+    let [x, y] = centered(s, view, x, y);
+    let origin = s.splat3(view.down) * y + s.splat3(view.right) * x + s.splat3(view.eye);
+    unbounded(s, origin, s.splat3(view.forward))
+}
+
+#[inline(always)]
+fn centered<S: Simd>(s: S, view: &View, x: u32, y: u32) -> [S::F; 2] {
+    let [x, y] = view.centered(x, y);
+    [s.splat(x) + s.load(&[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]), s.splat(y)]
+}
+
+#[inline(always)]
+fn unbounded<S: Simd>(s: S, origin: Vec3<S::F>, direction: Vec3<S::F>) -> RayLanes<S> {
+    RayLanes { origin, direction, t_min: s.splat(0.0), t_max: s.splat(f32::INFINITY) }
 }

@@ -25,6 +25,7 @@ mod plane;
 mod portable;
 mod rays;
 pub mod real;
+pub mod sensor;
 pub mod slab;
 pub mod soa;
 mod sphere;

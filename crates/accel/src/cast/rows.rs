@@ -14,6 +14,7 @@ const LONGEST_ROW: usize = 16384;
 pub fn row_length(source: &Source<'_>) -> usize {
     match source.layout {
         Layout::Pinhole(camera) => Some(camera.size[0] as usize),
+        Layout::Sensor(sensor) => Some(sensor.size[0] as usize),
         _ => search(source),
     }
     .map_or(TILE, |length| length.max(TILE))

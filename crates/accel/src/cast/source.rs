@@ -1,8 +1,8 @@
 //! Where a batch's rays come from.
 
 use lanecast_core::Ray;
-use lanecast_scalar::camera::Pinhole;
-use lanecast_simd::{Floats, LANES, Lanes, RayLanes, Simd, camera};
+use lanecast_scalar::{camera::View, sensor::Sensor};
+use lanecast_simd::{Floats, LANES, Lanes, RayLanes, Simd, camera, sensor};
 
 /// How the caller holds the rays.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,9 @@ pub enum Layout<'a> {
     /// One origin, and directions.
     Fan([f32; 3], &'a [[f32; 3]]),
     /// A ray for each pixel, in row order.
-    Pinhole(&'a Pinhole),
+    Pinhole(&'a View),
+    /// Any other sensor, or one in several poses.
+    Sensor(&'a Sensor),
 }
 
 /// The rays of a batch.
@@ -36,6 +38,7 @@ impl Source<'_> {
             Layout::Rows(rows) => rows.len(),
             Layout::Columns(_, directions) | Layout::Fan(_, directions) => directions.len(),
             Layout::Pinhole(camera) => camera.size[0] as usize * camera.size[1] as usize,
+            Layout::Sensor(sensor) => sensor.count(),
         }
     }
 
@@ -49,8 +52,9 @@ impl Source<'_> {
             Layout::Fan(origin, directions) => Ray::new(origin, directions[index]),
             Layout::Pinhole(camera) => {
                 let [x, y] = pixel(camera, index);
-                camera.ray(x, y)
+                camera.pinhole(camera.centered(x, y))
             }
+            Layout::Sensor(sensor) => sensor.ray(index),
         };
         match self.range {
             Some([t_min, t_max]) => ray.with_range(t_min, t_max),
@@ -78,8 +82,9 @@ impl Source<'_> {
             Layout::Fan(origin, directions) => s.load(&join(origin, directions[index])),
             Layout::Pinhole(camera) => {
                 let [x, y] = pixel(camera, index);
-                s.load(&bytemuck::cast(camera.ray(x, y)))
+                s.load(&bytemuck::cast(camera.pinhole(camera.centered(x, y))))
             }
+            Layout::Sensor(sensor) => s.load(&bytemuck::cast(sensor.ray(index))),
         };
         match self.range {
             Some([t_min, t_max]) => {
@@ -102,7 +107,10 @@ impl Source<'_> {
             }
             Layout::Pinhole(camera) if pixel(camera, index)[0] + LANES as u32 <= camera.size[0] => {
                 let [x, y] = pixel(camera, index);
-                camera::rays(s, camera, x, y)
+                camera::pinhole(s, camera, x, y)
+            }
+            Layout::Sensor(sensor) if sensor.locate(index).1 + LANES as u32 <= sensor.size[0] => {
+                sensor::rays(s, sensor, index)
             }
             _ => {
                 let mut rows = [s.splat(0.0); LANES];
@@ -120,7 +128,7 @@ impl Source<'_> {
 }
 
 #[inline(always)]
-fn pixel(camera: &Pinhole, index: usize) -> [u32; 2] {
+fn pixel(camera: &View, index: usize) -> [u32; 2] {
     let width = camera.size[0] as usize;
     [(index % width) as u32, (index / width) as u32]
 }

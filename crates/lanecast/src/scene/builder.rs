@@ -1,6 +1,6 @@
 use super::instances::Instances;
 use super::object::{EVERY_BIT, Mesh, Object};
-use crate::{Backend, Error, ErrorKind, Geometry, Quality, Scene, Transform};
+use crate::{Backend, Error, ErrorKind, Geometry, Origin, Quality, Scene, Transform};
 use lanecast_accel::Objects;
 use lanecast_core::error;
 use lanecast_scalar::Primitives;
@@ -44,6 +44,7 @@ pub(crate) struct Settings {
     pub quality: Quality,
     pub backend: Backend,
     pub threads: usize,
+    pub origin: Origin,
 }
 
 impl SceneBuilder {
@@ -65,6 +66,14 @@ impl SceneBuilder {
     #[must_use]
     pub fn threads(mut self, threads: usize) -> Self {
         self.settings.threads = threads;
+        self
+    }
+
+    /// Records where the scene's zero lies in the user's frame. It moves nothing: geometry, rays
+    /// and results are all in the scene's frame, and the [`Origin`] converts them.
+    #[must_use]
+    pub fn origin(mut self, origin: Origin) -> Self {
+        self.settings.origin = origin;
         self
     }
 

@@ -4,7 +4,7 @@ pub(crate) mod instances;
 mod least;
 pub(crate) mod object;
 
-use crate::{Aabb, Backend, Batch, Geometry, Hit, Ray, Rays, Transform};
+use crate::{Aabb, Backend, Batch, Geometry, Hit, Origin, Ray, Rays, Transform};
 pub use builder::SceneBuilder;
 use builder::Settings;
 use instances::Instances;
@@ -116,6 +116,11 @@ impl Scene {
             .into_iter()
             .flatten()
             .reduce(|a, b| lanecast_accel::union(&a, &b))
+    }
+
+    /// Where the scene's zero lies in the user's frame.
+    pub fn origin(&self) -> Origin {
+        self.settings.origin
     }
 
     /// The ids of the objects, in order.
