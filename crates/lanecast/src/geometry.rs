@@ -82,6 +82,31 @@ impl Geometry {
         Self { primitives: Arc::new(primitives), winding: Arc::default() }
     }
 
+    /// The vertices and faces, if it is a mesh.
+    #[expect(clippy::type_complexity, reason = "the two arguments of `triangles`")]
+    pub fn as_triangles(&self) -> Option<(&[[f32; 3]], &[[u32; 3]])> {
+        if let Primitives::Triangles { vertices, faces } = &*self.primitives {
+            Some((vertices, faces))
+        } else {
+            None
+        }
+    }
+
+    /// The spheres, if it is made of those.
+    pub fn as_spheres(&self) -> Option<&[Sphere]> {
+        if let Primitives::Spheres(all) = &*self.primitives { Some(all) } else { None }
+    }
+
+    /// The boxes, if it is made of those.
+    pub fn as_boxes(&self) -> Option<&[Aabb]> {
+        if let Primitives::Boxes(all) = &*self.primitives { Some(all) } else { None }
+    }
+
+    /// The planes, if it is made of those.
+    pub fn as_planes(&self) -> Option<&[Plane]> {
+        if let Primitives::Planes(all) = &*self.primitives { Some(all) } else { None }
+    }
+
     /// The number of primitives.
     pub fn len(&self) -> usize {
         self.primitives.count()

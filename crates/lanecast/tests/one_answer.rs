@@ -9,7 +9,7 @@ use lanecast::planar::{self, Perimeter, Rectangle};
 use lanecast::*;
 use std::fmt::{Debug, Write};
 
-const RECORDED: u64 = 0;
+const RECORDED: u64 = 0x4e1a341617c1a354;
 
 /// FNV-1a over debug text, in which different floats read differently.
 struct Hash(u64);
@@ -105,9 +105,17 @@ impl Run {
             [48, 32],
         )?;
         let rays = self.many(1500, |run| Ray::new(run.point(8.0), run.point(1.0)));
-        for (rays, mask) in
-            [(Rays::from(&camera), 3), (Rays::from(&rays), 3), (Rays::from(&rays), 1)]
-        {
+        let poses = self.many(2, |run| run.pose(6.0));
+        let sweeps =
+            Lidar::new(&[-9.0, -2.0, 0.0, 7.0], 100)?.with_range(0.5, 12.0)?.frames(&poses)?;
+        let plan = Camera::orthographic(poses[0], 4.0, [24, 16])?;
+        for (rays, mask) in [
+            (Rays::from(&sweeps), 3),
+            (Rays::from(&plan), 3),
+            (Rays::from(&camera), 3),
+            (Rays::from(&rays), 3),
+            (Rays::from(&rays), 1),
+        ] {
             let (mut hits, mut any, mut all, mut counts) = Default::default();
             let batch = scene.batch(rays).mask(mask).threads(self.threads);
             batch.clone().closest(&mut hits)?;
