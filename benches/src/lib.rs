@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 pub mod boxes;
+pub mod crowd;
 mod interior;
 mod mesh;
 pub mod random;

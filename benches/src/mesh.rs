@@ -1,3 +1,6 @@
+use std::collections::HashMap;
+use std::ops::Range;
+
 use glam::{UVec3, Vec3};
 use lanecast::{Error, Geometry, Quality, Scene};
 
@@ -53,6 +56,19 @@ impl Mesh {
             all.faces.extend(self.faces.iter().map(|face| face.map(|index| first + index)));
         }
         all
+    }
+
+    /// A run of the faces, with only the vertices that they use.
+    pub fn part(&self, faces: Range<usize>) -> Mesh {
+        let (mut vertices, mut places) = (Vec::new(), HashMap::new());
+        let mut place = |index: u32| {
+            *places.entry(index).or_insert_with(|| {
+                vertices.push(self.vertices[index as usize]);
+                vertices.len() as u32 - 1
+            })
+        };
+        let faces = self.faces[faces].iter().map(|face| face.map(&mut place)).collect();
+        Mesh { vertices, faces }
     }
 
     /// A checked copy for lanecast.

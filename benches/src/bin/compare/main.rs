@@ -73,6 +73,7 @@ fn run(options: &Options) -> Result<()> {
         session.run(&Stage::copies_of_largest(&meshes)?)?;
     }
     session.run_boxes()?;
+    session.run_instances()?;
 
     let report = session.report;
     say!("\n{}", report.summary());

@@ -26,6 +26,8 @@ pub enum Subject {
     Copies,
     /// Boxes that the family generates.
     Boxes,
+    /// Instances that the family generates.
+    Instances,
 }
 
 #[derive(Clone, Copy)]
@@ -82,6 +84,8 @@ pub enum Entrant {
     Lanecast,
     /// The baseline of the rows that measure scaling.
     LanecastOneThread,
+    /// The baseline of the rows that cut a mesh into many.
+    LanecastOneMesh,
     /// The fastest of Embree's single and 8-ray calls.
     Embree,
     EmbreeRobust,
@@ -105,6 +109,7 @@ impl Entrant {
         match self {
             Self::Lanecast => "lanecast",
             Self::LanecastOneThread => "one thread",
+            Self::LanecastOneMesh => "one mesh",
             Self::Embree => "embree",
             Self::EmbreeRobust => "embree-robust",
             Self::Embree16 => "embree-16",

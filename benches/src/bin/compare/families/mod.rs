@@ -4,6 +4,7 @@ mod broad;
 mod build;
 mod cast;
 mod memory;
+mod scenes;
 mod shapes;
 
 use anyhow::Result;
@@ -25,6 +26,7 @@ pub fn rows() -> Vec<Row> {
         of(memory::table()),
         of(broad::table()),
         of(shapes::table()),
+        of(scenes::table()),
     ]
     .concat()
 }
@@ -43,13 +45,19 @@ impl Session<'_> {
         self.run_family(stage, cast::table(), cast::run)?;
         self.run_family(stage, build::table(), build::run)?;
         self.run_family(stage, memory::table(), memory::run)?;
-        self.run_family(stage, shapes::table(), shapes::run_sweeps)
+        self.run_family(stage, shapes::table(), shapes::run_sweeps)?;
+        self.run_family(stage, scenes::table(), scenes::run)
     }
 
     /// Measures the chosen rows that generate their own boxes.
     pub fn run_boxes(&mut self) -> Result<()> {
         broad::run(self)?;
         shapes::run_cuboids(self)
+    }
+
+    /// Measures the chosen rows that generate their own instances.
+    pub fn run_instances(&mut self) -> Result<()> {
+        scenes::run_instances(self)
     }
 
     fn run_family<Work>(

@@ -79,6 +79,11 @@ pub struct Trees<'a> {
 }
 
 impl<'a> Trees<'a> {
+    /// Trees of Embree's that are already built.
+    pub fn of_embree(embree: Vec<embree::Tree<'a>>) -> Self {
+        Self { embree, ..Self::default() }
+    }
+
     /// Builds only what the `needed` peers cast at.
     pub fn build(
         shapes: &Shapes,
@@ -115,7 +120,10 @@ impl<'a> Trees<'a> {
             Entrant::Embree16 => embree::casters(&self.embree, &[Sixteen]),
             Entrant::Obvhs => self.obvhs.iter().flat_map(obvhs::Trees::casters).collect(),
             Entrant::Parry => self.parry.iter().map(|parry| Box::new(parry) as _).collect(),
-            Entrant::Lanecast | Entrant::LanecastOneThread | Entrant::PlainLoop => Vec::new(),
+            Entrant::Lanecast
+            | Entrant::LanecastOneThread
+            | Entrant::LanecastOneMesh
+            | Entrant::PlainLoop => Vec::new(),
         }
     }
 }

@@ -32,6 +32,16 @@ impl Parry {
         }));
     }
 
+    /// The nearest point of the surface to each point.
+    pub fn project(&self, points: &[[f32; 3]], nearest: &mut Vec<[f32; 3]>) {
+        nearest.clear();
+        nearest.extend(
+            points
+                .iter()
+                .map(|&point| self.0.project_local_point(point.into(), false).point.to_array()),
+        );
+    }
+
     /// How far a flight's sphere is from the mesh at time `t`; negative once it has sunk in.
     pub fn gap(&self, flight: &Flight, t: f32) -> f32 {
         let center = flight.start.lerp(flight.end, t).to_array().into();

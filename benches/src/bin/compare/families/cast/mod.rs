@@ -17,8 +17,7 @@ use crate::peers::ours::{Call, Ours};
 use crate::peers::{Caster, Trees};
 use crate::row::{Entrant, Measurement, Row};
 use crate::stage::Stage;
-pub use table::table;
-use table::{Cast, SIDE};
+pub use table::{Cast, RaySet, SIDE, table};
 
 /// The rays in one task of a peer's on several threads, and in one stretch of a sample.
 const BLOCK: usize = 4096;
@@ -51,7 +50,7 @@ fn peers_of((row, cast): &(Row, Cast), options: &Options) -> Vec<Entrant> {
     cast.peers.iter().copied().filter(|&peer| options.wants(peer) || implied(peer)).collect()
 }
 
-fn measure(
+pub fn measure(
     entry: &(Row, Cast),
     stage: &Stage,
     scene: &Scene,

@@ -46,7 +46,7 @@ pub fn casters<'a>(trees: &'a [Tree], widths: &[Width]) -> Vec<Box<dyn Caster + 
 impl Caster for Setting<'_> {
     fn setting(&self) -> String {
         let flag = if self.coherent { " coherent" } else { "" };
-        format!("{} ×{}{flag}", self.tree.quality.name(), self.width as usize)
+        format!("{} ×{}{flag}", self.tree.name, self.width as usize)
     }
 
     fn cast(&self, query: Query, rays: &[Ray], mut slots: Slots) {

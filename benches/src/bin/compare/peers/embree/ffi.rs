@@ -16,11 +16,16 @@ pub const PROPERTY_VERSION: u32 = 0;
 pub const PROPERTY_NATIVE_RAY16: u32 = 34;
 pub const GEOMETRY_TRIANGLE: u32 = 0;
 pub const GEOMETRY_SPHERE_POINT: u32 = 50;
+pub const GEOMETRY_INSTANCE: u32 = 121;
+pub const GEOMETRY_INSTANCE_ARRAY: u32 = 122;
 pub const BUFFER_INDEX: u32 = 0;
 pub const BUFFER_VERTEX: u32 = 1;
+pub const BUFFER_TRANSFORM: u32 = 23;
 pub const FORMAT_UINT3: u32 = 0x5003;
 pub const FORMAT_FLOAT3: u32 = 0x9003;
 pub const FORMAT_FLOAT4: u32 = 0x9004;
+pub const FORMAT_COLUMNS_4X4: u32 = 0x9244;
+pub const SCENE_DYNAMIC: u32 = 1;
 pub const SCENE_ROBUST: u32 = 1 << 2;
 pub const QUERY_COHERENT: u32 = 1 << 16;
 pub const INVALID_ID: u32 = u32::MAX;
@@ -115,6 +120,11 @@ api! {
     new_geometry = "rtcNewGeometry": unsafe extern "C" fn(Handle, u32) -> Handle;
     share_buffer = "rtcSetSharedGeometryBuffer":
         unsafe extern "C" fn(Handle, u32, u32, u32, *const c_void, usize, usize, usize);
+    new_buffer = "rtcSetNewGeometryBuffer":
+        unsafe extern "C" fn(Handle, u32, u32, u32, usize, usize) -> *mut c_void;
+    update_buffer = "rtcUpdateGeometryBuffer": unsafe extern "C" fn(Handle, u32, u32);
+    set_instanced_scene = "rtcSetGeometryInstancedScene": unsafe extern "C" fn(Handle, Handle);
+    set_transform = "rtcSetGeometryTransform": unsafe extern "C" fn(Handle, u32, u32, *const c_void);
     set_geometry_quality = "rtcSetGeometryBuildQuality": unsafe extern "C" fn(Handle, u32);
     commit_geometry = "rtcCommitGeometry": unsafe extern "C" fn(Handle);
     release_geometry = "rtcReleaseGeometry": unsafe extern "C" fn(Handle);

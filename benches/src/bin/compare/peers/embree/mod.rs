@@ -4,6 +4,7 @@
 mod cast;
 mod ffi;
 mod flush;
+mod instances;
 
 use std::ffi::{CString, c_void};
 use std::path::Path;
@@ -15,6 +16,7 @@ use crate::heap::{Meter, Usage};
 use crate::stage::Shapes;
 pub use cast::{Width, casters};
 use ffi::{Api, Handle};
+pub use instances::{Instances, Layout};
 
 /// `RTCBuildQuality`.
 #[derive(Clone, Copy)]
@@ -143,7 +145,8 @@ impl Device<'_> {
             (api.commit_scene)(scene);
             (scene, (api.device_error)(self.handle))
         });
-        let tree = Tree { api, scene, quality, native_16: self.has_native_16() };
+        let tree =
+            Tree { api, scene, name: quality.name().into(), native_16: self.has_native_16() };
         ensure!(error == 0, "Embree's {} build failed with RTCError {error}", quality.name());
         Ok(tree)
     }
@@ -173,7 +176,8 @@ impl Drop for Device<'_> {
 pub struct Tree<'a> {
     api: &'a Api,
     scene: Handle,
-    quality: Quality,
+    /// The settings that it was built with.
+    pub name: String,
     native_16: bool,
 }
 

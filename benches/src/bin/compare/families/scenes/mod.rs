@@ -1,0 +1,60 @@
+//! Rows for instances, scenes of many meshes and closest points, on one thread.
+
+mod closest;
+mod instances;
+mod pieces;
+
+use anyhow::Result;
+
+use super::Session;
+use super::cast::RaySet;
+use crate::row::{Entrant, Row, Subject, Target, Unit};
+use crate::stage::Stage;
+use closest::Points;
+pub use instances::run as run_instances;
+
+#[derive(Clone, Copy)]
+pub enum Work {
+    Move,
+    Instances(RaySet),
+    Pieces(RaySet),
+    Closest(Points),
+}
+
+#[rustfmt::skip]
+pub fn table() -> Vec<(Row, Work)> {
+    use RaySet::{Camera, Random};
+
+    let moving = (Subject::Instances, Unit::MILLISECONDS, Entrant::Embree, 1.0);
+    let instanced = (Subject::Instances, Unit::MEGARAYS, Entrant::Embree, 1.0);
+    // At this share of the rate, the time is 15% longer.
+    let cut = (Subject::Meshes, Unit::MEGARAYS, Entrant::LanecastOneMesh, 0.87);
+    let closest = (Subject::Meshes, Unit::MILLISECONDS, Entrant::Parry, 3.0);
+    let row = |id, title, (subject, unit, baseline, least), work| {
+        let target = Target::AtLeast(least);
+        (Row { id, title, family: "Scenes and distances", subject, unit, baseline: Some(baseline), target }, work)
+    };
+    vec![
+        row("scenes-move", "moving 10,000 instances", moving, Work::Move),
+        row("scenes-camera", "10,000 instances, camera rays", instanced, Work::Instances(Camera)),
+        row("scenes-random", "10,000 instances, random rays", instanced, Work::Instances(Random)),
+        row("scenes-cut-camera", "400 meshes against one, camera rays", cut, Work::Pieces(Camera)),
+        row("scenes-cut-random", "400 meshes against one, random rays", cut, Work::Pieces(Random)),
+        row("scenes-point-any", "closest point, from within the bounds", closest, Work::Closest(Points::InBounds)),
+        row("scenes-point-near", "closest point, from near the surface", closest, Work::Closest(Points::NearSurface)),
+    ]
+}
+
+pub fn run(session: &mut Session, stage: &Stage, rows: &[(Row, Work)]) -> Result<()> {
+    let (mut cuts, mut points) = (Vec::new(), Vec::new());
+    for &(row, work) in rows {
+        match work {
+            Work::Pieces(rays) => cuts.push((row, rays)),
+            Work::Closest(set) => points.push((row, set)),
+            Work::Move | Work::Instances(_) => {}
+        }
+    }
+    let whole = lanecast_benches::scene_of(&stage.shapes.geometry()?, session.options.quality, 0)?;
+    pieces::run(session, stage, &whole, &cuts)?;
+    closest::run(session, stage, &whole, &points)
+}

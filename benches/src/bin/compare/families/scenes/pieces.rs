@@ -1,0 +1,64 @@
+//! A mesh cut into many static meshes, against the same triangles as one.
+
+use anyhow::Result;
+use lanecast::{INVALID_ID, Scene};
+
+use crate::answers::Query;
+use crate::families::Session;
+use crate::families::cast::{RaySet, SIDE};
+use crate::measure::{Contestant, alternate, timed};
+use crate::peers::ours::{Call, Ours};
+use crate::row::{Entrant, Measurement, Row};
+use crate::stage::Stage;
+
+const PIECES: usize = 400;
+
+pub fn run(
+    session: &mut Session,
+    stage: &Stage,
+    whole: &Scene,
+    rows: &[(Row, RaySet)],
+) -> Result<()> {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let Session { options, report, .. } = session;
+    let mesh = stage.shapes.mesh()?;
+    let count = PIECES.min(mesh.faces.len());
+    let start = |piece: usize| piece * mesh.faces.len() / count;
+    let mut builder = Scene::builder().quality(options.quality);
+    for piece in 0..count {
+        builder.add(&mesh.part(start(piece)..start(piece + 1)).geometry()?);
+    }
+    let (cut, camera) = (builder.build()?, stage.view.camera(SIDE)?);
+
+    for &(row, set) in rows {
+        let (rays, query) = (&set.generate(stage)?, Query::Closest);
+        let mut runners =
+            [&cut, whole].map(|scene| Ours::new(scene, rays, &camera, query, Call::Batch, 1));
+        let mut contestants = Vec::new();
+        for (runner, entrant) in
+            runners.iter_mut().zip([Entrant::Lanecast, Entrant::LanecastOneMesh])
+        {
+            // The first run allocates the columns.
+            runner.run()?;
+            contestants.push(Contestant::new(entrant, options.quality, || {
+                let (seconds, outcome) = timed(|| runner.run());
+                outcome.map(|()| 1e-6 * rays.len() as f64 / seconds)
+            }));
+        }
+        let mut figures = alternate(&row, options.rounds, contestants)?;
+        let [mut of_cut, of_whole] = runners.map(Ours::into_answers);
+        let slots = of_cut.slots();
+        for (face, &piece) in slots.primitive.iter_mut().zip(&*slots.object) {
+            if piece != INVALID_ID {
+                *face += start(piece as usize) as u32;
+            }
+        }
+        // It is one engine, so no rounding is allowed for.
+        figures[1].agreement = Some(of_cut.compare(&of_whole, query, 0.0));
+        let remark = format!("{count} meshes; {:.0}% hit", 100.0 * of_cut.hit_share(query));
+        report.add(Measurement { row, scene: stage.name.clone(), figures, remark });
+    }
+    Ok(())
+}
