@@ -1,4 +1,4 @@
-//! Generators and comparisons for the tests in `suite/` and `broad/`.
+//! Generators and comparisons for the tests in the folders beside this one.
 //!
 //! Runs are repeatable. To search further, set `LANECAST_TEST_SEED` to another number, and
 //! `LANECAST_TEST_EFFORT` to a multiple of the usual number of cases.

@@ -1,0 +1,46 @@
+//! The inside test and the winding number.
+
+use crate::common::{Mesh, builder, items, narrow, scene_of, vector, wide};
+use glam::{DMat4, DVec3};
+use lanecast::{Backend, Scene, scalar};
+use lanecast_tests::{Dice, for_all};
+
+fn inside(scene: &Scene, points: &[[f32; 3]]) -> Vec<bool> {
+    let mut inside = Vec::new();
+    scene.inside(points).collect(&mut inside).unwrap();
+    inside
+}
+
+fn check_winding(scene: &Scene, points: &[[f32; 3]]) {
+    for (&point, inside) in points.iter().zip(inside(scene, points)) {
+        let size = scalar::winding_number(scene, point).unwrap().abs();
+        assert!(inside == (size > 0.5) || (size - 0.5).abs() < 1e-6, "{point:?} winds {size}");
+    }
+}
+
+#[test]
+fn holes_change_the_sign_only_near_them() {
+    let (mut dice, mut mesh) = (Dice::plain(1), Mesh::icosphere(3));
+    let points: Vec<_> = (0..5000).map(|_| narrow(vector(&mut dice) * 1.2)).collect();
+    let closed = inside(&scene_of(&[mesh.geometry()]), &points);
+    dice.shuffle(&mut mesh.faces);
+    let holes = mesh.faces.split_off(mesh.faces.len() * 98 / 100);
+    let open = inside(&scene_of(&[mesh.geometry()]), &points);
+    for ((&point, closed), open) in points.iter().zip(closed).zip(open) {
+        let (point, radius) = (wide(point), wide(point).length());
+        assert!(closed == (radius < 1.0) || (radius - 1.0).abs() < 0.01);
+        let is_near = |hole: &[u32; 3]| wide(mesh.vertices[hole[0] as usize]).distance(point) < 0.2;
+        assert!(open == closed || holes.iter().any(is_near));
+    }
+}
+
+#[test]
+fn inside_follows_the_winding_number_among_instances() {
+    for_all(60, |dice| {
+        let mut items = items(dice, false);
+        items.truncate(6);
+        let points: Vec<_> = (0..60).map(|i| items[i % items.len()].point(dice)).collect();
+        let builder = builder(&items).backend(dice.pick(&Backend::available()));
+        check_winding(&builder.build().unwrap(), &points);
+    });
+}

@@ -1,0 +1,127 @@
+//! Instances and masks against answers that do not use the library's transforms.
+
+use crate::common::{
+    Mesh, builder, items, map, narrow, placed, rays, scene_of, transform, vector, wide,
+};
+use glam::{DMat4, DVec3};
+use lanecast::{ErrorKind, Geometry, Hits, Ray, Scene, Sweep, Transform};
+use lanecast_tests::Dice;
+
+#[test]
+fn instance_matches_geometry_transformed_by_hand() {
+    let (mut dice, ball, cube) = (Dice::plain(1), Mesh::icosphere(1), Mesh::cube());
+    let block = Geometry::boxes(&[[-1.0, -1.0, -1.0, 1.0, 1.0, 1.0]]).unwrap();
+    for (geometry, mesh) in [(ball.geometry(), &ball), (block, &cube)] {
+        for _ in 0..200 {
+            let map = map(&mut dice, false, 3.0);
+            let (scene, by_hand) =
+                (placed(&geometry, map), scene_of(&[mesh.mapped(map).geometry()]));
+            let target = map.transform_point3(vector(&mut dice) * 0.3);
+            let origin = target + vector(&mut dice).normalize() * 30.0;
+            let ray = Ray::new(narrow(origin), narrow(target - origin));
+            let [hit, expected] = [&scene, &by_hand].map(|scene| scene.cast(ray).unwrap());
+            assert!((hit.t() - expected.t()).abs() < 1e-5 && hit.front() && expected.front());
+            assert!(wide(hit.normal()).distance(wide(expected.normal())) < 1e-4);
+
+            let sweep = Sweep::new(narrow(origin), narrow(target), 0.5);
+            let [a, b] = [&scene, &by_hand].map(|scene| scene.sweep(sweep).unwrap().unwrap().t());
+            assert!((a - b).abs() < 1e-5, "{a} {b}");
+            let [a, b] = [&scene, &by_hand]
+                .map(|scene| scene.closest_point(narrow(origin)).unwrap().unwrap());
+            assert!((a.distance() - b.distance()).abs() < 1e-4);
+        }
+    }
+}
+
+#[test]
+fn ellipsoids_and_planes_are_hit_on_their_surface_with_outward_normals() {
+    let mut dice = Dice::plain(2);
+    let ball = Geometry::spheres(&[[0.0, 0.0, 0.0, 1.0]]).unwrap();
+    let plane = Geometry::planes(&[[0.0, 0.0, 1.0, -1.0]]).unwrap();
+    for (geometry, is_ball) in [(&ball, true), (&plane, false)].repeat(200) {
+        let map = map(&mut dice, false, 3.0);
+        let origin = map.transform_point3(vector(&mut dice) + DVec3::Z * 4.0);
+        let ray = Ray::new(narrow(origin), narrow(map.w_axis.truncate() - origin));
+        let hit = placed(geometry, map).cast(ray).unwrap();
+        let local = map.inverse().transform_point3(wide(ray.at(hit.t())));
+        let out = if is_ball { local } else { DVec3::Z };
+        assert!((out.dot(local) - 1.0).abs() < 1e-4 && hit.front());
+        let normal = map.inverse().transpose().transform_vector3(out).normalize();
+        assert!(wide(hit.normal()).distance(normal) < 1e-3);
+    }
+}
+
+#[test]
+fn no_ray_leaks_from_an_instanced_closed_mesh() {
+    let (mut dice, mesh, mut hits) = (Dice::plain(3), Mesh::icosphere(2), Hits::new());
+    for reach in [0.0, 3.0, 1e3, 1e5].repeat(15) {
+        let map = map(&mut dice, false, reach);
+        let origin = narrow(map.transform_point3(vector(&mut dice) * dice.pick(&[0.0, 0.3])));
+        let at =
+            |&vertex| Ray::new(origin, narrow(map.transform_point3(wide(vertex)) - wide(origin)));
+        let rays: Vec<_> = mesh.vertices.iter().map(at).collect();
+        placed(&mesh.geometry(), map).batch(&rays).closest(&mut hits).unwrap();
+        assert!(hits.t().iter().all(|t| (t - 1.0).abs() < 1e-4) && !hits.front().contains(&true));
+    }
+}
+
+#[test]
+fn ray_sees_only_objects_that_share_a_mask_bit() {
+    let mut builder = Scene::builder();
+    for (z, mask) in [(1.0, 0), (2.0, 1), (3.0, 6), (4.0, u32::MAX)] {
+        let id = builder.add(&Mesh::sheets([z].into_iter()).geometry());
+        builder.set_mask(id, mask).unwrap();
+    }
+    let (scene, ray) = (builder.build().unwrap(), Ray::new([0.0; 3], [0.0, 0.0, 1.0]));
+    let seen = [u32::MAX, 1, 4, 8, 0].map(|mask| scene.cast_masked(ray, mask).map(|hit| hit.t()));
+    assert_eq!(seen, [Some(2.0), Some(2.0), Some(3.0), Some(4.0), None]);
+    let error = scene.batch(&[ray]).masks(&[1, 2]).closest(&mut Hits::new()).unwrap_err();
+    assert_eq!(error.to_string(), "there are 2 masks but 1 directions");
+}
+
+#[test]
+fn memory_grows_with_unique_geometry() {
+    let mesh = Mesh::icosphere(3);
+    let (shared, mut builder) = (mesh.geometry(), Scene::builder());
+    let one = scene_of(&[mesh.geometry()]).tree_bytes();
+    for i in 0..1000 {
+        builder.add_instance(&shared, transform(DMat4::from_translation(DVec3::X * f64::from(i))));
+    }
+    assert!(builder.build().unwrap().tree_bytes() < 2 * one + 1000 * 500);
+    assert!(scene_of(&[(); 10].map(|()| mesh.geometry())).tree_bytes() > 5 * one);
+}
+
+#[test]
+fn single_rays_through_instances_do_not_allocate() {
+    let mut dice = Dice::plain(4);
+    let items: Vec<_> = (0..4).flat_map(|_| items(&mut dice, false)).collect();
+    let (scene, rays) = (builder(&items).build().unwrap(), rays(&mut dice, &items, 500));
+    let mut hits = 0;
+    let heap = allocation_counter::measure(|| {
+        hits = rays.iter().filter(|&&ray| scene.cast(ray).is_some() & scene.cast_any(ray)).count();
+    });
+    assert!(heap.count_total == 0 && hits > 100, "{heap:?}, {hits} hits");
+}
+
+#[test]
+fn bad_matrices_are_refused() {
+    for (column, row, value, cause) in
+        [(0, 0, 0.0, "singular"), (1, 3, 2.0, "bottom row"), (3, 0, f32::NAN, "finite")]
+    {
+        let mut matrix = Transform::IDENTITY.matrix();
+        matrix[column][row] = value;
+        assert!(Transform::from_matrix(matrix).unwrap_err().to_string().contains(cause));
+    }
+}
+
+#[test]
+fn ellipsoids_cannot_be_measured() {
+    let ball = Geometry::spheres(&[[0.0, 0.0, 0.0, 1.0]]).unwrap();
+    let scene = placed(&ball, DMat4::from_scale(DVec3::new(3.0, 1.0, 1.0)));
+    assert_eq!(scene.closest_point([5.0; 3]).unwrap_err().kind(), ErrorKind::Unsupported);
+    let sweep = Sweep::new([5.0; 3], [0.0; 3], 1.0);
+    assert_eq!(scene.sweep(sweep).unwrap_err().kind(), ErrorKind::Unsupported);
+    let mut inside = Vec::new();
+    scene.inside(&[[2.0, 0.0, 0.0], [0.0, 2.0, 0.0]]).collect(&mut inside).unwrap();
+    assert_eq!(inside, [true, false]);
+}

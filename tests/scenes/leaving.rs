@@ -1,0 +1,129 @@
+//! Rays that start on a surface, and visibility.
+
+use crate::common::{Mesh, builder, items, map, narrow, placed, scene_of, vector, wide};
+use glam::{DMat4, DVec3};
+use lanecast::{Backend, Geometry, Ray, scalar};
+use lanecast_tests::Dice;
+
+const SCALES: [f64; 5] = [1e-15, 1e-4, 1.0, 1e5, 1e15];
+
+#[test]
+fn spawned_ray_leaves_its_surface_at_any_scale() {
+    let (mut dice, mesh) = (Dice::plain(1), Mesh::icosphere(1));
+    let ball = Geometry::spheres(&[[0.0, 0.0, 0.0, 1.0]]).unwrap();
+    let block = Geometry::boxes(&[[-1.0, -1.0, -1.0, 1.0, 1.0, 1.0]]).unwrap();
+    for scale in SCALES.repeat(12) {
+        let reach = dice.pick(&[0.0, 3.0, 1000.0]);
+        let map = DMat4::from_scale(DVec3::splat(scale)) * map(&mut dice, false, reach);
+        let by_hand = scene_of(&[mesh.mapped(map).geometry()]);
+        let scenes =
+            [by_hand, placed(&mesh.geometry(), map), placed(&ball, map), placed(&block, map)];
+        for (kind, scene) in scenes.iter().enumerate().cycle().take(200) {
+            let step = vector(&mut dice).normalize() * scale * dice.pick(&[30.0, 1000.0]);
+            let target = map.transform_point3(vector(&mut dice) * 0.3);
+            let ray = Ray::new(narrow(target - step), narrow(step));
+            let hit = scene.cast(ray).unwrap();
+            let (point, normal) = (scene.hit_point(&ray, &hit), wide(hit.normal()));
+            let out = narrow(normal + vector(&mut dice).normalize() * 0.99);
+            let bounce = scene.spawn(point, out);
+            assert_eq!(scene.cast(bounce), None, "kind {kind}, scale {scale}, reach {reach}");
+            assert_eq!(bounce, scalar::spawn(scene, point, out));
+            let exit = scene.cast(scene.spawn(point, narrow(target - wide(point)))).unwrap();
+            assert!(!exit.front() && exit.t() > 1.0, "kind {kind}: {exit:?}");
+        }
+    }
+}
+
+#[test]
+fn spawned_ray_sees_a_wall_close_by() {
+    let (mut dice, sheets) = (Dice::plain(2), Mesh::sheets([0.0, 2e-5].into_iter()));
+    for scale in SCALES.repeat(40) {
+        let map = DMat4::from_scale(DVec3::splat(scale)) * map(&mut dice, true, 1.0);
+        let point = narrow(map.transform_point3(vector(&mut dice).with_z(0.0) * 0.9));
+        for scene in [scene_of(&[sheets.mapped(map).geometry()]), placed(&sheets.geometry(), map)] {
+            let hit = scene.cast(scene.spawn(point, narrow(map.z_axis.truncate()))).unwrap();
+            assert!(hit.primitive() >= 2, "{hit:?}");
+        }
+    }
+}
+
+#[test]
+fn outward_directions_from_the_vertices_of_a_convex_mesh_are_unblocked() {
+    let (mut dice, ball, mut sums) = (Dice::plain(3), Mesh::icosphere(2), Vec::new());
+    for scale in SCALES.repeat(2) {
+        let map = DMat4::from_scale(DVec3::splat(scale)) * map(&mut dice, true, 20.0);
+        let mesh = ball.mapped(map);
+        for scene in [scene_of(&[mesh.geometry()]), placed(&ball.geometry(), map)] {
+            for &vertex in &mesh.vertices {
+                let out = (wide(vertex) - map.w_axis.truncate()).normalize();
+                let ways = [0; 16].map(|_| narrow(out + vector(&mut dice).normalize() * 0.99));
+                scene.visibility(&[vertex], &ways).collect(&mut sums).unwrap();
+                assert_eq!(sums, [16.0], "scale {scale}");
+            }
+        }
+    }
+}
+
+#[test]
+fn visibility_sums_the_unblocked_spawned_rays() {
+    let (mut dice, mut sums) = (Dice::plain(4), Vec::new());
+    for _ in 0..6 {
+        let mut items = items(&mut dice, false);
+        items.truncate(6);
+        let scene = builder(&items).build().unwrap();
+        let points: Vec<_> = (0..70).map(|i| items[i % items.len()].point(&mut dice)).collect();
+        let [normals, ways] =
+            [70, 90].map(|n| (0..n).map(|_| narrow(vector(&mut dice))).collect::<Vec<_>>());
+        let weights: Vec<_> = (0..90).map(|i| (i % 7) as f32).collect();
+        let sum = |(&point, &normal)| {
+            let facing =
+                ways.iter().zip(&weights).filter(|(way, _)| wide(**way).dot(wide(normal)) > 0.0);
+            let open = facing.filter(|(way, _)| {
+                scalar::cast(&scene, scalar::spawn(&scene, point, **way)).is_none()
+            });
+            open.map(|(_, weight)| weight).sum()
+        };
+        let expected: Vec<f32> = points.iter().zip(&normals).map(sum).collect();
+        for backend in Backend::available() {
+            let query = scene.visibility(&points, &ways).normals(&normals).weights(&weights);
+            query.backend(backend).threads(dice.pick(&[1, 3])).collect(&mut sums).unwrap();
+            assert_eq!(sums, expected);
+        }
+    }
+}
+
+#[test]
+fn visibility_obeys_its_options_and_refuses_bad_ones() {
+    let scene = scene_of(&[Mesh::sheets([0.0, 2.0].into_iter()).geometry()]);
+    let (ways, up) = ([[0.0, 0.0, 1.0], [4.0, 0.0, 3.0], [0.0, 0.0, -1.0]], [[0.0, 0.0, 2.0]]);
+    let (query, mut sums) = (scene.visibility(&[[0.0; 3]], &ways), Vec::new());
+    let facing = || query.clone().normals(&up);
+    let cases = [
+        (query.clone(), 2.0),
+        (facing(), 1.0),
+        (facing().by_cosine(), 0.6),
+        (facing().t_max(1.0), 2.0),
+        (facing().mask(0), 2.0),
+    ];
+    for (query, sum) in cases {
+        query.collect(&mut sums).unwrap();
+        assert_eq!(sums, [sum]);
+    }
+    let bad = [
+        query.clone().by_cosine(),
+        facing().weights(&[1.0]),
+        facing().normals(&[[0.0; 3]]),
+        facing().t_max(f32::NAN),
+    ];
+    assert!(bad.into_iter().all(|query| query.collect(&mut sums).is_err()));
+}
+
+#[test]
+fn visibility_does_not_store_its_rays() {
+    let (scene, mut sums) = (scene_of(&[Mesh::cube().geometry()]), Vec::new());
+    let (points, ways) = (vec![[5.0; 3]; 1000], vec![[1.0; 3]; 1000]);
+    let heap = allocation_counter::measure(|| {
+        scene.visibility(&points, &ways).threads(1).collect(&mut sums).unwrap();
+    });
+    assert!(heap.bytes_max < 2_000_000 && sums == [1000.0; 1000], "{heap:?}");
+}

@@ -1,0 +1,119 @@
+//! Scenes of instances against brute force, bit for bit.
+
+use crate::common::{builder, items, mask, rays};
+use lanecast::{
+    AllHits, AnyHits, Backend, Columns, Hit, HitCounts, Hits, Ray, Scene, Sweep, scalar,
+};
+use lanecast_tests::coherent::{Pattern, bundles};
+use lanecast_tests::{QUALITIES, compare::bits, for_all};
+
+pub fn brute_force(scene: &Scene, rays: &[Ray], masks: &[u32]) -> Vec<Vec<Hit>> {
+    rays.iter().zip(masks).map(|(&ray, &mask)| scalar::cast_all(scene, ray, mask)).collect()
+}
+
+/// Checks every ray query, singly and in a batch.
+pub fn check(
+    scene: &Scene,
+    (rays, masks): (&[Ray], &[u32]),
+    expected: &[Vec<Hit>],
+    threads: usize,
+) {
+    let (mut hits, mut depths, mut any) = (Hits::new(), Hits::new(), AnyHits::new());
+    let (mut all, mut counts) = (AllHits::new(), HitCounts::new());
+    let batch = || match masks.iter().all(|&mask| mask == masks[0]) {
+        true => scene.batch(rays).mask(masks[0]).threads(threads),
+        false => scene.batch(rays).masks(masks).threads(threads),
+    };
+    batch().closest(&mut hits).unwrap();
+    batch().columns(Columns::T).closest(&mut depths).unwrap();
+    batch().any(&mut any).unwrap();
+    batch().all(&mut all).unwrap();
+    batch().count(&mut counts).unwrap();
+    for (i, ((&ray, &mask), expected)) in rays.iter().zip(masks).zip(expected).enumerate() {
+        let (first, case) = (expected.first().copied(), (scene.backend(), ray, mask));
+        assert_eq!(bits(scene.cast_masked(ray, mask)), bits(first), "single {case:?}");
+        assert_eq!(bits(hits.get(i)), bits(first), "batch {case:?}");
+        assert_eq!(depths.t()[i].to_bits(), bits(first)[0], "t alone {case:?}");
+        assert_eq!(
+            [scene.cast_any_masked(ray, mask), any.hit()[i]],
+            [first.is_some(); 2],
+            "any {case:?}"
+        );
+        let listed = all.rows(i).map(|row| bits(all.hits().get(row)));
+        assert!(listed.eq(expected.iter().map(|&hit| bits(Some(hit)))), "all {case:?}");
+        assert_eq!(counts.counts()[i] as usize, expected.len(), "count {case:?}");
+    }
+    let invalid =
+        [hits.invalid_rays(), any.invalid_rays(), all.invalid_rays(), counts.invalid_rays()];
+    assert_eq!(invalid, [rays.iter().filter(|ray| !ray.is_valid()).count(); 4]);
+}
+
+fn check_rays(cases: u32, count: usize) {
+    for_all(cases, |dice| {
+        let items = items(dice, false);
+        let mut rays = rays(dice, &items, count);
+        for pattern in [Pattern::Fan, Pattern::Parallel, Pattern::Converging] {
+            let item = &items[dice.below(items.len())];
+            let bundle = bundles(dice, &item.shapes, pattern, count / 64);
+            rays.splice(0..0, bundle.into_iter().map(|ray| item.carry(ray)));
+        }
+        let same = dice.one_in(2).then(|| mask(dice));
+        let masks: Vec<_> = rays.iter().map(|_| same.unwrap_or_else(|| mask(dice))).collect();
+        let expected = brute_force(&builder(&items).build().unwrap(), &rays, &masks);
+        for backend in Backend::available() {
+            let builder = builder(&items).backend(backend).quality(dice.pick(&QUALITIES));
+            check(&builder.build().unwrap(), (&rays, &masks), &expected, dice.pick(&[0, 1, 3]));
+        }
+    });
+}
+
+#[test]
+fn rays_through_instances_match_brute_force() {
+    check_rays(100, 64);
+}
+
+#[test]
+fn batches_of_several_parts_match_brute_force() {
+    check_rays(8, 640);
+}
+
+#[test]
+fn closest_points_among_instances_match_brute_force() {
+    for_all(100, |dice| {
+        let items = items(dice, true);
+        let count = dice.pick(&[30, 30, 30, 30, 30, 300]);
+        let points: Vec<_> =
+            (0..count).map(|_| items[dice.below(items.len())].point(dice)).collect();
+        let scene = builder(&items).quality(dice.pick(&QUALITIES)).build().unwrap();
+        let expected: Vec<_> =
+            points.iter().map(|&p| scalar::closest_point(&scene, p).unwrap()).collect();
+        let mut found = Vec::new();
+        for backend in Backend::available() {
+            let query = scene.closest_points(&points).backend(backend);
+            query.threads(dice.pick(&[1, 3])).collect(&mut found).unwrap();
+            (0..count).for_each(|i| assert_eq!(found[i], expected[i], "{backend} {:?}", points[i]));
+        }
+        assert_eq!(scene.closest_point(points[0]).unwrap(), expected[0]);
+    });
+}
+
+#[test]
+fn sweeps_among_instances_match_brute_force() {
+    for_all(100, |dice| {
+        let (items, count) = (items(dice, true), dice.pick(&[20, 20, 20, 20, 20, 150]));
+        let sweep = |_| {
+            let [start, end] = [0; 2].map(|_| items[dice.below(items.len())].point(dice));
+            Sweep::new(start, end, (dice.frame.scale * dice.pick(&[0.0, 1e-3, 0.1])) as f32)
+        };
+        let sweeps: Vec<_> = (0..count).map(sweep).collect();
+        let scene = builder(&items).quality(dice.pick(&QUALITIES)).build().unwrap();
+        let expected: Vec<_> = sweeps.iter().map(|&s| scalar::sweep(&scene, s).unwrap()).collect();
+        let mut found = Vec::new();
+        for backend in Backend::available() {
+            let query = scene.sweeps(&sweeps).backend(backend);
+            query.threads(dice.pick(&[1, 3])).collect(&mut found).unwrap();
+            (0..count).for_each(|i| assert_eq!(found[i], expected[i], "{backend} {:?}", sweeps[i]));
+        }
+        assert_eq!(scene.sweep(sweeps[0]).unwrap(), expected[0]);
+    });
+}
