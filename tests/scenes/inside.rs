@@ -19,6 +19,27 @@ fn check_winding(scene: &Scene, points: &[[f32; 3]]) {
 }
 
 #[test]
+fn point_within_two_overlapping_boxes_is_inside() {
+    let (first, second) = (Mesh::cube(), Mesh::cube().mapped(DMat4::from_translation(DVec3::X)));
+    let mut both = first.clone();
+    both.vertices.extend(&second.vertices);
+    both.faces.extend(second.faces.iter().map(|face| face.map(|i| i + 8)));
+    for scene in [scene_of(&[both.geometry()]), scene_of(&[first.geometry(), second.geometry()])] {
+        let points = [-1.5, -1.0, -0.5, 0.5, 1.5, 2.5].map(|x| [x, 0.0, 0.0]);
+        assert_eq!(inside(&scene, &points), [false, true, true, true, true, false]);
+    }
+}
+
+#[test]
+fn vertices_and_points_on_edges_are_inside() {
+    let mut dice = Dice::plain(3);
+    let diagonal =
+        (0..200).map(|_| dice.signed() as f32).flat_map(|x| [[1.0, x, x], [x, -1.0, 1.0]]);
+    let points: Vec<_> = diagonal.chain(Mesh::cube().vertices).collect();
+    assert!(!inside(&scene_of(&[Mesh::cube().geometry()]), &points).contains(&false));
+}
+
+#[test]
 fn holes_change_the_sign_only_near_them() {
     let (mut dice, mut mesh) = (Dice::plain(1), Mesh::icosphere(3));
     let points: Vec<_> = (0..5000).map(|_| narrow(vector(&mut dice) * 1.2)).collect();

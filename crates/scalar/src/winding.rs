@@ -2,18 +2,21 @@
 //! Segmentation Using Generalized Winding Numbers" (2013).
 
 use crate::Primitives;
+use crate::exact::power_of_two;
 use crate::overlap::Rounded;
 use lanecast_core::{Triangle, Vec3};
 
 /// The share of all directions from a point that a triangle covers, positive from behind it, by the
-/// formula of Van Oosterom and Strackee (1983). It is infinite for a point exactly on the triangle.
+/// formula of Van Oosterom and Strackee (1983). It is infinite for a point on the triangle.
 #[inline]
 pub fn of_triangle(triangle: &Triangle, point: Vec3<f64>) -> f64 {
     let [a, b, c] = [triangle.a, triangle.b, triangle.c].map(|corner| Vec3::from(corner) - point);
     let [la, lb, lc] = [a, b, c].map(|v| v.dot(v).sqrt());
     let (sine, cosine) =
         (a.dot(b.cross(c)), la * lb * lc + a.dot(b) * lc + b.dot(c) * la + c.dot(a) * lb);
-    if sine == 0.0 && cosine <= 0.0 {
+    // On an edge both are zero but for their rounding, which would give any angle.
+    let rounding = la * lb * lc * power_of_two(-48);
+    if sine.abs() <= rounding && cosine <= rounding {
         f64::INFINITY
     } else {
         libm::atan2(sine, cosine) / std::f64::consts::TAU
