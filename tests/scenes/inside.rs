@@ -65,3 +65,16 @@ fn inside_follows_the_winding_number_among_instances() {
         check_winding(&builder.build().unwrap(), &points);
     });
 }
+
+#[test]
+fn inside_follows_the_winding_number_where_errors_add_up() {
+    // Seen from afar, each stack's dipole errs the same way, and closed cubes add no winding.
+    let mut dice = Dice::plain(2);
+    let stack = Mesh::sheets((0..100).map(|i| i as f32 * 1e-3)).geometry();
+    let half = Mesh { faces: Mesh::cube().faces[..6].repeat(40), ..Mesh::cube() }.geometry();
+    let cubes = Mesh { faces: Mesh::cube().faces.repeat(100), ..Mesh::cube() }.geometry();
+    for geometry in [stack, half, cubes] {
+        let points: Vec<_> = (0..1500).map(|_| narrow(vector(&mut dice) * 9.0)).collect();
+        check_winding(&scene_of(&[geometry]), &points);
+    }
+}

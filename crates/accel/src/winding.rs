@@ -1,6 +1,7 @@
 //! Winding numbers through a tree, with a far group of triangles taken as one dipole: Barill and
 //! others, "Fast Winding Numbers for Soups and Clouds" (2018).
 //!
+//! Each sum comes with a bound on its error, from the remainder of the dipole's Taylor series.
 //! The approximation depends on the tree, so this has one of its own, which is the same for every
 //! back end and quality.
 
@@ -22,6 +23,10 @@ struct Dipole {
     moment: Vec3<f64>,
     radius: f64,
     area: f64,
+    /// The size of the series' next term, at a distance of 1.
+    bend: f64,
+    /// The size of all later terms, at a distance of 1 from the group's sphere.
+    spread: f64,
     /// A leaf's triangles; empty for a fork.
     range: [u32; 2],
     /// The size of its subtree.
@@ -38,14 +43,18 @@ impl WindingTree {
         Self { triangles, nodes }
     }
 
-    /// The winding number at a point. Groups more than `far` times their radius away are dipoles.
-    pub fn winding(&self, point: Vec3<f64>, far: f64) -> f64 {
-        let (mut sum, mut i) = (0.0, 0);
+    /// The winding number at a point, and a bound on its error. Groups more than `far` times their
+    /// radius away, which must be over 1, are dipoles.
+    pub fn winding(&self, point: Vec3<f64>, far: f64) -> [f64; 2] {
+        let (mut sum, mut error, mut i) = (0.0, 0.0, 0);
         while let Some(node) = self.nodes.get(i) {
             let step = node.center - point;
             let square = step.dot(step);
             if square > (far * node.radius) * (far * node.radius) {
-                sum += node.moment.dot(step) / (square * square.sqrt());
+                let distance = square.sqrt();
+                let (cube, gap) = (square * distance, distance - node.radius);
+                sum += node.moment.dot(step) / cube;
+                error += node.bend / cube + node.spread / ((gap * gap) * (gap * gap));
                 i += node.nodes as usize;
             } else {
                 let own = &self.triangles[node.range[0] as usize..node.range[1] as usize];
@@ -53,7 +62,7 @@ impl WindingTree {
                 i += 1;
             }
         }
-        sum
+        [sum, error]
     }
 }
 
@@ -83,9 +92,30 @@ fn grow(triangles: &mut [Triangle], start: usize, nodes: &mut Vec<Dipole>) -> Di
         .flat_map(|t| [t.a, t.b, t.c])
         .map(|corner| Vec3::from(corner) - node.center);
     node.radius = corners.map(|step| step.dot(step)).fold(0.0, f64::max).sqrt();
+    [node.bend, node.spread] = remainder(triangles, node.center);
     node.nodes = (nodes.len() - place) as u32;
     nodes[place] = node;
     node
+}
+
+/// A group's `bend` and `spread`. The second derivative of `1 / r` has a Frobenius norm of `√6 / r³`,
+/// and the third is at most `6 / r⁴` along any unit vectors.
+fn remainder(triangles: &[Triangle], center: Vec3<f64>) -> [f64; 2] {
+    let (mut rows, mut inertia) = ([Vec3::<f64>::default(); 3], 0.0);
+    for triangle in triangles {
+        let own = dipole(triangle);
+        let step = own.center - center;
+        for (row, along) in rows.iter_mut().zip(step.to_array()) {
+            *row = *row + own.moment * along;
+        }
+        let arms = [triangle.a, triangle.b, triangle.c].map(|v| Vec3::from(v) - own.center);
+        inertia += own.area * (step.dot(step) + squares(arms) / 12.0);
+    }
+    [(6.0 * squares(rows)).sqrt(), 3.0 * inertia]
+}
+
+fn squares(vectors: [Vec3<f64>; 3]) -> f64 {
+    vectors.iter().map(|v| v.dot(*v)).sum()
 }
 
 fn dipole(triangle: &Triangle) -> Dipole {

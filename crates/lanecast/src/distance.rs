@@ -8,8 +8,8 @@ use lanecast_scalar::{Primitives, winding, with_placed, with_primitive};
 use lanecast_simd::Isa;
 
 /// Each pass takes groups of triangles that are this many radii away as dipoles, and settles the
-/// points whose winding number is then at least this far from a half.
-const PASSES: [(f64, f64); 3] = [(2.0, 0.3), (6.0, 0.04), (32.0, 0.0)];
+/// points whose winding number is then further from a half than its error. The last has no error.
+const PASSES: [f64; 5] = [3.0, 5.0, 12.0, 48.0, f64::INFINITY];
 
 /// The point of a scene's surfaces that is nearest to another point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -158,14 +158,13 @@ impl Scene {
     }
 
     fn holds(&self, isa: Option<Isa>, point: Vec3<f64>) -> bool {
-        let size = |far: f64| {
-            self.objects().map(|(_, object)| mesh_winding(object, point, far)).sum::<f64>().abs()
+        let settle = |&far: &f64| {
+            let each = self.objects().map(|(_, object)| mesh_winding(object, point, far));
+            let [sum, error] = each.fold([0.0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]);
+            let excess = sum.abs() - 0.5;
+            (excess.abs() >= error).then_some(excess > 0.0)
         };
-        let settled = PASSES
-            .iter()
-            .map(|&(far, margin)| (size(far) - 0.5, margin))
-            .find(|(excess, margin)| excess.abs() >= *margin);
-        self.in_solid(isa, point) || settled.is_some_and(|(excess, _)| excess > 0.0)
+        self.in_solid(isa, point) || PASSES.iter().find_map(settle) == Some(true)
     }
 
     /// Whether a sphere or box holds the point. Any that does is in a leaf whose box does.
@@ -191,8 +190,8 @@ impl Scene {
     }
 }
 
-fn mesh_winding(object: &Object, point: Vec3<f64>, far: f64) -> f64 {
-    let Primitives::Triangles { vertices, faces } = object.primitives() else { return 0.0 };
+fn mesh_winding(object: &Object, point: Vec3<f64>, far: f64) -> [f64; 2] {
+    let Primitives::Triangles { vertices, faces } = object.primitives() else { return [0.0; 2] };
     let build = || {
         WindingTree::new(faces.iter().map(|&face| Primitives::triangle(vertices, face)).collect())
     };

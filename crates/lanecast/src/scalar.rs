@@ -109,7 +109,7 @@ pub fn closest_point(
 
 /// The winding number at a point, summed over every triangle; infinite in a sphere or box, or on a
 /// triangle. [`Scene::inside`] says whether its size is over a half, wherever it is not within a
-/// thousandth of that.
+/// millionth of that.
 ///
 /// # Errors
 /// A point that is not finite.
