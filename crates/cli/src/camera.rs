@@ -1,7 +1,7 @@
 //! The CAMERA arguments, and framing a scene where they give no position.
 
 use glam::{DVec3, Vec3};
-use lanecast::{Aabb, Camera, Pose};
+use lanecast::{Aabb, Camera, Origin, Pose};
 
 use crate::exit::Usage;
 
@@ -16,11 +16,11 @@ pub struct CameraOptions {
     /// Where the camera is
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true,
           requires = "target")]
-    eye: Option<Vec3>,
+    eye: Option<DVec3>,
     /// What it looks at
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true,
           requires = "eye")]
-    target: Option<Vec3>,
+    target: Option<DVec3>,
     /// The direction that is up [default: 0,1,0]
     #[arg(long, value_name = "X,Y,Z", value_parser = direction, allow_hyphen_values = true)]
     up: Option<Vec3>,
@@ -50,9 +50,20 @@ impl View {
 }
 
 impl CameraOptions {
-    /// The view that `--eye` and `--target` give, if they are there.
-    pub fn placed(&self) -> Result<Option<View>, Usage> {
+    /// The position that `--eye` gives, in the user's frame.
+    pub fn eye(&self) -> Option<[f64; 3]> {
+        self.eye.map(DVec3::into)
+    }
+
+    /// An origin for checking the view before the scene is known.
+    pub fn own_origin(&self) -> Origin {
+        Origin::for_points(self.eye)
+    }
+
+    /// The view that `--eye` and `--target` give in the scene's frame, if they are there.
+    pub fn placed(&self, origin: Origin) -> Result<Option<View>, Usage> {
         let Some((eye, target)) = self.eye.zip(self.target) else { return Ok(None) };
+        let [eye, target] = [eye, target].map(|point| Vec3::from(origin.to_scene(point)));
         let vertical = eye.x == target.x && eye.z == target.z;
         let up = self.up.unwrap_or(if vertical { Vec3::NEG_Z } else { Vec3::Y });
         let fov = self.fov.unwrap_or(PLACED_FOV);
@@ -97,16 +108,22 @@ impl CameraOptions {
     }
 }
 
-fn point(text: &str) -> Result<Vec3, &'static str> {
-    let finite = |part: &str| part.trim().parse().ok().filter(|x: &f32| x.is_finite());
+/// A number whose cast is the `f32` nearest to the text, which rounding twice can miss.
+fn finite(text: &str) -> Option<f64> {
+    let (wide, nearest): (f64, f32) = (text.trim().parse().ok()?, text.trim().parse().ok()?);
+    let candidates = [wide, wide.next_up(), wide.next_down()];
+    candidates.into_iter().find(|&x| x as f32 == nearest && nearest.is_finite())
+}
+
+fn point(text: &str) -> Result<DVec3, &'static str> {
     match text.split(',').map(finite).collect::<Vec<_>>()[..] {
-        [Some(x), Some(y), Some(z)] => Ok(Vec3::new(x, y, z)),
+        [Some(x), Some(y), Some(z)] => Ok(DVec3::new(x, y, z)),
         _ => Err("expected three finite numbers, such as 0,-1.5,2"),
     }
 }
 
 fn direction(text: &str) -> Result<Vec3, &'static str> {
-    Some(point(text)?).filter(|&v| v != Vec3::ZERO).ok_or("a direction cannot be zero")
+    Some(point(text)?.as_vec3()).filter(|&v| v != Vec3::ZERO).ok_or("a direction cannot be zero")
 }
 
 fn degrees(text: &str) -> Result<f32, &'static str> {

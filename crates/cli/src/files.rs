@@ -12,6 +12,11 @@ pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// What messages call an input.
+pub fn name(path: &Path) -> String {
+    if is_standard(path) { "standard input".into() } else { path.display().to_string() }
+}
+
 pub fn open_table<const N: usize>(path: &Path, layout: Layout<N>) -> Result<TableReader<N>> {
     Ok(match is_standard(path) {
         true => TableReader::new(io::stdin(), "standard input", layout)?,

@@ -4,6 +4,7 @@
 
 mod bench;
 mod camera;
+mod cloud;
 mod commands;
 pub mod demo;
 mod exit;
@@ -11,6 +12,7 @@ mod files;
 mod render;
 mod scene;
 mod session;
+mod survey;
 mod volumes;
 
 use std::process::ExitCode;

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command, value_parser};
-use lanecast::{Geometry, Scene};
-use lanecast_io::{Layout, Model};
+use lanecast::{Geometry, Origin, Scene};
+use lanecast_io::{Layout, Mesh, Model};
 
-use crate::files::open_table;
 use crate::session::{Session, timed};
+use crate::survey::{self, Rows};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -56,13 +56,50 @@ impl SceneFiles {
         self.0.iter().map(|(_, path)| path.as_path())
     }
 
-    pub fn load(&self, session: &mut Session) -> Result<Vec<Object>> {
-        let mut objects = Vec::new();
+    /// The objects about an origin that suits both them and the `viewpoints`.
+    pub fn load(
+        &self,
+        viewpoints: impl IntoIterator<Item = [f64; 3]>,
+        session: &mut Session,
+    ) -> Result<(Vec<Object>, Origin)> {
+        let contents = self.read(session)?;
+        let origin = timed(&mut session.stats.load, || contents.origin(viewpoints));
+        Ok((contents.into_objects(origin, session)?, origin))
+    }
+
+    pub fn read(&self, session: &mut Session) -> Result<Contents> {
+        let mut contents = Vec::new();
         for &(kind, ref path) in &self.0 {
             let source = path.display().to_string();
             session.stage(format!("Reading {source}"), None);
-            for geometry in timed(&mut session.stats.load, || read(kind, path))? {
-                let geometry = geometry.with_context(|| source.clone())?;
+            let content = timed(&mut session.stats.load, || Content::read(kind, path))?;
+            contents.push((source, kind, content));
+        }
+        Ok(Contents(contents))
+    }
+}
+
+/// What a scene's files hold, before any rounding.
+pub struct Contents(Vec<(String, Kind, Content)>);
+
+impl Contents {
+    pub fn origin(&self, viewpoints: impl IntoIterator<Item = [f64; 3]>) -> Origin {
+        survey::origin(self.0.iter().flat_map(|(.., content)| content.points()).chain(viewpoints))
+    }
+
+    pub fn fits_f32(&self) -> bool {
+        self.0.iter().all(|(.., content)| match content {
+            Content::Model(_) => content.points().all(|point| survey::fits_f32(&point)),
+            Content::Spheres(rows) => rows.fits_f32(),
+            Content::Boxes(rows) => rows.fits_f32(),
+        })
+    }
+
+    pub fn into_objects(self, origin: Origin, session: &mut Session) -> Result<Vec<Object>> {
+        let mut objects = Vec::new();
+        for (source, kind, content) in self.0 {
+            let make = || survey::checked(origin, |origin| content.geometries(origin));
+            for geometry in timed(&mut session.stats.load, make).with_context(|| source.clone())? {
                 objects.push(Object { source: source.clone(), kind, geometry });
             }
         }
@@ -70,22 +107,51 @@ impl SceneFiles {
     }
 }
 
-fn read(kind: Kind, path: &Path) -> Result<Vec<Result<Geometry, lanecast::Error>>> {
-    Ok(match kind {
-        Kind::Triangles => {
-            let model = Model::load(path)?;
-            let meshes = model.meshes().iter();
-            meshes.map(|mesh| Geometry::triangles(mesh.vertices(), mesh.triangles())).collect()
-        }
-        Kind::Spheres => vec![Geometry::spheres(&open_table(path, Layout::SPHERES)?.read_all()?)],
-        Kind::Boxes => vec![Geometry::boxes(&open_table(path, Layout::BOXES)?.read_all()?)],
-    })
+enum Content {
+    Model(Model),
+    Spheres(Rows<4>),
+    Boxes(Rows<6>),
 }
 
-pub fn build(objects: &[Object], session: &mut Session) -> Result<Scene> {
+impl Content {
+    fn read(kind: Kind, path: &Path) -> Result<Self> {
+        Ok(match kind {
+            Kind::Triangles => Self::Model(Model::load(path)?),
+            Kind::Spheres => Self::Spheres(Rows::read(path, Layout::SPHERES)?),
+            Kind::Boxes => Self::Boxes(Rows::read(path, Layout::BOXES)?),
+        })
+    }
+
+    /// Points that have the same bounds.
+    fn points(&self) -> Box<dyn Iterator<Item = [f64; 3]> + '_> {
+        match self {
+            Self::Model(model) => Box::new(model.meshes().iter().flat_map(Mesh::precise_vertices)),
+            Self::Spheres(rows) => Box::new(rows.corners()),
+            Self::Boxes(rows) => Box::new(rows.corners()),
+        }
+    }
+
+    fn geometries(&self, origin: Origin) -> Result<Vec<Geometry>, lanecast::Error> {
+        let triangles = |mesh: &Mesh| {
+            if origin == Origin::ZERO {
+                return Geometry::triangles(mesh.vertices(), mesh.triangles());
+            }
+            let vertices = Vec::from_iter(mesh.precise_vertices().map(|p| origin.to_scene(p)));
+            Geometry::triangles(&vertices, mesh.triangles())
+        };
+        match self {
+            Self::Model(model) => model.meshes().iter().map(triangles).collect(),
+            Self::Spheres(rows) => Ok(vec![Geometry::spheres(&rows.to_scene(origin))?]),
+            Self::Boxes(rows) => Ok(vec![Geometry::boxes(&rows.to_scene(origin))?]),
+        }
+    }
+}
+
+pub fn build(objects: &[Object], origin: Origin, session: &mut Session) -> Result<Scene> {
     session.stage("Building the tree", None);
     let settings = &session.settings;
-    let mut builder = Scene::builder().quality(settings.quality).backend(settings.backend);
+    let mut builder =
+        Scene::builder().quality(settings.quality).backend(settings.backend).origin(origin);
     for object in objects {
         builder.add(&object.geometry);
     }

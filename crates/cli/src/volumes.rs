@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use lanecast::{Visible, Volumes};
+use lanecast::{Origin, Visible, Volumes};
 use lanecast_io::Layout;
 
-use crate::files::{self, open_table};
+use crate::files;
 use crate::session::{Session, timed};
+use crate::survey::{self, Rows};
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
@@ -39,21 +40,41 @@ impl VolumeFile {
         self.boxes.as_deref().or(self.spheres.as_deref()).expect("the parser requires one")
     }
 
-    /// Reads and checks a table of this argument's kind.
-    pub fn load(&self, path: &Path, session: &mut Session) -> Result<Table> {
-        let name = match files::is_standard(path) {
-            true => "standard input".into(),
-            false => path.display().to_string(),
-        };
-        session.stage(format!("Reading {name}"), None);
-        timed(&mut session.stats.load, || {
-            let table = match self.boxes {
-                Some(_) => Table::Boxes(open_table(path, Layout::BOXES)?.read_all()?),
-                None => Table::Spheres(open_table(path, Layout::SPHERES)?.read_all()?),
-            };
-            // With no frustum this only checks the rows, while their file is known.
-            lanecast::cull(&[], table.volumes()).visible(&mut Visible::new()).context(name)?;
-            Ok(table)
-        })
+    /// Reads and checks tables of this argument's kind, about one origin for them and the `eye`.
+    pub fn load(
+        &self,
+        paths: &[&Path],
+        eye: Option<[f64; 3]>,
+        session: &mut Session,
+    ) -> Result<(Vec<Table>, Origin)> {
+        match self.boxes {
+            Some(_) => load(paths, (Layout::BOXES, Table::Boxes), eye, session),
+            None => load(paths, (Layout::SPHERES, Table::Spheres), eye, session),
+        }
     }
+}
+
+fn load<const N: usize>(
+    paths: &[&Path],
+    (layout, wrap): (Layout<N>, impl Fn(Vec<[f32; N]>) -> Table),
+    eye: Option<[f64; 3]>,
+    session: &mut Session,
+) -> Result<(Vec<Table>, Origin)> {
+    let mut all = Vec::new();
+    for path in paths {
+        session.stage(format!("Reading {}", files::name(path)), None);
+        all.push(timed(&mut session.stats.load, || Rows::read(path, layout))?);
+    }
+    timed(&mut session.stats.load, || {
+        let origin = survey::origin(all.iter().flat_map(Rows::corners).chain(eye));
+        let convert = |(rows, path): (Rows<N>, &&Path)| {
+            survey::checked(origin, |origin| {
+                let table = wrap(rows.to_scene(origin));
+                // With no frustum this only checks the rows, while their file is known.
+                let check = lanecast::cull(&[], table.volumes()).visible(&mut Visible::new());
+                check.with_context(|| files::name(path)).map(|()| table)
+            })
+        };
+        Ok((all.into_iter().zip(paths).map(convert).collect::<Result<_>>()?, origin))
+    })
 }

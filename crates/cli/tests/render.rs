@@ -93,3 +93,13 @@ fn impossible_picture_is_bad_usage() {
         assert!(!folder.path("a.png").exists());
     }
 }
+
+#[test]
+fn occlusion_leaves_a_convex_shape_white_at_any_scale() {
+    let folder = Folder::new();
+    for scale in [1e-12, 1.0, 1e12] {
+        folder.write("ball.csv", format!("{},0,0,{scale}", 0.3 * scale));
+        let rows = render(&folder, "--spheres ball.csv --shade occlusion");
+        assert!(rows.concat().iter().all(|&pixel| pixel == [255; 3]), "{scale}");
+    }
+}

@@ -114,9 +114,9 @@ impl Origin {
         geometry: Self,
     ) -> Result<Transform, Error> {
         let mut columns = columns.into();
-        for i in 0..3 {
+        for (i, own) in self.0.into_iter().enumerate() {
             let moved: f64 = (0..3).map(|j| columns[j][i] * geometry.0[j]).sum();
-            columns[3][i] += moved - self.0[i];
+            columns[3][i] += moved - own;
         }
         Transform::from_matrix(columns.map(|column| column.map(|x| x as f32)))
     }

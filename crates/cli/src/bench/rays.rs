@@ -28,7 +28,7 @@ impl Workload {
             let demo = Demo::generate();
             ("built-in".into(), demo.geometries()?.into(), Some(demo.view))
         } else {
-            let objects = files.load(session)?;
+            let (objects, _) = files.load([], session)?;
             let names: Vec<_> = objects.iter().map(|object| object.source.as_str()).collect();
             (
                 names.join(", "),

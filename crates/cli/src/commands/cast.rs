@@ -3,8 +3,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use indicatif::ProgressDrawTarget;
-use lanecast::{AnyHits, Hits};
-use lanecast_io::{Layout, TableWriter, Value, ValueType};
+use lanecast::{AllHits, AnyHits, Hits, Origin};
+use lanecast_io::{Layout, TableReader, TableWriter, Value, ValueType};
 
 use crate::exit::say;
 use crate::files;
@@ -13,6 +13,10 @@ use crate::session::{Session, grouped, timed};
 
 /// Rays in memory at once. With their hits they take under 20 MB, and keep many cores busy.
 const BLOCK_RAYS: usize = 1 << 18;
+/// Rays whose hits are all in memory at once. Each may have hundreds.
+const ALL_RAYS: usize = 1 << 14;
+/// Rays that are held as `f64` at once.
+const PRECISE_RAYS: usize = 1 << 12;
 
 #[derive(clap::Args)]
 pub struct Cast {
@@ -35,13 +39,15 @@ enum Query {
     Closest,
     /// Whether there is a hit: ray,hit
     Any,
+    /// Every hit, a row each, with the columns of closest
+    All,
 }
 
 impl Query {
     fn columns(self) -> &'static [(&'static str, ValueType)] {
         use ValueType::{Bool, F32, U32, U64};
         match self {
-            Self::Closest => &[
+            Self::Closest | Self::All => &[
                 ("ray", U64),
                 ("t", F32),
                 ("object", U32),
@@ -63,7 +69,14 @@ impl Cast {
         // A wrong name should not wait for the scene to be built.
         let mut table = files::open_table(&self.rays, Layout::RAYS)?;
         let mut out = files::create_table(&self.out, self.query.columns())?;
-        let scene = scene::build(&self.scene.load(session)?, session)?;
+        let contents = self.scene.read(session)?;
+        // Rays come too late to have a say in the origin, so one could round those that are `f32`.
+        let origin =
+            timed(&mut session.stats.load, || match table.is_f32() && contents.fits_f32() {
+                true => Origin::ZERO,
+                false => contents.origin([]),
+            });
+        let scene = scene::build(&contents.into_objects(origin, session)?, origin, session)?;
 
         if files::is_standard(&self.out) && io::stdout().is_terminal() {
             session.progress.finish_and_clear();
@@ -72,14 +85,28 @@ impl Cast {
         session.stage("Casting", table.total_rows());
         let Session { stats, progress, .. } = session;
         let (mut rays, mut hits, mut any_hits) = (Vec::new(), Hits::new(), AnyHits::new());
-        let mut invalid = 0;
-        while timed(&mut stats.load, || table.read_block(&mut rays, BLOCK_RAYS))? > 0 {
+        let (mut all_hits, mut invalid) = (AllHits::new(), 0);
+        while timed(&mut stats.load, || read_rays(&mut table, origin, &mut rays))? > 0 {
             let batch = scene.batch(rays.as_slice());
             match self.query {
                 Query::Closest => {
                     timed(&mut stats.query, || batch.closest(&mut hits))?;
                     invalid += hits.invalid_rays() as u64;
-                    write_closest(&mut out, stats.rays, &hits)?;
+                    for (ray, row) in (stats.rays..).zip(0..hits.len()) {
+                        write_hit(&mut out, ray, &hits, row)?;
+                    }
+                }
+                Query::All => {
+                    for (first, rays) in (stats.rays..).step_by(ALL_RAYS).zip(rays.chunks(ALL_RAYS))
+                    {
+                        timed(&mut stats.query, || scene.batch(rays).all(&mut all_hits))?;
+                        invalid += all_hits.invalid_rays() as u64;
+                        for (ray, index) in (first..).zip(0..rays.len()) {
+                            for row in all_hits.rows(index) {
+                                write_hit(&mut out, ray, all_hits.hits(), row)?;
+                            }
+                        }
+                    }
                 }
                 Query::Any => {
                     timed(&mut stats.query, || batch.any(&mut any_hits))?;
@@ -106,13 +133,30 @@ impl Cast {
     }
 }
 
-fn write_closest(out: &mut TableWriter, first_ray: u64, hits: &Hits) -> Result<()> {
-    use Value::{F32, U32, U64};
-    for i in 0..hits.len() {
-        let ray = U64(first_ray + i as u64);
-        let (object, primitive) = (U32(hits.object()[i]), U32(hits.primitive()[i]));
-        let ([u, v], [nx, ny, nz]) = (hits.uv()[i].map(F32), hits.normal()[i].map(F32));
-        out.write_row(&[ray, F32(hits.t()[i]), object, primitive, u, v, nx, ny, nz])?;
+/// Replaces `rays` with the next block, in the scene's frame, and returns its length.
+fn read_rays(
+    table: &mut TableReader<8>,
+    origin: Origin,
+    rays: &mut Vec<[f32; 8]>,
+) -> Result<usize> {
+    if origin == Origin::ZERO {
+        return Ok(table.read_block(rays, BLOCK_RAYS)?);
     }
-    Ok(())
+    rays.clear();
+    let mut rows = Vec::new();
+    while rays.len() < BLOCK_RAYS && table.read_precise_block(&mut rows, PRECISE_RAYS)? > 0 {
+        rays.extend(rows.iter().map(|row| {
+            let mut ray = row.map(|x| x as f32);
+            ray[..3].copy_from_slice(&origin.to_scene([row[0], row[1], row[2]]));
+            ray
+        }));
+    }
+    Ok(rays.len())
+}
+
+fn write_hit(out: &mut TableWriter, ray: u64, hits: &Hits, row: usize) -> Result<()> {
+    use Value::{F32, U32, U64};
+    let (object, primitive) = (U32(hits.object()[row]), U32(hits.primitive()[row]));
+    let ([u, v], [nx, ny, nz]) = (hits.uv()[row].map(F32), hits.normal()[row].map(F32));
+    Ok(out.write_row(&[U64(ray), F32(hits.t()[row]), object, primitive, u, v, nx, ny, nz])?)
 }

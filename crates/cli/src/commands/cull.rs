@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use lanecast::packet::Kernels;
-use lanecast::{Frustum, Pose, Visible};
+use lanecast::{Frustum, Origin, Pose, Visible};
 use lanecast_io::Value;
 
 use crate::camera::CameraOptions;
@@ -36,23 +36,26 @@ pub struct Cull {
 
 impl Cull {
     pub fn run(self, session: &mut Session) -> Result<()> {
-        let frustum = self.frustum()?;
+        // Bad usage should not wait for the table.
+        self.frustum(self.camera.own_origin())?;
         files::check([self.set.path()].into_iter(), Some(&self.out))?;
         let mut out = files::create_indices(&self.out, &["index"])?;
         session.stats.backend = Kernels::new(session.settings.backend)?.backend();
-        let table = self.set.load(self.set.path(), session)?;
+        let (tables, origin) = self.set.load(&[self.set.path()], self.camera.eye(), session)?;
+        let frustum = self.frustum(origin)?;
 
         session.stage("Culling", None);
         let mut visible = Visible::new();
-        let culling = lanecast::cull(&frustum, table.volumes()).backend(session.stats.backend);
+        let culling = lanecast::cull(&frustum, tables[0].volumes()).backend(session.stats.backend);
         timed(&mut session.stats.query, || culling.visible(&mut visible))?;
         session.progress.finish_and_clear();
         visible.get(0).iter().try_for_each(|&index| out.write_row(&[Value::U32(index)]))?;
         Ok(out.finish()?)
     }
 
-    fn frustum(&self) -> Result<Frustum, Usage> {
-        let view = self.camera.placed()?.ok_or(Usage("cull needs --eye and --target".into()))?;
+    fn frustum(&self, origin: Origin) -> Result<Frustum, Usage> {
+        let view =
+            self.camera.placed(origin)?.ok_or(Usage("cull needs --eye and --target".into()))?;
         let frustum = Pose::look_at(view.eye, view.target, view.up)
             .and_then(|pose| Frustum::perspective(pose, view.fov, self.aspect, self.near, self.far))
             .map_err(|error| Usage(error.to_string()))?;

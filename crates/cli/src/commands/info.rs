@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
-use lanecast::Scene;
+use lanecast::{Origin, Scene};
 use serde_json::json;
 
 use crate::files;
@@ -20,8 +20,8 @@ pub struct Info {
 impl Info {
     pub fn run(self, session: &mut Session) -> Result<()> {
         files::check(self.scene.paths(), None)?;
-        let objects = self.scene.load(session)?;
-        let scene = scene::build(&objects, session)?;
+        let (objects, origin) = self.scene.load([], session)?;
+        let scene = scene::build(&objects, origin, session)?;
         session.progress.finish_and_clear();
         let report = if self.json { as_json(&objects, &scene) } else { as_text(&objects, &scene) };
         writeln!(io::stdout(), "{report}").context("standard output")
@@ -32,7 +32,8 @@ fn as_json(objects: &[Object], scene: &Scene) -> String {
     let describe = |Object { source, kind, geometry }: &Object| json!({ "file": source, "kind": kind.name(), "primitives": geometry.len() });
     let mut report = json!({
         "objects": objects.iter().map(describe).collect::<Vec<_>>(),
-        "bounds": scene.bounds().map(|bounds| [bounds.min, bounds.max]),
+        "bounds": scene.bounds().map(|bounds| [bounds.min, bounds.max].map(|p| scene.origin().to_user(p))),
+        "origin": scene.origin().position(),
         "tree_bytes": scene.tree_bytes(),
         "backend": scene.backend().to_string(),
     });
@@ -51,7 +52,16 @@ fn as_text(objects: &[Object], scene: &Scene) -> String {
     for kind in Kind::ALL {
         line(kind.name(), count(objects, kind).to_string());
     }
-    line("bounds", scene.bounds().map_or("none".into(), |b| format!("{:?} to {:?}", b.min, b.max)));
+    let origin = scene.origin();
+    let corner = |point: [f32; 3]| match origin {
+        Origin::ZERO => format!("{point:?}"),
+        _ => format!("{:.5?}", origin.to_user(point)),
+    };
+    let bounds = scene.bounds().map(|b| format!("{} to {}", corner(b.min), corner(b.max)));
+    line("bounds", bounds.unwrap_or("none".into()));
+    if origin != Origin::ZERO {
+        line("origin", format!("{:?}", origin.position()));
+    }
     line("tree", indicatif::HumanBytes(scene.tree_bytes() as u64).to_string());
     line("back end", scene.backend().to_string());
     lines.join("\n")

@@ -6,6 +6,7 @@ mod cull;
 mod info;
 mod pairs;
 mod render;
+mod scan;
 
 use crate::session::Session;
 
@@ -17,6 +18,8 @@ pub enum Command {
     Cast(cast::Cast),
     /// Draw a scene, or the built-in one, as a PNG
     Render(render::Render),
+    /// Scan a scene with a spinning lidar, into a point cloud
+    Scan(scan::Scan),
     /// List the boxes or spheres that overlap
     Pairs(pairs::Pairs),
     /// List the boxes or spheres that a camera sees
@@ -31,6 +34,7 @@ impl Command {
             Self::Info(command) => command.run(session),
             Self::Cast(command) => command.run(session),
             Self::Render(command) => command.run(session),
+            Self::Scan(command) => command.run(session),
             Self::Pairs(command) => command.run(session),
             Self::Cull(command) => command.run(session),
             Self::Bench(command) => command.run(session),

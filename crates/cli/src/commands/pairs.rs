@@ -34,13 +34,13 @@ impl Pairs {
             backend => backend,
         };
         session.stats.backend = backend;
-        let first = set.load(set.path(), session)?;
-        let second = with.map(|path| set.load(&path, session)).transpose()?;
+        let paths = Vec::from_iter([set.path()].into_iter().chain(with.as_deref()));
+        let (tables, _) = set.load(&paths, None, session)?;
 
         session.stage("Finding pairs", None);
-        let query = match &second {
-            None => overlapping_pairs(first.volumes()),
-            Some(second) => overlapping_pairs_between(first.volumes(), second.volumes()),
+        let query = match tables.get(1) {
+            None => overlapping_pairs(tables[0].volumes()),
+            Some(second) => overlapping_pairs_between(tables[0].volumes(), second.volumes()),
         };
         let mut pairs = lanecast::Pairs::new();
         let search = || query.backend(backend).limit(limit).collect(&mut pairs);

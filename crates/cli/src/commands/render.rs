@@ -2,6 +2,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use lanecast::Origin;
 use lanecast_io::OutputFile;
 
 use crate::camera::CameraOptions;
@@ -39,16 +40,17 @@ pub struct Render {
 impl Render {
     pub fn run(self, session: &mut Session) -> Result<()> {
         files::check(self.scene.paths(), Some(&self.out))?;
-        let placed = self.camera.placed()?;
+        // Bad usage should not wait for the scene.
+        self.camera.placed(self.camera.own_origin())?;
         let mut out = OutputFile::create(&self.out)?;
         let demo = self.scene.is_empty().then(|| timed(&mut session.stats.load, Demo::generate));
-        let objects = match &demo {
-            Some(demo) => timed(&mut session.stats.load, || demo_objects(demo))?,
-            None => self.scene.load(session)?,
+        let (objects, origin) = match &demo {
+            Some(demo) => (timed(&mut session.stats.load, || demo_objects(demo))?, Origin::ZERO),
+            None => self.scene.load(self.camera.eye(), session)?,
         };
-        let scene = scene::build(&objects, session)?;
+        let scene = scene::build(&objects, origin, session)?;
 
-        let view = match (placed, &demo) {
+        let view = match (self.camera.placed(origin)?, &demo) {
             (Some(view), _) => view,
             (None, Some(demo)) => self.camera.adjust(demo.view),
             (None, None) => self.camera.frame(scene.bounds(), self.size),

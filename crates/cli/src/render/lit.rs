@@ -7,7 +7,6 @@ use lanecast::{AnyHits, Columns, Hits, Ray};
 use rayon::prelude::*;
 
 use super::color::{expose, to_byte};
-use super::lens::Lens;
 use super::light::{Light, SUNLIGHT};
 use super::sampling::{self, Disc};
 use super::{Job, Picture, Shade};
@@ -22,12 +21,13 @@ const MAX_BOUNCES: u32 = 2;
 const SKY_REACH: f32 = 0.05;
 /// Stands in for the light that bounces off whatever hides the sky.
 const BOUNCE: Vec3 = Vec3::new(0.24, 0.19, 0.15);
-/// Lifts a new ray off its surface, as a share of the magnitudes that were rounded to find it.
+/// Lifts a lit picture's rays off their surface, as a share of the magnitudes that were rounded to
+/// find it. That saves casting them twice; occlusion is data, so it spawns them instead.
 const LIFT: f32 = 8.0 * f32::EPSILON;
 
 pub fn render(job: &Job, progress: &ProgressBar) -> Result<Picture> {
     let [width, height] = job.size;
-    let lens = Lens::new(&job.view, job.size)?;
+    let camera = job.view.camera(job.size)?;
     let diagonal = job.scene.bounds().map_or(0.0, |bounds| {
         Vec3::from(bounds.min).as_dvec3().distance(Vec3::from(bounds.max).as_dvec3()) as f32
     });
@@ -49,7 +49,7 @@ pub fn render(job: &Job, progress: &ProgressBar) -> Result<Picture> {
             let places = || (top..height.min(top + TILE)).flat_map(row);
             for [x, y] in places() {
                 for (sample, &offset) in (0..).zip(&offsets) {
-                    let ray = lens.ray(UVec2::new(x, y).as_vec2() + offset);
+                    let ray = camera.ray_through(UVec2::new(x, y).as_vec2() + offset);
                     tile.paths.push(ray, Path { pixel: [x, y], sample, weight: Vec3::ONE });
                 }
             }
@@ -155,7 +155,9 @@ impl Shader<'_> {
         for queue in [&mut tile.to_sun, &mut tile.to_sky] {
             scene.batch(&queue.rays).any(&mut blocked)?;
             tile.rays += blocked.len() as u64;
-            for (&(slot, light), &blocked) in queue.notes.iter().zip(blocked.hit()) {
+            for (i, &(slot, light)) in queue.notes.iter().enumerate() {
+                let blocked = blocked.hit()[i]
+                    && (self.job.shade == Shade::Lit || self.is_blocked_past_start(&queue.rays[i]));
                 tile.light[slot] += if blocked { Vec3::ZERO } else { light };
             }
             queue.clear();
@@ -163,21 +165,28 @@ impl Shader<'_> {
         Ok(())
     }
 
+    /// Whether anything but the surface that a ray starts on blocks it.
+    fn is_blocked_past_start(&self, ray: &Ray) -> bool {
+        let spawned = self.job.scene.spawn(ray.origin(), ray.direction());
+        self.job.scene.cast_any(ray.with_range(spawned.t_min(), ray.t_max()))
+    }
+
     fn shade(&self, tile: &mut Tile, path: Path, ray: &Ray, hits: &Hits, i: usize, bounce: u32) {
         let lit = self.job.shade == Shade::Lit;
         let (slot, direction, t) = (slot(path.pixel), Vec3::from(ray.direction()), hits.t()[i]);
-        if t == f32::INFINITY {
+        let Some(hit) = hits.get(i) else {
             tile.light[slot] +=
                 if lit { path.weight * self.light.sky(direction) } else { Vec3::ONE };
             return;
+        };
+        let normal = Vec3::from(hit.normal()) * if hit.front() { 1.0 } else { -1.0 };
+        if !lit {
+            let surface = Surface { point: self.job.scene.hit_point(ray, &hit).into(), normal };
+            return self.queue_sky(tile, path, &surface, SKY_RAYS, |_| Vec3::ONE);
         }
-        let normal = Vec3::from(hits.normal()[i]) * if hits.front()[i] { 1.0 } else { -1.0 };
         let origin = Vec3::from(ray.origin());
         let point = origin + t * direction + normal * (LIFT * (origin.abs().max_element() + t));
         let surface = Surface { point, normal };
-        if !lit {
-            return self.queue_sky(tile, path, &surface, SKY_RAYS, |_| Vec3::ONE);
-        }
 
         let material = (self.job.material)(hits.object()[i], hits.primitive()[i]);
         tile.light[slot] += path.weight * material.haze * self.light.sky(direction);

@@ -1,7 +1,6 @@
 //! Turns a scene into pixels.
 
 mod color;
-mod lens;
 mod light;
 mod lit;
 mod maps;

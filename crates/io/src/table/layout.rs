@@ -58,6 +58,15 @@ impl Layout<6> {
     };
 }
 
+impl Layout<7> {
+    /// `x,y,z[,qx,qy,qz,qw]`: a position and a quaternion. Without one, the pose is not turned.
+    pub const POSES: Self = Self {
+        noun: "pose",
+        names: ["x tx px", "y ty py", "z tz pz", "qx", "qy", "qz", "qw"],
+        defaults: &[0.0, 0.0, 0.0, 1.0],
+    };
+}
+
 impl<const N: usize> Layout<N> {
     pub(super) fn required(&self) -> usize {
         N - self.defaults.len()

@@ -78,6 +78,10 @@ impl<const N: usize> Reader<N> {
         self.rows
     }
 
+    pub(super) fn is_f32(&self) -> bool {
+        self.header.scalar == Scalar::F32
+    }
+
     pub(super) fn read(&mut self, max_rows: usize, mut push: impl FnMut([f64; N])) -> Result<()> {
         let end = self.rows.min(self.done.saturating_add(max_rows as u64));
         while self.done < end {

@@ -64,16 +64,47 @@ impl<const N: usize> TableReader<N> {
         }
     }
 
+    /// Whether the file stores its numbers as `f32`, so that no row is rounded.
+    pub fn is_f32(&self) -> bool {
+        matches!(&self.format, Format::Npy(reader) if reader.is_f32())
+    }
+
     /// Replaces `block` with the next `max_rows` rows, in the layout's column order, and returns
     /// how many there are. It is fewer only at the end of the table.
     pub fn read_block(&mut self, block: &mut Vec<[f32; N]>, max_rows: usize) -> Result<usize> {
         block.clear();
-        let push = |row: [f64; N]| block.push(row.map(|number| number as f32));
+        self.read(max_rows, |row| block.push(row.map(|number| number as f32)))?;
+        Ok(block.len())
+    }
+
+    /// Like [`read_block`](Self::read_block) before the rounding to `f32`, for moving distant data
+    /// to an origin without loss. A cast to `f32` gives what `read_block` does.
+    ///
+    /// ```
+    /// use lanecast_io::{Layout, TableReader};
+    ///
+    /// let mut table = TableReader::new(&b"5000000.01,0,2"[..], "poses", Layout::POSES)?;
+    /// let mut block = Vec::new();
+    /// table.read_precise_block(&mut block, 100)?;
+    /// assert_eq!(block, [[5_000_000.01, 0.0, 2.0, 0.0, 0.0, 0.0, 1.0]]);
+    /// # Ok::<(), lanecast_io::Error>(())
+    /// ```
+    pub fn read_precise_block(
+        &mut self,
+        block: &mut Vec<[f64; N]>,
+        max_rows: usize,
+    ) -> Result<usize> {
+        block.clear();
+        self.read(max_rows, |row| block.push(row))?;
+        Ok(block.len())
+    }
+
+    fn read(&mut self, max_rows: usize, push: impl FnMut([f64; N])) -> Result<()> {
         let result = match &mut self.format {
             Format::Csv(reader) => reader.read(max_rows, push),
             Format::Npy(reader) => reader.read(max_rows, push),
         };
-        result.map(|()| block.len()).map_err(|error| error.in_file(&self.name))
+        result.map_err(|error| error.in_file(&self.name))
     }
 
     /// Reads all the rows that are left.

@@ -1,0 +1,70 @@
+//! Writes a point cloud as binary PLY, a point at a time.
+
+use std::io::{BufWriter, Seek, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use lanecast::Origin;
+use lanecast_io::OutputFile;
+
+/// The digits of the largest count. The header is padded to them, so it can be written again.
+const COUNT_DIGITS: usize = 20;
+
+pub struct Point {
+    /// In the scene's frame.
+    pub position: [f32; 3],
+    pub range: f32,
+    pub pose: u32,
+    pub object: u32,
+}
+
+pub struct Cloud {
+    file: BufWriter<OutputFile>,
+    name: String,
+    origin: Origin,
+    count: u64,
+}
+
+impl Cloud {
+    /// Starts a cloud in the user's frame, which takes doubles unless the origin is zero.
+    pub fn new(file: OutputFile, path: &Path, origin: Origin) -> Result<Self> {
+        let name = path.display().to_string();
+        let mut cloud = Self { file: BufWriter::new(file), name, origin, count: 0 };
+        cloud.write(cloud.header().as_bytes())?;
+        Ok(cloud)
+    }
+
+    pub fn add(&mut self, point: &Point) -> Result<()> {
+        if self.origin == Origin::ZERO {
+            self.write(point.position.map(f32::to_le_bytes).as_flattened())?;
+        } else {
+            self.write(self.origin.to_user(point.position).map(f64::to_le_bytes).as_flattened())?;
+        }
+        self.count += 1;
+        let rest = [point.range.to_bits(), point.pose, point.object];
+        self.write(rest.map(u32::to_le_bytes).as_flattened())
+    }
+
+    /// Puts the file in place, and returns the number of points.
+    pub fn finish(mut self) -> Result<u64> {
+        self.file.rewind().with_context(|| self.name.clone())?;
+        self.write(self.header().as_bytes())?;
+        self.file.into_inner().map_err(|error| error.into_error()).context(self.name)?.commit()?;
+        Ok(self.count)
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.file.write_all(bytes).with_context(|| self.name.clone())
+    }
+
+    fn header(&self) -> String {
+        let real = if self.origin == Origin::ZERO { "float" } else { "double" };
+        let count = self.count.to_string();
+        let padding = " ".repeat(COUNT_DIGITS - count.len());
+        format!(
+            "ply\nformat binary_little_endian 1.0\ncomment lanecast {padding}scan\n\
+             element vertex {count}\nproperty {real} x\nproperty {real} y\nproperty {real} z\n\
+             property float range\nproperty uint pose\nproperty uint object\nend_header\n"
+        )
+    }
+}

@@ -1,0 +1,110 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use lanecast::{Columns, Hits, Lidar, Origin, Pose};
+use lanecast_io::{Layout, OutputFile};
+
+use crate::cloud::{Cloud, Point};
+use crate::exit::Usage;
+use crate::scene::{self, SceneFiles};
+use crate::session::{Session, grouped, timed};
+use crate::{files, survey};
+
+/// Poses are cast together until they have this many rays.
+const BLOCK_RAYS: usize = 1 << 18;
+
+#[derive(clap::Args)]
+pub struct Scan {
+    /// A CSV or NPY table of x,y,z[,qx,qy,qz,qw]; the lidar spins about its own z
+    #[arg(long, value_name = "FILE")]
+    poses: PathBuf,
+    /// The point cloud to write
+    #[arg(long, value_name = "FILE.ply", value_parser = ply_name)]
+    out: PathBuf,
+    /// Beams, spread evenly over the elevations
+    #[arg(long, value_name = "N", default_value_t = 32,
+          value_parser = clap::value_parser!(u32).range(1..=1024))]
+    channels: u32,
+    /// Steps in a full turn
+    #[arg(long, value_name = "N", default_value_t = 1024,
+          value_parser = clap::value_parser!(u32).range(1..=65_536))]
+    columns: u32,
+    /// The first and last beam's degrees above the lidar's xy plane
+    #[arg(long, value_name = "FIRST,LAST", default_value = "-15,15", value_parser = angles,
+          allow_hyphen_values = true)]
+    elevations: [f32; 2],
+    /// The greatest range
+    #[arg(long, value_name = "R", default_value_t = f32::INFINITY, allow_negative_numbers = true)]
+    range: f32,
+    /// The least range; what is nearer is not seen and blocks nothing
+    #[arg(long, value_name = "R", default_value_t = 0.0, allow_negative_numbers = true)]
+    min_range: f32,
+    #[command(flatten)]
+    scene: SceneFiles,
+}
+
+impl Scan {
+    pub fn run(self, session: &mut Session) -> Result<()> {
+        let lidar = self.lidar().map_err(|error| Usage(error.to_string()))?;
+        files::check(self.scene.paths().chain([self.poses.as_path()]), Some(&self.out))?;
+        let out = OutputFile::create(&self.out)?;
+        let (mut table, mut rows) = (files::open_table(&self.poses, Layout::POSES)?, Vec::new());
+        timed(&mut session.stats.load, || table.read_precise_block(&mut rows, usize::MAX))?;
+        let positions = rows.iter().map(|&[x, y, z, ..]| [x, y, z]);
+        let (objects, origin) = self.scene.load(positions, session)?;
+        let poses = survey::checked(origin, |origin| self.poses(&rows, origin))?;
+        let scene = scene::build(&objects, origin, session)?;
+
+        session.stage("Scanning", Some(poses.len() as u64));
+        let (mut cloud, mut hits) = (Cloud::new(out, &self.out, origin)?, Hits::new());
+        let turn = (self.channels * self.columns) as usize;
+        let step = BLOCK_RAYS.div_ceil(turn);
+        for (first, poses) in (0..).step_by(step).zip(poses.chunks(step)) {
+            let frames = lidar.frames(poses)?;
+            let batch = scene.batch(&frames).columns(Columns::IDS);
+            timed(&mut session.stats.query, || batch.closest(&mut hits))?;
+            for (i, ray) in frames.rays().enumerate().filter(|&(i, _)| hits.t()[i].is_finite()) {
+                let (range, object, pose) = (hits.t()[i], hits.object()[i], first + i / turn);
+                cloud.add(&Point { position: ray.at(range), range, pose: pose as u32, object })?;
+            }
+            session.stats.rays += hits.len() as u64;
+            session.progress.inc(poses.len() as u64);
+        }
+        let (points, rays) = (grouped(cloud.finish()?), grouped(session.stats.rays));
+        session.progress.finish_and_clear();
+        writeln!(io::stdout(), "{}: {points} points from {rays} rays", self.out.display())
+            .context("standard output")
+    }
+
+    fn lidar(&self) -> Result<Lidar, lanecast::Error> {
+        let [first, last] = self.elevations.map(f64::from);
+        let share = |channel: u32| match self.channels {
+            1 => 0.5,
+            count => f64::from(channel) / f64::from(count - 1),
+        };
+        let elevations = (0..self.channels).map(|i| (first + (last - first) * share(i)) as f32);
+        Lidar::new(&Vec::from_iter(elevations), self.columns)?
+            .with_range(self.min_range, self.range)
+    }
+
+    fn poses(&self, rows: &[[f64; 7]], origin: Origin) -> Result<Vec<Pose>> {
+        let pose = |(index, &[x, y, z, rotation @ ..]): (usize, &[f64; 7])| {
+            Pose::new(origin.to_scene([x, y, z]), rotation.map(|q| q as f32))
+                .with_context(|| format!("{}: pose {index}", files::name(&self.poses)))
+        };
+        rows.iter().enumerate().map(pose).collect()
+    }
+}
+
+fn ply_name(text: &str) -> Result<PathBuf, &'static str> {
+    let is_ply = text.to_ascii_lowercase().ends_with(".ply");
+    is_ply.then(|| text.into()).ok_or("the point cloud is a PLY, so its name must end in .ply")
+}
+
+fn angles(text: &str) -> Result<[f32; 2], &'static str> {
+    let angle = |text: &str| text.trim().parse().ok().filter(|x| (-90.0..=90.0).contains(x));
+    text.split_once(',')
+        .and_then(|(first, last)| Some([angle(first)?, angle(last)?]))
+        .ok_or("expected two angles from -90 to 90, such as -25,15")
+}

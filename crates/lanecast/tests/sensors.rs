@@ -1,0 +1,131 @@
+//! Cameras, lidars and origins.
+
+use lanecast::{Backend, Camera, ErrorKind, Geometry, Hits, Lidar, Origin, Pose, Ray, Rays, Scene};
+
+/// Small spheres in a room, some of them instanced.
+fn room() -> Scene {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut place = || random.f32() * 16.0 - 8.0;
+    let spheres = Vec::from_iter((0..300).map(|_| [place(), place(), place(), 0.4]));
+    let mut builder = Scene::builder();
+    builder.add(&Geometry::boxes(&[[-9.0, -9.0, -9.0, 9.0, 9.0, 9.0]]).unwrap());
+    builder.add(&Geometry::spheres(&spheres[50..]).unwrap());
+    builder.add_instance(&Geometry::spheres(&spheres[..50]).unwrap(), poses()[1]);
+    builder.build().unwrap()
+}
+
+fn poses() -> [Pose; 3] {
+    let turned = |position: [f32; 3], rotation: [f32; 4]| Pose::new(position, rotation).unwrap();
+    [
+        Pose::IDENTITY,
+        turned([0.3, 1.1, -2.0], [1.0, 2.0, 3.0, 4.0]),
+        turned([2.0; 3], [0.7, 0.0, -0.1, 0.2]),
+    ]
+}
+
+fn assert_casts_as(scene: &Scene, generated: Rays<'_>, rays: &[Ray]) {
+    let (mut expected, mut hits) = (Hits::new(), Hits::new());
+    scene.batch(rays).backend(Backend::Scalar).closest(&mut expected).unwrap();
+    assert!(expected.t().iter().any(|t| t.is_finite()));
+    for backend in [Backend::Scalar, Backend::Portable, Backend::Auto] {
+        scene.batch(generated).backend(backend).threads(2).closest(&mut hits).unwrap();
+        assert!(hits == expected, "{backend}");
+    }
+}
+
+#[test]
+fn camera_frames_hit_what_each_poses_scalar_rays_do() {
+    let scene = room();
+    for size in [[64, 40], [61, 19], [3, 50]] {
+        for new in [Camera::pinhole, Camera::orthographic] {
+            let cameras = poses().map(|pose| new(pose, 7.0, size).unwrap());
+            let rays = Vec::from_iter(cameras.iter().flat_map(Camera::rays));
+            let frames = cameras[2].frames(&poses()).unwrap();
+            assert!(frames.rays().eq(rays.iter().copied()));
+            assert_casts_as(&scene, (&frames).into(), &rays);
+            assert_casts_as(&scene, (&cameras[1]).into(), &Vec::from_iter(cameras[1].rays()));
+        }
+    }
+}
+
+#[test]
+fn lidar_frames_hit_what_their_scalar_rays_do() {
+    let scene = room();
+    for (beams, columns) in [(16, 512), (11, 363), (40, 5)] {
+        let elevations = Vec::from_iter((0..beams).map(|i| i as f32 * 0.7 - 5.0));
+        let lidar = Lidar::new(&elevations, columns).unwrap().with_range(2.0, 10.0).unwrap();
+        let frames = lidar.frames(&poses()).unwrap();
+        assert_casts_as(&scene, (&frames).into(), &Vec::from_iter(frames.rays()));
+    }
+}
+
+#[test]
+fn lidar_turns_from_x_to_y_and_rises_to_z() {
+    let elevations = [-90.0, -50.0, 10.0, 80.0];
+    let frames = Lidar::new(&elevations, 7).unwrap().frames(&[Pose::IDENTITY]).unwrap();
+    for (i, ray) in frames.rays().enumerate() {
+        let (up, around) =
+            (elevations[i / 7].to_radians(), (i % 7) as f32 * std::f32::consts::TAU / 7.0);
+        let expected = [around.cos() * up.cos(), around.sin() * up.cos(), up.sin()];
+        assert!((0..3).all(|axis| (ray.direction()[axis] - expected[axis]).abs() < 1e-6), "{i}");
+    }
+    assert!(frames.ray(27).is_some() && frames.ray(28).is_none());
+}
+
+#[test]
+fn ray_through_a_centre_is_the_pixels_and_z_depth_follows_the_line_of_sight() {
+    for new in [Camera::pinhole, Camera::orthographic] {
+        let camera = new(Pose::IDENTITY, 70.0, [6, 3]).unwrap();
+        assert_eq!(camera.ray_through([4.5, 0.5]), camera.ray(4, 0));
+        let rays = camera.rays().chain(camera.rays());
+        let mut depths = camera.z_depths(&[2.0; 36]).zip(rays);
+        assert!(depths.all(|(z, ray)| (z + ray.at(2.0)[2]).abs() < 1e-6));
+    }
+}
+
+#[test]
+fn impossible_sensors_are_refused() {
+    let lidar = Lidar::new(&[0.0], 1 << 16).unwrap();
+    let errors = [
+        Lidar::new(&[], 8).err(),
+        Lidar::new(&[0.0], 0).err(),
+        Lidar::new(&[f32::NAN], 8).err(),
+        lidar.clone().with_range(2.0, 1.0).err(),
+        Camera::orthographic(Pose::IDENTITY, 0.0, [4, 4]).err(),
+        Origin::new([f64::NAN; 3]).err(),
+    ];
+    assert!(errors.into_iter().all(|error| error.unwrap().kind() == ErrorKind::InvalidArgument));
+    let too_many = lidar.frames(&vec![Pose::IDENTITY; 20_000]);
+    assert_eq!(too_many.unwrap_err().kind(), ErrorKind::LimitExceeded);
+}
+
+#[test]
+fn origin_moves_only_the_axes_that_are_far_and_edits_inherit_it() {
+    assert_eq!(Origin::for_points([[0.0; 3]; 0]), Origin::ZERO);
+    assert_eq!(Origin::for_points([[900.0, -1e7, 5.0], [901.0, 1e7, 1e7]]), Origin::ZERO);
+    let origin = Origin::for_points([[499_990.2, 1.0, -5e6], [500_010.2, f64::NAN, -5e6]]);
+    assert_eq!(origin.position(), [5e5, 0.0, -5e6]);
+    let scene = Scene::builder().origin(origin).build().unwrap();
+    assert_eq!(scene.edit().build().unwrap().origin(), origin);
+}
+
+#[test]
+fn f32_points_pass_through_their_origin_unrounded() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..20_000 {
+        let (middle, spread) = (2f32.powf(random.f32() * 120.0), 0.5f32.powi(random.i32(0..26)));
+        let mut number = || f64::from(middle * (1.0 + spread * (random.f32() - 0.5)));
+        let points = [(); 3].map(|()| [number(), -number(), number()]);
+        let origin = Origin::for_points(points);
+        assert_eq!(points.map(|point| origin.to_user(origin.to_scene(point))), points);
+    }
+}
+
+#[test]
+fn transform_allows_for_the_geometrys_own_origin() {
+    let quarter_turn =
+        [[0.0, 1.0, 0.0, 0.0], [-1.0, 0.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.125, 0.0, 0.0, 1.0]];
+    let [geometry, scene] = [[5e6, 0.0, 0.0], [0.0, 5e6, 0.0]].map(|p| Origin::new(p).unwrap());
+    let placed = scene.transform(quarter_turn, geometry).unwrap();
+    assert_eq!(placed.matrix()[3], [0.125, 0.0, 0.0, 1.0]);
+}
