@@ -1,8 +1,8 @@
 //! The primitive of a tree that a point is nearest to, or that a moving sphere touches first.
 
 use crate::Tree;
-use crate::cast::{Beam, with_stack};
-use crate::tree::{Link, View, with_kind};
+use crate::cast::{Beam, Stack, with_stack};
+use crate::tree::{Kind, Link, View, with_kind};
 use lanecast_core::{INVALID_ID, Ray, Vec3};
 use lanecast_scalar::affine::Affine;
 use lanecast_scalar::exact::power_of_two;
@@ -11,7 +11,9 @@ use lanecast_scalar::sweep::Motion;
 use lanecast_scalar::with_placed;
 use lanecast_simd::body::WidenLanes;
 use lanecast_simd::real::Wide;
-use lanecast_simd::{Floats, Isa, LANES, Lanes, Portable, Simd, Vec3Floats, lanes_in, vectorize};
+use lanecast_simd::{
+    Fields, Floats, Isa, LANES, Lanes, Portable, Simd, Vec3Floats, Vec3Lanes, lanes_in, vectorize,
+};
 
 /// The least measure so far, and the lowest id that has it.
 pub type Least = (f64, u32);
@@ -23,11 +25,17 @@ pub trait Search: Measure {
     fn leaves<S: Simd>(
         &self,
         s: S,
-        tree: &Tree,
+        place: (&Tree, &mut Stack),
         map: Option<&Affine>,
         bound: f64,
         visit: impl FnMut(Link) -> f64,
     );
+
+    /// The bits of the triangles whose measure is surely over `bound`.
+    #[inline(always)]
+    fn ruled_out<S: Simd>(&self, _: S, _triangles: &impl Fields<S>, _bound: f64) -> u32 {
+        0
+    }
 }
 
 impl Tree {
@@ -40,28 +48,36 @@ impl Tree {
         bound: f64,
     ) -> Option<Least> {
         let (tree, mut best) = (self.view(), (bound, INVALID_ID));
-        vectorize!(isa.unwrap_or(Isa::Portable(Portable)) => |s| measure.leaves(s, self, map, bound, #[inline(always)] |link| {
-            let leaf = tree.leaf(link);
-            let values = match isa.is_some() && map.is_none() {
-                true => with_kind!(link.kind(), |Shape| measure.of(&Shape::widen_lanes(s, &leaf), Wide::splat(s, 0.0)).to_array()),
-                false => one_by_one(tree, link, map, measure),
-            };
-            let close = Lanes::le(s.load64(&values), s.splat64(M::loosened(best.0)));
-            for lane in lanes_in(leaf.used() & Lanes::bits(close)) {
-                let found = (M::reported(values[lane]), leaf.id(lane));
-                best = if found < best { found } else { best };
-            }
-            best.0
-        }));
+        with_stack(|stack| {
+            vectorize!(isa.unwrap_or(Isa::Portable(Portable)) => |s| measure.leaves(s, (self, stack), map, bound, #[inline(always)] |link| {
+                let leaf = tree.leaf(link);
+                let in_lanes = isa.is_some() && map.is_none();
+                if in_lanes && link.kind() == Kind::Triangle && leaf.used() & !measure.ruled_out(s, &leaf, best.0) == 0 {
+                    return best.0;
+                }
+                let values = match in_lanes {
+                    true => with_kind!(link.kind(), |Shape| measure.of(&Shape::widen_lanes(s, &leaf), Wide::splat(s, 0.0)).to_array()),
+                    false => one_by_one(tree, link, map, measure),
+                };
+                let close = Lanes::le(s.load64(&values), s.splat64(M::loosened(best.0)));
+                for lane in lanes_in(leaf.used() & Lanes::bits(close)) {
+                    let found = (M::reported(values[lane]), leaf.id(lane));
+                    best = if found < best { found } else { best };
+                }
+                best.0
+            }))
+        });
         Some(best).filter(|best| best.1 != INVALID_ID)
     }
 
     /// Lists the primitives of the leaves that a search with a fixed bound visits.
     pub fn within(&self, isa: Option<Isa>, measure: &impl Search, bound: f64, ids: &mut Vec<u32>) {
-        vectorize!(isa.unwrap_or(Isa::Portable(Portable)) => |s| measure.leaves(s, self, None, bound, |link| {
-            ids.extend((0..link.count()).map(|lane| self.view().leaf(link).id(lane)));
-            bound
-        }));
+        with_stack(|stack| {
+            vectorize!(isa.unwrap_or(Isa::Portable(Portable)) => |s| measure.leaves(s, (self, stack), None, bound, |link| {
+                ids.extend((0..link.count()).map(|lane| self.view().leaf(link).id(lane)));
+                bound
+            }))
+        });
     }
 
     /// A length that covers the rounding of an `f64` formula on any primitive, in the tree's frame.
@@ -99,7 +115,7 @@ impl Search for Motion<f64> {
     fn leaves<S: Simd>(
         &self,
         s: S,
-        tree: &Tree,
+        (tree, stack): (&Tree, &mut Stack),
         map: Option<&Affine>,
         bound: f64,
         mut visit: impl FnMut(Link) -> f64,
@@ -115,17 +131,12 @@ impl Search for Motion<f64> {
             + tree.rounding(map);
         let ray = Ray::new(start.rounded(), step.rounded()).with_range(0.0, bound as f32);
         let beam = Beam { ray, margin: (margin as f32).next_up() };
-        with_stack(
+        beam.walk(
+            s,
+            tree.view(),
+            stack,
             #[inline(always)]
-            |stack| {
-                beam.walk(
-                    s,
-                    tree.view(),
-                    stack,
-                    #[inline(always)]
-                    |link| visit(link) as f32,
-                )
-            },
+            |link| visit(link) as f32,
         );
     }
 }
@@ -135,7 +146,7 @@ impl Search for Distance {
     fn leaves<S: Simd>(
         &self,
         s: S,
-        tree: &Tree,
+        (tree, stack): (&Tree, &mut Stack),
         map: Option<&Affine>,
         bound: f64,
         mut visit: impl FnMut(Link) -> f64,
@@ -151,47 +162,60 @@ impl Search for Distance {
             (square * (stretch * stretch * (1.0 + power_of_two(-20)))) as f32 + f32::MIN_POSITIVE
         };
         let (tree, mut bound) = (tree.view(), local(bound));
-        with_stack(
-            #[inline(always)]
-            |stack| {
-                let (mut link, mut top) = (Link::ROOT, 0);
-                while link != Link::END {
-                    if link.is_node() {
-                        let node = tree.node(link);
-                        let [x, y, z] = &node.faces;
-                        let (min, max) = (
-                            Vec3::new(s.load(&x[0]), s.load(&y[0]), s.load(&z[0])),
-                            Vec3::new(s.load(&x[1]), s.load(&y[1]), s.load(&z[1])),
-                        );
-                        let (before, after, zero) = (min - high, low - max, s.splat(0.0));
-                        let gap = Vec3::new(
-                            before.x.max(after.x.max(zero)),
-                            before.y.max(after.y.max(zero)),
-                            before.z.max(after.z.max(zero)),
-                        );
-                        let squares = gap.fast_dot(gap);
-                        let near = (squares.le(s.splat(bound)) & min.x.le(max.x)).bits();
-                        if near != 0 {
-                            // The nearest child is next, and the others wait in any order.
-                            let nearest = (squares.eq(s.splat(squares.least())).bits() & near)
-                                .trailing_zeros()
-                                as usize
-                                % LANES;
-                            let others = near & !(1 << nearest);
-                            stack.write_links(top, s.load(&node.links).compress(others));
-                            stack.write_entries(top, squares.compress(others));
-                            (link, top) = (node.link(nearest), top + others.count_ones() as usize);
-                            continue;
-                        }
-                    } else {
-                        bound = local(visit(link));
-                    }
-                    while top > 0 && stack.entry(top) > bound {
-                        top -= 1;
-                    }
-                    (link, top) = (stack.link(top), top.saturating_sub(1));
+        let (mut link, mut top) = (Link::ROOT, 0);
+        while link != Link::END {
+            if link.is_node() {
+                let node = tree.node(link);
+                let [x, y, z] = &node.faces;
+                let (min, max) = (
+                    Vec3::new(s.load(&x[0]), s.load(&y[0]), s.load(&z[0])),
+                    Vec3::new(s.load(&x[1]), s.load(&y[1]), s.load(&z[1])),
+                );
+                let (before, after, zero) = (min - high, low - max, s.splat(0.0));
+                let gap = Vec3::new(
+                    before.x.max(after.x.max(zero)),
+                    before.y.max(after.y.max(zero)),
+                    before.z.max(after.z.max(zero)),
+                );
+                let squares = gap.fast_dot(gap);
+                let near = (squares.le(s.splat(bound)) & min.x.le(max.x)).bits();
+                if near != 0 {
+                    // The nearest child is next, and the others wait in any order.
+                    let nearest = (squares.eq(s.splat(squares.least())).bits() & near)
+                        .trailing_zeros() as usize
+                        % LANES;
+                    let others = near & !(1 << nearest);
+                    stack.write_links(top, s.load(&node.links).compress(others));
+                    stack.write_entries(top, squares.compress(others));
+                    (link, top) = (node.link(nearest), top + others.count_ones() as usize);
+                    continue;
                 }
-            },
+            } else {
+                bound = local(visit(link));
+            }
+            while top > 0 && stack.entry(top) > bound {
+                top -= 1;
+            }
+            (link, top) = (stack.link(top), top.saturating_sub(1));
+        }
+    }
+
+    /// A triangle is no nearer than its nearest vertex is along the line to its middle.
+    #[inline(always)]
+    fn ruled_out<S: Simd>(&self, s: S, triangles: &impl Fields<S>, bound: f64) -> u32 {
+        let (point, tiny) = (s.splat3(self.0.rounded()), s.splat(f32::MIN_POSITIVE));
+        let (a, b, c) = (
+            triangles.vector(s, 0) - point,
+            triangles.vector(s, 3) - point,
+            triangles.vector(s, 6) - point,
         );
+        let line = a + b + c;
+        // Any line gives a bound. Its use is rounded 4 times, and the quotient 6 more.
+        let error = (line.norm1() * (a.norm1() + b.norm1() + c.norm1()))
+            .mul_add(s.splat(8.0 * f32::EPSILON), tiny);
+        let along = a.fast_dot(line).min(b.fast_dot(line)).min(c.fast_dot(line));
+        s.splat((bound.sqrt() as f32).next_up())
+            .lt((along - error) / (line.fast_dot(line) + tiny).sqrt())
+            .bits()
     }
 }

@@ -1,7 +1,7 @@
-use crate::scene::object::Object;
-use crate::{Bulk, Error, ErrorKind, Scene};
+use crate::scene::object::{Object, Struck};
+use crate::{Bulk, Error, ErrorKind, Ray, Scene};
 use lanecast_accel::winding::WindingTree;
-use lanecast_core::{Vec3, error};
+use lanecast_core::{Crossing, Found, Vec3, error};
 use lanecast_scalar::measure::Distance;
 use lanecast_scalar::nearest::Body;
 use lanecast_scalar::{Primitives, winding, with_placed, with_primitive};
@@ -102,7 +102,8 @@ impl Scene {
     /// Whether each point is inside: in a sphere or box, on a surface other than a plane, or where the
     /// winding number of all the meshes is past a half, either way.
     ///
-    /// So meshes may overlap, have holes or be inside out. The first call builds a tree for each.
+    /// So meshes may overlap, have holes or be inside out. Closed meshes with no transform or mask
+    /// are much the fastest; for others, the first call builds a second tree.
     pub fn inside<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, bool> {
         self.each_point(points, false, |isa, point| self.holds(isa, point))
     }
@@ -164,7 +165,42 @@ impl Scene {
             let excess = sum.abs() - 0.5;
             (excess.abs() >= error).then_some(excess > 0.0)
         };
-        self.in_solid(isa, point) || PASSES.iter().find_map(settle) == Some(true)
+        let by_sum = || PASSES.iter().find_map(settle) == Some(true);
+        self.in_solid(isa, point)
+            || self.crossed(isa, point).map_or_else(by_sum, |winding| winding != 0)
+    }
+
+    /// Where all meshes are closed, the winding number is the signed count of one ray's crossings.
+    /// None if they are not, or the ray passes near an edge or starts on a triangle.
+    fn crossed(&self, isa: Option<Isa>, point: Vec3<f64>) -> Option<i64> {
+        let is_mesh = |object: &Object| matches!(object.primitives(), Primitives::Triangles { .. });
+        self.is_closed
+            .get_or_init(|| {
+                self.objects().all(|(_, object)| {
+                    !is_mesh(object) || (object.is_plain() && object.primitives().is_closed())
+                })
+            })
+            .then_some(())?;
+        // Far from every axis and diagonal, and long enough that no `t` overflows.
+        let (ray, mut hits) = (Ray::new(point.rounded(), [2.9, 1.3, 3.7]), Vec::new());
+        self.merged.tree.every_hit(isa, &ray, |found| hits.push(self.name(found)));
+        self.instances.along(isa, (ray, u32::MAX), |instance, local| {
+            let name = |found: Found| Struck {
+                crossing: found.crossing,
+                object: instance.object,
+                primitive: found.id,
+            };
+            instance.mesh.tree.every_hit(isa, local, |found| hits.push(name(found)));
+            f32::INFINITY
+        });
+        hits.retain(|hit| self.get(hit.object).is_some_and(is_mesh));
+        hits.sort_unstable_by_key(|hit| (hit.object, hit.primitive));
+        hits.dedup();
+        let signed = |Crossing { t, uv: [u, v], front }| {
+            (t > 0.0 && u > 0.0 && v > 0.0 && u + v < 1.0 - 4.0 * f32::EPSILON)
+                .then_some(if front { -1 } else { 1 })
+        };
+        hits.iter().map(|hit| signed(hit.crossing)).sum()
     }
 
     /// Whether a sphere or box holds the point. Any that does is in a leaf whose box does.

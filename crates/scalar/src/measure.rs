@@ -25,7 +25,7 @@ pub trait Measure {
     }
 }
 
-/// The squared distance from a point.
+/// The squared distance from a point, which outside an instance has `f32` coordinates.
 #[derive(Clone, Copy, Debug)]
 pub struct Distance(pub Vec3<f64>);
 

@@ -54,6 +54,29 @@ impl Primitives {
         Triangle::new(vertices[a as usize], vertices[b as usize], vertices[c as usize])
     }
 
+    /// Whether a mesh has no border: each edge is run along equally often in both directions.
+    pub fn is_closed(&self) -> bool {
+        let Self::Triangles { vertices, faces } = self else { return true };
+        // Vertices at one position count as one.
+        let mut firsts = std::collections::HashMap::with_capacity(vertices.len());
+        let first: Vec<u32> = (0..)
+            .zip(vertices)
+            .map(|(i, v)| *firsts.entry(v.map(|x| (x + 0.0).to_bits())).or_insert(i))
+            .collect();
+        let mut edges = [Vec::new(), Vec::new()];
+        for [a, b, c] in faces.iter().map(|face| face.map(|i| u64::from(first[i as usize]))) {
+            for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to) {
+                edges[usize::from(from < to)].push(from.min(to) << 32 | from.max(to));
+            }
+        }
+        let [mut down, mut up] = edges;
+        down.len() == up.len() && {
+            down.sort_unstable();
+            up.sort_unstable();
+            down == up
+        }
+    }
+
     /// How many there are.
     #[inline]
     pub fn count(&self) -> usize {

@@ -14,20 +14,21 @@ mod reference;
 mod rows;
 mod source;
 mod stack;
+mod upcoming;
 mod walk;
 mod wavefront;
 
 pub use batch::{Caster, TILE};
-pub use every::Upcoming;
 pub(crate) use leaves::Beam;
 pub use output::Output;
 pub use rows::row_length;
 pub use source::{Layout, Source};
+pub use upcoming::Upcoming;
 
 use crate::Tree;
 use lanecast_core::{Found, Ray};
 use lanecast_simd::{Isa, Simd, slab, vectorize};
-use stack::Stack;
+pub(crate) use stack::Stack;
 use std::cell::RefCell;
 use walk::Walk;
 
@@ -36,7 +37,8 @@ thread_local! {
     static STACK: RefCell<Stack> = const { RefCell::new(Stack::NEW) };
 }
 
-/// Lends this thread's stack to a walk, which must not start another.
+/// Lends this thread's stack to a walk, which must not start another. Call it outside
+/// `vectorize!`, as nothing is inlined through a thread-local's accessor.
 #[inline]
 pub(crate) fn with_stack<R>(walk: impl FnOnce(&mut Stack) -> R) -> R {
     STACK.with_borrow_mut(walk)

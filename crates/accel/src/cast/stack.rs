@@ -11,7 +11,7 @@ const _: () = assert!((LANES - 1) * MAX_DEPTH + 2 < CAPACITY);
 /// The storage. Its user keeps the index of the top, so that it can stay in a register.
 #[derive(Clone)]
 #[repr(align(64))]
-pub(crate) struct Stack {
+pub struct Stack {
     /// Index 0 always holds [`Link::END`], so a pop needs no branch.
     links: [f32; CAPACITY + LANES],
     /// No hit in a subtree comes before this.

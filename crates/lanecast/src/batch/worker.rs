@@ -106,10 +106,16 @@ impl Worker {
         if scene.merged.objects.count() == 1 {
             pairs.for_each(|(id, object)| *object = if *id == INVALID_ID { INVALID_ID } else { 0 });
         } else {
-            pairs.for_each(|(id, object)| {
-                (*object, *id) =
-                    if *id == INVALID_ID { (*id, *id) } else { scene.merged.objects.locate(*id) }
-            });
+            // Neighbouring rays often hit one object, which spares a search.
+            let (mut known, mut first, mut count) = (0, 0, 0);
+            for (id, object) in pairs {
+                if *id != INVALID_ID && id.wrapping_sub(first) >= count {
+                    let (found, index) = scene.merged.objects.locate(*id);
+                    (known, first, count) =
+                        (found, *id - index, scene.merged.objects.primitives(found).count() as u32);
+                }
+                (*object, *id) = if *id == INVALID_ID { (*id, *id) } else { (known, *id - first) };
+            }
         }
         rounds.run::<false, _>(
             job,
@@ -164,8 +170,9 @@ fn add_normals(job: &Job<'_>, part: &mut Part<'_>) {
 #[derive(Default)]
 struct Rounds {
     caster: Caster,
-    /// Each ray that may have more to hit, by its place in the part.
-    live: Vec<(u32, Upcoming)>,
+    /// Each ray that may have more to hit, by its place in the part, and the instances that it meets next.
+    live: Vec<u32>,
+    upcoming: Vec<Upcoming>,
     /// An instance, and a ray that tries it.
     tries: [Vec<[u32; 2]>; 2],
     local: Vec<Ray>,
@@ -202,22 +209,16 @@ impl Rounds {
                         offer(results, i, struck)
                     });
                 }
-                self.live
-                    .extend((!instances.list.is_empty()).then_some((i as u32, Upcoming::START)));
+                self.live.extend((!instances.list.is_empty()).then_some(i as u32));
             }
         }
+        self.upcoming.clear();
+        self.upcoming.resize(self.live.len(), Upcoming::START);
         while !self.live.is_empty() {
-            self.live.retain_mut(|(i, upcoming)| {
-                instances.next(
-                    job.isa,
-                    (ray(results, *i), job.mask(rays.start + *i as usize)),
-                    upcoming,
-                );
-                upcoming.count > 0
-            });
+            self.look_ahead(job, rays.start, |i| ray(results, i));
             for round in 0..Upcoming::MOST {
                 let [mut tries, mut spare] = std::mem::take(&mut self.tries);
-                let wanted = self.live.iter().filter(|(i, next)| {
+                let wanted = self.live.iter().zip(&self.upcoming).filter(|&(i, next)| {
                     round < next.count && next.boxes[round].0 <= end(results, *i as usize)
                 });
                 tries.clear();
@@ -250,7 +251,36 @@ impl Rounds {
                 }
                 self.tries = [tries, spare];
             }
-            self.live.retain(|(i, upcoming)| upcoming.has_more(end(results, *i as usize)));
+            let mut kept = 0;
+            for k in 0..self.live.len() {
+                let (i, upcoming) = (self.live[k], self.upcoming[k]);
+                (self.live[kept], self.upcoming[kept]) = (i, upcoming);
+                kept += usize::from(upcoming.has_more(end(results, i as usize)));
+            }
+            self.live.truncate(kept);
+            self.upcoming.truncate(kept);
+        }
+    }
+
+    /// Finds the next instances along each live ray of the part that begins at `start`.
+    fn look_ahead(&mut self, job: &Job<'_>, start: usize, ray: impl Fn(u32) -> Ray) {
+        let instances = &job.scene.instances;
+        for (live, upcoming) in
+            self.live.chunks(Upcoming::FAN).zip(self.upcoming.chunks_mut(Upcoming::FAN))
+        {
+            let mask = |k: usize| job.mask(start + live[k] as usize);
+            self.local.clear();
+            self.local.extend(live.iter().map(|&i| ray(i)));
+            if let (Some(isa), Some(rays), Some(upcoming)) =
+                (job.isa, self.local.first_chunk(), upcoming.first_chunk_mut())
+                && (1..live.len()).all(|k| mask(k) == mask(0))
+                && instances.next_together(isa, (rays, mask(0)), upcoming)
+            {
+                continue;
+            }
+            for (k, upcoming) in upcoming.iter_mut().enumerate() {
+                instances.next(job.isa, (self.local[k], mask(k)), upcoming);
+            }
         }
     }
 

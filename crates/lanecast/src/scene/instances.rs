@@ -29,6 +29,8 @@ pub(crate) struct Instances {
     pub bounds: Option<Aabb>,
     /// The ray's share, for each unit of its origin.
     margin: f64,
+    /// The bits that every mask has, which spare a look at each.
+    common_mask: u32,
 }
 
 impl Instance {
@@ -85,19 +87,45 @@ impl Instances {
                 mesh: mesh.clone(),
             })
             .collect();
-        Ok(Self { bounds: (!list.is_empty()).then_some(all), list, tree, margin: worst })
+        let common_mask = list.iter().fold(u32::MAX, |all, instance| all & instance.mask);
+        Ok(Self {
+            common_mask,
+            bounds: (!list.is_empty()).then_some(all),
+            list,
+            tree,
+            margin: worst,
+        })
     }
 
     /// Replaces `upcoming` with the instances that follow it along a valid ray.
     #[inline]
     pub fn next(&self, isa: Option<Isa>, (ray, mask): (Ray, u32), upcoming: &mut Upcoming) {
-        let margin = (self.margin * Vec3::from(ray.origin()).norm_max()) as f32;
-        self.tree.next_boxes(
+        self.tree.next_boxes(isa, (ray, self.margin(&ray)), self.seen_by(mask), upcoming);
+    }
+
+    /// The same for many rays with one mask, if they are close enough to share a walk.
+    pub fn next_together(
+        &self,
+        isa: Isa,
+        (rays, mask): (&[Ray; Upcoming::FAN], u32),
+        upcoming: &mut [Upcoming; Upcoming::FAN],
+    ) -> bool {
+        self.tree.next_boxes_together(
             isa,
-            (ray, margin),
-            |index| self.list[index as usize].mask & mask != 0,
+            (rays, self.margin(&rays[0])),
+            self.seen_by(mask),
             upcoming,
-        );
+        )
+    }
+
+    #[inline]
+    fn margin(&self, ray: &Ray) -> f32 {
+        (self.margin * Vec3::from(ray.origin()).norm_max()) as f32
+    }
+
+    #[inline]
+    fn seen_by(&self, mask: u32) -> impl Fn(u32) -> bool {
+        move |index| mask & self.common_mask != 0 || self.list[index as usize].mask & mask != 0
     }
 
     /// Calls `visit` with each instance that a valid ray may hit, and the ray in its frame, nearest

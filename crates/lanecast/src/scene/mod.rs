@@ -12,7 +12,11 @@ use lanecast_core::Found;
 use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;
 use object::{EVERY_BIT, Mesh, Object, Struck};
-use std::{collections::HashSet, fmt, sync::Arc};
+use std::{
+    collections::HashSet,
+    fmt,
+    sync::{Arc, OnceLock},
+};
 
 /// Objects that are ready for queries.
 ///
@@ -29,6 +33,8 @@ pub struct Scene {
     pub(crate) planes: Arc<[u32]>,
     /// The first object of spheres that its transform does not keep round.
     ellipsoids: Option<u32>,
+    /// Whether every mesh is closed and plain; found by the first inside test.
+    pub(crate) is_closed: OnceLock<bool>,
     pub(crate) isa: Option<Isa>,
     settings: Settings,
 }
@@ -189,6 +195,7 @@ impl Scene {
             instances: instances.into(),
             planes,
             ellipsoids,
+            is_closed: OnceLock::new(),
             isa,
             settings,
         }
