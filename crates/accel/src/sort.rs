@@ -49,3 +49,9 @@ pub(crate) fn float_key(x: f32) -> u32 {
     let bits = (x + 0.0).to_bits();
     bits ^ ((bits as i32 >> 31) as u32 | 1 << 31)
 }
+
+/// The inverse of [`float_key`].
+#[inline(always)]
+pub(crate) fn key_float(key: u32) -> f32 {
+    f32::from_bits(key ^ ((!key as i32 >> 31) as u32 | 1 << 31))
+}

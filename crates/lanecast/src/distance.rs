@@ -1,7 +1,7 @@
-use crate::scene::object::{Object, Struck};
+use crate::scene::object::{EVERY_BIT, Object};
 use crate::{Bulk, Error, ErrorKind, Ray, Scene};
 use lanecast_accel::winding::WindingTree;
-use lanecast_core::{Crossing, Found, Vec3, error};
+use lanecast_core::{Crossing, Vec3, error};
 use lanecast_scalar::measure::Distance;
 use lanecast_scalar::nearest::Body;
 use lanecast_scalar::{Primitives, winding, with_placed, with_primitive};
@@ -183,16 +183,7 @@ impl Scene {
             .then_some(())?;
         // Far from every axis and diagonal, and long enough that no `t` overflows.
         let (ray, mut hits) = (Ray::new(point.rounded(), [2.9, 1.3, 3.7]), Vec::new());
-        self.merged.tree.every_hit(isa, &ray, |found| hits.push(self.name(found)));
-        self.instances.along(isa, (ray, u32::MAX), |instance, local| {
-            let name = |found: Found| Struck {
-                crossing: found.crossing,
-                object: instance.object,
-                primitive: found.id,
-            };
-            instance.mesh.tree.every_hit(isa, local, |found| hits.push(name(found)));
-            f32::INFINITY
-        });
+        self.crossings(isa, (ray, EVERY_BIT), &mut hits);
         hits.retain(|hit| self.get(hit.object).is_some_and(is_mesh));
         hits.sort_unstable_by_key(|hit| (hit.object, hit.primitive));
         hits.dedup();

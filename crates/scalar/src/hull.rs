@@ -2,7 +2,7 @@
 
 use crate::exact::power_of_two;
 use lanecast_core::{Error, ErrorKind, Validate, Vec3, error};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 /// Vertices were rounded to `f32`, so one may stand off a face by this share of their size.
 const TOLERANCE: f64 = power_of_two(-21);
@@ -141,11 +141,7 @@ fn welded(vertices: &[[f32; 3]], faces: &[&[u32]]) -> Result<Vec<Vec<u32>>, Erro
     if faces.is_empty() {
         return refuse("a convex shape needs faces, and there are none".into());
     }
-    let mut firsts = HashMap::new();
-    let first: Vec<u32> = (0..)
-        .zip(vertices)
-        .map(|(i, v)| *firsts.entry(v.map(|x| (x + 0.0).to_bits())).or_insert(i))
-        .collect();
+    let first = crate::primitives::first_at_each_position(vertices);
     let weld = |(number, face): (usize, &&[u32])| {
         if let Some(index) = face.iter().find(|&&index| index as usize >= vertices.len()) {
             return refuse(format!(

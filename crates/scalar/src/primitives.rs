@@ -57,12 +57,7 @@ impl Primitives {
     /// Whether a mesh has no border: each edge is run along equally often in both directions.
     pub fn is_closed(&self) -> bool {
         let Self::Triangles { vertices, faces } = self else { return true };
-        // Vertices at one position count as one.
-        let mut firsts = std::collections::HashMap::with_capacity(vertices.len());
-        let first: Vec<u32> = (0..)
-            .zip(vertices)
-            .map(|(i, v)| *firsts.entry(v.map(|x| (x + 0.0).to_bits())).or_insert(i))
-            .collect();
+        let first = first_at_each_position(vertices);
         let mut edges = [Vec::new(), Vec::new()];
         for [a, b, c] in faces.iter().map(|face| face.map(|i| u64::from(first[i as usize]))) {
             for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to) {
@@ -114,4 +109,13 @@ impl Primitives {
     pub fn normal(&self, index: usize, ray: &Ray, front: bool) -> [f32; 3] {
         with_primitive!(self, index, |shape| shape.normal(ray, front))
     }
+}
+
+/// For each vertex, the index of the first that has its position.
+pub(crate) fn first_at_each_position(vertices: &[[f32; 3]]) -> Vec<u32> {
+    let mut firsts = std::collections::HashMap::with_capacity(vertices.len());
+    (0..)
+        .zip(vertices)
+        .map(|(i, v)| *firsts.entry(v.map(|x| (x + 0.0).to_bits())).or_insert(i))
+        .collect()
 }

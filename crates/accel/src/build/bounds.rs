@@ -3,6 +3,7 @@
 
 use crate::tree::{ID_BIAS, Kind};
 use lanecast_core::{Aabb, Sphere, Triangle};
+use lanecast_scalar::overlap::Rounded;
 use lanecast_simd::{Floats, LANES, Lanes, Simd};
 
 /// The lanes that hold a box. The other two mean nothing after arithmetic.
@@ -30,13 +31,8 @@ impl Item {
 
     /// The box is rounded outwards. Where it stops at the largest `f32`, the node has infinity.
     #[inline(always)]
-    pub fn sphere(&Sphere { center, radius }: &Sphere, id: u32) -> Self {
-        let low = |x: f32| {
-            let rounded = x - radius;
-            let exact = x - rounded == radius && rounded + radius == x;
-            if exact { rounded } else { rounded.next_down().max(f32::MIN) }
-        };
-        Self::new(&Aabb { min: center.map(low), max: center.map(|x| -low(-x)) }, id, Kind::Sphere)
+    pub fn sphere(sphere: &Sphere, id: u32) -> Self {
+        Self::new(&Rounded::from(*sphere).bounds(), id, Kind::Sphere)
     }
 
     #[inline(always)]

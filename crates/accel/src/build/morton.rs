@@ -6,6 +6,7 @@ use super::bounds::{self, Extent, Item};
 use super::{for_each_chunk, join, sah};
 use crate::Objects;
 use crate::pages::Pages;
+use crate::sort::radix_sort;
 use lanecast_simd::{Floats, LANES, Lanes, Portable, Simd, vectorize};
 
 const AXIS_BITS: usize = 10;
@@ -33,7 +34,7 @@ pub(super) fn build<S: Simd>(s: S, objects: &Objects, items: &[Item]) -> Planned
             }
         })
     });
-    let keys = sorted(keys);
+    radix_sort(&mut keys, &mut Pages::zeroed(items.len()), |key| key[0]);
     subtree(sah::Builder { s, objects, is_thorough: false }, items, &keys, keys.len(), 0)
 }
 
@@ -47,27 +48,6 @@ static SPREAD: [u32; CELLS] = {
     }
     table
 };
-
-/// A radix sort by code, lowest digit first.
-fn sorted(mut keys: Pages<Key>) -> Pages<Key> {
-    let digit = |key: &Key, pass: usize| (key[0] as usize >> (pass * AXIS_BITS)) % CELLS;
-    let mut places = vec![[0u32; CELLS]; 3];
-    for key in keys.iter() {
-        (0..3).for_each(|pass| places[pass][digit(key, pass)] += 1);
-    }
-    let mut spare = Pages::zeroed(keys.len());
-    for (pass, places) in places.iter_mut().enumerate() {
-        places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
-        let target = &mut *spare;
-        for key in keys.iter() {
-            let place = &mut places[digit(key, pass)];
-            target[*place as usize] = *key;
-            *place += 1;
-        }
-        std::mem::swap(&mut keys, &mut spare);
-    }
-    keys
-}
 
 /// Builds a subtree over the first `count` keys. The others are there to look ahead at.
 fn subtree<S: Simd>(

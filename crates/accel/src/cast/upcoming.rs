@@ -3,6 +3,7 @@
 use super::walk::Octant;
 use super::{Beam, with_stack};
 use crate::Tree;
+use crate::sort::{float_key, key_float};
 use crate::tree::{ID_BIAS, Leaf, Link};
 use lanecast_core::{Ray, Vec3};
 use lanecast_simd::slab::{Reciprocals, Slabs};
@@ -52,8 +53,12 @@ impl Tree {
     ) {
         const LAST: usize = Upcoming::MOST - 1;
         let (tree, beam) = (self.view(), Beam { ray, margin });
-        let after = upcoming.last();
-        let mut boxes = [(f32::INFINITY, u32::MAX); Upcoming::MOST];
+        // As one integer, an entry and an id compare and sort without a branch.
+        let key = |(entry, id): (f32, u32)| u64::from(float_key(entry)) << 32 | u64::from(id);
+        let entry = |key: u64| key_float((key >> 32) as u32);
+        let (first, none) =
+            (upcoming.last().map_or(0, |last| key(last) + 1), key((f32::INFINITY, u32::MAX)));
+        let mut boxes = [none; Upcoming::MOST];
         with_stack(|stack| {
             vectorize!(isa.unwrap_or(Isa::Portable(Portable)) => |s| {
                 let slabs = beam.slabs(s);
@@ -63,7 +68,7 @@ impl Tree {
                     let (meets, entries) = match &slabs {
                         Some(slabs) => {
                         let [near, far] = faces(s, &leaf, signs);
-                        Slabs { t_max: Lanes::min(s.splat(boxes[LAST].0), slabs.t_max), ..*slabs }.test(near, far)
+                        Slabs { t_max: Lanes::min(s.splat(entry(boxes[LAST])), slabs.t_max), ..*slabs }.test(near, far)
                     }
                     None => {
                             let entries = s.load(&std::array::from_fn(|lane| beam.entry(leaf.shape(lane))));
@@ -71,19 +76,20 @@ impl Tree {
                         }
                     };
                     for lane in lanes_in(leaf.used() & Lanes::bits(meets)) {
-                        let mut found = (Floats::to_array(entries)[lane], leaf.id(lane));
-                        if after.is_none_or(|after| after < found) && wanted(found.1) {
-                            for slot in &mut boxes {
-                                (*slot, found) = std::hint::select_unpredictable(found < *slot, (found, *slot), (*slot, found));
-                            }
-                        }
+                        let found = key((Floats::to_array(entries)[lane], leaf.id(lane)));
+                    let mut found = if (found >= first) & wanted(leaf.id(lane)) { found } else { none };
+                    for slot in &mut boxes {
+                        (*slot, found) = (found.min(*slot), found.max(*slot));
                     }
-                    boxes[LAST].0
+                }
+                entry(boxes[LAST])
                 });
             })
         });
-        *upcoming =
-            Upcoming { boxes, count: boxes.iter().filter(|found| found.1 != u32::MAX).count() };
+        *upcoming = Upcoming {
+            boxes: boxes.map(|key| (entry(key), key as u32)),
+            count: boxes.iter().filter(|&&key| key != none).count(),
+        };
     }
 
     /// [`next_boxes`](Self::next_boxes) for 64 rays in one walk, with the same results. Returns false,

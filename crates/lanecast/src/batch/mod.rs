@@ -1,5 +1,6 @@
 mod all;
-pub(crate) mod worker;
+mod rounds;
+mod worker;
 
 use crate::scene::object::EVERY_BIT;
 use crate::{AnyHits, Backend, Columns, Error, ErrorKind, Hits, HitsMut, Rays, Scene};

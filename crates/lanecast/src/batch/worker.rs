@@ -1,14 +1,13 @@
 //! One part of a batch, on one thread: the shared tree, then the instances, planes and normals.
 
+use super::rounds::Rounds;
 use crate::scene::object::Struck;
-use crate::{INVALID_ID, Ray, Scene};
-use lanecast_accel::cast::{Caster, Layout, Output, Source, TILE, Upcoming};
-use lanecast_accel::sort::radix_sort;
+use crate::{INVALID_ID, Scene};
+use lanecast_accel::cast::{Output, Source};
 use lanecast_core::{Crossing, Found};
 use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;
 use std::ops::Range;
-use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Masks<'a> {
@@ -163,153 +162,4 @@ fn add_normals(job: &Job<'_>, part: &mut Part<'_>) {
             known = ((struck.object, struck.primitive), part.normal[i]);
         }
     }
-}
-
-/// Rays through instances. In each round, every ray tries the next instance along it. The rays of
-/// one mesh are cast together in its frame, so they still form packets and wavefronts.
-#[derive(Default)]
-struct Rounds {
-    caster: Caster,
-    /// Each ray that may have more to hit, by its place in the part, and the instances that it meets next.
-    live: Vec<u32>,
-    upcoming: Vec<Upcoming>,
-    /// An instance, and a ray that tries it.
-    tries: [Vec<[u32; 2]>; 2],
-    local: Vec<Ray>,
-    t: Vec<f32>,
-    id: Vec<u32>,
-    uv: Vec<[f32; 2]>,
-    flags: [Vec<bool>; 2],
-}
-
-impl Rounds {
-    /// Offers the hits on planes and instances that come no later than each ray's `end`.
-    fn run<const ANY: bool, T>(
-        &mut self,
-        job: &Job<'_>,
-        rays: Range<usize>,
-        results: &mut T,
-        end: impl Fn(&T, usize) -> f32,
-        offer: impl Fn(&mut T, usize, Struck),
-    ) {
-        let (scene, instances) = (job.scene, &job.scene.instances);
-        if scene.is_all_merged() {
-            return;
-        }
-        let ray = |results: &T, i: u32| {
-            let ray = job.source.ray(rays.start + i as usize);
-            ray.with_range(ray.t_min(), ray.t_max().min(end(results, i as usize)))
-        };
-        self.live.clear();
-        for i in in_tiles(rays.len(), job.row_length) {
-            let whole = job.source.ray(rays.start + i);
-            if whole.is_valid() && end(results, i) > f32::NEG_INFINITY {
-                for (id, object) in scene.plane_objects() {
-                    object.test_each(id, (&whole, job.mask(rays.start + i)), |struck| {
-                        offer(results, i, struck)
-                    });
-                }
-                self.live.extend((!instances.list.is_empty()).then_some(i as u32));
-            }
-        }
-        self.upcoming.clear();
-        self.upcoming.resize(self.live.len(), Upcoming::START);
-        while !self.live.is_empty() {
-            self.look_ahead(job, rays.start, |i| ray(results, i));
-            for round in 0..Upcoming::MOST {
-                let [mut tries, mut spare] = std::mem::take(&mut self.tries);
-                let wanted = self.live.iter().zip(&self.upcoming).filter(|&(i, next)| {
-                    round < next.count && next.boxes[round].0 <= end(results, *i as usize)
-                });
-                tries.clear();
-                tries.extend(wanted.map(|(i, next)| [next.boxes[round].1, *i]));
-                spare.resize(tries.len(), [0; 2]);
-                radix_sort(&mut tries, &mut spare, |pair| pair[0]);
-                let instance = |pair: &[u32; 2]| &instances.list[pair[0] as usize];
-                for run in tries.chunk_by(|a, b| Arc::ptr_eq(&instance(a).mesh, &instance(b).mesh))
-                {
-                    self.local.clear();
-                    self.local.extend(
-                        run.iter().map(|pair| instance(pair).local_ray(&ray(results, pair[1]))),
-                    );
-                    self.cast::<ANY>(&instance(&run[0]).mesh.tree, job.isa);
-                    for (k, pair) in run.iter().enumerate().filter(|&(k, _)| {
-                        if ANY { self.flags[1][k] } else { self.id[k] != INVALID_ID }
-                    }) {
-                        let crossing =
-                            Crossing { t: self.t[k], uv: self.uv[k], front: self.flags[0][k] };
-                        offer(
-                            results,
-                            pair[1] as usize,
-                            Struck {
-                                crossing,
-                                object: instance(pair).object,
-                                primitive: self.id[k],
-                            },
-                        );
-                    }
-                }
-                self.tries = [tries, spare];
-            }
-            let mut kept = 0;
-            for k in 0..self.live.len() {
-                let (i, upcoming) = (self.live[k], self.upcoming[k]);
-                (self.live[kept], self.upcoming[kept]) = (i, upcoming);
-                kept += usize::from(upcoming.has_more(end(results, i as usize)));
-            }
-            self.live.truncate(kept);
-            self.upcoming.truncate(kept);
-        }
-    }
-
-    /// Finds the next instances along each live ray of the part that begins at `start`.
-    fn look_ahead(&mut self, job: &Job<'_>, start: usize, ray: impl Fn(u32) -> Ray) {
-        let instances = &job.scene.instances;
-        for (live, upcoming) in
-            self.live.chunks(Upcoming::FAN).zip(self.upcoming.chunks_mut(Upcoming::FAN))
-        {
-            let mask = |k: usize| job.mask(start + live[k] as usize);
-            self.local.clear();
-            self.local.extend(live.iter().map(|&i| ray(i)));
-            if let (Some(isa), Some(rays), Some(upcoming)) =
-                (job.isa, self.local.first_chunk(), upcoming.first_chunk_mut())
-                && (1..live.len()).all(|k| mask(k) == mask(0))
-                && instances.next_together(isa, (rays, mask(0)), upcoming)
-            {
-                continue;
-            }
-            for (k, upcoming) in upcoming.iter_mut().enumerate() {
-                instances.next(job.isa, (self.local[k], mask(k)), upcoming);
-            }
-        }
-    }
-
-    /// Casts the local rays.
-    fn cast<const ANY: bool>(&mut self, tree: &lanecast_accel::Tree, isa: Option<Isa>) {
-        let Self { caster, local, t, id, uv, flags: [front, hit], .. } = self;
-        let count = local.len().max(t.len());
-        t.resize(count, 0.0);
-        id.resize(count, 0);
-        uv.resize(count, [0.0; 2]);
-        front.resize(count, false);
-        hit.resize(count, false);
-        let source = Source { layout: Layout::Rays(local), range: None };
-        caster.cast::<ANY>(
-            (tree, isa),
-            (&source, TILE),
-            0..local.len(),
-            &mut Output { t, id, uv, front, hit },
-        );
-    }
-}
-
-/// The places in a part, tile by tile, so that rays that stay together in a list are close.
-fn in_tiles(count: usize, row: usize) -> impl Iterator<Item = usize> {
-    let tiles = (0..count)
-        .step_by(TILE * row)
-        .flat_map(move |band| (0..row).step_by(TILE).map(move |x| (band, x)));
-    tiles.flat_map(move |(band, x)| {
-        (0..TILE)
-            .flat_map(move |y| band + y * row + x..count.min(band + y * row + row.min(x + TILE)))
-    })
 }

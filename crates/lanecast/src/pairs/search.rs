@@ -140,7 +140,7 @@ fn deliver(
     let within_limit =
         |more: usize| total.fetch_add(more, Ordering::Relaxed) + more <= options.limit;
     let mut take = |pairs: &[[u32; 2]]| match &mut out {
-        Out::List(list) => list.extend_from_slice(pairs),
+        Out::List(list) => append(list, pairs),
         Out::Visit(visit) => visit(pairs),
     };
     let threads = if tasks <= 1 { 1 } else { thread_count(options.threads) };
@@ -163,7 +163,7 @@ fn deliver(
                         } else {
                             list.len() < HELD_PAIRS
                         };
-                        list.extend_from_slice(if fits { pairs } else { &[] });
+                        append(list, if fits { pairs } else { &[] });
                         fits
                     });
                     0
@@ -190,6 +190,14 @@ fn deliver(
         }
     }
     Ok(())
+}
+
+/// Grows by a sixteenth, not by doubling, as the pairs may be most of the memory in use.
+fn append(list: &mut Vec<[u32; 2]>, pairs: &[[u32; 2]]) {
+    if list.capacity() - list.len() < pairs.len() {
+        list.reserve_exact(pairs.len() + list.len() / 16);
+    }
+    list.extend_from_slice(pairs);
 }
 
 /// Keeps the pairs that `test` passes, under the names that it gives them, without a branch.

@@ -13,6 +13,17 @@ impl Scene {
         (ray, mask): (Ray, u32),
         hits: &mut Vec<Struck>,
     ) {
+        self.crossings(isa, (ray, mask), hits);
+        self.tidy(&ray, hits);
+    }
+
+    /// Replaces `hits` with a ray's crossings of each primitive, in no order, and some more than once.
+    pub(crate) fn crossings(
+        &self,
+        isa: Option<Isa>,
+        (ray, mask): (Ray, u32),
+        hits: &mut Vec<Struck>,
+    ) {
         hits.clear();
         if mask == 0 || !ray.is_valid() {
             return;
@@ -28,7 +39,6 @@ impl Scene {
         self.plane_objects().for_each(|(id, object)| {
             object.test_each(id, (&ray, mask), |struck| hits.push(struck))
         });
-        self.tidy(&ray, hits);
     }
 
     /// Sorts a ray's hits, and keeps one of each crossing.

@@ -36,7 +36,10 @@ pub(crate) struct Instances {
 impl Instance {
     #[inline]
     pub fn local_ray(&self, ray: &Ray) -> Ray {
-        self.map.as_ref().map_or(*ray, |map| map.local_ray(ray))
+        match &self.map {
+            Some(map) => map.local_ray(ray),
+            None => *ray,
+        }
     }
 }
 
