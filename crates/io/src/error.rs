@@ -53,6 +53,13 @@ impl Error {
         self
     }
 
+    /// Names what the cause concerns, such as a second file.
+    #[cold]
+    pub(crate) fn about(mut self, subject: &str) -> Self {
+        self.0.cause = format!("{subject}: {}", self.0.cause);
+        self
+    }
+
     pub(crate) fn io(error: io::Error) -> Self {
         Self::new(ErrorKind::Io(error.kind()), error.to_string())
     }

@@ -2,7 +2,7 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | read OBJ, PLY or STL | [`Model`] |
+//! | read OBJ, PLY, STL, OFF, glTF or GLB | [`Model`] |
 //! | read CSV or NPY, a block at a time | [`TableReader`] |
 //! | write CSV or NPY | [`TableWriter`] |
 //! | write any file whole or not at all | [`OutputFile`] |
@@ -21,6 +21,6 @@ mod table;
 mod text;
 
 pub use error::{Error, ErrorKind};
-pub use mesh::{Mesh, Model};
+pub use mesh::{Mesh, Model, Placement};
 pub use output::OutputFile;
 pub use table::{Layout, TableReader, TableWriter, Value, ValueType};

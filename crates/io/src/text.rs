@@ -1,5 +1,6 @@
 //! Lines and words of text files. They stay bytes, so a comment may be in any encoding.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -12,6 +13,16 @@ const MAX_LINE_BYTES: usize = 64 << 20;
 /// Drops a byte-order mark, and turns UTF-16 that has one into UTF-8.
 pub(crate) fn decode(source: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
+}
+
+/// As [`decode`], for a file that is in memory.
+pub(crate) fn decode_all(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    if !matches!(bytes, [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+        return Ok(bytes.into());
+    }
+    let mut decoded = Vec::new();
+    decode(bytes).read_to_end(&mut decoded).map_err(Error::io)?;
+    Ok(decoded.into())
 }
 
 /// Splits at LF, CRLF or CR.

@@ -190,3 +190,53 @@ fn broken_ply_is_refused_with_its_place() {
     }
     assert_refused("a.ply", PLY.replace("face 1", "face 0").replace("3 0 1 2", ""), "no faces");
 }
+
+#[test]
+fn off_dialects_give_the_same_mesh() {
+    let body = "0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n";
+    for header in ["OFF\n3 1 0\n", "OFF3 1 0\n", "# a\n\noff 3 1\n", "OFF# a\n# b\n3 1 3 # c\n"] {
+        assert_eq!(corners("a.obj", format!("{header}{body}")), [TRIANGLE], "{header}");
+    }
+    assert_eq!(corners("a.OFF", format!("3 1 0\n{body}")), [TRIANGLE]);
+    let coloured =
+        "\u{feff}COFF3 1 0\r\n0 0 0 9 9 9 1\r\n1\t0 0 9 9 9 1\r\n0 1 0 9 9 9 1\r\n3 0 1 2 .5 0 0";
+    assert_eq!(corners("a", coloured), [TRIANGLE]);
+}
+
+#[test]
+fn broken_off_is_refused_with_its_line() {
+    for (from, to, cause) in [
+        ("3 0 1 2", "3 0 1 3", "line 6: vertex 3 does not exist"),
+        ("3 0 1 2", "4 0 1 2", "line 6: 3 corners; the face claims 4"),
+        ("1 0 0\n", "1 0\n", "line 4: 2 coordinates"),
+        ("3 1 0", "3 2 0", "line 6: the file ends after 1 of 2 faces"),
+        ("3 1 0", "3 0 0", "line 6: data follows the last face"),
+        ("3 1 0", "2 2 0", "line 5: a face without corners"),
+        ("3 1 0", "4 0 0", "no faces"),
+        ("OFF", "4OFF", "line 1: \"4OFF\" is not read"),
+        ("OFF", "OFF BINARY", "line 1: binary OFF"),
+    ] {
+        let text = "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n";
+        assert_refused("a.off", text.replace(from, to), cause);
+    }
+}
+
+#[test]
+fn ply_and_off_polygons_are_split_like_those_of_obj() {
+    let points = "2 0 0\n1 1 0\n2 2 0\n0 1 0\n";
+    let obj: String = points.lines().map(|point| format!("v {point}\n")).collect();
+    let expected = corners("a.obj", obj + "f 1 2 3 4");
+    assert!(expected.iter().all(|triangle| triangle.contains(&[1.0, 1.0, 0.0])));
+    let header = PLY[..PLY.find("0 0 0").unwrap()].replace("vertex 3", "vertex 4");
+    assert_eq!(corners("a.ply", format!("{header}{points}4 0 1 2 3")), expected);
+    assert_eq!(corners("a.off", format!("OFF 4 1 0\n{points}4 0 1 2 3")), expected);
+}
+
+#[test]
+fn binary_stl_header_may_look_like_another_format() {
+    for start in ["OFF ", "{part}", "glTF export", "ply "] {
+        let mut bytes = [&binary_stl(1, 1)[..], b"\n"].concat();
+        bytes[..start.len()].copy_from_slice(start.as_bytes());
+        assert_eq!(corners("a.stl", bytes), [TRIANGLE], "{start}");
+    }
+}

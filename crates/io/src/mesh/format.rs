@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::stl;
+use super::{off, stl};
 use crate::error::{Error, Result, refuse};
 use crate::text::{self, is_any, words};
 
@@ -11,7 +11,9 @@ use crate::text::{self, is_any, words};
 const SAMPLE_BYTES: u64 = 1 << 16;
 
 pub(super) enum Format {
+    Gltf,
     Obj,
+    Off,
     Ply,
     TextStl,
     BinaryStl,
@@ -31,12 +33,23 @@ impl Format {
 
         let extension = path.extension().unwrap_or_default().as_encoded_bytes();
         let first_word = words(&sample).next().unwrap_or_default();
+        let lines = || sample.split(|byte| b"\r\n".contains(byte));
         let has_line = |keywords: &[&str]| {
-            let lines = sample.split(|byte| b"\r\n".contains(byte));
-            lines.filter_map(|line| words(line).next()).any(|word| is_any(word, keywords))
+            lines().filter_map(|line| words(line).next()).any(|word| is_any(word, keywords))
         };
         if is_any(first_word, &["ply"]) && (!binary || has_line(&["format"])) {
             return Ok(Self::Ply);
+        }
+        // The version that follows the magic of a GLB is not text.
+        let glb = matches!(bytes, [b'g', b'l', b'T', b'F', ..b'\t', ..]);
+        if glb || first_word.starts_with(b"{") && !(binary && is_any(extension, &["stl"])) {
+            return Ok(Self::Gltf);
+        }
+        let mut opening = lines().map(off::uncommented).flat_map(words);
+        if opening.next().and_then(off::keyword).is_some()
+            && (!binary || opening.next().is_some_and(|word| is_any(word, &["binary"])))
+        {
+            return Ok(Self::Off);
         }
         if bytes.starts_with(b"\x1f\x8b") || bytes.starts_with(b"PK\x03\x04") {
             refuse!("this is a compressed archive; unpack it first");
@@ -52,7 +65,7 @@ impl Format {
         }
         if binary {
             let fits = stl_length.is_some_and(|n| n > 84 && n <= bytes.len() as u64);
-            if is_any(extension, &["stl"]) || solid || fits && !bytes.starts_with(b"glTF") {
+            if is_any(extension, &["stl"]) || solid || fits {
                 return Ok(Self::BinaryStl);
             }
         }
@@ -62,6 +75,10 @@ impl Format {
         if bytes.is_empty() {
             refuse!("the file is empty");
         }
-        refuse!("not an OBJ, PLY or STL mesh")
+        // The keyword of OFF is optional.
+        if !binary && is_any(extension, &["off", "coff"]) {
+            return Ok(Self::Off);
+        }
+        refuse!("not an OBJ, PLY, STL, OFF or glTF mesh")
     }
 }

@@ -1,6 +1,8 @@
 mod builder;
 mod format;
+mod gltf;
 mod obj;
+mod off;
 mod ply;
 mod polygon;
 mod stl;
@@ -10,14 +12,22 @@ use std::path::Path;
 use crate::error::{Error, Result};
 use format::Format;
 
-/// The meshes of one file. An OBJ, PLY or STL file has exactly one.
+type Matrix = [[f64; 4]; 4];
+
+const IDENTITY: Matrix =
+    [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
+
+/// The meshes of one file, and where it places them. An OBJ, PLY, STL or OFF file has one mesh,
+/// placed once by the identity.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
 /// # let path = folder.path().join("square.obj");
 /// std::fs::write(&path, "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n")?;
 /// let model = lanecast_io::Model::load(&path)?;
-/// let mesh = &model.meshes()[0];
+/// let placement = model.placements()[0];
+/// assert_eq!(placement.matrix()[3], [0.0, 0.0, 0.0, 1.0]);
+/// let mesh = &model.meshes()[placement.mesh()];
 /// assert_eq!(mesh.triangles(), [[0, 1, 2], [0, 2, 3]]);
 /// assert_eq!(mesh.face_of(1), Some(0));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -25,6 +35,7 @@ use format::Format;
 #[derive(Clone, Debug)]
 pub struct Model {
     meshes: Vec<Mesh>,
+    placements: Vec<Placement>,
 }
 
 impl Model {
@@ -38,17 +49,45 @@ impl Model {
     fn read(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(Error::io)?;
         let builder = match Format::detect(&bytes, path)? {
+            Format::Gltf => return gltf::read(bytes, path),
+            Format::Off => off::read(&bytes),
             Format::Obj => obj::read(&bytes),
             Format::Ply => ply::read(&bytes),
             Format::TextStl => stl::read_text(&bytes),
             Format::BinaryStl => stl::read_binary(&bytes),
         }?;
-        Ok(Self { meshes: vec![builder.finish()?] })
+        let placements = vec![Placement { mesh: 0, matrix: IDENTITY }];
+        Ok(Self { meshes: vec![builder.finish()?], placements })
     }
 
-    /// The meshes, in the file's order.
+    /// The meshes, each in its own coordinates, in the order of their first placements.
     pub fn meshes(&self) -> &[Mesh] {
         &self.meshes
+    }
+
+    /// Every appearance of a mesh in the file's scene, in the order of its nodes.
+    pub fn placements(&self) -> &[Placement] {
+        &self.placements
+    }
+}
+
+/// One appearance of a mesh in a [`Model`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    mesh: usize,
+    matrix: Matrix,
+}
+
+impl Placement {
+    /// An index into [`Model::meshes`].
+    pub fn mesh(&self) -> usize {
+        self.mesh
+    }
+
+    /// The four columns of the affine map from the mesh to the world, the last being the
+    /// translation. Every entry is finite even as an `f32`. The map may mirror, and may be singular.
+    pub fn matrix(&self) -> [[f64; 4]; 4] {
+        self.matrix
     }
 }
 

@@ -3,22 +3,15 @@
 mod body;
 mod header;
 
-use std::io::Read;
-
 use super::builder::Builder;
-use crate::error::{Error, Result, refuse};
+use crate::error::{Result, refuse};
 use crate::text;
 use body::{Binary, Body, Text};
 use header::{Element, Header, Role};
 
 pub(super) fn read(file: &[u8]) -> Result<Builder> {
-    let mut decoded = Vec::new();
-    let mut bytes = file;
-    if matches!(bytes, [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        text::decode(bytes).read_to_end(&mut decoded).map_err(Error::io)?;
-        bytes = &decoded;
-    }
-    let (header, rest) = Header::read(bytes)?;
+    let bytes = text::decode_all(file)?;
+    let (header, rest) = Header::read(&bytes)?;
     match header.order {
         Some(order) => read_body(&header, Binary { rest, order }),
         None => read_body(&header, Text::new(rest, header.lines + 1)),

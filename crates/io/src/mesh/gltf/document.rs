@@ -1,0 +1,255 @@
+//! The parts of a glTF document that bear on geometry. The `gltf` crate rounds transforms to `f32`
+//! and validates materials and images, which are of no concern here.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::error::{Error, Result, quote, refuse};
+
+pub(super) const DRACO: &str = "the mesh is compressed with Draco, which is not read; \
+    convert it with `gltf-transform copy in.glb out.glb`";
+
+/// The starts of the names of extensions that are read, or that leave geometry alone.
+const UNDERSTOOD: &[&str] = &[
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "EXT_meshopt_compression",
+    "EXT_mesh_gpu_instancing",
+    "KHR_materials_",
+    "KHR_texture_",
+    "EXT_texture_",
+    "MSFT_texture_",
+    "KHR_techniques_",
+    "KHR_lights_",
+    "EXT_lights_",
+    "KHR_animation_",
+];
+
+pub(super) type Attributes = BTreeMap<String, usize>;
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Document {
+    asset: Asset,
+    extensions_required: Vec<String>,
+    pub scene: Option<usize>,
+    pub scenes: Vec<Scene>,
+    pub nodes: Vec<Node>,
+    pub meshes: Vec<Mesh>,
+    pub skins: Vec<Skin>,
+    pub accessors: Vec<Accessor>,
+    pub buffer_views: Vec<View>,
+    pub buffers: Vec<Buffer>,
+}
+
+#[derive(Deserialize, Default)]
+struct Asset {
+    version: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Scene {
+    #[serde(default)]
+    pub nodes: Vec<usize>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub(super) struct Node {
+    pub children: Vec<usize>,
+    pub mesh: Option<usize>,
+    pub skin: Option<usize>,
+    pub weights: Option<Vec<f64>>,
+    pub matrix: Option<Box<[f64; 16]>>,
+    pub translation: Option<[f64; 3]>,
+    pub rotation: Option<[f64; 4]>,
+    pub scale: Option<[f64; 3]>,
+    pub extensions: NodeExtensions,
+}
+
+#[derive(Deserialize, Default)]
+pub(super) struct NodeExtensions {
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    pub instancing: Option<Instancing>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Instancing {
+    pub attributes: Attributes,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Mesh {
+    pub primitives: Vec<Primitive>,
+    #[serde(default)]
+    pub weights: Vec<f64>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Primitive {
+    pub attributes: Attributes,
+    pub indices: Option<usize>,
+    pub mode: Option<u32>,
+    #[serde(default)]
+    pub targets: Vec<Attributes>,
+    #[serde(default)]
+    pub extensions: PrimitiveExtensions,
+}
+
+#[derive(Deserialize, Default)]
+pub(super) struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Skin {
+    pub joints: Vec<usize>,
+    pub inverse_bind_matrices: Option<usize>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Accessor {
+    pub buffer_view: Option<usize>,
+    #[serde(default)]
+    pub byte_offset: usize,
+    pub component_type: u32,
+    #[serde(default)]
+    pub normalized: bool,
+    pub count: usize,
+    #[serde(rename = "type")]
+    pub shape: String,
+    pub sparse: Option<Sparse>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Sparse {
+    pub count: usize,
+    pub indices: SparsePart,
+    pub values: SparsePart,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct SparsePart {
+    pub buffer_view: usize,
+    #[serde(default)]
+    pub byte_offset: usize,
+    #[serde(default)]
+    pub component_type: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct View {
+    pub buffer: usize,
+    #[serde(default)]
+    pub byte_offset: usize,
+    pub byte_length: usize,
+    pub byte_stride: Option<usize>,
+    #[serde(default)]
+    pub extensions: ViewExtensions,
+}
+
+#[derive(Deserialize, Default)]
+pub(super) struct ViewExtensions {
+    #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+    pub meshopt: Option<Compressed>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Compressed {
+    pub buffer: usize,
+    #[serde(default)]
+    pub byte_offset: usize,
+    pub byte_length: usize,
+    pub byte_stride: usize,
+    pub count: usize,
+    pub mode: String,
+    pub filter: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Buffer {
+    pub uri: Option<String>,
+}
+
+impl Document {
+    /// Returns the document, and where the binary chunk of a GLB is.
+    pub(super) fn read(file: &[u8]) -> Result<(Self, Option<Range<usize>>)> {
+        let (json, binary) =
+            if file.starts_with(b"glTF") { chunks(file)? } else { (0..file.len(), None) };
+        let json = crate::text::decode_all(&file[json])?;
+        // Names may be in another encoding, and some writers pad with zeros.
+        let json = String::from_utf8_lossy(&json);
+        let json = json.trim_end_matches('\0');
+        let document: Self = serde_json::from_str(json).map_err(|error| {
+            #[derive(Deserialize)]
+            struct Versioned {
+                asset: Asset,
+            }
+            let old =
+                serde_json::from_str(json).ok().and_then(|v: Versioned| v.asset.check().err());
+            old.unwrap_or_else(|| match error.is_eof() {
+                true => Error::invalid("the file ends within its JSON").at("line", error.line()),
+                false => Error::invalid(format!("not valid glTF: {error}")),
+            })
+        })?;
+        document.asset.check()?;
+        for name in &document.extensions_required {
+            if name == "KHR_draco_mesh_compression" {
+                refuse!("{DRACO}");
+            } else if !UNDERSTOOD.iter().any(|start| name.starts_with(start)) {
+                refuse!("the file needs the extension {}, which is not read", quote(name.as_ref()));
+            }
+        }
+        Ok((document, binary))
+    }
+}
+
+impl Asset {
+    fn check(&self) -> Result<()> {
+        match self.version.split('.').next() {
+            Some("2") => Ok(()),
+            Some("") => refuse!("this JSON is not glTF: it has no asset version"),
+            _ => refuse!("glTF {} is not read; export version 2", quote(self.version.as_ref())),
+        }
+    }
+}
+
+fn chunks(file: &[u8]) -> Result<(Range<usize>, Option<Range<usize>>)> {
+    let word = |at: usize| match file.get(at..).and_then(<[u8]>::first_chunk) {
+        Some(&bytes) => Ok(u32::from_le_bytes(bytes) as usize),
+        None => refuse!("the file ends within a GLB header"),
+    };
+    let (version, length) = (word(4)?, word(8)?);
+    if version != 2 {
+        refuse!("GLB version {version} is not read; export version 2");
+    } else if length > file.len() {
+        refuse!("the header claims {length} bytes, but the file ends after {}", file.len());
+    }
+    let chunk = |at: usize, kind: &[u8; 4]| {
+        let end = (at + 8).saturating_add(word(at)?);
+        if end > file.len() {
+            refuse!("the file ends within the chunk at byte {at}");
+        }
+        Ok(file[at + 4..].starts_with(kind).then_some(at + 8..end))
+    };
+    let Some(json) = chunk(12, b"JSON")? else { refuse!("the first GLB chunk is not JSON") };
+    let binary = if json.end + 8 <= length { chunk(json.end, b"BIN\0")? } else { None };
+    Ok((json, binary))
+}
+
+/// Follows a reference from one part of the document to another.
+pub(super) fn item<'a, T>(items: &'a [T], name: &str, index: usize) -> Result<&'a T> {
+    match items.get(index) {
+        Some(item) => Ok(item),
+        None => refuse!("{name} {index} does not exist; the file has {}", items.len()),
+    }
+}

@@ -1,0 +1,147 @@
+//! Damaged files, and small ones that claim to be huge.
+
+use std::fs;
+use std::path::Path;
+
+use lanecast_io::{Error, Layout, Model, TableReader};
+use serde_json::json;
+
+/// Reads a file of any kind, and checks what the readers promise of their results.
+fn read(path: &Path) -> Result<(), Error> {
+    if path.extension().is_some_and(|extension| extension == "csv" || extension == "npy") {
+        let rays = TableReader::open(path, Layout::RAYS).and_then(TableReader::read_all);
+        let spheres = TableReader::open(path, Layout::SPHERES).and_then(TableReader::read_all);
+        return rays.map(drop).or(spheres.map(drop));
+    }
+    let model = Model::load(path)?;
+    for placement in model.placements() {
+        assert!(placement.matrix().as_flattened().iter().all(|x| x.is_finite()));
+        let mesh = &model.meshes()[placement.mesh()];
+        assert!(mesh.vertices().as_flattened().iter().all(|x| x.is_finite()));
+        assert!(mesh.triangles().as_flattened().iter().all(|&i| i < mesh.vertices().len() as u32));
+    }
+    Ok(())
+}
+
+fn mutate(bytes: &mut Vec<u8>, below: &mut impl FnMut(usize) -> usize) {
+    const WORDS: [&[u8]; 8] =
+        [b"4294967295", b"18446744073709551615", b"-1", b"1e39", b"nan", b"\n", b"\"", &[0xff; 4]];
+    let at = below(bytes.len() + 1);
+    let end = bytes.len().min(at + below(12));
+    match below(8) {
+        0 => bytes.truncate(at),
+        1 => drop(bytes.drain(at..end)),
+        2 => drop(bytes.splice(at..at, bytes[at..end].to_vec())),
+        3 => drop(bytes.splice(at..at, WORDS[below(WORDS.len())].to_vec())),
+        4 | 5 => bytes[at..].iter_mut().take(1).for_each(|byte| *byte ^= 1 << below(8)),
+        _ => {
+            let digit = bytes[at..].iter_mut().find(|byte| byte.is_ascii_digit());
+            digit.into_iter().for_each(|digit| *digit = b'0' + below(10) as u8);
+        }
+    }
+}
+
+#[test]
+fn mutated_files_are_read_soundly_or_refused_in_one_line() {
+    let folder = tempfile::tempdir().unwrap();
+    for format in ["obj", "ply", "stl", "off", "gltf", "csv", "npy"] {
+        let seeds = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/seeds").join(format);
+        for seed in fs::read_dir(seeds).unwrap().map(|entry| entry.unwrap().path()) {
+            read(&seed).unwrap();
+            let original = fs::read(&seed).unwrap();
+            let mut state = 1u64;
+            let mut below = |bound: usize| {
+                state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+                (state >> 33) as usize % bound
+            };
+            let path = folder.path().join(seed.file_name().unwrap());
+            let mut refused = 0;
+            for _ in 0..1000 {
+                let mut bytes = original.clone();
+                (0..=below(3)).for_each(|_| mutate(&mut bytes, &mut below));
+                fs::write(&path, bytes).unwrap();
+                if let Err(message) = read(&path).map_err(|error| error.to_string()) {
+                    assert!(message.starts_with(path.to_str().unwrap()), "{message}");
+                    assert!(!message.contains(['\n', '\r']), "{message}");
+                    refused += 1;
+                }
+                // Some file systems flush a file that is overwritten.
+                fs::remove_file(&path).unwrap();
+            }
+            assert!((1..1000).contains(&refused), "{seed:?}: {refused} refused");
+        }
+    }
+}
+
+#[test]
+fn huge_claims_are_refused() {
+    const HUGE: u32 = 4_000_000_000;
+    let gltf = |nodes, accessor, view| {
+        let uri = format!("data:;base64,{}", "A".repeat(48));
+        json!({
+            "asset": {"version": "2.0"}, "nodes": nodes, "buffers": [{"uri": uri}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 5}]}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3}, accessor],
+            "bufferViews": [{"buffer": 0, "byteLength": 36, "extensions": view}],
+        })
+        .to_string()
+    };
+    let zeros = |count: u32| json!({"componentType": 5126, "type": "VEC3", "count": count});
+    let tree = |nodes| gltf(nodes, zeros(0), json!({}));
+    let instances = |count| {
+        let extensions = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 1}}});
+        gltf(json!([{"mesh": 0, "extensions": extensions}]), zeros(count), json!({}))
+    };
+    let doubling = (1..64).map(|i| json!({"children": [i, i]})).chain([json!({"mesh": 0})]);
+    let packed = json!({"EXT_meshopt_compression":
+        {"buffer": 0, "byteLength": 36, "byteStride": 12, "count": HUGE, "mode": "ATTRIBUTES"}});
+    let ply = format!(
+        "ply\nformat binary_little_endian 1.0\nelement vertex {HUGE}\nproperty float x\n\
+         property float y\nproperty float z\nend_header\n"
+    );
+    let npy = format!("{{'descr': '<f4', 'fortran_order': True, 'shape': ({HUGE}, 4)}}\n");
+    let npy = [b"\x93NUMPY\x01\0", &[npy.len() as u8, 0][..], npy.as_bytes()].concat();
+    let files: [(&str, Vec<u8>, &str); 12] = [
+        ("ply", ply.into(), "the file ends"),
+        ("off", format!("OFF\n{HUGE} {HUGE} 0\n0 0 0\n").into(), "after 1 of 4000000000 vertices"),
+        ("obj", format!("v 0 0 0\nf 1 1 {HUGE}\n").into(), "does not exist"),
+        ("stl", [&[0; 80][..], &HUGE.to_le_bytes()].concat(), "the file ends"),
+        ("npy", npy, "ends before"),
+        (
+            "gltf",
+            tree(json!([])).replace("\"count\":3", "\"count\":4000000000").into(),
+            "data ends",
+        ),
+        ("gltf", tree(json!([]))[..100].into(), "the file ends"),
+        ("gltf", tree(json!([{"children": [1]}, {"children": [0]}])).into(), "cycle"),
+        ("gltf", tree(doubling.collect()).into(), "neither shared"),
+        ("gltf", instances(HUGE).into(), "limit of 16777216 instances"),
+        ("gltf", instances(16_000_000).into(), "expands past the limit"),
+        ("gltf", gltf(json!([]), zeros(0), packed).into(), "expands past the limit"),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for (extension, bytes, cause) in files {
+        let path = folder.path().join("huge").with_extension(extension);
+        fs::write(&path, bytes).unwrap();
+        let message = read(&path).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn refusals_fit_in_a_gigabyte() {
+    let output = std::process::Command::new("sh")
+        .args(["-c", "ulimit -v 1000000 && exec \"$0\" --exact huge_claims_are_refused"])
+        .arg(std::env::current_exe().unwrap())
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
+}
+
+#[test]
+fn endless_line_is_refused() {
+    let table = TableReader::new(std::io::repeat(b'1'), "pipe", Layout::RAYS);
+    let message = table.and_then(TableReader::read_all).unwrap_err().to_string();
+    assert_eq!(message, "pipe, line 1: longer than the limit of 64 MiB");
+}
