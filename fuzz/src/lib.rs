@@ -1,0 +1,44 @@
+//! What must hold for any bytes: a one-line error, or data that keeps the reader's promises.
+
+use std::io::Cursor;
+use std::sync::LazyLock;
+
+use lanecast_io::{Error, Layout, Model, TableReader};
+use tempfile::TempDir;
+
+static FOLDER: LazyLock<TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
+
+pub fn mesh(name: &str, bytes: &[u8]) {
+    let path = FOLDER.path().join(name);
+    std::fs::write(&path, bytes).unwrap();
+    let Ok(model) = Model::load(&path).map_err(one_line) else { return };
+    for placement in model.placements() {
+        assert!(placement.mesh() < model.meshes().len());
+        assert!(placement.matrix().as_flattened().iter().all(|x| x.is_finite()));
+    }
+    for mesh in model.meshes() {
+        let count = mesh.vertices().len();
+        assert!(mesh.vertices().as_flattened().iter().all(|x| x.is_finite()));
+        assert!(mesh.triangles().as_flattened().iter().all(|&index| (index as usize) < count));
+        assert!(mesh.precise_vertices().map(|v| v.map(|x| x as f32)).eq(mesh.vertices().to_vec()));
+        assert!((0..mesh.triangles().len() as u32).map(|t| mesh.face_of(t).unwrap()).is_sorted());
+    }
+}
+
+pub fn table(name: &str, bytes: &[u8]) {
+    let path = FOLDER.path().join(name);
+    std::fs::write(&path, bytes).unwrap();
+    let stream = || Cursor::new(bytes.to_vec());
+    let piped = rows(TableReader::new(stream(), name, Layout::SPHERES));
+    assert_eq!(piped, rows(TableReader::open(&path, Layout::SPHERES)));
+    rows(TableReader::new(stream(), name, Layout::RAYS));
+}
+
+fn rows<const N: usize>(table: Result<TableReader<N>, Error>) -> Option<Vec<[u32; N]>> {
+    let rows = table.and_then(TableReader::read_all).map_err(one_line).ok()?;
+    Some(rows.iter().map(|row| row.map(f32::to_bits)).collect())
+}
+
+fn one_line(error: Error) {
+    assert!(!error.to_string().contains(['\n', '\r']), "{error}");
+}
