@@ -9,6 +9,7 @@ mod commands;
 pub mod demo;
 mod exit;
 mod files;
+mod placements;
 mod render;
 mod scene;
 mod session;

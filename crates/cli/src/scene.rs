@@ -1,5 +1,6 @@
 //! The SCENE arguments, and loading them.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -7,6 +8,7 @@ use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command, value_parser};
 use lanecast::{Geometry, Origin, Scene};
 use lanecast_io::{Layout, Mesh, Model};
 
+use crate::placements::{self, Instance};
 use crate::session::{Session, timed};
 use crate::survey::{self, Rows};
 
@@ -32,12 +34,16 @@ impl Kind {
 pub struct Object {
     pub source: String,
     pub kind: Kind,
-    pub geometry: Geometry,
+    pub instance: Instance,
 }
 
 /// The primitives of one kind in all the objects.
 pub fn count(objects: &[Object], kind: Kind) -> usize {
-    objects.iter().filter(|object| object.kind == kind).map(|object| object.geometry.len()).sum()
+    objects
+        .iter()
+        .filter(|object| object.kind == kind)
+        .map(|object| object.instance.geometry.len())
+        .sum()
 }
 
 /// The files of a scene in command-line order, which numbers the objects. The derived parser would
@@ -89,18 +95,46 @@ impl Contents {
 
     pub fn fits_f32(&self) -> bool {
         self.0.iter().all(|(.., content)| match content {
-            Content::Model(_) => content.points().all(|point| survey::fits_f32(&point)),
+            Content::Model(model) => {
+                let mut points = model.meshes().iter().flat_map(Mesh::precise_vertices);
+                placements::is_plain(model) && points.all(|point| survey::fits_f32(&point))
+            }
             Content::Spheres(rows) => rows.fits_f32(),
             Content::Boxes(rows) => rows.fits_f32(),
         })
     }
 
+    /// The bounds of everything, if a mesh is transformed. A scene's own may then be loose.
+    pub fn tight_bounds(&self) -> Option<[[f64; 3]; 2]> {
+        let contents = || self.0.iter().map(|(.., content)| content);
+        contents().find(|c| matches!(c, Content::Model(model) if !placements::is_plain(model)))?;
+        let bounds = contents().fold(None, |bounds, content| match content {
+            Content::Model(model) => placements::grow_tightly(bounds, model),
+            _ => content.points().fold(bounds, placements::grow),
+        });
+        bounds.map(|corners| corners.map(Into::into))
+    }
+
     pub fn into_objects(self, origin: Origin, session: &mut Session) -> Result<Vec<Object>> {
         let mut objects = Vec::new();
         for (source, kind, content) in self.0 {
-            let make = || survey::checked(origin, |origin| content.geometries(origin));
-            for geometry in timed(&mut session.stats.load, make).with_context(|| source.clone())? {
-                objects.push(Object { source: source.clone(), kind, geometry });
+            let make = || survey::checked(origin, |origin| content.instances(origin));
+            let first = objects.len();
+            for instance in timed(&mut session.stats.load, make).with_context(|| source.clone())? {
+                objects.push(Object { source: source.clone(), kind, instance });
+            }
+            let mut flattened = (first..objects.len()).filter(|&id| objects[id].instance.flattened);
+            if let Some(id) = flattened.next() {
+                let more = match flattened.count() {
+                    0 => String::new(),
+                    count => format!(" and {count} more"),
+                };
+                let note = format!(
+                    "note: {source}: a singular matrix flattens object {id}{more}; \
+                     rays hit only what keeps an area"
+                );
+                // A note that cannot be shown is no reason to stop.
+                session.progress.suspend(|| writeln!(io::stderr(), "{note}").ok());
             }
         }
         Ok(objects)
@@ -122,27 +156,22 @@ impl Content {
         })
     }
 
-    /// Points that have the same bounds.
+    /// Points that have the same bounds, or looser ones if a mesh is turned.
     fn points(&self) -> Box<dyn Iterator<Item = [f64; 3]> + '_> {
         match self {
-            Self::Model(model) => Box::new(model.meshes().iter().flat_map(Mesh::precise_vertices)),
+            Self::Model(model) => {
+                Box::new(placements::boxes(model).flat_map(|(_, corners)| corners.map(Into::into)))
+            }
             Self::Spheres(rows) => Box::new(rows.corners()),
             Self::Boxes(rows) => Box::new(rows.corners()),
         }
     }
 
-    fn geometries(&self, origin: Origin) -> Result<Vec<Geometry>, lanecast::Error> {
-        let triangles = |mesh: &Mesh| {
-            if origin == Origin::ZERO {
-                return Geometry::triangles(mesh.vertices(), mesh.triangles());
-            }
-            let vertices = Vec::from_iter(mesh.precise_vertices().map(|p| origin.to_scene(p)));
-            Geometry::triangles(&vertices, mesh.triangles())
-        };
+    fn instances(&self, origin: Origin) -> Result<Vec<Instance>> {
         match self {
-            Self::Model(model) => model.meshes().iter().map(triangles).collect(),
-            Self::Spheres(rows) => Ok(vec![Geometry::spheres(&rows.to_scene(origin))?]),
-            Self::Boxes(rows) => Ok(vec![Geometry::boxes(&rows.to_scene(origin))?]),
+            Self::Model(model) => placements::instances(model, origin),
+            Self::Spheres(rows) => Ok(vec![Geometry::spheres(&rows.to_scene(origin))?.into()]),
+            Self::Boxes(rows) => Ok(vec![Geometry::boxes(&rows.to_scene(origin))?.into()]),
         }
     }
 }
@@ -152,8 +181,8 @@ pub fn build(objects: &[Object], origin: Origin, session: &mut Session) -> Resul
     let settings = &session.settings;
     let mut builder =
         Scene::builder().quality(settings.quality).backend(settings.backend).origin(origin);
-    for object in objects {
-        builder.add(&object.geometry);
+    for Object { instance, .. } in objects {
+        builder.add_instance(&instance.geometry, instance.transform);
     }
     let scene = timed(&mut session.stats.build, || builder.build())?;
     session.stats.backend = scene.backend();
@@ -169,7 +198,11 @@ impl clap::Args for SceneFiles {
         let table = |kind: Kind| files(kind).long(kind.name()).value_name("FILE");
         let group = ArgGroup::new(Self::GROUP).args(Kind::ALL.map(Kind::name));
         command
-            .arg(files(Kind::Triangles).value_name("MESH").help("OBJ, PLY or STL files"))
+            .arg(
+                files(Kind::Triangles)
+                    .value_name("MESH")
+                    .help("OBJ, PLY, STL, OFF, glTF or GLB files"),
+            )
             .arg(table(Kind::Spheres).help("A CSV or NPY table of x,y,z,r"))
             .arg(table(Kind::Boxes).help("A table of min_x,min_y,min_z,max_x,max_y,max_z"))
             .group(group.multiple(true).required(true))

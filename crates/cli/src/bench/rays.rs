@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use glam::Vec3;
-use lanecast::{Backend, Camera, Columns, Geometry, Quality, Ray, Rays, Scene};
+use lanecast::{Backend, Camera, Columns, Quality, Ray, Rays, Scene};
 
 use super::suite::Suite;
 use crate::camera::CameraOptions;
 use crate::demo::{Demo, Random};
+use crate::placements::Instance;
 use crate::scene::SceneFiles;
 use crate::session::{Session, timed};
 
@@ -15,7 +16,7 @@ const RANDOM_RAYS: usize = 1 << 18;
 
 pub struct Workload {
     pub name: String,
-    geometries: Vec<Geometry>,
+    instances: Vec<Instance>,
     scene: Scene,
     camera: Camera,
     random_rays: Vec<Ray>,
@@ -24,20 +25,20 @@ pub struct Workload {
 impl Workload {
     /// With no files, it takes the built-in scene.
     pub fn new(files: &SceneFiles, session: &mut Session) -> Result<Self> {
-        let (name, geometries, view) = if files.is_empty() {
+        let (name, instances, view) = if files.is_empty() {
             let demo = Demo::generate();
-            ("built-in".into(), demo.geometries()?.into(), Some(demo.view))
+            ("built-in".into(), demo.geometries()?.map(Instance::from).into(), Some(demo.view))
         } else {
             let (objects, _) = files.load([], session)?;
-            let names: Vec<_> = objects.iter().map(|object| object.source.as_str()).collect();
+            let names: Vec<_> = files.paths().map(|path| path.display().to_string()).collect();
             (
                 names.join(", "),
-                objects.into_iter().map(|object| object.geometry).collect::<Vec<_>>(),
+                objects.into_iter().map(|object| object.instance).collect::<Vec<_>>(),
                 None,
             )
         };
         let (quality, backend) = (session.settings.quality, session.settings.backend);
-        let scene = timed(&mut session.stats.build, || build(&geometries, quality, (backend, 0)))?;
+        let scene = timed(&mut session.stats.build, || build(&instances, quality, (backend, 0)))?;
         session.stats.backend = scene.backend();
         let view = view.unwrap_or_else(|| CameraOptions::default().frame(scene.bounds(), IMAGE));
 
@@ -46,12 +47,12 @@ impl Workload {
         let mut in_cube = || Vec3::new(random.unit(), random.unit(), random.unit());
         let ray = |_| Ray::new(min + (max - min) * in_cube(), in_cube() - 0.5);
         let random_rays = (0..RANDOM_RAYS).map(ray).collect();
-        Ok(Self { name, geometries, scene, camera: view.camera(IMAGE)?, random_rays })
+        Ok(Self { name, instances, scene, camera: view.camera(IMAGE)?, random_rays })
     }
 
     pub fn add<'a>(&'a self, suite: &mut Suite<'a>) {
         let setups = suite.setups();
-        let primitives = self.geometries.iter().map(Geometry::len).sum();
+        let primitives = self.instances.iter().map(|instance| instance.geometry.len()).sum();
         // Builds are long, so only the fastest back end runs them, on one thread and on all.
         let mut ends = vec![setups[suite.backends.len() - 1], setups[setups.len() - 1]];
         ends.dedup();
@@ -61,7 +62,7 @@ impl Workload {
                     &format!("build, {quality}"),
                     setup,
                     (primitives, "primitives"),
-                    move |()| build(&self.geometries, quality, setup).map(drop),
+                    move |()| build(&self.instances, quality, setup).map(drop),
                 );
             }
         }
@@ -93,13 +94,13 @@ impl Workload {
 }
 
 fn build(
-    geometries: &[Geometry],
+    instances: &[Instance],
     quality: Quality,
     (backend, threads): (Backend, usize),
 ) -> Result<Scene, lanecast::Error> {
     let mut builder = Scene::builder().quality(quality).backend(backend).threads(threads);
-    for geometry in geometries {
-        builder.add(geometry);
+    for instance in instances {
+        builder.add_instance(&instance.geometry, instance.transform);
     }
     builder.build()
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::files;
 use crate::scene::{self, Kind, Object, SceneFiles, count};
-use crate::session::Session;
+use crate::session::{Session, timed};
 
 #[derive(clap::Args)]
 pub struct Info {
@@ -20,19 +20,33 @@ pub struct Info {
 impl Info {
     pub fn run(self, session: &mut Session) -> Result<()> {
         files::check(self.scene.paths(), None)?;
-        let (objects, origin) = self.scene.load([], session)?;
+        let contents = self.scene.read(session)?;
+        let (origin, tight) =
+            timed(&mut session.stats.load, || (contents.origin([]), contents.tight_bounds()));
+        let objects = contents.into_objects(origin, session)?;
         let scene = scene::build(&objects, origin, session)?;
         session.progress.finish_and_clear();
-        let report = if self.json { as_json(&objects, &scene) } else { as_text(&objects, &scene) };
+        let tight = tight.map(|corners| corners.map(|point| origin.to_scene(point)));
+        let bounds = tight.or(scene.bounds().map(|bounds| [bounds.min, bounds.max]));
+        let report = if self.json { as_json } else { as_text }(&objects, &scene, bounds);
         writeln!(io::stdout(), "{report}").context("standard output")
     }
 }
 
-fn as_json(objects: &[Object], scene: &Scene) -> String {
-    let describe = |Object { source, kind, geometry }: &Object| json!({ "file": source, "kind": kind.name(), "primitives": geometry.len() });
+type Bounds = Option<[[f32; 3]; 2]>;
+
+fn as_json(objects: &[Object], scene: &Scene, bounds: Bounds) -> String {
+    let describe = |Object { source, kind, instance }: &Object| {
+        let count = instance.geometry.len();
+        let mut object = json!({ "file": source, "kind": kind.name(), "primitives": count });
+        if instance.flattened {
+            object["flattened"] = true.into();
+        }
+        object
+    };
     let mut report = json!({
         "objects": objects.iter().map(describe).collect::<Vec<_>>(),
-        "bounds": scene.bounds().map(|bounds| [bounds.min, bounds.max].map(|p| scene.origin().to_user(p))),
+        "bounds": bounds.map(|corners| corners.map(|p| scene.origin().to_user(p))),
         "origin": scene.origin().position(),
         "tree_bytes": scene.tree_bytes(),
         "backend": scene.backend().to_string(),
@@ -43,11 +57,13 @@ fn as_json(objects: &[Object], scene: &Scene) -> String {
     report.to_string()
 }
 
-fn as_text(objects: &[Object], scene: &Scene) -> String {
+fn as_text(objects: &[Object], scene: &Scene, bounds: Bounds) -> String {
     let mut lines = Vec::new();
     let mut line = |label: &str, value: String| lines.push(format!("{label:10} {value}"));
-    for (id, Object { source, kind, geometry }) in objects.iter().enumerate() {
-        line(&format!("object {id}"), format!("{source} ({}: {})", kind.name(), geometry.len()));
+    for (id, Object { source, kind, instance }) in objects.iter().enumerate() {
+        let count = instance.geometry.len();
+        let remark = if instance.flattened { ", flattened" } else { "" };
+        line(&format!("object {id}"), format!("{source} ({}: {count}{remark})", kind.name()));
     }
     for kind in Kind::ALL {
         line(kind.name(), count(objects, kind).to_string());
@@ -57,7 +73,7 @@ fn as_text(objects: &[Object], scene: &Scene) -> String {
         Origin::ZERO => format!("{point:?}"),
         _ => format!("{:.5?}", origin.to_user(point)),
     };
-    let bounds = scene.bounds().map(|b| format!("{} to {}", corner(b.min), corner(b.max)));
+    let bounds = bounds.map(|[min, max]| format!("{} to {}", corner(min), corner(max)));
     line("bounds", bounds.unwrap_or("none".into()));
     if origin != Origin::ZERO {
         line("origin", format!("{:?}", origin.position()));

@@ -8,6 +8,7 @@ use lanecast_io::OutputFile;
 use crate::camera::CameraOptions;
 use crate::demo::Demo;
 use crate::files;
+use crate::placements::Instance;
 use crate::render::{Job, Material, Shade};
 use crate::scene::{self, Kind, Object, SceneFiles};
 use crate::session::{Session, grouped, timed};
@@ -76,7 +77,11 @@ impl Render {
 }
 
 fn demo_objects(demo: &Demo) -> Result<Vec<Object>> {
-    let object = |(kind, geometry)| Object { source: "built-in".into(), kind, geometry };
+    let object = |(kind, geometry)| Object {
+        source: "built-in".into(),
+        kind,
+        instance: Instance::from(geometry),
+    };
     Ok(Kind::ALL.into_iter().zip(demo.geometries()?).map(object).collect())
 }
 
