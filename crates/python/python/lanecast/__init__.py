@@ -1,0 +1,41 @@
+"""Ray casting and collision queries on NumPy arrays, with one exact answer on every CPU.
+
+Start with `Scene`, or `load` a mesh file. Names and conventions follow Open3D's
+`RaycastingScene`: a miss is `inf` and `INVALID_ID`, signed distance is negative inside,
+`nthreads=0` means all cores, and leading dimensions are kept.
+"""
+
+from . import planar
+from ._arrays import INVALID_ID
+from ._broad import INSIDE, INTERSECTING, OUTSIDE, BroadPhase, Frustum, cull, overlapping_pairs
+from ._convex import Contact, Convex, convex_contacts, convex_overlaps
+from ._files import load, read_meshes
+from ._native import VERSION as __version__
+from ._poses import look_at
+from ._scene import Scene
+from ._sensors import Camera, Lidar
+from ._sweeps import sweep_spheres_plane
+
+__all__ = [
+    "INSIDE",
+    "INTERSECTING",
+    "INVALID_ID",
+    "OUTSIDE",
+    "BroadPhase",
+    "Camera",
+    "Contact",
+    "Convex",
+    "Frustum",
+    "Lidar",
+    "Scene",
+    "__version__",
+    "convex_contacts",
+    "convex_overlaps",
+    "cull",
+    "load",
+    "look_at",
+    "overlapping_pairs",
+    "planar",
+    "read_meshes",
+    "sweep_spheres_plane",
+]

@@ -1,0 +1,157 @@
+"""Turning what callers have into the flat, contiguous arrays that the native half takes."""
+
+import operator
+import os
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _native
+
+Array = NDArray[Any]
+
+INVALID_ID = 0xFFFFFFFF
+"""The geometry id and primitive id of a miss."""
+
+EVERY_BIT = 0xFFFFFFFF
+MAX_THREADS = 1024
+ZERO = np.zeros(3)
+# Long work is cut into calls of about this long, as Python sees Ctrl-C only between them.
+CALL_SECONDS = 0.2
+
+
+def real(name: str, value: ArrayLike) -> Array:
+    """An array of real numbers, as f32 if that loses nothing, and otherwise as f64."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise ValueError(f"{name} has rows of different lengths") from None
+    if array.dtype.kind not in "fiu":
+        raise TypeError(f"{name} must hold real numbers, not {array.dtype.name}")
+    return array.astype(np.result_type(array.dtype, np.float32).type, copy=False)
+
+
+def _check_width(name: str, array: Array, widths: tuple[int, ...], is_table: bool) -> Array:
+    if array.shape == (0,):
+        return array.reshape(0, widths[0])
+    if array.ndim == 0 or array.shape[-1] not in widths or (is_table and array.ndim > 2):
+        expected = " or ".join(f"({'n' if is_table else '...'}, {width})" for width in widths)
+        raise ValueError(f"{name} must have the shape {expected}, not {array.shape}")
+    return array
+
+
+def rows(name: str, value: ArrayLike, *widths: int) -> Array:
+    """Real numbers of the shape (..., width)."""
+    return _check_width(name, real(name, value), widths, False)
+
+
+def table(name: str, value: ArrayLike, *widths: int) -> Array:
+    """Real numbers of the shape (n, width). A single row is a table of one."""
+    return np.atleast_2d(_check_width(name, real(name, value), widths, True))
+
+
+def fixed(name: str, value: ArrayLike, *shape: int) -> Array:
+    """f64 numbers of exactly one shape."""
+    array = real(name, value)
+    if array.shape != shape:
+        raise ValueError(f"{name} must have the shape {shape}, not {array.shape}")
+    return array.astype(np.float64)
+
+
+def unsigned(name: str, value: ArrayLike, width: int | None = None) -> Array:
+    """Contiguous u32 from any integers; of the shape (n, width) if that is given."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise ValueError(f"{name} has rows of different lengths") from None
+    if array.size and array.dtype.kind not in "iu":
+        raise TypeError(f"{name} must hold integers, not {array.dtype.name}")
+    if array.size and array.dtype != np.uint32 and not 0 <= array.min() <= array.max() <= EVERY_BIT:
+        worst = array.min() if array.min() < 0 else array.max()
+        raise ValueError(f"{name} holds {worst}; it must be from 0 to {EVERY_BIT}")
+    if width is not None:
+        array = np.atleast_2d(_check_width(name, array, (width,), True))
+    return contiguous(array, np.uint32)
+
+
+def contiguous(array: Array, dtype: DTypeLike = np.float32) -> Array:
+    """The array in the native half's form, with no copy if it is in that already."""
+    with np.errstate(over="ignore"):
+        return np.require(array, dtype, ["C", "A", "E"])
+
+
+def recentred(array: Array, origin: Array, points: int = 1) -> Array:
+    """Contiguous f32, with the origin taken from the first few points of each row in f64."""
+    if not origin.any():
+        return contiguous(array)
+    shift = np.zeros(array.shape[-1])
+    shift[: 3 * points] = np.tile(origin, points)
+    return contiguous(array - shift)
+
+
+def restored(points: Array, origin: Array) -> Array:
+    """Positions in the caller's frame: f32 if the origin is zero, and otherwise f64."""
+    return points + origin if origin.any() else points
+
+
+def origin_for(*points: Array) -> Array:
+    """The origin for some arrays of the shape (..., 3). It is zero unless they are far away."""
+    flat = [array.reshape(-1, 3) for array in points if array.size]
+    if not flat:
+        return ZERO
+    low = [min(float(array[:, i].min()) for array in flat) for i in range(3)]
+    high = [max(float(array[:, i].max()) for array in flat) for i in range(3)]
+    return np.array(_native.pick_origin(low, high))
+
+
+def broadcast(**shapes: tuple[int, ...]) -> tuple[int, ...]:
+    """The common shape of some named leading dimensions."""
+    try:
+        return np.broadcast_shapes(*shapes.values())
+    except ValueError:
+        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
+        raise ValueError(f"the leading dimensions do not broadcast: {listed}") from None
+
+
+def joined(**parts: Array) -> Array:
+    """Arrays of the shape (..., k), broadcast and set side by side as f32."""
+    shape = broadcast(**{name: part.shape[:-1] for name, part in parts.items()})
+    result = np.empty((*shape, sum(part.shape[-1] for part in parts.values())), np.float32)
+    start = 0
+    for part in parts.values():
+        with np.errstate(over="ignore"):
+            result[..., start : start + part.shape[-1]] = part
+        start += part.shape[-1]
+    return result
+
+
+def check_finite(name: str, array: Array) -> None:
+    """Names the first bad row of a table, before it is cut into calls."""
+    if not np.isfinite(array).all():
+        row = int(np.flatnonzero(~np.isfinite(array).all(axis=1))[0])
+        raise ValueError(f"{name} {row}: it holds {array[row].tolist()}, which is not finite")
+
+
+def threads(nthreads: int) -> int:
+    """The number of threads. It is never 0, as rayon's global pool would not survive a fork."""
+    count = operator.index(nthreads)
+    if not 0 <= count <= MAX_THREADS:
+        raise ValueError(f"nthreads must be from 0 to {MAX_THREADS}, not {count}")
+    affinity = getattr(os, "sched_getaffinity", None)
+    return count or min(len(affinity(0)) if affinity else os.cpu_count() or 1, MAX_THREADS)
+
+
+def calls(count: int, first: int) -> Iterator[slice]:
+    """Cuts `count` inputs into slices that each take a short time. There is at least one."""
+    start, length = 0, max(first, 1)
+    while True:
+        began = time.perf_counter()
+        yield slice(start, min(start + length, count))
+        start += length
+        if start >= count:
+            return
+        spare = CALL_SECONDS / max(time.perf_counter() - began, 1e-6)
+        length = length * min(int(spare), 16) if spare >= 1 else max(length // 2, 1)

@@ -1,0 +1,227 @@
+"""Overlapping pairs and frustum culling.
+
+Volumes are (n, 6) boxes, as the lowest corner and then the highest, or (n, 4) spheres, as the
+centre and then the radius.
+"""
+
+import math
+import operator
+import threading
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arrays import (
+    EVERY_BIT,
+    ZERO,
+    Array,
+    fixed,
+    origin_for,
+    recentred,
+    table,
+    threads,
+    unsigned,
+)
+from ._poses import native_pose, one_pose
+
+OUTSIDE, INTERSECTING, INSIDE = 0, 1, 2
+DEFAULT_LIMIT = 1 << 27
+
+
+def _volumes(name: str, volumes: ArrayLike) -> Array:
+    return table(name, volumes, 6, 4)
+
+
+def _origin(*sets: Array) -> Array:
+    if all(array.dtype == np.float32 for array in sets):
+        return ZERO
+    return origin_for(*(a[:, :3] if a.shape[1] == 4 else a.reshape(-1, 3) for a in sets))
+
+
+def _about(volumes: Array, origin: Array) -> Array:
+    return recentred(volumes, origin, volumes.shape[1] // 3)
+
+
+def _limit(limit: int) -> int:
+    if operator.index(limit) < 0:
+        raise ValueError(f"limit must not be negative, and is {limit}")
+    return min(limit, 1 << 62)
+
+
+def overlapping_pairs(
+    boxes: ArrayLike, other: ArrayLike | None = None, *, limit: int = DEFAULT_LIMIT, nthreads: int = 0
+) -> Array:
+    """The sorted (n, 2) indices of the volumes that overlap or touch.
+
+    Volumes are (n, 6) boxes or (n, 4) spheres. With `other`, a pair is an index into each set.
+    More than `limit` pairs raise `ValueError`.
+    """
+    sets = [_volumes("boxes", boxes)] + ([] if other is None else [_volumes("other", other)])
+    origin = _origin(*sets)
+    first, second = _about(sets[0], origin), None if other is None else _about(sets[1], origin)
+    return _native.overlapping_pairs(first, second, _limit(limit), threads(nthreads)).reshape(-1, 2)
+
+
+class Frustum:
+    """What a camera sees: the space in front of (6, 4) planes n·x + d = 0.
+
+    A visible volume is never culled. With `exact`, those that pass every plane but lie beyond an
+    edge or corner are culled too.
+    """
+
+    def __init__(self, planes: ArrayLike, *, exact: bool = False) -> None:
+        terms = fixed("planes", planes, 6, 4)
+
+        def make(origin: Array) -> _native.Frustum:
+            moved = np.column_stack([terms[:, :3], terms[:, 3] + terms[:, :3] @ origin])
+            return _native.Frustum(moved.tolist())
+
+        self._start(make, exact)
+
+    @classmethod
+    def perspective(
+        cls,
+        pose: ArrayLike,
+        fov_degrees: float,
+        aspect: float,
+        near: float,
+        far: float = math.inf,
+        *,
+        exact: bool = False,
+    ) -> "Frustum":
+        """The view from a pose such as `look_at` gives, with a vertical field of view."""
+        row, lens = one_pose(pose), (fov_degrees, aspect, near, far)
+        return cls.__new__(cls)._start(lambda origin: _native.Frustum.perspective(native_pose(row, origin), *lens), exact)
+
+    @classmethod
+    def orthographic(
+        cls,
+        pose: ArrayLike,
+        width: float,
+        height: float,
+        near: float,
+        far: float = math.inf,
+        *,
+        exact: bool = False,
+    ) -> "Frustum":
+        """The parallel view from a pose."""
+        row, lens = one_pose(pose), ((width, height), near, far)
+        return cls.__new__(cls)._start(lambda origin: _native.Frustum.orthographic(native_pose(row, origin), *lens), exact)
+
+    @classmethod
+    def from_matrix(cls, matrix: ArrayLike, depth: str, *, exact: bool = False) -> "Frustum":
+        """The view of a 4×4 view-projection matrix that acts on column vectors.
+
+        `depth` is "minus_one_to_one" (OpenGL), "zero_to_one" (Direct3D, wgpu) or "one_to_zero".
+        """
+        columns = fixed("matrix", matrix, 4, 4).T
+
+        def make(origin: Array) -> _native.Frustum:
+            moved = np.vstack([columns[:3], columns[3] + origin @ columns[:3]])
+            return _native.Frustum.from_matrix(moved.tolist(), depth)
+
+        return cls.__new__(cls)._start(make, exact)
+
+    def cull(self, volumes: ArrayLike, *, nthreads: int = 0) -> Array:
+        """The sorted indices of the visible (n, 6) boxes or (n, 4) spheres."""
+        return cull([self], volumes, nthreads=nthreads)[0]
+
+    def classify(self, volumes: ArrayLike, *, nthreads: int = 0) -> Array:
+        """`OUTSIDE`, `INTERSECTING` or `INSIDE` for each volume."""
+        return _cull([self], volumes, True, nthreads)[0]
+
+    def _start(self, make: Callable[[Array], _native.Frustum], exact: bool) -> "Frustum":
+        self._make, self._exact = make, exact
+        make(ZERO)
+        return self
+
+
+def _frusta(frusta: Sequence[Frustum], origin: Array) -> list[_native.Frustum]:
+    if not all(isinstance(frustum, Frustum) for frustum in frusta):
+        raise TypeError("each frustum must be a Frustum")
+    return [f._make(origin).exact() if f._exact else f._make(origin) for f in frusta]
+
+
+def _cull(frusta: Sequence[Frustum], volumes: ArrayLike, classify: bool, nthreads: int) -> list[Array]:
+    array = _volumes("volumes", volumes)
+    origin = _origin(array)
+    return _native.cull(_frusta(frusta, origin), _about(array, origin), classify, threads(nthreads))
+
+
+def cull(frusta: Sequence[Frustum], volumes: ArrayLike, *, nthreads: int = 0) -> list[Array]:
+    """`Frustum.cull` for several frusta, such as shadow cascades, in one pass."""
+    return _cull(frusta, volumes, False, nthreads)
+
+
+class BroadPhase:
+    """Boxes and spheres that stay from frame to frame, under the caller's u32 ids.
+
+    Each method takes one id or many. A call that raises changes nothing. The first f64 volumes
+    set the origin, if they are far from zero.
+    """
+
+    def __init__(self, *, limit: int = DEFAULT_LIMIT, nthreads: int = 0) -> None:
+        self._native = _native.BroadPhase(_limit(limit), threads(nthreads))
+        self._origin = ZERO
+        self._lock = threading.Lock()
+
+    def __len__(self) -> int:
+        with self._lock:
+            return len(self._native)
+
+    @property
+    def ids(self) -> Array:
+        """The ids in use."""
+        with self._lock:
+            return self._native.ids()
+
+    def insert(self, ids: ArrayLike, volumes: ArrayLike) -> None:
+        """Adds (n, 6) boxes or (n, 4) spheres under new ids."""
+        array = _volumes("volumes", volumes)
+        with self._lock:
+            if not len(self._native):
+                self._origin = _origin(array)
+            self._native.set(unsigned("ids", ids).ravel(), _about(array, self._origin), True)
+
+    def update(self, ids: ArrayLike, volumes: ArrayLike) -> None:
+        """Moves objects, by giving each a new volume."""
+        array = _volumes("volumes", volumes)
+        with self._lock:
+            self._native.set(unsigned("ids", ids).ravel(), _about(array, self._origin), False)
+
+    def remove(self, ids: ArrayLike) -> None:
+        """Removes objects. Their pairs end at the next step."""
+        with self._lock:
+            self._native.remove(np.unique(unsigned("ids", ids)))
+
+    def set_filter(self, ids: ArrayLike, *, group: ArrayLike = EVERY_BIT, mask: ArrayLike = EVERY_BIT) -> None:
+        """Sets objects' bits. Two pair only if each one's group meets the other's mask."""
+        named = unsigned("ids", ids).ravel()
+        filters = np.empty((len(named), 2), np.uint32)
+        filters[:, 0], filters[:, 1] = unsigned("group", group), unsigned("mask", mask)
+        with self._lock:
+            self._native.set_filters(named, filters)
+
+    def step(self) -> dict[str, Array]:
+        """The sorted (n, 2) ids of the `pairs` now, and of those that `began` and `ended`."""
+        with self._lock:
+            pairs, began, ended = (array.reshape(-1, 2) for array in self._native.step())
+        return {"pairs": pairs, "began": began, "ended": ended}
+
+    def query(self, volumes: ArrayLike, *, mask: int | None = None) -> Array:
+        """Sorted (n, 2) rows of a volume's index and an id that it overlaps, in `mask`'s groups."""
+        array, bits = _volumes("volumes", volumes), None if mask is None else int(unsigned("mask", mask))
+        with self._lock:
+            return self._native.query(_about(array, self._origin), bits).reshape(-1, 2)
+
+    def cull(self, frustum: Frustum) -> Array:
+        """The visible ids, in the order of `ids`."""
+        with self._lock:
+            return self._native.cull(_frusta([frustum], self._origin), False)[0]
+
+    def classify(self, frustum: Frustum) -> Array:
+        """`OUTSIDE`, `INTERSECTING` or `INSIDE` for each of `ids`."""
+        with self._lock:
+            return self._native.cull(_frusta([frustum], self._origin), True)[0]

@@ -1,0 +1,61 @@
+"""Rigid poses."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import ZERO, Array, fixed, real, recentred
+
+
+def look_at(eye: ArrayLike, target: ArrayLike, up: ArrayLike = (0, 1, 0)) -> Array:
+    """The 4×4 pose of a camera at `eye`. It looks along its own -z, with +y up."""
+    position = fixed("eye", eye, 3)
+    back = position - fixed("target", target, 3)
+    right = np.cross(fixed("up", up, 3), back)
+    if not (np.isfinite(right).all() and right.any()):
+        raise ValueError("eye, target and up must be finite, with up off the line of sight")
+    axes = np.stack([right, np.cross(back, right), back], axis=1)
+    pose = np.eye(4)
+    pose[:3, :3], pose[:3, 3] = axes / np.linalg.norm(axes, axis=0), position
+    return pose
+
+
+def pose_rows(name: str, poses: ArrayLike) -> Array:
+    """Poses as f64 rows of x, y, z, qx, qy, qz, qw, from those, positions or 4×4 matrices."""
+    array = real(name, poses).astype(np.float64)
+    if array.shape[-2:] == (4, 4):
+        return np.concatenate([array[..., :3, 3], _quaternions(name, array)], axis=-1)
+    if array.shape[-1:] == (3,):
+        unturned = np.broadcast_to([0.0, 0.0, 0.0, 1.0], (*array.shape[:-1], 4))
+        return np.concatenate([array, unturned], axis=-1)
+    if array.shape[-1:] != (7,):
+        expected = "(..., 4, 4), (..., 7) or (..., 3)"
+        raise ValueError(f"{name} must have the shape {expected}, not {array.shape}")
+    return array
+
+
+def one_pose(pose: ArrayLike) -> Array:
+    """A single pose as a row."""
+    row = pose_rows("pose", pose)
+    if row.ndim != 1:
+        raise ValueError(f"pose must have the shape (4, 4), (7,) or (3,), not {np.shape(pose)}")
+    return row
+
+
+def native_pose(row: Array, origin: Array = ZERO) -> list[float]:
+    """A row as the native half takes it."""
+    return [float(x) for x in recentred(row, origin)]
+
+
+def _quaternions(name: str, matrices: Array) -> Array:
+    r = matrices[..., :3, :3]
+    is_rigid = np.allclose(r @ np.swapaxes(r, -1, -2), np.eye(3), atol=1e-3)
+    if not (is_rigid and (np.linalg.det(r) > 0).all() and (matrices[..., 3, :3] == 0).all()):
+        raise ValueError(f"{name} must be rigid: a rotation, with the position in the last column")
+    # Each row of this matrix is the quaternion times one of its components; the largest is exact.
+    trace = np.trace(r, axis1=-2, axis2=-1)
+    k = np.empty_like(matrices)
+    k[..., :3, :3] = r + np.swapaxes(r, -1, -2) + (1 - trace)[..., None, None] * np.eye(3)
+    k[..., 3, :3] = k[..., :3, 3] = r[..., [2, 0, 1], [1, 2, 0]] - r[..., [1, 2, 0], [2, 0, 1]]
+    k[..., 3, 3] = 1 + trace
+    largest = np.diagonal(k, axis1=-2, axis2=-1).argmax(axis=-1)
+    return np.take_along_axis(k, largest[..., None, None], axis=-2)[..., 0, :]

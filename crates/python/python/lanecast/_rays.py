@@ -1,0 +1,80 @@
+"""The arguments of a ray query."""
+
+import math
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _arrays, _native
+from ._arrays import Array, broadcast, contiguous, joined, real, recentred, rows, unsigned
+
+FIRST_CALL = 1 << 17
+
+
+class Rays:
+    """Checked, flat rays in a scene's frame. Contiguous f32 input is borrowed, not copied."""
+
+    shape: tuple[int, ...]
+
+    def __init__(
+        self,
+        origin: Array,
+        given: tuple[ArrayLike | None, ArrayLike | None, ArrayLike | None],
+        options: tuple[ArrayLike | None, ArrayLike | None, ArrayLike, int],
+    ) -> None:
+        (rays, origins, directions), (tnear, tfar, mask, nthreads) = given, options
+        if (rays is None) == (origins is None) or (origins is None) != (directions is None):
+            raise TypeError("give either rays, or both origins and directions")
+        self._threads = _arrays.threads(nthreads)
+        parts: dict[str, Array] = {}
+        if rays is not None:
+            parts["rays"] = recentred(rows("rays", rays, 6, 8), origin)
+        elif origins is not None and directions is not None:
+            parts["origins"] = recentred(rows("origins", origins, 3), origin)
+            parts["directions"] = rows("directions", directions, 3)
+
+        near, far, masks = np.asarray(0.0), np.asarray(math.inf), unsigned("mask", mask)
+        has_own_range = "rays" in parts and parts["rays"].shape[-1] == 8
+        if has_own_range:
+            near, far = parts["rays"][..., 6], parts["rays"][..., 7]
+        near = near if tnear is None else real("tnear", tnear)
+        far = far if tfar is None else real("tfar", tfar)
+        shapes = {name: part.shape[:-1] for name, part in parts.items()}
+        self.shape = broadcast(**shapes, tnear=near.shape, tfar=far.shape, mask=masks.shape)
+        self.count = math.prod(self.shape)
+        self._masks = masks.ravel() if masks.size == 1 else self._flat(masks[..., None]).ravel()
+
+        self._range: tuple[float, float] | None = None
+        if near.size == 1 and far.size == 1:
+            self._range = (near.item(), far.item())
+        elif not has_own_range or tnear is not None or tfar is not None:
+            bare = {name: part[..., :6] for name, part in parts.items()}
+            parts = {"rays": joined(**bare, tnear=near[..., None], tfar=far[..., None])}
+
+        self._rows = contiguous(self._flat(parts["rays" if "rays" in parts else "directions"]))
+        self._origins = parts.get("origins")
+        if self._origins is not None:
+            is_shared = self._origins.size == 3
+            self._origins = self._origins.reshape(1, 3) if is_shared else self._flat(self._origins)
+
+    def _flat(self, part: Array) -> Array:
+        whole = np.broadcast_to(part, (*self.shape, part.shape[-1]))
+        return np.ascontiguousarray(whole.reshape(-1, part.shape[-1]))
+
+    def calls(self, first: int = FIRST_CALL) -> Iterator[tuple[slice, _native.Rays]]:
+        """The rays, in slices that each take a short time."""
+        for part in _arrays.calls(self.count, first):
+            origins, masks = self._origins, self._masks
+            origins = origins if origins is None or len(origins) == 1 else origins[part]
+            masks = masks if len(masks) == 1 else masks[part]
+            rays = _native.Rays(self._rows[part], origins, None, self._range, masks, self._threads)
+            yield part, rays
+
+    def warn(self, invalid: int) -> None:
+        """Tells the caller of a query how many of its rays were invalid."""
+        if invalid:
+            causes = "a NaN, an infinite origin or direction, or a zero direction"
+            message = f"{invalid} of {self.count} rays are invalid and miss ({causes})"
+            warnings.warn(message, RuntimeWarning, stacklevel=3)

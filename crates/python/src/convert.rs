@@ -1,0 +1,64 @@
+//! Arrays, errors and poses, between the two languages.
+
+use bytemuck::Pod;
+use lanecast::{Bulk, Error, ErrorKind, Origin, Pose};
+use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArrayDyn, PyReadwriteArrayDyn};
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::{create_exception, prelude::*};
+
+create_exception!(lanecast.planar, EmptyRectangleError, PyValueError, "The rectangle is empty or inverted.");
+create_exception!(lanecast.planar, ZeroDirectionError, PyValueError, "A ray's direction is zero.");
+create_exception!(lanecast.planar, StartsOutsideError, PyValueError, "A ray that must start inside does not.");
+
+pub type In<'py, T = f32> = PyReadonlyArrayDyn<'py, T>;
+pub type Out<'py, T = f32> = PyReadwriteArrayDyn<'py, T>;
+pub type Flat<'py, T = f32> = Bound<'py, PyArray1<T>>;
+
+pub fn raise(error: Error) -> PyErr {
+    let message = error.to_string();
+    match error.kind() {
+        ErrorKind::Unavailable => PyRuntimeError::new_err(message),
+        ErrorKind::EmptyRectangle => EmptyRectangleError::new_err(message),
+        ErrorKind::ZeroDirection => ZeroDirectionError::new_err(message),
+        ErrorKind::StartsOutside => StartsOutsideError::new_err(message),
+        _ => PyValueError::new_err(message),
+    }
+}
+
+fn misshapen(cause: bytemuck::PodCastError) -> PyErr {
+    PyValueError::new_err(format!("an array does not hold whole rows: {cause}"))
+}
+
+/// A contiguous array as rows, with no copy.
+pub fn rows<'a, T: Element + Pod, Row: Pod>(array: &'a In<'_, T>) -> PyResult<&'a [Row]> {
+    bytemuck::try_cast_slice(array.as_slice()?).map_err(misshapen)
+}
+
+/// The rows of an array to write, or none if it is absent.
+pub fn rows_mut<'a, T: Element + Pod, Row: Pod>(array: &'a mut Option<Out<'_, T>>) -> PyResult<&'a mut [Row]> {
+    let Some(array) = array else { return Ok(&mut []) };
+    bytemuck::try_cast_slice_mut(array.as_slice_mut()?).map_err(misshapen)
+}
+
+/// One field of each result, as a flat array.
+pub fn column<'py, R, T: Element, const N: usize>(py: Python<'py>, results: &[R], field: impl Fn(&R) -> [T; N]) -> Flat<'py, T> {
+    results.iter().map(field).collect::<Vec<_>>().into_flattened().into_pyarray(py)
+}
+
+/// Runs a query without the GIL.
+pub fn collect<T: Clone + Default + Send>(py: Python<'_>, query: Bulk<'_, T>, threads: usize) -> PyResult<Vec<T>> {
+    let mut results = Vec::new();
+    py.detach(|| query.threads(threads).collect(&mut results)).map_err(raise)?;
+    Ok(results)
+}
+
+/// From a position and a quaternion.
+pub fn pose([x, y, z, i, j, k, w]: [f32; 7]) -> PyResult<Pose> {
+    Pose::new([x, y, z], [i, j, k, w]).map_err(raise)
+}
+
+/// The origin for the points between two corners.
+#[pyfunction]
+pub fn pick_origin(low: [f64; 3], high: [f64; 3]) -> [f64; 3] {
+    Origin::for_points([low, high]).position()
+}

@@ -1,0 +1,64 @@
+//! Queries at points.
+
+use crate::convert::{Flat, In, collect, column, raise, rows};
+use crate::scene::Scene;
+use lanecast::{ClosestPoint, INVALID_ID};
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+
+type Closest<'py> = (Flat<'py>, Flat<'py, u32>, Flat<'py, u32>, Flat<'py>, Flat<'py>);
+
+/// Each point, object, primitive, weights and normal.
+#[pyfunction]
+pub fn closest_points<'py>(py: Python<'py>, scene: &Scene, points: In<'_>, threads: usize) -> PyResult<Closest<'py>> {
+    let found = collect(py, scene.0.closest_points(rows(&points)?), threads)?;
+    let id = |field: fn(&ClosestPoint) -> u32| column(py, &found, |c| [c.as_ref().map_or(INVALID_ID, field)]);
+    Ok((
+        column(py, &found, |c| c.map_or([f32::INFINITY; 3], |c| c.point())),
+        id(ClosestPoint::object),
+        id(ClosestPoint::primitive),
+        column(py, &found, |c| c.map_or([0.0; 2], |c| c.uv())),
+        column(py, &found, |c| c.map_or([0.0; 3], |c| c.normal())),
+    ))
+}
+
+#[pyfunction]
+pub fn distances<'py>(py: Python<'py>, scene: &Scene, points: In<'_>, signed: bool, threads: usize) -> PyResult<Flat<'py>> {
+    let points = rows(&points)?;
+    let query = if signed { scene.0.signed_distances(points) } else { scene.0.distances(points) };
+    Ok(collect(py, query, threads)?.into_pyarray(py))
+}
+
+#[pyfunction]
+pub fn inside<'py>(py: Python<'py>, scene: &Scene, points: In<'_>, threads: usize) -> PyResult<Flat<'py, bool>> {
+    Ok(collect(py, scene.0.inside(rows(&points)?), threads)?.into_pyarray(py))
+}
+
+/// The `t` at which each ray has left the surface that it starts on.
+#[pyfunction]
+pub fn spawn<'py>(py: Python<'py>, scene: &Scene, rays: In<'_>) -> PyResult<Flat<'py>> {
+    let rays: &[[[f32; 3]; 2]] = rows(&rays)?;
+    let start = |&[point, direction]: &[[f32; 3]; 2]| scene.0.spawn(point, direction).t_min();
+    Ok(py.detach(|| rays.iter().map(start).collect::<Vec<_>>()).into_pyarray(py))
+}
+
+#[pyfunction]
+pub fn visibility<'py>(
+    py: Python<'py>,
+    scene: &Scene,
+    places: (In<'_>, Option<In<'_>>),
+    views: (In<'_>, Option<In<'_>>),
+    options: (bool, f32, u32, usize),
+) -> PyResult<Flat<'py>> {
+    let ((points, normals), (directions, weights), (by_cosine, t_max, mask, threads)) = (places, views, options);
+    let mut query = scene.0.visibility(rows(&points)?, rows(&directions)?).t_max(t_max).mask(mask).threads(threads);
+    if let Some(normals) = &normals {
+        query = query.normals(rows(normals)?);
+    }
+    if let Some(weights) = &weights {
+        query = query.weights(weights.as_slice()?);
+    }
+    let (query, mut sums) = (if by_cosine { query.by_cosine() } else { query }, Vec::new());
+    py.detach(|| query.collect(&mut sums)).map_err(raise)?;
+    Ok(sums.into_pyarray(py))
+}

@@ -1,0 +1,72 @@
+//! Queries in two dimensions.
+
+use crate::convert::{Flat, In, collect, column, raise, rows};
+use lanecast::planar::{self, Pace, Ray, Rectangle, Side};
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+
+/// In the order of the Python half's names.
+const SIDES: [Side; 8] =
+    [Side::Left, Side::Right, Side::Bottom, Side::Top, Side::BottomLeft, Side::BottomRight, Side::TopLeft, Side::TopRight];
+
+type Hits<'py> = (Flat<'py>, Flat<'py>, Flat<'py, u8>, Flat<'py, bool>);
+
+/// Each `t`, point, side (from 1; 0 for a miss) and whether it came from inside. A row is an origin
+/// and a direction, or with `by_angle`, an origin, an angle and a spare.
+#[pyfunction]
+pub fn ray_rectangle<'py>(py: Python<'py>, rays: In<'_>, by_angle: bool, corners: [[f32; 2]; 2], strict: bool, threads: usize) -> PyResult<Hits<'py>> {
+    let rectangle = Rectangle::new(corners[0], corners[1]).map_err(raise)?;
+    let ray = |&[origin, direction]: &[[f32; 2]; 2]| if by_angle { Ray::from_angle(origin, direction[0]) } else { Ray::new(origin, direction) };
+    let rays: Vec<Ray> = rows(&rays)?.iter().map(ray).collect();
+    // This also names the first bad ray.
+    let mut hits = collect(py, rectangle.casts(&rays), threads)?;
+    if strict {
+        py.detach(|| rays.iter().zip(&mut hits).try_for_each(|(&ray, hit)| rectangle.exit(ray).map(|exit| *hit = Some(exit)))).map_err(raise)?;
+    }
+    Ok((
+        column(py, &hits, |hit| [hit.map_or(f32::INFINITY, |hit| hit.t())]),
+        column(py, &hits, |hit| hit.map_or([f32::NAN; 2], |hit| hit.point())),
+        column(py, &hits, |hit| [SIDES.iter().position(|&side| hit.is_some_and(|hit| hit.side() == side)).map_or(0, |i| i as u8 + 1)]),
+        column(py, &hits, |hit| [hit.is_some_and(|hit| hit.inside())]),
+    ))
+}
+
+#[pyclass(frozen, module = "lanecast._native")]
+pub struct Perimeter(planar::Perimeter);
+
+#[pymethods]
+impl Perimeter {
+    #[new]
+    fn new(vertices: In<'_>) -> PyResult<Self> {
+        planar::Perimeter::polygon(rows::<_, [f32; 2]>(&vertices)?).map(Self).map_err(raise)
+    }
+
+    #[staticmethod]
+    fn rectangle(x: f32, y: f32, width: f32, height: f32) -> PyResult<Self> {
+        planar::Perimeter::rectangle(x, y, width, height).map(Self).map_err(raise)
+    }
+
+    #[staticmethod]
+    fn regular(sides: u32, center: [f32; 2], radius: f32) -> PyResult<Self> {
+        planar::Perimeter::regular(sides, center, radius).map(Self).map_err(raise)
+    }
+
+    fn timed(&self, equal_time: bool, period: f64) -> PyResult<Self> {
+        let pace = if equal_time { Pace::EqualTimePerEdge } else { Pace::ConstantSpeed };
+        self.0.clone().with_pace(pace).with_period(period).map(Self).map_err(raise)
+    }
+
+    fn length(&self) -> f64 {
+        self.0.length()
+    }
+
+    /// Each point, edge and direction.
+    fn positions<'py>(&self, py: Python<'py>, times: In<'_, f64>, threads: usize) -> PyResult<(Flat<'py>, Flat<'py, u32>, Flat<'py>)> {
+        let found = collect(py, self.0.positions(times.as_slice()?), threads)?;
+        Ok((column(py, &found, |at| at.point()), column(py, &found, |at| [at.edge()]), column(py, &found, |at| at.direction())))
+    }
+
+    fn times_of<'py>(&self, py: Python<'py>, points: In<'_>, threads: usize) -> PyResult<Flat<'py, f64>> {
+        Ok(collect(py, self.0.times_of(rows(&points)?), threads)?.into_pyarray(py))
+    }
+}

@@ -1,0 +1,143 @@
+//! Ray queries.
+
+use crate::convert::{Flat, In, Out, column, pose, raise, rows, rows_mut};
+use crate::scene::Scene;
+use lanecast::{AllHits, AnyHits, Batch, Camera, Columns, Frames, HitCounts, HitsMut, Lidar, Pose};
+use numpy::{PyArray1, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+
+enum Model {
+    Camera(Camera),
+    Lidar(Lidar),
+}
+
+/// A camera or a lidar, in no pose.
+#[pyclass(frozen, module = "lanecast._native")]
+pub struct Sensor(Model);
+
+#[pymethods]
+impl Sensor {
+    #[staticmethod]
+    fn pinhole(fov_degrees: f32, size: [u32; 2]) -> PyResult<Self> {
+        Camera::pinhole(Pose::IDENTITY, fov_degrees, size).map(Model::Camera).map(Self).map_err(raise)
+    }
+
+    #[staticmethod]
+    fn orthographic(view_height: f32, size: [u32; 2]) -> PyResult<Self> {
+        Camera::orthographic(Pose::IDENTITY, view_height, size).map(Model::Camera).map(Self).map_err(raise)
+    }
+
+    #[staticmethod]
+    fn lidar(elevations: Vec<f32>, columns: u32, min: f32, max: f32) -> PyResult<Self> {
+        Lidar::new(&elevations, columns).and_then(|lidar| lidar.with_range(min, max)).map(Model::Lidar).map(Self).map_err(raise)
+    }
+
+    /// Eight numbers for each ray of each pose.
+    fn rays<'py>(&self, py: Python<'py>, poses: In<'_>) -> PyResult<Flat<'py>> {
+        let frames = self.frames(&poses)?;
+        let rays: Vec<_> = py.detach(|| frames.rays().collect());
+        Ok(PyArray1::from_slice(py, bytemuck::cast_slice(&rays)))
+    }
+
+    /// A camera's depths for its ranges; none for a lidar.
+    fn z_depths<'py>(&self, py: Python<'py>, ranges: In<'_>) -> PyResult<Option<Flat<'py>>> {
+        let Model::Camera(camera) = &self.0 else { return Ok(None) };
+        Ok(Some(PyArray1::from_iter(py, camera.z_depths(ranges.as_slice()?))))
+    }
+}
+
+impl Sensor {
+    fn frames(&self, poses: &In<'_>) -> PyResult<Frames> {
+        let poses = rows(poses)?.iter().copied().map(pose).collect::<PyResult<Vec<_>>>()?;
+        match &self.0 {
+            Model::Camera(camera) => camera.frames(&poses),
+            Model::Lidar(lidar) => lidar.frames(&poses),
+        }
+        .map_err(raise)
+    }
+}
+
+type Array<T> = Py<PyArrayDyn<T>>;
+
+/// Rays with their options. The rows are whole rays, or directions if there are origins, or poses if
+/// there is a sensor.
+#[pyclass(frozen, module = "lanecast._native")]
+pub struct Rays {
+    rows: Array<f32>,
+    origins: Option<Array<f32>>,
+    sensor: Option<Py<Sensor>>,
+    range: Option<[f32; 2]>,
+    /// One for all, or one each.
+    masks: Array<u32>,
+    threads: usize,
+}
+
+#[pymethods]
+impl Rays {
+    #[new]
+    fn new(rows: Array<f32>, origins: Option<Array<f32>>, sensor: Option<Py<Sensor>>, range: Option<[f32; 2]>, masks: Array<u32>, threads: usize) -> Self {
+        Self { rows, origins, sensor, range, masks, threads }
+    }
+}
+
+impl Rays {
+    /// Runs a query on them without the GIL.
+    fn run<T: Send>(&self, py: Python<'_>, scene: &Scene, query: impl FnOnce(Batch<'_>) -> Result<T, lanecast::Error> + Send) -> PyResult<T> {
+        let (numbers, masks) = (self.rows.bind(py).try_readonly()?, self.masks.bind(py).try_readonly()?);
+        let origins = self.origins.as_ref().map(|origins| origins.bind(py).try_readonly()).transpose()?;
+        let frames = self.sensor.as_ref().map(|sensor| sensor.get().frames(&numbers)).transpose()?;
+        let rays: lanecast::Rays<'_> = match (&frames, origins.as_ref().map(rows::<_, [f32; 3]>).transpose()?) {
+            (Some(frames), _) => frames.into(),
+            (_, Some(&[origin])) => lanecast::Rays::from_origin(origin, rows(&numbers)?),
+            (_, Some(origins)) => lanecast::Rays::new(origins, rows(&numbers)?),
+            _ if numbers.shape().last() == Some(&8) => rows::<_, [f32; 8]>(&numbers)?.into(),
+            _ => rows::<_, [f32; 6]>(&numbers)?.into(),
+        };
+        let mut batch = scene.0.batch(rays).threads(self.threads);
+        if let Some([t_min, t_max]) = self.range {
+            batch = batch.range(t_min, t_max);
+        }
+        let batch = match masks.as_slice()? {
+            &[mask] => batch.mask(mask),
+            masks => batch.masks(masks),
+        };
+        py.detach(|| query(batch)).map_err(raise)
+    }
+}
+
+type Targets<'py> = (Option<Out<'py>>, Option<Out<'py, u32>>, Option<Out<'py, u32>>, Option<Out<'py>>, Option<Out<'py>>);
+
+/// Writes the columns that are given, and returns how many rays were invalid.
+#[pyfunction]
+pub fn cast_closest(py: Python<'_>, scene: &Scene, rays: &Rays, columns: Targets<'_>) -> PyResult<usize> {
+    let (mut t, mut object, mut primitive, mut uv, mut normal) = columns;
+    let hits = HitsMut::new(rows_mut(&mut t)?).ids(rows_mut(&mut object)?, rows_mut(&mut primitive)?);
+    let hits = hits.uv(rows_mut(&mut uv)?).normal(rows_mut(&mut normal)?);
+    rays.run(py, scene, |batch| batch.closest_into(hits))
+}
+
+#[pyfunction]
+pub fn cast_any<'py>(py: Python<'py>, scene: &Scene, rays: &Rays) -> PyResult<(usize, Flat<'py, bool>)> {
+    let mut hits = AnyHits::new();
+    rays.run(py, scene, |batch| batch.any(&mut hits))?;
+    Ok((hits.invalid_rays(), PyArray1::from_slice(py, hits.hit())))
+}
+
+#[pyfunction]
+pub fn count_hits<'py>(py: Python<'py>, scene: &Scene, rays: &Rays) -> PyResult<(usize, Flat<'py, u32>)> {
+    let mut counts = HitCounts::new();
+    rays.run(py, scene, |batch| batch.count(&mut counts))?;
+    Ok((counts.invalid_rays(), PyArray1::from_slice(py, counts.counts())))
+}
+
+type Listed<'py> = (usize, Flat<'py, i64>, Flat<'py>, Flat<'py, u32>, Flat<'py, u32>, Flat<'py>);
+
+/// The invalid rays, each ray's count, and each hit's `t`, object, primitive and weights.
+#[pyfunction]
+pub fn cast_all<'py>(py: Python<'py>, scene: &Scene, rays: &Rays) -> PyResult<Listed<'py>> {
+    let mut all = AllHits::new();
+    rays.run(py, scene, |batch| batch.columns(Columns::IDS | Columns::UV).all(&mut all))?;
+    let (counts, hits) = (all.offsets().windows(2).map(|ends| (ends[1] - ends[0]) as i64), all.hits());
+    let (object, primitive) = (PyArray1::from_slice(py, hits.object()), PyArray1::from_slice(py, hits.primitive()));
+    Ok((all.invalid_rays(), PyArray1::from_iter(py, counts), PyArray1::from_slice(py, hits.t()), object, primitive, column(py, hits.uv(), |&uv| uv)))
+}

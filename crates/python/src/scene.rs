@@ -1,0 +1,95 @@
+//! Geometries, and the scenes that are built from them.
+
+use crate::convert::{Flat, In, raise, rows};
+use lanecast::{SceneBuilder, Transform};
+use numpy::PyArray1;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+#[pyclass(frozen, module = "lanecast._native")]
+pub struct Geometry(lanecast::Geometry);
+
+#[pymethods]
+impl Geometry {
+    #[new]
+    fn new(py: Python<'_>, kind: &str, numbers: In<'_>, faces: In<'_, u32>) -> PyResult<Self> {
+        let geometry = match kind {
+            "triangles" => {
+                let (vertices, faces) = (rows::<_, [f32; 3]>(&numbers)?, rows(&faces)?);
+                py.detach(|| lanecast::Geometry::triangles(vertices, faces))
+            }
+            "spheres" => lanecast::Geometry::spheres(rows::<_, [f32; 4]>(&numbers)?),
+            "boxes" => lanecast::Geometry::boxes(rows::<_, [f32; 6]>(&numbers)?),
+            "planes" => lanecast::Geometry::planes(rows::<_, [f32; 4]>(&numbers)?),
+            _ => return Err(PyValueError::new_err(format!("no kind of geometry is named {kind:?}"))),
+        };
+        geometry.map(Self).map_err(raise)
+    }
+
+    /// A copy of the numbers and faces that it was made from.
+    fn arrays<'py>(&self, py: Python<'py>) -> (Flat<'py>, Flat<'py, u32>) {
+        let (vertices, faces) = self.0.as_triangles().unwrap_or_default();
+        let numbers = (self.0.as_spheres().map(bytemuck::cast_slice))
+            .or(self.0.as_boxes().map(bytemuck::cast_slice))
+            .or(self.0.as_planes().map(bytemuck::cast_slice));
+        (PyArray1::from_slice(py, numbers.unwrap_or(vertices.as_flattened())), PyArray1::from_slice(py, faces.as_flattened()))
+    }
+}
+
+#[pyfunction]
+pub fn check_transform(columns: [[f32; 4]; 4]) -> PyResult<()> {
+    Transform::from_matrix(columns).map(drop).map_err(raise)
+}
+
+#[pyclass(module = "lanecast._native")]
+pub struct Builder(SceneBuilder);
+
+#[pymethods]
+impl Builder {
+    #[new]
+    fn new(quality: &str, backend: &str) -> PyResult<Self> {
+        let builder = SceneBuilder::default().quality(quality.parse().map_err(raise)?);
+        Ok(Self(builder.backend(backend.parse().map_err(raise)?)))
+    }
+
+    fn add(&mut self, geometry: &Geometry) -> u32 {
+        self.0.add(&geometry.0)
+    }
+
+    fn place(&mut self, id: u32, columns: [[f32; 4]; 4], mask: u32) -> PyResult<()> {
+        let transform = Transform::from_matrix(columns).map_err(raise)?;
+        self.0.set_transform(id, transform).and_then(|()| self.0.set_mask(id, mask)).map_err(raise)
+    }
+
+    /// Returns the object's new geometry.
+    fn set_vertices(&mut self, id: u32, vertices: In<'_>) -> PyResult<Option<Geometry>> {
+        self.0.set_vertices(id, rows::<_, [f32; 3]>(&vertices)?).map_err(raise)?;
+        Ok(self.0.geometry(id).cloned().map(Geometry))
+    }
+
+    fn remove(&mut self, id: u32) -> PyResult<()> {
+        self.0.remove(id).map_err(raise)
+    }
+
+    /// Builds the scene, and goes on as an edit of it.
+    fn build(&mut self, py: Python<'_>, threads: usize) -> PyResult<Scene> {
+        self.0 = std::mem::take(&mut self.0).threads(threads);
+        let scene = py.detach(|| self.0.build()).map_err(raise)?;
+        self.0 = scene.edit();
+        Ok(Scene(scene))
+    }
+}
+
+#[pyclass(frozen, module = "lanecast._native")]
+pub struct Scene(pub lanecast::Scene);
+
+#[pymethods]
+impl Scene {
+    fn bounds(&self) -> Option<[[f32; 3]; 2]> {
+        self.0.bounds().map(|bounds| [bounds.min, bounds.max])
+    }
+
+    fn backend(&self) -> String {
+        self.0.backend().to_string()
+    }
+}

@@ -1,0 +1,93 @@
+//! Convex shapes and moving spheres.
+
+use crate::convert::{Flat, In, collect, column, pose, raise, rows};
+use crate::scene::Scene;
+use lanecast::{INVALID_ID, Impact, Plane, Sweep};
+use numpy::IntoPyArray;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+#[pyclass(frozen, module = "lanecast._native")]
+pub struct Convex(lanecast::Convex);
+
+#[pymethods]
+impl Convex {
+    #[new]
+    fn new(vertices: In<'_>, faces: Vec<Vec<u32>>) -> PyResult<Self> {
+        lanecast::Convex::new(rows::<_, [f32; 3]>(&vertices)?, &faces).map(Self).map_err(raise)
+    }
+
+    #[staticmethod]
+    fn cuboid(half_extents: [f32; 3]) -> PyResult<Self> {
+        lanecast::Convex::cuboid(half_extents).map(Self).map_err(raise)
+    }
+
+    fn with_pose(&self, row: [f32; 7]) -> PyResult<Self> {
+        Ok(Self(self.0.clone().with_pose(pose(row)?)))
+    }
+
+    fn bounds(&self) -> [f32; 6] {
+        bytemuck::cast(self.0.bounds())
+    }
+
+    fn separation(&self, py: Python<'_>, other: &Self) -> (f32, [f32; 3]) {
+        let separation = py.detach(|| self.0.separation(&other.0));
+        (separation.depth(), separation.normal())
+    }
+}
+
+/// The shapes, each in its row's pose if there are any.
+fn posed(shapes: &[PyRef<'_, Convex>], poses: Option<In<'_>>) -> PyResult<Vec<lanecast::Convex>> {
+    let shapes = shapes.iter().map(|shape| shape.0.clone());
+    let Some(poses) = &poses else { return Ok(shapes.collect()) };
+    let poses = rows(poses)?;
+    if poses.len() != shapes.len() {
+        return Err(PyValueError::new_err(format!("there are {} poses but {} shapes", poses.len(), shapes.len())));
+    }
+    shapes.zip(poses).map(|(shape, &row)| Ok(shape.with_pose(pose(row)?))).collect()
+}
+
+#[pyfunction]
+pub fn convex_separations<'py>(py: Python<'py>, shapes: Vec<PyRef<'_, Convex>>, poses: Option<In<'_>>, pairs: In<'_, u32>, threads: usize) -> PyResult<(Flat<'py>, Flat<'py>)> {
+    let found = collect(py, lanecast::Convex::separations(&posed(&shapes, poses)?, rows(&pairs)?), threads)?;
+    Ok((column(py, &found, |found| [found.depth()]), column(py, &found, |found| found.normal())))
+}
+
+#[pyfunction]
+pub fn convex_overlaps<'py>(py: Python<'py>, shapes: Vec<PyRef<'_, Convex>>, poses: Option<In<'_>>, pairs: In<'_, u32>, threads: usize) -> PyResult<Flat<'py, bool>> {
+    Ok(collect(py, lanecast::Convex::overlaps(&posed(&shapes, poses)?, rows(&pairs)?), threads)?.into_pyarray(py))
+}
+
+/// For each sphere, its `t`, point, normal, end and velocity; then its object and primitive.
+type Impacts<'py> = (Flat<'py>, Flat<'py, u32>);
+
+/// A row is a start, an end, a radius and a restitution.
+fn sweeps(numbers: &In<'_>) -> PyResult<Vec<Sweep>> {
+    let sweep = |&[x, y, z, i, j, k, radius, restitution]: &[f32; 8]| Sweep::new([x, y, z], [i, j, k], radius).with_restitution(restitution);
+    Ok(rows(numbers)?.iter().map(sweep).collect())
+}
+
+fn impacts<'py>(py: Python<'py>, sweeps: &[Sweep], found: &[Option<Impact>]) -> Impacts<'py> {
+    let numbers = sweeps.iter().zip(found).flat_map(|(sweep, found)| {
+        let step = [0, 1, 2].map(|i| sweep.end()[i] - sweep.start()[i]);
+        let (t, vectors) = match found {
+            Some(impact) => (impact.t(), [impact.point(), impact.normal(), impact.end(), impact.velocity()]),
+            None => (f32::INFINITY, [[f32::NAN; 3], [0.0; 3], sweep.end(), step]),
+        };
+        std::iter::once(t).chain(vectors.into_iter().flatten())
+    });
+    let ids = column(py, found, |found| found.map_or([INVALID_ID; 2], |impact| [impact.object(), impact.primitive()]));
+    (numbers.collect::<Vec<_>>().into_pyarray(py), ids)
+}
+
+#[pyfunction]
+pub fn sweep_plane<'py>(py: Python<'py>, numbers: In<'_>, plane: [f32; 4], threads: usize) -> PyResult<Impacts<'py>> {
+    let sweeps = sweeps(&numbers)?;
+    Ok(impacts(py, &sweeps, &collect(py, Sweep::each_against(&sweeps, &Plane::from(plane)), threads)?))
+}
+
+#[pyfunction]
+pub fn sweep_scene<'py>(py: Python<'py>, numbers: In<'_>, scene: &Scene, threads: usize) -> PyResult<Impacts<'py>> {
+    let sweeps = sweeps(&numbers)?;
+    Ok(impacts(py, &sweeps, &collect(py, scene.0.sweeps(&sweeps), threads)?))
+}
