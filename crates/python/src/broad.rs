@@ -8,7 +8,11 @@ use pyo3::prelude::*;
 
 /// Rows of four are spheres, and rows of six are boxes.
 fn volumes<'a>(array: &'a In<'_>) -> PyResult<Volumes<'a>> {
-    Ok(if array.shape().last() == Some(&4) { rows::<_, [f32; 4]>(array)?.into() } else { rows::<_, [f32; 6]>(array)?.into() })
+    Ok(if array.shape().last() == Some(&4) {
+        rows::<_, [f32; 4]>(array)?.into()
+    } else {
+        rows::<_, [f32; 6]>(array)?.into()
+    })
 }
 
 fn sorted(query: PairQuery<'_>) -> PyResult<Vec<u32>> {
@@ -19,7 +23,13 @@ fn sorted(query: PairQuery<'_>) -> PyResult<Vec<u32>> {
 }
 
 #[pyfunction]
-pub fn overlapping_pairs<'py>(py: Python<'py>, first: In<'_>, second: Option<In<'_>>, limit: usize, threads: usize) -> PyResult<Flat<'py, u32>> {
+pub fn overlapping_pairs<'py>(
+    py: Python<'py>,
+    first: In<'_>,
+    second: Option<In<'_>>,
+    limit: usize,
+    threads: usize,
+) -> PyResult<Flat<'py, u32>> {
     let query = match &second {
         Some(second) => lanecast::overlapping_pairs_between(volumes(&first)?, volumes(second)?),
         None => lanecast::overlapping_pairs(volumes(&first)?),
@@ -38,8 +48,16 @@ impl Frustum {
     }
 
     #[staticmethod]
-    fn perspective(row: [f32; 7], fov_degrees: f32, aspect: f32, near: f32, far: f32) -> PyResult<Self> {
-        lanecast::Frustum::perspective(pose(row)?, fov_degrees, aspect, near, far).map(Self).map_err(raise)
+    fn perspective(
+        row: [f32; 7],
+        fov_degrees: f32,
+        aspect: f32,
+        near: f32,
+        far: f32,
+    ) -> PyResult<Self> {
+        lanecast::Frustum::perspective(pose(row)?, fov_degrees, aspect, near, far)
+            .map(Self)
+            .map_err(raise)
     }
 
     #[staticmethod]
@@ -53,7 +71,11 @@ impl Frustum {
             "minus_one_to_one" => DepthRange::MinusOneToOne,
             "zero_to_one" => DepthRange::ZeroToOne,
             "one_to_zero" => DepthRange::OneToZero,
-            _ => return Err(PyValueError::new_err(format!("depth is {depth:?}; use minus_one_to_one, zero_to_one or one_to_zero"))),
+            _ => {
+                return Err(PyValueError::new_err(format!(
+                    "depth is {depth:?}; use minus_one_to_one, zero_to_one or one_to_zero"
+                )));
+            }
         };
         lanecast::Frustum::from_matrix(columns, depth).map(Self).map_err(raise)
     }
@@ -68,9 +90,15 @@ fn unwrapped(frusta: &[PyRef<'_, Frustum>]) -> Vec<lanecast::Frustum> {
 }
 
 /// For each frustum, the visible indices, or each volume's class.
-fn finish<'py>(py: Python<'py>, query: Cull<'_>, frusta: usize, classify: bool) -> PyResult<Vec<Bound<'py, PyAny>>> {
+fn finish<'py>(
+    py: Python<'py>,
+    query: Cull<'_>,
+    frusta: usize,
+    classify: bool,
+) -> PyResult<Vec<Bound<'py, PyAny>>> {
     let (mut visible, mut classes) = (Visible::new(), Classes::new());
-    py.detach(|| if classify { query.classify(&mut classes) } else { query.visible(&mut visible) }).map_err(raise)?;
+    py.detach(|| if classify { query.classify(&mut classes) } else { query.visible(&mut visible) })
+        .map_err(raise)?;
     let array = |i| match classify {
         true => column(py, classes.get(i), |&class| [class as u8]).into_any(),
         false => PyArray1::from_slice(py, visible.get(i)).into_any(),
@@ -79,8 +107,19 @@ fn finish<'py>(py: Python<'py>, query: Cull<'_>, frusta: usize, classify: bool) 
 }
 
 #[pyfunction]
-pub fn cull<'py>(py: Python<'py>, frusta: Vec<PyRef<'_, Frustum>>, array: In<'_>, classify: bool, threads: usize) -> PyResult<Vec<Bound<'py, PyAny>>> {
-    finish(py, lanecast::cull(&unwrapped(&frusta), volumes(&array)?).threads(threads), frusta.len(), classify)
+pub fn cull<'py>(
+    py: Python<'py>,
+    frusta: Vec<PyRef<'_, Frustum>>,
+    array: In<'_>,
+    classify: bool,
+    threads: usize,
+) -> PyResult<Vec<Bound<'py, PyAny>>> {
+    finish(
+        py,
+        lanecast::cull(&unwrapped(&frusta), volumes(&array)?).threads(threads),
+        frusta.len(),
+        classify,
+    )
 }
 
 #[pyclass(module = "lanecast._native")]
@@ -96,9 +135,22 @@ impl BroadPhase {
         Self(world)
     }
 
-    fn set(&mut self, py: Python<'_>, ids: In<'_, u32>, array: In<'_>, are_new: bool) -> PyResult<()> {
+    fn set(
+        &mut self,
+        py: Python<'_>,
+        ids: In<'_, u32>,
+        array: In<'_>,
+        are_new: bool,
+    ) -> PyResult<()> {
         let (ids, volumes) = (ids.as_slice()?, volumes(&array)?);
-        py.detach(|| if are_new { self.0.insert_many(ids, volumes) } else { self.0.update_many(ids, volumes) }).map_err(raise)
+        py.detach(|| {
+            if are_new {
+                self.0.insert_many(ids, volumes)
+            } else {
+                self.0.update_many(ids, volumes)
+            }
+        })
+        .map_err(raise)
     }
 
     /// The ids must differ.
@@ -116,19 +168,32 @@ impl BroadPhase {
     /// The pairs, those that began, and those that ended.
     fn step<'py>(&mut self, py: Python<'py>) -> PyResult<[Flat<'py, u32>; 3]> {
         let step = py.detach(|| self.0.step()).map_err(raise)?;
-        Ok([step.pairs(), step.began(), step.ended()].map(|pairs| PyArray1::from_slice(py, pairs.as_flattened())))
+        Ok([step.pairs(), step.began(), step.ended()]
+            .map(|pairs| PyArray1::from_slice(py, pairs.as_flattened())))
     }
 
-    fn query<'py>(&mut self, py: Python<'py>, array: In<'_>, mask: Option<u32>) -> PyResult<Flat<'py, u32>> {
+    fn query<'py>(
+        &mut self,
+        py: Python<'py>,
+        array: In<'_>,
+        mask: Option<u32>,
+    ) -> PyResult<Flat<'py, u32>> {
         let volumes = volumes(&array)?;
-        let pairs = py.detach(|| sorted(match mask {
-            Some(mask) => self.0.query_masked(volumes, mask),
-            None => self.0.query(volumes),
-        }));
+        let pairs = py.detach(|| {
+            sorted(match mask {
+                Some(mask) => self.0.query_masked(volumes, mask),
+                None => self.0.query(volumes),
+            })
+        });
         Ok(pairs?.into_pyarray(py))
     }
 
-    fn cull<'py>(&mut self, py: Python<'py>, frusta: Vec<PyRef<'_, Frustum>>, classify: bool) -> PyResult<Vec<Bound<'py, PyAny>>> {
+    fn cull<'py>(
+        &mut self,
+        py: Python<'py>,
+        frusta: Vec<PyRef<'_, Frustum>>,
+        classify: bool,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let frusta = unwrapped(&frusta);
         finish(py, py.detach(|| self.0.cull(&frusta)), frusta.len(), classify)
     }
@@ -146,6 +211,7 @@ impl BroadPhase {
     /// Looks at every id first, so that a refused call changes nothing.
     fn check(&self, ids: &[u32]) -> PyResult<()> {
         let unknown = ids.iter().find(|&&id| !self.0.contains(id));
-        unknown.map_or(Ok(()), |id| Err(PyValueError::new_err(format!("no object has the id {id}"))))
+        unknown
+            .map_or(Ok(()), |id| Err(PyValueError::new_err(format!("no object has the id {id}"))))
     }
 }

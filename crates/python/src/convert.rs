@@ -6,9 +6,19 @@ use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArrayDyn, PyReadwriteArray
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::{create_exception, prelude::*};
 
-create_exception!(lanecast.planar, EmptyRectangleError, PyValueError, "The rectangle is empty or inverted.");
+create_exception!(
+    lanecast.planar,
+    EmptyRectangleError,
+    PyValueError,
+    "The rectangle is empty or inverted."
+);
 create_exception!(lanecast.planar, ZeroDirectionError, PyValueError, "A ray's direction is zero.");
-create_exception!(lanecast.planar, StartsOutsideError, PyValueError, "A ray that must start inside does not.");
+create_exception!(
+    lanecast.planar,
+    StartsOutsideError,
+    PyValueError,
+    "A ray that must start inside does not."
+);
 
 pub type In<'py, T = f32> = PyReadonlyArrayDyn<'py, T>;
 pub type Out<'py, T = f32> = PyReadwriteArrayDyn<'py, T>;
@@ -35,18 +45,28 @@ pub fn rows<'a, T: Element + Pod, Row: Pod>(array: &'a In<'_, T>) -> PyResult<&'
 }
 
 /// The rows of an array to write, or none if it is absent.
-pub fn rows_mut<'a, T: Element + Pod, Row: Pod>(array: &'a mut Option<Out<'_, T>>) -> PyResult<&'a mut [Row]> {
+pub fn rows_mut<'a, T: Element + Pod, Row: Pod>(
+    array: &'a mut Option<Out<'_, T>>,
+) -> PyResult<&'a mut [Row]> {
     let Some(array) = array else { return Ok(&mut []) };
     bytemuck::try_cast_slice_mut(array.as_slice_mut()?).map_err(misshapen)
 }
 
 /// One field of each result, as a flat array.
-pub fn column<'py, R, T: Element, const N: usize>(py: Python<'py>, results: &[R], field: impl Fn(&R) -> [T; N]) -> Flat<'py, T> {
+pub fn column<'py, R, T: Element, const N: usize>(
+    py: Python<'py>,
+    results: &[R],
+    field: impl Fn(&R) -> [T; N],
+) -> Flat<'py, T> {
     results.iter().map(field).collect::<Vec<_>>().into_flattened().into_pyarray(py)
 }
 
 /// Runs a query without the GIL.
-pub fn collect<T: Clone + Default + Send>(py: Python<'_>, query: Bulk<'_, T>, threads: usize) -> PyResult<Vec<T>> {
+pub fn collect<T: Clone + Default + Send>(
+    py: Python<'_>,
+    query: Bulk<'_, T>,
+    threads: usize,
+) -> PyResult<Vec<T>> {
     let mut results = Vec::new();
     py.detach(|| query.threads(threads).collect(&mut results)).map_err(raise)?;
     Ok(results)

@@ -19,7 +19,8 @@ pub fn load(py: Python<'_>, path: PathBuf) -> PyResult<(Vec<Mesh<'_>>, Vec<Place
         _ => PyValueError::new_err(error.to_string()),
     })?;
     let meshes = model.meshes().iter().map(|mesh| {
-        let faces: Vec<u32> = (0..mesh.triangles().len() as u32).filter_map(|i| mesh.face_of(i)).collect();
+        let faces: Vec<u32> =
+            (0..mesh.triangles().len() as u32).filter_map(|i| mesh.face_of(i)).collect();
         (
             PyArray1::from_slice(py, mesh.vertices().as_flattened()),
             mesh.precise_vertices().collect::<Vec<_>>().into_flattened().into_pyarray(py),
@@ -27,5 +28,8 @@ pub fn load(py: Python<'_>, path: PathBuf) -> PyResult<(Vec<Mesh<'_>>, Vec<Place
             faces.into_pyarray(py),
         )
     });
-    Ok((meshes.collect(), model.placements().iter().map(|placement| (placement.mesh(), placement.matrix())).collect()))
+    Ok((
+        meshes.collect(),
+        model.placements().iter().map(|placement| (placement.mesh(), placement.matrix())).collect(),
+    ))
 }

@@ -10,9 +10,16 @@ type Closest<'py> = (Flat<'py>, Flat<'py, u32>, Flat<'py, u32>, Flat<'py>, Flat<
 
 /// Each point, object, primitive, weights and normal.
 #[pyfunction]
-pub fn closest_points<'py>(py: Python<'py>, scene: &Scene, points: In<'_>, threads: usize) -> PyResult<Closest<'py>> {
+pub fn closest_points<'py>(
+    py: Python<'py>,
+    scene: &Scene,
+    points: In<'_>,
+    threads: usize,
+) -> PyResult<Closest<'py>> {
     let found = collect(py, scene.0.closest_points(rows(&points)?), threads)?;
-    let id = |field: fn(&ClosestPoint) -> u32| column(py, &found, |c| [c.as_ref().map_or(INVALID_ID, field)]);
+    let id = |field: fn(&ClosestPoint) -> u32| {
+        column(py, &found, |c| [c.as_ref().map_or(INVALID_ID, field)])
+    };
     Ok((
         column(py, &found, |c| c.map_or([f32::INFINITY; 3], |c| c.point())),
         id(ClosestPoint::object),
@@ -23,14 +30,25 @@ pub fn closest_points<'py>(py: Python<'py>, scene: &Scene, points: In<'_>, threa
 }
 
 #[pyfunction]
-pub fn distances<'py>(py: Python<'py>, scene: &Scene, points: In<'_>, signed: bool, threads: usize) -> PyResult<Flat<'py>> {
+pub fn distances<'py>(
+    py: Python<'py>,
+    scene: &Scene,
+    points: In<'_>,
+    signed: bool,
+    threads: usize,
+) -> PyResult<Flat<'py>> {
     let points = rows(&points)?;
     let query = if signed { scene.0.signed_distances(points) } else { scene.0.distances(points) };
     Ok(collect(py, query, threads)?.into_pyarray(py))
 }
 
 #[pyfunction]
-pub fn inside<'py>(py: Python<'py>, scene: &Scene, points: In<'_>, threads: usize) -> PyResult<Flat<'py, bool>> {
+pub fn inside<'py>(
+    py: Python<'py>,
+    scene: &Scene,
+    points: In<'_>,
+    threads: usize,
+) -> PyResult<Flat<'py, bool>> {
     Ok(collect(py, scene.0.inside(rows(&points)?), threads)?.into_pyarray(py))
 }
 
@@ -50,8 +68,14 @@ pub fn visibility<'py>(
     views: (In<'_>, Option<In<'_>>),
     options: (bool, f32, u32, usize),
 ) -> PyResult<Flat<'py>> {
-    let ((points, normals), (directions, weights), (by_cosine, t_max, mask, threads)) = (places, views, options);
-    let mut query = scene.0.visibility(rows(&points)?, rows(&directions)?).t_max(t_max).mask(mask).threads(threads);
+    let ((points, normals), (directions, weights), (by_cosine, t_max, mask, threads)) =
+        (places, views, options);
+    let mut query = scene
+        .0
+        .visibility(rows(&points)?, rows(&directions)?)
+        .t_max(t_max)
+        .mask(mask)
+        .threads(threads);
     if let Some(normals) = &normals {
         query = query.normals(rows(normals)?);
     }

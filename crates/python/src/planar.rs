@@ -6,27 +6,54 @@ use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
 /// In the order of the Python half's names.
-const SIDES: [Side; 8] =
-    [Side::Left, Side::Right, Side::Bottom, Side::Top, Side::BottomLeft, Side::BottomRight, Side::TopLeft, Side::TopRight];
+const SIDES: [Side; 8] = [
+    Side::Left,
+    Side::Right,
+    Side::Bottom,
+    Side::Top,
+    Side::BottomLeft,
+    Side::BottomRight,
+    Side::TopLeft,
+    Side::TopRight,
+];
 
 type Hits<'py> = (Flat<'py>, Flat<'py>, Flat<'py, u8>, Flat<'py, bool>);
 
 /// Each `t`, point, side (from 1; 0 for a miss) and whether it came from inside. A row is an origin
 /// and a direction, or with `by_angle`, an origin, an angle and a spare.
 #[pyfunction]
-pub fn ray_rectangle<'py>(py: Python<'py>, rays: In<'_>, by_angle: bool, corners: [[f32; 2]; 2], strict: bool, threads: usize) -> PyResult<Hits<'py>> {
+pub fn ray_rectangle<'py>(
+    py: Python<'py>,
+    rays: In<'_>,
+    by_angle: bool,
+    corners: [[f32; 2]; 2],
+    strict: bool,
+    threads: usize,
+) -> PyResult<Hits<'py>> {
     let rectangle = Rectangle::new(corners[0], corners[1]).map_err(raise)?;
-    let ray = |&[origin, direction]: &[[f32; 2]; 2]| if by_angle { Ray::from_angle(origin, direction[0]) } else { Ray::new(origin, direction) };
+    let ray = |&[origin, direction]: &[[f32; 2]; 2]| {
+        if by_angle { Ray::from_angle(origin, direction[0]) } else { Ray::new(origin, direction) }
+    };
     let rays: Vec<Ray> = rows(&rays)?.iter().map(ray).collect();
     // This also names the first bad ray.
     let mut hits = collect(py, rectangle.casts(&rays), threads)?;
     if strict {
-        py.detach(|| rays.iter().zip(&mut hits).try_for_each(|(&ray, hit)| rectangle.exit(ray).map(|exit| *hit = Some(exit)))).map_err(raise)?;
+        py.detach(|| {
+            rays.iter()
+                .zip(&mut hits)
+                .try_for_each(|(&ray, hit)| rectangle.exit(ray).map(|exit| *hit = Some(exit)))
+        })
+        .map_err(raise)?;
     }
     Ok((
         column(py, &hits, |hit| [hit.map_or(f32::INFINITY, |hit| hit.t())]),
         column(py, &hits, |hit| hit.map_or([f32::NAN; 2], |hit| hit.point())),
-        column(py, &hits, |hit| [SIDES.iter().position(|&side| hit.is_some_and(|hit| hit.side() == side)).map_or(0, |i| i as u8 + 1)]),
+        column(py, &hits, |hit| {
+            [SIDES
+                .iter()
+                .position(|&side| hit.is_some_and(|hit| hit.side() == side))
+                .map_or(0, |i| i as u8 + 1)]
+        }),
         column(py, &hits, |hit| [hit.is_some_and(|hit| hit.inside())]),
     ))
 }
@@ -61,12 +88,26 @@ impl Perimeter {
     }
 
     /// Each point, edge and direction.
-    fn positions<'py>(&self, py: Python<'py>, times: In<'_, f64>, threads: usize) -> PyResult<(Flat<'py>, Flat<'py, u32>, Flat<'py>)> {
+    fn positions<'py>(
+        &self,
+        py: Python<'py>,
+        times: In<'_, f64>,
+        threads: usize,
+    ) -> PyResult<(Flat<'py>, Flat<'py, u32>, Flat<'py>)> {
         let found = collect(py, self.0.positions(times.as_slice()?), threads)?;
-        Ok((column(py, &found, |at| at.point()), column(py, &found, |at| [at.edge()]), column(py, &found, |at| at.direction())))
+        Ok((
+            column(py, &found, |at| at.point()),
+            column(py, &found, |at| [at.edge()]),
+            column(py, &found, |at| at.direction()),
+        ))
     }
 
-    fn times_of<'py>(&self, py: Python<'py>, points: In<'_>, threads: usize) -> PyResult<Flat<'py, f64>> {
+    fn times_of<'py>(
+        &self,
+        py: Python<'py>,
+        points: In<'_>,
+        threads: usize,
+    ) -> PyResult<Flat<'py, f64>> {
         Ok(collect(py, self.0.times_of(rows(&points)?), threads)?.into_pyarray(py))
     }
 }

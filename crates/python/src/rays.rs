@@ -19,17 +19,27 @@ pub struct Sensor(Model);
 impl Sensor {
     #[staticmethod]
     fn pinhole(fov_degrees: f32, size: [u32; 2]) -> PyResult<Self> {
-        Camera::pinhole(Pose::IDENTITY, fov_degrees, size).map(Model::Camera).map(Self).map_err(raise)
+        Camera::pinhole(Pose::IDENTITY, fov_degrees, size)
+            .map(Model::Camera)
+            .map(Self)
+            .map_err(raise)
     }
 
     #[staticmethod]
     fn orthographic(view_height: f32, size: [u32; 2]) -> PyResult<Self> {
-        Camera::orthographic(Pose::IDENTITY, view_height, size).map(Model::Camera).map(Self).map_err(raise)
+        Camera::orthographic(Pose::IDENTITY, view_height, size)
+            .map(Model::Camera)
+            .map(Self)
+            .map_err(raise)
     }
 
     #[staticmethod]
     fn lidar(elevations: Vec<f32>, columns: u32, min: f32, max: f32) -> PyResult<Self> {
-        Lidar::new(&elevations, columns).and_then(|lidar| lidar.with_range(min, max)).map(Model::Lidar).map(Self).map_err(raise)
+        Lidar::new(&elevations, columns)
+            .and_then(|lidar| lidar.with_range(min, max))
+            .map(Model::Lidar)
+            .map(Self)
+            .map_err(raise)
     }
 
     /// Eight numbers for each ray of each pose.
@@ -75,24 +85,40 @@ pub struct Rays {
 #[pymethods]
 impl Rays {
     #[new]
-    fn new(rows: Array<f32>, origins: Option<Array<f32>>, sensor: Option<Py<Sensor>>, range: Option<[f32; 2]>, masks: Array<u32>, threads: usize) -> Self {
+    fn new(
+        rows: Array<f32>,
+        origins: Option<Array<f32>>,
+        sensor: Option<Py<Sensor>>,
+        range: Option<[f32; 2]>,
+        masks: Array<u32>,
+        threads: usize,
+    ) -> Self {
         Self { rows, origins, sensor, range, masks, threads }
     }
 }
 
 impl Rays {
     /// Runs a query on them without the GIL.
-    fn run<T: Send>(&self, py: Python<'_>, scene: &Scene, query: impl FnOnce(Batch<'_>) -> Result<T, lanecast::Error> + Send) -> PyResult<T> {
-        let (numbers, masks) = (self.rows.bind(py).try_readonly()?, self.masks.bind(py).try_readonly()?);
-        let origins = self.origins.as_ref().map(|origins| origins.bind(py).try_readonly()).transpose()?;
-        let frames = self.sensor.as_ref().map(|sensor| sensor.get().frames(&numbers)).transpose()?;
-        let rays: lanecast::Rays<'_> = match (&frames, origins.as_ref().map(rows::<_, [f32; 3]>).transpose()?) {
-            (Some(frames), _) => frames.into(),
-            (_, Some(&[origin])) => lanecast::Rays::from_origin(origin, rows(&numbers)?),
-            (_, Some(origins)) => lanecast::Rays::new(origins, rows(&numbers)?),
-            _ if numbers.shape().last() == Some(&8) => rows::<_, [f32; 8]>(&numbers)?.into(),
-            _ => rows::<_, [f32; 6]>(&numbers)?.into(),
-        };
+    fn run<T: Send>(
+        &self,
+        py: Python<'_>,
+        scene: &Scene,
+        query: impl FnOnce(Batch<'_>) -> Result<T, lanecast::Error> + Send,
+    ) -> PyResult<T> {
+        let (numbers, masks) =
+            (self.rows.bind(py).try_readonly()?, self.masks.bind(py).try_readonly()?);
+        let origins =
+            self.origins.as_ref().map(|origins| origins.bind(py).try_readonly()).transpose()?;
+        let frames =
+            self.sensor.as_ref().map(|sensor| sensor.get().frames(&numbers)).transpose()?;
+        let rays: lanecast::Rays<'_> =
+            match (&frames, origins.as_ref().map(rows::<_, [f32; 3]>).transpose()?) {
+                (Some(frames), _) => frames.into(),
+                (_, Some(&[origin])) => lanecast::Rays::from_origin(origin, rows(&numbers)?),
+                (_, Some(origins)) => lanecast::Rays::new(origins, rows(&numbers)?),
+                _ if numbers.shape().last() == Some(&8) => rows::<_, [f32; 8]>(&numbers)?.into(),
+                _ => rows::<_, [f32; 6]>(&numbers)?.into(),
+            };
         let mut batch = scene.0.batch(rays).threads(self.threads);
         if let Some([t_min, t_max]) = self.range {
             batch = batch.range(t_min, t_max);
@@ -105,26 +131,46 @@ impl Rays {
     }
 }
 
-type Targets<'py> = (Option<Out<'py>>, Option<Out<'py, u32>>, Option<Out<'py, u32>>, Option<Out<'py>>, Option<Out<'py>>);
+type Targets<'py> = (
+    Option<Out<'py>>,
+    Option<Out<'py, u32>>,
+    Option<Out<'py, u32>>,
+    Option<Out<'py>>,
+    Option<Out<'py>>,
+);
 
 /// Writes the columns that are given, and returns how many rays were invalid.
 #[pyfunction]
-pub fn cast_closest(py: Python<'_>, scene: &Scene, rays: &Rays, columns: Targets<'_>) -> PyResult<usize> {
+pub fn cast_closest(
+    py: Python<'_>,
+    scene: &Scene,
+    rays: &Rays,
+    columns: Targets<'_>,
+) -> PyResult<usize> {
     let (mut t, mut object, mut primitive, mut uv, mut normal) = columns;
-    let hits = HitsMut::new(rows_mut(&mut t)?).ids(rows_mut(&mut object)?, rows_mut(&mut primitive)?);
+    let hits =
+        HitsMut::new(rows_mut(&mut t)?).ids(rows_mut(&mut object)?, rows_mut(&mut primitive)?);
     let hits = hits.uv(rows_mut(&mut uv)?).normal(rows_mut(&mut normal)?);
     rays.run(py, scene, |batch| batch.closest_into(hits))
 }
 
 #[pyfunction]
-pub fn cast_any<'py>(py: Python<'py>, scene: &Scene, rays: &Rays) -> PyResult<(usize, Flat<'py, bool>)> {
+pub fn cast_any<'py>(
+    py: Python<'py>,
+    scene: &Scene,
+    rays: &Rays,
+) -> PyResult<(usize, Flat<'py, bool>)> {
     let mut hits = AnyHits::new();
     rays.run(py, scene, |batch| batch.any(&mut hits))?;
     Ok((hits.invalid_rays(), PyArray1::from_slice(py, hits.hit())))
 }
 
 #[pyfunction]
-pub fn count_hits<'py>(py: Python<'py>, scene: &Scene, rays: &Rays) -> PyResult<(usize, Flat<'py, u32>)> {
+pub fn count_hits<'py>(
+    py: Python<'py>,
+    scene: &Scene,
+    rays: &Rays,
+) -> PyResult<(usize, Flat<'py, u32>)> {
     let mut counts = HitCounts::new();
     rays.run(py, scene, |batch| batch.count(&mut counts))?;
     Ok((counts.invalid_rays(), PyArray1::from_slice(py, counts.counts())))
@@ -137,7 +183,16 @@ type Listed<'py> = (usize, Flat<'py, i64>, Flat<'py>, Flat<'py, u32>, Flat<'py, 
 pub fn cast_all<'py>(py: Python<'py>, scene: &Scene, rays: &Rays) -> PyResult<Listed<'py>> {
     let mut all = AllHits::new();
     rays.run(py, scene, |batch| batch.columns(Columns::IDS | Columns::UV).all(&mut all))?;
-    let (counts, hits) = (all.offsets().windows(2).map(|ends| (ends[1] - ends[0]) as i64), all.hits());
-    let (object, primitive) = (PyArray1::from_slice(py, hits.object()), PyArray1::from_slice(py, hits.primitive()));
-    Ok((all.invalid_rays(), PyArray1::from_iter(py, counts), PyArray1::from_slice(py, hits.t()), object, primitive, column(py, hits.uv(), |&uv| uv)))
+    let (counts, hits) =
+        (all.offsets().windows(2).map(|ends| (ends[1] - ends[0]) as i64), all.hits());
+    let (object, primitive) =
+        (PyArray1::from_slice(py, hits.object()), PyArray1::from_slice(py, hits.primitive()));
+    Ok((
+        all.invalid_rays(),
+        PyArray1::from_iter(py, counts),
+        PyArray1::from_slice(py, hits.t()),
+        object,
+        primitive,
+        column(py, hits.uv(), |&uv| uv),
+    ))
 }

@@ -21,7 +21,9 @@ impl Geometry {
             "spheres" => lanecast::Geometry::spheres(rows::<_, [f32; 4]>(&numbers)?),
             "boxes" => lanecast::Geometry::boxes(rows::<_, [f32; 6]>(&numbers)?),
             "planes" => lanecast::Geometry::planes(rows::<_, [f32; 4]>(&numbers)?),
-            _ => return Err(PyValueError::new_err(format!("no kind of geometry is named {kind:?}"))),
+            _ => {
+                return Err(PyValueError::new_err(format!("no kind of geometry is named {kind:?}")));
+            }
         };
         geometry.map(Self).map_err(raise)
     }
@@ -32,7 +34,10 @@ impl Geometry {
         let numbers = (self.0.as_spheres().map(bytemuck::cast_slice))
             .or(self.0.as_boxes().map(bytemuck::cast_slice))
             .or(self.0.as_planes().map(bytemuck::cast_slice));
-        (PyArray1::from_slice(py, numbers.unwrap_or(vertices.as_flattened())), PyArray1::from_slice(py, faces.as_flattened()))
+        (
+            PyArray1::from_slice(py, numbers.unwrap_or(vertices.as_flattened())),
+            PyArray1::from_slice(py, faces.as_flattened()),
+        )
     }
 }
 

@@ -42,20 +42,41 @@ fn posed(shapes: &[PyRef<'_, Convex>], poses: Option<In<'_>>) -> PyResult<Vec<la
     let Some(poses) = &poses else { return Ok(shapes.collect()) };
     let poses = rows(poses)?;
     if poses.len() != shapes.len() {
-        return Err(PyValueError::new_err(format!("there are {} poses but {} shapes", poses.len(), shapes.len())));
+        return Err(PyValueError::new_err(format!(
+            "there are {} poses but {} shapes",
+            poses.len(),
+            shapes.len()
+        )));
     }
     shapes.zip(poses).map(|(shape, &row)| Ok(shape.with_pose(pose(row)?))).collect()
 }
 
 #[pyfunction]
-pub fn convex_separations<'py>(py: Python<'py>, shapes: Vec<PyRef<'_, Convex>>, poses: Option<In<'_>>, pairs: In<'_, u32>, threads: usize) -> PyResult<(Flat<'py>, Flat<'py>)> {
-    let found = collect(py, lanecast::Convex::separations(&posed(&shapes, poses)?, rows(&pairs)?), threads)?;
+pub fn convex_separations<'py>(
+    py: Python<'py>,
+    shapes: Vec<PyRef<'_, Convex>>,
+    poses: Option<In<'_>>,
+    pairs: In<'_, u32>,
+    threads: usize,
+) -> PyResult<(Flat<'py>, Flat<'py>)> {
+    let found = collect(
+        py,
+        lanecast::Convex::separations(&posed(&shapes, poses)?, rows(&pairs)?),
+        threads,
+    )?;
     Ok((column(py, &found, |found| [found.depth()]), column(py, &found, |found| found.normal())))
 }
 
 #[pyfunction]
-pub fn convex_overlaps<'py>(py: Python<'py>, shapes: Vec<PyRef<'_, Convex>>, poses: Option<In<'_>>, pairs: In<'_, u32>, threads: usize) -> PyResult<Flat<'py, bool>> {
-    Ok(collect(py, lanecast::Convex::overlaps(&posed(&shapes, poses)?, rows(&pairs)?), threads)?.into_pyarray(py))
+pub fn convex_overlaps<'py>(
+    py: Python<'py>,
+    shapes: Vec<PyRef<'_, Convex>>,
+    poses: Option<In<'_>>,
+    pairs: In<'_, u32>,
+    threads: usize,
+) -> PyResult<Flat<'py, bool>> {
+    Ok(collect(py, lanecast::Convex::overlaps(&posed(&shapes, poses)?, rows(&pairs)?), threads)?
+        .into_pyarray(py))
 }
 
 /// For each sphere, its `t`, point, normal, end and velocity; then its object and primitive.
@@ -63,7 +84,9 @@ type Impacts<'py> = (Flat<'py>, Flat<'py, u32>);
 
 /// A row is a start, an end, a radius and a restitution.
 fn sweeps(numbers: &In<'_>) -> PyResult<Vec<Sweep>> {
-    let sweep = |&[x, y, z, i, j, k, radius, restitution]: &[f32; 8]| Sweep::new([x, y, z], [i, j, k], radius).with_restitution(restitution);
+    let sweep = |&[x, y, z, i, j, k, radius, restitution]: &[f32; 8]| {
+        Sweep::new([x, y, z], [i, j, k], radius).with_restitution(restitution)
+    };
     Ok(rows(numbers)?.iter().map(sweep).collect())
 }
 
@@ -71,23 +94,41 @@ fn impacts<'py>(py: Python<'py>, sweeps: &[Sweep], found: &[Option<Impact>]) -> 
     let numbers = sweeps.iter().zip(found).flat_map(|(sweep, found)| {
         let step = [0, 1, 2].map(|i| sweep.end()[i] - sweep.start()[i]);
         let (t, vectors) = match found {
-            Some(impact) => (impact.t(), [impact.point(), impact.normal(), impact.end(), impact.velocity()]),
+            Some(impact) => {
+                (impact.t(), [impact.point(), impact.normal(), impact.end(), impact.velocity()])
+            }
             None => (f32::INFINITY, [[f32::NAN; 3], [0.0; 3], sweep.end(), step]),
         };
         std::iter::once(t).chain(vectors.into_iter().flatten())
     });
-    let ids = column(py, found, |found| found.map_or([INVALID_ID; 2], |impact| [impact.object(), impact.primitive()]));
+    let ids = column(py, found, |found| {
+        found.map_or([INVALID_ID; 2], |impact| [impact.object(), impact.primitive()])
+    });
     (numbers.collect::<Vec<_>>().into_pyarray(py), ids)
 }
 
 #[pyfunction]
-pub fn sweep_plane<'py>(py: Python<'py>, numbers: In<'_>, plane: [f32; 4], threads: usize) -> PyResult<Impacts<'py>> {
+pub fn sweep_plane<'py>(
+    py: Python<'py>,
+    numbers: In<'_>,
+    plane: [f32; 4],
+    threads: usize,
+) -> PyResult<Impacts<'py>> {
     let sweeps = sweeps(&numbers)?;
-    Ok(impacts(py, &sweeps, &collect(py, Sweep::each_against(&sweeps, &Plane::from(plane)), threads)?))
+    Ok(impacts(
+        py,
+        &sweeps,
+        &collect(py, Sweep::each_against(&sweeps, &Plane::from(plane)), threads)?,
+    ))
 }
 
 #[pyfunction]
-pub fn sweep_scene<'py>(py: Python<'py>, numbers: In<'_>, scene: &Scene, threads: usize) -> PyResult<Impacts<'py>> {
+pub fn sweep_scene<'py>(
+    py: Python<'py>,
+    numbers: In<'_>,
+    scene: &Scene,
+    threads: usize,
+) -> PyResult<Impacts<'py>> {
     let sweeps = sweeps(&numbers)?;
     Ok(impacts(py, &sweeps, &collect(py, scene.0.sweeps(&sweeps), threads)?))
 }

@@ -39,3 +39,6 @@ __all__ = [
     "read_meshes",
     "sweep_spheres_plane",
 ]
+
+# Pickles name these classes, so the private modules stay free to change.
+Scene.__module__ = Camera.__module__ = Lidar.__module__ = __name__

@@ -31,7 +31,9 @@ def real(name: str, value: ArrayLike) -> Array:
         raise ValueError(f"{name} has rows of different lengths") from None
     if array.dtype.kind not in "fiu":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype.name}")
-    return array.astype(np.result_type(array.dtype, np.float32).type, copy=False)
+    fits = np.can_cast(array.dtype, np.float32)
+    with np.errstate(over="ignore"):
+        return array.astype(np.float32 if fits else np.float64, copy=False)
 
 
 def _check_width(name: str, array: Array, widths: tuple[int, ...], is_table: bool) -> Array:
@@ -77,6 +79,14 @@ def unsigned(name: str, value: ArrayLike, width: int | None = None) -> Array:
     return contiguous(array, np.uint32)
 
 
+def bits(mask: int) -> int:
+    """One mask."""
+    array = unsigned("mask", mask)
+    if array.ndim:
+        raise ValueError(f"mask must be one integer, not an array of the shape {array.shape}")
+    return int(array)
+
+
 def contiguous(array: Array, dtype: DTypeLike = np.float32) -> Array:
     """The array in the native half's form, with no copy if it is in that already."""
     with np.errstate(over="ignore"):
@@ -102,9 +112,18 @@ def origin_for(*points: Array) -> Array:
     flat = [array.reshape(-1, 3) for array in points if array.size]
     if not flat:
         return ZERO
-    low = [min(float(array[:, i].min()) for array in flat) for i in range(3)]
-    high = [max(float(array[:, i].max()) for array in flat) for i in range(3)]
-    return np.array(_native.pick_origin(low, high))
+    spans = np.array([[_span(array[:, i]) for i in range(3)] for array in flat])
+    low, high = spans[..., 0].min(axis=0), spans[..., 1].max(axis=0)
+    return np.array(_native.pick_origin(low.tolist(), high.tolist()))
+
+
+def _span(column: Array) -> tuple[float, float]:
+    """The least and greatest finite values: an endless box must not drag the origin away."""
+    low, high = column.min(), column.max()
+    if not (np.isfinite(low) and np.isfinite(high)):
+        finite = column[np.isfinite(column)]
+        low, high = finite.min(initial=np.inf), finite.max(initial=-np.inf)
+    return float(low), float(high)
 
 
 def broadcast(**shapes: tuple[int, ...]) -> tuple[int, ...]:

@@ -17,6 +17,7 @@ from ._arrays import (
     EVERY_BIT,
     ZERO,
     Array,
+    bits,
     fixed,
     origin_for,
     recentred,
@@ -51,7 +52,11 @@ def _limit(limit: int) -> int:
 
 
 def overlapping_pairs(
-    boxes: ArrayLike, other: ArrayLike | None = None, *, limit: int = DEFAULT_LIMIT, nthreads: int = 0
+    boxes: ArrayLike,
+    other: ArrayLike | None = None,
+    *,
+    limit: int = DEFAULT_LIMIT,
+    nthreads: int = 0,
 ) -> Array:
     """The sorted (n, 2) indices of the volumes that overlap or touch.
 
@@ -93,7 +98,9 @@ class Frustum:
     ) -> "Frustum":
         """The view from a pose such as `look_at` gives, with a vertical field of view."""
         row, lens = one_pose(pose), (fov_degrees, aspect, near, far)
-        return cls.__new__(cls)._start(lambda origin: _native.Frustum.perspective(native_pose(row, origin), *lens), exact)
+        return cls.__new__(cls)._start(
+            lambda origin: _native.Frustum.perspective(native_pose(row, origin), *lens), exact
+        )
 
     @classmethod
     def orthographic(
@@ -108,7 +115,9 @@ class Frustum:
     ) -> "Frustum":
         """The parallel view from a pose."""
         row, lens = one_pose(pose), ((width, height), near, far)
-        return cls.__new__(cls)._start(lambda origin: _native.Frustum.orthographic(native_pose(row, origin), *lens), exact)
+        return cls.__new__(cls)._start(
+            lambda origin: _native.Frustum.orthographic(native_pose(row, origin), *lens), exact
+        )
 
     @classmethod
     def from_matrix(cls, matrix: ArrayLike, depth: str, *, exact: bool = False) -> "Frustum":
@@ -144,7 +153,9 @@ def _frusta(frusta: Sequence[Frustum], origin: Array) -> list[_native.Frustum]:
     return [f._make(origin).exact() if f._exact else f._make(origin) for f in frusta]
 
 
-def _cull(frusta: Sequence[Frustum], volumes: ArrayLike, classify: bool, nthreads: int) -> list[Array]:
+def _cull(
+    frusta: Sequence[Frustum], volumes: ArrayLike, classify: bool, nthreads: int
+) -> list[Array]:
     array = _volumes("volumes", volumes)
     origin = _origin(array)
     return _native.cull(_frusta(frusta, origin), _about(array, origin), classify, threads(nthreads))
@@ -196,7 +207,9 @@ class BroadPhase:
         with self._lock:
             self._native.remove(np.unique(unsigned("ids", ids)))
 
-    def set_filter(self, ids: ArrayLike, *, group: ArrayLike = EVERY_BIT, mask: ArrayLike = EVERY_BIT) -> None:
+    def set_filter(
+        self, ids: ArrayLike, *, group: ArrayLike = EVERY_BIT, mask: ArrayLike = EVERY_BIT
+    ) -> None:
         """Sets objects' bits. Two pair only if each one's group meets the other's mask."""
         named = unsigned("ids", ids).ravel()
         filters = np.empty((len(named), 2), np.uint32)
@@ -212,9 +225,9 @@ class BroadPhase:
 
     def query(self, volumes: ArrayLike, *, mask: int | None = None) -> Array:
         """Sorted (n, 2) rows of a volume's index and an id that it overlaps, in `mask`'s groups."""
-        array, bits = _volumes("volumes", volumes), None if mask is None else int(unsigned("mask", mask))
+        array, groups = _volumes("volumes", volumes), None if mask is None else bits(mask)
         with self._lock:
-            return self._native.query(_about(array, self._origin), bits).reshape(-1, 2)
+            return self._native.query(_about(array, self._origin), groups).reshape(-1, 2)
 
     def cull(self, frustum: Frustum) -> Array:
         """The visible ids, in the order of `ids`."""

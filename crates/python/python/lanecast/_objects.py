@@ -15,6 +15,7 @@ from ._arrays import (
     EVERY_BIT,
     ZERO,
     Array,
+    bits,
     contiguous,
     fixed,
     origin_for,
@@ -58,7 +59,11 @@ def make_geometry(kind: str, numbers: Array, faces: Array, origin: Array) -> Geo
 
 
 def _points(kind: str, numbers: Array) -> Array:
-    return numbers.reshape(-1, 3) if kind == "boxes" else numbers[: 0 if kind == "planes" else None, :3]
+    return (
+        numbers.reshape(-1, 3)
+        if kind == "boxes"
+        else numbers[: 0 if kind == "planes" else None, :3]
+    )
 
 
 def _corners(kind: str, numbers: Array) -> Array:
@@ -71,7 +76,8 @@ def _corners(kind: str, numbers: Array) -> Array:
 
 def checked_matrix(transform: ArrayLike) -> Array:
     """A copy of an invertible affine matrix."""
-    matrix = fixed("transform", transform, 4, 4)
+    # Adding zero turns -0.0 into 0.0, so that equal matrices give equal bits.
+    matrix = fixed("transform", transform, 4, 4) + 0.0
     _native.check_transform(contiguous(matrix.T).tolist())
     return matrix
 
@@ -133,7 +139,10 @@ class Objects:
         return self._add("boxes", table("boxes", boxes, 6), NO_FACES)
 
     def add_planes(self, planes: ArrayLike) -> int:
-        """Adds (n, 4) rows of the terms of n·x + d = 0 as one object, and returns its id."""
+        """Adds (n, 4) rows of the terms of n·x + d = 0 as one object, and returns its id.
+
+        Far from zero, add the other geometry first or give `origin`, so that they are recentred.
+        """
         return self._add("planes", table("planes", planes, 4), NO_FACES)
 
     def add_instance(self, geometry_id: int, transform: ArrayLike) -> int:
@@ -149,7 +158,7 @@ class Objects:
 
     def set_mask(self, geometry_id: int, mask: int) -> None:
         """Sets an object's 32 mask bits. A ray sees it only if their masks share a bit."""
-        self._change(geometry_id, mask=int(unsigned("mask", operator.index(mask))))
+        self._change(geometry_id, mask=bits(mask))
 
     def set_vertices(self, geometry_id: int, vertices: ArrayLike) -> None:
         """Gives one object's mesh new positions. Its tree is refitted, not rebuilt."""
@@ -159,7 +168,9 @@ class Objects:
             numbers = recentred(table("vertices", vertices, 3), origin)
             self._hand_over()
             native = self._builder.set_vertices(geometry_id, numbers)
-            geometry = Geometry("triangles", native, origin, _corners("triangles", numbers) + origin)
+            geometry = Geometry(
+                "triangles", native, origin, _corners("triangles", numbers) + origin
+            )
             self._objects[geometry_id], self._built = replace(old, geometry=geometry), None
 
     def remove(self, geometry_id: int) -> None:
@@ -248,23 +259,31 @@ class Objects:
         if self._origin is None:
             placed = [e for e in self._objects if e is not None and len(e.geometry.corners)]
             if not placed:
-                return ZERO
+                # Planes alone settle nothing, as they do not say where the rest will be.
+                return next((e.geometry.origin for e in self._objects if e is not None), ZERO)
             self._origin = ZERO
             if any(e.geometry.origin.any() or e.matrix[:3, 3].any() for e in placed):
-                corners = [e.geometry.corners @ e.matrix[:3, :3].T + e.matrix[:3, 3] for e in placed]
+                corners = [
+                    e.geometry.corners @ e.matrix[:3, :3].T + e.matrix[:3, 3] for e in placed
+                ]
                 origin = origin_for(np.concatenate(corners))
                 is_shared = origin.any() and self._shared_origin.any() and self._is_nearby(origin)
                 self._origin = self._shared_origin if is_shared else origin
         return self._origin
 
     def _hand_over(self) -> None:
-        for entry in self._objects[self._handed_over :]:
-            if entry is None:
-                # The id of an object that is gone stays used.
-                self._builder.remove(self._builder.add(_NOTHING))
-            else:
-                self._moved.add(self._builder.add(entry.geometry.native))
-            self._handed_over += 1
+        try:
+            for entry in self._objects[self._handed_over :]:
+                if entry is None:
+                    # The id of an object that is gone stays used.
+                    self._builder.remove(self._builder.add(_NOTHING))
+                else:
+                    self._moved.add(self._builder.add(entry.geometry.native))
+                self._handed_over += 1
+        except BaseException:
+            # Ctrl-C between adding and counting would shift every later id.
+            self._start_again()
+            raise
 
     def _build(self) -> tuple[_native.Scene, Array]:
         """The current native scene, which never changes, and its origin."""

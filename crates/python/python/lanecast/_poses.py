@@ -49,7 +49,9 @@ def native_pose(row: Array, origin: Array = ZERO) -> list[float]:
 def _quaternions(name: str, matrices: Array) -> Array:
     r = matrices[..., :3, :3]
     is_rigid = np.allclose(r @ np.swapaxes(r, -1, -2), np.eye(3), atol=1e-3)
-    if not (is_rigid and (np.linalg.det(r) > 0).all() and (matrices[..., 3, :3] == 0).all()):
+    if not (
+        is_rigid and (np.linalg.det(r) > 0).all() and np.allclose(matrices[..., 3, :], [0, 0, 0, 1])
+    ):
         raise ValueError(f"{name} must be rigid: a rotation, with the position in the last column")
     # Each row of this matrix is the quaternion times one of its components; the largest is exact.
     trace = np.trace(r, axis1=-2, axis2=-1)

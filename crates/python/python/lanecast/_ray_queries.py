@@ -10,13 +10,13 @@ from . import _native
 from ._arrays import (
     EVERY_BIT,
     Array,
+    bits,
     calls,
     joined,
     recentred,
     restored,
     rows,
     threads,
-    unsigned,
 )
 from ._objects import Objects
 from ._poses import pose_rows
@@ -195,9 +195,12 @@ class RayQueries(Objects):
         names, (scene, origin) = wanted(outputs, [*COLUMNS, *extras]), self._build()
         given = recentred(pose_rows("poses", poses), origin)
         flat, size = given.reshape(-1, 7), math.prod(sensor.shape)
-        options = (None, unsigned("mask", [mask]), threads(nthreads))
+        options = (None, np.array([bits(mask)], np.uint32), threads(nthreads))
         parts = (
-            (slice(p.start * size, p.stop * size), _native.Rays(flat[p], None, sensor._native, *options))
+            (
+                slice(p.start * size, p.stop * size),
+                _native.Rays(flat[p], None, sensor._native, *options),
+            )
             for p in calls(len(flat), FIRST_CALL // size)
             if len(flat)
         )

@@ -10,6 +10,7 @@ from . import _native, _stored
 from ._arrays import (
     EVERY_BIT,
     Array,
+    bits,
     broadcast,
     calls,
     check_finite,
@@ -20,7 +21,6 @@ from ._arrays import (
     rows,
     table,
     threads,
-    unsigned,
 )
 from ._ray_queries import RayQueries
 from ._sweeps import sweep
@@ -59,17 +59,23 @@ class Scene(RayQueries):
     def _distances(self, points: ArrayLike, signed: bool, nthreads: int) -> Array:
         scene, _, flat, shape = self._points(points)
         count = threads(nthreads)
-        parts = [_native.distances(scene, flat[p], signed, count) for p in calls(len(flat), FIRST_CALL)]
+        parts = [
+            _native.distances(scene, flat[p], signed, count) for p in calls(len(flat), FIRST_CALL)
+        ]
         return np.concatenate(parts).reshape(shape)
 
-    def compute_closest_points(self, query_points: ArrayLike, nthreads: int = 0) -> dict[str, Array]:
+    def compute_closest_points(
+        self, query_points: ArrayLike, nthreads: int = 0
+    ) -> dict[str, Array]:
         """The nearest surface point to each of (..., 3) points.
 
         Returns `points`, `geometry_ids`, `primitive_ids`, `primitive_uvs` and `primitive_normals`.
         """
         scene, origin, flat, shape = self._points(query_points)
         count = threads(nthreads)
-        parts = [_native.closest_points(scene, flat[p], count) for p in calls(len(flat), FIRST_CALL)]
+        parts = [
+            _native.closest_points(scene, flat[p], count) for p in calls(len(flat), FIRST_CALL)
+        ]
         points, objects, primitives, uvs, normals = map(np.concatenate, zip(*parts, strict=True))
         return {
             "points": restored(points.reshape(*shape, 3), origin),
@@ -127,9 +133,11 @@ class Scene(RayQueries):
             check_finite("normal", sides)
             if not (has_length := sides.any(axis=1)).all():
                 raise ValueError(f"normal {has_length.argmin()}: it is zero")
-        options = (by_cosine, tfar, int(unsigned("mask", mask)), threads(nthreads))
+        options = (by_cosine, tfar, bits(mask), threads(nthreads))
         parts = [
-            _native.visibility(scene, (flat[p], None if sides is None else sides[p]), (views, shares), options)
+            _native.visibility(
+                scene, (flat[p], None if sides is None else sides[p]), (views, shares), options
+            )
             for p in calls(len(flat), 16 * FIRST_CALL // max(len(views), 1))
         ]
         return np.concatenate(parts).reshape(shape)

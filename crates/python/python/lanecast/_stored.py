@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import contiguous, fixed, unsigned
+from ._arrays import bits, contiguous, fixed
 from ._objects import WIDTHS, Geometry, Object, Objects, checked_matrix, make_geometry
 
 VERSION = 1
@@ -33,7 +33,8 @@ def save(scene: Objects) -> dict[str, Any]:
         objects, origin = list(scene._objects), scene._origin
     numbered: dict[Geometry, int] = {}
     placements = [
-        entry and [numbered.setdefault(entry.geometry, len(numbered)), entry.matrix.tolist(), entry.mask]
+        entry
+        and [numbered.setdefault(entry.geometry, len(numbered)), entry.matrix.tolist(), entry.mask]
         for entry in objects
     ]
     arrays = []
@@ -80,6 +81,6 @@ def _restore_1(scene: Objects, header: dict[str, Any], arrays: list[bytes]) -> N
         faces = contiguous(np.frombuffer(arrays[2 * i + 1], "<u4").reshape(-1, 3), np.uint32)
         geometries.append(make_geometry(kind, numbers, faces, fixed("origin", origin, 3)))
     scene._objects = [
-        entry and Object(geometries[entry[0]], checked_matrix(entry[1]), int(unsigned("mask", entry[2])))
+        entry and Object(geometries[entry[0]], checked_matrix(entry[1]), bits(entry[2]))
         for entry in header["objects"]
     ]

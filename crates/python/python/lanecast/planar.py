@@ -47,7 +47,9 @@ def ray_rectangle(
     else:
         raise TypeError("give either directions or angles")
     corners, shape = fixed("rectangle", rectangle, 4).reshape(2, 2).tolist(), rays.shape[:-1]
-    t, point, side, inside = _native.ray_rectangle(rays, angles is not None, corners, strict, threads(nthreads))
+    t, point, side, inside = _native.ray_rectangle(
+        rays, angles is not None, corners, strict, threads(nthreads)
+    )
     return {
         "t": t.reshape(shape),
         "point": point.reshape(*shape, 2),
@@ -62,19 +64,30 @@ class Perimeter:
     It moves at constant speed, or with `equal_time` for each edge. Times wrap both ways.
     """
 
-    def __init__(self, polygon: ArrayLike, *, equal_time: bool = False, period: float = 1.0) -> None:
+    def __init__(
+        self, polygon: ArrayLike, *, equal_time: bool = False, period: float = 1.0
+    ) -> None:
         path = _native.Perimeter(contiguous(table("polygon", polygon, 2)))
         self._native = path.timed(equal_time, period)
 
     @classmethod
     def rectangle(
-        cls, x: float, y: float, width: float, height: float, *, equal_time: bool = False, period: float = 1.0
+        cls,
+        x: float,
+        y: float,
+        width: float,
+        height: float,
+        *,
+        equal_time: bool = False,
+        period: float = 1.0,
     ) -> "Perimeter":
         """A rectangle, counter-clockwise from (x, y)."""
         return cls._of(_native.Perimeter.rectangle(x, y, width, height).timed(equal_time, period))
 
     @classmethod
-    def regular(cls, sides: int, radius: float = 1.0, center: ArrayLike = (0, 0), *, period: float = 1.0) -> "Perimeter":
+    def regular(
+        cls, sides: int, radius: float = 1.0, center: ArrayLike = (0, 0), *, period: float = 1.0
+    ) -> "Perimeter":
         """A regular polygon, counter-clockwise from the vertex along +x from its centre."""
         if not 3 <= operator.index(sides) <= 1 << 24:
             raise ValueError(f"a regular polygon has 3 to {1 << 24} sides, not {sides}")
@@ -108,6 +121,8 @@ class Perimeter:
         return perimeter
 
 
-def perimeter_points(polygon: ArrayLike, t: ArrayLike, *, equal_time: bool = False, period: float = 1.0) -> Array:
+def perimeter_points(
+    polygon: ArrayLike, t: ArrayLike, *, equal_time: bool = False, period: float = 1.0
+) -> Array:
     """The (..., 2) points of a `Perimeter` at each time."""
     return Perimeter(polygon, equal_time=equal_time, period=period).at(t)["point"]
