@@ -102,6 +102,16 @@ def recentred(array: Array, origin: Array, points: int = 1) -> Array:
     return contiguous(array - shift)
 
 
+def planes_about(terms: Array, origin: Array) -> Array:
+    """f64 planes of the shape (..., 4), as they are seen from an origin."""
+    moved = terms.astype(np.float64)
+    if origin.any():
+        # Terms that are not finite are refused later, by name.
+        with np.errstate(all="ignore"):
+            moved[..., 3] += terms[..., :3] @ origin
+    return moved
+
+
 def restored(points: Array, origin: Array) -> Array:
     """Positions in the caller's frame: f32 if the origin is zero, and otherwise f64."""
     return points + origin if origin.any() else points
@@ -112,18 +122,9 @@ def origin_for(*points: Array) -> Array:
     flat = [array.reshape(-1, 3) for array in points if array.size]
     if not flat:
         return ZERO
-    spans = np.array([[_span(array[:, i]) for i in range(3)] for array in flat])
-    low, high = spans[..., 0].min(axis=0), spans[..., 1].max(axis=0)
-    return np.array(_native.pick_origin(low.tolist(), high.tolist()))
-
-
-def _span(column: Array) -> tuple[float, float]:
-    """The least and greatest finite values: an endless box must not drag the origin away."""
-    low, high = column.min(), column.max()
-    if not (np.isfinite(low) and np.isfinite(high)):
-        finite = column[np.isfinite(column)]
-        low, high = finite.min(initial=np.inf), finite.max(initial=-np.inf)
-    return float(low), float(high)
+    low = [min(float(array[:, i].min()) for array in flat) for i in range(3)]
+    high = [max(float(array[:, i].max()) for array in flat) for i in range(3)]
+    return np.array(_native.pick_origin(low, high))
 
 
 def broadcast(**shapes: tuple[int, ...]) -> tuple[int, ...]:

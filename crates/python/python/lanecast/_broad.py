@@ -20,6 +20,7 @@ from ._arrays import (
     bits,
     fixed,
     origin_for,
+    planes_about,
     recentred,
     table,
     threads,
@@ -80,8 +81,7 @@ class Frustum:
         terms = fixed("planes", planes, 6, 4)
 
         def make(origin: Array) -> _native.Frustum:
-            moved = np.column_stack([terms[:, :3], terms[:, 3] + terms[:, :3] @ origin])
-            return _native.Frustum(moved.tolist())
+            return _native.Frustum(planes_about(terms, origin).tolist())
 
         self._start(make, exact)
 
@@ -125,11 +125,10 @@ class Frustum:
 
         `depth` is "minus_one_to_one" (OpenGL), "zero_to_one" (Direct3D, wgpu) or "one_to_zero".
         """
-        columns = fixed("matrix", matrix, 4, 4).T
+        terms = fixed("matrix", matrix, 4, 4)
 
         def make(origin: Array) -> _native.Frustum:
-            moved = np.vstack([columns[:3], columns[3] + origin @ columns[:3]])
-            return _native.Frustum.from_matrix(moved.tolist(), depth)
+            return _native.Frustum.from_matrix(planes_about(terms, origin).T.tolist(), depth)
 
         return cls.__new__(cls)._start(make, exact)
 

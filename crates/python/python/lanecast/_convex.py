@@ -54,7 +54,7 @@ class Convex:
 
     @property
     def bounds(self) -> Array:
-        """The lowest and highest corners around it, as a (6,) row for `overlapping_pairs`."""
+        """The corners of its box, rounded outwards, as a (6,) row for `overlapping_pairs`."""
         return np.array(self._native.bounds(), np.float32)
 
     def separation(self, other: "Convex") -> Contact:

@@ -19,6 +19,7 @@ from ._arrays import (
     contiguous,
     fixed,
     origin_for,
+    planes_about,
     recentred,
     restored,
     table,
@@ -41,6 +42,8 @@ class Geometry:
     origin: Array
     # The corners around its points in the caller's frame; none for planes.
     corners: Array
+    # The rows of f64 planes, which have no place of their own and are recentred on the scene's.
+    terms: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,18 @@ def make_geometry(kind: str, numbers: Array, faces: Array, origin: Array) -> Geo
     """From f32 numbers that are already about `origin`."""
     native = _native.Geometry(kind, numbers, faces)
     return Geometry(kind, native, origin, _corners(kind, numbers) + origin)
+
+
+def make_planes(terms: Array, origin: Array) -> Geometry:
+    """From f64 rows in the caller's frame."""
+    numbers = contiguous(planes_about(terms, origin))
+    return replace(make_geometry("planes", numbers, NO_FACES, origin), terms=terms)
+
+
+def _origin_of_feet(terms: Array) -> Array:
+    normals = terms[:, :3]
+    with np.errstate(all="ignore"):
+        return origin_for(normals * (-terms[:, 3] / (normals**2).sum(axis=1))[:, None])
 
 
 def _points(kind: str, numbers: Array) -> Array:
@@ -139,10 +154,7 @@ class Objects:
         return self._add("boxes", table("boxes", boxes, 6), NO_FACES)
 
     def add_planes(self, planes: ArrayLike) -> int:
-        """Adds (n, 4) rows of the terms of n·x + d = 0 as one object, and returns its id.
-
-        Far from zero, add the other geometry first or give `origin`, so that they are recentred.
-        """
+        """Adds (n, 4) rows of the terms of n·x + d = 0 as one object, and returns its id."""
         return self._add("planes", table("planes", planes, 4), NO_FACES)
 
     def add_instance(self, geometry_id: int, transform: ArrayLike) -> int:
@@ -212,14 +224,9 @@ class Objects:
         self._build()
 
     def _geometry(self, kind: str, numbers: Array, faces: Array) -> Geometry:
-        origin = ZERO
         if kind == "planes" and numbers.dtype != np.float32:
-            # A plane that f32 would move is taken about the scene's origin, or its own foot.
-            normals, origin = numbers[:, :3], self._shared_origin
-            if not origin.any() and np.isfinite(numbers).all() and normals.any(axis=1).all():
-                origin = origin_for(normals * (-numbers[:, 3] / (normals**2).sum(axis=1))[:, None])
-            numbers = np.column_stack([normals, numbers[:, 3] + normals @ origin])
-            return make_geometry(kind, contiguous(numbers), faces, origin)
+            return make_planes(numbers.copy(), _origin_of_feet(numbers))
+        origin = ZERO
         if numbers.dtype != np.float32:
             origin = origin_for(_points(kind, numbers))
         if origin.any() and self._shared_origin.any() and self._is_nearby(origin):
@@ -285,12 +292,25 @@ class Objects:
             self._start_again()
             raise
 
+    def _recentre_planes(self, origin: Array) -> None:
+        """A normal that is rounded to f32 keeps its plane in place only near the plane's origin."""
+        for index in list(self._moved):
+            entry = self._objects[index]
+            if entry is not None and entry.geometry.terms is not None:
+                local = np.linalg.solve(entry.matrix[:3, :3], origin - entry.matrix[:3, 3])
+                if np.abs(local - entry.geometry.origin).max() > NEARBY:
+                    planes = make_planes(entry.geometry.terms, local)
+                    self._start_again()
+                    self._objects[index] = replace(entry, geometry=planes)
+        self._hand_over()
+
     def _build(self) -> tuple[_native.Scene, Array]:
         """The current native scene, which never changes, and its origin."""
         with self._lock:
             if self._built is None:
                 self._hand_over()
                 origin = self._settle_origin()
+                self._recentre_planes(origin)
                 for index in self._moved:
                     if (entry := self._objects[index]) is not None:
                         matrix = entry.matrix.copy()

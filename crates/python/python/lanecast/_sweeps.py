@@ -14,6 +14,7 @@ from ._arrays import (
     fixed,
     joined,
     origin_for,
+    planes_about,
     real,
     recentred,
     restored,
@@ -71,7 +72,7 @@ def sweep_spheres_plane(
     terms, count = fixed("plane", plane, 4), threads(nthreads)
     centers = rows("starts", starts, 3), rows("ends", ends, 3)
     origin = ZERO if all(part.dtype == np.float32 for part in centers) else origin_for(*centers)
-    terms[3] += terms[:3] @ origin
+    terms = planes_about(terms, origin)
     spheres = (*centers, radii, restitution)
     result = sweep(spheres, origin, lambda part: _native.sweep_plane(part, terms.tolist(), count))
     return {name: array for name, array in result.items() if not name.endswith("_ids")}
