@@ -10,11 +10,12 @@ CRC-32 of the header and then each array.
 
 import json
 import zlib
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ._arrays import bits, contiguous, fixed
+from ._arrays import bits, contiguous, fixed, table
 from ._objects import WIDTHS, Geometry, Object, Objects, checked_matrix, make_geometry
 
 VERSION = 1
@@ -46,7 +47,10 @@ def save(scene: Objects) -> dict[str, Any]:
             "quality": scene._quality,
             "origin": None if origin is None else origin.tolist(),
             "shared_origin": scene._shared_origin.tolist(),
-            "geometries": [[geometry.kind, geometry.origin.tolist()] for geometry in numbered],
+            "geometries": [
+                [g.kind, g.origin.tolist(), None if g.terms is None else g.terms.tolist()]
+                for g in numbered
+            ],
             "objects": placements,
         }
     )
@@ -76,10 +80,12 @@ def _restore_1(scene: Objects, header: dict[str, Any], arrays: list[bytes]) -> N
     Objects.__init__(scene, quality=header["quality"], origin=header["origin"])
     scene._shared_origin = fixed("shared_origin", header["shared_origin"], 3)
     geometries = []
-    for i, (kind, origin) in enumerate(header["geometries"]):
+    for i, (kind, origin, terms) in enumerate(header["geometries"]):
         numbers = contiguous(np.frombuffer(arrays[2 * i], "<f4").reshape(-1, WIDTHS[kind]))
         faces = contiguous(np.frombuffer(arrays[2 * i + 1], "<u4").reshape(-1, 3), np.uint32)
-        geometries.append(make_geometry(kind, numbers, faces, fixed("origin", origin, 3)))
+        geometry = make_geometry(kind, numbers, faces, fixed("origin", origin, 3))
+        precise = None if terms is None else table("planes", terms, 4)
+        geometries.append(replace(geometry, terms=precise))
     scene._objects = [
         entry and Object(geometries[entry[0]], checked_matrix(entry[1]), bits(entry[2]))
         for entry in header["objects"]

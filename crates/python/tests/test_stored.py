@@ -1,0 +1,85 @@
+import pickle
+import pickletools
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from shapes import CUBE_FACES, CUBE_VERTICES, UP, assert_same, moved, random_rays
+
+import lanecast
+
+FAR = np.array([500_000.125, 5_000_000.25, 0])
+# `sample()` as version 1 stored it. It is never made again: later releases must read it.
+VERSION_1 = Path(__file__).with_name("scene_v1.pickle")
+
+
+def sample():
+    scene = lanecast.Scene()
+    scene.add_triangles(CUBE_VERTICES + FAR, CUBE_FACES)
+    scene.remove(scene.add_spheres([*FAR, 1]))
+    scene.set_mask(scene.add_instance(0, moved(0, 0, 2)), 0b10)
+    scene.add_spheres([*FAR + [0.25, 0.5, 6], 1])
+    scene.add_boxes([*FAR + [0, 0, 8], *FAR + [1, 1, 9]])
+    scene.add_planes([0, 0, 1, -12])
+    return scene
+
+
+def restore(state):
+    lanecast.Scene.__new__(lanecast.Scene).__setstate__(state)
+
+
+@pytest.mark.parametrize("built", [False, True])
+def test_a_restored_scene_gives_the_same_bits(built):
+    scene, rays = sample(), random_rays(500) + [*FAR, 0, 0, 0]
+    if built:
+        scene.build()
+        scene.set_vertices(0, CUBE_VERTICES * 1.5 + FAR)
+    twin = pickle.loads(pickle.dumps(scene))
+    assert_same(twin.list_intersections(rays), scene.list_intersections(rays))
+
+
+def test_version_1_is_still_read():
+    scene, ray = pickle.loads(VERSION_1.read_bytes()), np.add(UP, [*FAR, 0, 0, 0])
+    assert scene.geometry_ids == [0, 2, 3, 4, 5]
+    hits = scene.cast_rays(ray, tnear=[0, 3.5, 3.5, 9.5, 12], mask=[2, 2, 1, 1, 1])
+    assert hits["geometry_ids"].tolist() == [0, 2, 3, 4, 5]
+    assert_allclose(hits["t_hit"], [2, 4, 7, 10, 14], 1e-6)
+    assert scene.add_spheres([0, 0, 0, 1]) == 6
+
+
+@pytest.mark.parametrize(
+    "thing", [sample(), lanecast.Camera.pinhole(60, 4, 3), lanecast.Lidar([0, 5], 8)]
+)
+def test_a_pickle_names_only_the_public_class(thing):
+    steps = pickletools.genops(pickle.dumps(thing, 3))
+    names = [argument for code, argument, _ in steps if code.name == "GLOBAL"]
+    assert names == [f"lanecast {type(thing).__name__}"]
+
+
+@pytest.mark.parametrize("sensor", [lanecast.Camera.orthographic(2, 4, 3), lanecast.Lidar([5], 8)])
+def test_a_restored_sensor_makes_the_same_rays(sensor):
+    assert np.array_equal(
+        pickle.loads(pickle.dumps(sensor)).rays([1, 2, 3]), sensor.rays([1, 2, 3])
+    )
+
+
+def test_a_newer_version_asks_for_an_upgrade():
+    with pytest.raises(ValueError, match="version 2 .* upgrade"):
+        restore({**sample().__getstate__(), "version": 2})
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda state: [],
+        lambda state: {"version": 1},
+        lambda state: {**state, "version": None},
+        lambda state: {**state, "header": state["header"].replace("2.0", "3.0")},
+        lambda state: {**state, "arrays": state["arrays"][1:]},
+        lambda state: {**state, "arrays": [array[::-1] for array in state["arrays"]]},
+    ],
+)
+def test_a_damaged_scene_is_refused(damage):
+    with pytest.raises(ValueError, match="the stored scene is damaged"):
+        restore(damage(sample().__getstate__()))
