@@ -1,0 +1,188 @@
+import pickle
+import tracemalloc
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from shapes import CUBE_FACES, CUBE_VERTICES, MISS, UP, assert_same, cube, moved, random_rays
+
+import lanecast
+
+SURVEY = np.array([500_000.123, 5_000_000.456, 100.789])
+
+
+def read_only(array):
+    return np.frombuffer(array.tobytes(), array.dtype).reshape(array.shape)
+
+
+def unaligned(array):
+    return np.frombuffer(b"-" + array.tobytes(), array.dtype, offset=1).reshape(array.shape)
+
+
+def swapped(array):
+    return array.astype(array.dtype.newbyteorder())
+
+
+def strided(array):
+    return np.repeat(array, 2, axis=0)[::2]
+
+
+@pytest.mark.parametrize(
+    "form", [np.ndarray.tolist, np.asfortranarray, read_only, unaligned, swapped, strided]
+)
+def test_any_layout_gives_the_same_bits(form):
+    scene, rays = lanecast.Scene(), random_rays(50)
+    scene.add_triangles(form(CUBE_VERTICES), form(CUBE_FACES.astype(np.uint32)))
+    expected = cube().cast_rays(rays)
+    assert_same(scene.cast_rays(form(rays)), expected)
+    assert_same(scene.cast_rays(origins=form(rays[:, :3]), directions=form(rays[:, 3:])), expected)
+    points = rays[:, :3]
+    assert_same(scene.compute_closest_points(form(points)), cube().compute_closest_points(points))
+
+
+@pytest.mark.parametrize("real", [np.float16, np.float64, np.longdouble, np.int8, np.int64])
+@pytest.mark.parametrize("index", [np.int8, np.uint16, np.int32, np.uint64])
+def test_any_number_type_is_taken(real, index):
+    scene = lanecast.Scene()
+    scene.add_triangles((CUBE_VERTICES * 4).astype(real), CUBE_FACES.astype(index))
+    assert scene.cast_rays(np.array([1, 2, -2, 0, 0, 1], real), tnear=real(3))["t_hit"] == 6
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (2, 0), (2, 3)])
+def test_leading_dimensions_are_kept(shape):
+    scene, rays = cube(), np.broadcast_to(UP, (*shape, 6))
+    points = rays[..., :3]
+    assert scene.cast_rays(rays)["primitive_uvs"].shape == (*shape, 2)
+    assert scene.compute_closest_points(points)["points"].shape == (*shape, 3)
+    assert len(scene.list_intersections(rays)["t_hit"]) == rays.size // 3
+    for result in [
+        scene.test_occlusions(rays),
+        scene.count_intersections(origins=points, directions=UP[3:]),
+        scene.compute_signed_distance(points),
+        scene.compute_occupancy(points),
+        scene.visibility(points, [UP[3:]]),
+        scene.spawn(points, UP[3:]),
+        scene.sweep_spheres(points, [0, 0, 0], 1)["t"],
+    ]:
+        assert result.shape == shape
+
+
+def test_empty_lists_are_valid():
+    scene = lanecast.Scene()
+    assert scene.add_triangles([], []) == 0
+    assert scene.cast_rays([])["t_hit"].shape == (0,)
+    assert scene.cast_rays(UP)["t_hit"] == np.inf
+    assert scene.compute_distance([0, 0, 0]) == np.inf
+    assert lanecast.overlapping_pairs([]).shape == (0, 2)
+
+
+def test_one_origin_serves_many_directions():
+    hits = cube().cast_rays(origins=[0.25, 0.5, 0.5], directions=[[1, 0, 0], [-1, 0, 0]])
+    assert hits["t_hit"].tolist() == [0.75, 0.25]
+
+
+def test_contiguous_f32_is_not_copied():
+    scene, rays = cube(), random_rays(100_000)
+    origins, directions = rays[:, :3].copy(), rays[:, 3:].copy()
+
+    def peak(**given):
+        tracemalloc.start()
+        try:
+            scene.cast_rays(**given, tfar=9, outputs="t_hit")
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(rays=rays) < directions.nbytes
+    assert peak(origins=origins, directions=directions) < directions.nbytes
+    assert peak(origins=origins[0], directions=directions) < directions.nbytes
+    assert peak(rays=rays[::-1]) > rays.nbytes
+
+
+@pytest.mark.parametrize(
+    ("call", "kind", "words"),
+    [
+        (lambda s: s.cast_rays(np.zeros((2, 5))), ValueError, "(..., 6) or (..., 8), not (2, 5)"),
+        (lambda s: s.cast_rays(1.0), ValueError, "not ()"),
+        (lambda s: s.cast_rays([UP, [1]]), ValueError, "rays has rows of different lengths"),
+        (lambda s: s.cast_rays(np.zeros(6, complex)), TypeError, "real numbers, not complex128"),
+        (lambda s: s.cast_rays(origins=[0, 0, 0]), TypeError, "both origins and directions"),
+        (lambda s: s.cast_rays([UP] * 2, tfar=[1] * 3), ValueError, "rays (2,), tfar (3,)"),
+        (lambda s: s.cast_rays(UP, outputs="t"), ValueError, "choose from t_hit"),
+        (lambda s: s.cast_rays(UP, nthreads=-1), ValueError, "nthreads must be from 0"),
+        (lambda s: s.add_triangles(np.eye(3), [[0, 1]]), ValueError, "(n, 3), not (1, 2)"),
+        (lambda s: s.add_triangles(np.eye(3), [[0, 1, 7]]), ValueError, "7"),
+        (lambda s: s.add_triangles(np.eye(3), [[0, 1, -1]]), ValueError, "faces holds -1"),
+        (lambda s: s.add_triangles(np.eye(3), np.eye(3)), TypeError, "integers, not float64"),
+        (lambda s: s.add_spheres([0, 0, np.nan, 1]), ValueError, "sphere 0"),
+        (lambda s: s.add_planes([np.inf, 0, 0, 1]), ValueError, "plane 0"),
+        (lambda s: s.add_instance(0, np.eye(3)), ValueError, "(4, 4), not (3, 3)"),
+        (lambda s: s.set_transform(0, np.diag([1, 0, 1, 1])), ValueError, "singular"),
+        (lambda s: s.set_vertices(0, np.eye(3)), ValueError, "3"),
+        (lambda s: s.set_mask(0, [1, 2]), ValueError, "one integer"),
+        (lambda s: s.remove(-1), ValueError, "no object has the id -1"),
+        (lambda s: s.compute_distance([[0] * 3, [np.nan] * 3]), ValueError, "point 1"),
+        (lambda s: lanecast.Scene(quality="fine"), ValueError, "balanced"),
+    ],
+)
+def test_bad_input_is_named_in_one_line_and_changes_nothing(call, kind, words):
+    scene = cube()
+    with pytest.raises(kind) as caught:
+        call(scene)
+    assert words in str(caught.value)
+    assert "\n" not in str(caught.value)
+    assert (scene.geometry_ids, scene.cast_rays(UP)["t_hit"]) == ([0], 2)
+
+
+@pytest.mark.parametrize(
+    "query", ["cast_rays", "test_occlusions", "count_intersections", "list_intersections"]
+)
+def test_invalid_rays_warn_once_with_their_count(query):
+    with pytest.warns(RuntimeWarning, match="2 of 4 rays are invalid") as caught:
+        getattr(cube(), query)([UP, [0] * 6, MISS, [np.nan] * 6])
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+@pytest.mark.parametrize("placed", [False, True])
+def test_survey_data_keeps_its_fractions_of_a_millimetre(placed):
+    scene = lanecast.Scene()
+    if placed:
+        scene.set_transform(scene.add_triangles(CUBE_VERTICES, CUBE_FACES), moved(*SURVEY))
+    else:
+        scene.add_triangles(CUBE_VERTICES + SURVEY, CUBE_FACES)
+    scene.add_planes([0, 1, 0, -SURVEY[1] - 3.21])
+    start = SURVEY + [0.5, -0.3, 0.25]
+    hits = scene.list_intersections(origins=start, directions=[0, 1, 0])
+    assert_allclose(hits["t_hit"], [0.3, 1.3, 3.51], atol=1e-4)
+    closest = scene.compute_closest_points(start)["points"]
+    assert_allclose(closest - SURVEY, [0.5, 0, 0.25], atol=1e-4)
+    assert_allclose(scene.bounds - SURVEY, [[0] * 3, [1] * 3], atol=1e-4)
+
+
+def test_a_far_plane_alone_is_recentred():
+    scene = lanecast.Scene()
+    scene.add_planes([0, 1, 0, -SURVEY[1]])
+    assert_allclose(scene.compute_distance(SURVEY + [0, 0.01, 0]), 0.01, atol=1e-5)
+
+
+@pytest.mark.parametrize("placed", [False, True])
+@pytest.mark.parametrize("plane_first", [False, True])
+def test_a_tilted_plane_is_precise_at_the_survey_site(placed, plane_first):
+    scene, normal = lanecast.Scene(), np.array([0.1, 0.2, 0.7])
+    if not plane_first:
+        scene.add_spheres([*SURVEY + 9, 1])
+    plane = scene.add_planes([*normal, 0 if placed else -normal @ SURVEY])
+    if placed:
+        scene.set_transform(plane, moved(*SURVEY))
+    if plane_first:
+        scene.build()
+        scene.add_spheres([*SURVEY + 9, 1])
+    for twin in [pickle.loads(pickle.dumps(scene)), scene]:
+        hit = twin.cast_rays(origins=SURVEY + [0, 0, 2], directions=[0, 0, -1])
+        assert_allclose(hit["t_hit"], 2, atol=1e-4)
+
+
+def test_f32_data_is_taken_as_it_is():
+    scene = lanecast.Scene()
+    scene.add_triangles(CUBE_VERTICES + np.float32(1e6), CUBE_FACES)
+    assert scene.origin.tolist() == [0, 0, 0]
