@@ -22,7 +22,9 @@ impl Geometry {
             "boxes" => lanecast::Geometry::boxes(rows::<_, [f32; 6]>(&numbers)?),
             "planes" => lanecast::Geometry::planes(rows::<_, [f32; 4]>(&numbers)?),
             _ => {
-                return Err(PyValueError::new_err(format!("no kind of geometry is named {kind:?}")));
+                return Err(PyValueError::new_err(format!(
+                    "no kind of geometry is named {kind:?}"
+                )));
             }
         };
         geometry.map(Self).map_err(raise)
