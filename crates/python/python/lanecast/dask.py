@@ -1,0 +1,265 @@
+"""Ray, visibility and distance queries over Dask arrays. It needs the extra `lanecast[dask]`."""
+
+import math
+import operator
+import pickle
+import threading
+import uuid
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import EVERY_BIT, real
+from ._scene import Scene
+
+try:
+    import dask.array as da
+    from dask.delayed import delayed
+    from distributed import Client, WorkerPlugin, get_client, get_worker
+except ImportError as cause:
+    raise ImportError(
+        "lanecast.dask needs Dask; run: pip install 'dask[array,distributed]'"
+    ) from cause
+
+__all__ = ["DaskScene"]
+
+# The inputs whose last axis holds one ray or point. The others have one number for each.
+_VECTORS = {"rays", "origins", "directions", "points", "query_points", "normals"}
+
+
+class _Snapshot(WorkerPlugin):
+    """A stored scene, built at first use. The scheduler gives a plugin to each new worker too."""
+
+    def __init__(self, stored: bytes) -> None:
+        self._stored = stored
+        self._scene: Scene | None = None
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Snapshot, (self._stored,)
+
+    def scene(self) -> Scene:
+        with self._lock:
+            if self._scene is None:
+                self._scene = pickle.loads(self._stored)
+            return self._scene
+
+
+class _Reference:
+    """Stands for a snapshot that the workers have. Only its name leaves this process."""
+
+    def __init__(self, name: str, local: _Snapshot | None = None) -> None:
+        self._name, self._local = name, local
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Reference, (self._name,)
+
+    def scene(self) -> Scene:
+        if self._local is not None:
+            return self._local.scene()
+        try:
+            snapshot: Any = get_worker().plugins[self._name]
+        except (KeyError, ValueError):
+            raise ValueError("the DaskScene is closed, or was made for another cluster") from None
+        return _Snapshot.scene(snapshot)
+
+
+def _query_block(
+    method: str,
+    names: list[str],
+    options: dict[str, Any],
+    source: _Snapshot | _Reference,
+    *blocks: Any,
+) -> Any:
+    return getattr(source.scene(), method)(**dict(zip(names, blocks, strict=True)), **options)
+
+
+def _lazy(name: str, value: ArrayLike) -> Any:
+    from_array: Any = da.from_array
+    array: Any = value if isinstance(value, da.Array) else from_array(np.asarray(value))
+    if name not in _VECTORS:
+        return array
+    if array.ndim == 0:
+        widths = "(..., 6) or (..., 8)" if name == "rays" else "(..., 3)"
+        raise ValueError(f"{name} must have the shape {widths}, not ()")
+    return array.rechunk({array.ndim - 1: -1})
+
+
+def _current_client() -> Client | None:
+    try:
+        return get_client()
+    except ValueError:
+        return None
+
+
+class DaskScene:
+    """A snapshot of a `Scene`, whose queries take and return lazy Dask arrays.
+
+    Later changes to `scene` do not reach it. With a `client`, by default the current one, it is
+    sent to each worker once and built there once, and stays until `close`. With none it travels in
+    the task graph, which suits the threaded scheduler. `nthreads` is for each task.
+
+    Arguments and results are those of `Scene`, bit for bit. Any argument that has a value for each
+    ray or point can be a Dask array, and results keep the chunks of the leading dimensions.
+    """
+
+    def __init__(self, scene: Scene, client: Client | None = None, *, nthreads: int = 1) -> None:
+        if not isinstance(scene, Scene):
+            raise TypeError(f"scene must be a lanecast.Scene, not {type(scene).__name__}")
+        # Reading the origin settles it, so that every copy rounds positions in the same way.
+        self._empty = Scene(origin=scene.origin)
+        snapshot = _Snapshot(pickle.dumps(scene))
+        self._name, self._nthreads = f"lanecast-scene-{uuid.uuid4().hex}", nthreads
+        self._client: Any = _current_client() if client is None else client
+        source: _Snapshot | _Reference = snapshot
+        if self._client is not None:
+            self._client.register_plugin(snapshot, name=self._name)
+            source = _Reference(self._name, snapshot)
+        self._source: Any = delayed(source, name=self._name, traverse=False)
+
+    def close(self) -> None:
+        """Frees the workers' copies. Compute the results first."""
+        client, self._client, self._source = self._client, None, None
+        if client is not None and client.status == "running":
+            client.unregister_worker_plugin(self._name)
+
+    def __enter__(self) -> "DaskScene":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def cast_rays(
+        self,
+        rays: ArrayLike | None = None,
+        *,
+        origins: ArrayLike | None = None,
+        directions: ArrayLike | None = None,
+        tnear: ArrayLike | None = None,
+        tfar: ArrayLike | None = None,
+        mask: ArrayLike = EVERY_BIT,
+        outputs: str | Iterable[str] | None = None,
+    ) -> dict[str, da.Array]:
+        """`Scene.cast_rays`. Give the results to one `dask.compute`, to cast each ray once."""
+        names = outputs if outputs is None or isinstance(outputs, str) else [*outputs]
+        inputs = _ray_inputs(rays, origins, directions, tnear, tfar, mask)
+        return self._columns("cast_rays", inputs, outputs=names)
+
+    def test_occlusions(
+        self,
+        rays: ArrayLike | None = None,
+        tnear: ArrayLike | None = None,
+        tfar: ArrayLike | None = None,
+        *,
+        origins: ArrayLike | None = None,
+        directions: ArrayLike | None = None,
+        mask: ArrayLike = EVERY_BIT,
+    ) -> da.Array:
+        """`Scene.test_occlusions`: whether each ray hits anything."""
+        inputs = _ray_inputs(rays, origins, directions, tnear, tfar, mask)
+        return self._blocks("test_occlusions", inputs)[0]
+
+    def count_intersections(
+        self,
+        rays: ArrayLike | None = None,
+        *,
+        origins: ArrayLike | None = None,
+        directions: ArrayLike | None = None,
+        tnear: ArrayLike | None = None,
+        tfar: ArrayLike | None = None,
+        mask: ArrayLike = EVERY_BIT,
+    ) -> da.Array:
+        """`Scene.count_intersections`: how many hits each ray has."""
+        inputs = _ray_inputs(rays, origins, directions, tnear, tfar, mask)
+        return self._blocks("count_intersections", inputs)[0]
+
+    def visibility(
+        self,
+        points: ArrayLike,
+        directions: ArrayLike,
+        *,
+        normals: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        by_cosine: bool = False,
+        tfar: float = math.inf,
+        mask: int = EVERY_BIT,
+    ) -> da.Array:
+        """`Scene.visibility`. Every task gets all the `directions` and `weights`."""
+        return self._blocks(
+            "visibility",
+            {"points": points, "normals": normals},
+            directions=real("directions", directions).copy(),
+            weights=None if weights is None else real("weights", weights).copy(),
+            by_cosine=by_cosine,
+            tfar=tfar,
+            mask=mask,
+        )[0]
+
+    def compute_closest_points(self, query_points: ArrayLike) -> dict[str, da.Array]:
+        """`Scene.compute_closest_points`: the nearest surface point to each point."""
+        return self._columns("compute_closest_points", {"query_points": query_points})
+
+    def compute_distance(self, query_points: ArrayLike) -> da.Array:
+        """`Scene.compute_distance`: the distance from each point to the nearest surface."""
+        return self._blocks("compute_distance", {"query_points": query_points})[0]
+
+    def compute_signed_distance(self, query_points: ArrayLike) -> da.Array:
+        """`Scene.compute_signed_distance`: the distance, negative inside."""
+        return self._blocks("compute_signed_distance", {"query_points": query_points})[0]
+
+    def compute_occupancy(self, query_points: ArrayLike) -> da.Array:
+        """`Scene.compute_occupancy`: 1.0 inside, and otherwise 0.0."""
+        return self._blocks("compute_occupancy", {"query_points": query_points})[0]
+
+    def _blocks(
+        self, method: str, inputs: dict[str, ArrayLike | None], **options: Any
+    ) -> tuple[da.Array, Any]:
+        """An array whose blocks are a method's results, and its result for no input."""
+        if self._source is None:
+            raise ValueError("the DaskScene is closed")
+        options["nthreads"] = self._nthreads
+        arrays = {name: _lazy(name, value) for name, value in inputs.items() if value is not None}
+        tails = {name: a.shape[-1:] if name in _VECTORS else () for name, a in arrays.items()}
+        # An empty query refuses bad arguments now, and gives the types of the results.
+        nothing = {name: np.empty((0, *tails[name]), a.dtype) for name, a in arrays.items()}
+        sample = getattr(self._empty, method)(**nothing, **options)
+
+        # Axes are numbered from the last leading one, which is how they broadcast.
+        depths = {name: a.ndim - len(tails[name]) for name, a in arrays.items()}
+        arguments: list[Any] = [self._source, None]
+        for name, array in arrays.items():
+            arguments += [array, (*range(-depths[name], 0), *tails[name])]
+        axes = tuple(range(-max(depths.values()), 0))
+        blockwise: Any = da.blockwise
+        blocks = blockwise(
+            partial(_query_block, method, [*arrays], options),
+            axes,
+            *arguments,
+            name=f"{method}-{uuid.uuid4().hex}",
+            concatenate=True,
+            meta=np.empty((0,) * len(axes), object if isinstance(sample, dict) else sample.dtype),
+        )
+        return blocks, sample
+
+    def _columns(
+        self, method: str, inputs: dict[str, ArrayLike | None], **options: Any
+    ) -> dict[str, da.Array]:
+        blocks, samples = self._blocks(method, inputs, **options)
+        blockwise: Any = da.blockwise
+        axes, columns = tuple(range(blocks.ndim)), {}
+        for name, sample in samples.items():
+            tail = dict(enumerate(sample.shape[1:], blocks.ndim))
+            meta = np.empty((0,) * (blocks.ndim + len(tail)), sample.dtype)
+            pick = operator.itemgetter(name)
+            columns[name] = blockwise(
+                pick, (*axes, *tail), blocks, axes, new_axes=tail, token=name, meta=meta
+            )
+        return columns
+
+
+def _ray_inputs(*values: ArrayLike | None) -> dict[str, ArrayLike | None]:
+    names = ["rays", "origins", "directions", "tnear", "tfar", "mask"]
+    return dict(zip(names, values, strict=True))
