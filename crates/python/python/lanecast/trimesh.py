@@ -1,0 +1,141 @@
+"""A ray back end for trimesh: `mesh.ray = RayMeshIntersector(mesh)`. It imports no trimesh."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import Array, broadcast, table, threads
+from ._scene import Scene
+
+__all__ = ["RayMeshIntersector"]
+
+# Lines for counting crossings, chosen to run along no likely edge or face.
+_FIRST_LINE, _SECOND_LINE = np.array([[0.4371, 0.6203, 0.6513], [-0.7129, 0.2347, 0.6608]])
+# The f32 hit stands if f64 would move it by more than its face and this share of t: it grazes.
+_LARGEST_CORRECTION = 1e-3
+
+
+def _rays(ray_origins: ArrayLike, ray_directions: ArrayLike) -> tuple[Array, Array]:
+    origins = table("ray_origins", ray_origins, 3)
+    directions = table("ray_directions", ray_directions, 3)
+    shape = (*broadcast(ray_origins=origins.shape[:1], ray_directions=directions.shape[:1]), 3)
+    return np.broadcast_to(origins, shape), np.broadcast_to(directions, shape)
+
+
+class RayMeshIntersector:
+    """Ray queries on a `trimesh.Trimesh`, which follow changes to its vertices and faces.
+
+    Rays are (n, 3) origins and directions, and one of either can serve all. `scale_to_box` is
+    accepted as trimesh's Embree back end does, and has no effect, since no scale is special.
+    """
+
+    def __init__(self, geometry: Any, scale_to_box: bool = True, *, nthreads: int = 0) -> None:
+        threads(nthreads)
+        self.mesh = geometry
+        self._nthreads = nthreads
+        self._cached: tuple[int, Scene] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_cached": None}
+
+    def intersects_location(
+        self,
+        ray_origins: ArrayLike,
+        ray_directions: ArrayLike,
+        multiple_hits: bool = True,
+        *,
+        max_hits: int | None = None,
+    ) -> tuple[Array, Array, Array]:
+        """The hits' (m, 3) f64 locations, ray indices and face indices, as in `intersects_id`."""
+        faces, rays, locations = self.intersects_id(
+            ray_origins, ray_directions, multiple_hits, max_hits, return_locations=True
+        )
+        return locations, rays, faces
+
+    def intersects_id(
+        self,
+        ray_origins: ArrayLike,
+        ray_directions: ArrayLike,
+        multiple_hits: bool = True,
+        max_hits: int | None = None,
+        return_locations: bool = False,
+    ) -> tuple[Array, ...]:
+        """The hits' face indices, ray indices and, with `return_locations`, locations.
+
+        They are sorted by ray and then by distance. Each ray gives all its hits, its nearest
+        `max_hits`, or without `multiple_hits` its first. A shared edge is crossed once.
+        """
+        origins, directions = _rays(ray_origins, ray_directions)
+        given: dict[str, Any] = {"origins": origins, "directions": directions}
+        if multiple_hits:
+            hits = self._scene().list_intersections(nthreads=self._nthreads, **given)
+            rays = hits["ray_ids"]
+            ranks = np.arange(len(rays)) - hits["ray_splits"][rays]
+            kept = np.arange(len(rays)) if max_hits is None else np.flatnonzero(ranks < max_hits)
+            rays = rays[kept]
+        else:
+            outputs = ["t_hit", "primitive_ids"]
+            hits = self._scene().cast_rays(nthreads=self._nthreads, outputs=outputs, **given)
+            rays = kept = np.flatnonzero(np.isfinite(hits["t_hit"]))
+        faces, rays = hits["primitive_ids"][kept].astype(np.int64), rays.astype(np.int64)
+        if not return_locations:
+            return faces, rays
+        t = hits["t_hit"][kept]
+        return faces, rays, self._locations(origins[rays], directions[rays], faces, t)
+
+    def intersects_first(self, ray_origins: ArrayLike, ray_directions: ArrayLike) -> Array:
+        """The index of the first face that each ray hits, or -1."""
+        origins, directions = _rays(ray_origins, ray_directions)
+        hits = self._scene().cast_rays(
+            origins=origins, directions=directions, outputs="primitive_ids", nthreads=self._nthreads
+        )
+        # INVALID_ID has the bits of -1.
+        return hits["primitive_ids"].view(np.int32).astype(np.int64)
+
+    def intersects_any(self, ray_origins: ArrayLike, ray_directions: ArrayLike) -> Array:
+        """Whether each ray hits the mesh."""
+        origins, directions = _rays(ray_origins, ray_directions)
+        return self._scene().test_occlusions(
+            origins=origins, directions=directions, nthreads=self._nthreads
+        )
+
+    def contains_points(self, points: ArrayLike) -> Array:
+        """Whether each of (n, 3) points is inside, which is undefined on the surface.
+
+        As in trimesh, this goes by the parity of crossings, so the faces' winding does not matter.
+        """
+        array = table("points", points, 3)
+        inside, is_unsure = self._parity(array, _FIRST_LINE)
+        inside[is_unsure] = self._parity(array[is_unsure], _SECOND_LINE)[0]
+        return inside
+
+    def _parity(self, points: Array, line: Array) -> tuple[Array, Array]:
+        """Which points are inside both ways along a line, and where a hole leaves it open."""
+        counts = self._scene().count_intersections(
+            origins=points, directions=np.array([[line], [-line]]), nthreads=self._nthreads
+        )
+        ahead, behind = counts % 2 == 1
+        return ahead & behind, (ahead != behind) & counts.all(axis=0)
+
+    def _scene(self) -> Scene:
+        # trimesh's hash covers the vertices and faces, and is cached until they change.
+        key, cached = hash(self.mesh), self._cached
+        if cached is None or cached[0] != key:
+            scene = Scene(self._nthreads)
+            scene.add_triangles(self.mesh.vertices, self.mesh.faces)
+            cached = self._cached = key, scene
+        return cached[1]
+
+    def _locations(self, origins: Array, directions: Array, faces: Array, t: Array) -> Array:
+        """Meets each face's plane again in f64, as trimesh's callers expect that precision."""
+        vertices = np.asarray(self.mesh.vertices, np.float64)
+        a, b, c = vertices.take(np.asarray(self.mesh.faces).take(faces, axis=0).T, axis=0)
+        normals = np.cross(b - a, c - a)
+        with np.errstate(all="ignore"):
+            height = np.einsum("ij,ij->i", a - origins, normals)
+            precise = height / np.einsum("ij,ij->i", directions, normals)
+            size = np.abs(b - a).sum(axis=1) / np.abs(directions).sum(axis=1)
+            is_near = np.abs(precise - t) <= size + _LARGEST_CORRECTION * t
+        locations: Array = origins + np.where(is_near, precise, t)[:, None] * directions
+        return locations
