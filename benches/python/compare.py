@@ -1,0 +1,342 @@
+"""Times lanecast's Python calls against Open3D, trimesh with embreex, and the Rust call.
+
+Exits with status 1 if a peer's answers differ from lanecast's on more than 0.2% of a row.
+"""
+
+import argparse
+import importlib
+import json
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import lanecast
+from lanecast.trimesh import RayMeshIntersector
+
+Array = NDArray[Any]
+# One run of a contestant gives its seconds and its answer.
+Run = Callable[[], tuple[float, Any]]
+
+SIDE, TRIMESH_SIDE, POINTS = 1024, 256, 4096
+FOV_DEGREES = 60.0
+# Distances agree within this share of the scene's diagonal.
+TOLERANCE = 1e-4
+MOST_DIFFERENT = 0.002
+
+
+@dataclass
+class Row:
+    """One piece of work, for lanecast and a peer."""
+
+    work: str
+    peer: str
+    target: float | None
+    count: int
+    ours: Run
+    theirs: Run
+    agree: Callable[[Any, Any], Array]
+
+
+@dataclass
+class Result:
+    """A row's median times on one scene, and the share of answers that differ."""
+
+    scene: str
+    label: tuple[str, str, float | None]
+    count: int
+    ours: float
+    theirs: float
+    different: float
+
+
+class Stage:
+    """A mesh from MESH[@EX,EY,EZ:TX,TY,TZ], with its view and lanecast's scene."""
+
+    def __init__(self, argument: str, threads: int) -> None:
+        name, _, view = argument.rpartition("@") if "@" in argument else (argument, "", "")
+        self.path, self.threads = Path(name), threads
+        vertices: list[Array] = []
+        faces = []
+        for part in lanecast.read_meshes(self.path):
+            faces.append(part["faces"] + sum(map(len, vertices)))
+            matrix = part["transform"]
+            vertices.append(part["vertices"] @ matrix[:3, :3].T + matrix[:3, 3])
+        if not sum(map(len, faces)):
+            raise ValueError(f"{name} has no triangles")
+        self.vertices = np.concatenate(vertices).astype(np.float32)
+        self.faces = np.concatenate(faces).astype(np.uint32)
+        self.low, self.high = self.vertices.min(axis=0), self.vertices.max(axis=0)
+        self.diagonal = float(np.linalg.norm(self.high - self.low))
+        target = (self.low + self.high) / 2
+        eye = target + self.diagonal * np.array([0.1, 0.25, 0.75])
+        if view:
+            ends = [end.split(",") for end in view.split(":")]
+            if [len(end) for end in ends] != [3, 3]:
+                raise ValueError(f"the view {view} is not EX,EY,EZ:TX,TY,TZ")
+            eye, target = np.array(ends, float)
+        self.pose = lanecast.look_at(eye, target, (0, 1, 0))
+        self.scene = lanecast.Scene(threads)
+        self.scene.add_triangles(self.vertices, self.faces)
+        self.scene.build()
+
+    def points(self, count: int) -> Array:
+        """Random points within the bounds."""
+        return np.random.default_rng(1).uniform(self.low, self.high, (count, 3)).astype(np.float32)
+
+    def rays(self, side: int) -> dict[str, Array]:
+        """A square camera's rays in row order, and as many random ones. Directions are unit."""
+        camera = lanecast.Camera.pinhole(FOV_DEGREES, side, side).rays(self.pose)
+        directions = np.random.default_rng(2).standard_normal((side * side, 3), np.float32)
+        directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+        return {
+            "camera": np.ascontiguousarray(camera.reshape(-1, 8)[:, :6]),
+            "random": np.hstack([self.points(side * side), directions]),
+        }
+
+    def close(self, a: Array, b: Array) -> Array:
+        """Where two arrays of distances agree. Two misses do."""
+        return np.isclose(a, b, rtol=0, atol=TOLERANCE * self.diagonal)
+
+    def is_closed(self) -> bool:
+        """Whether each edge is run as often one way as the other."""
+        starts, ends = self.faces.astype(np.uint64), np.roll(self.faces, 1, 1).astype(np.uint64)
+        return np.array_equal(
+            np.sort(starts << 32 | ends, None), np.sort(ends << 32 | starts, None)
+        )
+
+
+def timed(call: Callable[..., Any], *arguments: Any, **keywords: Any) -> Run:
+    """A contestant that is one Python call."""
+
+    def run() -> tuple[float, Any]:
+        began = time.perf_counter()
+        answer = call(*arguments, **keywords)
+        return time.perf_counter() - began, answer
+
+    return run
+
+
+def open3d_rows(stage: Stage, open3d: Any) -> Iterator[Row]:
+    """Rays and signed distance. Open3D's inputs are tensors already, and it builds untimed."""
+    tensor, threads = open3d.core.Tensor.from_numpy, stage.threads
+    peer = open3d.t.geometry.RaycastingScene(threads)
+    peer.add_triangles(tensor(stage.vertices), tensor(stage.faces))
+    points, is_closed = stage.points(POINTS), stage.is_closed()
+    peer.compute_distance(tensor(points[:1]), threads)
+    for kind, rays in stage.rays(SIDE).items():
+        yield Row(
+            f"`cast_rays`, {kind} rays",
+            "Open3D",
+            {"camera": 2.0, "random": 1.3}[kind],
+            len(rays),
+            timed(stage.scene.cast_rays, rays, threads),
+            timed(peer.cast_rays, tensor(rays), threads),
+            lambda a, b: stage.close(a["t_hit"], b["t_hit"].numpy()),
+        )
+    compared = np.asarray if is_closed else np.abs
+    yield Row(
+        "`compute_signed_distance`",
+        "Open3D",
+        2.0,
+        len(points),
+        timed(stage.scene.compute_signed_distance, points, threads),
+        timed(peer.compute_signed_distance, tensor(points), threads),
+        lambda a, b: stage.close(compared(a), compared(b.numpy())),
+    )
+
+
+def trimesh_rows(stage: Stage, trimesh: Any) -> Iterator[Row]:
+    """First hits on one thread, which is all that trimesh uses."""
+    mesh = trimesh.Trimesh(stage.vertices, stage.faces, process=False)
+    peer, adapter = (
+        trimesh.ray.ray_pyembree.RayMeshIntersector(mesh),
+        RayMeshIntersector(mesh, nthreads=1),
+    )
+
+    def distances(rays: Array, answer: tuple[Array, Array, Array]) -> Array:
+        t, (locations, hit, _) = np.full(len(rays), np.inf), answer
+        t[hit] = np.linalg.norm(locations - rays[hit, :3], axis=1)
+        return t
+
+    def same_face(rays: Array, ours: dict[str, Array], faces: Array) -> Array:
+        # Faces that lie on one another are told apart by rounding alone, so compare distances.
+        normals, corners = mesh.face_normals[faces], mesh.vertices[mesh.faces[faces, 0]]
+        with np.errstate(all="ignore"):
+            t = ((corners - rays[:, :3]) * normals).sum(1) / (rays[:, 3:] * normals).sum(1)
+        is_same: Array = ours["primitive_ids"].view(np.int32) == faces
+        return is_same | stage.close(ours["t_hit"], np.where(faces < 0, np.inf, t))
+
+    def same_t(rays: Array, ours: Any, theirs: Any) -> Array:
+        t = ours["t_hit"] if isinstance(ours, dict) else distances(rays, ours)
+        return stage.close(t, distances(rays, theirs))
+
+    for kind, rays in stage.rays(TRIMESH_SIDE).items():
+        parts = rays[:, :3].astype(np.float64), rays[:, 3:].astype(np.float64)
+        for intersector in (peer, adapter):
+            intersector.intersects_location(parts[0][::64], parts[1][::64], multiple_hits=False)
+        work, cast = f"`cast_rays`, {kind} rays", timed(stage.scene.cast_rays, rays, 1)
+        located = timed(peer.intersects_location, *parts, multiple_hits=False)
+        first = timed(peer.intersects_first, *parts)
+        adapted = timed(adapter.intersects_location, *parts, multiple_hits=False)
+        name, count, agree = "trimesh `intersects_location`", len(rays), partial(same_t, rays)
+        yield Row(work, name, 5.0, count, cast, located, agree)
+        yield Row(
+            work, "trimesh `intersects_first`", 5.0, count, cast, first, partial(same_face, rays)
+        )
+        yield Row(f"`lanecast.trimesh`, {kind} rays", name, None, count, adapted, located, agree)
+
+
+def rust_rows(stage: Stage, program: Path) -> Iterator[Row]:
+    """The same rays through `lanecast cast`, whose distances must have the same bits."""
+    with tempfile.TemporaryDirectory() as folder:
+        rays_file, hits_file = Path(folder, "rays.npy"), Path(folder, "hits.npy")
+        files = [str(stage.path), "--rays", str(rays_file), "--out", str(hits_file)]
+        command = [str(program), "cast", *files, "--threads", str(stage.threads), "--stats"]
+
+        def run() -> tuple[float, Any]:
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            if done.returncode:
+                raise ValueError(f"{program} failed: {done.stderr.strip()}")
+            stats = json.loads(done.stderr.splitlines()[-1])
+            return stats["query_seconds"], np.load(hits_file)["t"]
+
+        for kind, rays in stage.rays(SIDE).items():
+            np.save(rays_file, rays)
+            ours = timed(stage.scene.cast_rays, rays, stage.threads)
+            work = f"`cast_rays`, {kind} rays"
+            yield Row(
+                work, "the Rust call", 1 / 1.15, len(rays), ours, run, lambda a, b: a["t_hit"] == b
+            )
+
+
+def measure(scene: str, row: Row, rounds: int) -> Result:
+    """Runs the two contestants by turns, and compares their last answers."""
+    our_times, their_times = [], []
+    for _ in range(rounds):
+        (our_time, ours), (their_time, theirs) = row.ours(), row.theirs()
+        our_times.append(our_time)
+        their_times.append(their_time)
+    times = statistics.median(our_times), statistics.median(their_times)
+    different = 1 - float(row.agree(ours, theirs).mean())
+    return Result(scene, (row.work, row.peer, row.target), row.count, *times, different)
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    """A Markdown table."""
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *rows])
+
+
+def report(results: list[Result], scenes: list[str], setting: str) -> str:
+    """The whole page: ratios against the targets, and then the rates behind them."""
+    summary, details = [], []
+    for label in dict.fromkeys(result.label for result in results):
+        (work, peer, target), own = label, [r for r in results if r.label == label]
+        ratios = [r.theirs / r.ours for r in own]
+        mean = statistics.geometric_mean(ratios)
+        verdict = (
+            ["", ""]
+            if target is None
+            else [f"{target:.2g}×", "yes" if mean >= target else "**no**"]
+        )
+        summary.append([work, peer, *(f"{ratio:.2f}×" for ratio in [*ratios, mean]), *verdict])
+        for r in own:
+            rates = [f"{r.count / seconds / 1e6:.3f}" for seconds in (r.ours, r.theirs)]
+            details.append([work, peer, r.scene, f"{r.count:,}", *rates, f"{r.different:.3%}"])
+    sections = [
+        "# Python comparison",
+        setting,
+        "## Against the targets",
+        "A ratio above 1× means that lanecast's Python call is faster. Means are geometric, and "
+        "targets apply to them. trimesh runs on one thread, so lanecast does in its rows, and both "
+        "find first hits only. `cast_rays` always computes all five outputs. The Rust call is "
+        "`query_seconds` of `lanecast cast`, in a new process each time. No build is timed.",
+        table(["Work", "Against", *scenes, "Mean", "Target", "Met"], summary),
+        "## Rates",
+        f"In millions a second. Answers differ if they are over {TOLERANCE:g} of the scene's "
+        "diagonal apart, or for the Rust call at all. Signs are compared on closed meshes only, as "
+        "Open3D counts crossings and lanecast takes the winding number.",
+        table(["Work", "Against", "Scene", "Inputs", "lanecast", "Peer", "Differ"], details),
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def find_peers(program: Path | None) -> tuple[list[Callable[[Stage], Iterator[Row]]], list[str]]:
+    """The rows of each peer that is here, and a sentence about each peer."""
+    peers: list[Callable[[Stage], Iterator[Row]]] = []
+    notes = []
+    for rows, names in [(open3d_rows, ["open3d"]), (trimesh_rows, ["trimesh", "embreex"])]:
+        try:
+            modules = [importlib.import_module(name) for name in names]
+        except (ImportError, OSError) as cause:
+            notes.append(f"**Not measured: {' with '.join(names)}** ({cause}).")
+            continue
+        peers.append(partial(lambda rows, module, stage: rows(stage, module), rows, modules[0]))
+        notes += [f"{m.__name__} {getattr(m, '__version__', '(no version)')}." for m in modules]
+    if program is None:
+        notes.append("**Not measured: the Rust call** (no `--program`).")
+    else:
+        peers.append(partial(rust_rows, program=program.resolve(strict=True)))
+    return peers, notes
+
+
+def processor() -> str:
+    """The CPU's name."""
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    return names[0] if names else platform.processor() or platform.machine()
+
+
+def main() -> int:
+    """Measures each mesh in turn, and writes the page."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("meshes", nargs="+", metavar="MESH[@EX,EY,EZ:TX,TY,TZ]")
+    parser.add_argument("--out", type=Path, required=True, help="the Markdown file to write")
+    parser.add_argument("--program", type=Path, help="a release build of the lanecast program")
+    parser.add_argument("--threads", type=int, default=os.cpu_count() or 1)
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    if min(options.threads, options.rounds) < 1:
+        parser.error("--threads and --rounds must be at least 1")
+    peers, notes = find_peers(options.program)
+    print(*notes, file=sys.stderr)
+    results, scenes, sizes = [], [], []
+    for argument in options.meshes:
+        stage = Stage(argument, options.threads)
+        scenes.append(stage.path.stem)
+        sizes.append(f"{stage.path.stem} ({len(stage.faces):,})")
+        print(f"measuring {sizes[-1]}", file=sys.stderr)
+        results += [
+            measure(scenes[-1], row, options.rounds) for rows in peers for row in rows(stage)
+        ]
+    setting = (
+        f"{processor()}, {options.threads} threads, back end {stage.scene.backend}. Medians of "
+        f"{options.rounds} alternating runs, by `benches/python/compare.py`. {' '.join(notes)}\n\n"
+        f"Scenes, with their numbers of triangles: {', '.join(sizes)}."
+    )
+    options.out.write_text(report(results, scenes, setting), encoding="utf-8")
+    wrong = [result for result in results if result.different > MOST_DIFFERENT]
+    for r in wrong:
+        print(
+            f"{r.scene}, {r.label[0]}: {r.different:.2%} differ from {r.label[1]}", file=sys.stderr
+        )
+    return 1 if wrong else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (OSError, ValueError) as error:
+        sys.exit(f"error: {error}")
