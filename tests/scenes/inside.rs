@@ -40,6 +40,13 @@ fn vertices_and_points_on_edges_are_inside() {
 }
 
 #[test]
+fn point_on_a_triangle_of_no_area_is_inside() {
+    let needle = Mesh { vertices: vec![[0.0; 3], [2.0, 0.0, 0.0]], faces: vec![[0, 1, 1]] };
+    let points = [[1.0, 0.0, 0.0], [3.0, 0.0, 0.0]];
+    assert_eq!(inside(&scene_of(&[needle.geometry()]), &points), [true, false]);
+}
+
+#[test]
 fn holes_change_the_sign_only_near_them() {
     let (mut dice, mut mesh) = (Dice::plain(1), Mesh::icosphere(3));
     let points: Vec<_> = (0..5000).map(|_| narrow(vector(&mut dice) * 1.2)).collect();
@@ -77,4 +84,33 @@ fn inside_follows_the_winding_number_where_errors_add_up() {
         let points: Vec<_> = (0..1500).map(|_| narrow(vector(&mut dice) * 9.0)).collect();
         check_winding(&scene_of(&[geometry]), &points);
     }
+}
+
+#[test]
+fn inside_follows_the_winding_number_of_torn_meshes_at_any_scale() {
+    for_all(40, |dice| {
+        let scale = dice.pick(&[1e-15, 1e-3, 1.0, 1.0, 1e4, 1e15]);
+        let mut geometries = Vec::new();
+        for _ in 0..3 {
+            let mut mesh =
+                if dice.pick(&[true, false]) { Mesh::icosphere(3) } else { Mesh::cube() };
+            dice.shuffle(&mut mesh.faces);
+            mesh.faces.truncate(mesh.faces.len() * dice.pick(&[30, 50, 70, 97]) / 100);
+            // Repeated and reversed faces run along an edge more than once each way.
+            mesh.faces.extend_from_within(..2);
+            mesh.faces[2].reverse();
+            let place = DMat4::from_translation((vector(dice) * 2.0).round());
+            geometries.push(mesh.mapped(DMat4::from_scale(DVec3::splat(scale)) * place).geometry());
+        }
+        let scene = scene_of(&geometries).edit().backend(dice.pick(&Backend::available()));
+        // Points on a grid lie in the planes of the cubes' holes, where the sum is often a half.
+        let points: Vec<_> =
+            (0..300)
+                .map(|i| {
+                    if i % 4 == 0 { (vector(dice) * 6.0).round() / 2.0 } else { vector(dice) * 3.0 }
+                })
+                .map(|point| narrow(point * scale))
+                .collect();
+        check_winding(&scene.build().unwrap(), &points);
+    });
 }

@@ -1,15 +1,9 @@
-use crate::scene::object::{EVERY_BIT, Object};
-use crate::{Bulk, Error, ErrorKind, Ray, Scene};
-use lanecast_accel::winding::WindingTree;
-use lanecast_core::{Crossing, Vec3, error};
+use crate::{Bulk, Error, ErrorKind, Scene};
+use lanecast_core::{Vec3, error};
 use lanecast_scalar::measure::Distance;
 use lanecast_scalar::nearest::Body;
-use lanecast_scalar::{Primitives, winding, with_placed, with_primitive};
+use lanecast_scalar::{with_placed, with_primitive};
 use lanecast_simd::Isa;
-
-/// Each pass takes groups of triangles that are this many radii away as dipoles, and settles the
-/// points whose winding number is then further from a half than its error. The last has no error.
-const PASSES: [f64; 5] = [3.0, 5.0, 12.0, 48.0, f64::INFINITY];
 
 /// The point of a scene's surfaces that is nearest to another point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,8 +96,8 @@ impl Scene {
     /// Whether each point is inside: in a sphere or box, on a surface other than a plane, or where the
     /// winding number of all the meshes is past a half, either way.
     ///
-    /// So meshes may overlap, have holes or be inside out. Closed meshes with no transform or mask
-    /// are much the fastest; for others, the first call builds a second tree.
+    /// So meshes may overlap, have holes or be inside out. Those with no transform or mask are much
+    /// the fastest. The first call on a scene finds the meshes' borders.
     pub fn inside<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, bool> {
         self.each_point(points, false, |isa, point| self.holds(isa, point))
     }
@@ -157,72 +151,6 @@ impl Scene {
             normal: if normal.norm1() > 0.0 { normal.normalized() } else { normal }.rounded(),
         })
     }
-
-    fn holds(&self, isa: Option<Isa>, point: Vec3<f64>) -> bool {
-        let settle = |&far: &f64| {
-            let each = self.objects().map(|(_, object)| mesh_winding(object, point, far));
-            let [sum, error] = each.fold([0.0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]);
-            let excess = sum.abs() - 0.5;
-            (excess.abs() >= error).then_some(excess > 0.0)
-        };
-        let by_sum = || PASSES.iter().find_map(settle) == Some(true);
-        self.in_solid(isa, point)
-            || self.crossed(isa, point).map_or_else(by_sum, |winding| winding != 0)
-    }
-
-    /// Where all meshes are closed, the winding number is the signed count of one ray's crossings.
-    /// None if they are not, or the ray passes near an edge or starts on a triangle.
-    fn crossed(&self, isa: Option<Isa>, point: Vec3<f64>) -> Option<i64> {
-        let is_mesh = |object: &Object| matches!(object.primitives(), Primitives::Triangles { .. });
-        self.is_closed
-            .get_or_init(|| {
-                self.objects().all(|(_, object)| {
-                    !is_mesh(object) || (object.is_plain() && object.primitives().is_closed())
-                })
-            })
-            .then_some(())?;
-        // Far from every axis and diagonal, and long enough that no `t` overflows.
-        let (ray, mut hits) = (Ray::new(point.rounded(), [2.9, 1.3, 3.7]), Vec::new());
-        self.crossings(isa, (ray, EVERY_BIT), &mut hits);
-        hits.retain(|hit| self.get(hit.object).is_some_and(is_mesh));
-        hits.sort_unstable_by_key(|hit| (hit.object, hit.primitive));
-        hits.dedup();
-        let signed = |Crossing { t, uv: [u, v], front }| {
-            (t > 0.0 && u > 0.0 && v > 0.0 && u + v < 1.0 - 4.0 * f32::EPSILON)
-                .then_some(if front { -1 } else { 1 })
-        };
-        hits.iter().map(|hit| signed(hit.crossing)).sum()
-    }
-
-    /// Whether a sphere or box holds the point. Any that does is in a leaf whose box does.
-    fn in_solid(&self, isa: Option<Isa>, point: Vec3<f64>) -> bool {
-        let holds = |mesh: &crate::scene::object::Mesh, local: Vec3<f64>| {
-            let mut ids = Vec::new();
-            mesh.tree.within(isa, &Distance(local), 0.0, &mut ids);
-            ids.into_iter().map(|id| mesh.objects.locate(id)).any(|(object, index)| {
-                match mesh.objects.primitives(object) {
-                    Primitives::Spheres(all) => winding::holds(all[index as usize], local),
-                    Primitives::Boxes(all) => winding::holds(all[index as usize], local),
-                    _ => false,
-                }
-            })
-        };
-        let mut near = Vec::new();
-        self.instances.tree.within(isa, &Distance(point), 0.0, &mut near);
-        let mut instances = near.into_iter().map(|index| &self.instances.list[index as usize]);
-        holds(&self.merged, point)
-            || instances.any(|instance| {
-                holds(&instance.mesh, instance.map.map_or(point, |map| map.local_point(point)))
-            })
-    }
-}
-
-fn mesh_winding(object: &Object, point: Vec3<f64>, far: f64) -> [f64; 2] {
-    let Primitives::Triangles { vertices, faces } = object.primitives() else { return [0.0; 2] };
-    let build = || {
-        WindingTree::new(faces.iter().map(|&face| Primitives::triangle(vertices, face)).collect())
-    };
-    object.geometry.winding.get_or_init(build).winding(object.local_point(point), far)
 }
 
 pub(crate) fn checked(index: usize, point: [f32; 3]) -> Result<Vec3<f64>, Error> {

@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 #[derive(Clone)]
 pub struct Geometry {
     pub(crate) primitives: Arc<Primitives>,
-    /// Built by the first inside test.
+    /// Built by the first inside test that needs it.
     pub(crate) winding: Arc<OnceLock<WindingTree>>,
 }
 

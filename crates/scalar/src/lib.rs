@@ -27,7 +27,7 @@ pub mod triangle;
 pub mod winding;
 
 use lanecast_core::{Crossing, Ray, Validate};
-pub use primitives::Primitives;
+pub use primitives::{Primitives, first_at_each_position};
 
 /// A shape that a ray can hit.
 pub trait Surface: Validate {

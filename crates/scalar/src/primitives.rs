@@ -54,24 +54,6 @@ impl Primitives {
         Triangle::new(vertices[a as usize], vertices[b as usize], vertices[c as usize])
     }
 
-    /// Whether a mesh has no border: each edge is run along equally often in both directions.
-    pub fn is_closed(&self) -> bool {
-        let Self::Triangles { vertices, faces } = self else { return true };
-        let first = first_at_each_position(vertices);
-        let mut edges = [Vec::new(), Vec::new()];
-        for [a, b, c] in faces.iter().map(|face| face.map(|i| u64::from(first[i as usize]))) {
-            for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to) {
-                edges[usize::from(from < to)].push(from.min(to) << 32 | from.max(to));
-            }
-        }
-        let [mut down, mut up] = edges;
-        down.len() == up.len() && {
-            down.sort_unstable();
-            up.sort_unstable();
-            down == up
-        }
-    }
-
     /// How many there are.
     #[inline]
     pub fn count(&self) -> usize {
@@ -112,7 +94,7 @@ impl Primitives {
 }
 
 /// For each vertex, the index of the first that has its position.
-pub(crate) fn first_at_each_position(vertices: &[[f32; 3]]) -> Vec<u32> {
+pub fn first_at_each_position(vertices: &[[f32; 3]]) -> Vec<u32> {
     let mut firsts = std::collections::HashMap::with_capacity(vertices.len());
     (0..)
         .zip(vertices)

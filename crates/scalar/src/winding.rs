@@ -10,17 +10,26 @@ use lanecast_core::{Triangle, Vec3};
 /// formula of Van Oosterom and Strackee (1983). It is infinite for a point on the triangle.
 #[inline]
 pub fn of_triangle(triangle: &Triangle, point: Vec3<f64>) -> f64 {
+    let share = |[sine, cosine]: [f64; 2]| libm::atan2(sine, cosine) / std::f64::consts::TAU;
+    half_angle(triangle, point).map_or(f64::INFINITY, share)
+}
+
+/// Whether a point is on a triangle, to within `f64` rounding.
+#[inline]
+pub fn touches(triangle: &Triangle, point: Vec3<f64>) -> bool {
+    half_angle(triangle, point).is_none()
+}
+
+/// Multiples of the sine and cosine of half the solid angle; none for a point on the triangle.
+#[inline]
+fn half_angle(triangle: &Triangle, point: Vec3<f64>) -> Option<[f64; 2]> {
     let [a, b, c] = [triangle.a, triangle.b, triangle.c].map(|corner| Vec3::from(corner) - point);
     let [la, lb, lc] = [a, b, c].map(|v| v.dot(v).sqrt());
     let (sine, cosine) =
         (a.dot(b.cross(c)), la * lb * lc + a.dot(b) * lc + b.dot(c) * la + c.dot(a) * lb);
     // On an edge both are zero but for their rounding, which would give any angle.
     let rounding = la * lb * lc * power_of_two(-48);
-    if sine.abs() <= rounding && cosine <= rounding {
-        f64::INFINITY
-    } else {
-        libm::atan2(sine, cosine) / std::f64::consts::TAU
-    }
+    (sine.abs() > rounding || cosine > rounding).then_some([sine, cosine])
 }
 
 /// Whether a point is in a box or sphere, or on it.
@@ -43,4 +52,25 @@ pub fn of_object(primitives: &Primitives, point: Vec3<f64>) -> f64 {
         Primitives::Boxes(all) => solid(all.iter().any(|&aabb| holds(aabb, point))),
         Primitives::Planes(_) => 0.0,
     }
+}
+
+/// What an edge adds to the winding number of a mesh whose border it is on, and a bound on the error.
+///
+/// Join each such edge to a point at infinity, towards the unit vector `apex`. That closes the mesh,
+/// and a ray the other way crosses nothing new. So the winding number is that ray's signed count of
+/// crossings plus this sum. The error is infinite if the ray may touch the edge.
+#[inline]
+pub fn of_edge(ends: [[f32; 3]; 2], point: Vec3<f64>, apex: Vec3<f64>) -> [f64; 2] {
+    let [a, b] = ends.map(|end| Vec3::from(end) - point);
+    let (la, lb) = (a.dot(a).sqrt(), b.dot(b).sqrt());
+    // `of_triangle`, in a form that stays precise close to the ray.
+    let (u, v) = (a + apex * la, b + apex * lb);
+    let (sine, cosine) = (apex.dot(u.cross(v)), u.dot(v));
+    let step = power_of_two(-48);
+    let rounding = (la * (v.norm1() + lb * step) + lb * (u.norm1() + la * step)) * step;
+    // The angle jumps where the sine is zero and the cosine is not positive.
+    let clearance = sine.abs().max(cosine);
+    let error =
+        if clearance > 16.0 * rounding { 2.0 * rounding / clearance } else { f64::INFINITY };
+    [libm::atan2(sine, cosine), error].map(|angle| angle / std::f64::consts::TAU)
 }

@@ -31,6 +31,7 @@ pub mod soa;
 mod sphere;
 pub mod triangle;
 mod vector;
+pub mod winding;
 
 pub use isa::Isa;
 pub use kernel::{Crossings, Fields, Filtered, Kernel, Rows, Splat};

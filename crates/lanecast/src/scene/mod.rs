@@ -1,5 +1,6 @@
 mod builder;
 pub(crate) mod every;
+mod inside;
 pub(crate) mod instances;
 mod least;
 pub(crate) mod object;
@@ -33,8 +34,8 @@ pub struct Scene {
     pub(crate) planes: Arc<[u32]>,
     /// The first object of spheres that its transform does not keep round.
     ellipsoids: Option<u32>,
-    /// Whether every mesh is closed and plain; found by the first inside test.
-    pub(crate) is_closed: OnceLock<bool>,
+    /// Found by the first inside test.
+    interior: Arc<OnceLock<inside::Interior>>,
     pub(crate) isa: Option<Isa>,
     settings: Settings,
 }
@@ -195,7 +196,7 @@ impl Scene {
             instances: instances.into(),
             planes,
             ellipsoids,
-            is_closed: OnceLock::new(),
+            interior: Arc::default(),
             isa,
             settings,
         }

@@ -1,0 +1,9 @@
+//! Two ways to a winding number, each with a bound on its error: from a ray and the meshes' border,
+//! which is quick, and from the triangles, which always works.
+
+mod border;
+mod dipoles;
+mod loops;
+
+pub use border::Border;
+pub use dipoles::WindingTree;
