@@ -240,3 +240,50 @@ fn binary_stl_header_may_look_like_another_format() {
         assert_eq!(corners("a.stl", bytes), [TRIANGLE], "{start}");
     }
 }
+
+fn one_face(points: &[[f64; 2]]) -> String {
+    let vertices: String = points.iter().map(|[x, y]| format!("v {x} {y} 0\n")).collect();
+    (1..=points.len()).fold(vertices + "f", |text, number| text + &format!(" {number}"))
+}
+
+fn comb(teeth: u32) -> Vec<[f64; 2]> {
+    let tooth = |x: f64| [[x, 1.0], [x, 9000.0], [x + 1.0, 9000.0], [x + 1.0, 1.0]];
+    let back = [[f64::from(2 * teeth), 0.0], [0.0, 0.0]];
+    (0..teeth).flat_map(|i| tooth(f64::from(2 * i))).chain(back).collect()
+}
+
+#[test]
+fn huge_concave_faces_are_covered_exactly() {
+    let arm = |offset: f64| {
+        (0..100_000).map(move |i| {
+            let angle = f64::from(i) / 20.0;
+            [angle.cos(), angle.sin()].map(|x| (x * (angle + offset) * 1000.0).round())
+        })
+    };
+    let spiral: Vec<_> = arm(3.0).chain(arm(1.0).rev()).collect();
+    let mut sideways: Vec<_> = comb(50_000).into_iter().map(|[x, y]| [y, x]).collect();
+    // Outlines from maps end with their first corner.
+    sideways.push(sideways[0]);
+    for points in [comb(50_000), sideways, spiral] {
+        let area = |corners: [u32; 3]| {
+            let [a, b, c] = corners.map(|index| points[index as usize].map(|x| x as i64));
+            (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+        };
+        let whole: i64 = (2..points.len() as u32).map(|i| area([0, i - 1, i])).sum();
+        let mesh = load("a.obj", one_face(&points)).unwrap();
+        assert_eq!(mesh.triangles().len(), points.len() - 2);
+        assert!(mesh.triangles().iter().all(|&t| area(t) * whole.signum() >= 0));
+        assert_eq!(mesh.triangles().iter().map(|&t| area(t)).sum::<i64>(), whole);
+    }
+}
+
+#[test]
+fn face_that_crosses_itself_is_split_up_to_a_limit() {
+    let crossed = |teeth| {
+        let mut points = comb(teeth);
+        points.swap(5, 10);
+        one_face(&points)
+    };
+    assert_eq!(load("a.obj", crossed(100)).unwrap().triangles().len(), 400);
+    assert_refused("a.obj", crossed(5000), "face 0: its 20002 corners are past the limit of 16384");
+}

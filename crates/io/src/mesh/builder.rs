@@ -81,7 +81,8 @@ impl Builder {
         for face in mesh.faces.chunk_by(|a, b| a == b) {
             if face.len() > 1 {
                 let fan = &mut triangles[start..start + face.len()];
-                splitter.correct(fan, |index| mesh.precise_vertex(index as usize));
+                let split = splitter.correct(fan, |index| mesh.precise_vertex(index as usize));
+                split.map_err(|error| error.at("face", face[0]))?;
             }
             start += face.len();
         }

@@ -6,6 +6,7 @@ mod off;
 mod ply;
 mod polygon;
 mod stl;
+mod sweep;
 
 use std::path::Path;
 

@@ -2,6 +2,15 @@
 
 use earcut::Earcut;
 
+use super::sweep;
+use crate::error::{Result, refuse};
+
+/// Ear clipping copes with faces that touch themselves, but its time grows with the square of the
+/// corners or worse. Above this many, a sweep is tried first.
+const SWEPT_CORNERS: usize = 256;
+/// The most corners that ear clipping is given.
+const MAX_CLIPPED_CORNERS: usize = 1 << 14;
+
 /// Buffers that are reused from face to face.
 #[derive(Default)]
 pub(super) struct Splitter {
@@ -13,7 +22,11 @@ pub(super) struct Splitter {
 
 impl Splitter {
     /// Replaces a fan that folds over itself by as many triangles that cover just its polygon.
-    pub(super) fn correct(&mut self, fan: &mut [[u32; 3]], position: impl Fn(u32) -> [f64; 3]) {
+    pub(super) fn correct(
+        &mut self,
+        fan: &mut [[u32; 3]],
+        position: impl Fn(u32) -> [f64; 3],
+    ) -> Result<()> {
         let Self { earcut, corners, points, ears } = self;
         corners.clear();
         corners.extend(&fan[0][..2]);
@@ -26,15 +39,29 @@ impl Splitter {
         let normal = areas().fold([0.0; 3], |sum, area| each(|k| sum[k] + area[k]));
         let axis = (0..3).max_by(|&a, &b| normal[a].abs().total_cmp(&normal[b].abs())).unwrap_or(0);
         if areas().all(|area| area[axis] * normal[axis].signum() >= 0.0) {
-            return;
+            return Ok(());
         }
 
-        earcut.earcut(points.iter().map(|p| [p[(axis + 1) % 3], p[(axis + 2) % 3]]), &[], ears);
-        if ears.is_empty() {
-            return;
+        let flat = points.iter().map(|p| [p[(axis + 1) % 3], p[(axis + 2) % 3]]);
+        let anticlockwise = flat.clone().map(|[x, y]| [x * normal[axis].signum(), y]);
+        if corners.len() > SWEPT_CORNERS
+            && let Some(swept) = sweep::split(anticlockwise)
+        {
+            *ears = swept;
+        } else if corners.len() > MAX_CLIPPED_CORNERS {
+            refuse!(
+                "its {} corners are past the limit of {MAX_CLIPPED_CORNERS} for a face that touches \
+                 or crosses itself; export triangles",
+                corners.len()
+            );
+        } else {
+            earcut.earcut(flat, &[], ears);
         }
-        // Ear clipping drops corners that look collinear along the axis. A neighbouring face still
-        // has them, so slivers put them back and keep a closed mesh closed.
+        if ears.is_empty() {
+            return Ok(());
+        }
+        // Corners that look repeated or collinear along the axis may be dropped. A neighbouring
+        // face still has them, so slivers put them back and keep a closed mesh closed.
         let mut used = ears.clone();
         used.sort_unstable();
         used.dedup();
@@ -50,6 +77,7 @@ impl Splitter {
             ear.sort_unstable();
             *triangle = ear.map(|corner| corners[corner as usize]);
         }
+        Ok(())
     }
 }
 
