@@ -238,3 +238,16 @@ fn broken_or_unreadable_gltf_is_refused_with_its_place() {
         assert!(message.contains("model") && message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn integers_may_have_a_point_or_an_exponent_and_the_last_key_wins() {
+    let folder = tempfile::tempdir().unwrap();
+    let spelled = |count| {
+        let text = document(json!({"/nodes/0/mesh": 0.0})).replace("\"count\":3", count);
+        load_in(folder.path(), text)
+    };
+    for count in ["\"count\":3.0", "\"count\":0.3e1", "\"count\":9,\"count\":3"] {
+        assert_eq!(placed(&spelled(count).unwrap()), [TRIANGLE], "{count}");
+    }
+    assert!(spelled("\"count\":3.5").unwrap_err().contains("3.5"));
+}

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use crate::error::{Error, Result, quote, refuse};
 
@@ -189,7 +190,7 @@ impl Document {
         // Names may be in another encoding, and some writers pad with zeros.
         let json = String::from_utf8_lossy(&json);
         let json = json.trim_end_matches('\0');
-        let document: Self = serde_json::from_str(json).map_err(|error| {
+        let document = Self::parse(json).map_err(|error| {
             #[derive(Deserialize)]
             struct Versioned {
                 asset: Asset,
@@ -210,6 +211,34 @@ impl Document {
             }
         }
         Ok((document, binary))
+    }
+
+    /// glTF lets an integer be spelled `2.0` or `2e0`, and the last of a repeated key win. Such files
+    /// are rare, so they take a second pass through a tree.
+    fn parse(json: &str) -> serde_json::Result<Self> {
+        let direct = match serde_json::from_str(json) {
+            Err(error) if error.is_data() => error,
+            other => return other,
+        };
+        let mut tree = serde_json::from_str(json)?;
+        respell_integers(&mut tree);
+        // Only the first error has a line, but it may be about a spelling that is allowed.
+        serde_json::from_value(tree).map_err(|error| {
+            if direct.to_string().starts_with(&error.to_string()) { direct } else { error }
+        })
+    }
+}
+
+/// The parser limits the depth of the tree, and so of this recursion.
+fn respell_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(respell_integers),
+        Value::Object(members) => members.values_mut().for_each(respell_integers),
+        _ => {
+            if let Some(x) = value.as_f64().filter(|&x| value.is_f64() && x as u64 as f64 == x) {
+                *value = (x as u64).into();
+            }
+        }
     }
 }
 
