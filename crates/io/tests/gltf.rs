@@ -251,3 +251,17 @@ fn integers_may_have_a_point_or_an_exponent_and_the_last_key_wins() {
     }
     assert!(spelled("\"count\":3.5").unwrap_err().contains("3.5"));
 }
+
+#[test]
+fn hidden_node_hides_all_below_it() {
+    let shown = |visible| json!({"KHR_node_visibility": {"visible": visible}});
+    let nodes = json!([
+        {"mesh": 0, "children": [1], "extensions": shown(true)},
+        {"mesh": 0, "children": [2], "extensions": shown(false)},
+        {"mesh": 0, "extensions": shown(true)},
+    ]);
+    for required in [json!([]), json!(["KHR_node_visibility"])] {
+        let model = load(json!({"/nodes": nodes, "/extensionsRequired": required})).unwrap();
+        assert_eq!(placed(&model), [TRIANGLE]);
+    }
+}

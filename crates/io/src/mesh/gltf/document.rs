@@ -19,6 +19,7 @@ const UNDERSTOOD: &[&str] = &[
     "KHR_meshopt_compression",
     "EXT_meshopt_compression",
     "EXT_mesh_gpu_instancing",
+    "KHR_node_visibility",
     "KHR_materials_",
     "KHR_texture_",
     "EXT_texture_",
@@ -75,6 +76,13 @@ pub(super) struct Node {
 pub(super) struct NodeExtensions {
     #[serde(rename = "EXT_mesh_gpu_instancing")]
     pub instancing: Option<Instancing>,
+    #[serde(rename = "KHR_node_visibility")]
+    pub visibility: Option<Visibility>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Visibility {
+    pub visible: Option<bool>,
 }
 
 #[derive(Deserialize)]

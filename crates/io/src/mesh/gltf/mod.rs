@@ -38,7 +38,7 @@ pub(super) fn read(file: Vec<u8>, path: &Path) -> Result<Model> {
         model: Model { meshes: Vec::new(), placements: Vec::new() },
     };
     for (index, (node, at)) in document.nodes.iter().zip(&located).enumerate() {
-        if let Some(mesh) = node.mesh.filter(|_| at.in_scene) {
+        if let Some(mesh) = node.mesh.filter(|_| at.in_scene && !at.hidden) {
             reader.place(node, mesh, at.world).map_err(|error| error.at("node", index))?;
         }
     }

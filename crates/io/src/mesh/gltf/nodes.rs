@@ -10,6 +10,7 @@ use crate::mesh::{IDENTITY, Matrix};
 pub(super) struct Located {
     pub world: Matrix,
     pub in_scene: bool,
+    pub hidden: bool,
 }
 
 /// Locates every node, without recursion. No node may have two parents, so none is met twice.
@@ -30,7 +31,8 @@ pub(super) fn locate(document: &Document) -> Result<Vec<Located>> {
     }
 
     let no_scene = document.scenes.is_empty() && document.scene.is_none();
-    let mut located = vec![Located { world: IDENTITY, in_scene: no_scene }; nodes.len()];
+    let mut located =
+        vec![Located { world: IDENTITY, in_scene: no_scene, hidden: false }; nodes.len()];
     if !no_scene {
         let scene = document.scene.unwrap_or(0);
         for &root in &item(&document.scenes, "scene", scene)?.nodes {
@@ -45,6 +47,8 @@ pub(super) fn locate(document: &Document) -> Result<Vec<Located>> {
         let above = parents[index].map(|parent| located[parent]);
         located[index].world = above.map_or(own, |above| multiply(&above.world, &own));
         located[index].in_scene |= above.is_some_and(|above| above.in_scene);
+        let visible = nodes[index].extensions.visibility.as_ref().and_then(|own| own.visible);
+        located[index].hidden = visible == Some(false) || above.is_some_and(|above| above.hidden);
         reached[index] = true;
         pending.extend(&nodes[index].children);
     }
