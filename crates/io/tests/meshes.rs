@@ -287,3 +287,20 @@ fn face_that_crosses_itself_is_split_up_to_a_limit() {
     assert_eq!(load("a.obj", crossed(100)).unwrap().triangles().len(), 400);
     assert_refused("a.obj", crossed(5000), "face 0: its 20002 corners are past the limit of 16384");
 }
+
+#[test]
+fn uncounted_stl_facets_are_refused_whatever_trails_them() {
+    for tail in [&b"\n"[..], &[0; 100], b"endsolid part"] {
+        for count in [0, 1] {
+            let cause = format!("claims {count} triangles, but the file holds");
+            assert_refused("a.stl", [&binary_stl(count, 2), tail].concat(), &cause);
+        }
+    }
+    let noise: Vec<u8> = (0..=255).collect();
+    assert_eq!(corners("a.stl", [binary_stl(2, 2), noise].concat()), [TRIANGLE; 2]);
+}
+
+#[test]
+fn obj_that_calls_another_file_is_refused() {
+    assert_refused("a.obj", format!("{VERTICES}f 1 2 3\ncall b.obj"), "line 5: \"call\"");
+}

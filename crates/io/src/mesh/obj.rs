@@ -57,6 +57,7 @@ impl Parser {
             Some(b"v" | b"V") => self.builder.text_vertex(words).map(drop),
             Some(b"f" | b"F" | b"fo") => self.face(words),
             Some(b"surf") => refuse!("free-form surfaces are not read; export polygons"),
+            Some(b"call") if !continued => refuse!("\"call\" is not followed; export one file"),
             // The second is the end-of-file mark of DOS.
             None | Some(b"\x1a") => Ok(()),
             Some(word) if continued || is_any(word, HARMLESS) => Ok(()),

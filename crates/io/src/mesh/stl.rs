@@ -24,7 +24,10 @@ pub(super) fn read_binary(bytes: &[u8]) -> Result<Builder> {
         refuse!("the header claims {count} triangles, but the file ends after {held}");
     }
     // Padding and notes may trail the facets. Further facets mean that the count is wrong.
-    if held > count && rest.is_empty() && facets[count..].iter().all(looks_like_a_facet) {
+    let extra = &facets[count..];
+    if let Some(first) = extra.first()
+        && (is_sound_facet(first) || rest.is_empty() && extra.iter().all(looks_like_a_facet))
+    {
         refuse!("the header claims {count} triangles, but the file holds {held}");
     }
     let mut builder = Builder::default();
@@ -49,6 +52,21 @@ fn looks_like_a_facet(facet: &[u8; FACET_BYTES]) -> bool {
     let note = facet.iter().all(|&byte| byte == 0 || byte >= b'\t' && byte.is_ascii())
         && facet.windows(8).any(|run| run.iter().all(|&byte| byte >= b' '));
     !padding && !note
+}
+
+/// Other data is unlikely to start with a normal that is zero or of unit length, and three corners.
+fn is_sound_facet(facet: &[u8; FACET_BYTES]) -> bool {
+    let normal = facet.as_chunks::<4>().0[..3].iter().map(|&x| f64::from(f32::from_le_bytes(x)));
+    let square: f64 = normal.map(|x| x * x).sum();
+    let [a, b, c] = corners(facet);
+    // Small integers read as subnormal numbers.
+    let ordinary = |&x: &f64| x == 0.0 || (x as f32).is_normal();
+    (square == 0.0 || (square - 1.0).abs() < 0.01)
+        && a != b
+        && b != c
+        && c != a
+        && [a, b, c].as_flattened().iter().all(ordinary)
+        && looks_like_a_facet(facet)
 }
 
 pub(super) fn read_text(bytes: &[u8]) -> Result<Builder> {
