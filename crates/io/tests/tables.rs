@@ -164,3 +164,20 @@ fn unfinished_table_leaves_the_old_file_and_nothing_else() {
     assert_eq!(fs::read(&path).unwrap(), b"old");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
+
+#[test]
+fn rotation_of_a_pose_is_whole_or_absent() {
+    for (text, cause) in [
+        ("x,y,z,qx,qy,qz,w\n1,2,3,0,0,1,0", "line 1: only 3 of qx,qy,qz,qw"),
+        ("x,y,z,qx,qy,qz,qw\n1,2,3,0,0,1,", "line 2: only 3 of qx,qy,qz,qw"),
+        ("x,y,z,Yaw (deg)\n1,2,3,90", "line 1: \"Yaw (deg)\" is not read; give qx,qy,qz,qw"),
+        ("# x y z roll pitch yaw\n1 2 3 0 0 90", "line 1: \"roll\" is not read"),
+    ] {
+        let message = read(text, Layout::POSES).unwrap_err();
+        assert!(message.starts_with(&format!("table, {cause}")), "{message}");
+    }
+    let pose = |z, w| [1.0, 2.0, 3.0, 0.0, 0.0, z, w];
+    let text = "x,y,z,yaw,qw,qx,qy,qz\n1,2,3,180,0,0,0,1\n1,2,3,,,,,";
+    assert_eq!(read(text, Layout::POSES), Ok(vec![pose(1.0, 0.0), pose(0.0, 1.0)]));
+    assert_eq!(read("# x y z but no yaw\n1 2 3", Layout::POSES), Ok(vec![pose(0.0, 1.0)]));
+}

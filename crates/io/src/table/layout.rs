@@ -1,4 +1,4 @@
-use crate::error::{Result, refuse};
+use crate::error::{Result, quote, refuse};
 
 /// What the `N` columns of a table mean.
 #[derive(Clone, Copy, Debug)]
@@ -8,6 +8,10 @@ pub struct Layout<const N: usize> {
     names: [&'static str; N],
     /// The values of the last columns, where a file leaves them out.
     defaults: &'static [f64],
+    /// The last columns make one value, so a file has all of them or none.
+    defaults_together: bool,
+    /// Headings that give that value in another form, which must not pass for its absence.
+    other_forms: &'static str,
 }
 
 impl Layout<8> {
@@ -25,6 +29,8 @@ impl Layout<8> {
             "t_max max_t t_far far",
         ],
         defaults: &[0.0, f64::INFINITY],
+        defaults_together: false,
+        other_forms: "",
     };
 }
 
@@ -39,6 +45,8 @@ impl Layout<4> {
             "r radius",
         ],
         defaults: &[],
+        defaults_together: false,
+        other_forms: "",
     };
 }
 
@@ -55,6 +63,8 @@ impl Layout<6> {
             "max_z z_max",
         ],
         defaults: &[],
+        defaults_together: false,
+        other_forms: "",
     };
 }
 
@@ -64,6 +74,9 @@ impl Layout<7> {
         noun: "pose",
         names: ["x tx px", "y ty py", "z tz pz", "qx", "qy", "qz", "qw"],
         defaults: &[0.0, 0.0, 0.0, 1.0],
+        defaults_together: true,
+        other_forms: "roll pitch yaw heading omega phi kappa rx ry rz rot_x rot_y rot_z \
+                      q0 q1 q2 q3 quat_x quat_y quat_z orientation_x orientation_y orientation_z",
     };
 }
 
@@ -85,12 +98,31 @@ impl<const N: usize> Layout<N> {
 
     /// The column that a heading names, whatever its case, punctuation and unit: `Min X (mm)`.
     pub(super) fn column(&self, heading: &[u8]) -> Option<usize> {
-        fn key(name: &[u8]) -> impl Iterator<Item = u8> {
-            let name = name.iter().take_while(|byte| !b"([".contains(byte));
-            name.filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase)
+        self.names.iter().position(|names| is_named(heading, names))
+    }
+
+    /// Refuses a header whose optional value would take its default although the file gives one.
+    pub(super) fn check_headings(&self, headings: &[&[u8]]) -> Result<()> {
+        let given = headings.iter().filter(|h| self.column(h) >= Some(self.required())).count();
+        match headings.iter().find(|heading| is_named(heading, self.other_forms)) {
+            Some(heading) if given == 0 => {
+                refuse!("{} is not read; give {} instead", quote(heading), self.optional_names())
+            }
+            _ => self.check_optional(given),
         }
-        let matches = |name: &str| key(name.as_bytes()).eq(key(heading));
-        self.names.iter().position(|names| names.split(' ').any(matches))
+    }
+
+    /// Checks how many of the optional columns a header or a row has.
+    #[inline]
+    pub(super) fn check_optional(&self, given: usize) -> Result<()> {
+        if self.defaults_together && given != 0 && given != self.defaults.len() {
+            refuse!("only {given} of {}; give all or none", self.optional_names());
+        }
+        Ok(())
+    }
+
+    fn optional_names(&self) -> String {
+        Vec::from_iter((self.required()..N).map(|column| self.name(column))).join(",")
     }
 
     /// Checks the width of a table whose columns have no names.
@@ -108,4 +140,12 @@ impl<const N: usize> Layout<N> {
         let names: Vec<_> = (0..self.required()).map(|column| self.name(column)).collect();
         format!("a {} needs {}", self.noun, names.join(","))
     }
+}
+
+fn is_named(heading: &[u8], names: &str) -> bool {
+    fn key(name: &[u8]) -> impl Iterator<Item = u8> {
+        let name = name.iter().take_while(|byte| !b"([".contains(byte));
+        name.filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase)
+    }
+    names.split_ascii_whitespace().any(|name| key(name.as_bytes()).eq(key(heading)))
 }

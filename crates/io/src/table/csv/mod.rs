@@ -70,11 +70,12 @@ impl<const N: usize> Parser<N> {
             self.layout.check_width(width)?;
             refuse!("the first row has {expected} columns, and this one {width}");
         }
-        let mut row = self.layout.blank_row();
+        let (mut row, mut optional) = (self.layout.blank_row(), 0);
         for (field, column) in self.fields.of(line).zip(columns) {
             match *column {
                 Some(column) if !field.is_empty() => {
                     row[column] = self.decimals.parse(field, *delimiter, number)?;
+                    optional += usize::from(column >= self.layout.required());
                 }
                 Some(column) if column < self.layout.required() => {
                     refuse!("{} is empty", self.layout.name(column))
@@ -82,6 +83,7 @@ impl<const N: usize> Parser<N> {
                 _ => {}
             }
         }
+        self.layout.check_optional(optional)?;
         Ok(Some(row))
     }
 

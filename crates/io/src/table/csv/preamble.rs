@@ -18,6 +18,8 @@ pub(super) struct Dialect {
 pub(super) struct Preamble {
     header: Option<Dialect>,
     commented_header: bool,
+    /// What is wrong with the header. It waits for a row, as a comment may prove to be no header.
+    unfit: Option<Error>,
     /// The latest line that may be a header with the wrong names.
     title: Option<(u64, Vec<u8>)>,
     fields: Fields,
@@ -57,6 +59,8 @@ impl Preamble {
                     Some(column) => refuse!("two columns are named {}", layout.name(column)),
                     None => {}
                 }
+                let fit = layout.check_headings(&Vec::from_iter(self.fields.of(text)));
+                self.unfit = fit.err().map(|error| error.at("line", number));
                 let columns = columns[..self.fields.width()].to_vec();
                 self.header = Some(Dialect { delimiter, columns, header: Some(line.to_vec()) });
                 self.commented_header = comment;
@@ -84,7 +88,7 @@ impl Preamble {
                 if self.commented_header || numbers >= layout.required() {
                     header.delimiter = delimiter;
                 }
-                return Ok(Some(header));
+                return self.unfit.take().map_or(Ok(Some(header)), Err);
             }
             // A sentence that mentions the columns is harmless if it has them in the usual order.
             if !header.columns.iter().flatten().is_sorted() {
