@@ -17,7 +17,7 @@ pub enum ErrorKind {
 #[derive(Debug)]
 pub struct Error(Box<Details>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Details {
     kind: ErrorKind,
     file: Option<String>,
@@ -58,6 +58,11 @@ impl Error {
     pub(crate) fn about(mut self, subject: &str) -> Self {
         self.0.cause = format!("{subject}: {}", self.0.cause);
         self
+    }
+
+    /// `Clone` would promise that an error never holds an `io::Error`.
+    pub(crate) fn repeat(&self) -> Self {
+        Self(self.0.clone())
     }
 
     pub(crate) fn io(error: io::Error) -> Self {

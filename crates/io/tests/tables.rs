@@ -1,9 +1,9 @@
 //! CSV and NPY tables, read and written.
 
 use std::fs;
-use std::io::Cursor;
+use std::io::{self, Cursor};
 
-use lanecast_io::{Layout, TableReader, TableWriter, Value, ValueType};
+use lanecast_io::{ErrorKind, Layout, TableReader, TableWriter, Value, ValueType};
 
 const SPHERES: [[f32; 4]; 2] = [[1.0, 2.0, 3.0, 0.5], [-4.0, 5.0, 6.0, 1.25]];
 
@@ -180,4 +180,44 @@ fn rotation_of_a_pose_is_whole_or_absent() {
     let text = "x,y,z,yaw,qw,qx,qy,qz\n1,2,3,180,0,0,0,1\n1,2,3,,,,,";
     assert_eq!(read(text, Layout::POSES), Ok(vec![pose(1.0, 0.0), pose(0.0, 1.0)]));
     assert_eq!(read("# x y z but no yaw\n1 2 3", Layout::POSES), Ok(vec![pose(0.0, 1.0)]));
+}
+
+#[test]
+fn reader_repeats_its_error_and_skips_no_row() {
+    let mut table = TableReader::new(&b"1,2,3,4\n1,2\n1,2,3,4"[..], "a", Layout::SPHERES).unwrap();
+    for _ in 0..2 {
+        let message = table.read_block(&mut Vec::new(), 9).unwrap_err().to_string();
+        assert_eq!(message, "a, line 2: 2 columns; a sphere needs 4");
+    }
+}
+
+#[test]
+fn table_cannot_be_finished_after_a_failed_write() {
+    struct FailsOnce(bool);
+    impl io::Write for FailsOnce {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            match std::mem::replace(&mut self.0, true) {
+                true => Ok(bytes.len()),
+                false => Err(io::ErrorKind::StorageFull.into()),
+            }
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let mut table = TableWriter::new(FailsOnce(false), "a", &[("a", ValueType::U32)]).unwrap();
+    assert!((0..100_000).any(|row| table.write_row(&[Value::U32(row)]).is_err()));
+    assert!(table.write_row(&[Value::U32(0)]).is_err());
+    assert_eq!(table.finish().unwrap_err().kind(), ErrorKind::Io(io::ErrorKind::StorageFull));
+}
+
+#[test]
+fn bad_column_names_are_refused_with_the_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.npy");
+    for names in [&[][..], &["a b"], &["a", "a"]] {
+        let error = TableWriter::create_plain(&path, names, ValueType::U32).unwrap_err();
+        assert!(error.to_string().contains("a.npy: columns need"), "{error}");
+    }
 }

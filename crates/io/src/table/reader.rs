@@ -25,6 +25,8 @@ pub(super) type Stream = Box<dyn Read + Send>;
 pub struct TableReader<const N: usize> {
     name: PathBuf,
     format: Format<N>,
+    /// Reading on after an error would skip or shift rows.
+    failure: Option<Error>,
 }
 
 enum Format<const N: usize> {
@@ -53,7 +55,7 @@ impl<const N: usize> TableReader<N> {
 
     fn start(source: Stream, file: Option<File>, name: &Path, layout: Layout<N>) -> Result<Self> {
         let format = Format::detect(source, file, name, layout).map_err(|e| e.in_file(name))?;
-        Ok(Self { name: name.to_owned(), format })
+        Ok(Self { name: name.to_owned(), format, failure: None })
     }
 
     /// The number of rows in all, if the file states it.
@@ -100,11 +102,14 @@ impl<const N: usize> TableReader<N> {
     }
 
     fn read(&mut self, max_rows: usize, push: impl FnMut([f64; N])) -> Result<()> {
+        if let Some(failure) = &self.failure {
+            return Err(failure.repeat());
+        }
         let result = match &mut self.format {
             Format::Csv(reader) => reader.read(max_rows, push),
             Format::Npy(reader) => reader.read(max_rows, push),
         };
-        result.map_err(|error| error.in_file(&self.name))
+        result.map_err(|error| self.failure.insert(error.in_file(&self.name)).repeat())
     }
 
     /// Reads all the rows that are left.

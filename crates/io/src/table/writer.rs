@@ -1,9 +1,10 @@
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
 use super::npy_header;
-use crate::error::{Error, Result, refuse};
+use crate::error::{Error, Result};
 use crate::output::OutputFile;
 
 const BUFFER_BYTES: usize = 1 << 16;
@@ -99,6 +100,8 @@ pub struct TableWriter {
     npy: Option<(String, Option<usize>)>,
     rows: u64,
     buffer: Vec<u8>,
+    /// A failed write may have been partial, so trying it again would repeat bytes.
+    failure: Option<Error>,
 }
 
 enum Sink {
@@ -151,19 +154,26 @@ impl TableWriter {
         let plain = |name: &&str| {
             !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
         };
-        if names.is_empty() || !names.iter().all(plain) {
-            refuse!("a table needs columns named with letters, digits and underscores: {names:?}");
+        let distinct = BTreeSet::from_iter(&names).len() == names.len();
+        if names.is_empty() || !distinct || !names.iter().all(plain) {
+            let cause = format!(
+                "columns need distinct names of letters, digits and underscores: {names:?}"
+            );
+            return Err(Error::invalid(cause).in_file(name));
         }
         let buffer = match &npy {
-            Some((descr, width)) => npy_header::encode(descr, 0, *width)?,
+            Some((descr, width)) => {
+                npy_header::encode(descr, 0, *width).map_err(|e| e.in_file(name))?
+            }
             None => format!("{}\n", names.join(",")).into_bytes(),
         };
-        Ok(Self { sink, name: name.to_owned(), types, npy, rows: 0, buffer })
+        Ok(Self { sink, name: name.to_owned(), types, npy, rows: 0, buffer, failure: None })
     }
 
     /// Adds a row, whose values have the types of the columns.
     #[inline]
     pub fn write_row(&mut self, row: &[Value]) -> Result<()> {
+        self.check_failure()?;
         if !row.iter().map(Value::value_type).eq(self.types.iter().copied()) {
             let cause = format!("{row:?} does not fit columns of {:?}", self.types);
             return Err(Error::invalid(cause).at("row", self.rows).in_file(&self.name));
@@ -182,15 +192,21 @@ impl TableWriter {
         if self.buffer.len() < BUFFER_BYTES { Ok(()) } else { self.flush() }
     }
 
+    #[inline]
+    fn check_failure(&self) -> Result<()> {
+        self.failure.as_ref().map_or(Ok(()), |failure| Err(failure.repeat()))
+    }
+
     fn flush(&mut self) -> Result<()> {
+        self.check_failure()?;
         let sink: &mut dyn Write = match &mut self.sink {
             Sink::File(file) => file,
             Sink::Stream(stream) => stream,
         };
         let written = sink.write_all(&self.buffer).and_then(|()| sink.flush());
-        written.map_err(|error| Error::io(error).in_file(&self.name))?;
+        self.failure = written.err().map(|error| Error::io(error).in_file(&self.name));
         self.buffer.clear();
-        Ok(())
+        self.check_failure()
     }
 
     /// Writes what is left and puts the file in place.
