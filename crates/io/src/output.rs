@@ -10,7 +10,8 @@ use crate::error::{Error, Result};
 ///
 /// Writes are unbuffered and go to a temporary file in the same folder, which
 /// [`commit`](Self::commit) renames. Dropping it instead leaves an older file as it was. A device or
-/// a named pipe cannot be replaced, so it is written directly.
+/// a named pipe cannot be replaced, so it is written directly. Errors from [`Write`] and [`Seek`]
+/// are the system's own, and do not name the file.
 ///
 /// ```
 /// use std::io::Write;
@@ -33,6 +34,11 @@ pub struct OutputFile {
 
 impl OutputFile {
     /// Starts a file that will be at `path`.
+    ///
+    /// # Errors
+    ///
+    /// [`Io`](crate::ErrorKind::Io) if no file can be made in its folder, or an older file may not
+    /// be written.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         Self::start(path).map_err(|error| Error::io(error).in_file(path))
@@ -62,6 +68,11 @@ impl OutputFile {
     }
 
     /// Puts the finished file in place.
+    ///
+    /// # Errors
+    ///
+    /// [`Io`](crate::ErrorKind::Io) if the data cannot be stored or the file renamed. An older file
+    /// then stays as it was.
     pub fn commit(self) -> Result<()> {
         let Self { file, name, rename } = self;
         let Some((temporary, target)) = rename else { return Ok(()) };

@@ -42,6 +42,12 @@ pub struct Model {
 impl Model {
     /// Reads a mesh file. Its content decides the format, and its extension only where the content
     /// leaves a doubt.
+    ///
+    /// # Errors
+    ///
+    /// [`Io`](crate::ErrorKind::Io) if the file, or a glTF buffer that it needs, cannot be read.
+    /// [`Invalid`](crate::ErrorKind::Invalid) if it is broken, of no known format, a point cloud,
+    /// past a limit, or in need of a feature that is not read, such as Draco.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         Self::read(path).map_err(|error| error.in_file(path))

@@ -1,6 +1,8 @@
 use crate::error::{Result, quote, refuse};
 
 /// What the `N` columns of a table mean.
+///
+/// A layout keeps its width and order for good. Further columns would come as a new constant.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout<const N: usize> {
     noun: &'static str,

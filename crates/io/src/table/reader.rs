@@ -36,6 +36,12 @@ enum Format<const N: usize> {
 
 impl<const N: usize> TableReader<N> {
     /// Opens a file.
+    ///
+    /// # Errors
+    ///
+    /// [`Io`](crate::ErrorKind::Io) if it cannot be read. [`Invalid`](crate::ErrorKind::Invalid)
+    /// for an archive, or an NPY array whose header is broken or whose type, shape or length does
+    /// not fit. CSV is checked as its rows are read.
     pub fn open(path: impl AsRef<Path>, layout: Layout<N>) -> Result<Self> {
         let path = path.as_ref();
         let open = || {
@@ -49,6 +55,10 @@ impl<const N: usize> TableReader<N> {
 
     /// Reads from a stream, such as standard input, which errors call `name`. A stream cannot
     /// seek, so an NPY array in Fortran order is held in memory.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`open`](Self::open).
     pub fn new(source: impl Read + Send + 'static, name: &str, layout: Layout<N>) -> Result<Self> {
         Self::start(Box::new(source), None, Path::new(name), layout)
     }
@@ -73,6 +83,13 @@ impl<const N: usize> TableReader<N> {
 
     /// Replaces `block` with the next `max_rows` rows, in the layout's column order, and returns
     /// how many there are. It is fewer only at the end of the table.
+    ///
+    /// # Errors
+    ///
+    /// [`Io`](crate::ErrorKind::Io) if a read fails. [`Invalid`](crate::ErrorKind::Invalid) if a
+    /// header or row does not fit the layout, a field is not a number, or the data does not match
+    /// an NPY header. Commas that could separate thousands are refused only at the end of the
+    /// table. Every later call gives the same error. NaN and infinity are not errors.
     pub fn read_block(&mut self, block: &mut Vec<[f32; N]>, max_rows: usize) -> Result<usize> {
         block.clear();
         self.read(max_rows, |row| block.push(row.map(|number| number as f32)))?;
@@ -91,6 +108,10 @@ impl<const N: usize> TableReader<N> {
     /// assert_eq!(block, [[5_000_000.01, 0.0, 2.0, 0.0, 0.0, 0.0, 1.0]]);
     /// # Ok::<(), lanecast_io::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`read_block`](Self::read_block).
     pub fn read_precise_block(
         &mut self,
         block: &mut Vec<[f64; N]>,
@@ -113,6 +134,10 @@ impl<const N: usize> TableReader<N> {
     }
 
     /// Reads all the rows that are left.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`read_block`](Self::read_block).
     pub fn read_all(mut self) -> Result<Vec<[f32; N]>> {
         let mut rows = Vec::new();
         self.read_block(&mut rows, usize::MAX).map(|_| rows)

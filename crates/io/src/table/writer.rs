@@ -111,7 +111,14 @@ enum Sink {
 
 impl TableWriter {
     /// Starts a file: a structured NPY array if its name ends in `.npy`, and otherwise CSV. A
-    /// column's name is made of ASCII letters, digits and underscores.
+    /// column's name is made of ASCII letters, digits and underscores. A later version may give
+    /// a format of its own to any ending but `.csv` and `.npy`.
+    ///
+    /// # Errors
+    ///
+    /// [`Io`](crate::ErrorKind::Io) as for [`OutputFile::create`].
+    /// [`Invalid`](crate::ErrorKind::Invalid) if there are no columns or too many for an NPY
+    /// header, or a name is repeated or has other characters.
     pub fn create(path: impl AsRef<Path>, columns: &[(&str, ValueType)]) -> Result<Self> {
         let field = |(name, kind): &(&str, ValueType)| format!("('{name}', {})", kind.descr());
         let fields: Vec<_> = columns.iter().map(field).collect();
@@ -120,6 +127,10 @@ impl TableWriter {
 
     /// Like [`create`](Self::create) for columns of one type. In NPY they make a plain array of
     /// two dimensions, or of one if there is one column.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`create`](Self::create).
     pub fn create_plain(path: impl AsRef<Path>, names: &[&str], kind: ValueType) -> Result<Self> {
         let columns: Vec<_> = names.iter().map(|&name| (name, kind)).collect();
         let width = (names.len() > 1).then_some(names.len());
@@ -127,6 +138,11 @@ impl TableWriter {
     }
 
     /// Starts CSV on a stream, such as standard output, which errors call `name`.
+    ///
+    /// # Errors
+    ///
+    /// [`Invalid`](crate::ErrorKind::Invalid) if the names break the rules of
+    /// [`create`](Self::create).
     pub fn new(
         stream: impl Write + Send + 'static,
         name: &str,
@@ -171,6 +187,12 @@ impl TableWriter {
     }
 
     /// Adds a row, whose values have the types of the columns.
+    ///
+    /// # Errors
+    ///
+    /// [`Invalid`](crate::ErrorKind::Invalid) if the row does not fit the columns; it is then left
+    /// out. [`Io`](crate::ErrorKind::Io) if a write fails; every later call then gives the same
+    /// error.
     #[inline]
     pub fn write_row(&mut self, row: &[Value]) -> Result<()> {
         self.check_failure()?;
@@ -210,6 +232,11 @@ impl TableWriter {
     }
 
     /// Writes what is left and puts the file in place.
+    ///
+    /// # Errors
+    ///
+    /// [`Io`](crate::ErrorKind::Io) if this or an earlier write failed, or an NPY file cannot seek.
+    /// An older file then stays as it was.
     pub fn finish(mut self) -> Result<()> {
         self.flush()?;
         let Sink::File(mut file) = self.sink else { return Ok(()) };
