@@ -7,10 +7,16 @@ use crate::number;
 /// Indices are `u32`, and the largest is kept to mean "none".
 pub(super) const MAX_ELEMENTS: usize = u32::MAX as usize;
 
-#[derive(Default)]
 pub(super) struct Builder {
     mesh: Mesh,
     face_count: usize,
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        let (vertices, precise, triangles, faces) = Default::default();
+        Self { mesh: Mesh { vertices, precise, triangles, faces }, face_count: 0 }
+    }
 }
 
 impl Builder {

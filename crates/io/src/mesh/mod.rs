@@ -79,7 +79,7 @@ impl Model {
 }
 
 /// One appearance of a mesh in a [`Model`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Placement {
     mesh: usize,
     matrix: Matrix,
@@ -99,7 +99,7 @@ impl Placement {
 }
 
 /// Indexed triangles in the file's order. Every coordinate is finite and every index is in range.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Mesh {
     vertices: Vec<[f32; 3]>,
     /// Empty if `vertices` has lost nothing.
