@@ -304,3 +304,19 @@ fn uncounted_stl_facets_are_refused_whatever_trails_them() {
 fn obj_that_calls_another_file_is_refused() {
     assert_refused("a.obj", format!("{VERTICES}f 1 2 3\ncall b.obj"), "line 5: \"call\"");
 }
+
+#[test]
+fn turned_comb_is_covered_although_its_corners_are_only_nearly_in_line() {
+    for angle in [1e-17, 1e-9, 0.3, std::f64::consts::FRAC_PI_2, 2.0, std::f64::consts::PI] {
+        let (sin, cos) = f64::sin_cos(angle);
+        let straight = comb(5000);
+        let turn = |&[x, y]: &[f64; 2]| [x * cos - y * sin, x * sin + y * cos];
+        let mesh = load("a.obj", one_face(&Vec::from_iter(straight.iter().map(turn)))).unwrap();
+        let area = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|index| straight[index as usize]);
+            ((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])).abs() / 2.0
+        };
+        let (teeth, back) = (5000.0 * 8999.0, (9999.0 + 10_000.0) / 2.0);
+        assert_eq!(mesh.triangles().iter().map(area).sum::<f64>(), teeth + back, "{angle}");
+    }
+}
