@@ -2,7 +2,9 @@
 
 use bytemuck::Pod;
 use lanecast::{Bulk, Error, ErrorKind, Origin, Pose};
-use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArrayDyn, PyReadwriteArrayDyn};
+use numpy::{
+    Element, IntoPyArray, PyArray1, PyReadonlyArrayDyn, PyReadwriteArrayDyn, PyUntypedArrayMethods,
+};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::{create_exception, prelude::*};
 
@@ -39,8 +41,14 @@ fn misshapen(cause: bytemuck::PodCastError) -> PyErr {
     PyValueError::new_err(format!("an array does not hold whole rows: {cause}"))
 }
 
+/// `as_slice` takes Fortran order too, which would scramble the rows.
+fn in_row_order(is_so: bool) -> PyResult<()> {
+    is_so.then_some(()).ok_or_else(|| PyValueError::new_err("an array is not in C order"))
+}
+
 /// A contiguous array as rows, with no copy.
 pub fn rows<'a, T: Element + Pod, Row: Pod>(array: &'a In<'_, T>) -> PyResult<&'a [Row]> {
+    in_row_order(array.is_c_contiguous())?;
     bytemuck::try_cast_slice(array.as_slice()?).map_err(misshapen)
 }
 
@@ -49,6 +57,7 @@ pub fn rows_mut<'a, T: Element + Pod, Row: Pod>(
     array: &'a mut Option<Out<'_, T>>,
 ) -> PyResult<&'a mut [Row]> {
     let Some(array) = array else { return Ok(&mut []) };
+    in_row_order(array.is_c_contiguous())?;
     bytemuck::try_cast_slice_mut(array.as_slice_mut()?).map_err(misshapen)
 }
 

@@ -20,7 +20,7 @@ pub fn load(py: Python<'_>, path: PathBuf) -> PyResult<(Vec<Mesh<'_>>, Vec<Place
     })?;
     let meshes = model.meshes().iter().map(|mesh| {
         let faces: Vec<u32> =
-            (0..mesh.triangles().len() as u32).filter_map(|i| mesh.face_of(i)).collect();
+            (0..mesh.triangles().len() as u32).filter_map(|i| mesh.polygon_of(i)).collect();
         (
             PyArray1::from_slice(py, mesh.vertices().as_flattened()),
             mesh.precise_vertices().collect::<Vec<_>>().into_flattened().into_pyarray(py),

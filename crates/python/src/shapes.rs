@@ -36,11 +36,10 @@ impl Convex {
     }
 }
 
-/// The shapes, each in its row's pose if there are any.
-fn posed(shapes: &[PyRef<'_, Convex>], poses: Option<In<'_>>) -> PyResult<Vec<lanecast::Convex>> {
+/// The shapes, each in its row's pose.
+fn posed(shapes: &[PyRef<'_, Convex>], poses: In<'_>) -> PyResult<Vec<lanecast::Convex>> {
     let shapes = shapes.iter().map(|shape| shape.0.clone());
-    let Some(poses) = &poses else { return Ok(shapes.collect()) };
-    let poses = rows(poses)?;
+    let poses = rows(&poses)?;
     if poses.len() != shapes.len() {
         return Err(PyValueError::new_err(format!(
             "there are {} poses but {} shapes",
@@ -55,7 +54,7 @@ fn posed(shapes: &[PyRef<'_, Convex>], poses: Option<In<'_>>) -> PyResult<Vec<la
 pub fn convex_separations<'py>(
     py: Python<'py>,
     shapes: Vec<PyRef<'_, Convex>>,
-    poses: Option<In<'_>>,
+    poses: In<'_>,
     pairs: In<'_, u32>,
     threads: usize,
 ) -> PyResult<(Flat<'py>, Flat<'py>)> {
@@ -71,7 +70,7 @@ pub fn convex_separations<'py>(
 pub fn convex_overlaps<'py>(
     py: Python<'py>,
     shapes: Vec<PyRef<'_, Convex>>,
-    poses: Option<In<'_>>,
+    poses: In<'_>,
     pairs: In<'_, u32>,
     threads: usize,
 ) -> PyResult<Flat<'py, bool>> {

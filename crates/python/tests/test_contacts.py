@@ -22,7 +22,7 @@ def test_convex_shapes_report_their_least_penetration():
 def test_many_pairs_are_tested_in_their_poses():
     shapes, pairs = [Convex.cuboid([1, 1, 1])] * 3, [[0, 1], [0, 2]]
     poses = [[0, 0, 0], [0, 1.5, 0], [0, 0, 5]]
-    assert lanecast.convex_contacts(shapes, pairs, poses=poses)["depth"].tolist() == [0.5, -3]
+    assert lanecast.convex_separations(shapes, pairs, poses=poses)["depth"].tolist() == [0.5, -3]
     assert lanecast.convex_overlaps(shapes, pairs, poses=poses).tolist() == [True, False]
     with pytest.raises(ValueError, match="3"):
         lanecast.convex_overlaps(shapes, [[0, 3]])

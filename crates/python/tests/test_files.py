@@ -16,7 +16,7 @@ def test_an_obj_keeps_its_digits_and_face_numbers(tmp_path, y):
     path.write_text("\n".join(lines))
     hit = lanecast.load(path).cast_rays([0.25, y - 0.3, 0.5, 0, 1, 0])
     assert_allclose(hit["t_hit"], 0.3, atol=1e-5)
-    assert lanecast.read_meshes(str(path))[0]["face_ids"][hit["primitive_ids"]] == 2
+    assert lanecast.read_meshes(str(path))[0]["polygon_ids"][hit["primitive_ids"]] == 2
 
 
 def test_each_gltf_node_is_an_object_even_if_it_is_flattened(tmp_path):

@@ -61,7 +61,7 @@ def test_leading_dimensions_are_kept(shape):
         scene.compute_signed_distance(points),
         scene.compute_occupancy(points),
         scene.visibility(points, [UP[3:]]),
-        scene.spawn(points, UP[3:]),
+        scene.spawn_tnear(points, UP[3:]),
         scene.sweep_spheres(points, [0, 0, 0], 1)["t"],
     ]:
         assert result.shape == shape
@@ -186,3 +186,52 @@ def test_f32_data_is_taken_as_it_is():
     scene = lanecast.Scene()
     scene.add_triangles(CUBE_VERTICES + np.float32(1e6), CUBE_FACES)
     assert scene.origin.tolist() == [0, 0, 0]
+
+
+FLOOR = np.array([[-9.0, 0, -9], [9, 0, -9], [0, 0, 9]])
+
+
+def height_above(scene, point):
+    return scene.cast_rays(origins=point + [0, 0.1, 0], directions=[0, -1, 0])["t_hit"]
+
+
+def test_a_model_left_at_zero_does_not_blur_its_distant_instances():
+    scene = lanecast.Scene()
+    scene.add_triangles(FLOOR + SURVEY, [[0, 1, 2]])
+    scene.add_instance(scene.add_triangles(FLOOR, [[0, 1, 2]]), moved(*SURVEY + [50, 0, 0]))
+    assert_allclose(height_above(scene, SURVEY + [[0, 0, 0], [50, 0, 0]]), 0.1, atol=1e-5)
+
+
+def test_the_origin_follows_a_scene_that_moves_far_away():
+    scene = lanecast.Scene()
+    scene.add_triangles(FLOOR, [[0, 1, 2]])
+    scene.build()
+    for twin in [pickle.loads(pickle.dumps(scene)), scene]:
+        twin.set_transform(0, moved(*SURVEY))
+        assert_allclose(height_above(twin, SURVEY), 0.1, atol=1e-5)
+
+
+def test_parts_too_far_apart_for_one_origin_raise_a_warning():
+    scene = lanecast.Scene()
+    scene.add_triangles(FLOOR, [[0, 1, 2]])
+    scene.add_triangles(FLOOR + SURVEY, [[0, 1, 2]])
+    with pytest.warns(RuntimeWarning, match="object 1 is so far"):
+        scene.build()
+
+
+def test_distant_poses_keep_their_precision():
+    scene, lidar, place = lanecast.Scene(), lanecast.Lidar([0], 4), SURVEY + [0, 0.1, 0]
+    scene.add_triangles(FLOOR + SURVEY, [[0, 1, 2]])
+    assert_allclose(scene.cast_rays(lidar.rays(place))["t_hit"][0, 3], 0.1, atol=1e-5)
+    box = lanecast.Convex.cuboid([0.5] * 3)
+    boxes = [box.with_pose(SURVEY), box.with_pose(SURVEY + [0, 1.3, 0])]
+    assert_allclose(boxes[0].separation(boxes[1]).depth, -0.3, atol=1e-5)
+    assert_allclose(lanecast.convex_separations(boxes, [[0, 1]])["depth"], -0.3, atol=1e-5)
+    assert_allclose(boxes[0].bounds - np.tile(SURVEY, 2), [-0.5] * 3 + [0.5] * 3, atol=1e-5)
+
+
+def test_an_inverted_matrix_is_taken_as_affine():
+    scene, matrix = cube(), moved(0, 0, 1)
+    matrix[3] = [1e-9, 0, -1e-9, 1 - 1e-7]
+    scene.set_transform(0, matrix)
+    assert scene.cast_rays(UP)["t_hit"] == 3

@@ -121,7 +121,7 @@ def test_visibility_sums_the_unblocked_directions():
 
 def test_a_spawned_ray_leaves_its_surface():
     scene, ray = cube(), [0.25, 0.5, 0, 0, 0, 1]
-    assert scene.cast_rays(ray, tnear=scene.spawn(ray[:3], ray[3:]))["t_hit"] == 1
+    assert scene.cast_rays(ray, tnear=scene.spawn_tnear(ray[:3], ray[3:]))["t_hit"] == 1
 
 
 def test_a_camera_sees_a_facing_wall_at_one_depth():

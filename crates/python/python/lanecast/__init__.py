@@ -8,7 +8,7 @@ Start with `Scene`, or `load` a mesh file. Names and conventions follow Open3D's
 from . import planar
 from ._arrays import INVALID_ID
 from ._broad import INSIDE, INTERSECTING, OUTSIDE, BroadPhase, Frustum, cull, overlapping_pairs
-from ._convex import Contact, Convex, convex_contacts, convex_overlaps
+from ._convex import Convex, Separation, convex_overlaps, convex_separations
 from ._files import load, read_meshes
 from ._native import VERSION as __version__
 from ._poses import look_at
@@ -23,14 +23,14 @@ __all__ = [
     "OUTSIDE",
     "BroadPhase",
     "Camera",
-    "Contact",
     "Convex",
     "Frustum",
     "Lidar",
     "Scene",
+    "Separation",
     "__version__",
-    "convex_contacts",
     "convex_overlaps",
+    "convex_separations",
     "cull",
     "load",
     "look_at",

@@ -1,5 +1,7 @@
 """Turning what callers have into the flat, contiguous arrays that the native half takes."""
 
+from __future__ import annotations
+
 import operator
 import os
 import time

@@ -4,6 +4,8 @@ Volumes are (n, 6) boxes, as the lowest corner and then the highest, or (n, 4) s
 centre and then the radius.
 """
 
+from __future__ import annotations
+
 import math
 import operator
 import threading
@@ -95,7 +97,7 @@ class Frustum:
         far: float = math.inf,
         *,
         exact: bool = False,
-    ) -> "Frustum":
+    ) -> Frustum:
         """The view from a pose such as `look_at` gives, with a vertical field of view."""
         row, lens = one_pose(pose), (fov_degrees, aspect, near, far)
         return cls.__new__(cls)._start(
@@ -112,7 +114,7 @@ class Frustum:
         far: float = math.inf,
         *,
         exact: bool = False,
-    ) -> "Frustum":
+    ) -> Frustum:
         """The parallel view from a pose."""
         row, lens = one_pose(pose), ((width, height), near, far)
         return cls.__new__(cls)._start(
@@ -120,7 +122,7 @@ class Frustum:
         )
 
     @classmethod
-    def from_matrix(cls, matrix: ArrayLike, depth: str, *, exact: bool = False) -> "Frustum":
+    def from_matrix(cls, matrix: ArrayLike, depth: str, *, exact: bool = False) -> Frustum:
         """The view of a 4×4 view-projection matrix that acts on column vectors.
 
         `depth` is "minus_one_to_one" (OpenGL), "zero_to_one" (Direct3D, wgpu) or "one_to_zero".
@@ -140,7 +142,7 @@ class Frustum:
         """`OUTSIDE`, `INTERSECTING` or `INSIDE` for each volume."""
         return _cull([self], volumes, True, nthreads)[0]
 
-    def _start(self, make: Callable[[Array], _native.Frustum], exact: bool) -> "Frustum":
+    def _start(self, make: Callable[[Array], _native.Frustum], exact: bool) -> Frustum:
         self._make, self._exact = make, exact
         make(ZERO)
         return self

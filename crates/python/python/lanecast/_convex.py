@@ -1,18 +1,31 @@
 """Convex shapes, and the separating axis test."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, contiguous, fixed, table, threads, unsigned
+from ._arrays import (
+    Array,
+    contiguous,
+    fixed,
+    origin_for,
+    recentred,
+    restored,
+    table,
+    threads,
+    unsigned,
+)
 from ._poses import native_pose, one_pose, pose_rows
 
 
-class Contact(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Separation:
     """The axis on which two shapes overlap least, or one that parts them."""
 
     depth: float
@@ -24,8 +37,11 @@ class Contact(NamedTuple):
 class Convex:
     """A convex polyhedron from (n, 3) vertices and faces, which are polygons wound either way.
 
-    An open or non-convex one raises a `ValueError` that says where. Coordinates are f32.
+    An open or non-convex one raises a `ValueError` that says where. Vertices are f32, and f64
+    poses far from zero are recentred.
     """
+
+    _pose: Array = np.array([0.0, 0, 0, 0, 0, 0, 1])
 
     def __init__(self, vertices: ArrayLike, faces: Iterable[ArrayLike]) -> None:
         polygons = [unsigned("faces", face) for face in faces]
@@ -35,37 +51,45 @@ class Convex:
         self._native = _native.Convex(corners, [polygon.tolist() for polygon in polygons])
 
     @classmethod
-    def cuboid(cls, half_extents: ArrayLike) -> "Convex":
+    def cuboid(cls, half_extents: ArrayLike) -> Convex:
         """A box about the origin."""
         shape = cls.__new__(cls)
         shape._native = _native.Convex.cuboid(fixed("half_extents", half_extents, 3).tolist())
         return shape
 
     @classmethod
-    def triangle(cls, vertices: ArrayLike) -> "Convex":
+    def triangle(cls, vertices: ArrayLike) -> Convex:
         """A triangle from its (3, 3) vertices."""
         return cls(fixed("vertices", vertices, 3, 3), [[0, 1, 2], [2, 1, 0]])
 
-    def with_pose(self, pose: ArrayLike) -> "Convex":
+    def with_pose(self, pose: ArrayLike) -> Convex:
         """The same shape at a rigid 4×4 matrix, a position, or a position and a quaternion."""
         shape = copy.copy(self)
-        shape._native = self._native.with_pose(native_pose(one_pose(pose)))
+        shape._pose = one_pose(pose)
+        shape._native = self._native.with_pose(native_pose(shape._pose))
         return shape
 
     @property
     def bounds(self) -> Array:
         """The corners of its box, rounded outwards, as a (6,) row for `overlapping_pairs`."""
-        return np.array(self._native.bounds(), np.float32)
+        origin = origin_for(self._pose[:3])
+        corners = np.array(self._about(origin).bounds(), np.float32).reshape(2, 3)
+        return restored(corners, origin).ravel()
 
-    def separation(self, other: "Convex") -> Contact:
+    def separation(self, other: Convex) -> Separation:
         """The least penetration, or with a negative depth, a separating axis."""
-        depth, normal = self._native.separation(_natives([other])[0])
-        return Contact(depth, np.array(normal, np.float32))
+        _natives([other])
+        origin = origin_for(self._pose[:3], other._pose[:3])
+        depth, normal = self._about(origin).separation(other._about(origin))
+        return Separation(depth, np.array(normal, np.float32))
 
-    def contact(self, other: "Convex") -> Contact | None:
+    def contact(self, other: Convex) -> Separation | None:
         """The depth and direction of least penetration, or None. Touching counts."""
         separation = self.separation(other)
         return separation if separation.depth >= 0 else None
+
+    def _about(self, origin: Array) -> _native.Convex:
+        return self._native.with_pose(native_pose(self._pose, origin))
 
 
 def _natives(shapes: Sequence[Convex]) -> list[_native.Convex]:
@@ -76,12 +100,19 @@ def _natives(shapes: Sequence[Convex]) -> list[_native.Convex]:
 
 def _arguments(
     shapes: Sequence[Convex], pairs: ArrayLike, poses: ArrayLike | None, nthreads: int
-) -> tuple[list[_native.Convex], Array | None, Array, int]:
-    rows = None if poses is None else contiguous(pose_rows("poses", poses))
-    return _natives(shapes), rows, unsigned("pairs", pairs, 2), threads(nthreads)
+) -> tuple[list[_native.Convex], Array, Array, int]:
+    natives = _natives(shapes)
+    own = np.array([shape._pose for shape in shapes]).reshape(-1, 7) if poses is None else poses
+    rows = pose_rows("poses", own)
+    return (
+        natives,
+        recentred(rows, origin_for(rows[..., :3])),
+        unsigned("pairs", pairs, 2),
+        threads(nthreads),
+    )
 
 
-def convex_contacts(
+def convex_separations(
     shapes: Sequence[Convex], pairs: ArrayLike, *, poses: ArrayLike | None = None, nthreads: int = 0
 ) -> dict[str, Array]:
     """The `depth` and `normal` of `Convex.separation` for each of (n, 2) pairs of indices.
@@ -95,5 +126,5 @@ def convex_contacts(
 def convex_overlaps(
     shapes: Sequence[Convex], pairs: ArrayLike, *, poses: ArrayLike | None = None, nthreads: int = 0
 ) -> Array:
-    """Whether each pair touches. For boxes it is several times faster than `convex_contacts`."""
+    """Whether each pair touches. For boxes it is several times faster than `convex_separations`."""
     return _native.convex_overlaps(*_arguments(shapes, pairs, poses, nthreads))

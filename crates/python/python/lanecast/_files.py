@@ -7,23 +7,25 @@ import numpy as np
 
 from . import _native
 from ._arrays import Array, origin_for
-from ._objects import Geometry, Object, checked_matrix
+from ._geometry import Geometry, Object, checked_matrix
 from ._scene import Scene
 
 
 def read_meshes(path: str | os.PathLike[str]) -> list[dict[str, Array]]:
     """Reads an OBJ, PLY, STL, OFF, glTF or GLB file, with an entry for each placed mesh.
 
-    Each has `vertices`, `faces`, `face_ids` (for each triangle, the file's polygon) and its 4×4
+    Each has `vertices`, `faces`, `polygon_ids` (for each triangle, the file's polygon) and its 4×4
     `transform`. Placements of one mesh share their arrays. Vertices are f32, unless they lie far
     from zero and the file holds more digits. A broken file raises `ValueError`.
     """
     arrays, placements = _native.load(os.fspath(path))
     meshes = []
-    for rounded, precise, faces, face_ids in arrays:
+    for rounded, precise, faces, polygon_ids in arrays:
         is_far = origin_for(precise.reshape(-1, 3)).any() and not np.array_equal(rounded, precise)
         vertices = (precise if is_far else rounded).reshape(-1, 3)
-        meshes.append({"vertices": vertices, "faces": faces.reshape(-1, 3), "face_ids": face_ids})
+        meshes.append(
+            {"vertices": vertices, "faces": faces.reshape(-1, 3), "polygon_ids": polygon_ids}
+        )
     return [{**meshes[mesh], "transform": np.array(columns).T} for mesh, columns in placements]
 
 

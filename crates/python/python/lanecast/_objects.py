@@ -1,10 +1,13 @@
 """A scene's objects: adding and changing them, and building when a query comes."""
 
+from __future__ import annotations
+
 import operator
 import os
 import threading
+import warnings
 import weakref
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,92 +15,36 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import (
-    EVERY_BIT,
     ZERO,
     Array,
     bits,
-    contiguous,
     fixed,
     origin_for,
-    planes_about,
     recentred,
     restored,
     table,
     threads,
     unsigned,
 )
+from ._geometry import (
+    NO_FACES,
+    WIDTHS,
+    Geometry,
+    Object,
+    checked_matrix,
+    corners_of,
+    make_geometry,
+    make_planes,
+    origin_among,
+    origin_of_feet,
+    points_of,
+    without_models,
+)
 
-WIDTHS = {"triangles": 3, "spheres": 4, "boxes": 6, "planes": 4}
-NO_FACES = np.empty((0, 3), np.uint32)
 # Far geometry this close to an origin that is in use shares it, and so shares one tree.
 NEARBY = 4096.0
 
-
-@dataclass(frozen=True, eq=False)
-class Geometry:
-    """Primitives, in f32 about an origin of their own."""
-
-    kind: str
-    native: _native.Geometry
-    origin: Array
-    # The corners around its points in the caller's frame; none for planes.
-    corners: Array
-    # The rows of f64 planes, which have no place of their own and are recentred on the scene's.
-    terms: Array | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Object:
-    """A geometry, placed in the caller's frame."""
-
-    geometry: Geometry
-    matrix: Array = field(default_factory=lambda: np.eye(4))
-    mask: int = EVERY_BIT
-
-
-def make_geometry(kind: str, numbers: Array, faces: Array, origin: Array) -> Geometry:
-    """From f32 numbers that are already about `origin`."""
-    native = _native.Geometry(kind, numbers, faces)
-    return Geometry(kind, native, origin, _corners(kind, numbers) + origin)
-
-
-def make_planes(terms: Array, origin: Array) -> Geometry:
-    """From f64 rows in the caller's frame."""
-    numbers = contiguous(planes_about(terms, origin))
-    return replace(make_geometry("planes", numbers, NO_FACES, origin), terms=terms)
-
-
-def _origin_of_feet(terms: Array) -> Array:
-    normals = terms[:, :3]
-    with np.errstate(all="ignore"):
-        return origin_for(normals * (-terms[:, 3] / (normals**2).sum(axis=1))[:, None])
-
-
-def _points(kind: str, numbers: Array) -> Array:
-    return (
-        numbers.reshape(-1, 3)
-        if kind == "boxes"
-        else numbers[: 0 if kind == "planes" else None, :3]
-    )
-
-
-def _corners(kind: str, numbers: Array) -> Array:
-    points = _points(kind, numbers)
-    if not len(points):
-        return np.empty((0, 3))
-    ends = [(points[:, i].min(), points[:, i].max()) for i in range(3)]
-    return np.array(np.meshgrid(*ends), np.float64).reshape(3, -1).T
-
-
-def checked_matrix(transform: ArrayLike) -> Array:
-    """A copy of an invertible affine matrix."""
-    # Adding zero turns -0.0 into 0.0, so that equal matrices give equal bits.
-    matrix = fixed("transform", transform, 4, 4) + 0.0
-    _native.check_transform(contiguous(matrix.T).tolist())
-    return matrix
-
-
-_every_scene: "weakref.WeakSet[Objects]" = weakref.WeakSet()
+_every_scene: weakref.WeakSet[Objects] = weakref.WeakSet()
 
 
 def _unlock_after_fork() -> None:
@@ -128,6 +75,7 @@ class Objects:
         self._origin = None if origin is None else fixed("origin", origin, 3)
         if self._origin is not None and not np.isfinite(self._origin).all():
             raise ValueError(f"the origin {self._origin.tolist()} is not finite")
+        self._is_origin_given = origin is not None
         self._shared_origin = ZERO if self._origin is None else self._origin
         self._objects: list[Object | None] = []
         self._lock = threading.Lock()
@@ -181,7 +129,7 @@ class Objects:
             self._hand_over()
             native = self._builder.set_vertices(geometry_id, numbers)
             geometry = Geometry(
-                "triangles", native, origin, _corners("triangles", numbers) + origin
+                "triangles", native, origin, corners_of("triangles", numbers) + origin
             )
             self._objects[geometry_id], self._built = replace(old, geometry=geometry), None
 
@@ -202,7 +150,7 @@ class Objects:
     def origin(self) -> Array:
         """What is taken from positions before they are rounded to f32.
 
-        Unless it was given, it is chosen at the first query, and is zero for data near zero.
+        Unless it was given, it is zero for data near zero, and follows data that moves far away.
         """
         with self._lock:
             return self._settle_origin().copy()
@@ -225,10 +173,10 @@ class Objects:
 
     def _geometry(self, kind: str, numbers: Array, faces: Array) -> Geometry:
         if kind == "planes" and numbers.dtype != np.float32:
-            return make_planes(numbers.copy(), _origin_of_feet(numbers))
+            return make_planes(numbers.copy(), origin_of_feet(numbers))
         origin = ZERO
         if numbers.dtype != np.float32:
-            origin = origin_for(_points(kind, numbers))
+            origin = origin_for(points_of(kind, numbers))
         if origin.any() and self._shared_origin.any() and self._is_nearby(origin):
             origin = self._shared_origin
         geometry = make_geometry(kind, recentred(numbers, origin, WIDTHS[kind] // 3), faces, origin)
@@ -262,21 +210,29 @@ class Objects:
             self._built = None
 
     def _settle_origin(self) -> Array:
-        """f32 data that has not been moved is taken exactly as it is, however far it lies."""
-        if self._origin is None:
-            placed = [e for e in self._objects if e is not None and len(e.geometry.corners)]
-            if not placed:
-                # Planes alone settle nothing, as they do not say where the rest will be.
-                return next((e.geometry.origin for e in self._objects if e is not None), ZERO)
-            self._origin = ZERO
-            if any(e.geometry.origin.any() or e.matrix[:3, 3].any() for e in placed):
-                corners = [
-                    e.geometry.corners @ e.matrix[:3, :3].T + e.matrix[:3, 3] for e in placed
-                ]
-                origin = origin_for(np.concatenate(corners))
-                is_shared = origin.any() and self._shared_origin.any() and self._is_nearby(origin)
-                self._origin = self._shared_origin if is_shared else origin
+        """The origin stays from one build to the next, unless a change would be blurred by it."""
+        old = self._origin
+        if old is not None and (self._is_origin_given or not self._blurred(old)):
+            return old
+        placed = [e for e in self._objects if e is not None and len(e.geometry.corners)]
+        if not placed:
+            # Planes alone settle nothing, as they do not say where the rest will be.
+            return next((e.geometry.origin for e in self._objects if e is not None), ZERO)
+        origin = origin_among(placed)
+        is_shared = origin.any() and self._shared_origin.any() and self._is_nearby(origin)
+        self._origin = self._shared_origin if is_shared else origin
+        if old is not None and not np.array_equal(old, self._origin):
+            self._start_again()
         return self._origin
+
+    def _blurred(self, origin: Array) -> list[int]:
+        """The ids of the new and changed objects that are too far from an origin."""
+        changed = [*self._moved, *range(self._handed_over, len(self._objects))]
+        ids = [i for i in changed if (e := self._objects[i]) is not None and e.is_blurred(origin)]
+        if ids:
+            kept = set(without_models([e for e in self._objects if e is not None]))
+            ids = [i for i in ids if self._objects[i] in kept]
+        return ids
 
     def _hand_over(self) -> None:
         try:
@@ -308,13 +264,20 @@ class Objects:
         """The current native scene, which never changes, and its origin."""
         with self._lock:
             if self._built is None:
-                self._hand_over()
                 origin = self._settle_origin()
+                if blurred := self._blurred(origin):
+                    warnings.warn(
+                        f"object {min(blurred)} is so far from the scene's origin "
+                        f"{origin.tolist()} that f32 blurs it; give distant parts their own scenes",
+                        RuntimeWarning,
+                        stacklevel=3,
+                    )
+                self._hand_over()
                 self._recentre_planes(origin)
                 for index in self._moved:
                     if (entry := self._objects[index]) is not None:
                         matrix = entry.matrix.copy()
-                        matrix[:3, 3] += matrix[:3, :3] @ entry.geometry.origin - origin
+                        matrix[:3, 3] = entry.offset(origin)
                         self._builder.place(index, matrix.T.tolist(), entry.mask)
                 if self._origin is not None:
                     self._moved.clear()

@@ -1,5 +1,7 @@
 """The half of `Scene` that casts rays."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable
 
@@ -162,7 +164,7 @@ class RayQueries(Objects):
             "primitive_uvs": uvs.reshape(-1, 2),
         }
 
-    def spawn(self, points: ArrayLike, directions: ArrayLike) -> Array:
+    def spawn_tnear(self, points: ArrayLike, directions: ArrayLike) -> Array:
         """The `tnear` at which each ray from a point on a surface has left that surface.
 
         It needs no epsilon, and works at any scale. The arguments broadcast.

@@ -1,5 +1,7 @@
 """The arguments of a ray query."""
 
+from __future__ import annotations
+
 import math
 import warnings
 from collections.abc import Iterator
@@ -27,6 +29,8 @@ class Rays:
         (rays, origins, directions), (tnear, tfar, mask, nthreads) = given, options
         if (rays is None) == (origins is None) or (origins is None) != (directions is None):
             raise TypeError("give either rays, or both origins and directions")
+        if np.ndim(nthreads):
+            raise TypeError("give two arrays by name, as origins=... and directions=...")
         self._threads = _arrays.threads(nthreads)
         parts: dict[str, Array] = {}
         if rays is not None:

@@ -1,5 +1,7 @@
 """`Scene`, and its queries at points."""
 
+from __future__ import annotations
+
 import math
 from typing import Any
 
@@ -111,7 +113,7 @@ class Scene(RayQueries):
         normals: ArrayLike | None = None,
         weights: ArrayLike | None = None,
         by_cosine: bool = False,
-        tfar: float = math.inf,
+        tfar: float | None = None,
         mask: int = EVERY_BIT,
         nthreads: int = 0,
     ) -> Array:
@@ -133,7 +135,7 @@ class Scene(RayQueries):
             check_finite("normal", sides)
             if not (has_length := sides.any(axis=1)).all():
                 raise ValueError(f"normal {has_length.argmin()}: it is zero")
-        options = (by_cosine, tfar, bits(mask), threads(nthreads))
+        options = (by_cosine, math.inf if tfar is None else tfar, bits(mask), threads(nthreads))
         parts = [
             _native.visibility(
                 scene, (flat[p], None if sides is None else sides[p]), (views, shares), options

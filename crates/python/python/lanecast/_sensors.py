@@ -1,5 +1,7 @@
 """Cameras and lidars, which make their own rays."""
 
+from __future__ import annotations
+
 import math
 import operator
 from typing import Any
@@ -8,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, contiguous, real
+from ._arrays import Array, contiguous, origin_for, real
 from ._poses import pose_rows
 
 
@@ -18,7 +20,7 @@ class Sensor:
     shape: tuple[int, int]
     """The rows and columns of one frame."""
 
-    def __init__(self, model: str, shape: tuple[int, int], *arguments: Any) -> None:
+    def _start(self, model: str, shape: tuple[int, int], *arguments: Any) -> None:
         if not all(0 < operator.index(side) <= 1 << 20 for side in shape):
             raise ValueError(f"a sensor has 1 to {1 << 20} rows and columns, not {shape}")
         self.shape = shape
@@ -29,29 +31,41 @@ class Sensor:
         return (self._model, self.shape, *self._arguments)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        Sensor.__init__(self, *state)
+        self._start(*state)
 
     def rays(self, poses: ArrayLike) -> Array:
-        """The f32 rays from each pose, of the shape (..., rows, columns, 8).
+        """The rays from each pose, of the shape (..., rows, columns, 8): f32, or if far away, f64.
 
         A pose is a 4×4 matrix, a position, or a position and then a quaternion x, y, z, w.
         """
         array = pose_rows("poses", poses)
-        return self._native.rays(contiguous(array)).reshape(*array.shape[:-1], *self.shape, 8)
+        positions, shape = array[..., :3], (*array.shape[:-1], *self.shape, 8)
+        if not origin_for(positions).any() or np.array_equal(positions, contiguous(positions)):
+            return self._native.rays(contiguous(array)).reshape(shape)
+        rays = self._native.rays(contiguous(array * [0, 0, 0, 1, 1, 1, 1])).astype(np.float64)
+        rays.reshape(shape)[..., :3] += positions[..., None, None, :]
+        return rays.reshape(shape)
 
 
 class Camera(Sensor):
     """A camera with square pixels. It looks along its own -z, with +y up and row 0 on top."""
 
-    @classmethod
-    def pinhole(cls, fov_degrees: float, width: int, height: int) -> "Camera":
-        """A perspective camera with a vertical field of view."""
-        return cls("pinhole", (height, width), fov_degrees, (width, height))
+    def __init__(self, *arguments: object) -> None:
+        raise TypeError("make a Camera with Camera.pinhole or Camera.orthographic")
 
     @classmethod
-    def orthographic(cls, view_height: float, width: int, height: int) -> "Camera":
+    def pinhole(cls, fov_degrees: float, width: int, height: int) -> Camera:
+        """A perspective camera with a vertical field of view."""
+        camera = cls.__new__(cls)
+        camera._start("pinhole", (height, width), fov_degrees, (width, height))
+        return camera
+
+    @classmethod
+    def orthographic(cls, view_height: float, width: int, height: int) -> Camera:
         """A camera with parallel rays, whose view is `view_height` tall in the scene."""
-        return cls("orthographic", (height, width), view_height, (width, height))
+        camera = cls.__new__(cls)
+        camera._start("orthographic", (height, width), view_height, (width, height))
+        return camera
 
 
 class Lidar(Sensor):
@@ -65,4 +79,4 @@ class Lidar(Sensor):
         max_range: float = math.inf,
     ) -> None:
         beams = np.ravel(real("elevations_degrees", elevations_degrees)).tolist()
-        super().__init__("lidar", (len(beams), columns), beams, columns, min_range, max_range)
+        self._start("lidar", (len(beams), columns), beams, columns, min_range, max_range)

@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 
 from ._arrays import bits, contiguous, fixed, table
-from ._objects import WIDTHS, Geometry, Object, Objects, checked_matrix, make_geometry
+from ._geometry import WIDTHS, Geometry, Object, checked_matrix, make_geometry
+from ._objects import Objects
 
 VERSION = 1
 
@@ -46,6 +47,7 @@ def save(scene: Objects) -> dict[str, Any]:
         {
             "quality": scene._quality,
             "origin": None if origin is None else origin.tolist(),
+            "is_origin_given": scene._is_origin_given,
             "shared_origin": scene._shared_origin.tolist(),
             "geometries": [
                 [g.kind, g.origin.tolist(), None if g.terms is None else g.terms.tolist()]
@@ -78,6 +80,7 @@ def restore(scene: Objects, state: Any) -> None:
 
 def _restore_1(scene: Objects, header: dict[str, Any], arrays: list[bytes]) -> None:
     Objects.__init__(scene, quality=header["quality"], origin=header["origin"])
+    scene._is_origin_given = bool(header["is_origin_given"])
     scene._shared_origin = fixed("shared_origin", header["shared_origin"], 3)
     geometries = []
     for i, (kind, origin, terms) in enumerate(header["geometries"]):

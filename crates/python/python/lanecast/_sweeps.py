@@ -1,5 +1,7 @@
 """Moving spheres."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
 import numpy as np

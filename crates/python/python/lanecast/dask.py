@@ -1,6 +1,7 @@
 """Ray, visibility and distance queries over Dask arrays. It needs the extra `lanecast[dask]`."""
 
-import math
+from __future__ import annotations
+
 import operator
 import pickle
 import threading
@@ -126,7 +127,7 @@ class DaskScene:
         if client is not None and client.status == "running":
             client.unregister_worker_plugin(self._name)
 
-    def __enter__(self) -> "DaskScene":
+    def __enter__(self) -> DaskScene:
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -184,7 +185,7 @@ class DaskScene:
         normals: ArrayLike | None = None,
         weights: ArrayLike | None = None,
         by_cosine: bool = False,
-        tfar: float = math.inf,
+        tfar: float | None = None,
         mask: int = EVERY_BIT,
     ) -> da.Array:
         """`Scene.visibility`. Every task gets all the `directions` and `weights`."""

@@ -1,5 +1,7 @@
 """Queries in two dimensions, with x to the right and y up. Coordinates are f32."""
 
+from __future__ import annotations
+
 import operator
 
 import numpy as np
@@ -80,14 +82,14 @@ class Perimeter:
         *,
         equal_time: bool = False,
         period: float = 1.0,
-    ) -> "Perimeter":
+    ) -> Perimeter:
         """A rectangle, counter-clockwise from (x, y)."""
         return cls._of(_native.Perimeter.rectangle(x, y, width, height).timed(equal_time, period))
 
     @classmethod
     def regular(
-        cls, sides: int, radius: float = 1.0, center: ArrayLike = (0, 0), *, period: float = 1.0
-    ) -> "Perimeter":
+        cls, sides: int, center: ArrayLike = (0, 0), radius: float = 1.0, *, period: float = 1.0
+    ) -> Perimeter:
         """A regular polygon, counter-clockwise from the vertex along +x from its centre."""
         if not 3 <= operator.index(sides) <= 1 << 24:
             raise ValueError(f"a regular polygon has 3 to {1 << 24} sides, not {sides}")
@@ -115,7 +117,7 @@ class Perimeter:
         return self._native.times_of(array, threads(nthreads)).reshape(array.shape[:-1])
 
     @classmethod
-    def _of(cls, native: _native.Perimeter) -> "Perimeter":
+    def _of(cls, native: _native.Perimeter) -> Perimeter:
         perimeter = cls.__new__(cls)
         perimeter._native = native
         return perimeter

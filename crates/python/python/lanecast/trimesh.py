@@ -1,5 +1,7 @@
 """A ray back end for trimesh: `mesh.ray = RayMeshIntersector(mesh)`. It imports no trimesh."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
