@@ -21,7 +21,7 @@ pub fn mesh(name: &str, bytes: &[u8]) {
         assert!(mesh.vertices().as_flattened().iter().all(|x| x.is_finite()));
         assert!(mesh.triangles().as_flattened().iter().all(|&index| (index as usize) < count));
         assert!(mesh.precise_vertices().map(|v| v.map(|x| x as f32)).eq(mesh.vertices().to_vec()));
-        assert!((0..mesh.triangles().len() as u32).map(|t| mesh.face_of(t).unwrap()).is_sorted());
+        assert!((0..mesh.triangles().len() as u32).map(|t| mesh.polygon_of(t).unwrap()).is_sorted());
     }
 }
 

@@ -125,3 +125,16 @@ fn ellipsoids_cannot_be_measured() {
     scene.inside(&[[2.0, 0.0, 0.0], [0.0, 2.0, 0.0]]).collect(&mut inside).unwrap();
     assert_eq!(inside, [true, false]);
 }
+
+#[test]
+fn matrix_that_was_inverted_in_f32_is_affine() {
+    let mut dice = Dice::plain(4);
+    for _ in 0..1000 {
+        let [scale, turn, position] = [(); 3].map(|()| vector(&mut dice).as_vec3());
+        let turn = glam::Quat::from_scaled_axis(3.0 * turn);
+        let matrix = glam::Mat4::from_scale_rotation_translation(scale + 1.5, turn, 1e3 * position);
+        assert!(Transform::from_matrix(matrix.inverse().to_cols_array_2d()).is_ok());
+    }
+    let transposed = glam::Mat4::from_translation(glam::Vec3::splat(1e-9)).transpose();
+    assert!(Transform::from_matrix(transposed.to_cols_array_2d()).is_err());
+}

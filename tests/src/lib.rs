@@ -22,3 +22,7 @@ pub const QUALITIES: [lanecast::Quality; 3] =
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct Embedding;

@@ -27,7 +27,7 @@ pub fn open_table<const N: usize>(path: &Path, layout: Layout<N>) -> Result<Tabl
 pub fn create_table(path: &Path, columns: &[(&str, ValueType)]) -> Result<TableWriter> {
     Ok(match is_standard(path) {
         true => TableWriter::new(io::stdout(), "standard output", columns)?,
-        false => TableWriter::create(path, columns)?,
+        false => TableWriter::create(table_name(path)?, columns)?,
     })
 }
 
@@ -35,8 +35,21 @@ pub fn create_table(path: &Path, columns: &[(&str, ValueType)]) -> Result<TableW
 pub fn create_indices(path: &Path, names: &[&str]) -> Result<TableWriter> {
     match is_standard(path) {
         true => create_table(path, &Vec::from_iter(names.iter().map(|&n| (n, ValueType::U32)))),
-        false => Ok(TableWriter::create_plain(path, names, ValueType::U32)?),
+        false => Ok(TableWriter::create_plain(table_name(path)?, names, ValueType::U32)?),
     }
+}
+
+/// Refuses a name that promises another format than the CSV that it would get.
+fn table_name(path: &Path) -> Result<&Path, Usage> {
+    const OTHERS: [&str; 10] =
+        ["npz", "ply", "png", "json", "parquet", "xlsx", "h5", "las", "gz", "zip"];
+    if path
+        .extension()
+        .is_some_and(|own| OTHERS.iter().any(|other| own.eq_ignore_ascii_case(other)))
+    {
+        return Err(Usage(format!("{}: tables are written as .csv or .npy", path.display())));
+    }
+    Ok(path)
 }
 
 /// Refuses to replace an input, or to read two tables from standard input.

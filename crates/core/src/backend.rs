@@ -10,7 +10,7 @@ pub enum Backend {
     Auto,
     /// The reference formulas, one ray and one shape at a time.
     Scalar,
-    /// The vector instructions that the program was compiled for: SSE2, NEON or wasm SIMD.
+    /// The vector instructions that the program was compiled for: SSE2 or NEON.
     Portable,
     /// AVX2 with FMA, BMI and POPCNT, detected at run time.
     Avx2,

@@ -73,7 +73,7 @@ fn concave_face_is_covered_exactly_from_any_corner_and_in_either_winding() {
 fn triangles_lead_back_to_their_faces() {
     let mesh = load("a.obj", format!("{VERTICES}v 1 1 0\nf 1 2 3\nf 1 2 4 3\nf 1 2 3")).unwrap();
     assert_eq!(
-        [0, 1, 2, 3, 4].map(|t| mesh.face_of(t)),
+        [0, 1, 2, 3, 4].map(|t| mesh.polygon_of(t)),
         [Some(0), Some(1), Some(1), Some(2), None]
     );
 }

@@ -33,10 +33,17 @@ impl AsRef<convex::Convex> for Inner {
 }
 
 /// The axis on which two convex shapes overlap least, or one that parts them.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Separation {
     depth: f32,
     normal: [f32; 3],
+}
+
+/// Infinitely far apart.
+impl Default for Separation {
+    fn default() -> Self {
+        Self { depth: f32::NEG_INFINITY, normal: [1.0, 0.0, 0.0] }
+    }
 }
 
 impl Separation {

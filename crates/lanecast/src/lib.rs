@@ -27,6 +27,11 @@
 //! - A sphere or box is hit at the first of its entry and exit that lies in range.
 //! - Equal `t` goes to the lowest object id, then the lowest primitive index.
 //! - Invalid geometry is an [`Error`]. An invalid ray misses, and a batch counts it.
+//!
+//! # Stability
+//!
+//! A program that is written against one release works in every later one. Correcting a wrong
+//! result is not a break, so results are the same bits only within one version.
 #![forbid(unsafe_code)]
 
 #[macro_use]

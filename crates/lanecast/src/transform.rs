@@ -20,7 +20,8 @@ impl Transform {
     /// `to_cols_array_2d` and nalgebra's `into` produce.
     ///
     /// # Errors
-    /// A number that is not finite, a bottom row other than `0, 0, 0, 1`, or a singular matrix.
+    /// A number that is not finite, a bottom row other than `0, 0, 0, 1` to within what inverting a
+    /// matrix leaves there, or a singular matrix.
     pub fn from_matrix(columns: impl Into<[[f32; 4]; 4]>) -> Result<Self, Error> {
         let columns: [[f32; 4]; 4] = columns.into();
         let refuse =
@@ -28,7 +29,7 @@ impl Transform {
         let bottom = columns.map(|column| column[3]);
         if let Some(x) = columns.as_flattened().iter().find(|x| !x.is_finite()) {
             return Err(refuse(format!("holds {x}; every number must be finite")));
-        } else if bottom != [0.0, 0.0, 0.0, 1.0] {
+        } else if !is_affine(columns) {
             return Err(refuse(format!(
                 "has the bottom row {bottom:?}, not 0, 0, 0, 1; is it transposed?"
             )));
@@ -45,6 +46,15 @@ impl Transform {
             [x, y, z, f32::from(i == 3)]
         })
     }
+}
+
+/// Inverting an affine matrix as a full one rounds its bottom row. A transposed one has its
+/// translation there, and none in the last column.
+fn is_affine(columns: [[f32; 4]; 4]) -> bool {
+    const ROUNDING: f32 = 1e-5;
+    let [x, y, z, w] = columns.map(|column| column[3]);
+    let most = if columns[3][..3] == [0.0; 3] { 0.0 } else { ROUNDING };
+    (w - 1.0).abs() <= ROUNDING && [x, y, z].iter().all(|x| x.abs() <= most)
 }
 
 impl From<Pose> for Transform {

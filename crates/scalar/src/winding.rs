@@ -11,16 +11,32 @@ use lanecast_core::{Triangle, Vec3};
 #[inline]
 pub fn of_triangle(triangle: &Triangle, point: Vec3<f64>) -> f64 {
     let share = |[sine, cosine]: [f64; 2]| libm::atan2(sine, cosine) / std::f64::consts::TAU;
-    half_angle(triangle, point).map_or(f64::INFINITY, share)
+    // That formula cannot tell a point beside a needle from one on it, but the edges can.
+    let Triangle { a, b, c } = *triangle;
+    let by_edges =
+        |apex| [[a, b], [b, c], [c, a]].iter().map(|&ends| of_edge(ends, point, apex)[0]).sum();
+    half_angle(triangle, point)
+        .map_or_else(|| towards_box(triangle, point).map_or(f64::INFINITY, by_edges), share)
 }
 
 /// Whether a point is on a triangle, to within `f64` rounding.
 #[inline]
 pub fn touches(triangle: &Triangle, point: Vec3<f64>) -> bool {
-    half_angle(triangle, point).is_none()
+    towards_box(triangle, point).is_none() && half_angle(triangle, point).is_none()
 }
 
-/// Multiples of the sine and cosine of half the solid angle; none for a point on the triangle.
+/// An axis that leads from a point towards a triangle's box, unless it is in that box.
+#[inline]
+fn towards_box(Triangle { a, b, c }: &Triangle, point: Vec3<f64>) -> Option<Vec3<f64>> {
+    let point = point.rounded();
+    (0..3).find_map(|axis| {
+        let sign = f32::from(point[axis] < a[axis].min(b[axis]).min(c[axis]))
+            - f32::from(point[axis] > a[axis].max(b[axis]).max(c[axis]));
+        (sign != 0.0).then(|| [0, 1, 2].map(|i| if i == axis { sign } else { 0.0 }).into())
+    })
+}
+
+/// Multiples of the sine and cosine of half the solid angle; none for a point that may be on the triangle.
 #[inline]
 fn half_angle(triangle: &Triangle, point: Vec3<f64>) -> Option<[f64; 2]> {
     let [a, b, c] = [triangle.a, triangle.b, triangle.c].map(|corner| Vec3::from(corner) - point);

@@ -12,6 +12,7 @@ use crate::session::{Session, timed};
 use crate::volumes::VolumeFile;
 
 #[derive(clap::Args)]
+#[command(mut_arg("eye", |eye| eye.required(true)), mut_arg("target", |target| target.required(true)))]
 pub struct Cull {
     #[command(flatten)]
     set: VolumeFile,

@@ -30,7 +30,7 @@ const IDENTITY: Matrix =
 /// assert_eq!(placement.matrix()[3], [0.0, 0.0, 0.0, 1.0]);
 /// let mesh = &model.meshes()[placement.mesh()];
 /// assert_eq!(mesh.triangles(), [[0, 1, 2], [0, 2, 3]]);
-/// assert_eq!(mesh.face_of(1), Some(0));
+/// assert_eq!(mesh.polygon_of(1), Some(0));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -127,7 +127,7 @@ impl Mesh {
 
     /// The file's face, counted from 0, that a triangle is part of. `None` if there is no such
     /// triangle.
-    pub fn face_of(&self, triangle: u32) -> Option<u32> {
+    pub fn polygon_of(&self, triangle: u32) -> Option<u32> {
         self.triangles.get(triangle as usize)?;
         Some(self.faces.get(triangle as usize).copied().unwrap_or(triangle))
     }

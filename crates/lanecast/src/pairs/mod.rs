@@ -203,6 +203,15 @@ impl Pairs {
     }
 }
 
+impl<'a> IntoIterator for &'a Pairs {
+    type Item = &'a [u32; 2];
+    type IntoIter = std::slice::Iter<'a, [u32; 2]>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.pairs.iter()
+    }
+}
+
 impl Clone for Pairs {
     fn clone(&self) -> Self {
         Self { pairs: self.pairs.clone(), ..Self::default() }
