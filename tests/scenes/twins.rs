@@ -1,8 +1,10 @@
 //! Scenes of instances against brute force, bit for bit.
 
-use crate::common::{builder, items, mask, rays};
+use crate::common::{Mesh, builder, items, mask, narrow, rays, transform, vector};
+use glam::{DMat4, DQuat};
 use lanecast::{
-    AllHits, AnyHits, Backend, Columns, Hit, HitCounts, Hits, Ray, Scene, Sweep, scalar,
+    AllHits, AnyHits, Backend, Camera, Columns, Hit, HitCounts, Hits, Pose, Ray, Scene, Sweep,
+    scalar,
 };
 use lanecast_tests::coherent::{Pattern, bundles};
 use lanecast_tests::{QUALITIES, compare::bits, for_all};
@@ -115,5 +117,38 @@ fn sweeps_among_instances_match_brute_force() {
             (0..count).for_each(|i| assert_eq!(found[i], expected[i], "{backend} {:?}", sweeps[i]));
         }
         assert_eq!(scene.sweep(sweeps[0]).unwrap(), expected[0]);
+    });
+}
+
+#[test]
+fn cameras_and_loose_rays_in_a_dense_crowd_match_brute_force() {
+    for_all(4, |dice| {
+        let (ball, mut builder) = (Mesh::icosphere(1).geometry(), Scene::builder());
+        for _ in 0..150 {
+            let turn = DQuat::from_scaled_axis(vector(dice) * 3.0);
+            let map = DMat4::from_scale_rotation_translation(
+                vector(dice) + 1.1,
+                turn,
+                vector(dice) * 6.0,
+            );
+            // Every other one has a twin in the same place, to tie with.
+            for _ in 0..1 + dice.below(2) {
+                builder.add_instance(&ball, transform(map));
+            }
+        }
+        let pose = Pose::look_at(narrow(vector(dice) * 20.0), [0.0; 3], [0.0, 1.0, 0.0]).unwrap();
+        let mut rays: Vec<_> = Camera::pinhole(pose, 8.0, [32, 24]).unwrap().rays().collect();
+        rays.extend(Camera::orthographic(pose, 2.0, [32, 8]).unwrap().rays());
+        rays.extend((0..256).map(|_| Ray::new(narrow(vector(dice) * 6.0), narrow(vector(dice)))));
+        let masks = vec![1; rays.len()];
+        let expected = brute_force(&builder.build().unwrap(), &rays, &masks);
+        for backend in Backend::available() {
+            check(
+                &builder.clone().backend(backend).build().unwrap(),
+                (&rays, &masks),
+                &expected,
+                1,
+            );
+        }
     });
 }

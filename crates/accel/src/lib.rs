@@ -8,6 +8,7 @@ pub mod broad;
 mod build;
 pub mod cast;
 pub mod measure;
+mod mesh;
 mod objects;
 #[allow(unsafe_code)]
 mod pages;
@@ -16,5 +17,6 @@ mod tree;
 pub mod winding;
 
 pub use aabb::{EMPTY, union};
+pub use mesh::Mesh;
 pub use objects::{MAX_PRIMITIVES, Objects};
 pub use tree::Tree;

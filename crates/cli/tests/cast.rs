@@ -124,7 +124,7 @@ fn bad_usage_has_status_2() {
         "cast square.obj",
         "cast --spheres - --rays -",
         "cast square.obj --rays rays.csv --out ./rays.csv",
-"cast square.obj --rays rays.csv --out hits.NPZ",
+        "cast square.obj --rays rays.csv --out hits.NPZ",
     ] {
         assert_eq!(folder.run(arguments, 2).stdout, "");
     }

@@ -3,7 +3,7 @@
 use crate::exact::{Sum, power_of_two};
 use crate::nearest::{Ball, Block, Body, Corners, Flat, Nearest};
 use crate::sweep::{Motion, Obstacle};
-use lanecast_core::{Aabb, Ray, Vec3};
+use lanecast_core::{Ray, Vec3};
 
 /// An invertible affine map from an object's own frame to the scene's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,7 +11,7 @@ pub struct Affine {
     /// The images of x, y and z, and of the origin.
     pub columns: [[f32; 3]; 4],
     /// The rows of the inverse of the linear part.
-    inverse: [Vec3<f64>; 3],
+    pub inverse: [Vec3<f64>; 3],
 }
 
 impl Affine {
@@ -78,14 +78,6 @@ impl Affine {
     pub fn reach(&self, sizes: Vec3<f64>) -> Vec3<f64> {
         let [x, y, z, _] = self.columns.map(|column| Vec3::from(column).abs());
         x * sizes.x + y * sizes.y + z * sizes.z
-    }
-
-    /// The corners of a box around a box's image.
-    #[inline]
-    pub fn bounds(&self, aabb: &Aabb) -> [Vec3<f64>; 2] {
-        let (min, max) = (Vec3::from(aabb.min), Vec3::from(aabb.max));
-        let (center, half) = (self.point((min + max) * 0.5), self.reach((max - min) * 0.5));
-        [center - half, center + half]
     }
 
     /// How much rounding in the object's frame can grow on the way back: Skeel's condition number.

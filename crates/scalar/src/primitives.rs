@@ -54,6 +54,28 @@ impl Primitives {
         Triangle::new(vertices[a as usize], vertices[b as usize], vertices[c as usize])
     }
 
+    /// The greatest distance from a point to any of them but planes.
+    pub fn farthest_from(&self, point: Vec3<f64>) -> f64 {
+        let length = |v: Vec3<f64>| v.dot(v).sqrt();
+        let to = |other: [f32; 3]| Vec3::from(other) - point;
+        match self {
+            Self::Triangles { vertices, faces } => {
+                let corners = faces.as_flattened().iter().map(|&i| to(vertices[i as usize]));
+                corners.map(|v| v.dot(v)).fold(0.0, f64::max).sqrt()
+            }
+            Self::Spheres(all) => all
+                .iter()
+                .map(|own| length(to(own.center)) + f64::from(own.radius))
+                .fold(0.0, f64::max),
+            Self::Boxes(all) => {
+                let far_corner =
+                    |own: &Aabb| (to(own.min) + to(own.max)).abs() + (to(own.max) - to(own.min));
+                all.iter().map(|own| 0.5 * length(far_corner(own))).fold(0.0, f64::max)
+            }
+            Self::Planes(_) => 0.0,
+        }
+    }
+
     /// How many there are.
     #[inline]
     pub fn count(&self) -> usize {

@@ -8,6 +8,7 @@
 #![deny(unsafe_code)]
 
 mod aabb;
+pub mod affine;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx2;

@@ -2,8 +2,10 @@
 
 use crate::kernel::{LARGEST_SIZE, ROUNDOFF, SMALLEST_SIZE, untrusted};
 use crate::{Crossings, Fields, Filtered, Kernel, Lanes, RayLanes, Simd, Vec3Floats, Vec3Lanes};
-use lanecast_core::Triangle;
+use crate::{Floats, LANES, lanes_in};
+use lanecast_core::{Ray, Triangle, Vec3};
 use lanecast_scalar::triangle::determinants;
+use lanecast_scalar::{Surface, exact::TRUSTED};
 
 impl Kernel for Triangle {
     #[inline(always)]
@@ -122,4 +124,27 @@ impl<S: Simd> Terms<S> {
             t_high,
         }
     }
+}
+
+/// Each triangle's unit normal.
+#[inline(always)]
+pub fn normals<S: Simd>(s: S, triangles: &[Triangle; LANES]) -> [[f32; 3]; LANES] {
+    let (mut rows, mut last) = ([s.splat(0.0); LANES], [0.0; LANES]);
+    for (lane, triangle) in triangles.iter().enumerate() {
+        let numbers: &[f32; 9] = bytemuck::cast_ref(triangle);
+        (rows[lane], last[lane]) = (s.load(&numbers.as_chunks().0[0]), numbers[8]);
+    }
+    let [ax, ay, az, bx, by, bz, cx, cy] = S::F::transpose(rows);
+    let a = s.widen3(Vec3::new(ax, ay, az));
+    let (ab, ac) =
+        (s.widen3(Vec3::new(bx, by, bz)) - a, s.widen3(Vec3::new(cx, cy, s.load(&last))) - a);
+    let (normal, zero) = (ab.cross(ac), s.splat(0.0));
+    let unit = normal * (s.splat64(1.0) / normal.dot(normal).sqrt());
+    let (x, y, z) = (s.narrow(unit.x) + zero, s.narrow(unit.y) + zero, s.narrow(unit.z) + zero);
+    let (x, y, z) = (x.to_array(), y.to_array(), z.to_array());
+    let mut normals = std::array::from_fn(|lane| [x[lane], y[lane], z[lane]]);
+    for lane in lanes_in(normal.norm1().lt(s.splat64(TRUSTED) * ab.norm1() * ac.norm1()).bits()) {
+        normals[lane] = triangles[lane].normal(&Ray::new([0.0; 3], [0.0; 3]), true);
+    }
+    normals
 }

@@ -7,23 +7,26 @@
 mod batch;
 mod candidates;
 mod every;
+mod instances;
 mod leaves;
 mod output;
 mod packet;
 mod reference;
 mod rows;
 mod source;
+mod span;
 mod stack;
-mod upcoming;
+mod tiles;
 mod walk;
 mod wavefront;
 
-pub use batch::{Caster, TILE};
+pub use batch::Caster;
+pub use instances::{Crowd, Instance, Upcoming};
 pub(crate) use leaves::Beam;
 pub use output::Output;
 pub use rows::row_length;
-pub use source::{Layout, Source};
-pub use upcoming::Upcoming;
+pub use source::{Layout, Masks, Source};
+pub use tiles::{Part, TILE};
 
 use crate::Tree;
 use lanecast_core::{Found, Ray};

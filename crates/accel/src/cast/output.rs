@@ -1,6 +1,6 @@
 //! Where a batch's results go.
 
-use lanecast_core::Found;
+use lanecast_core::{Found, INVALID_ID};
 use lanecast_simd::{Crossings, Floats, LANES, Simd};
 
 /// Columns with an entry for each ray. One that is not wanted is empty.
@@ -8,7 +8,9 @@ use lanecast_simd::{Crossings, Floats, LANES, Simd};
 pub struct Output<'a> {
     /// The `t` of the closest hit.
     pub t: &'a mut [f32],
-    /// Its primitive's id in the scene.
+    /// Its object. Until that is written, `id` is the primitive's id in its tree.
+    pub object: &'a mut [u32],
+    /// Its primitive.
     pub id: &'a mut [u32],
     /// Its weights.
     pub uv: &'a mut [[f32; 2]],
@@ -29,6 +31,42 @@ impl Output<'_> {
         write(self.id, index, [found.id]);
         write(self.uv, index, [found.crossing.uv]);
         write(self.front, index, [found.crossing.front]);
+    }
+
+    /// Makes every ray a miss.
+    pub fn clear(&mut self) {
+        self.t.fill(f32::INFINITY);
+        self.object.fill(INVALID_ID);
+        self.id.fill(INVALID_ID);
+        self.uv.fill([0.0; 2]);
+        self.front.fill(false);
+        self.hit.fill(false);
+    }
+
+    /// Writes one ray's hit on an object, if that comes before the one that it has.
+    #[inline(always)]
+    pub fn offer<const ANY: bool>(&mut self, index: usize, object: u32, found: &Found) {
+        if ANY
+            || (found.crossing.t, object, found.id)
+                < (self.t[index], self.object[index], self.id[index])
+        {
+            self.set::<ANY>(index, found);
+            write(self.object, index, [object]);
+        }
+    }
+
+    /// For some rays in a row, the `t` past which no hit could change their results.
+    #[inline(always)]
+    pub fn ends<const ANY: bool, const N: usize>(&self, index: usize) -> [f32; N] {
+        let mut ends = [f32::INFINITY; N];
+        if ANY {
+            for (end, &hit) in ends.iter_mut().zip(&self.hit[index..index + N]) {
+                *end = if hit { f32::NEG_INFINITY } else { *end };
+            }
+        } else {
+            ends.copy_from_slice(&self.t[index..index + N]);
+        }
+        ends
     }
 
     /// Writes the closest hits of eight rays in a row.

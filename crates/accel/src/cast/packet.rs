@@ -1,15 +1,15 @@
-//! 64 close rays through the tree together. One slab test on the ranges of their origins and
-//! directions serves them all at a node, as in Boulos, Wald and Shirley, "Geometric and Arithmetic
-//! Culling Methods for Entire Ray Packets" (2006). Each ray is tested only at the leaves.
+//! 64 close rays through the tree together. One slab test serves them all at a node, and each ray is
+//! tested only at the leaves.
 
 use super::candidates::{Candidates, Group, MAX_LEAVES, Place};
+use super::span::Span;
 use super::stack::Stack;
 use super::walk::Octant;
-use super::{Output, Source, TILE};
+use super::{Output, TILE};
 use crate::tree::{Kind, Link, View, with_kind};
 use lanecast_core::Vec3;
 use lanecast_simd::fan::Fan;
-use lanecast_simd::slab::{Reciprocals, Slabs};
+use lanecast_simd::slab::Slabs;
 use lanecast_simd::triangle::Terms;
 use lanecast_simd::{ALL, Floats, Kernel, LANES, Lanes, RayLanes, Simd, Splat, lanes_in};
 use std::hint::select_unpredictable;
@@ -40,7 +40,8 @@ pub(super) struct Packet<S: Simd> {
     mailboxes: [[u32; 2]; MAILBOXES],
     /// A leaf's triangles and groups that passed the first half of the filter.
     pairs: [(Terms<S>, u8, u8); TILE * LANES],
-    work: usize,
+    pub work: usize,
+    has_tested: bool,
     /// Holds a parent's line and a lane in place of a link, as a leaf needs its box.
     stack: Stack,
 }
@@ -55,23 +56,22 @@ impl<S: Simd> Packet<S> {
             mailboxes: [[0; 2]; MAILBOXES],
             pairs: [(Terms::new(zero, zero, zero, zero), 0, 0); TILE * LANES],
             work: 0,
+            has_tested: false,
             stack: Stack::NEW,
         }
     }
 
-    /// Casts the tile that starts at ray `first`.
+    /// Casts a tile, whose rows `rays` gives.
     #[inline(always)]
     pub fn cast<const ANY: bool>(
         &mut self,
         s: S,
         tree: View<'_>,
-        source: &Source<'_>,
-        first: usize,
-        row: usize,
+        rays: impl Fn(usize) -> RayLanes<S>,
     ) -> Outcome {
         let (mut regular, mut signs) = (s.mask(ALL), [0u64; 3]);
         for (y, group) in self.groups.iter_mut().enumerate() {
-            let rays = source.lanes(s, first + y * row);
+            let rays = rays(y);
             regular = regular & rays.regular(s);
             for (signs, lanes) in signs.iter_mut().zip(rays.direction.to_array()) {
                 *signs |= u64::from(lanes.bits()) << (y * LANES);
@@ -82,7 +82,7 @@ impl<S: Simd> Packet<S> {
             return Outcome::GaveUp;
         }
         self.candidates.clear();
-        self.work = 0;
+        (self.work, self.has_tested) = (0, false);
 
         // The slab test needs one sign on each axis, so each octant has a pass of its own.
         let mut waiting = u64::MAX;
@@ -99,6 +99,12 @@ impl<S: Simd> Packet<S> {
             }
         }
         if self.work > DEAR_WORK { Outcome::Dear } else { Outcome::Cheap }
+    }
+
+    /// Whether the last cast may have results other than misses.
+    #[inline(always)]
+    pub fn may_have_hit(&self) -> bool {
+        self.has_tested
     }
 
     /// Writes the results of the last cast.
@@ -121,7 +127,11 @@ impl<S: Simd> Packet<S> {
     fn traverse<const ANY: bool>(&mut self, s: S, tree: View<'_>, signs: u32) -> bool {
         let octant = Octant::new(signs);
         self.mailboxes = [[0; 2]; MAILBOXES];
-        let (mut slabs, fan) = self.enclose(s, signs);
+        let mut span = Span::new(s);
+        for group in &self.groups {
+            span.include(&group.rays, group.idle);
+        }
+        let (mut slabs, fan) = span.enclose(s, signs);
         let mut t_max = self.t_max(s);
         let (mut link, mut top) = (Link::ROOT, 0);
         loop {
@@ -149,41 +159,10 @@ impl<S: Simd> Packet<S> {
                 }
                 self.work += LEAF_WORK;
                 if self.leaf::<ANY>(s, tree, place, octant, fan.as_ref()) {
-                    t_max = self.t_max(s);
+                    (t_max, self.has_tested) = (self.t_max(s), true);
                 }
             };
         }
-    }
-
-    /// One slab test for all the rays that are not idle, and their fan if they share an origin.
-    #[inline(always)]
-    fn enclose(&self, s: S, signs: u32) -> (Slabs<S>, Option<Fan>) {
-        let (mut origins, mut directions) = (Span::new(s), Span::new(s));
-        let mut t_min = s.splat(f32::INFINITY);
-        for Group { rays, idle, .. } in &self.groups {
-            origins.include(rays.origin, *idle);
-            directions.include(rays.direction, *idle);
-            t_min = (rays.t_min | *idle).min(t_min);
-        }
-        let ([origin_low, origin_high], [low, high]) = (origins.ends(), directions.ends());
-        let fan = (origin_low == origin_high).then_some(Fan { origin: origin_low, low, high });
-
-        // Entries are earliest from the foremost origin at the greatest speed; exits, the reverse.
-        let ahead = |axis: usize| signs >> axis & 1 == 0;
-        let foremost = |low: [f32; 3], high: [f32; 3]| {
-            [0, 1, 2].map(|i| if ahead(i) { high[i] } else { low[i] })
-        };
-        let slabs = Slabs {
-            near_origin: s.splat3(foremost(origin_low, origin_high)),
-            far_origin: s.splat3(foremost(origin_high, origin_low)),
-            inverse: Reciprocals {
-                near: Reciprocals::new(s, s.splat3(foremost(low, high))).near,
-                far: Reciprocals::new(s, s.splat3(foremost(high, low))).far,
-            },
-            t_min: s.splat(t_min.least()),
-            t_max: t_min,
-        };
-        (slabs, fan)
     }
 
     /// The farthest that any ray still looks.
@@ -293,32 +272,5 @@ impl<S: Simd> Packet<S> {
             group.offer::<ANY>(s, tree, &filtered, Place { link, visit, lane });
         }
         true
-    }
-}
-
-/// The range of each component of some vectors.
-struct Span<S: Simd> {
-    low: [S::F; 3],
-    high: [S::F; 3],
-}
-
-impl<S: Simd> Span<S> {
-    #[inline(always)]
-    fn new(s: S) -> Self {
-        Self { low: [s.splat(f32::INFINITY); 3], high: [s.splat(f32::NEG_INFINITY); 3] }
-    }
-
-    #[inline(always)]
-    fn include(&mut self, vectors: Vec3<S::F>, except: S::F) {
-        for (axis, lanes) in vectors.to_array().into_iter().enumerate() {
-            self.low[axis] = (lanes | except).min(self.low[axis]);
-            self.high[axis] = (lanes | except).max(self.high[axis]);
-        }
-    }
-
-    #[inline(always)]
-    fn ends(&self) -> [[f32; 3]; 2] {
-        let ([x, y, z], [i, j, k]) = (self.low, self.high);
-        [[x.least(), y.least(), z.least()], [i.greatest(), j.greatest(), k.greatest()]]
     }
 }

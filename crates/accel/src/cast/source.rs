@@ -30,6 +30,26 @@ pub struct Source<'a> {
     pub range: Option<[f32; 2]>,
 }
 
+/// The masks of a batch's rays.
+#[derive(Clone, Copy, Debug)]
+pub enum Masks<'a> {
+    /// One for all.
+    Same(u32),
+    /// One for each.
+    Each(&'a [u32]),
+}
+
+impl Masks<'_> {
+    /// One ray's.
+    #[inline(always)]
+    pub fn get(self, index: usize) -> u32 {
+        match self {
+            Self::Same(mask) => mask,
+            Self::Each(masks) => masks[index],
+        }
+    }
+}
+
 impl Source<'_> {
     /// How many rays there are.
     pub fn count(&self) -> usize {

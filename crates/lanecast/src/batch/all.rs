@@ -98,7 +98,7 @@ impl Batch<'_> {
                 hits.clear();
                 let each = rays.zip(counts).map(|(index, count)| {
                     let ray = self.source.ray(index);
-                    self.scene.every_hit(job.isa, (ray, job.mask(index)), struck);
+                    self.scene.every_hit(job.isa, (ray, job.masks.get(index)), struck);
                     let normal = |struck| {
                         if self.columns.contains(Columns::NORMAL) {
                             self.scene.normal(&ray, struck)
@@ -133,7 +133,7 @@ impl Batch<'_> {
             lanecast_dispatch::run(self.threads, work, Vec::new, |struck, (rays, counts)| {
                 let each = rays.zip(counts).map(|(index, count)| {
                     let ray = self.source.ray(index);
-                    self.scene.every_hit(job.isa, (ray, job.mask(index)), struck);
+                    self.scene.every_hit(job.isa, (ray, job.masks.get(index)), struck);
                     *count = struck.len() as u32;
                     usize::from(!ray.is_valid())
                 });

@@ -1,16 +1,16 @@
 mod all;
-mod rounds;
+mod normals;
 mod worker;
 
 use crate::scene::object::EVERY_BIT;
 use crate::{AnyHits, Backend, Columns, Error, ErrorKind, Hits, HitsMut, Rays, Scene};
 pub use all::{AllHits, HitCounts};
-use lanecast_accel::cast::{Layout, Output, Source, TILE, row_length};
+use lanecast_accel::cast::{Layout, Masks, Output, Source, TILE, row_length};
 use lanecast_core::error;
 use lanecast_dispatch::take;
 use lanecast_simd::Isa;
 use std::ops::Range;
-use worker::{Job, Masks, Part, Worker};
+use worker::{Job, Worker};
 
 /// Fewer rays take less time than it does to wake a thread for them.
 const SMALLEST_PART: usize = 1024;
@@ -108,12 +108,15 @@ impl<'a> Batch<'a> {
             let n = rays.len();
             let (t, id, uv, front) =
                 (take(&mut t, n), take(&mut id, n), take(&mut uv, n), take(&mut front, n));
-            let out = Output { t, id, uv, front, hit: &mut [] };
-            Part { rays, out, object: take(&mut object, n), normal: take(&mut normal, n) }
+            let out = Output { t, object: take(&mut object, n), id, uv, front, hit: &mut [] };
+            (rays, out, take(&mut normal, n))
         });
-        lanecast_dispatch::run(self.threads, parts, Worker::default, |worker, part| {
-            worker.closest(&job, part)
-        })
+        lanecast_dispatch::run(
+            self.threads,
+            parts,
+            Worker::default,
+            |worker, (rays, out, normals)| worker.closest(&job, rays, out, normals),
+        )
     }
 
     /// Finds whether each ray hits anything, and replaces the contents of `hits`. This is faster

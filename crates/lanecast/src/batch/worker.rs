@@ -1,19 +1,12 @@
-//! One part of a batch, on one thread: the shared tree, then the instances, planes and normals.
+//! One part of a batch, on one thread: the shared tree, then the planes, instances and normals.
 
-use super::rounds::Rounds;
+use super::normals::add_normals;
 use crate::scene::object::Struck;
 use crate::{INVALID_ID, Scene};
-use lanecast_accel::cast::{Output, Source};
-use lanecast_core::{Crossing, Found};
-use lanecast_scalar::Primitives;
+use lanecast_accel::cast::{Caster, Masks, Output, Part, Source};
+use lanecast_core::Found;
 use lanecast_simd::Isa;
 use std::ops::Range;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Masks<'a> {
-    Same(u32),
-    Each(&'a [u32]),
-}
 
 /// What all the parts of a batch share.
 pub(crate) struct Job<'a> {
@@ -24,142 +17,123 @@ pub(crate) struct Job<'a> {
     pub row_length: usize,
 }
 
-impl Job<'_> {
-    #[inline]
-    pub fn mask(&self, index: usize) -> u32 {
-        match self.masks {
-            Masks::Same(mask) => mask,
-            Masks::Each(masks) => masks[index],
-        }
-    }
-
-    /// The places in a part of the rays that see nothing, not even the shared tree.
-    fn blind(&self, rays: &Range<usize>) -> impl Iterator<Item = usize> {
-        let (start, count) =
-            (rays.start, if matches!(self.masks, Masks::Same(1..)) { 0 } else { rays.len() });
-        (0..count).filter(move |i| self.mask(start + i) == 0)
-    }
-}
-
-/// Some rays, and their stretch of each column.
-pub(crate) struct Part<'a> {
-    pub rays: Range<usize>,
-    pub out: Output<'a>,
-    pub object: &'a mut [u32],
-    pub normal: &'a mut [[f32; 3]],
-}
-
-impl Part<'_> {
-    /// All but the weights.
-    #[inline]
-    fn get(&self, i: usize) -> Struck {
-        let crossing = Crossing {
-            t: self.out.t[i],
-            uv: [0.0; 2],
-            front: self.out.front.get(i) == Some(&true),
-        };
-        Struck { crossing, object: self.object[i], primitive: self.out.id[i] }
-    }
-
-    #[inline]
-    fn offer(&mut self, i: usize, struck: Struck) {
-        if struck.key() < self.get(i).key() {
-            self.out.set::<false>(i, &Found { crossing: struck.crossing, id: struck.primitive });
-            self.object[i] = struck.object;
-        }
-    }
-}
-
 /// One thread's buffers.
 #[derive(Default)]
 pub(crate) struct Worker {
     ids: [Vec<u32>; 2],
     fronts: Vec<bool>,
-    rounds: Rounds,
+    caster: Caster,
 }
 
 impl Worker {
     /// Returns how many rays were invalid.
-    pub fn closest(&mut self, job: &Job<'_>, part: Part<'_>) -> usize {
-        let (scene, Self { ids: [ids, objects], fronts, rounds }) = (job.scene, self);
-        let mut part: Part<'_> = part;
+    pub fn closest(
+        &mut self,
+        job: &Job<'_>,
+        rays: Range<usize>,
+        out: Output<'_>,
+        normals: &mut [[f32; 3]],
+    ) -> usize {
+        let Self { ids: [ids, objects], fronts, caster } = self;
+        let mut out: Output<'_> = out;
         // Normals and ties need the ids, even if the caller does not.
-        if part.object.is_empty() && (!part.normal.is_empty() || !scene.is_all_merged()) {
-            ids.resize(part.rays.len(), 0);
-            objects.resize(part.rays.len(), 0);
-            (part.out.id, part.object) = (ids, objects);
+        if out.object.is_empty() && (!normals.is_empty() || !job.scene.is_all_merged()) {
+            ids.resize(rays.len(), 0);
+            objects.resize(rays.len(), 0);
+            (out.id, out.object) = (ids, objects);
         }
-        if part.out.front.is_empty() && !part.normal.is_empty() {
-            fronts.resize(part.rays.len(), false);
-            part.out.front = fronts;
+        if out.front.is_empty() && !normals.is_empty() {
+            fronts.resize(rays.len(), false);
+            out.front = fronts;
         }
-        let invalid = rounds.caster.cast::<false>(
-            (&scene.merged.tree, job.isa),
-            (&job.source, job.row_length),
-            part.rays.clone(),
-            &mut part.out,
-        );
-        job.blind(&part.rays).for_each(|i| part.out.set::<false>(i, &Found::MISS));
-
-        let pairs = part.out.id.iter_mut().zip(part.object.iter_mut());
-        if scene.merged.objects.count() == 1 {
-            pairs.for_each(|(id, object)| *object = if *id == INVALID_ID { INVALID_ID } else { 0 });
-        } else {
-            // Neighbouring rays often hit one object, which spares a search.
-            let (mut known, mut first, mut count) = (0, 0, 0);
-            for (id, object) in pairs {
-                if *id != INVALID_ID && id.wrapping_sub(first) >= count {
-                    let (found, index) = scene.merged.objects.locate(*id);
-                    (known, first, count) =
-                        (found, *id - index, scene.merged.objects.primitives(found).count() as u32);
-                }
-                (*object, *id) = if *id == INVALID_ID { (*id, *id) } else { (known, *id - first) };
-            }
-        }
-        rounds.run::<false, _>(
-            job,
-            part.rays.clone(),
-            &mut part,
-            |part, i| part.out.t[i],
-            Part::offer,
-        );
-        add_normals(job, &mut part);
+        let part = Part { source: &job.source, row_length: job.row_length, rays };
+        let invalid = job.cast::<false>(caster, &part, &mut out);
+        add_normals(job, &part, &out, normals);
         invalid
     }
 
     /// Returns how many rays were invalid.
     pub fn any(&mut self, job: &Job<'_>, rays: Range<usize>, hit: &mut [bool]) -> usize {
-        let mut out = Output { hit, ..Output::default() };
-        let invalid = self.rounds.caster.cast::<true>(
-            (&job.scene.merged.tree, job.isa),
-            (&job.source, job.row_length),
-            rays.clone(),
-            &mut out,
-        );
-        job.blind(&rays).for_each(|i| out.hit[i] = false);
-        let end =
-            |out: &Output<'_>, i: usize| if out.hit[i] { f32::NEG_INFINITY } else { f32::INFINITY };
-        self.rounds.run::<true, _>(job, rays, &mut out, end, |out, i, _| out.hit[i] = true);
+        let part = Part { source: &job.source, row_length: job.row_length, rays };
+        job.cast::<true>(&mut self.caster, &part, &mut Output { hit, ..Output::default() })
+    }
+}
+
+impl Job<'_> {
+    fn cast<const ANY: bool>(
+        &self,
+        caster: &mut Caster,
+        part: &Part<'_>,
+        out: &mut Output<'_>,
+    ) -> usize {
+        let (scene, count) = (self.scene, part.rays.len());
+        let mask = |i: usize| self.masks.get(part.rays.start + i);
+        let has_instances = !scene.instances.crowd.list.is_empty();
+        let mut invalid = 0;
+        if has_instances && scene.merged.tree.bounds().is_none() {
+            out.clear();
+        } else {
+            invalid = caster.cast::<ANY>((&scene.merged.tree, self.isa), part, out);
+            if !matches!(self.masks, Masks::Same(1..)) {
+                (0..count).filter(|&i| mask(i) == 0).for_each(|i| out.set::<ANY>(i, &Found::MISS));
+            }
+            name_objects(scene, out);
+        }
+        if !scene.planes.is_empty() {
+            for (i, ray) in (0..count).map(|i| (i, part.ray(i))).filter(|(_, ray)| ray.is_valid()) {
+                let mut best = Struck::MISS;
+                scene.hit_planes((&ray, mask(i)), &mut best);
+                offer::<ANY>(out, i, best);
+            }
+        }
+        if has_instances {
+            invalid = 0;
+            let left = caster.cast_instances::<ANY>(
+                (&scene.instances.crowd, self.isa),
+                (part, self.masks),
+                out,
+            );
+            for i in left.iter().map(|&i| i as usize) {
+                let (ray, [end]) = (part.ray(i), out.ends::<ANY, 1>(i));
+                if ray.is_valid() {
+                    let (ray, mut best) =
+                        (ray.with_range(ray.t_min(), end.min(ray.t_max())), Struck::MISS);
+                    scene.instances.hit::<ANY>(self.isa, (ray, mask(i)), &mut best);
+                    offer::<ANY>(out, i, best);
+                } else {
+                    invalid += 1;
+                }
+            }
+        }
         invalid
     }
 }
 
-fn add_normals(job: &Job<'_>, part: &mut Part<'_>) {
-    // Neighbouring rays often hit one triangle, whose normal is the same everywhere.
-    let mut known = ((INVALID_ID, INVALID_ID), [0.0; 3]);
-    for i in 0..part.normal.len() {
-        let struck = part.get(i);
-        if (struck.object, struck.primitive) == known.0 {
-            part.normal[i] = known.1;
-            continue;
+fn offer<const ANY: bool>(out: &mut Output<'_>, index: usize, struck: Struck) {
+    if struck.is_hit() {
+        out.offer::<ANY>(
+            index,
+            struck.object,
+            &Found { crossing: struck.crossing, id: struck.primitive },
+        );
+    }
+}
+
+/// Turns the shared tree's ids into objects and their primitives.
+fn name_objects(scene: &Scene, out: &mut Output<'_>) {
+    let objects = &scene.merged.objects;
+    let pairs = out.id.iter_mut().zip(out.object.iter_mut());
+    if objects.count() == 1 {
+        return pairs
+            .for_each(|(id, object)| *object = if *id == INVALID_ID { INVALID_ID } else { 0 });
+    }
+    // Neighbouring rays often hit one object, which spares a search.
+    let (mut known, mut first, mut count) = (0, 0, 0);
+    for (id, object) in pairs {
+        if *id != INVALID_ID && id.wrapping_sub(first) >= count {
+            let (found, index) = objects.locate(*id);
+            (known, first, count) = (found, *id - index, objects.primitives(found).count() as u32);
         }
-        part.normal[i] = job.scene.normal(&job.source.ray(part.rays.start + i), &struck);
-        if job
-            .scene
-            .get(struck.object)
-            .is_none_or(|object| matches!(object.primitives(), Primitives::Triangles { .. }))
-        {
-            known = ((struck.object, struck.primitive), part.normal[i]);
-        }
+        (*object, *id) = if *id == INVALID_ID { (*id, *id) } else { (known, *id - first) };
     }
 }

@@ -1,7 +1,7 @@
 use super::instances::Instances;
-use super::object::{EVERY_BIT, Mesh, Object};
+use super::object::{EVERY_BIT, Object};
 use crate::{Backend, Error, ErrorKind, Geometry, Origin, Quality, Scene, Transform};
-use lanecast_accel::Objects;
+use lanecast_accel::{Mesh, Objects};
 use lanecast_core::error;
 use lanecast_scalar::Primitives;
 use lanecast_simd::{Isa, Portable};

@@ -1,7 +1,8 @@
 //! Whether a scene holds a point.
 
-use super::object::{EVERY_BIT, Mesh, Object};
+use super::object::{EVERY_BIT, Object};
 use crate::{Ray, Scene};
+use lanecast_accel::Mesh;
 use lanecast_accel::winding::{Border, WindingTree};
 use lanecast_core::{Crossing, Vec3};
 use lanecast_scalar::measure::Distance;
@@ -90,8 +91,9 @@ impl Scene {
             })
         };
         let mut near = Vec::new();
-        self.instances.tree.within(isa, &Distance(point), 0.0, &mut near);
-        let mut instances = near.into_iter().map(|index| &self.instances.list[index as usize]);
+        self.instances.crowd.tree.within(isa, &Distance(point), 0.0, &mut near);
+        let mut instances =
+            near.into_iter().map(|index| &self.instances.crowd.list[index as usize]);
         holds(&self.merged, point)
             || instances.any(|instance| {
                 holds(&instance.mesh, instance.map.map_or(point, |map| map.local_point(point)))

@@ -1,11 +1,11 @@
 //! The objects that have their own trees, and the tree over them.
 
-use super::object::{Mesh, Object};
+use super::object::{Object, Struck};
 use crate::{Aabb, Error, Quality, Ray};
-use lanecast_accel::cast::Upcoming;
+use lanecast_accel::cast::{Crowd, Instance, Upcoming};
 use lanecast_accel::{Objects, Tree};
 use lanecast_core::Vec3;
-use lanecast_scalar::{Primitives, affine::Affine, exact::power_of_two};
+use lanecast_scalar::{Primitives, exact::power_of_two};
 use lanecast_simd::Isa;
 use std::sync::Arc;
 
@@ -13,39 +13,19 @@ use std::sync::Arc;
 /// share of the sizes of its origin, the instance's position and its box, times the map's condition.
 const STRAY: f64 = power_of_two(-22);
 
-pub(crate) struct Instance {
-    pub object: u32,
-    pub mask: u32,
-    pub map: Option<Affine>,
-    pub mesh: Arc<Mesh>,
-}
-
 pub(crate) struct Instances {
-    /// Those of one mesh are together.
-    pub list: Vec<Instance>,
-    /// Over their boxes, each with room for its share of the stray.
-    pub tree: Tree,
+    /// Each box has room for its own share of the stray, and grows by the ray's.
+    pub crowd: Crowd,
     /// Around their boxes, with no such room.
     pub bounds: Option<Aabb>,
-    /// The ray's share, for each unit of its origin.
-    margin: f64,
+
     /// The bits that every mask has, which spare a look at each.
     common_mask: u32,
 }
 
-impl Instance {
-    #[inline]
-    pub fn local_ray(&self, ray: &Ray) -> Ray {
-        match &self.map {
-            Some(map) => map.local_ray(ray),
-            None => *ray,
-        }
-    }
-}
-
 impl Instances {
     pub fn new(isa: Isa, objects: &[Option<Object>]) -> Result<Self, Error> {
-        let mut order: Vec<_> = (0..)
+        let order: Vec<_> = (0..)
             .zip(objects)
             .filter_map(|(id, object)| {
                 let object = object.as_ref()?;
@@ -53,16 +33,16 @@ impl Instances {
                 Some((id, object, mesh, mesh.tree.bounds()?))
             })
             .collect();
-        order.sort_by_key(|(_, _, mesh, _)| Arc::as_ptr(mesh));
 
         let (mut boxes, mut all, mut worst) =
             (Vec::with_capacity(order.len()), lanecast_accel::EMPTY, 0.0);
         let finite = |x: f32| x.clamp(f32::MIN, f32::MAX);
-        for (_, object, _, local) in &order {
+        for (_, object, mesh, local) in &order {
             let (tight, roomy) = object.map.as_ref().map_or((*local, *local), |map| {
-                let ([min, max], share) = (map.bounds(local), STRAY * map.condition());
+                let ([min, max], share) = (mesh.placed_bounds(local, map), STRAY * map.condition());
                 let size = Vec3::from(map.columns[3]).norm_max()
                     + min.norm_max().max(max.norm_max())
+                    + map.reach(Vec3::from(local.max) - local.min.into()).norm_max()
                     + map.reach(Vec3::from(local.min).abs()).norm_max();
                 // Past this share, the stray has no bound.
                 let room = min.map(|_| if share < 0.25 { share * size } else { f64::INFINITY });
@@ -94,41 +74,32 @@ impl Instances {
         Ok(Self {
             common_mask,
             bounds: (!list.is_empty()).then_some(all),
-            list,
-            tree,
-            margin: worst,
+            crowd: Crowd { list, tree, growth: worst },
         })
     }
 
-    /// Replaces `upcoming` with the instances that follow it along a valid ray.
+    /// Lowers `best` to a valid ray's closest hit, or any hit.
     #[inline]
-    pub fn next(&self, isa: Option<Isa>, (ray, mask): (Ray, u32), upcoming: &mut Upcoming) {
-        self.tree.next_boxes(isa, (ray, self.margin(&ray)), self.seen_by(mask), upcoming);
-    }
-
-    /// The same for many rays with one mask, if they are close enough to share a walk.
-    pub fn next_together(
+    pub fn hit<const ANY: bool>(
         &self,
-        isa: Isa,
-        (rays, mask): (&[Ray; Upcoming::FAN], u32),
-        upcoming: &mut [Upcoming; Upcoming::FAN],
-    ) -> bool {
-        self.tree.next_boxes_together(
-            isa,
-            (rays, self.margin(&rays[0])),
-            self.seen_by(mask),
-            upcoming,
-        )
-    }
-
-    #[inline]
-    fn margin(&self, ray: &Ray) -> f32 {
-        (self.margin * Vec3::from(ray.origin()).norm_max()) as f32
-    }
-
-    #[inline]
-    fn seen_by(&self, mask: u32) -> impl Fn(u32) -> bool {
-        move |index| mask & self.common_mask != 0 || self.list[index as usize].mask & mask != 0
+        isa: Option<Isa>,
+        (ray, mask): (Ray, u32),
+        best: &mut Struck,
+    ) {
+        let end = |best: &Struck| {
+            if ANY && best.is_hit() { f32::NEG_INFINITY } else { best.crossing.t.min(ray.t_max()) }
+        };
+        self.along(isa, (ray.with_range(ray.t_min(), end(best)), mask), |instance, local| {
+            let (found, _) = instance.mesh.tree.cast::<ANY>(isa, local);
+            if found.is_hit() {
+                best.lower_to(Struck {
+                    crossing: found.crossing,
+                    object: instance.object,
+                    primitive: found.id,
+                });
+            }
+            end(best)
+        });
     }
 
     /// Calls `visit` with each instance that a valid ray may hit, and the ray in its frame, nearest
@@ -140,11 +111,14 @@ impl Instances {
         (mut ray, mask): (Ray, u32),
         mut visit: impl FnMut(&Instance, &Ray) -> f32,
     ) {
-        let (mut upcoming, mut has_more) = (Upcoming::START, !self.list.is_empty());
+        let Crowd { list, tree, .. } = &self.crowd;
+        let is_seen =
+            |index: u32| mask & self.common_mask != 0 || list[index as usize].mask & mask != 0;
+        let (mut upcoming, mut has_more) = (Upcoming::START, !list.is_empty());
         while has_more {
-            self.next(isa, (ray, mask), &mut upcoming);
+            tree.next_boxes(isa, (ray, self.crowd.margin(ray.origin())), is_seen, &mut upcoming);
             for &(entry, index) in &upcoming.boxes[..upcoming.count] {
-                let instance = &self.list[index as usize];
+                let instance = &list[index as usize];
                 if let Some(local) =
                     (entry <= ray.t_max()).then(|| instance.local_ray(&ray)).filter(Ray::is_valid)
                 {

@@ -29,9 +29,9 @@ impl Scene {
             let (object, primitive) = self.merged.objects.locate(id);
             lower(&mut best, (value, object, primitive));
         }
-        if !self.instances.list.is_empty() {
+        if !self.instances.crowd.list.is_empty() {
             let visit = |index: u32, best: &mut Best| {
-                let instance = &self.instances.list[index as usize];
+                let instance = &self.instances.crowd.list[index as usize];
                 if let Some((value, primitive)) =
                     instance.mesh.tree.least(isa, instance.map.as_ref(), measure, best.0)
                 {
@@ -40,10 +40,10 @@ impl Scene {
             };
             // The instance with the best box goes first, so that its result rules out most others.
             let first =
-                self.instances.tree.least(isa, None, measure, best.0).map(|(_, index)| index);
+                self.instances.crowd.tree.least(isa, None, measure, best.0).map(|(_, index)| index);
             first.into_iter().for_each(|index| visit(index, &mut best));
             let mut others = Vec::new();
-            self.instances.tree.within(isa, measure, best.0, &mut others);
+            self.instances.crowd.tree.within(isa, measure, best.0, &mut others);
             others
                 .into_iter()
                 .filter(|&index| Some(index) != first)

@@ -9,10 +9,11 @@ use crate::{Aabb, Backend, Batch, Geometry, Hit, Origin, Ray, Rays, Transform};
 pub use builder::SceneBuilder;
 use builder::Settings;
 use instances::Instances;
+use lanecast_accel::Mesh;
 use lanecast_core::Found;
 use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;
-use object::{EVERY_BIT, Mesh, Object, Struck};
+use object::{EVERY_BIT, Object, Struck};
 use std::{
     collections::HashSet,
     fmt,
@@ -116,8 +117,8 @@ impl Scene {
         Batch::new(self, rays.into())
     }
 
-    /// A box around all objects but planes; none if there are no such primitives. A turned instance
-    /// counts as the box around its own, turned box.
+    /// A box around all objects but planes; none if there are no such primitives. It may be loose
+    /// around a turned instance.
     pub fn bounds(&self) -> Option<Aabb> {
         [self.merged.tree.bounds(), self.instances.bounds]
             .into_iter()
@@ -160,13 +161,15 @@ impl Scene {
         let mut seen = HashSet::new();
         let meshes = self
             .instances
+            .crowd
             .list
             .iter()
             .map(|instance| &instance.mesh)
             .filter(|mesh| seen.insert(Arc::as_ptr(mesh)));
-        let placements = size_of_val(&self.objects[..]) + size_of_val(&self.instances.list[..]);
+        let placements =
+            size_of_val(&self.objects[..]) + size_of_val(&self.instances.crowd.list[..]);
         self.merged.tree.bytes()
-            + self.instances.tree.bytes()
+            + self.instances.crowd.tree.bytes()
             + placements
             + meshes.map(|mesh| mesh.tree.bytes()).sum::<usize>()
     }
@@ -217,7 +220,7 @@ impl Scene {
 
     #[inline]
     pub(crate) fn is_all_merged(&self) -> bool {
-        self.instances.list.is_empty() && self.planes.is_empty()
+        self.instances.crowd.list.is_empty() && self.planes.is_empty()
     }
 
     /// Names what was found in the shared tree.
@@ -250,28 +253,7 @@ impl Scene {
     fn cast_rest<const ANY: bool>(&self, (ray, mask): (Ray, u32), mut best: Struck) -> Struck {
         if ray.is_valid() {
             self.hit_planes((&ray, mask), &mut best);
-            let end = |best: &Struck| {
-                if ANY && best.is_hit() {
-                    f32::NEG_INFINITY
-                } else {
-                    best.crossing.t.min(ray.t_max())
-                }
-            };
-            self.instances.along(
-                self.isa,
-                (ray.with_range(ray.t_min(), end(&best)), mask),
-                |instance, local| {
-                    let (found, _) = instance.mesh.tree.cast::<ANY>(self.isa, local);
-                    if found.is_hit() {
-                        best.lower_to(Struck {
-                            crossing: found.crossing,
-                            object: instance.object,
-                            primitive: found.id,
-                        });
-                    }
-                    end(&best)
-                },
-            );
+            self.instances.hit::<ANY>(self.isa, (ray, mask), &mut best);
         }
         best
     }

@@ -1,10 +1,10 @@
 //! One object of a scene.
 
-use crate::{Error, Geometry, Hit, Quality, Ray};
-use lanecast_accel::{Objects, Tree};
+use crate::{Geometry, Hit, Ray};
+use lanecast_accel::Mesh;
 use lanecast_core::{Crossing, INVALID_ID, Vec3};
 use lanecast_scalar::{Primitives, affine::Affine};
-use lanecast_simd::Isa;
+
 use std::sync::Arc;
 
 /// The mask of an object or a ray that was given none.
@@ -18,22 +18,6 @@ pub(crate) struct Object {
     pub mask: u32,
     /// Its geometry's own tree, if it is an instance. In a builder, that may be for older vertices.
     pub mesh: Option<Arc<Mesh>>,
-}
-
-/// A tree, and the primitives that its ids name.
-pub(crate) struct Mesh {
-    pub objects: Objects,
-    pub tree: Tree,
-}
-
-impl Mesh {
-    pub fn new(isa: Isa, objects: Objects, quality: Quality) -> Result<Arc<Self>, Error> {
-        Ok(Arc::new(Self { tree: Tree::build(isa, &objects, quality)?, objects }))
-    }
-
-    pub fn refit(&self, objects: Objects) -> Arc<Self> {
-        Arc::new(Self { tree: self.tree.refit(&self.objects, &objects), objects })
-    }
 }
 
 /// A crossing, and what it is with.
@@ -99,7 +83,15 @@ impl Object {
 
     #[inline]
     pub fn normal(&self, primitive: u32, ray: &Ray, front: bool) -> [f32; 3] {
-        let local = self.primitives().normal(primitive as usize, &self.local_ray(ray), front);
+        self.placed_normal(self.primitives().normal(
+            primitive as usize,
+            &self.local_ray(ray),
+            front,
+        ))
+    }
+
+    #[inline]
+    pub fn placed_normal(&self, local: [f32; 3]) -> [f32; 3] {
         self.map.as_ref().map_or(local, |map| map.normal(local.into()).normalized().rounded())
     }
 
