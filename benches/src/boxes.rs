@@ -101,10 +101,12 @@ pub fn tenth_view(count: usize) -> [Plane; 6] {
     [a, b, c, d, plane(Vec3::Z, -0.1), plane(Vec3::NEG_Z, half)]
 }
 
-/// Frames in which boxes jitter about their homes. Every `Motion` of one set gives the same frames.
+/// Frames in which boxes jitter about their homes, or drift from them. Every `Motion` of one set gives the same frames.
 pub struct Motion<'a> {
     homes: &'a [Aabb],
     percent: usize,
+    /// How many frames the boxes have drifted for, if they do.
+    drift: Option<f32>,
     rng: Rng,
     /// The indices of the boxes that moved in this frame, in order.
     pub ids: Vec<u32>,
@@ -116,19 +118,28 @@ impl<'a> Motion<'a> {
     /// About `percent` of the boxes move, chosen anew for each frame.
     pub fn new(homes: &'a [Aabb], percent: usize) -> Self {
         let ids = (0..homes.len() as u32).collect();
-        Self { homes, percent, rng: Rng::with_seed(8), ids, boxes: homes.to_vec() }
+        Self { homes, percent, drift: None, rng: Rng::with_seed(8), ids, boxes: homes.to_vec() }
+    }
+
+    /// Every box moves in a straight line, as far in each frame as others stray at all.
+    pub fn drifting(homes: &'a [Aabb]) -> Self {
+        Self { drift: Some(0.0), ..Self::new(homes, 100) }
     }
 
     /// Goes on to the next frame.
     pub fn advance(&mut self) {
-        let Self { homes, percent, rng, ids, boxes } = self;
+        let Self { homes, percent, drift, rng, ids, boxes } = self;
         if *percent < 100 {
             ids.clear();
             ids.extend((0..homes.len() * *percent / 100).map(|_| rng.u32(..homes.len() as u32)));
             ids.sort_unstable();
             ids.dedup();
         }
-        let mut stray = || STRAY * random::point(rng, Vec3::NEG_ONE, Vec3::ONE);
+        if let Some(frames) = drift {
+            (*frames, *rng) = (*frames + 1.0, Rng::with_seed(8));
+        }
+        let mut stray =
+            || STRAY * drift.unwrap_or(1.0) * random::point(rng, Vec3::NEG_ONE, Vec3::ONE);
         boxes.clear();
         boxes.extend(ids.iter().map(|&id| shifted(&homes[id as usize], stray())));
     }

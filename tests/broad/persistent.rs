@@ -239,6 +239,49 @@ fn large_worlds_on_threads_match_the_stateless_calls() {
 }
 
 #[test]
+fn slow_crowds_with_strays_and_turnover_match_brute_force() {
+    for (seed, speed) in (0..).zip([0.0005, 0.004, 0.02, 0.004]) {
+        let (mut dice, mut world) = (Dice::plain(seed), BroadPhase::new());
+        let mut balls = Layout::Even.make(600).1;
+        let mut ids = Vec::from_iter((0..600).map(|i| if seed == 3 { i * 7 % 600 } else { i }));
+        let volume =
+            |ball: Sphere| if seed % 2 == 0 { Volume::from(cube(ball)) } else { ball.into() };
+        ids.iter().zip(&balls).for_each(|(&id, &ball)| world.insert(id, volume(ball)).unwrap());
+        let mut old = BTreeSet::new();
+        for frame in 0..40 {
+            for ball in &mut balls {
+                ball.center = ball.center.map(|x| x + (dice.signed() * speed) as f32);
+            }
+            let [a, b] = [0; 2].map(|_| dice.below(ids.len()));
+            match frame % 8 {
+                3 => balls[a].center = balls[b].center,
+                5 => {
+                    world.remove(ids.swap_remove(a)).unwrap();
+                    balls.swap_remove(a);
+                }
+                7 => {
+                    ids.push(1000 + frame);
+                    balls.push(balls[a]);
+                    world.insert(1000 + frame, volume(balls[a])).unwrap();
+                }
+                _ => {}
+            }
+            ids.iter().zip(&balls).for_each(|(&id, &ball)| world.update(id, volume(ball)).unwrap());
+            let all = (0..ids.len()).flat_map(|i| (0..i).map(move |j| (i, j)));
+            let pairs = BTreeSet::from_iter(
+                all.filter(|&(i, j)| scalar::overlaps(volume(balls[i]), volume(balls[j])))
+                    .map(|(i, j)| [ids[i].min(ids[j]), ids[i].max(ids[j])]),
+            );
+            let step = world.step().unwrap();
+            assert!(step.pairs().iter().eq(&pairs), "{seed}, frame {frame}");
+            assert!(step.began().iter().eq(pairs.difference(&old)));
+            assert!(step.ended().iter().eq(old.difference(&pairs)));
+            old = pairs;
+        }
+    }
+}
+
+#[test]
 fn a_warm_frame_allocates_nothing() {
     for moving in [100, 10_000] {
         let (spheres, ids) = (Layout::Even.make(10_000).1, Vec::from_iter(0..10_000));

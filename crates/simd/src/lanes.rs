@@ -147,7 +147,7 @@ pub fn flags(bits: u32) -> [bool; LANES] {
 }
 
 /// For each set of bits, their positions.
-pub(crate) static SET_BITS: [[u8; LANES]; 1 << LANES] = {
+pub static SET_BITS: [[u8; LANES]; 1 << LANES] = {
     let mut table = [[0; LANES]; 1 << LANES];
     let mut bits = 0;
     while bits < table.len() {

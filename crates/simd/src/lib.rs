@@ -36,7 +36,7 @@ pub mod winding;
 
 pub use isa::Isa;
 pub use kernel::{Crossings, Fields, Filtered, Kernel, Rows, Splat};
-pub use lanes::{ALL, Floats, LANES, Lanes, Simd, flags, lanes_in};
+pub use lanes::{ALL, Floats, LANES, Lanes, SET_BITS, Simd, flags, lanes_in};
 pub use portable::Portable;
 pub use rays::RayLanes;
 pub use vector::{Vec3Floats, Vec3Lanes};

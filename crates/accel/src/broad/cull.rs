@@ -6,7 +6,7 @@ use lanecast_scalar::frustum::Frustum;
 use lanecast_scalar::overlap::Rounded;
 use lanecast_simd::frustum::Sides;
 use lanecast_simd::overlap::{RoundedLanes, Solid};
-use lanecast_simd::{ALL, Floats, Isa, LANES, Simd, lanes_in, vectorize};
+use lanecast_simd::{ALL, Isa, LANES, SET_BITS, Simd, lanes_in, vectorize};
 
 /// A frustum, with its filter.
 #[derive(Clone, Debug)]
@@ -92,13 +92,13 @@ pub fn flat<T: Solid, const INSIDE: bool>(
 
 /// Replaces `list` with the indices of the visible shapes.
 pub fn list_visible(isa: Isa, marks: &[Marks], list: &mut Vec<u32>) {
-    vectorize!(isa => |s| {
+    vectorize!(isa => |_s| {
         let count = marks.iter().map(|marks| marks[0].count_ones()).sum::<u32>() as usize;
         list.resize(count + LANES, 0);
-        let (lanes, mut end) = (s.load(&bytemuck::cast([0u32, 1, 2, 3, 4, 5, 6, 7])), 0);
+        let (mut end, entries) = (0, &mut list[..]);
         for (start, &[visible, _]) in (0..).step_by(LANES).zip(marks) {
-            let indices = lanes.compress(visible.into()) | s.splat(f32::from_bits(start));
-            list[end..end + LANES].copy_from_slice(&Floats::to_bits(indices));
+            let lanes = SET_BITS[usize::from(visible)];
+            entries[end..].as_chunks_mut().0[0] = lanes.map(|lane| start + u32::from(lane));
             end += visible.count_ones() as usize;
         }
         list.truncate(count);

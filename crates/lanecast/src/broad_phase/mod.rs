@@ -1,4 +1,5 @@
 mod ids;
+mod neighbours;
 mod step;
 mod store;
 

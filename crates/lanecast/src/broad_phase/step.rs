@@ -1,6 +1,7 @@
 //! The pairs of a broad phase, from one step to the next.
 
 use super::ids::IdSet;
+use super::neighbours::Neighbours;
 use super::store::{MANY, Store};
 use crate::pairs::Options;
 use crate::pairs::search::{Engine, Out, keep};
@@ -45,6 +46,8 @@ pub(super) struct Tracker {
     slots: Vec<u32>,
     queries: Vec<Aabb>,
     touched: IdSet,
+    neighbours: Neighbours,
+    has_stepped: bool,
     engine: Engine,
 }
 
@@ -64,13 +67,60 @@ impl Tracker {
     }
 
     fn search_all(&mut self, store: &Store, options: Options) -> Result<(), Error> {
-        let confirm = |pairs: &mut _| store.confirm_pairs(pairs);
-        self.engine.search(options, &[&store.bounds], Out::List(&mut self.found), confirm)?;
-        self.engine.sort(&mut self.found);
+        options.isa()?;
+        // The first step says nothing of how things move.
+        if !(self.has_stepped && self.search_neighbours(store, options)) {
+            self.found.clear();
+            let confirm = |pairs: &mut _| store.confirm_pairs(pairs);
+            self.engine.search(options, &[&store.bounds], Out::List(&mut self.found), confirm)?;
+            self.engine.sort(&mut self.found);
+        }
+        self.has_stepped = true;
         let Lists { pairs, began, ended } = &mut self.lists;
         differences(pairs, &self.found, began, ended);
         std::mem::swap(pairs, &mut self.found);
         Ok(())
+    }
+
+    /// Returns whether it could find all the pairs, within the limit.
+    fn search_neighbours(&mut self, store: &Store, options: Options) -> bool {
+        let Self { lists, found, other, neighbours, engine, .. } = self;
+        if !neighbours.prepare(&store.bounds, lists.pairs.len(), engine, options) {
+            return false;
+        }
+        neighbours.test(&store.bounds, found);
+        store.confirm_pairs(found);
+        if !found.is_sorted_by_key(|&pair| key(pair)) {
+            engine.sort(found);
+        }
+        if !neighbours.strays.is_empty() {
+            other.clear();
+            let confirm = |pairs: &mut _| {
+                keep(pairs, |[stray, b]| {
+                    let a = neighbours.strays[stray as usize];
+                    let (is_pair, ids) = store.pair(a, b);
+                    (is_pair & (a != b), ids)
+                })
+            };
+            if engine
+                .search(
+                    options,
+                    &[&neighbours.stray_boxes, &store.bounds],
+                    Out::List(other),
+                    confirm,
+                )
+                .is_err()
+            {
+                return false;
+            }
+            engine.sort(other);
+            other.dedup();
+            // These two lists are free until the step fills them.
+            differences(found, other, &mut lists.began, &mut lists.ended);
+            edit(found, &lists.began, &[], other);
+            std::mem::swap(found, other);
+        }
+        found.len() <= options.limit
     }
 
     fn search_changed(&mut self, store: &mut Store, options: Options) -> Result<(), Error> {
@@ -82,6 +132,7 @@ impl Tracker {
             queries,
             touched,
             engine,
+            ..
         } = self;
         store.index(options.threads);
         slots.clear();

@@ -28,13 +28,20 @@ struct Trial<'a> {
 #[derive(Clone, Copy)]
 pub enum Work {
     Pairs,
-    Frames { percent: usize },
+    Frames(Movement),
     Cull,
     CullPersistent,
     Threads,
     Spread(Distribution),
     GrowthInTime,
     GrowthInMemory,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Movement {
+    Jitter,
+    Drift,
+    Few,
 }
 
 #[rustfmt::skip]
@@ -52,8 +59,9 @@ pub fn table() -> Vec<(Row, Work)> {
     let growth = |id, title, most, work| ratio("Growth from 100,000 to 1 M boxes", "× that at 100k", id, title, most, work);
     let mut table = vec![
         race("broad-pairs", "pairs from scratch", Parry, 7.0, Work::Pairs),
-        race("broad-frame-all", "a frame in which everything moves", Parry, 2.5, Work::Frames { percent: 100 }),
-        race("broad-frame-few", "a frame in which 1% moves", Parry, 1.5, Work::Frames { percent: 1 }),
+        race("broad-frame-all", "a frame in which everything moves", Parry, 2.5, Work::Frames(Movement::Jitter)),
+        race("broad-frame-drift", "the same, in straight lines", Parry, 2.5, Work::Frames(Movement::Drift)),
+        race("broad-frame-few", "a frame in which 1% moves", Parry, 1.5, Work::Frames(Movement::Few)),
         race("broad-cull", "stateless culling, 10% visible", PlainLoop, 8.0, Work::Cull),
         race("broad-cull-kept", "persistent culling, 10% visible", Parry, 5.0, Work::CullPersistent),
         race("broad-threads", "two threads, pairs", LanecastOneThread, 1.7, Work::Threads),
@@ -101,7 +109,7 @@ pub fn run(session: &mut Session) -> Result<()> {
 fn measure(trial: &Trial, work: Work, larger: &[Aabb]) -> Outcome {
     match work {
         Work::Pairs => pairs::from_scratch(trial),
-        Work::Frames { percent } => pairs::frames(trial, percent),
+        Work::Frames(movement) => pairs::frames(trial, movement),
         Work::Threads => pairs::two_threads(trial),
         Work::Cull => cull::stateless(trial),
         Work::CullPersistent => cull::persistent(trial),

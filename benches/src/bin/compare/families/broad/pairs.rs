@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use lanecast::{Aabb, BroadPhase, Pairs, overlapping_pairs};
 use lanecast_benches::boxes::Motion;
 
-use super::{Outcome, Trial};
+use super::{Movement, Outcome, Trial};
 use crate::answers::Agreement;
 use crate::measure::{Contestant, alternate, shortlist, timed};
 use crate::peers::parry_broad::{Refit, STRATEGIES, Tree};
@@ -66,12 +66,17 @@ pub fn settled(boxes: &[Aabb]) -> Result<BroadPhase> {
     Ok(world)
 }
 
-pub fn frames(&Trial { row, rounds, with_parry, boxes }: &Trial, percent: usize) -> Outcome {
-    let few = percent < 100;
+pub fn frames(&Trial { row, rounds, with_parry, boxes }: &Trial, movement: Movement) -> Outcome {
+    let few = movement == Movement::Few;
+    let motion = || match movement {
+        Movement::Jitter => Motion::new(boxes, 100),
+        Movement::Drift => Motion::drifting(boxes),
+        Movement::Few => Motion::new(boxes, 1),
+    };
     // A sample is long enough to take in upkeep that only some frames do.
-    let count = if few { 16 } else { 4 };
+    let count = if movement == Movement::Jitter { 4 } else { 16 };
     let mut world = settled(boxes)?;
-    let (mut ours, mut theirs) = (Motion::new(boxes, percent), Motion::new(boxes, percent));
+    let (mut ours, mut theirs) = (motion(), motion());
     let mut tree = Tree::default();
 
     let mut contestants = vec![play(Entrant::Lanecast, "persistent", count, &mut ours, |m| {
@@ -83,7 +88,7 @@ pub fn frames(&Trial { row, rounds, with_parry, boxes }: &Trial, percent: usize)
         let mut candidates = Vec::new();
         for strategy in STRATEGIES {
             for refit in refits {
-                let state = (Tree::settled(strategy, boxes), Motion::new(boxes, percent));
+                let state = (Tree::settled(strategy, boxes), motion());
                 candidates.push((strategy, refit, RefCell::new(state)));
             }
         }
