@@ -138,3 +138,35 @@ fn matrix_that_was_inverted_in_f32_is_affine() {
     let transposed = glam::Mat4::from_translation(glam::Vec3::splat(1e-9)).transpose();
     assert!(Transform::from_matrix(transposed.to_cols_array_2d()).is_err());
 }
+
+#[test]
+fn instance_that_reaches_past_the_largest_f32_is_hit_there() {
+    let sheet = Geometry::boxes(&[[2e38, -1.0, -1.0, 3e38, 1.0, 1.0]]).unwrap();
+    for sign in [1.0, -1.0] {
+        let scene = placed(&sheet, DMat4::from_scale(DVec3::new(2.0 * sign, 1.0, 1.0)));
+        let ray = Ray::new([0.0; 3], [4e30 * sign as f32, 0.0, 0.0]);
+        let expected = lanecast::scalar::cast(&scene, ray);
+        assert!((expected.unwrap().t() / 1e8 - 1.0).abs() < 1e-6);
+        // One tile as a packet, and one that a stray ray sends to the wavefront.
+        let mut rays = [ray; 128];
+        rays[127] = Ray::new([0.0; 3], [0.0, -1.0, 0.0]);
+        for ray in &mut rays[..127] {
+            *ray = ray.with_range(9e7, f32::INFINITY);
+        }
+        let mut hits = Hits::new();
+        scene.batch(&rays).closest(&mut hits).unwrap();
+        assert_eq!([scene.cast(rays[0]), hits.get(0), hits.get(64)], [expected; 3]);
+    }
+}
+
+#[test]
+fn subnormal_direction_is_followed_as_it_rounds_in_an_instance() {
+    let block = Geometry::boxes(&[[1e-30, -1e-32, -1e-32, 2e-30, 1e-32, 1e-32]]).unwrap();
+    let scene = placed(&block, DMat4::from_rotation_z(0.3));
+    // In the instance's frame, this rounds to the x axis.
+    let rays = [Ray::new([0.0; 3], [1e-45, 0.0, 0.0]); 64];
+    let (expected, mut hits) = (lanecast::scalar::cast(&scene, rays[0]), Hits::new());
+    scene.batch(&rays).closest(&mut hits).unwrap();
+    assert!(expected.is_some());
+    assert_eq!([scene.cast(rays[0]), hits.get(0)], [expected; 2]);
+}

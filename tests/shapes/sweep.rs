@@ -279,3 +279,14 @@ fn edges_are_hit_and_missed_at_both_ends_of_the_range() {
         assert_eq!((pass(6.0, 5.0), pass(1.0, 0.0)), (None, None), "{unit}");
     }
 }
+
+#[test]
+fn sphere_far_past_the_tip_of_a_needle_misses_it() {
+    let needle = Triangle::new(
+        [7.5e10, 2.5e10, 2.5e10],
+        [1.125e11, 1e11, 2.799099e29],
+        [1.125e11, 6.25e10, -1.2500001e10],
+    );
+    let sweep = Sweep::new([f32::MAX, 0.0, 0.0], [8.750033e15, 6.250128e15, f32::MAX], 1e8);
+    assert_eq!(sweep.against(&needle), Ok(None));
+}

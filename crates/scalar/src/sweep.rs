@@ -139,6 +139,21 @@ impl<T: Real> Obstacle<T> for Corners<T> {
             time = enter_cylinder(start, motion, edge)
                 .lesser(enter_ball(start, motion.step, motion.radius).lesser(time));
         }
+        // Past the tip of a needle, that slack reaches far. No contact lies outside its box.
+        let reach = sizes(motion.start) + sizes(motion.step);
+        let room = motion.radius
+            + (reach.x + reach.y + reach.z + motion.radius) * face.like(power_of_two(-22));
+        let [a, b, c, center] = [
+            a.to_array(),
+            b.to_array(),
+            c.to_array(),
+            (motion.start + motion.step * face).to_array(),
+        ];
+        for i in 0..3 {
+            let (low, high) = (a[i].lesser(b[i]).lesser(c[i]), a[i].greater(b[i]).greater(c[i]));
+            let room = room + (high - low) * face.like(power_of_two(-46));
+            face = when((low - room).le(center[i]) & center[i].le(high + room), face);
+        }
         face.lesser(time)
     }
 }

@@ -13,6 +13,9 @@ use std::sync::Arc;
 /// share of the sizes of its origin, the instance's position and its box, times the map's condition.
 const STRAY: f64 = power_of_two(-22);
 
+/// Below about this, rounding is no longer a small share of a number.
+const SUBNORMAL: f64 = power_of_two(-120);
+
 pub(crate) struct Instances {
     /// Each box has room for its own share of the stray, and grows by the ray's.
     pub crowd: Crowd,
@@ -36,11 +39,15 @@ impl Instances {
 
         let (mut boxes, mut all, mut worst) =
             (Vec::with_capacity(order.len()), lanecast_accel::EMPTY, 0.0);
+        let mut stretch = 0.0;
         let finite = |x: f32| x.clamp(f32::MIN, f32::MAX);
         for (_, object, mesh, local) in &order {
             let (tight, roomy) = object.map.as_ref().map_or((*local, *local), |map| {
                 let ([min, max], share) = (mesh.placed_bounds(local, map), STRAY * map.condition());
-                let size = Vec3::from(map.columns[3]).norm_max()
+                let own_stretch = map.reach(Vec3::new(1.0, 1.0, 1.0)).norm_max();
+                stretch = own_stretch.max(stretch);
+                let size = own_stretch * SUBNORMAL
+                    + Vec3::from(map.columns[3]).norm_max()
                     + min.norm_max().max(max.norm_max())
                     + map.reach(Vec3::from(local.max) - local.min.into()).norm_max()
                     + map.reach(Vec3::from(local.min).abs()).norm_max();
@@ -74,7 +81,7 @@ impl Instances {
         Ok(Self {
             common_mask,
             bounds: (!list.is_empty()).then_some(all),
-            crowd: Crowd { list, tree, growth: worst },
+            crowd: Crowd { list, tree, growth: worst, least_speed: (stretch * SUBNORMAL) as f32 },
         })
     }
 
@@ -116,7 +123,7 @@ impl Instances {
             |index: u32| mask & self.common_mask != 0 || list[index as usize].mask & mask != 0;
         let (mut upcoming, mut has_more) = (Upcoming::START, !list.is_empty());
         while has_more {
-            tree.next_boxes(isa, (ray, self.crowd.margin(ray.origin())), is_seen, &mut upcoming);
+            tree.next_boxes(isa, (ray, self.crowd.margin(&ray)), is_seen, &mut upcoming);
             for &(entry, index) in &upcoming.boxes[..upcoming.count] {
                 let instance = &list[index as usize];
                 if let Some(local) =

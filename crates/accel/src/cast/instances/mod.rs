@@ -50,13 +50,20 @@ pub struct Crowd {
     pub tree: Tree,
     /// How much the boxes must grow for a ray, for each unit of its origin.
     pub growth: f64,
+    /// A shorter direction may be subnormal in an instance's frame, and so be turned by any angle.
+    pub least_speed: f32,
 }
 
 impl Crowd {
-    /// How much the boxes must grow for a ray from here.
+    /// How much the boxes must grow for a ray.
     #[inline(always)]
-    pub fn margin(&self, origin: [f32; 3]) -> f32 {
-        (self.growth * Vec3::from(origin).norm_max()) as f32
+    pub fn margin(&self, ray: &Ray) -> f32 {
+        let is_slow = Vec3::from(ray.direction()).norm_max() < self.least_speed.into();
+        if is_slow {
+            f32::INFINITY
+        } else {
+            (self.growth * Vec3::from(ray.origin()).norm_max()) as f32
+        }
     }
 }
 

@@ -60,9 +60,7 @@ impl Task<'_> {
                 let row = self.part.source.row(s, self.part.rays.start + index);
                 let ray = Ray::from(row.to_array());
                 taken += 1;
-                if let Some(slabs) =
-                    (Beam { ray, margin: self.crowd.margin(ray.origin()) }).slabs(s)
-                {
+                if let Some(slabs) = (Beam { ray, margin: self.crowd.margin(&ray) }).slabs(s) {
                     (flight.outer, flight.ray) = (Outer::new(slabs, row.bits() >> 3), ray);
                     (flight.index, flight.mask) = (index, self.mask(index));
                     flight.shorten::<ANY>(s, &mut stacks[i], out);

@@ -6,7 +6,7 @@ use crate::cast::walk::Octant;
 use crate::tree::{Leaf, Link, Node, View};
 use lanecast_core::Vec3;
 use lanecast_simd::slab::Slabs;
-use lanecast_simd::{Fields, Floats, Lanes, Simd};
+use lanecast_simd::{ALL, Fields, Floats, Lanes, Simd};
 
 /// On the stack, one box of a leaf has the leaf's line, and this tag plus its lane. No leaf of
 /// boxes has such a tag.
@@ -88,9 +88,19 @@ pub(super) fn box_id(tree: View<'_>, link: Link) -> usize {
 /// The faces of a leaf's boxes that an octant's rays reach first, and those that they reach last.
 #[inline(always)]
 pub(super) fn faces<S: Simd>(s: S, leaf: &Leaf<'_>, signs: u32) -> [Vec3<S::F>; 2] {
-    let [x, y, z] = [0, 1, 2].map(|axis| 3 * (signs >> axis & 1) as usize);
-    [
-        Vec3::new(leaf.field(s, x), leaf.field(s, 1 + y), leaf.field(s, 2 + z)),
-        Vec3::new(leaf.field(s, 3 - x), leaf.field(s, 4 - y), leaf.field(s, 5 - z)),
-    ]
+    let mut faces = [[s.splat(0.0); 3]; 2];
+    for (row, end) in [f32::MIN, f32::MAX].into_iter().enumerate() {
+        for (axis, own) in faces[row].iter_mut().enumerate() {
+            // A box that stops at the largest f32 may hold an instance that does not.
+            let face = leaf.field(s, 3 * row + axis);
+            *own = face.eq(s.splat(end)).select(s.splat(end * 2.0), face);
+        }
+    }
+    let [mut near, mut far] = faces;
+    for axis in 0..3 {
+        let is_down = s.mask((signs >> axis & 1) * ALL);
+        (near[axis], far[axis]) =
+            (is_down.select(far[axis], near[axis]), is_down.select(near[axis], far[axis]));
+    }
+    [Vec3::new(near[0], near[1], near[2]), Vec3::new(far[0], far[1], far[2])]
 }

@@ -108,12 +108,13 @@ impl Task<'_> {
             let d = rays.direction;
             alike &= rays.regular(s).bits()
                 & !((d.x ^ signs.x) | (d.y ^ signs.y) | (d.z ^ signs.z)).bits();
+            alike &= s.splat(self.crowd.least_speed).le(d.norm_max()).bits();
             span.include(rays, s.splat(0.0));
         }
         let octant = x & 1 | (y & 1) << 1 | (z & 1) << 2;
         let (mut slabs, _) = span.enclose(s, octant);
         let size = slabs.near_origin.norm_max().max(slabs.far_origin.norm_max()).to_array()[0];
-        let margin = self.crowd.margin([size; 3]);
+        let margin = (self.crowd.growth * f64::from(size)) as f32;
         // Enough more that the sums cannot round inwards.
         let room = s.splat(margin + (margin + size) * f32::EPSILON);
         let ahead = Vec3::new(room ^ signs.x, room ^ signs.y, room ^ signs.z);
