@@ -47,10 +47,7 @@ impl Beam {
                     let entries = s.load(&std::array::from_fn(entry));
                     (entries.le(s.splat(t_max)), entries)
                 };
-                let (lanes, count) = octant.sorted(s, node, meets);
-                stack.write_links(top, s.load(&node.links).permute(lanes));
-                stack.write_entries(top, entries.permute(lanes));
-                top += count;
+                top += octant.push(s, node, (meets, entries), stack, top);
             } else {
                 t_max = visit(link).min(t_max);
             }

@@ -66,6 +66,22 @@ impl Octant {
         let meets = meets.permute(order).bits();
         (order.compress(meets), meets.count_ones() as usize)
     }
+
+    /// Stacks the children that a test met above `top`, nearest last, and gives their number.
+    #[inline(always)]
+    pub fn push<S: Simd>(
+        &self,
+        s: S,
+        node: &Node,
+        (meets, entries): (S::F, S::F),
+        stack: &mut Stack,
+        top: usize,
+    ) -> usize {
+        let (lanes, count) = self.sorted(s, node, meets);
+        stack.write_links(top, s.load(&node.links).permute(lanes));
+        stack.write_entries(top, entries.permute(lanes));
+        count
+    }
 }
 
 /// The bits of a leaf's lanes that may hit, and of those among them that surely do.
@@ -178,16 +194,12 @@ impl Walk {
         entries: S::F,
         stack: &mut Stack,
     ) -> Link {
-        let links = s.load(&node.links);
         if ANY {
             // The lanes are in the order that suits this query.
-            stack.write_links(self.top, links.compress(meets.bits()));
+            stack.write_links(self.top, s.load(&node.links).compress(meets.bits()));
             self.top += meets.bits().count_ones() as usize;
         } else {
-            let (lanes, count) = self.octant.sorted(s, node, meets);
-            stack.write_links(self.top, links.permute(lanes));
-            stack.write_entries(self.top, entries.permute(lanes));
-            self.top += count;
+            self.top += self.octant.push(s, node, (meets, entries), stack, self.top);
         }
         self.pop(stack, true)
     }

@@ -21,27 +21,18 @@ pub(crate) struct Instances {
     pub crowd: Crowd,
     /// Around their boxes, with no such room.
     pub bounds: Option<Aabb>,
-
     /// The bits that every mask has, which spare a look at each.
     common_mask: u32,
 }
 
 impl Instances {
     pub fn new(isa: Isa, objects: &[Option<Object>]) -> Result<Self, Error> {
-        let order: Vec<_> = (0..)
-            .zip(objects)
-            .filter_map(|(id, object)| {
-                let object = object.as_ref()?;
-                let mesh = object.mesh.as_ref()?;
-                Some((id, object, mesh, mesh.tree.bounds()?))
-            })
-            .collect();
-
-        let (mut boxes, mut all, mut worst) =
-            (Vec::with_capacity(order.len()), lanecast_accel::EMPTY, 0.0);
-        let mut stretch = 0.0;
+        let (mut list, mut boxes, mut all) = (Vec::new(), Vec::new(), lanecast_accel::EMPTY);
+        let (mut worst, mut stretch) = (0.0, 0.0);
         let finite = |x: f32| x.clamp(f32::MIN, f32::MAX);
-        for (_, object, mesh, local) in &order {
+        for (id, object) in (0..).zip(objects) {
+            let Some(object @ Object { mesh: Some(mesh), .. }) = object else { continue };
+            let Some(local) = &mesh.tree.bounds() else { continue };
             let (tight, roomy) = object.map.as_ref().map_or((*local, *local), |map| {
                 let ([min, max], share) = (mesh.placed_bounds(local, map), STRAY * map.condition());
                 let own_stretch = map.reach(Vec3::new(1.0, 1.0, 1.0)).norm_max();
@@ -62,21 +53,18 @@ impl Instances {
             });
             all = lanecast_accel::union(&all, &tight);
             boxes.push(roomy);
+            list.push(Instance {
+                object: id,
+                mask: object.mask,
+                map: object.map,
+                mesh: mesh.clone(),
+            });
         }
         let tree = Tree::build(
             isa,
             &Objects::new(vec![Arc::new(Primitives::Boxes(boxes))])?,
             Quality::Balanced,
         )?;
-        let list: Vec<_> = order
-            .iter()
-            .map(|&(id, object, mesh, _)| Instance {
-                object: id,
-                mask: object.mask,
-                map: object.map,
-                mesh: mesh.clone(),
-            })
-            .collect();
         let common_mask = list.iter().fold(u32::MAX, |all, instance| all & instance.mask);
         Ok(Self {
             common_mask,

@@ -34,17 +34,8 @@ impl<S: Simd> Outer<S> {
 
     /// Stacks those children, and gives the next place to visit.
     #[inline(always)]
-    pub fn push(
-        &mut self,
-        s: S,
-        node: &Node,
-        (meets, entries): (S::F, S::F),
-        stack: &mut Stack,
-    ) -> Link {
-        let (lanes, count) = self.octant.sorted(s, node, meets);
-        stack.write_links(self.top, s.load(&node.links).permute(lanes));
-        stack.write_entries(self.top, entries.permute(lanes));
-        self.top += count;
+    pub fn push(&mut self, s: S, node: &Node, test: (S::F, S::F), stack: &mut Stack) -> Link {
+        self.top += self.octant.push(s, node, test, stack, self.top);
         self.pop(stack)
     }
 
