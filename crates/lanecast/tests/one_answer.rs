@@ -1,24 +1,96 @@
 //! A fixed workload over every kind of query has one hash: on every back end, quality and number
 //! of threads, and, as `.ci/other-cpus` runs this under emulation, on other CPUs.
 //!
-//! The inputs use only integer and IEEE arithmetic. If a change alters results on purpose, record
-//! the new hash here.
+//! The inputs use only integer and IEEE arithmetic. Results are read through public accessors, so
+//! no private name or layout is in the hash. If a change alters results on purpose, record the new
+//! hash here.
 
 use lanecast::packet::{Kernels, PacketHits, RayPacket, Shapes};
 use lanecast::planar::{self, Perimeter, Rectangle};
 use lanecast::*;
-use std::fmt::{Debug, Write};
 
-const RECORDED: u64 = 0x4e1a341617c1a354;
+const RECORDED: u64 = 0x4e7930b97086503c;
 
-/// FNV-1a over debug text, in which different floats read differently.
+/// FNV-1a.
 struct Hash(u64);
 
-impl Write for Hash {
-    fn write_str(&mut self, text: &str) -> std::fmt::Result {
-        text.bytes()
-            .for_each(|byte| self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-        Ok(())
+impl Hash {
+    fn write(&mut self, bits: u64) {
+        for byte in bits.to_le_bytes() {
+            self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        }
+    }
+}
+
+/// A result, as all that a caller can read from it.
+trait Public {
+    fn add_to(&self, hash: &mut Hash);
+}
+
+macro_rules! as_bits {
+    ($($type:ty: |$value:ident| $bits:expr;)*) => {$(
+        impl Public for $type {
+            fn add_to(&self, hash: &mut Hash) {
+                let $value = *self;
+                hash.write($bits);
+            }
+        }
+    )*};
+}
+
+as_bits! {
+    bool: |x| x.into();
+    u32: |x| x.into();
+    usize: |x| x as u64;
+    f32: |x| x.to_bits().into();
+    f64: |x| x.to_bits();
+    Containment: |x| x as u64;
+    planar::Side: |x| x as u64;
+}
+
+macro_rules! by_accessors {
+    ($($type:ty: $($accessor:ident),*;)*) => {$(
+        impl Public for $type {
+            fn add_to(&self, hash: &mut Hash) {
+                $(self.$accessor().add_to(hash);)*
+            }
+        }
+    )*};
+}
+
+by_accessors! {
+    Ray: origin, direction, t_min, t_max;
+    Hit: t, object, primitive, uv, normal, front;
+    Hits: t, object, primitive, uv, normal, front, invalid_rays;
+    AnyHits: hit, invalid_rays;
+    AllHits: hits, offsets, invalid_rays;
+    HitCounts: counts, invalid_rays;
+    PacketHits: t, u, v, front;
+    ClosestPoint: point, distance, object, primitive, uv, normal;
+    Impact: t, point, normal, end, velocity, object, primitive;
+    Pairs: as_slice;
+    Step<'_>: pairs, began, ended;
+    Separation: is_contact, depth, normal;
+    planar::Hit: t, point, side, inside;
+    planar::Position: point, edge, direction;
+}
+
+impl<T: Public> Public for [T] {
+    fn add_to(&self, hash: &mut Hash) {
+        self.len().add_to(hash);
+        self.iter().for_each(|value| value.add_to(hash));
+    }
+}
+
+impl<T: Public, const N: usize> Public for [T; N] {
+    fn add_to(&self, hash: &mut Hash) {
+        self.iter().for_each(|value| value.add_to(hash));
+    }
+}
+
+impl<T: Public> Public for Option<T> {
+    fn add_to(&self, hash: &mut Hash) {
+        self.as_slice().add_to(hash);
     }
 }
 
@@ -59,14 +131,17 @@ impl Run {
         Sphere::new(self.point(size), 0.5 * self.number().abs())
     }
 
-    fn note(&mut self, value: &impl Debug) {
-        write!(self.hash, "{value:?}").unwrap();
+    fn note(&mut self, value: &(impl Public + ?Sized)) {
+        value.add_to(&mut self.hash);
     }
 
-    fn bulk<T: Clone + Default + Send + Debug>(&mut self, query: Bulk<'_, T>) -> Result<(), Error> {
+    fn bulk<T: Clone + Default + Send + Public>(
+        &mut self,
+        query: Bulk<'_, T>,
+    ) -> Result<(), Error> {
         let mut results = Vec::new();
         query.backend(self.backend).threads(self.threads).collect(&mut results)?;
-        self.note(&results);
+        self.note(&results[..]);
         Ok(())
     }
 
@@ -122,18 +197,19 @@ impl Run {
             batch.clone().any(&mut any)?;
             batch.clone().all(&mut all)?;
             batch.count(&mut counts)?;
-            self.note(&(hits, any, all.hits(), all.offsets(), counts));
+            self.note(&hits);
+            self.note(&any);
+            self.note(&all);
+            self.note(&counts);
         }
         for ray in &rays[..100] {
-            self.note(
-                &scene
-                    .cast(*ray)
-                    .map(|hit| (hit, scene.spawn(scene.hit_point(ray, &hit), hit.normal()))),
-            );
+            let hit = scene.cast(*ray);
+            self.note(&hit);
+            self.note(&hit.map(|hit| scene.spawn(scene.hit_point(ray, &hit), hit.normal())));
         }
         let (kernels, mut hits) = (Kernels::new(self.backend)?, PacketHits::new());
         kernels.rays_against(&RayPacket::new(&rays), &self.aabb(1.0), &mut hits)?;
-        self.note(&(hits.t(), hits.front()));
+        self.note(&hits);
         kernels.ray_against(
             rays[0],
             &Shapes::new(
@@ -142,7 +218,7 @@ impl Run {
             )?,
             &mut hits,
         );
-        self.note(&(hits.t(), hits.u(), hits.v()));
+        self.note(&hits);
         Ok(())
     }
 
@@ -150,7 +226,7 @@ impl Run {
         let (points, mut sums) = (self.many(600, |run| run.point(8.0)), Vec::new());
         let directions = self.many(16, |run| [run.number(), 1.0, run.number()]);
         scene.visibility(&points, &directions).threads(self.threads).collect(&mut sums)?;
-        self.note(&sums);
+        self.note(&sums[..]);
         self.bulk(scene.closest_points(&points))?;
         self.bulk(scene.signed_distances(&points))?;
         self.bulk(scene.inside(&points))?;
@@ -171,7 +247,8 @@ impl Run {
         let frustum = Frustum::perspective(self.pose(4.0), 70.0, 1.5, 0.5, 30.0)?;
         let frusta = [frustum.clone().exact(), frustum];
         cull(&frusta, &boxes).backend(self.backend).threads(self.threads).classify(&mut classes)?;
-        self.note(&(classes.get(0), classes.get(1)));
+        self.note(classes.get(0));
+        self.note(classes.get(1));
 
         let mut world = BroadPhase::new();
         world.set_backend(self.backend);
@@ -183,7 +260,9 @@ impl Run {
         }
         world.query(&boxes).collect(&mut pairs)?;
         world.cull(&frusta).classify(&mut classes)?;
-        self.note(&(pairs, classes.get(0)));
+        self.note(&pairs);
+        self.note(classes.get(0));
+        self.note(classes.get(1));
         Ok(())
     }
 
