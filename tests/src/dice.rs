@@ -34,9 +34,13 @@ fn frames() -> impl Strategy<Value = Frame> {
     )
 }
 
+/// A number from the environment, or 1.
+fn setting(name: &str) -> u32 {
+    std::env::var(name).map_or(1, |text| text.parse().expect(name))
+}
+
 /// Runs a property, which panics to fail, in `cases` frames.
 pub fn for_all(cases: u32, property: impl Fn(&mut Dice)) {
-    let setting = |name| std::env::var(name).map_or(1, |text| text.parse::<u32>().expect(name));
     let mut runner = TestRunner::new(Config {
         cases: cases * setting("LANECAST_TEST_EFFORT"),
         rng_seed: RngSeed::Fixed(u64::from(setting("LANECAST_TEST_SEED")) << 32 | u64::from(cases)),
@@ -45,7 +49,8 @@ pub fn for_all(cases: u32, property: impl Fn(&mut Dice)) {
         ..Config::default()
     });
     let outcome = runner.run(&(frames(), any::<u64>().no_shrink()), |(frame, seed)| {
-        property(&mut Dice::new(frame, seed));
+        // The runner drew this seed from the one in the environment.
+        property(&mut Dice { frame, rng: fastrand::Rng::with_seed(seed) });
         Ok(())
     });
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
@@ -59,14 +64,15 @@ pub struct Dice {
 }
 
 impl Dice {
-    /// Choices that depend only on the arguments.
-    pub fn new(frame: Frame, seed: u64) -> Self {
+    /// Choices that depend only on the arguments and `LANECAST_TEST_SEED`.
+    pub fn new(frame: Frame, stream: u64) -> Self {
+        let seed = u64::from(setting("LANECAST_TEST_SEED") ^ 1) << 32 ^ stream;
         Self { frame, rng: fastrand::Rng::with_seed(seed) }
     }
 
     /// Choices in the cube from -1 to 1.
-    pub fn plain(seed: u64) -> Self {
-        Self::new(Frame { scale: 1.0, distance: 0.0, lattice: false, wild: false }, seed)
+    pub fn plain(stream: u64) -> Self {
+        Self::new(Frame { scale: 1.0, distance: 0.0, lattice: false, wild: false }, stream)
     }
 
     /// A number from 0 to `count - 1`.

@@ -2,9 +2,16 @@
 
 use lanecast::{Backend, Camera, ErrorKind, Geometry, Hits, Lidar, Origin, Pose, Ray, Rays, Scene};
 
+/// Random numbers that depend only on the argument and `LANECAST_TEST_SEED`, which defaults to 1.
+fn random(stream: u64) -> fastrand::Rng {
+    let name = "LANECAST_TEST_SEED";
+    let seed: u32 = std::env::var(name).map_or(1, |text| text.parse().expect(name));
+    fastrand::Rng::with_seed(u64::from(seed ^ 1) << 32 ^ stream)
+}
+
 /// Small spheres in a room, some of them instanced.
 fn room() -> Scene {
-    let mut random = fastrand::Rng::with_seed(1);
+    let mut random = random(1);
     let mut place = || random.f32() * 16.0 - 8.0;
     let spheres = Vec::from_iter((0..300).map(|_| [place(), place(), place(), 0.4]));
     let mut builder = Scene::builder();
@@ -111,7 +118,7 @@ fn origin_moves_only_the_axes_that_are_far_and_edits_inherit_it() {
 
 #[test]
 fn f32_points_pass_through_their_origin_unrounded() {
-    let mut random = fastrand::Rng::with_seed(2);
+    let mut random = random(2);
     for _ in 0..20_000 {
         let (middle, spread) = (2f32.powf(random.f32() * 120.0), 0.5f32.powi(random.i32(0..26)));
         let mut number = || f64::from(middle * (1.0 + spread * (random.f32() - 0.5)));
