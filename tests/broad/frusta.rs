@@ -216,9 +216,11 @@ fn only_exact_mode_culls_the_box_past_a_corner() {
     let pose = Pose::look_at([0.0; 3], [0.0, 0.0, 1.0], [0.0, 1.0, 0.0]).unwrap();
     let frustum = Frustum::perspective(pose, 90.0, 1.0, 1.0, 10.0).unwrap();
     let boxes = [11.0, 10.0].map(|x| Aabb::new([x, -1.0, 9.0], [20.0, 1.0, 30.0]));
-    let mut visible = Visible::new();
-    cull(&[frustum.clone(), frustum.exact()], &boxes).visible(&mut visible).unwrap();
-    assert_eq!((visible.get(0), visible.get(1)), (&[0, 1][..], &[1][..]));
+    let (frusta, mut visible) = ([frustum.clone(), frustum.exact()], Visible::new());
+    for backend in Backend::available() {
+        cull(&frusta, &boxes).backend(backend).visible(&mut visible).unwrap();
+        assert_eq!((visible.get(0), visible.get(1)), (&[0, 1][..], &[1][..]));
+    }
 }
 
 #[test]

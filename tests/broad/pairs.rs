@@ -12,9 +12,14 @@ const LARGE: usize = 18_000;
 fn check(query: PairQuery<'_>, expected: &[[u32; 2]], pairs: &mut Pairs) {
     let mut visited = Vec::new();
     query.clone().threads(3).for_each(|pair| visited.push(pair)).unwrap();
-    for (backend, threads) in [(Backend::Portable, 1), (Backend::Auto, 1), (Backend::Auto, 3)] {
-        query.clone().backend(backend).threads(threads).collect(pairs).unwrap();
-        assert!(pairs.as_slice() == visited, "another order with {backend} on {threads} threads");
+    for backend in Backend::available() {
+        for threads in [1, 3] {
+            query.clone().backend(backend).threads(threads).collect(pairs).unwrap();
+            assert!(
+                pairs.as_slice() == visited,
+                "another order with {backend} on {threads} threads"
+            );
+        }
     }
     pairs.sort();
     assert!(pairs.as_slice() == expected, "{} pairs for {}", pairs.len(), expected.len());
@@ -116,8 +121,8 @@ fn small_sets_at_awkward_scales_equal_the_scalar_twins() {
 fn the_limit_is_exact_and_does_not_bind_a_visitor() {
     let (boxes, mut pairs, mut count) = (Layout::Even.make(LARGE).0, Pairs::new(), 0);
     overlapping_pairs(&boxes).limit(0).for_each(|_| count += 1).unwrap();
-    for threads in [1, 3] {
-        let query = overlapping_pairs(&boxes).threads(threads);
+    for (backend, threads) in Backend::available().into_iter().flat_map(|b| [(b, 1), (b, 3)]) {
+        let query = overlapping_pairs(&boxes).backend(backend).threads(threads);
         query.clone().limit(count).collect(&mut pairs).unwrap();
         assert_eq!(pairs.len(), count);
         let error = query.limit(count - 1).collect(&mut pairs).unwrap_err();
@@ -132,8 +137,15 @@ fn a_pile_too_large_to_hold_back_is_visited_in_order() {
     boxes[..1600].fill(Aabb::new([0.0; 3], [0.1; 3]));
     let (mut pairs, mut visited) = (Pairs::new(), Vec::new());
     overlapping_pairs(&boxes).threads(1).collect(&mut pairs).unwrap();
-    overlapping_pairs(&boxes).threads(3).for_each(|pair| visited.push(pair)).unwrap();
-    assert!(visited == pairs.as_slice());
+    for backend in Backend::available() {
+        visited.clear();
+        overlapping_pairs(&boxes)
+            .backend(backend)
+            .threads(3)
+            .for_each(|pair| visited.push(pair))
+            .unwrap();
+        assert!(visited == pairs.as_slice(), "{backend}");
+    }
     assert_eq!(visited.iter().filter(|pair| pair[1] < 1600).count(), 1600 * 1599 / 2);
 }
 
@@ -144,11 +156,16 @@ fn a_bad_volume_is_named() {
         let (mut boxes, mut spheres) = (good.clone(), spheres.clone());
         (boxes[index].max[1], spheres[index].radius) = (bad, bad);
         for set in [Volumes::from(&boxes), Volumes::from(&spheres)] {
-            let error = overlapping_pairs(set).collect(&mut Pairs::new()).unwrap_err();
-            assert_eq!(error.kind(), ErrorKind::InvalidGeometry);
-            assert!(error.to_string().contains(&format!(" {index}")), "{error}");
-            let second = overlapping_pairs_between(&good, set).for_each(|_| panic!("visited"));
-            assert_eq!(second.unwrap_err().to_string(), format!("second set, {error}"));
+            for backend in Backend::available() {
+                let error =
+                    overlapping_pairs(set).backend(backend).collect(&mut Pairs::new()).unwrap_err();
+                assert_eq!(error.kind(), ErrorKind::InvalidGeometry);
+                assert!(error.to_string().contains(&format!(" {index}")), "{error}");
+                let second = overlapping_pairs_between(&good, set)
+                    .backend(backend)
+                    .for_each(|_| panic!("visited"));
+                assert_eq!(second.unwrap_err().to_string(), format!("second set, {error}"));
+            }
         }
     }
 }
@@ -156,12 +173,14 @@ fn a_bad_volume_is_named() {
 #[test]
 fn a_warm_search_allocates_nothing() {
     let (spheres, mut pairs) = (Layout::Even.make(LARGE).1, Pairs::new());
-    let mut frame = || {
-        overlapping_pairs(&spheres).threads(1).collect(&mut pairs).unwrap();
-        pairs.sort();
-    };
-    (0..3).for_each(|_| frame());
-    assert_eq!(allocation_counter::measure(frame).bytes_total, 0);
+    for backend in Backend::available() {
+        let mut frame = || {
+            overlapping_pairs(&spheres).backend(backend).threads(1).collect(&mut pairs).unwrap();
+            pairs.sort();
+        };
+        (0..3).for_each(|_| frame());
+        assert_eq!(allocation_counter::measure(frame).bytes_total, 0, "{backend}");
+    }
 }
 
 #[test]
@@ -169,8 +188,16 @@ fn a_pile_that_no_cut_can_part_stops_at_the_limit() {
     for size in [0.0, 1.0, f32::MAX] {
         let pile = vec![Aabb::new([-size; 3], [size; 3]); 200_000];
         for query in [overlapping_pairs(&pile), overlapping_pairs_between(&pile, &pile)] {
-            let error = query.threads(3).limit(100_000).collect(&mut Pairs::new()).unwrap_err();
-            assert_eq!(error.kind(), ErrorKind::LimitExceeded);
+            for backend in Backend::available() {
+                let error = query
+                    .clone()
+                    .backend(backend)
+                    .threads(3)
+                    .limit(100_000)
+                    .collect(&mut Pairs::new())
+                    .unwrap_err();
+                assert_eq!(error.kind(), ErrorKind::LimitExceeded);
+            }
         }
     }
 }

@@ -21,6 +21,13 @@ struct Trial {
     has_spheres: bool,
 }
 
+/// Each case with each back end that this CPU has.
+fn on_every_backend<T: Copy>(
+    cases: impl IntoIterator<Item = T>,
+) -> impl Iterator<Item = (T, Backend)> {
+    cases.into_iter().flat_map(|case| Backend::available().into_iter().map(move |b| (case, b)))
+}
+
 fn view(eye: [f32; 3]) -> Frustum {
     let pose = Pose::look_at(eye, [0.1, 0.2, 0.3], [0.0, 1.0, 0.0]).unwrap();
     Frustum::perspective(pose, 70.0, 1.3, 0.5, 9.0).unwrap()
@@ -188,10 +195,10 @@ impl Trial {
 
 #[test]
 fn random_changes_match_a_model() {
-    for seed in 0..16 {
+    for (seed, backend) in on_every_backend(0..16) {
         let (world, model, pairs) = Default::default();
         let mut trial = Trial { world, model, pairs, dice: Dice::plain(seed), has_spheres: false };
-        trial.world.set_backend(trial.dice.pick(&Backend::available()));
+        trial.world.set_backend(backend);
         (0..[0, 20, 150, 400][seed as usize % 4]).for_each(|_| trial.insert());
         trial.has_spheres = seed & 4 != 0;
         for _ in 0..250 {
@@ -218,10 +225,12 @@ fn random_changes_match_a_model() {
 #[test]
 fn large_worlds_on_threads_match_the_stateless_calls() {
     use Layout::*;
-    for layout in [Even, Clusters, Ground, Plane, Line(1), Outlier, Scaled(1e-40), Scaled(1.2e37)] {
+    let layouts = [Even, Clusters, Ground, Plane, Line(1), Outlier, Scaled(1e-40), Scaled(1.2e37)];
+    for (layout, backend) in on_every_backend(layouts) {
         let (mut boxes, mut dice) = (layout.make(20_000).0, Dice::plain(1));
         let (mut world, mut pairs, ids) =
             (BroadPhase::new(), Pairs::new(), Vec::from_iter(0..20_000));
+        world.set_backend(backend);
         world.set_threads(3);
         world.insert_many(&ids, &boxes).unwrap();
         for swaps in [0, 10, 1000, 100, 10_000, 10] {
@@ -229,19 +238,23 @@ fn large_worlds_on_threads_match_the_stateless_calls() {
             world.update_many(&ids, &boxes).unwrap();
             overlapping_pairs(&boxes).collect(&mut pairs).unwrap();
             pairs.sort();
-            assert!(world.step().unwrap().pairs() == pairs.as_slice(), "{layout:?}, {swaps}");
+            assert!(
+                world.step().unwrap().pairs() == pairs.as_slice(),
+                "{backend}, {layout:?}, {swaps}"
+            );
         }
         let (frustum, [mut flat, mut walked]) = (view([3.0; 3]), [Classes::new(), Classes::new()]);
         lanecast::cull(&frustum, &boxes).classify(&mut flat).unwrap();
         world.cull(&frustum).classify(&mut walked).unwrap();
-        assert!(flat.get(0) == walked.get(0), "{layout:?}");
+        assert!(flat.get(0) == walked.get(0), "{backend}, {layout:?}");
     }
 }
 
 #[test]
 fn slow_crowds_with_strays_and_turnover_match_brute_force() {
-    for (seed, speed) in (0..).zip([0.0005, 0.004, 0.02, 0.004]) {
+    for ((seed, speed), backend) in on_every_backend((0..).zip([0.0005, 0.004, 0.02, 0.004])) {
         let (mut dice, mut world) = (Dice::plain(seed), BroadPhase::new());
+        world.set_backend(backend);
         let mut balls = Layout::Even.make(600).1;
         let mut ids = Vec::from_iter((0..600).map(|i| if seed == 3 { i * 7 % 600 } else { i }));
         let volume =
@@ -273,7 +286,7 @@ fn slow_crowds_with_strays_and_turnover_match_brute_force() {
                     .map(|(i, j)| [ids[i].min(ids[j]), ids[i].max(ids[j])]),
             );
             let step = world.step().unwrap();
-            assert!(step.pairs().iter().eq(&pairs), "{seed}, frame {frame}");
+            assert!(step.pairs().iter().eq(&pairs), "{backend}, {seed}, frame {frame}");
             assert!(step.began().iter().eq(pairs.difference(&old)));
             assert!(step.ended().iter().eq(old.difference(&pairs)));
             old = pairs;
@@ -283,11 +296,12 @@ fn slow_crowds_with_strays_and_turnover_match_brute_force() {
 
 #[test]
 fn a_warm_frame_allocates_nothing() {
-    for moving in [100, 10_000] {
+    for (moving, backend) in on_every_backend([100, 10_000]) {
         let (spheres, ids) = (Layout::Even.make(10_000).1, Vec::from_iter(0..10_000));
         let shift = |s: &Sphere| Sphere::new(s.center.map(|x| x + 0.01), s.radius);
         let shifted = Vec::from_iter(spheres.iter().map(shift));
         let (mut world, mut visible, frustum) = (BroadPhase::new(), Visible::new(), view([3.0; 3]));
+        world.set_backend(backend);
         world.set_threads(1);
         world.insert_many(&ids, &spheres).unwrap();
         let mut two_frames = || {
@@ -298,15 +312,20 @@ fn a_warm_frame_allocates_nothing() {
             }
         };
         (0..4).for_each(|_| two_frames());
-        assert_eq!(allocation_counter::measure(two_frames).bytes_total, 0, "{moving} moving");
+        assert_eq!(
+            allocation_counter::measure(two_frames).bytes_total,
+            0,
+            "{backend}, {moving} moving"
+        );
     }
 }
 
 #[test]
 fn volumes_at_awkward_scales_match_a_model() {
-    lanecast_tests::for_all(60, |dice| {
+    lanecast_tests::for_all_on_every_backend(60, |dice, backend| {
         let (world, model, pairs) = Default::default();
         let mut trial = Trial { world, model, pairs, dice: Dice::plain(1), has_spheres: true };
+        trial.world.set_backend(backend);
         for turn in 0..120 {
             let (id, ball) = (turn % 80, dice.sphere());
             let volume = if dice.one_in(2) { ball.into() } else { dice.aabb().into() };

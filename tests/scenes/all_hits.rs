@@ -1,7 +1,7 @@
 //! Every hit along a ray.
 
 use crate::common::{Mesh, map, narrow, placed, scene_of, wide};
-use lanecast::{AllHits, Geometry, HitCounts, Ray, Rays};
+use lanecast::{AllHits, Backend, Geometry, HitCounts, Ray, Rays, Scene};
 use lanecast_tests::Dice;
 
 #[test]
@@ -11,15 +11,22 @@ fn ray_at_each_vertex_or_edge_of_an_icosphere_counts_one() {
         |face: &[u32; 3]| narrow(face[..2].iter().map(|&i| wide(mesh.vertices[i as usize])).sum());
     let targets = [mesh.vertices.clone(), mesh.faces.iter().map(middle).collect()].concat();
     let scene = scene_of(&[mesh.geometry()]);
-    scene.batch(Rays::from_origin([0.0; 3], &targets)).count(&mut counts).unwrap();
-    assert_eq!(counts.counts(), vec![1; targets.len()]);
+    let mut check = |scene: &Scene, targets: &[[f32; 3]]| {
+        for backend in Backend::available() {
+            scene
+                .batch(Rays::from_origin([0.0; 3], targets))
+                .backend(backend)
+                .count(&mut counts)
+                .unwrap();
+            assert_eq!(counts.counts(), vec![1; targets.len()], "{backend}");
+        }
+    };
+    check(&scene, &targets);
     for _ in 0..20 {
         let map = map(&mut dice, false, 0.0);
         let targets: Vec<_> =
             targets.iter().map(|&v| narrow(map.transform_vector3(wide(v)))).collect();
-        let scene = placed(&mesh.geometry(), map);
-        scene.batch(Rays::from_origin([0.0; 3], &targets)).count(&mut counts).unwrap();
-        assert!(counts.counts().iter().all(|&count| count == 1));
+        check(&placed(&mesh.geometry(), map), &targets);
     }
 }
 
@@ -31,11 +38,13 @@ fn stacked_sheets_are_each_listed_once_in_order() {
     let rays = [0.0, 5.0, 0.25].map(|x| Ray::new([x, 0.0, 0.0], [0.0, 0.0, 1.0]));
     let mut all = AllHits::new();
     for scene in [scene_of(&[Mesh::sheets(heights.iter().copied()).geometry()]), scene_of(&apart)] {
-        scene.batch(&rays).all(&mut all).unwrap();
-        assert_eq!(all.offsets(), [0, 160, 160, 320]);
-        assert_eq!(all.hits().t(), heights.repeat(2));
-        scene.batch(&rays[..0]).all(&mut all).unwrap();
-        assert_eq!(all.offsets(), [0]);
+        for backend in Backend::available() {
+            scene.batch(&rays).backend(backend).all(&mut all).unwrap();
+            assert_eq!(all.offsets(), [0, 160, 160, 320]);
+            assert_eq!(all.hits().t(), heights.repeat(2));
+            scene.batch(&rays[..0]).backend(backend).all(&mut all).unwrap();
+            assert_eq!(all.offsets(), [0]);
+        }
     }
 }
 
@@ -45,8 +54,10 @@ fn solids_give_entry_and_exit_and_coincident_objects_are_both_listed() {
     let ball = Geometry::spheres(&[[0.0, 0.0, 5.0, 1.0]]).unwrap();
     let block = Geometry::boxes(&[[-1.0, -1.0, 5.0, 1.0, 1.0, 8.0]]).unwrap();
     let (scene, mut all) = (scene_of(&[sheet.clone(), sheet, ball, block]), AllHits::new());
-    scene.batch(&[Ray::new([0.0; 3], [0.0, 0.0, 1.0])]).all(&mut all).unwrap();
-    assert_eq!(all.hits().t(), [1.0, 1.0, 4.0, 5.0, 6.0, 8.0]);
-    assert_eq!(all.hits().object(), [0, 1, 2, 3, 2, 3]);
-    assert_eq!(all.hits().front(), [false, false, true, true, false, false]);
+    for backend in Backend::available() {
+        scene.batch(&[Ray::new([0.0; 3], [0.0, 0.0, 1.0])]).backend(backend).all(&mut all).unwrap();
+        assert_eq!(all.hits().t(), [1.0, 1.0, 4.0, 5.0, 6.0, 8.0]);
+        assert_eq!(all.hits().object(), [0, 1, 2, 3, 2, 3]);
+        assert_eq!(all.hits().front(), [false, false, true, true, false, false]);
+    }
 }

@@ -4,6 +4,7 @@ use crate::common::{Mesh, map, narrow, placed, scene_of, vector, wide};
 use glam::DVec3;
 use lanecast::Geometry;
 use lanecast_tests::Dice;
+use lanecast_tests::compare::on_every_backend;
 
 /// The least value of a convex function from 0 to 1.
 fn least(value: impl Fn(f64) -> f64) -> f64 {
@@ -32,11 +33,17 @@ fn closest_point_of_triangles_matches_a_search() {
             least(off_line)
         };
         let expected = (0..10).map(corners).map(search).fold(f64::MAX, f64::min);
-        let found = scene.closest_point(narrow(point)).unwrap().unwrap();
-        assert!((f64::from(found.distance()) - expected).abs() < 1e-5, "{found:?}, not {expected}");
-        let ([a, b, c], [u, v]) = (corners(found.primitive() as usize), found.uv().map(f64::from));
-        assert!((a + (b - a) * u + (c - a) * v).distance(wide(found.point())) < 1e-5);
-        assert!((wide(found.point()).distance(point) - expected).abs() < 1e-5);
+        for scene in on_every_backend(&scene) {
+            let found = scene.closest_point(narrow(point)).unwrap().unwrap();
+            assert!(
+                (f64::from(found.distance()) - expected).abs() < 1e-5,
+                "{found:?}, not {expected}"
+            );
+            let ([a, b, c], [u, v]) =
+                (corners(found.primitive() as usize), found.uv().map(f64::from));
+            assert!((a + (b - a) * u + (c - a) * v).distance(wide(found.point())) < 1e-5);
+            assert!((wide(found.point()).distance(point) - expected).abs() < 1e-5);
+        }
     }
 }
 
@@ -55,9 +62,11 @@ fn signed_distances_to_placed_solids_match_their_formulas() {
         let map = map(&mut dice, true, 2.0);
         let local = [0; 50].map(|_| vector(&mut dice) * 1.5);
         let points = local.map(|p| narrow(map.transform_point3(p)));
-        placed(geometry, map).signed_distances(&points).collect(&mut found).unwrap();
-        for (&p, &found) in local.iter().zip(&found) {
-            assert!((f64::from(found) - formula(p) * map.x_axis.length()).abs() < 1e-5);
+        for scene in on_every_backend(&placed(geometry, map)) {
+            scene.signed_distances(&points).collect(&mut found).unwrap();
+            for (&p, &found) in local.iter().zip(&found) {
+                assert!((f64::from(found) - formula(p) * map.x_axis.length()).abs() < 1e-5);
+            }
         }
     }
 }
@@ -66,15 +75,22 @@ fn signed_distances_to_placed_solids_match_their_formulas() {
 fn degenerate_triangle_has_a_distance() {
     let corners = [[0.0; 3], [2.0, 0.0, 0.0], [2.0, 0.0, 0.0]];
     let scene = scene_of(&[Geometry::triangles(&corners, &[[0, 1, 2]]).unwrap()]);
-    let found = scene.closest_point([1.0, 1.0, 0.0]).unwrap().unwrap();
-    assert_eq!((found.distance(), found.point(), found.normal()), (1.0, [1.0, 0.0, 0.0], [0.0; 3]));
+    for scene in on_every_backend(&scene) {
+        let found = scene.closest_point([1.0, 1.0, 0.0]).unwrap().unwrap();
+        assert_eq!(
+            (found.distance(), found.point(), found.normal()),
+            (1.0, [1.0, 0.0, 0.0], [0.0; 3])
+        );
+    }
 }
 
 #[test]
 fn empty_scene_is_infinitely_far_and_bad_points_are_named() {
     let (scene, mut found) = (scene_of(&[]), Vec::new());
-    scene.signed_distances(&[[0.0; 3]]).collect(&mut found).unwrap();
-    assert_eq!(found, [f32::INFINITY]);
-    let error = scene.distances(&[[0.0; 3], [f32::NAN; 3]]).collect(&mut found).unwrap_err();
-    assert!(error.to_string().starts_with("point 1:"));
+    for scene in on_every_backend(&scene) {
+        scene.signed_distances(&[[0.0; 3]]).collect(&mut found).unwrap();
+        assert_eq!(found, [f32::INFINITY]);
+        let error = scene.distances(&[[0.0; 3], [f32::NAN; 3]]).collect(&mut found).unwrap_err();
+        assert!(error.to_string().starts_with("point 1:"));
+    }
 }

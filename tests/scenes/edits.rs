@@ -2,8 +2,9 @@
 
 use crate::common::{Item, Mesh, builder, items, mask, rays, scene_of, transform};
 use crate::twins::{brute_force, check};
-use lanecast::{Backend, Geometry, Ray, Transform, Triangle};
-use lanecast_tests::{Dice, QUALITIES, Shape, for_all};
+use lanecast::{Geometry, Ray, Transform, Triangle};
+use lanecast_tests::compare::on_every_backend;
+use lanecast_tests::{Dice, QUALITIES, Shape, for_all_on_every_backend};
 
 /// Gives a mesh new triangles, and returns their vertices.
 fn reshape(dice: &mut Dice, item: &mut Item) -> Vec<[f32; 3]> {
@@ -17,12 +18,12 @@ fn reshape(dice: &mut Dice, item: &mut Item) -> Vec<[f32; 3]> {
 
 #[test]
 fn edits_equal_a_fresh_build_and_leave_the_old_scene_alone() {
-    for_all(60, |dice| {
+    for_all_on_every_backend(60, |dice, backend| {
         let mut items = items(dice, true);
         items.truncate(3);
         items.extend((0..4).map(|_| Item::new(dice)));
         let first = builder(&items).quality(dice.pick(&QUALITIES));
-        let mut scene = first.backend(dice.pick(&Backend::available())).build().unwrap();
+        let mut scene = first.backend(backend).build().unwrap();
         let mut gone = Vec::new();
         for _ in 0..6 {
             let (rays, mut edit) = (rays(dice, &items, 40), scene.edit());
@@ -81,8 +82,10 @@ fn refit_opens_triangles_that_had_no_area() {
     let collapsed = Mesh { vertices: vec![[0.0; 3]; 80], ..sheets.clone() };
     let mut edit = scene_of(&[collapsed.geometry()]).edit();
     edit.set_vertices(0, &sheets.vertices).unwrap();
-    let hit = edit.build().unwrap().cast(Ray::new([0.5, 0.0, 6.5], [0.0, 0.0, 1.0]));
-    assert_eq!(hit.unwrap().t(), 0.5);
+    for scene in on_every_backend(&edit.build().unwrap()) {
+        let hit = scene.cast(Ray::new([0.5, 0.0, 6.5], [0.0, 0.0, 1.0]));
+        assert_eq!(hit.unwrap().t(), 0.5);
+    }
 }
 
 #[test]

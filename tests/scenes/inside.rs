@@ -5,10 +5,15 @@ use glam::{DMat4, DVec3};
 use lanecast::{Backend, Scene, scalar};
 use lanecast_tests::{Dice, for_all};
 
+/// The answers, which must be the same on every back end.
 fn inside(scene: &Scene, points: &[[f32; 3]]) -> Vec<bool> {
-    let mut inside = Vec::new();
-    scene.inside(points).collect(&mut inside).unwrap();
-    inside
+    let (mut expected, mut found) = (Vec::new(), Vec::new());
+    scene.inside(points).collect(&mut expected).unwrap();
+    for backend in Backend::available() {
+        scene.inside(points).backend(backend).collect(&mut found).unwrap();
+        assert_eq!(found, expected, "{backend}");
+    }
+    expected
 }
 
 fn check_winding(scene: &Scene, points: &[[f32; 3]]) {
@@ -77,8 +82,7 @@ fn inside_follows_the_winding_number_among_instances() {
         let mut items = items(dice, false);
         items.truncate(6);
         let points: Vec<_> = (0..60).map(|i| items[i % items.len()].point(dice)).collect();
-        let builder = builder(&items).backend(dice.pick(&Backend::available()));
-        check_winding(&builder.build().unwrap(), &points);
+        check_winding(&builder(&items).build().unwrap(), &points);
     });
 }
 
@@ -111,7 +115,6 @@ fn inside_follows_the_winding_number_of_torn_meshes_at_any_scale() {
             let place = DMat4::from_translation((vector(dice) * 2.0).round());
             geometries.push(mesh.mapped(DMat4::from_scale(DVec3::splat(scale)) * place).geometry());
         }
-        let scene = scene_of(&geometries).edit().backend(dice.pick(&Backend::available()));
         // Points on a grid lie in the planes of the cubes' holes, where the sum is often a half.
         let points: Vec<_> =
             (0..300)
@@ -120,6 +123,6 @@ fn inside_follows_the_winding_number_of_torn_meshes_at_any_scale() {
                 })
                 .map(|point| narrow(point * scale))
                 .collect();
-        check_winding(&scene.build().unwrap(), &points);
+        check_winding(&scene_of(&geometries), &points);
     });
 }

@@ -6,6 +6,7 @@ use crate::common::{
 use glam::{DMat4, DVec3};
 use lanecast::{ErrorKind, Geometry, Hits, Ray, Scene, Sweep, Transform};
 use lanecast_tests::Dice;
+use lanecast_tests::compare::on_every_backend;
 
 #[test]
 fn instance_matches_geometry_transformed_by_hand() {
@@ -19,16 +20,19 @@ fn instance_matches_geometry_transformed_by_hand() {
             let target = map.transform_point3(vector(&mut dice) * 0.3);
             let origin = target + vector(&mut dice).normalize() * 30.0;
             let ray = Ray::new(narrow(origin), narrow(target - origin));
-            let [hit, expected] = [&scene, &by_hand].map(|scene| scene.cast(ray).unwrap());
-            assert!((hit.t() - expected.t()).abs() < 1e-5 && hit.front() && expected.front());
-            assert!(wide(hit.normal()).distance(wide(expected.normal())) < 1e-4);
+            for scene in on_every_backend(&scene) {
+                let [hit, expected] = [&scene, &by_hand].map(|scene| scene.cast(ray).unwrap());
+                assert!((hit.t() - expected.t()).abs() < 1e-5 && hit.front() && expected.front());
+                assert!(wide(hit.normal()).distance(wide(expected.normal())) < 1e-4);
 
-            let sweep = Sweep::new(narrow(origin), narrow(target), 0.5);
-            let [a, b] = [&scene, &by_hand].map(|scene| scene.sweep(sweep).unwrap().unwrap().t());
-            assert!((a - b).abs() < 1e-5, "{a} {b}");
-            let [a, b] = [&scene, &by_hand]
-                .map(|scene| scene.closest_point(narrow(origin)).unwrap().unwrap());
-            assert!((a.distance() - b.distance()).abs() < 1e-4);
+                let sweep = Sweep::new(narrow(origin), narrow(target), 0.5);
+                let [a, b] =
+                    [&scene, &by_hand].map(|scene| scene.sweep(sweep).unwrap().unwrap().t());
+                assert!((a - b).abs() < 1e-5, "{a} {b}");
+                let [a, b] = [&scene, &by_hand]
+                    .map(|scene| scene.closest_point(narrow(origin)).unwrap().unwrap());
+                assert!((a.distance() - b.distance()).abs() < 1e-4);
+            }
         }
     }
 }
@@ -42,12 +46,14 @@ fn ellipsoids_and_planes_are_hit_on_their_surface_with_outward_normals() {
         let map = map(&mut dice, false, 3.0);
         let origin = map.transform_point3(vector(&mut dice) + DVec3::Z * 4.0);
         let ray = Ray::new(narrow(origin), narrow(map.w_axis.truncate() - origin));
-        let hit = placed(geometry, map).cast(ray).unwrap();
-        let local = map.inverse().transform_point3(wide(ray.at(hit.t())));
-        let out = if is_ball { local } else { DVec3::Z };
-        assert!((out.dot(local) - 1.0).abs() < 1e-4 && hit.front());
-        let normal = map.inverse().transpose().transform_vector3(out).normalize();
-        assert!(wide(hit.normal()).distance(normal) < 1e-3);
+        for scene in on_every_backend(&placed(geometry, map)) {
+            let hit = scene.cast(ray).unwrap();
+            let local = map.inverse().transform_point3(wide(ray.at(hit.t())));
+            let out = if is_ball { local } else { DVec3::Z };
+            assert!((out.dot(local) - 1.0).abs() < 1e-4 && hit.front());
+            let normal = map.inverse().transpose().transform_vector3(out).normalize();
+            assert!(wide(hit.normal()).distance(normal) < 1e-3);
+        }
     }
 }
 
@@ -60,8 +66,12 @@ fn no_ray_leaks_from_an_instanced_closed_mesh() {
         let at =
             |&vertex| Ray::new(origin, narrow(map.transform_point3(wide(vertex)) - wide(origin)));
         let rays: Vec<_> = mesh.vertices.iter().map(at).collect();
-        placed(&mesh.geometry(), map).batch(&rays).closest(&mut hits).unwrap();
-        assert!(hits.t().iter().all(|t| (t - 1.0).abs() < 1e-4) && !hits.front().contains(&true));
+        for scene in on_every_backend(&placed(&mesh.geometry(), map)) {
+            scene.batch(&rays).closest(&mut hits).unwrap();
+            assert!(
+                hits.t().iter().all(|t| (t - 1.0).abs() < 1e-4) && !hits.front().contains(&true)
+            );
+        }
     }
 }
 
@@ -73,8 +83,11 @@ fn ray_sees_only_objects_that_share_a_mask_bit() {
         builder.set_mask(id, mask).unwrap();
     }
     let (scene, ray) = (builder.build().unwrap(), Ray::new([0.0; 3], [0.0, 0.0, 1.0]));
-    let seen = [u32::MAX, 1, 4, 8, 0].map(|mask| scene.cast_masked(ray, mask).map(|hit| hit.t()));
-    assert_eq!(seen, [Some(2.0), Some(2.0), Some(3.0), Some(4.0), None]);
+    for scene in on_every_backend(&scene) {
+        let seen =
+            [u32::MAX, 1, 4, 8, 0].map(|mask| scene.cast_masked(ray, mask).map(|hit| hit.t()));
+        assert_eq!(seen, [Some(2.0), Some(2.0), Some(3.0), Some(4.0), None]);
+    }
     let error = scene.batch(&[ray]).masks(&[1, 2]).closest(&mut Hits::new()).unwrap_err();
     assert_eq!(error.to_string(), "there are 2 masks but 1 directions");
 }
@@ -96,11 +109,14 @@ fn single_rays_through_instances_do_not_allocate() {
     let mut dice = Dice::plain(4);
     let items: Vec<_> = (0..4).flat_map(|_| items(&mut dice, false)).collect();
     let (scene, rays) = (builder(&items).build().unwrap(), rays(&mut dice, &items, 500));
-    let mut hits = 0;
-    let heap = allocation_counter::measure(|| {
-        hits = rays.iter().filter(|&&ray| scene.cast(ray).is_some() & scene.cast_any(ray)).count();
-    });
-    assert!(heap.count_total == 0 && hits > 100, "{heap:?}, {hits} hits");
+    for scene in on_every_backend(&scene) {
+        let mut hits = 0;
+        let heap = allocation_counter::measure(|| {
+            hits =
+                rays.iter().filter(|&&ray| scene.cast(ray).is_some() & scene.cast_any(ray)).count();
+        });
+        assert!(heap.count_total == 0 && hits > 100, "{heap:?}, {hits} hits");
+    }
 }
 
 #[test]
@@ -122,8 +138,10 @@ fn ellipsoids_cannot_be_measured() {
     let sweep = Sweep::new([5.0; 3], [0.0; 3], 1.0);
     assert_eq!(scene.sweep(sweep).unwrap_err().kind(), ErrorKind::Unsupported);
     let mut inside = Vec::new();
-    scene.inside(&[[2.0, 0.0, 0.0], [0.0, 2.0, 0.0]]).collect(&mut inside).unwrap();
-    assert_eq!(inside, [true, false]);
+    for scene in on_every_backend(&scene) {
+        scene.inside(&[[2.0, 0.0, 0.0], [0.0, 2.0, 0.0]]).collect(&mut inside).unwrap();
+        assert_eq!(inside, [true, false]);
+    }
 }
 
 #[test]
@@ -154,8 +172,10 @@ fn instance_that_reaches_past_the_largest_f32_is_hit_there() {
             *ray = ray.with_range(9e7, f32::INFINITY);
         }
         let mut hits = Hits::new();
-        scene.batch(&rays).closest(&mut hits).unwrap();
-        assert_eq!([scene.cast(rays[0]), hits.get(0), hits.get(64)], [expected; 3]);
+        for scene in on_every_backend(&scene) {
+            scene.batch(&rays).closest(&mut hits).unwrap();
+            assert_eq!([scene.cast(rays[0]), hits.get(0), hits.get(64)], [expected; 3]);
+        }
     }
 }
 
@@ -166,7 +186,9 @@ fn subnormal_direction_is_followed_as_it_rounds_in_an_instance() {
     // In the instance's frame, this rounds to the x axis.
     let rays = [Ray::new([0.0; 3], [1e-45, 0.0, 0.0]); 64];
     let (expected, mut hits) = (lanecast::scalar::cast(&scene, rays[0]), Hits::new());
-    scene.batch(&rays).closest(&mut hits).unwrap();
     assert!(expected.is_some());
-    assert_eq!([scene.cast(rays[0]), hits.get(0)], [expected; 2]);
+    for scene in on_every_backend(&scene) {
+        scene.batch(&rays).closest(&mut hits).unwrap();
+        assert_eq!([scene.cast(rays[0]), hits.get(0)], [expected; 2]);
+    }
 }

@@ -4,6 +4,7 @@ use crate::common::{Mesh, builder, items, map, narrow, placed, scene_of, vector,
 use glam::{DMat4, DVec3};
 use lanecast::{Backend, Geometry, Ray, scalar};
 use lanecast_tests::Dice;
+use lanecast_tests::compare::on_every_backend;
 
 const SCALES: [f64; 5] = [1e-15, 1e-4, 1.0, 1e5, 1e15];
 
@@ -18,18 +19,22 @@ fn spawned_ray_leaves_its_surface_at_any_scale() {
         let by_hand = scene_of(&[mesh.mapped(map).geometry()]);
         let scenes =
             [by_hand, placed(&mesh.geometry(), map), placed(&ball, map), placed(&block, map)];
-        for (kind, scene) in scenes.iter().enumerate().cycle().take(200) {
+        let scenes = scenes.each_ref().map(on_every_backend);
+        for (kind, copies) in scenes.iter().enumerate().cycle().take(200) {
             let step = vector(&mut dice).normalize() * scale * dice.pick(&[30.0, 1000.0]);
             let target = map.transform_point3(vector(&mut dice) * 0.3);
             let ray = Ray::new(narrow(target - step), narrow(step));
-            let hit = scene.cast(ray).unwrap();
-            let (point, normal) = (scene.hit_point(&ray, &hit), wide(hit.normal()));
-            let out = narrow(normal + vector(&mut dice).normalize() * 0.99);
-            let bounce = scene.spawn(point, out);
-            assert_eq!(scene.cast(bounce), None, "kind {kind}, scale {scale}, reach {reach}");
-            assert_eq!(bounce, scalar::spawn(scene, point, out));
-            let exit = scene.cast(scene.spawn(point, narrow(target - wide(point)))).unwrap();
-            assert!(!exit.front() && exit.t() > 1.0, "kind {kind}: {exit:?}");
+            let aside = vector(&mut dice).normalize() * 0.99;
+            for scene in copies {
+                let hit = scene.cast(ray).unwrap();
+                let (point, normal) = (scene.hit_point(&ray, &hit), wide(hit.normal()));
+                let out = narrow(normal + aside);
+                let bounce = scene.spawn(point, out);
+                assert_eq!(scene.cast(bounce), None, "kind {kind}, scale {scale}, reach {reach}");
+                assert_eq!(bounce, scalar::spawn(scene, point, out));
+                let exit = scene.cast(scene.spawn(point, narrow(target - wide(point)))).unwrap();
+                assert!(!exit.front() && exit.t() > 1.0, "kind {kind}: {exit:?}");
+            }
         }
     }
 }
@@ -41,8 +46,10 @@ fn spawned_ray_sees_a_wall_close_by() {
         let map = DMat4::from_scale(DVec3::splat(scale)) * map(&mut dice, true, 1.0);
         let point = narrow(map.transform_point3(vector(&mut dice).with_z(0.0) * 0.9));
         for scene in [scene_of(&[sheets.mapped(map).geometry()]), placed(&sheets.geometry(), map)] {
-            let hit = scene.cast(scene.spawn(point, narrow(map.z_axis.truncate()))).unwrap();
-            assert!(hit.primitive() >= 2, "{hit:?}");
+            for scene in on_every_backend(&scene) {
+                let hit = scene.cast(scene.spawn(point, narrow(map.z_axis.truncate()))).unwrap();
+                assert!(hit.primitive() >= 2, "{hit:?}");
+            }
         }
     }
 }
@@ -57,8 +64,10 @@ fn outward_directions_from_the_vertices_of_a_convex_mesh_are_unblocked() {
             for &vertex in &mesh.vertices {
                 let out = (wide(vertex) - map.w_axis.truncate()).normalize();
                 let ways = [0; 16].map(|_| narrow(out + vector(&mut dice).normalize() * 0.99));
-                scene.visibility(&[vertex], &ways).collect(&mut sums).unwrap();
-                assert_eq!(sums, [16.0], "scale {scale}");
+                for backend in Backend::available() {
+                    scene.visibility(&[vertex], &ways).backend(backend).collect(&mut sums).unwrap();
+                    assert_eq!(sums, [16.0], "{backend}, scale {scale}");
+                }
             }
         }
     }
@@ -106,8 +115,10 @@ fn visibility_obeys_its_options_and_refuses_bad_ones() {
         (facing().mask(0), 2.0),
     ];
     for (query, sum) in cases {
-        query.collect(&mut sums).unwrap();
-        assert_eq!(sums, [sum]);
+        for backend in Backend::available() {
+            query.clone().backend(backend).collect(&mut sums).unwrap();
+            assert_eq!(sums, [sum], "{backend}");
+        }
     }
     let bad = [
         query.clone().by_cosine(),
@@ -122,8 +133,15 @@ fn visibility_obeys_its_options_and_refuses_bad_ones() {
 fn visibility_does_not_store_its_rays() {
     let (scene, mut sums) = (scene_of(&[Mesh::cube().geometry()]), Vec::new());
     let (points, ways) = (vec![[5.0; 3]; 1000], vec![[1.0; 3]; 1000]);
-    let heap = allocation_counter::measure(|| {
-        scene.visibility(&points, &ways).threads(1).collect(&mut sums).unwrap();
-    });
-    assert!(heap.bytes_max < 2_000_000 && sums == [1000.0; 1000], "{heap:?}");
+    for backend in Backend::available() {
+        let heap = allocation_counter::measure(|| {
+            scene
+                .visibility(&points, &ways)
+                .backend(backend)
+                .threads(1)
+                .collect(&mut sums)
+                .unwrap();
+        });
+        assert!(heap.bytes_max < 2_000_000 && sums == [1000.0; 1000], "{heap:?}");
+    }
 }

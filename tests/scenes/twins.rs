@@ -7,7 +7,8 @@ use lanecast::{
     scalar,
 };
 use lanecast_tests::coherent::{Pattern, bundles};
-use lanecast_tests::{QUALITIES, compare::bits, for_all};
+use lanecast_tests::compare::{bits, on_every_backend};
+use lanecast_tests::{QUALITIES, for_all};
 
 pub fn brute_force(scene: &Scene, rays: &[Ray], masks: &[u32]) -> Vec<Vec<Hit>> {
     rays.iter().zip(masks).map(|(&ray, &mask)| scalar::cast_all(scene, ray, mask)).collect()
@@ -95,7 +96,9 @@ fn closest_points_among_instances_match_brute_force() {
             query.threads(dice.pick(&[1, 3])).collect(&mut found).unwrap();
             (0..count).for_each(|i| assert_eq!(found[i], expected[i], "{backend} {:?}", points[i]));
         }
-        assert_eq!(scene.closest_point(points[0]).unwrap(), expected[0]);
+        for scene in on_every_backend(&scene) {
+            assert_eq!(scene.closest_point(points[0]).unwrap(), expected[0]);
+        }
     });
 }
 
@@ -116,7 +119,9 @@ fn sweeps_among_instances_match_brute_force() {
             query.threads(dice.pick(&[1, 3])).collect(&mut found).unwrap();
             (0..count).for_each(|i| assert_eq!(found[i], expected[i], "{backend} {:?}", sweeps[i]));
         }
-        assert_eq!(scene.sweep(sweeps[0]).unwrap(), expected[0]);
+        for scene in on_every_backend(&scene) {
+            assert_eq!(scene.sweep(sweeps[0]).unwrap(), expected[0]);
+        }
     });
 }
 

@@ -2,7 +2,7 @@
 
 use crate::common::*;
 use lanecast::{Aabb, ErrorKind, Impact, Plane, Sphere, Sweep, Triangle, scalar};
-use lanecast_tests::compare::scenes;
+use lanecast_tests::compare::{on_every_backend, scenes};
 use lanecast_tests::{Dice, Shape, World, for_all};
 use std::array::from_fn;
 
@@ -133,7 +133,7 @@ fn nothing_leaves_a_closed_mesh_by_its_seams() {
         world.add_triangles(
             &crate::hulls::OCTAHEDRON.map(|face| face.map(|i| tips[i as usize]).into()),
         );
-        let scene = world.scene();
+        let scenes = on_every_backend(&world.scene());
         for _ in 0..200 {
             let (a, b, speed) = (
                 dice.pick(&tips[..2]),
@@ -143,7 +143,9 @@ fn nothing_leaves_a_closed_mesh_by_its_seams() {
             let share = dice.pick(&[0.0, 0.5, 0.3, 1.0]);
             let end = from_fn(|i| (a[i] * (1.0 - share) + b[i] * share) * speed);
             let sweep = Sweep::new([0.0; 3], end, dice.pick(&[0.0, 0.0, 1e-20, 1e-12, 1e-7, 0.1]));
-            assert!(scene.sweep(sweep).unwrap().is_some(), "{sweep:?} {tips:?}");
+            for scene in &scenes {
+                assert!(scene.sweep(sweep).unwrap().is_some(), "{sweep:?} {tips:?}");
+            }
         }
     }
 }

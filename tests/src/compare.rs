@@ -21,6 +21,12 @@ pub fn scenes(world: &World) -> impl Iterator<Item = (String, Scene)> {
     })
 }
 
+/// The same scene with each back end as its default, which single queries use too.
+pub fn on_every_backend(scene: &Scene) -> Vec<Scene> {
+    let with = |backend| scene.edit().backend(backend).build().unwrap();
+    Backend::available().into_iter().map(with).collect()
+}
+
 /// Rays, and what brute force finds for them.
 pub struct Answers<'a> {
     world: &'a World,

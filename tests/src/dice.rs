@@ -1,5 +1,6 @@
 //! Random numbers and points at awkward scales, and the loop that runs a property.
 
+use lanecast::Backend;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -56,7 +57,17 @@ pub fn for_all(cases: u32, property: impl Fn(&mut Dice)) {
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
 }
 
+/// [`for_all`], with each case run on every back end that this CPU has.
+pub fn for_all_on_every_backend(cases: u32, property: impl Fn(&mut Dice, Backend)) {
+    for_all(cases, |dice| {
+        for backend in Backend::available() {
+            property(&mut dice.clone(), backend);
+        }
+    });
+}
+
 /// The source of one case's random choices.
+#[derive(Clone)]
 pub struct Dice {
     /// Where its points lie.
     pub frame: Frame,

@@ -10,7 +10,7 @@ mod dice;
 mod rays;
 mod world;
 
-pub use dice::{Dice, Frame, for_all};
+pub use dice::{Dice, Frame, for_all, for_all_on_every_backend};
 pub use rays::INVALID_RAYS;
 pub use world::{Shape, World};
 

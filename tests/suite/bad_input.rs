@@ -60,8 +60,13 @@ fn impossible_shape_is_refused_by_name() {
 fn kernels_refuse_a_bad_shape_and_the_scalar_functions_miss_it() {
     let (ray, bad) = (Ray::new([0.0; 3], [0.0, 0.0, 1.0]), Sphere::new([0.0, 0.0, 5.0], -1.0));
     assert_bad_geometry(Shapes::new(&[Sphere::new([0.0; 3], 1.0), bad]), &["sphere 1"]);
-    let (kernels, rays) = (Kernels::new(Backend::Auto).unwrap(), RayPacket::new(&[ray]));
-    assert_bad_geometry(kernels.rays_against(&rays, &bad, &mut PacketHits::new()), &["negative"]);
+    for backend in Backend::available() {
+        let (kernels, rays) = (Kernels::new(backend).unwrap(), RayPacket::new(&[ray]));
+        assert_bad_geometry(
+            kernels.rays_against(&rays, &bad, &mut PacketHits::new()),
+            &["negative"],
+        );
+    }
     assert_eq!(scalar::ray_sphere(&ray, &bad), None);
     assert_eq!(scalar::ray_box(&ray, &Aabb::new([-1.0, -1.0, 2.0], [1.0; 3])), None);
     assert_eq!(scalar::ray_plane(&ray, &Plane::new([0.0, 0.0, 1.0], f32::NAN)), None);
@@ -101,8 +106,10 @@ fn nan_range_makes_every_ray_invalid_and_a_reversed_one_none() {
     let (scene, rays) = (world.scene(), [Ray::new([0.0; 3], [1.0, 0.0, 0.0]); 130]);
     for (t_min, t_max, invalid) in [(f32::NAN, 2.0, 130), (0.0, f32::NAN, 130), (2.0, 0.0, 0)] {
         let mut hits = Hits::new();
-        scene.batch(&rays).range(t_min, t_max).closest(&mut hits).unwrap();
-        assert_eq!((hits.t(), hits.invalid_rays()), (&[f32::INFINITY; 130][..], invalid));
+        for backend in Backend::available() {
+            scene.batch(&rays).backend(backend).range(t_min, t_max).closest(&mut hits).unwrap();
+            assert_eq!((hits.t(), hits.invalid_rays()), (&[f32::INFINITY; 130][..], invalid));
+        }
     }
 }
 
@@ -139,10 +146,10 @@ fn refused_batch_leaves_its_buffer_as_it_was() {
 #[test]
 fn bad_build_option_is_refused() {
     assert_bad_argument(Scene::builder().threads(1025).build(), &["1025 threads"]);
-    assert_bad_argument("avx9".parse::<Backend>(), &["avx9", "portable"]);
+    for backend in Backend::available() {
+        assert_bad_argument("avx9".parse::<Backend>(), &["avx9", &backend.to_string()]);
+    }
     assert_bad_argument("good".parse::<Quality>(), &["good", "balanced"]);
-    let refusal = (!Backend::Avx2.is_available()).then_some(ErrorKind::Unavailable);
-    assert_eq!(Scene::builder().backend(Backend::Avx2).build().err().map(|e| e.kind()), refusal);
 }
 
 #[test]

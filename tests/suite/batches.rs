@@ -81,8 +81,10 @@ fn reused_buffers_hold_just_the_columns_asked_for() {
                 batch.closest(&mut hits).unwrap();
                 answers.check_closest(&hits, columns, &backend.to_string());
             }
-            scene.batch(&answers.rays).any(&mut any).unwrap();
-            answers.check_any(&any, "reused");
+            for backend in Backend::available() {
+                scene.batch(&answers.rays).backend(backend).any(&mut any).unwrap();
+                answers.check_any(&any, &format!("{backend}, reused"));
+            }
             // Leave results in every column, and make them wrong for the next round.
             scene.batch(&rays).closest(&mut hits).unwrap();
             rays.reverse();
@@ -99,7 +101,12 @@ fn builds_and_batches_work_inside_rayon_tasks() {
         rayon::ThreadPoolBuilder::new().num_threads(workers).build().unwrap().install(|| {
             (0..14).into_par_iter().for_each(|task| {
                 let scene = world.builder().threads(task % 3).build().unwrap();
-                answers.check_batch(scene.batch(&answers.rays).threads(task % 7), "in a task");
+                for backend in Backend::available() {
+                    answers.check_batch(
+                        scene.batch(&answers.rays).backend(backend).threads(task % 7),
+                        &format!("{backend}, in a task"),
+                    );
+                }
             });
         });
     }

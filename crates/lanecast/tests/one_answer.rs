@@ -317,8 +317,19 @@ fn every_path_gives_the_scalar_hash_and_the_recorded_one() {
 
 #[test]
 fn a_back_end_is_either_listed_and_used_or_refused() {
-    let result =
-        Kernels::new(Backend::Avx2).map(|kernels| kernels.backend()).map_err(|error| error.kind());
-    let is_listed = Backend::available().contains(&Backend::Avx2);
-    assert_eq!(result, if is_listed { Ok(Backend::Avx2) } else { Err(ErrorKind::Unavailable) });
+    // The error for an unknown name lists every back end, including those that this CPU lacks.
+    let message = "unknown".parse::<Backend>().unwrap_err().to_string();
+    let mut known: Vec<Backend> =
+        message.split([' ', ',']).filter_map(|word| word.parse().ok()).collect();
+    known.retain(|&backend| backend != Backend::Auto);
+    let available = Backend::available();
+    assert!(available.iter().all(|backend| known.contains(backend)), "{message}");
+    for backend in known {
+        let is_listed = available.contains(&backend);
+        assert_eq!(backend.is_available(), is_listed, "{backend}");
+        let kernels = Kernels::new(backend).map(|kernels| kernels.backend());
+        let scene = Scene::builder().backend(backend).build().map(|scene| scene.backend());
+        let expected = if is_listed { Ok(backend) } else { Err(ErrorKind::Unavailable) };
+        assert_eq!([kernels, scene].map(|used| used.map_err(|error| error.kind())), [expected; 2]);
+    }
 }

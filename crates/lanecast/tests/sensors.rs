@@ -34,7 +34,7 @@ fn assert_casts_as(scene: &Scene, generated: Rays<'_>, rays: &[Ray]) {
     let (mut expected, mut hits) = (Hits::new(), Hits::new());
     scene.batch(rays).backend(Backend::Scalar).closest(&mut expected).unwrap();
     assert!(expected.t().iter().any(|t| t.is_finite()));
-    for backend in [Backend::Scalar, Backend::Portable, Backend::Auto] {
+    for backend in Backend::available() {
         scene.batch(generated).backend(backend).threads(2).closest(&mut hits).unwrap();
         assert!(hits == expected, "{backend}");
     }
