@@ -81,6 +81,27 @@ fn batches_of_several_parts_match_brute_force() {
 }
 
 #[test]
+fn spawned_rays_among_instances_match_brute_force() {
+    for_all(100, |dice| {
+        let items = items(dice, false);
+        let scenes = on_every_backend(&builder(&items).build().unwrap());
+        for ray in rays(dice, &items, 30) {
+            // From a surface if the ray finds one: onwards, back, and out.
+            let hit = scenes[0].cast(ray);
+            let point = hit.map_or(ray.origin(), |hit| scenes[0].hit_point(&ray, &hit));
+            let ways = [ray.direction(), ray.direction().map(|x| -x)];
+            for way in ways.into_iter().chain(hit.map(|hit| hit.normal())) {
+                let expected = scalar::spawn(&scenes[0], point, way).t_min();
+                for scene in &scenes {
+                    let case = (scene.backend(), point, way);
+                    assert_eq!(scene.spawn(point, way).t_min(), expected, "{case:?}");
+                }
+            }
+        }
+    });
+}
+
+#[test]
 fn closest_points_among_instances_match_brute_force() {
     for_all(100, |dice| {
         let items = items(dice, true);

@@ -3,10 +3,13 @@
 //! Every other path returns the same bits as these functions. Here, an invalid ray or shape
 //! misses, and the hit on a lone shape has object 0 and primitive 0.
 
+mod rays;
+
 use crate::{Aabb, Error, Hit, Plane, Ray, Scene, Sphere, Triangle, Volume, Volumes};
 use crate::{ClosestPoint, Impact, Sweep};
 use lanecast_scalar::overlap::{self, Rounded};
 use lanecast_scalar::{Surface, measure::Distance, winding};
+pub use rays::{cast_all, spawn};
 
 /// A ray against a triangle.
 ///
@@ -76,22 +79,6 @@ pub fn ray_plane(ray: &Ray, plane: &Plane) -> Option<Hit> {
 /// ```
 pub fn cast(scene: &Scene, ray: Ray) -> Option<Hit> {
     cast_all(scene, ray, u32::MAX).into_iter().next()
-}
-
-/// What [`Batch::all`](crate::Batch::all) lists for a ray with a mask, found by testing every
-/// primitive. The first is the closest hit.
-pub fn cast_all(scene: &Scene, ray: Ray, mask: u32) -> Vec<Hit> {
-    let mut hits = Vec::new();
-    for (id, object) in scene.objects().take_while(|_| ray.is_valid()) {
-        object.test_each(id, (&ray, mask), |struck| hits.push(struck));
-    }
-    scene.tidy(&ray, &mut hits);
-    hits.iter().map(|struck| struck.with_normal(scene.normal(&ray, struck))).collect()
-}
-
-/// What [`Scene::spawn`] returns, found by testing every primitive.
-pub fn spawn(scene: &Scene, point: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>) -> Ray {
-    scene.spawn_with(Ray::new(point, direction), |ray| cast(scene, ray))
 }
 
 /// What [`Scene::closest_point`] returns, found by testing every primitive.
