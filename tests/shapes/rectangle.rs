@@ -68,9 +68,57 @@ fn case(dice: &mut Dice, count: usize) -> Option<(Rectangle, Vec<Ray>)> {
     Some((rectangle, rays))
 }
 
+fn exact(x: f32) -> BigRational {
+    BigRational::from_float(x).unwrap()
+}
+
+/// Whether `found` is the true value, or no `f32` is and `found` is next to it.
+fn is_rounding(found: f32, truth: &BigRational) -> bool {
+    let (below, above) = (found.next_down(), found.next_up());
+    (below.is_infinite() || exact(below) < *truth) && (above.is_infinite() || *truth < exact(above))
+}
+
+#[test]
+fn small_rectangle_is_hit_at_the_right_point_from_afar() {
+    use Side::*;
+    for (unit, far) in [(1e-38, 1.0), (f32::from_bits(1), f32::MAX), (1.0, 1e30), (1.0, 1e12)] {
+        // Each ray runs through zero along y = x / 2, in one direction or the other.
+        for (min, max, sign, point, side) in [
+            ([-2.0, -4.0], [4.0, 4.0], 1.0, [-2.0, -1.0], Left),
+            ([-2.0, -4.0], [4.0, 4.0], -1.0, [4.0, 2.0], Right),
+            ([-8.0, -1.0], [8.0, 2.0], 1.0, [-2.0, -1.0], Bottom),
+            ([-8.0, -1.0], [8.0, 2.0], -1.0, [4.0, 2.0], Top),
+            ([2.0, 1.0], [8.0, 8.0], 1.0, [2.0, 1.0], BottomLeft),
+        ] {
+            let [min, max, point] = [min, max, point].map(|p: [f32; 2]| p.map(|x| x * unit));
+            let rectangle = Rectangle::new(min, max).unwrap();
+            let ray = Ray::new([-sign * far, -sign * far / 2.0], [sign * far, sign * far / 2.0]);
+            let hit = rectangle.cast(ray).unwrap();
+            assert_eq!(hit.map(parts), Some((1.0, point, side, false)), "{rectangle:?} {ray:?}");
+            let rays = [ray; 43];
+            check_bulk(&[hit; 43], || rectangle.casts(&rays));
+        }
+    }
+}
+
+#[test]
+fn ends_of_an_edge_one_step_long_are_told_apart() {
+    let rectangle = Rectangle::new([0.0, -2.5e-7], [1e-45, 1.25e-7]).unwrap();
+    let rays = [Ray::new([5e-7, -5e-7], [-2.5e-7, 1.25e-7]); 43];
+    let hit = rectangle.cast(rays[0]).unwrap();
+    assert_eq!(hit.map(parts), Some((2.0, [0.0, -2.5e-7], Side::BottomLeft, false)));
+    check_bulk(&[hit; 43], || rectangle.casts(&rays));
+}
+
+#[test]
+fn exit_near_zero_keeps_its_precision_from_afar() {
+    let rectangle = Rectangle::new([-1e30, -1e30], [2.0, 4.0]).unwrap();
+    let ray = Ray::new([-1e30, -1e30], [1e30, 1e30]);
+    assert_eq!(rectangle.exit(ray).map(parts), Ok((1.0, [2.0, 2.0], Side::Right, true)));
+}
+
 #[test]
 fn hits_match_exact_arithmetic() {
-    let exact = |x: f32| BigRational::from_float(x).unwrap();
     for_all(200, |dice| {
         let Some((rectangle, rays)) = case(dice, 20) else { return };
         let (min, max) = (rectangle.min(), rectangle.max());
@@ -85,29 +133,20 @@ fn hits_match_exact_arithmetic() {
                 .filter(|t| (0..2).all(|i| (exact(min[i])..=exact(max[i])).contains(&at(t, i))))
                 .collect();
             times.sort();
+            let check = |found: Option<Hit>, t: Option<&BigRational>, inside: bool| {
+                let case = format!("{rectangle:?} {ray:?} {found:?}");
+                // A `t` that rounds to infinity is a miss.
+                let t = t.filter(|t| (t.to_f64().unwrap() as f32).is_finite());
+                assert_eq!(found.is_some(), t.is_some(), "{case}");
+                let (Some(hit), Some(t)) = (found, t) else { return };
+                assert!(is_rounding(hit.t(), t), "{case}");
+                assert!((0..2).all(|i| is_rounding(hit.point()[i], &at(t, i))), "{case}");
+                assert_eq!(hit.inside(), inside, "{case}");
+            };
             let first = times.iter().find(|&t| *t >= BigRational::zero());
-            let first = first.filter(|&t| *t <= exact(f32::MAX));
-            let found = rectangle.cast(ray).unwrap();
-            assert_eq!(found.is_some(), first.is_some(), "{rectangle:?} {ray:?}");
-            let (Some(hit), Some(t)) = (found, first) else { continue };
-            let (time, point) = (t.to_f64().unwrap(), hit.point());
-            assert!(
-                (f64::from(hit.t()) - time).abs() <= 1e-6 * time + 2e-45,
-                "{rectangle:?} {ray:?}"
-            );
-            assert_eq!(hit.inside(), *t != times[0], "{rectangle:?} {ray:?}");
-            for i in 0..2 {
-                let (x, found) = (at(t, i), f64::from(point[i]));
-                let is_side = x == exact(min[i]) || x == exact(max[i]);
-                let slack = if is_side {
-                    0.0
-                } else {
-                    1e-7 * found.abs() + 1e-15 * f64::from(o[i].abs()) + 2e-45
-                };
-                assert!(
-                    (found - x.to_f64().unwrap()).abs() <= slack,
-                    "{rectangle:?} {ray:?} {hit:?}"
-                );
+            check(rectangle.cast(ray).unwrap(), first, first != times.first());
+            if (0..2).all(|i| (min[i]..=max[i]).contains(&o[i])) {
+                check(rectangle.exit(ray).ok(), times.last(), true);
             }
         }
     });

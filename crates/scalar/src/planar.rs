@@ -1,6 +1,7 @@
 //! Queries in two dimensions.
 
 use crate::Surface;
+use crate::exact::{Sum, refine};
 use crate::real::Real;
 use lanecast_core::{Aabb, Crossing, Ray};
 
@@ -10,35 +11,52 @@ pub fn as_box([x_min, y_min, x_max, y_max]: [f32; 4]) -> Aabb {
     Aabb::new([x_min, y_min, -1.0], [x_max, y_max, 1.0])
 }
 
-/// The point where a ray enters a rectangle, if `entering`, or leaves it. One coordinate is exactly
-/// that of a side, and at a corner both are.
+/// Where a ray's line crosses the line of one side of a rectangle.
+#[derive(Clone, Copy)]
+pub struct Intercept<T> {
+    /// The side's coordinate, on the axis across it.
+    pub side: T,
+    /// The other coordinate of the crossing, times the ray's direction across the side.
+    pub scaled: T,
+    /// The sum of the sizes of the terms of `scaled`, for [`refine`].
+    pub magnitude: T,
+}
+
+/// The intercept with the side across `axis` that a ray meets first, if `entering`, or last.
 #[inline(always)]
-pub fn border_point<T: Real>(
+pub fn intercept<T: Real>(
     rectangle: [f32; 4],
+    axis: usize,
     origin: [T; 2],
     direction: [T; 2],
     entering: T::Mask,
-) -> [T; 2] {
+) -> Intercept<T> {
     let zero = origin[0].like(0.0);
-    let (mut sides, mut times, mut ends) = ([zero; 2], [zero; 2], [[zero; 2]; 2]);
+    let (min, max) = (zero.like(rectangle[axis].into()), zero.like(rectangle[axis + 2].into()));
+    let down = direction[axis].lt(zero);
+    let side = T::select(entering, T::select(down, max, min), T::select(down, min, max));
+    let start = origin[1 - axis] * direction[axis];
+    let step = direction[1 - axis] * (side - origin[axis]);
+    Intercept { side, scaled: start + step, magnitude: start.abs() + step.abs() }
+}
+
+/// The point where a ray enters or leaves a rectangle, from its trusted intercept for each axis.
+///
+/// One intercept is that point. The other lies at or beyond the side that the point is on, so
+/// clamping it gives that side exactly, and there is no need to find out which is which.
+#[inline(always)]
+pub fn border_point<T: Real>(
+    rectangle: [f32; 4],
+    direction: [T; 2],
+    intercepts: [Intercept<T>; 2],
+) -> [T; 2] {
+    let zero = direction[0].like(0.0);
+    let mut point = [zero; 2];
     for i in 0..2 {
         let (min, max) = (zero.like(rectangle[i].into()), zero.like(rectangle[i + 2].into()));
-        let down = direction[i].lt(zero);
-        sides[i] = T::select(entering, T::select(down, max, min), T::select(down, min, max));
-        // Negated for an exit, so that the greatest is the one that counts.
-        let time = (sides[i] - origin[i]) / direction[i];
-        times[i] = T::select(
-            zero.lt(direction[i].abs()),
-            T::select(entering, time, -time),
-            zero.like(f64::NEG_INFINITY),
-        );
-        ends[i] = [min, max];
-    }
-    let (latest, mut point) = (times[0].greater(times[1]), origin);
-    for i in 0..2 {
-        let along = origin[i] + direction[i] * T::select(entering, latest, -latest);
-        point[i] =
-            T::select(latest.le(times[i]), sides[i], along.greater(ends[i][0]).lesser(ends[i][1]));
+        let clamped = (intercepts[1 - i].scaled / direction[1 - i]).greater(min).lesser(max);
+        // A ray along this axis crosses only the sides across it.
+        point[i] = T::select(zero.lt(direction[1 - i].abs()), clamped, intercepts[i].side);
     }
     point
 }
@@ -61,9 +79,21 @@ pub fn cast(rectangle: [f32; 4], ray: &Ray, exit_only: bool) -> Option<(Crossing
         }
         crossing = later.unwrap_or(Crossing { front: false, ..crossing });
     }
-    let flat = |[x, y, _]: [f32; 3]| [x.into(), y.into()];
-    let point: [f64; 2] =
-        border_point(rectangle, flat(ray.origin()), flat(ray.direction()), crossing.front);
+    let [o, d] = [ray.origin(), ray.direction()];
+    let [origin, direction] = [o, d].map(|[x, y, _]| [f64::from(x), f64::from(y)]);
+    let intercepts = [0, 1].map(|axis| {
+        let estimate = intercept(rectangle, axis, origin, direction, crossing.front);
+        // The terms cancel if the point is far nearer to zero than the ray's origin is.
+        let scaled = refine(estimate.scaled, estimate.magnitude, || {
+            let mut sum = Sum::ZERO;
+            sum.add([o[1 - axis], d[axis]]);
+            sum.add([d[1 - axis], estimate.side as f32]);
+            sum.add([-d[1 - axis], o[axis]]);
+            sum
+        });
+        Intercept { scaled, ..estimate }
+    });
+    let point = border_point(rectangle, direction, intercepts);
     Some((crossing, point.map(|x| x as f32 + 0.0)))
 }
 

@@ -3,7 +3,8 @@
 use crate::real::Wide;
 use crate::{Floats, Isa, Kernel, LANES, Lanes, RayLanes, Simd, Splat, vectorize};
 use lanecast_core::{Aabb, Crossing, Ray};
-use lanecast_scalar::planar::{self, Circuit, Edge};
+use lanecast_scalar::exact::TRUSTED;
+use lanecast_scalar::planar::{self, Circuit, Edge, Intercept};
 
 /// Eight valid rays against a rectangle.
 pub fn cast(
@@ -16,9 +17,14 @@ pub fn cast(
         let crossings = Aabb::decide(s, &lanes, &Splat(&planar::as_box(rectangle)));
         let (o, d) = (s.widen3(lanes.origin), s.widen3(lanes.direction));
         let entering = Lanes::lt(s.splat64(0.0), s.widen(s.mask(crossings.front) & s.splat(1.0)));
-        let point = planar::border_point(rectangle, [Wide(s, o.x), Wide(s, o.y)], [Wide(s, d.x), Wide(s, d.y)], entering);
+        let origin = [Wide(s, o.x), Wide(s, o.y)];
+        let direction = [Wide(s, d.x), Wide(s, d.y)];
+        let across_x = planar::intercept(rectangle, 0, origin, direction, entering);
+        let across_y = planar::intercept(rectangle, 1, origin, direction, entering);
+        let unsure = crossings.unsure | crossings.hit & (untrusted(across_x) | untrusted(across_y));
+        let point = planar::border_point(rectangle, direction, [across_x, across_y]);
         let ([x, y], t) = (rounded(s, point), Floats::to_array(crossings.t));
-        std::array::from_fn(|i| match crossings.unsure >> i & 1 {
+        std::array::from_fn(|i| match unsure >> i & 1 {
             0 => {
                 let crossing = Crossing { t: t[i], uv: [0.0; 2], front: crossings.front >> i & 1 != 0 };
                 (crossings.hit >> i & 1 != 0).then_some((crossing, [x[i], y[i]]))
@@ -58,6 +64,12 @@ pub fn times_of(isa: Isa, circuit: &Circuit, points: &[[f32; 2]; LANES]) -> [f64
     let [x, y] = [0, 1].map(|axis| points.map(|point| f64::from(point[axis])));
     let progress = vectorize!(isa => |s| circuit.progress_nearest([Wide::load(s, &x), Wide::load(s, &y)]).to_array());
     progress.map(|progress| circuit.time(progress))
+}
+
+/// The lanes whose intercept must be found exactly, as bits.
+#[inline(always)]
+fn untrusted<S: Simd>(Intercept { scaled, magnitude, .. }: Intercept<Wide<S>>) -> u32 {
+    scaled.1.abs().lt(scaled.0.splat64(TRUSTED) * magnitude.1).bits()
 }
 
 #[inline(always)]
