@@ -9,3 +9,6 @@ mod inside;
 mod instances;
 mod leaving;
 mod twins;
+
+#[path = "../paths.rs"]
+mod paths;

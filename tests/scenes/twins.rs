@@ -1,11 +1,13 @@
 //! Scenes of instances against brute force, bit for bit.
 
 use crate::common::{Mesh, builder, items, mask, narrow, rays, transform, vector};
+use crate::paths::Taken;
 use glam::{DMat4, DQuat};
 use lanecast::{
     AllHits, AnyHits, Backend, Camera, Columns, Hit, HitCounts, Hits, Pose, Ray, Scene, Sweep,
     scalar,
 };
+use lanecast_core::paths::Path;
 use lanecast_tests::coherent::{Pattern, bundles};
 use lanecast_tests::compare::{bits, on_every_backend};
 use lanecast_tests::{QUALITIES, for_all};
@@ -52,6 +54,7 @@ pub fn check(
 }
 
 fn check_rays(cases: u32, count: usize) {
+    let taken = Taken::new(&[Path::InstancePacket, Path::InstanceWavefront]);
     for_all(cases, |dice| {
         let items = items(dice, false);
         let mut rays = rays(dice, &items, count);
@@ -62,12 +65,15 @@ fn check_rays(cases: u32, count: usize) {
         }
         let same = dice.one_in(2).then(|| mask(dice));
         let masks: Vec<_> = rays.iter().map(|_| same.unwrap_or_else(|| mask(dice))).collect();
-        let expected = brute_force(&builder(&items).build().unwrap(), &rays, &masks);
+        let scene = builder(&items).build().unwrap();
+        taken.note(&scene, &rays);
+        let expected = brute_force(&scene, &rays, &masks);
         for backend in Backend::available() {
             let builder = builder(&items).backend(backend).quality(dice.pick(&QUALITIES));
             check(&builder.build().unwrap(), (&rays, &masks), &expected, dice.pick(&[0, 1, 3]));
         }
     });
+    taken.assert_each_ran(cases as usize / 4);
 }
 
 #[test]
@@ -148,6 +154,7 @@ fn sweeps_among_instances_match_brute_force() {
 
 #[test]
 fn cameras_and_loose_rays_in_a_dense_crowd_match_brute_force() {
+    let taken = Taken::new(&[Path::InstancePacket, Path::InstanceWavefront]);
     for_all(4, |dice| {
         let (ball, mut builder) = (Mesh::icosphere(1).geometry(), Scene::builder());
         for _ in 0..150 {
@@ -166,6 +173,7 @@ fn cameras_and_loose_rays_in_a_dense_crowd_match_brute_force() {
         let mut rays: Vec<_> = Camera::pinhole(pose, 8.0, [32, 24]).unwrap().rays().collect();
         rays.extend(Camera::orthographic(pose, 2.0, [32, 8]).unwrap().rays());
         rays.extend((0..256).map(|_| Ray::new(narrow(vector(dice) * 6.0), narrow(vector(dice)))));
+        taken.note(&builder.build().unwrap(), &rays);
         let masks = vec![1; rays.len()];
         let expected = brute_force(&builder.build().unwrap(), &rays, &masks);
         for backend in Backend::available() {
@@ -177,4 +185,5 @@ fn cameras_and_loose_rays_in_a_dense_crowd_match_brute_force() {
             );
         }
     });
+    taken.assert_each_ran(4);
 }

@@ -141,5 +141,8 @@ fn ray_in_another_octant_does_not_take_its_packets_origin() {
     rays[2] = Ray::new([0.0, 0.0, -1.0], [0.01, -0.01, 1.0]);
     let answers = Answers::new(&world, &rays);
     assert_eq!([1, 2].map(|i| answers.hits[i].map(|hit| hit.t())), [None, Some(2.0)]);
+    let taken = crate::paths::Taken::new(&[lanecast_core::paths::Path::Fan]);
+    taken.note(&world.scene(), &rays);
+    taken.assert_each_ran(1);
     answers.check_everywhere(&mut Dice::plain(1));
 }

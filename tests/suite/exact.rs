@@ -2,6 +2,7 @@
 
 use crate::rational::{Crossing, crossings};
 use lanecast::{Hit, Ray};
+use lanecast_core::paths::Path;
 use lanecast_tests::{Dice, Shape, for_all};
 use std::cell::Cell;
 
@@ -45,14 +46,18 @@ fn check(ray: &Ray, shape: &Shape) -> Option<Hit> {
 
 fn agrees_with_exact_arithmetic<S: Into<Shape>>(cases: u32, make: fn(&mut Dice) -> S) {
     let outcomes = Cell::new([0; 3]);
-    for_all(cases, |dice| {
-        for _ in 0..100 {
-            let shape = make(dice).into();
-            let mut counts = outcomes.get();
-            counts[check(&dice.ray_at(&shape), &shape).map_or(2, |hit| hit.front().into())] += 1;
-            outcomes.set(counts);
-        }
+    let exact_sums = Path::Exact.uses(|| {
+        for_all(cases, |dice| {
+            for _ in 0..100 {
+                let shape = make(dice).into();
+                let mut counts = outcomes.get();
+                counts[check(&dice.ray_at(&shape), &shape).map_or(2, |hit| hit.front().into())] +=
+                    1;
+                outcomes.set(counts);
+            }
+        })
     });
+    assert!(exact_sums > cases as usize, "only {exact_sums} sums were exact");
     let counts = outcomes.get();
     assert!(counts.iter().all(|&count| count > 5 * cases), "back, front, miss: {counts:?}");
 }

@@ -10,3 +10,6 @@ mod oracles;
 mod rational;
 mod tree;
 mod watertight;
+
+#[path = "../paths.rs"]
+mod paths;

@@ -1,14 +1,17 @@
 //! The tree equals brute force bit for bit, on every path that a ray can take.
 
+use crate::paths::Taken;
 use lanecast::{Backend, Quality, Ray, scalar};
+use lanecast_core::paths::Path;
 use lanecast_tests::coherent::{self, Pattern};
 use lanecast_tests::compare::{Answers, scenes};
 use lanecast_tests::{Dice, Frame, QUALITIES, Shape, World, for_all};
 use std::cell::Cell;
 
-/// Batches need over 1,024 rays to reach a second thread.
-fn equals_brute_force(cases: u32, rays: impl Fn(&mut Dice, &[Shape]) -> Vec<Ray>) {
-    let (total, hits) = (Cell::new(0), Cell::new(0));
+/// Also checks that each of `paths` ran on every vector back end. Batches need over 1,024 rays to
+/// reach a second thread.
+fn equals_brute_force(cases: u32, paths: &[Path], rays: impl Fn(&mut Dice, &[Shape]) -> Vec<Ray>) {
+    let (total, hits, taken) = (Cell::new(0), Cell::new(0), Taken::new(paths));
     for_all(cases, |dice| {
         let world = dice.world(120);
         let mut rays = rays(dice, &world.shapes());
@@ -17,36 +20,46 @@ fn equals_brute_force(cases: u32, rays: impl Fn(&mut Dice, &[Shape]) -> Vec<Ray>
         }
         let answers = Answers::new(&world, &rays);
         answers.check_everywhere(dice);
+        taken.note(&world.scene(), &rays);
         total.set(total.get() + rays.len());
         hits.set(hits.get() + answers.hits.iter().flatten().count());
     });
+    taken.assert_each_ran(cases as usize);
     let share = hits.get() as f64 / total.get() as f64;
     assert!((0.1..0.95).contains(&share), "the generator is lopsided: {share} of the rays hit");
 }
 
 #[test]
 fn scattered_rays_equal_brute_force() {
-    equals_brute_force(64, |dice, shapes| dice.scattered(shapes, 1200));
+    equals_brute_force(64, &[Path::Wavefront, Path::Exact], |dice, shapes| {
+        dice.scattered(shapes, 1200)
+    });
 }
 
 #[test]
 fn fans_at_features_equal_brute_force() {
-    equals_brute_force(48, |dice, shapes| coherent::bundles(dice, shapes, Pattern::Fan, 20));
+    equals_brute_force(48, &[Path::Packet, Path::Fan, Path::Exact], |dice, shapes| {
+        coherent::bundles(dice, shapes, Pattern::Fan, 20)
+    });
 }
 
 #[test]
 fn parallel_bundles_equal_brute_force() {
-    equals_brute_force(32, |dice, shapes| coherent::bundles(dice, shapes, Pattern::Parallel, 20));
+    equals_brute_force(32, &[Path::Packet], |dice, shapes| {
+        coherent::bundles(dice, shapes, Pattern::Parallel, 20)
+    });
 }
 
 #[test]
 fn converging_bundles_equal_brute_force() {
-    equals_brute_force(33, |dice, shapes| coherent::bundles(dice, shapes, Pattern::Converging, 20));
+    equals_brute_force(33, &[Path::Packet], |dice, shapes| {
+        coherent::bundles(dice, shapes, Pattern::Converging, 20)
+    });
 }
 
 #[test]
 fn images_of_any_width_equal_brute_force() {
-    equals_brute_force(49, |dice, shapes| {
+    equals_brute_force(49, &[Path::Packet, Path::Wavefront], |dice, shapes| {
         let pattern = dice.pick(&[Pattern::Fan, Pattern::Parallel, Pattern::Converging]);
         let width = dice.pick(&[7, 23, 32, 37, 41, 64, 67, 129]);
         let height = 1300 / width + dice.below(3);
@@ -56,7 +69,7 @@ fn images_of_any_width_equal_brute_force() {
 
 #[test]
 fn lidar_rings_equal_brute_force() {
-    equals_brute_force(12, |dice, shapes| {
+    equals_brute_force(12, &[Path::Packet], |dice, shapes| {
         let size = dice.pick(&[[180, 16], [251, 9], [1500, 1]]);
         coherent::lidar(dice, shapes, size)
     });

@@ -16,44 +16,66 @@ pub enum Backend {
     Avx2,
 }
 
+/// One row of [`TABLE`].
+struct Entry {
+    backend: Backend,
+    name: &'static str,
+    /// Must check every feature that the back end enables.
+    detect: fn() -> bool,
+}
+
+/// Whether this CPU is an x86-64 with all of these features.
+macro_rules! x86_has {
+    ($($feature:tt),*) => {{
+        #[cfg(target_arch = "x86_64")]
+        let has_all = $(is_x86_feature_detected!($feature))&&*;
+        #[cfg(not(target_arch = "x86_64"))]
+        let has_all = false;
+        has_all
+    }};
+}
+
+/// Every back end, from the slowest to the fastest. All other lists of them are made from this one.
+const TABLE: &[Entry] = &[
+    Entry { backend: Backend::Auto, name: "auto", detect: || true },
+    Entry { backend: Backend::Scalar, name: "scalar", detect: || true },
+    Entry { backend: Backend::Portable, name: "portable", detect: || true },
+    Entry {
+        backend: Backend::Avx2,
+        name: "avx2",
+        detect: || x86_has!("avx2", "fma", "bmi1", "bmi2", "popcnt"),
+    },
+];
+
 impl Backend {
+    /// [`Backend::Auto`], and then every back end, slowest first, whether or not this CPU has it.
+    pub const ALL: &'static [Backend] = &{
+        let (mut all, mut i) = ([Self::Auto; TABLE.len()], 0);
+        while i < all.len() {
+            all[i] = TABLE[i].backend;
+            i += 1;
+        }
+        all
+    };
+
     /// The back ends that this CPU can run, slowest first. [`Backend::Auto`] is not listed.
     pub fn available() -> Vec<Backend> {
-        [Self::Scalar, Self::Portable, Self::Avx2]
-            .into_iter()
-            .filter(|b| b.is_available())
-            .collect()
+        Self::ALL[1..].iter().copied().filter(|backend| backend.is_available()).collect()
     }
 
     /// Whether this CPU can run the back end.
     pub fn is_available(self) -> bool {
-        self != Self::Avx2 || has_avx2()
+        self.entry().is_some_and(|entry| (entry.detect)())
     }
-}
 
-/// Must cover every feature that the AVX2 back end enables.
-#[cfg(target_arch = "x86_64")]
-fn has_avx2() -> bool {
-    is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("fma")
-        && is_x86_feature_detected!("bmi1")
-        && is_x86_feature_detected!("bmi2")
-        && is_x86_feature_detected!("popcnt")
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn has_avx2() -> bool {
-    false
+    fn entry(self) -> Option<&'static Entry> {
+        TABLE.iter().find(|entry| entry.backend == self)
+    }
 }
 
 impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Auto => "auto",
-            Self::Scalar => "scalar",
-            Self::Portable => "portable",
-            Self::Avx2 => "avx2",
-        })
+        f.pad(self.entry().map_or("", |entry| entry.name))
     }
 }
 
@@ -61,10 +83,11 @@ impl FromStr for Backend {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let all = [Self::Auto, Self::Scalar, Self::Portable, Self::Avx2];
-        all.into_iter().find(|b| b.to_string().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let message =
-                format!("no back end is named {name:?}; use auto, scalar, portable or avx2");
+        let entry = TABLE.iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
+        entry.map(|entry| entry.backend).ok_or_else(|| {
+            let names: Vec<_> = TABLE.iter().map(|entry| entry.name).collect();
+            let (others, last) = (names[..names.len() - 1].join(", "), names[names.len() - 1]);
+            let message = format!("no back end is named {name:?}; use {others} or {last}");
             error(ErrorKind::InvalidArgument, message)
         })
     }

@@ -4,19 +4,16 @@
 #![forbid(unsafe_code)]
 
 mod backend;
-mod containment;
-mod crossing;
 mod error;
+mod geometry;
+pub mod paths;
 mod quality;
-mod ray;
-mod shape;
-mod vector;
 
 pub use backend::Backend;
-pub use containment::Containment;
-pub use crossing::{Crossing, Found, INVALID_ID};
 pub use error::{Error, ErrorKind, error};
+pub use geometry::containment::Containment;
+pub use geometry::crossing::{Crossing, INVALID_ID, SceneHit, TreeHit};
+pub use geometry::ray::Ray;
+pub use geometry::shape::{Aabb, Plane, Sphere, Triangle, Validate};
+pub use geometry::vector::Vec3;
 pub use quality::Quality;
-pub use ray::Ray;
-pub use shape::{Aabb, Plane, Sphere, Triangle, Validate};
-pub use vector::Vec3;

@@ -1,5 +1,5 @@
 use crate::{Backend, Error};
-use lanecast_simd::Isa;
+use lanecast_simd::{Isa, OCTET};
 use std::fmt;
 
 /// Fills the results from an index on. It checks its own inputs.
@@ -44,18 +44,14 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
     /// The first bad input, more than 1,024 threads, or a back end that this CPU lacks. `results` is
     /// then empty.
     pub fn collect(self, results: &mut Vec<T>) -> Result<(), Error> {
-        crate::hits::resize(results, self.count);
+        resize(results, self.count);
         self.fill(results).inspect_err(|_| results.clear())
     }
 
     fn fill(&self, results: &mut [T]) -> Result<(), Error> {
         let isa = Isa::select(self.backend)?;
-        let length = lanecast_dispatch::part_length(
-            self.threads,
-            self.count,
-            lanecast_simd::LANES,
-            self.smallest_part,
-        );
+        let length =
+            lanecast_dispatch::part_length(self.threads, self.count, OCTET, self.smallest_part);
         let parts = results.chunks_mut(length).enumerate();
         let work = |part: usize, results: &mut [T]| (self.work)(isa, part * length, results);
         if lanecast_dispatch::run(
@@ -82,8 +78,9 @@ impl<T> fmt::Debug for Bulk<'_, T> {
 #[inline]
 pub(crate) fn in_blocks<I, T>(
     isa: Option<Isa>,
-    (inputs, results): (&[I], &mut [T]),
-    eight: impl Fn(Isa, &[I; lanecast_simd::LANES]) -> [T; lanecast_simd::LANES],
+    inputs: &[I],
+    results: &mut [T],
+    eight: impl Fn(Isa, &[I; OCTET]) -> [T; OCTET],
     one: impl Fn(&I) -> T,
 ) {
     let mut done = 0;
@@ -94,4 +91,14 @@ pub(crate) fn in_blocks<I, T>(
         }
     }
     inputs.iter().zip(results).skip(done).for_each(|(input, result)| *result = one(input));
+}
+
+/// Sets the length of a column that is about to be overwritten.
+pub(crate) fn resize<T: Clone + Default>(column: &mut Vec<T>, length: usize) {
+    if length > column.capacity() {
+        // New zeroed memory is first touched by the threads that fill it, not by this one.
+        *column = vec![T::default(); length];
+    } else {
+        column.resize(length, T::default());
+    }
 }

@@ -37,57 +37,28 @@
 #[macro_use]
 mod slices;
 
-mod batch;
-mod broad_phase;
 mod bulk;
-mod camera;
-mod convex;
-mod cull;
-mod distance;
-mod frames;
-mod frustum;
-mod geometry;
-mod hit;
-mod hits;
-mod hits_mut;
-mod lidar;
-mod origin;
+mod checks;
+mod collision;
 pub mod packet;
-mod pairs;
 pub mod planar;
-mod pose;
+mod queries;
 mod rays;
 pub mod scalar;
 mod scene;
-mod spawn;
-mod sweep;
-mod transform;
-mod visibility;
-mod volumes;
+mod sensors;
+mod space;
 
-pub use batch::{AllHits, Batch, HitCounts};
-pub use broad_phase::{BroadPhase, Step};
 pub use bulk::Bulk;
-pub use camera::Camera;
-pub use convex::{Convex, Separation};
-pub use cull::{Classes, Cull, Visible, cull};
-pub use distance::ClosestPoint;
-pub use frames::Frames;
-pub use frustum::{DepthRange, Frustum};
-pub use geometry::Geometry;
-pub use hit::Hit;
-pub use hits::{AnyHits, Columns, Hits};
-pub use hits_mut::HitsMut;
+pub use collision::{
+    BroadPhase, Classes, Convex, Cull, DepthRange, Frustum, PairQuery, Pairs, Separation, Step,
+    Visible, Volume, Volumes, cull, overlapping_pairs, overlapping_pairs_between,
+};
 pub use lanecast_core::{
     Aabb, Backend, Containment, Error, ErrorKind, INVALID_ID, Plane, Quality, Ray, Sphere, Triangle,
 };
-pub use lidar::Lidar;
-pub use origin::Origin;
-pub use pairs::{PairQuery, Pairs, overlapping_pairs, overlapping_pairs_between};
-pub use pose::Pose;
-pub use rays::Rays;
-pub use scene::{Scene, SceneBuilder};
-pub use sweep::{Impact, Sweep};
-pub use transform::Transform;
-pub use visibility::Visibility;
-pub use volumes::{Volume, Volumes};
+pub use queries::{ClosestPoint, Impact, Sweep, Visibility};
+pub use rays::{AllHits, AnyHits, Batch, Columns, Hit, HitCounts, Hits, HitsMut, Rays};
+pub use scene::{Geometry, Scene, SceneBuilder};
+pub use sensors::{Camera, Frames, Lidar};
+pub use space::{Origin, Pose, Transform};

@@ -20,14 +20,14 @@
 //! ```
 
 use crate::{Aabb, Backend, Error, Plane, Ray, Sphere, Triangle};
-use lanecast_simd::soa::{self, CrossingSoa, RaySoa, Soa};
-use lanecast_simd::{Isa, body::WidenLanes, overlap};
+use lanecast_simd::rays::{self, CrossingSoa, RaySoa};
+use lanecast_simd::{Isa, Kernel, overlap, soa::Soa};
 
 /// [`Triangle`], [`Sphere`], [`Aabb`] or [`Plane`]. Other crates cannot implement it.
 #[expect(private_bounds, reason = "sealed, with the kernels kept out of the interface")]
 pub trait Shape: Sealed {}
 
-pub(crate) trait Sealed: WidenLanes + Sync {}
+pub(crate) trait Sealed: Kernel {}
 
 macro_rules! shapes {
     ($($shape:ty),*) => {$(
@@ -154,13 +154,13 @@ impl Kernels {
         hits: &mut PacketHits,
     ) -> Result<(), Error> {
         shape.validate(0)?;
-        soa::rays_against(self.0, &rays.0, shape, &mut hits.0);
+        rays::rays_against(self.0, &rays.0, shape, &mut hits.0);
         Ok(())
     }
 
     /// Tests one ray against each shape, and replaces the contents of `hits`.
     pub fn ray_against(&self, ray: Ray, shapes: &Shapes<impl Shape>, hits: &mut PacketHits) {
-        soa::ray_against(self.0, &ray, &shapes.0, &mut hits.0);
+        rays::ray_against(self.0, &ray, &shapes.0, &mut hits.0);
     }
 
     /// Tests whether a box or sphere overlaps each of many, and replaces the contents of `overlaps`.

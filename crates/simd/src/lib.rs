@@ -7,36 +7,20 @@
 //! Nothing here is a stable interface. Depend on `lanecast` instead.
 #![deny(unsafe_code)]
 
-mod aabb;
-pub mod affine;
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
-mod avx2;
-pub mod body;
-pub mod camera;
-pub mod convex;
-pub mod fan;
-pub mod frustum;
-mod isa;
-mod kernel;
-mod lanes;
-pub mod overlap;
-pub mod planar;
-mod plane;
-mod portable;
-mod rays;
-pub mod real;
-pub mod sensor;
-pub mod slab;
-pub mod soa;
-mod sphere;
-pub mod triangle;
-mod vector;
-pub mod winding;
+mod backend;
+mod queries;
+mod sensors;
+mod shapes;
+mod storage;
 
-pub use isa::Isa;
-pub use kernel::{Crossings, Fields, Filtered, Kernel, Rows, Splat};
-pub use lanes::{ALL, Floats, LANES, Lanes, SET_BITS, Simd, flags, lanes_in};
-pub use portable::Portable;
-pub use rays::RayLanes;
-pub use vector::{Vec3Floats, Vec3Lanes};
+pub use backend::bits::{OCTET, SET_BITS, first_lanes, flags, lanes_in, set_bits};
+pub use backend::traits::{Floats, Floats8, Lanes, Mask, Simd, Simd8};
+pub use backend::vector::{Vec3Floats, Vec3Lanes};
+pub use backend::{isa::Isa, portable::Portable, real};
+pub use queries::{contact, convex, frustum, overlap, planar, rays, winding};
+pub use sensors::{camera, sensor};
+pub use shapes::kernel::{Crossings, Filtered, Kernel};
+pub use shapes::{affine, fan, slab, triangle};
+pub use storage::fields::{Fields, Rows, Splat};
+pub use storage::rays::{FARTHEST_ORIGIN, RAY_FIELDS, RayLanes, direction_signs, is_regular};
+pub use storage::soa;

@@ -3,12 +3,14 @@
 //! It is implicit: entry `i` of one level bounds block `i`, of eight entries, on the level below.
 //! So every subtree is a run of slots, and a batch of queries goes down a level at a time.
 
-use super::{BLOCK_PAIRS, Sink};
-use crate::{EMPTY, union};
+use super::sink::{BLOCK_PAIRS, Sink};
+use crate::support::boxes::{EMPTY, union};
 use lanecast_core::Aabb;
 use lanecast_simd::overlap::{RoundedLanes, Solid};
-use lanecast_simd::{Isa, LANES, Lanes, Rows, Simd, Splat, lanes_in, vectorize};
+use lanecast_simd::{Isa, Mask, OCTET, Rows, Simd8, Splat, lanes_in, vectorize};
 
+/// The entries in a block, which are tested in one octet.
+pub(super) const FANOUT: usize = OCTET;
 /// The slot of an entry that was vacated.
 const VACANT: u32 = u32::MAX;
 /// Visits taken together. Enough to overlap their trips to memory.
@@ -17,12 +19,12 @@ const WAVE: usize = 256;
 /// Eight boxes, as rows.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
-pub(super) struct Block([f32; 6 * LANES]);
+pub(super) struct Block([f32; 6 * FANOUT]);
 
 impl Block {
     fn new(boxes: impl Iterator<Item = Aabb>) -> Self {
-        let mut block = Self([0.0; 6 * LANES]);
-        for (lane, aabb) in boxes.chain(std::iter::repeat(EMPTY)).take(LANES).enumerate() {
+        let mut block = Self([0.0; 6 * FANOUT]);
+        for (lane, aabb) in boxes.chain(std::iter::repeat(EMPTY)).take(FANOUT).enumerate() {
             block.set(lane, &aabb);
         }
         block
@@ -30,16 +32,16 @@ impl Block {
 
     #[inline(always)]
     fn rows(&self) -> Rows<'_> {
-        Rows { words: &self.0, count: LANES }
+        Rows { words: &self.0, count: FANOUT }
     }
 
     #[inline(always)]
-    pub fn lanes<S: Simd>(&self, s: S) -> RoundedLanes<S> {
+    pub fn lanes<S: Simd8>(&self, s: S) -> RoundedLanes<S> {
         Aabb::lanes(s, &self.rows())
     }
 
     #[inline(always)]
-    pub fn prefetch<S: Simd>(&self, s: S) {
+    pub fn prefetch<S: Simd8>(&self, s: S) {
         (0..3).for_each(|line| s.prefetch(&self.0[16 * line]));
     }
 
@@ -50,17 +52,17 @@ impl Block {
 
     #[inline(always)]
     fn set(&mut self, lane: usize, aabb: &Aabb) {
-        Rows::write(&mut self.0, LANES, lane, aabb);
+        Rows::write(&mut self.0, FANOUT, lane, aabb);
     }
 
     fn bounds(&self) -> Aabb {
-        (0..LANES).fold(EMPTY, |all, lane| union(&all, &self.get(lane)))
+        (0..FANOUT).fold(EMPTY, |all, lane| union(&all, &self.get(lane)))
     }
 }
 
 /// A tree over some of the caller's slots.
 #[derive(Clone, Debug, Default)]
-pub struct Index {
+pub(crate) struct Index {
     /// The boxes themselves first. The last level has one block.
     pub(super) levels: Vec<Vec<Block>>,
     /// The slot of each entry of the first level.
@@ -71,7 +73,7 @@ pub struct Index {
 
 /// One thread's buffers for queries.
 #[derive(Clone, Debug, Default)]
-pub struct Probe {
+pub(crate) struct Probe {
     /// For each level, queries and the entries that they overlap.
     waves: Vec<Vec<[u32; 2]>>,
     pairs: Vec<[u32; 2]>,
@@ -86,12 +88,12 @@ impl Index {
         let slots: Vec<u32> = points.into_iter().map(|(_, slot)| slot).collect();
 
         let block = |slots: &[u32]| Block::new(slots.iter().map(|&slot| boxes[slot as usize]));
-        let mut levels = vec![slots.chunks(LANES).map(block).collect::<Vec<_>>()];
+        let mut levels = vec![slots.chunks(FANOUT).map(block).collect::<Vec<_>>()];
         let homes = levels[0].iter().map(|block| home(block.bounds())).collect();
         while let Some(below) = levels.last().filter(|below| below.len() > 1) {
             levels.push(
                 below
-                    .chunks(LANES)
+                    .chunks(FANOUT)
                     .map(|blocks| Block::new(blocks.iter().map(Block::bounds)))
                     .collect(),
             );
@@ -107,19 +109,19 @@ impl Index {
     /// Gives an entry a new box, unless that has strayed far enough to slow queries down.
     #[inline]
     pub fn try_move(&mut self, entry: usize, aabb: &Aabb) -> bool {
-        let home = &self.homes[entry / LANES];
+        let home = &self.homes[entry / FANOUT];
         if union(home, aabb) != *home {
             return false;
         }
-        self.levels[0][entry / LANES].set(entry % LANES, aabb);
+        self.levels[0][entry / FANOUT].set(entry % FANOUT, aabb);
         let mut entry = entry;
         for level in &mut self.levels[1..] {
-            entry /= LANES;
-            let old = level[entry / LANES].get(entry % LANES);
+            entry /= FANOUT;
+            let old = level[entry / FANOUT].get(entry % FANOUT);
             if union(&old, aabb) == old {
                 break;
             }
-            level[entry / LANES].set(entry % LANES, &union(&old, aabb));
+            level[entry / FANOUT].set(entry % FANOUT, &union(&old, aabb));
         }
         true
     }
@@ -131,7 +133,7 @@ impl Index {
 
     /// Empties an entry.
     pub fn vacate(&mut self, entry: usize) {
-        self.levels[0][entry / LANES].set(entry % LANES, &EMPTY);
+        self.levels[0][entry / FANOUT].set(entry % FANOUT, &EMPTY);
         self.slots[entry] = VACANT;
     }
 
@@ -193,7 +195,8 @@ impl Index {
                 *overlaps = query.cores_overlap(&blocks[block as usize].lanes(s)).bits();
             }
             for (overlaps, &[query, block]) in overlaps.into_iter().zip(visits) {
-                next.extend(lanes_in(overlaps).map(|lane| [query, block * LANES as u32 + lane as u32]));
+                let first = block * FANOUT as u32;
+                next.extend(lanes_in(overlaps).map(|lane| [query, first + lane as u32]));
             }
         });
         next.chunks(WAVE).all(|visits| self.descend(isa, queries, visits, lower, pairs, sink))
@@ -202,7 +205,7 @@ impl Index {
 
 /// Orders points so that each aligned run of 8, 64, 512 and so on is a cell of a k-d tree.
 fn arrange(points: &mut [([f32; 3], u32)]) {
-    if points.len() <= LANES {
+    if points.len() <= FANOUT {
         return;
     }
     // A few dozen points show the longest axis well enough.
@@ -211,12 +214,12 @@ fn arrange(points: &mut [([f32; 3], u32)]) {
         sample.fold(EMPTY, |all, &(point, _)| union(&all, &Aabb::new(point, point)));
     let axis =
         (1..3).fold(0, |best, i| if max[i] - min[i] > max[best] - min[best] { i } else { best });
-    let run = LANES.pow((points.len() - 1).ilog(LANES));
+    let run = FANOUT.pow((points.len() - 1).ilog(FANOUT));
     let at = points.len().div_ceil(run) / 2 * run;
     points.select_nth_unstable_by(at, |a, b| a.0[axis].total_cmp(&b.0[axis]));
     let count = points.len();
     let (first, second) = points.split_at_mut(at);
-    crate::build::join(count, || arrange(first), || arrange(second));
+    crate::support::parallel::join(count, || arrange(first), || arrange(second));
 }
 
 /// A block's box, grown on every side by half of its longest one.

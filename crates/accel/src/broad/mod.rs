@@ -1,22 +1,17 @@
-//! The broad phase: which boxes overlap, and which are in view.
-//!
-//! To find all pairs, space is cut into slabs, and those into more, until a sorted sweep along one
-//! axis is cheap in each cell. Cuts go where a sample of the boxes is, so they adapt to clusters,
-//! planes, lines and outliers. Nothing here depends on the back end or on threads, so neither does
-//! the order of the pairs.
+//! The broad phase: which volumes overlap, and which are in view.
 
-mod cell;
-pub mod cull;
+mod cull;
 mod index;
-mod plan;
-mod sweep;
+mod options;
+mod pairs;
+mod persistent;
+mod query;
+mod sink;
+mod volumes;
 
-pub use cell::{Scratch, Search, Slabs};
-pub use index::{Index, Probe};
-pub use plan::Cuts;
-
-/// Takes blocks of pairs, which it may change, and says whether the search should go on.
-pub type Sink<'a> = dyn FnMut(&mut Vec<[u32; 2]>) -> bool + 'a;
-
-/// A sink is handed about this many pairs at a time.
-const BLOCK_PAIRS: usize = 4096;
+pub use cull::{CullLists, CullQuery, PreparedFrustum};
+pub use options::Options;
+pub use pairs::Out;
+pub use persistent::{Lists, Store, Tracker};
+pub use query::{Against, Workspace};
+pub use volumes::VolumeSlice;

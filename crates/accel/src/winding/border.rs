@@ -4,12 +4,12 @@
 //! For a closed loop that the ray stays clear of, that is the winding number of any surface that
 //! spans the loop. So a far group of loops counts as the dipole of the fans that span them.
 
-use lanecast_core::Vec3;
+use lanecast_core::{Ray, Vec3};
 use lanecast_scalar::Primitives;
 use lanecast_scalar::exact::power_of_two;
-use lanecast_scalar::winding::of_edge;
+use lanecast_scalar::winding::{Estimate, of_edge};
 use lanecast_simd::winding::{Edges, of_edges};
-use lanecast_simd::{Isa, LANES, vectorize};
+use lanecast_simd::{Isa, OCTET, vectorize};
 use std::ops::Range;
 
 /// Summing fewer edges than this takes no longer than looking at two groups.
@@ -26,7 +26,7 @@ pub struct Border {
 struct Group {
     fan: Fan,
     /// The dipole's error at a distance of 1 from the group's sphere.
-    sway: f64,
+    unit_error: f64,
     edges: Range<usize>,
     /// The size of its subtree.
     nodes: usize,
@@ -41,13 +41,17 @@ struct Fan {
     area: f64,
 }
 
-type Loop = (Fan, Vec<[f32; 3]>);
+/// A closed path, with the fan that spans it.
+struct Loop {
+    fan: Fan,
+    points: Vec<[f32; 3]>,
+}
 
 impl Border {
     /// Finds it on the calling thread.
     pub fn new<'a>(meshes: impl Iterator<Item = &'a Primitives>) -> Self {
         let loops = super::loops::loops(meshes).into_iter();
-        let mut loops: Vec<Loop> = loops.map(|points| (fan(&points), points)).collect();
+        let mut loops: Vec<Loop> = loops.map(|points| Loop { fan: fan(&points), points }).collect();
         let mut border = Self::default();
         if !loops.is_empty() {
             border.grow(&mut loops);
@@ -55,18 +59,13 @@ impl Border {
         border
     }
 
-    /// The sum for a ray, and a bound on its error, which may be infinite or NaN. Dipoles add at
-    /// most `budget` to that error.
-    pub fn sum(
-        &self,
-        isa: Option<Isa>,
-        [point, direction]: [[f32; 3]; 2],
-        budget: f64,
-    ) -> [f64; 2] {
+    /// The sum for a ray. Dipoles add at most `budget` to its error.
+    pub fn sum(&self, isa: Option<Isa>, ray: &Ray, budget: f64) -> Estimate {
+        let (point, direction) = (ray.origin(), ray.direction());
         let (apex, share) =
             (Vec3::from(direction).normalized() * -1.0, budget / self.edges.len() as f64);
-        let (mut totals, mut i, mut waiting) = ([0.0; 2], 0, 0..0);
-        let mut add = |[sum, error]: [f64; 2]| totals = [totals[0] + sum, totals[1] + error];
+        let (mut totals, mut i, mut waiting) = (Estimate::default(), 0, 0..0);
+        let mut add = |part| totals = totals + part;
         while let Some(group) = self.groups.get(i) {
             if let Some(dipole) = group.as_dipole(point.into(), apex, share) {
                 add(dipole);
@@ -93,25 +92,25 @@ impl Border {
         blocks: Range<usize>,
         point: [f32; 3],
         apex: Vec3<f64>,
-    ) -> [f64; 2] {
+    ) -> Estimate {
         let edges = &self.edges[blocks];
         if let Some(isa) = isa {
             return vectorize!(isa => |s| of_edges(s, edges, point, apex.rounded()));
         }
         let ends = |rows: &Edges, lane: usize| bytemuck::cast(rows.map(|row| row[lane]));
-        let all = edges.iter().flat_map(|rows| (0..LANES).map(move |lane| ends(rows, lane)));
-        all.map(|ends| of_edge(ends, point.into(), apex))
-            .fold([0.0; 2], |a, b| [a[0] + b[0], a[1] + b[1]])
+        let all = edges.iter().flat_map(|rows| (0..OCTET).map(move |lane| ends(rows, lane)));
+        all.map(|ends| of_edge(ends, point.into(), apex)).fold(Estimate::default(), |a, b| a + b)
     }
 
     fn grow(&mut self, loops: &mut [Loop]) {
         let (place, start) = (self.groups.len(), self.edges.len());
         self.groups.push(Group::default());
-        if loops.len() == 1 || loops.iter().map(|own| own.1.len()).sum::<usize>() <= LEAF_EDGES {
+        if loops.len() == 1 || loops.iter().map(|own| own.points.len()).sum::<usize>() <= LEAF_EDGES
+        {
             self.push_edges(loops);
         } else {
             // Size is a fourth axis, so that large loops do not swell the groups of small ones.
-            let place = |(fan, _): &Loop, axis: usize| {
+            let place = |Loop { fan, .. }: &Loop, axis: usize| {
                 [fan.center.x, fan.center.y, fan.center.z, 4.0 * fan.radius][axis]
             };
             let span = |axis: usize| {
@@ -136,8 +135,8 @@ impl Border {
 
     /// The spare lanes hold edges of no length, which add nothing.
     fn push_edges(&mut self, loops: &[Loop]) {
-        let all: Vec<_> = loops.iter().flat_map(|(_, points)| edges_of(points)).collect();
-        self.edges.extend(all.chunks(LANES).map(|own| {
+        let all: Vec<_> = loops.iter().flat_map(|own| edges_of(&own.points)).collect();
+        self.edges.extend(all.chunks(OCTET).map(|own| {
             let edge = |lane: usize| *own.get(lane).unwrap_or(&[own[0][0]; 2]);
             std::array::from_fn(|row| std::array::from_fn(|lane| edge(lane)[row / 3][row % 3]))
         }));
@@ -146,31 +145,32 @@ impl Border {
 
 impl Group {
     fn around(loops: &[Loop]) -> Self {
-        let fans = || loops.iter().map(|own| own.0);
+        let fans = || loops.iter().map(|own| own.fan);
         let center = mean(fans().map(|fan| fan.center));
         let mut all = Self { fan: Fan { center, ..Fan::default() }, ..Self::default() };
         for fan in fans() {
-            let reach = length(fan.center - center) + fan.radius;
+            let reach = (fan.center - center).length() + fan.radius;
             all.fan.radius = all.fan.radius.max(reach);
             all.fan.moment = all.fan.moment + fan.moment;
             // The second derivative of `1 / r` is at most `2 / r³` along any unit vectors.
-            all.sway += 2.0 * fan.area * reach;
+            all.unit_error += 2.0 * fan.area * reach;
         }
         all
     }
 
     /// Its dipole and that one's error, if the ray is clear of it and the error within its share.
     #[inline]
-    fn as_dipole(&self, point: Vec3<f64>, apex: Vec3<f64>, share: f64) -> Option<[f64; 2]> {
+    fn as_dipole(&self, point: Vec3<f64>, apex: Vec3<f64>, share: f64) -> Option<Estimate> {
         let step = self.fan.center - point;
         let (square, along) = (step.dot(step), step.dot(apex).min(0.0));
         let distance = square.sqrt();
         let radius = self.fan.radius + distance * power_of_two(-20);
         let gap = distance - radius;
         let is_far = (square - along * along > radius * radius)
-            & (self.sway <= share * self.edges.len() as f64 * (gap * gap * gap));
-        is_far.then(|| {
-            [self.fan.moment.dot(step) / (square * distance), self.sway / (gap * gap * gap)]
+            & (self.unit_error <= share * self.edges.len() as f64 * (gap * gap * gap));
+        is_far.then(|| Estimate {
+            value: self.fan.moment.dot(step) / (square * distance),
+            error: self.unit_error / (gap * gap * gap),
         })
     }
 }
@@ -181,7 +181,7 @@ fn fan(points: &[[f32; 3]]) -> Fan {
     edges_of(points).fold(Fan { center, ..Fan::default() }, |fan, ends| {
         let [a, b] = ends.map(|end| Vec3::from(end) - center);
         let moment = a.cross(b) * (0.125 / std::f64::consts::PI);
-        let (radius, area) = (fan.radius.max(length(a)), fan.area + length(moment));
+        let (radius, area) = (fan.radius.max(a.length()), fan.area + moment.length());
         Fan { center, radius, moment: fan.moment + moment, area }
     })
 }
@@ -193,8 +193,4 @@ fn edges_of(points: &[[f32; 3]]) -> impl Iterator<Item = [[f32; 3]; 2]> {
 fn mean(points: impl ExactSizeIterator<Item = Vec3<f64>>) -> Vec3<f64> {
     let count = points.len() as f64;
     points.fold(Vec3::default(), |sum, point| sum + point) * (1.0 / count)
-}
-
-fn length(v: Vec3<f64>) -> f64 {
-    v.dot(v).sqrt()
 }

@@ -4,9 +4,8 @@
 //! Each sum comes with a bound on its error, from the remainder of the dipole's Taylor series.
 //! The approximation depends on the tree, so this has one of its own, which is the same for every
 //! back end and quality.
-
 use lanecast_core::{Triangle, Vec3};
-use lanecast_scalar::winding::of_triangle;
+use lanecast_scalar::winding::{Estimate, of_triangle};
 
 const LEAF: usize = 4;
 
@@ -45,7 +44,7 @@ impl WindingTree {
 
     /// The winding number at a point, and a bound on its error. Groups more than `far` times their
     /// radius away, which must be over 1, are dipoles.
-    pub fn winding(&self, point: Vec3<f64>, far: f64) -> [f64; 2] {
+    pub fn winding(&self, point: Vec3<f64>, far: f64) -> Estimate {
         let (mut sum, mut error, mut i) = (0.0, 0.0, 0);
         while let Some(node) = self.nodes.get(i) {
             let step = node.center - point;
@@ -62,7 +61,7 @@ impl WindingTree {
                 i += 1;
             }
         }
-        [sum, error]
+        Estimate { value: sum, error }
     }
 }
 

@@ -1,5 +1,4 @@
 //! The border of some meshes: the edges that are run along more often one way than the other.
-
 use lanecast_scalar::{Primitives, first_at_each_position};
 
 /// The border as closed loops, none of which meets a position twice. Vertices at one position are one.

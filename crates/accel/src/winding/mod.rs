@@ -3,7 +3,9 @@
 
 mod border;
 mod dipoles;
+mod interior;
 mod loops;
 
 pub use border::Border;
 pub use dipoles::WindingTree;
+pub(crate) use interior::Interior;

@@ -3,6 +3,7 @@
 
 mod perimeter;
 mod rectangle;
+mod turns;
 
 pub use perimeter::{Pace, Perimeter, Position};
 pub use rectangle::{Hit, Ray, Rectangle, Side};

@@ -1,4 +1,4 @@
-use super::Rectangle;
+use super::{rectangle::Rectangle, turns::on_circle};
 use crate::bulk::in_blocks;
 use crate::{Bulk, Error, ErrorKind};
 use lanecast_core::error;
@@ -90,7 +90,7 @@ impl Perimeter {
     /// # Errors
     /// Fewer than 3 sides or over 2²⁴, a centre that is not finite, or a radius that is not positive.
     pub fn regular(sides: u32, center: impl Into<[f32; 2]>, radius: f32) -> Result<Self, Error> {
-        crate::frustum::positive("radius", radius)?;
+        crate::checks::positive("radius", radius)?;
         if !(3..=MAX_SIDES).contains(&sides) {
             return Err(error(
                 ErrorKind::InvalidArgument,
@@ -160,7 +160,7 @@ impl Perimeter {
             let eight = |isa, times: &_| {
                 lanecast_simd::planar::points(isa, &self.0, times).map(Position::new)
             };
-            in_blocks(isa, (times, results), eight, |&t| Position::new(self.0.at(t)));
+            in_blocks(isa, times, results, eight, |&t| Position::new(self.0.at(t)));
             Ok(())
         })
     }
@@ -194,7 +194,7 @@ impl Perimeter {
                     check_point("point", index, point.map(f64::from))
                 })?;
                 let eight = |isa, points: &_| lanecast_simd::planar::times_of(isa, &self.0, points);
-                in_blocks(isa, (points, results), eight, |point| {
+                in_blocks(isa, points, results, eight, |point| {
                     self.0.time_of(point.map(f64::from))
                 });
                 Ok(())
@@ -238,13 +238,6 @@ fn length([x, y]: [f64; 2]) -> f64 {
     (x * x + y * y).sqrt()
 }
 
-/// The cosine and sine of a share of a turn, exact at each quarter.
-pub(super) fn on_circle(turns: f64) -> [f64; 2] {
-    let quarters = (4.0 * turns).round();
-    let (sin, cos) = libm::sincos((4.0 * turns - quarters) * std::f64::consts::FRAC_PI_2);
-    [[cos, sin], [-sin, cos], [-cos, -sin], [sin, -cos]][quarters.rem_euclid(4.0) as usize]
-        .map(|x| x + 0.0)
-}
 
 fn check_time(index: usize, t: f64) -> Result<(), Error> {
     t.is_finite().then_some(()).ok_or_else(|| {

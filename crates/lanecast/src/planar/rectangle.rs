@@ -26,7 +26,7 @@ impl Ray {
         let (sin, cos) = libm::sincos(radians.into());
         Self::new(
             origin,
-            if is_exact { super::perimeter::on_circle(eighths / 8.0) } else { [cos, sin] }
+            if is_exact { super::turns::on_circle(eighths / 8.0) } else { [cos, sin] }
                 .map(|x| x as f32),
         )
     }
@@ -215,7 +215,7 @@ impl Rectangle {
                 lanecast_simd::planar::cast(isa, rectangle.0, &rays.map(|ray| ray.in_space()))
                     .map(|found| rectangle.hit(found))
             };
-            in_blocks(isa, (rays, results), eight, |ray| {
+            in_blocks(isa, rays, results, eight, |ray| {
                 rectangle.hit(planar::cast(rectangle.0, &ray.in_space(), false))
             });
             Ok(())

@@ -5,7 +5,7 @@
 //! whose rounding is part of the answer. Those are tested against exact arithmetic.
 
 use crate::{Geometry, Hit, Ray, Scene, Transform, Triangle};
-use lanecast_scalar::Surface;
+use lanecast_scalar::Primitive;
 use lanecast_scalar::exact::{Sum, power_of_two};
 use std::array::from_fn;
 
@@ -97,7 +97,11 @@ fn hits_on_geometry(geometry: &Geometry, ray: &Ray, object: u32) -> Vec<Hit> {
 }
 
 /// Casts at each shape again from just past each hit, until the ray misses it.
-fn hits_on_shapes(shapes: impl Iterator<Item = impl Surface>, ray: &Ray, object: u32) -> Vec<Hit> {
+fn hits_on_shapes(
+    shapes: impl Iterator<Item = impl Primitive>,
+    ray: &Ray,
+    object: u32,
+) -> Vec<Hit> {
     let mut hits = Vec::new();
     for (primitive, shape) in (0..).zip(shapes) {
         let mut rest = *ray;

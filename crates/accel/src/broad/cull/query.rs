@@ -1,0 +1,170 @@
+//! A call to cull: its threads, and its results.
+
+use super::indexed::IndexCuller;
+use super::marks::{Marks, PreparedFrustum, Run, list_visible};
+use crate::broad::persistent::Store;
+use crate::broad::volumes::{VOLUMES_PER_PART, VolumeSlice, with_shapes};
+use lanecast_core::{Backend, Containment, Error};
+use lanecast_simd::{Isa, OCTET, lanes_in};
+
+/// Volumes to cull against some frusta.
+#[derive(Clone, Debug)]
+pub struct CullQuery<'a, F> {
+    frusta: &'a [F],
+    volumes: VolumeSlice<'a>,
+    /// The broad phase whose boxes `volumes` are. Its indexes, if it has any, must be current.
+    store: Option<&'a Store>,
+    /// The back end.
+    pub backend: Backend,
+    /// The number of threads; zero for the current pool.
+    pub threads: usize,
+}
+
+/// A list for each frustum, and the working memory that makes them.
+#[derive(Clone, Debug, Default)]
+pub struct CullLists<T> {
+    lists: Vec<Vec<T>>,
+    marks: MarkRows,
+}
+
+impl<T> CullLists<T> {
+    /// The list of one frustum; empty if there is no such frustum.
+    pub fn get(&self, frustum: usize) -> &[T] {
+        self.lists.get(frustum).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The working memory of culling.
+#[derive(Clone, Debug, Default)]
+struct MarkRows {
+    /// One for each frustum.
+    rows: Vec<Vec<Marks>>,
+    waves: Vec<[Vec<u32>; 2]>,
+}
+
+impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
+    /// For the caller's volumes.
+    pub fn new(frusta: &'a [F], volumes: VolumeSlice<'a>) -> Self {
+        Self { frusta, volumes, store: None, backend: Backend::Auto, threads: 0 }
+    }
+
+    /// For the objects of a broad phase, after [`Store::prepare_to_cull`].
+    pub fn in_store(frusta: &'a [F], store: &'a Store) -> Self {
+        Self { store: Some(store), ..Self::new(frusta, VolumeSlice::Boxes(&store.bounds)) }
+    }
+
+    /// Lists the volumes that are not outside.
+    pub fn visible(self, visible: &mut CullLists<u32>) -> Result<(), Error> {
+        self.mark::<false>(&mut visible.marks)?;
+        visible.lists.resize_with(self.frusta.len(), Vec::new);
+        let parts = visible.lists.iter_mut().zip(&visible.marks.rows);
+        lanecast_dispatch::run(
+            self.finishing_threads(),
+            parts,
+            || (),
+            |(), (list, marks)| {
+                let isa = Isa::select(self.backend).ok().flatten().unwrap_or(Isa::PORTABLE);
+                list_visible(isa, marks, list);
+                if let Some(store) = self.store.filter(|store| store.is_renumbered) {
+                    list.iter_mut().for_each(|slot| *slot = store.ids[*slot as usize]);
+                }
+                0
+            },
+        )?;
+        Ok(())
+    }
+
+    /// Finds where each volume lies.
+    pub fn classify(self, classes: &mut CullLists<Containment>) -> Result<(), Error> {
+        self.mark::<true>(&mut classes.marks)?;
+        classes.lists.resize_with(self.frusta.len(), Vec::new);
+        let parts = classes.lists.iter_mut().zip(&classes.marks.rows);
+        lanecast_dispatch::run(
+            self.finishing_threads(),
+            parts,
+            || (),
+            |(), (list, marks)| {
+                list.clear();
+                list.resize(self.volumes.count(), Containment::Outside);
+                for (list, &[visible, inside]) in list.chunks_mut(OCTET).zip(marks) {
+                    for lane in lanes_in(visible.into()) {
+                        list[lane] = [Containment::Intersecting, Containment::Inside]
+                            [usize::from(inside >> lane & 1)];
+                    }
+                }
+                0
+            },
+        )?;
+        Ok(())
+    }
+
+    fn finishing_threads(&self) -> usize {
+        if self.volumes.count() <= 4 * VOLUMES_PER_PART { 1 } else { self.threads }
+    }
+
+    fn mark<const INSIDE: bool>(&self, marks: &mut MarkRows) -> Result<(), Error> {
+        self.volumes.check_count()?;
+        let (isa, count) = (Isa::select(self.backend)?, self.volumes.count());
+        let MarkRows { rows, waves } = marks;
+        rows.resize_with(self.frusta.len(), Vec::new);
+        rows.iter_mut().for_each(|row| row.resize(count.div_ceil(OCTET), [0; 2]));
+        let actual = self.store.and_then(Store::rounded);
+
+        if let (Some(isa), Some(store)) = (isa, self.store.filter(|store| store.is_indexed())) {
+            waves.resize_with(self.frusta.len(), Default::default);
+            let parts = self.frusta.iter().zip(rows).zip(waves);
+            lanecast_dispatch::run(
+                self.threads,
+                parts,
+                || (),
+                |(), ((frustum, marks), waves)| {
+                    marks.fill([0; 2]);
+                    let mut walk = IndexCuller {
+                        view: frustum.as_ref(),
+                        bounds: &store.bounds,
+                        actual,
+                        marks,
+                    };
+                    store.indexes().into_iter().for_each(|index| walk.run(isa, index, waves));
+                    0
+                },
+            )?;
+            return Ok(());
+        }
+
+        // Each frustum takes a part in turn while that is in the cache, so memory is read once.
+        const PART: usize = VOLUMES_PER_PART;
+        let shared = std::sync::Mutex::new(rows);
+        let flawed = lanecast_dispatch::run(
+            self.threads,
+            (0..count).step_by(PART),
+            || [[0; 2]; PART / OCTET],
+            |marks, start| {
+                let range = start..count.min(start + PART);
+                let (marks, actual) = (
+                    &mut marks[..range.len().div_ceil(OCTET)],
+                    actual.map(|all| &all[range.clone()]),
+                );
+                let mut flawed = 0;
+                for (row, frustum) in self.frusta.iter().enumerate() {
+                    let valid = with_shapes!(self.volumes, |all| {
+                        Run { shapes: &all[range.clone()], actual }.mark::<INSIDE>(
+                            isa,
+                            frustum.as_ref(),
+                            marks,
+                        )
+                    });
+                    flawed += usize::from(!valid);
+                    let mut rows = shared.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+                    rows[row][start / OCTET..][..marks.len()].copy_from_slice(marks);
+                }
+                flawed
+            },
+        )?;
+        if flawed > 0 || self.frusta.is_empty() {
+            self.volumes.check_each(|index| index)
+        } else {
+            Ok(())
+        }
+    }
+}

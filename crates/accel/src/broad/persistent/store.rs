@@ -1,0 +1,337 @@
+//! A broad phase's objects, packed into slots, and the indexes over them.
+use super::ids::IdMap;
+use crate::broad::volumes::{MAX_VOLUMES, VolumeSlice};
+use crate::broad::{index::Index, sink::keep};
+use lanecast_core::{Aabb, Error, ErrorKind, error};
+use lanecast_scalar::Rounded;
+
+/// Once more than one object in this many changes, starting afresh is quicker than keeping up.
+pub(super) const MANY: usize = 8;
+/// Building an index takes about as long as this many flat passes of culling.
+const PASSES_PER_INDEX: usize = 16;
+/// The entry of an object that is not in the main index.
+const LOOSE: u32 = u32::MAX;
+const NO_FILTER: Filter = Filter { group: u32::MAX, mask: u32::MAX };
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Filter {
+    group: u32,
+    mask: u32,
+}
+
+/// The objects, each in a slot.
+#[derive(Debug, Default)]
+pub struct Store {
+    slots: IdMap,
+    /// By slot.
+    pub ids: Vec<u32>,
+    /// Whether any id may differ from its slot. Many callers number their objects from 0 in order,
+    /// and so need no look-up for each result.
+    pub(crate) is_renumbered: bool,
+    pub(crate) bounds: Vec<Aabb>,
+    /// Absent until there is a sphere.
+    rounded: Option<Vec<Rounded>>,
+    /// Groups and masks; absent until one is set.
+    filters: Option<Vec<Filter>>,
+    /// Which objects have changed since the last step.
+    pub(super) changed: Vec<bool>,
+    /// The ids that were in the last step and have been removed since, and perhaps others.
+    pub(super) removed: Vec<u32>,
+    indexes: Indexes,
+    /// Changes since the last search, and passes of culling since there were many.
+    churn: usize,
+    flat_passes: usize,
+    buffer: Vec<u32>,
+}
+
+/// Objects stay in the main index while they keep near their place. New and strayed ones go in a
+/// second, which is rebuilt whenever it changes.
+#[derive(Debug, Default)]
+struct Indexes {
+    /// Each slot's entry in `main`; absent while there are no indexes.
+    entries: Option<Vec<u32>>,
+    main: Index,
+    loose: Index,
+    loose_is_stale: bool,
+    /// Objects vacated or indexed as loose so far. Past the total, a new main index pays.
+    waste: usize,
+}
+
+impl Store {
+    /// The slot of an id, if it is in use.
+    pub fn find(&self, id: u32) -> Option<usize> {
+        self.slots.get(&id).map(|&slot| slot as usize)
+    }
+
+    /// The same, or an error.
+    pub fn slot(&self, id: u32) -> Result<usize, Error> {
+        self.find(id)
+            .ok_or_else(|| error(ErrorKind::InvalidArgument, format!("no object has the id {id}")))
+    }
+
+    pub(crate) fn rounded(&self) -> Option<&[Rounded]> {
+        self.rounded.as_deref()
+    }
+
+    pub(crate) fn is_indexed(&self) -> bool {
+        self.indexes.entries.is_some()
+    }
+
+    /// Current after [`Store::index`].
+    pub(crate) fn indexes(&self) -> [&Index; 2] {
+        [&self.indexes.main, &self.indexes.loose]
+    }
+
+    /// Adds an object.
+    pub fn insert(&mut self, id: u32, shape: Rounded) -> Result<(), Error> {
+        self.claim(id, self.ids.len())?;
+        self.push(id, shape);
+        Ok(())
+    }
+
+    /// Adds an object for each id, or none.
+    pub fn insert_many(&mut self, ids: &[u32], volumes: VolumeSlice<'_>) -> Result<(), Error> {
+        self.slots.reserve(ids.len());
+        for (i, &id) in ids.iter().enumerate() {
+            if let Err(refusal) = self.claim(id, self.ids.len() + i) {
+                ids[..i].iter().for_each(|id| _ = self.slots.remove(id));
+                return Err(refusal);
+            }
+        }
+        ids.iter().enumerate().for_each(|(i, &id)| self.push(id, volumes.get(i)));
+        Ok(())
+    }
+
+    fn claim(&mut self, id: u32, slot: usize) -> Result<(), Error> {
+        if slot >= MAX_VOLUMES {
+            return Err(error(
+                ErrorKind::LimitExceeded,
+                format!("a broad phase holds at most {MAX_VOLUMES} objects"),
+            ));
+        } else if *self.slots.entry(id).or_insert(slot as u32) != slot as u32 {
+            return Err(error(
+                ErrorKind::InvalidArgument,
+                format!("an object already has the id {id}"),
+            ));
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, id: u32, shape: Rounded) {
+        self.make_room_for(&shape);
+        self.is_renumbered |= id as usize != self.ids.len();
+        self.ids.push(id);
+        self.bounds.push(shape.bounds());
+        self.changed.push(true);
+        self.rounded.iter_mut().for_each(|all| all.push(shape));
+        self.filters.iter_mut().for_each(|all| all.push(NO_FILTER));
+        self.indexes.entries.iter_mut().for_each(|all| all.push(LOOSE));
+        self.indexes.loose_is_stale = true;
+        self.count_changes(1);
+    }
+
+    #[inline]
+    fn make_room_for(&mut self, shape: &Rounded) {
+        if shape.radius > 0.0 && self.rounded.is_none() {
+            self.rounded = Some(self.bounds.iter().map(|&aabb| aabb.into()).collect());
+        }
+    }
+
+    #[inline]
+    fn shape(&self, slot: usize) -> Rounded {
+        self.rounded.as_ref().map_or_else(|| self.bounds[slot].into(), |all| all[slot])
+    }
+
+    /// Gives the object in a slot a new shape.
+    #[inline]
+    pub fn update(&mut self, slot: usize, shape: Rounded) {
+        if self.shape(slot) == shape {
+            return;
+        }
+        self.make_room_for(&shape);
+        self.rounded.iter_mut().for_each(|all| all[slot] = shape);
+        self.bounds[slot] = if shape.radius > 0.0 { shape.bounds() } else { shape.core };
+        self.changed[slot] = true;
+        let entry = self.indexes.entries.as_ref().map_or(LOOSE, |entries| entries[slot]);
+        if entry == LOOSE || !self.indexes.main.try_move(entry as usize, &self.bounds[slot]) {
+            self.indexes.loosen(slot);
+        }
+        self.count_changes(1);
+    }
+
+    /// The same for each id, or for none.
+    pub fn update_many(&mut self, ids: &[u32], volumes: VolumeSlice<'_>) -> Result<(), Error> {
+        if ids == self.ids {
+            match volumes {
+                VolumeSlice::Boxes(boxes) if !self.is_indexed() && self.rounded.is_none() => {
+                    self.replace(boxes)
+                }
+                _ => (0..ids.len()).for_each(|slot| self.update(slot, volumes.get(slot))),
+            }
+            return Ok(());
+        }
+        let (mut slots, mut next) = (std::mem::take(&mut self.buffer), 0);
+        slots.clear();
+        for &id in ids {
+            // Ids often come in runs, which need no look-up.
+            let slot = if self.ids.get(next) == Some(&id) { next } else { self.slot(id)? };
+            slots.push(slot as u32);
+            next = slot + 1;
+        }
+        slots.iter().enumerate().for_each(|(i, &slot)| self.update(slot as usize, volumes.get(i)));
+        self.buffer = slots;
+        Ok(())
+    }
+
+    /// `update` for every slot, where there is nothing but boxes to keep up.
+    fn replace(&mut self, boxes: &[Aabb]) {
+        let mut changes = 0;
+        for ((old, changed), new) in self.bounds.iter_mut().zip(&mut self.changed).zip(boxes) {
+            let differs = old != new;
+            (*old, *changed, changes) = (*new, *changed | differs, changes + usize::from(differs));
+        }
+        self.count_changes(changes);
+    }
+
+    /// Sets an object's group and mask.
+    pub fn set_filter(&mut self, slot: usize, group: u32, mask: u32) {
+        let filter = Filter { group, mask };
+        let old = &mut self.filters.get_or_insert_with(|| vec![NO_FILTER; self.ids.len()])[slot];
+        self.changed[slot] |= std::mem::replace(old, filter) != filter;
+    }
+
+    /// Removes the object in a slot. The last takes its place.
+    pub fn remove(&mut self, slot: usize) {
+        self.indexes.loosen(slot);
+        let id = self.ids.swap_remove(slot);
+        self.slots.remove(&id);
+        self.removed.push(id);
+        // With no step to clear it, the list would grow for ever.
+        if self.removed.len() == self.removed.capacity() {
+            self.removed.sort_unstable();
+            self.removed.dedup();
+            self.removed.reserve(self.removed.len());
+        }
+        self.bounds.swap_remove(slot);
+        self.changed.swap_remove(slot);
+        self.rounded.iter_mut().for_each(|all| _ = all.swap_remove(slot));
+        self.filters.iter_mut().for_each(|all| _ = all.swap_remove(slot));
+        self.indexes.entries.iter_mut().for_each(|all| _ = all.swap_remove(slot));
+        if let Some(&last) = self.ids.get(slot) {
+            self.is_renumbered = true;
+            self.slots.insert(last, slot as u32);
+            if let Some(entry) =
+                self.indexes.entries.as_ref().map(|all| all[slot]).filter(|&e| e != LOOSE)
+            {
+                self.indexes.main.rename(entry as usize, slot as u32);
+            }
+        }
+        self.count_changes(1);
+    }
+
+    #[inline]
+    fn count_changes(&mut self, changes: usize) {
+        self.churn += changes;
+        if self.churn * MANY > self.ids.len() {
+            self.flat_passes = 0;
+            if self.is_indexed() {
+                self.indexes = Indexes::default();
+            }
+        }
+    }
+
+    /// Notes that the changes so far have been dealt with.
+    pub(super) fn settle(&mut self) {
+        self.churn = 0;
+    }
+
+    /// Builds or updates the indexes, if culling will repay that.
+    pub fn prepare_to_cull(&mut self, threads: usize) {
+        self.flat_passes += 1;
+        if self.is_indexed() || self.flat_passes > PASSES_PER_INDEX {
+            self.index(threads);
+        }
+        self.settle();
+    }
+
+    /// Brings the indexes up to date.
+    pub fn index(&mut self, threads: usize) {
+        self.settle();
+        if !self.is_indexed() || self.indexes.loose_is_stale {
+            let mut rebuild = || self.indexes.rebuild(&self.bounds);
+            // The search that follows reports threads that cannot be had.
+            if lanecast_dispatch::install(threads, &mut rebuild).is_err() {
+                rebuild();
+            }
+        }
+    }
+
+    /// Whether the objects in two slots, whose boxes overlap, are a pair; and its ids.
+    #[inline(always)]
+    pub(super) fn pair(&self, a: u32, b: u32) -> (bool, [u32; 2]) {
+        let (a, b) = (a as usize, b as usize);
+        let wanted = self.filters.as_ref().is_none_or(|all| {
+            (all[a].group & all[b].mask != 0) & (all[b].group & all[a].mask != 0)
+        });
+        let overlap = self.rounded.as_ref().is_none_or(|all| all[a].overlaps(&all[b]));
+        let (a, b) = (self.ids[a], self.ids[b]);
+        (wanted & overlap, [a.min(b), a.max(b)])
+    }
+
+    /// Keeps the pairs among slots whose boxes overlap, as ids.
+    pub(super) fn confirm_pairs(&self, pairs: &mut Vec<[u32; 2]>) {
+        if self.filters.is_some() || self.rounded.is_some() {
+            keep(pairs, |[a, b]| self.pair(a, b));
+        } else if self.is_renumbered {
+            for pair in pairs {
+                let [a, b] = pair.map(|slot| self.ids[slot as usize]);
+                *pair = [a.min(b), a.max(b)];
+            }
+        }
+    }
+
+    /// Turns queries and the slots whose boxes they overlap into queries and ids.
+    pub(crate) fn confirm_queries(
+        &self,
+        pairs: &mut Vec<[u32; 2]>,
+        queries: VolumeSlice<'_>,
+        mask: Option<u32>,
+    ) {
+        let all_boxes = !queries.is_round() && self.rounded.is_none();
+        keep(pairs, |[query, slot]| {
+            let slot = slot as usize;
+            let group = || self.filters.as_ref().map_or(NO_FILTER, |all| all[slot]).group;
+            let overlap = all_boxes || queries.get(query as usize).overlaps(&self.shape(slot));
+            (overlap & mask.is_none_or(|mask| mask & group() != 0), [query, self.ids[slot]])
+        });
+    }
+}
+
+impl Indexes {
+    /// Takes a slot out of the main index.
+    #[inline]
+    fn loosen(&mut self, slot: usize) {
+        self.loose_is_stale = true;
+        if let Some(entry) =
+            self.entries.as_mut().map(|all| std::mem::replace(&mut all[slot], LOOSE))
+            && entry != LOOSE
+        {
+            self.main.vacate(entry as usize);
+            self.waste += 1;
+        }
+    }
+
+    fn rebuild(&mut self, bounds: &[Aabb]) {
+        if let Some(entries) = self.entries.as_ref().filter(|_| self.waste < bounds.len()) {
+            let loose = (0..).zip(entries).filter(|&(_, &entry)| entry == LOOSE);
+            self.loose = Index::new(bounds, loose.map(|(slot, _)| slot));
+            self.waste += self.loose.slots().len();
+            self.loose_is_stale = false;
+            return;
+        }
+        *self = Self::default();
+        self.main = Index::new(bounds, 0..bounds.len() as u32);
+        let entries = self.entries.insert(vec![0; bounds.len()]);
+        (0..).zip(self.main.slots()).for_each(|(entry, &slot)| entries[slot as usize] = entry);
+    }
+}

@@ -1,0 +1,66 @@
+//! Building a tree: boxes around the primitives, a binary tree over them, then the wide tree.
+
+mod binary;
+mod bounds;
+mod emit;
+mod morton;
+
+mod cut;
+mod sah;
+mod spatial;
+
+use super::layout::Tree;
+use super::objects::Objects;
+use crate::support::{pages::Pages, parallel::for_each_chunk};
+use bounds::Item;
+use lanecast_core::{Error, Quality};
+use lanecast_scalar::{Kind, Primitive, with_primitives};
+use lanecast_simd::{Isa, Simd8, vectorize};
+
+impl Tree {
+    /// Builds a tree over everything but planes, on the current rayon pool.
+    ///
+    /// The tree is the same for any number of threads.
+    pub(crate) fn build(isa: Isa, objects: &Objects, quality: Quality) -> Result<Self, Error> {
+        vectorize!(isa => |s| build(s, objects, items(objects, Some), quality))
+    }
+
+    /// Builds a tree with no leaves: each primitive's box is a child of a node, as a
+    /// [`Link::item`](super::layout::Link::item).
+    pub(crate) fn build_over_items(isa: Isa, objects: &Objects) -> Result<Self, Error> {
+        vectorize!(isa => |s| build(s, objects, items(objects, |_| None), Quality::Balanced))
+    }
+}
+
+fn build<S: Simd8>(
+    s: S,
+    objects: &Objects,
+    mut items: Pages<Item>,
+    quality: Quality,
+) -> Result<Tree, Error> {
+    let root = (!items.is_empty()).then(|| match quality {
+        Quality::Fast => morton::build(s, objects, &items),
+        _ => {
+            sah::Builder { s, objects, is_thorough: quality == Quality::Best }.build(&mut items, 0)
+        }
+    });
+    drop(items);
+    Ok(emit::tree(s, objects, root.map(|root| root.subtree))?.checked(objects))
+}
+
+/// An item for each primitive that has bounds. `leaf_kind` says which kind of leaf it goes in.
+fn items(objects: &Objects, leaf_kind: fn(Kind) -> Option<Kind>) -> Pages<Item> {
+    let bounded = || objects.iter().filter(|(_, all)| all.kind().is_some());
+    let mut items = Pages::zeroed(bounded().map(|(_, all)| all.count()).sum());
+    let mut rest = &mut *items;
+    for (first_id, primitives) in bounded() {
+        let own = lanecast_dispatch::take(&mut rest, primitives.count());
+        let kind = primitives.kind().and_then(leaf_kind);
+        with_primitives!(primitives, |get| for_each_chunk(own, |start, items| {
+            for (index, item) in (start..).zip(items) {
+                *item = Item::new(&get(index).bounds(), first_id + index as u32, kind);
+            }
+        }));
+    }
+    items
+}

@@ -1,0 +1,8 @@
+//! The bounding volume hierarchy: its layout, and how it is built, refitted and checked.
+
+mod build;
+pub mod geometry_tree;
+pub mod layout;
+pub mod objects;
+mod refit;
+mod validate;

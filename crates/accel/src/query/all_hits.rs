@@ -1,0 +1,151 @@
+//! All the hits along one ray.
+
+use crate::bvh::layout::TreeRef;
+use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
+use crate::walk::beam::{Beam, BeamTest};
+use crate::walk::visitor::walk;
+use lanecast_core::{Ray, SceneHit, TreeHit};
+use lanecast_scalar::{Primitives, crossings, triangle::on_border, with_kind};
+use lanecast_simd::{Isa, Kernel, Mask, RayLanes, Simd8, is_regular, lanes_in, vectorize};
+
+impl SceneTree {
+    /// Replaces `hits` with all of a ray's, in order.
+    pub fn all_hits(&self, isa: Option<Isa>, ray: Ray, mask: u32, hits: &mut Vec<SceneHit>) {
+        self.crossings(isa, ray, mask, hits);
+        self.sort_and_merge_hits(&ray, hits);
+    }
+
+    /// Replaces `hits` with a ray's crossings of each primitive, in no order, and some more than once.
+    pub(super) fn crossings(
+        &self,
+        isa: Option<Isa>,
+        ray: Ray,
+        mask: u32,
+        hits: &mut Vec<SceneHit>,
+    ) {
+        hits.clear();
+        if mask != 0 && ray.is_valid() {
+            self.visit(isa, &mut AllCrossings { isa, ray, mask, hits });
+        }
+    }
+
+    /// Sorts a ray's hits, and keeps one of each crossing.
+    fn sort_and_merge_hits(&self, ray: &Ray, hits: &mut Vec<SceneHit>) {
+        hits.sort_unstable_by(|a, b| {
+            a.crossing
+                .t
+                .total_cmp(&b.crossing.t)
+                .then((a.object, a.primitive).cmp(&(b.object, b.primitive)))
+        });
+        hits.dedup();
+
+        // Each triangle at an edge or vertex reports the crossing there, with a `t` that may be
+        // rounded either way. So the last such crossing of each object is remembered for one step.
+        let (mut kept, mut borders) = (0, Vec::<SceneHit>::new());
+        for i in 0..hits.len() {
+            let hit = hits[i];
+            let is_close = |other: &SceneHit| {
+                other.crossing.t.next_up() >= hit.crossing.t
+                    && hit.crossing.t.next_up() >= other.crossing.t
+            };
+            let is_alone =
+                !hits.get(i + 1).is_some_and(is_close) && !borders.last().is_some_and(is_close);
+            if let Some(corners) = (!is_alone).then(|| self.border_triangle(ray, &hit)).flatten() {
+                borders.retain(is_close);
+                let is_same = |other: &SceneHit| {
+                    let is_joined = || {
+                        self.border_triangle(ray, other).is_some_and(|others| {
+                            others.iter().any(|corner| corners.contains(corner))
+                        })
+                    };
+                    other.object == hit.object
+                        && (other.crossing.t == hit.crossing.t || is_joined())
+                };
+                if borders.iter().any(is_same) {
+                    continue;
+                }
+                borders.push(hit);
+            }
+            (hits[kept], kept) = (hit, kept + 1);
+        }
+        hits.truncate(kept);
+    }
+
+    /// The corners of the triangle that was hit, if that was exactly on an edge or vertex.
+    fn border_triangle(&self, ray: &Ray, hit: &SceneHit) -> Option<[[f32; 3]; 3]> {
+        let object = self.get(hit.object)?;
+        let Primitives::Triangles { vertices, faces } = object.primitives() else { return None };
+        let triangle = Primitives::triangle(vertices, faces[hit.primitive as usize]);
+        on_border(&object.local_ray(ray), &triangle).then_some([triangle.a, triangle.b, triangle.c])
+    }
+}
+
+struct AllCrossings<'a> {
+    isa: Option<Isa>,
+    ray: Ray,
+    mask: u32,
+    hits: &'a mut Vec<SceneHit>,
+}
+
+impl SceneVisitor for AllCrossings<'_> {
+    type Test<S: Simd8> = BeamTest<S>;
+
+    fn sees(&self, mask: u32) -> bool {
+        self.mask & mask != 0
+    }
+
+    #[inline(always)]
+    fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> BeamTest<S> {
+        instances.beam(self.ray).node_test(s)
+    }
+
+    fn bound(&self) -> f32 {
+        self.ray.t_max()
+    }
+
+    fn visit_planes(&mut self, id: u32, planes: &Object) {
+        planes.for_each_crossing(id, &self.ray, self.mask, |hit| self.hits.push(hit));
+    }
+
+    fn visit_tree(&mut self, placed: PlacedTree<'_>) {
+        let (ray, tree, in_lanes) =
+            (placed.local_ray(&self.ray), placed.geometry.tree.view(), self.isa.is_some());
+        let found = |hit| self.hits.push(placed.scene_hit(hit));
+        if ray.is_valid() {
+            let isa = self.isa.unwrap_or(Isa::PORTABLE);
+            vectorize!(isa => |s| each_crossing(s, tree, &ray, in_lanes, found));
+        }
+    }
+}
+
+#[inline(always)]
+fn each_crossing<S: Simd8>(
+    s: S,
+    tree: TreeRef<'_>,
+    ray: &Ray,
+    in_lanes: bool,
+    mut found: impl FnMut(TreeHit),
+) {
+    let can_filter = in_lanes && is_regular(s, s.load(bytemuck::cast_ref(ray)));
+    let test = Beam { ray: *ray, margin: 0.0 }.node_test(s);
+    walk(
+        s,
+        tree,
+        &test,
+        ray.t_max(),
+        #[inline(always)]
+        |link| {
+            let (leaf, rays) = (tree.leaf(link), RayLanes::splat(s, ray));
+            with_kind!(leaf.kind(), |Shape| {
+                let missed =
+                    if can_filter { Shape::filter(s, &rays, &leaf).miss.bits() } else { 0 };
+                for lane in lanes_in(leaf.used() & !missed) {
+                    for crossing in crossings(&leaf.shape::<Shape>(lane), ray) {
+                        found(TreeHit { crossing, id: leaf.id(lane) });
+                    }
+                }
+            });
+            f32::INFINITY
+        },
+    );
+}

@@ -1,0 +1,54 @@
+//! Finding the rows of an image in a flat list of rays.
+//!
+//! Square tiles make far tighter packets than runs along one row. A wrong guess costs only speed.
+use super::source::{Layout, Source};
+use super::tiles::TILE;
+
+/// The ray that the others are compared with. It is some way into its row, so that a row that
+/// goes full circle, as a lidar's does, ends farther from it than the next row passes.
+const PROBE: usize = 16;
+/// Longer rows are not looked for.
+const LONGEST_ROW: usize = 16384;
+
+/// The number of rays from one to its neighbour in the next row, or [`TILE`] if there are no rows.
+pub fn row_length(source: &Source<'_>) -> usize {
+    match source.layout {
+        Layout::Pinhole(camera) => Some(camera.size[0] as usize),
+        Layout::Sensor(sensor) => Some(sensor.size[0] as usize),
+        _ => search(source),
+    }
+    .map_or(TILE, |length| length.max(TILE))
+}
+
+fn search(source: &Source<'_>) -> Option<usize> {
+    let longest = (source.count() / TILE).min(LONGEST_ROW);
+    if longest < 2 * TILE {
+        return None;
+    }
+    let probe = source.ray(PROBE);
+    let is_parallel = source.ray(PROBE + 1).direction() == probe.direction();
+    let distance = |offset: usize| -> f32 {
+        let ray = source.ray(PROBE + offset);
+        let (a, b) = match is_parallel {
+            true => (ray.origin(), probe.origin()),
+            false => (ray.direction(), probe.direction()),
+        };
+        (0..3).map(|i| (a[i] - b[i]) * (a[i] - b[i])).sum()
+    };
+    // Distances are squared. Along a row they rise; a tile gains only if rows are under 8 steps apart.
+    let step = distance(1);
+    if !(2.0 * step < distance(2) && distance(2) < distance(3)) {
+        return None;
+    }
+    let (mut best, mut least, mut previous) = (None, 64.0 * step, step);
+    for offset in 2..=longest {
+        let current = distance(offset);
+        if current < previous && current < least {
+            (best, least) = (Some(offset), current);
+        } else if best.is_some_and(|best| offset > best + 2 * PROBE + TILE) {
+            break;
+        }
+        previous = current;
+    }
+    best
+}

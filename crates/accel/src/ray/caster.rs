@@ -1,0 +1,106 @@
+//! A part of a batch through one level of a scene: packets where they pay, and the wavefront for
+//! the rest.
+
+use super::batch::{Outcome, Output, Part};
+use super::instances::Task;
+use super::{packet::Packet, stack::RayStack, wavefront::Wavefront};
+use crate::bvh::layout::Tree;
+use lanecast_simd::{Isa, Simd8, vectorize};
+
+/// Fewer rays than this do not repay setting up a wavefront.
+const SMALLEST_WAVEFRONT: usize = 64;
+
+/// One thread's buffers for casting parts of batches.
+#[derive(Default)]
+pub(super) struct Caster {
+    wavefront: Option<Wavefront>,
+    /// The rays that no packet took.
+    loose: Vec<u32>,
+    /// For the rays in flight among instances.
+    outer_stacks: Vec<RayStack>,
+}
+
+impl Caster {
+    /// Casts a part, and returns how many of its rays were invalid.
+    pub fn cast<const ANY: bool>(
+        &mut self,
+        isa: Option<Isa>,
+        tree: &Tree,
+        part: &Part<'_>,
+        out: &mut Output<'_>,
+    ) -> usize {
+        let alone = |index: usize, out: &mut Output<'_>| {
+            let ray = part.ray(index);
+            out.set::<ANY>(index, &tree.cast::<ANY>(isa, &ray).0);
+            usize::from(!ray.is_valid())
+        };
+        let Some(isa) = isa.filter(|_| part.rays.len() >= SMALLEST_WAVEFRONT) else {
+            return (0..part.rays.len()).map(|index| alone(index, out)).sum();
+        };
+        vectorize!(isa => |s| self.cast_tiles::<_, ANY>(s, tree, part, out));
+        if self.loose.len() < SMALLEST_WAVEFRONT {
+            return self.loose.iter().map(|&index| alone(index as usize, out)).sum();
+        }
+        vectorize!(isa => |s| {
+            let wavefront = self.wavefront.get_or_insert_with(|| Wavefront::new(s));
+            wavefront.cast::<_, ANY>(s, tree.view(), part, &self.loose, out)
+        })
+    }
+
+    #[inline(always)]
+    fn cast_tiles<S: Simd8, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: &Tree,
+        part: &Part<'_>,
+        out: &mut Output<'_>,
+    ) {
+        let (view, mut packet) = (tree.view(), Packet::new(s));
+        part.in_tiles(
+            tree,
+            &mut self.loose,
+            #[inline(always)]
+            |tile| {
+                let outcome = packet.cast::<ANY>(
+                    s,
+                    view,
+                    #[inline(always)]
+                    |y| part.source.lanes(s, part.rays.start + tile.row(y)),
+                );
+                if outcome != Outcome::GaveUp {
+                    packet.write::<ANY>(s, view, out, tile);
+                }
+                outcome
+            },
+        )
+    }
+
+    /// Offers a part's hits on instances to `out`. Returns the rays that are left to be cast one by
+    /// one, which include all the invalid ones.
+    pub fn cast_instances<const ANY: bool>(
+        &mut self,
+        isa: Option<Isa>,
+        task: &Task<'_>,
+        out: &mut Output<'_>,
+    ) -> &[u32] {
+        let (Self { wavefront, loose, outer_stacks }, part) = (self, task.part);
+        let Some(isa) = isa.filter(|_| part.rays.len() >= SMALLEST_WAVEFRONT) else {
+            loose.clear();
+            loose.extend(0..part.rays.len() as u32);
+            return loose;
+        };
+        vectorize!(isa => |s| {
+            let mut packet = Packet::new(s);
+            part.in_tiles(&task.instances.tree, loose, #[inline(always)] |tile| {
+                task.cast_tile::<_, ANY>(s, &mut packet, tile, out)
+            })
+        });
+        if loose.len() >= SMALLEST_WAVEFRONT {
+            vectorize!(isa => |s| {
+                let wavefront = wavefront.get_or_insert_with(|| Wavefront::new(s));
+                task.cast_loose::<_, ANY>(s, wavefront, outer_stacks, loose, out)
+            });
+        }
+        loose
+    }
+}

@@ -1,0 +1,111 @@
+//! One ray by itself, through a scene.
+
+use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
+use crate::walk::beam::BeamTest;
+use lanecast_core::{Ray, SceneHit};
+use lanecast_simd::{Isa, Simd8};
+
+impl SceneTree {
+    /// A ray's closest hit, and the normal there. It does not allocate.
+    #[inline]
+    pub fn closest_hit(
+        &self,
+        isa: Option<Isa>,
+        ray: &Ray,
+        mask: u32,
+    ) -> Option<(SceneHit, [f32; 3])> {
+        let (hit, normal) = self.first_hit::<false>(isa, ray, mask)?;
+        Some((hit, normal.unwrap_or_else(|| self.normal(ray, &hit))))
+    }
+
+    /// Whether a ray hits anything. It does not allocate.
+    #[inline]
+    pub fn any_hit(&self, isa: Option<Isa>, ray: &Ray, mask: u32) -> bool {
+        self.first_hit::<true>(isa, ray, mask).is_some()
+    }
+
+    #[inline(always)]
+    fn first_hit<const ANY: bool>(
+        &self,
+        isa: Option<Isa>,
+        ray: &Ray,
+        mask: u32,
+    ) -> Option<(SceneHit, Option<[f32; 3]>)> {
+        if mask == 0 {
+            None
+        } else if self.is_all_shared() {
+            // The usual scene needs no visitor, which a lone ray would notice.
+            let (hit, normal) = self.shared.tree.cast::<ANY>(isa, ray);
+            hit.is_hit().then(|| {
+                (if ANY { SceneHit::MISS } else { self.shared_tree().scene_hit(hit) }, normal)
+            })
+        } else {
+            let mut visitor = FirstHit::<ANY>::new(isa, *ray, mask);
+            if ray.is_valid() {
+                self.visit(isa, &mut visitor);
+            }
+            visitor.best.is_hit().then_some((visitor.best, visitor.normal))
+        }
+    }
+}
+
+/// Looks for a valid ray's closest hit, or any hit.
+pub(super) struct FirstHit<const ANY: bool> {
+    isa: Option<Isa>,
+    ray: Ray,
+    mask: u32,
+    pub best: SceneHit,
+    /// That of the best hit, if it was cheap to find.
+    normal: Option<[f32; 3]>,
+}
+
+impl<const ANY: bool> FirstHit<ANY> {
+    #[inline]
+    pub fn new(isa: Option<Isa>, ray: Ray, mask: u32) -> Self {
+        Self { isa, ray, mask, best: SceneHit::MISS, normal: None }
+    }
+
+    #[inline]
+    fn offer(&mut self, hit: SceneHit, normal: Option<[f32; 3]>) {
+        if hit.beats(&self.best) {
+            (self.best, self.normal) = (hit, normal);
+            let end = if ANY { f32::NEG_INFINITY } else { hit.crossing.t };
+            self.ray = self.ray.with_range(self.ray.t_min(), end);
+        }
+    }
+}
+
+impl<const ANY: bool> SceneVisitor for FirstHit<ANY> {
+    type Test<S: Simd8> = BeamTest<S>;
+
+    #[inline(always)]
+    fn sees(&self, mask: u32) -> bool {
+        self.mask & mask != 0
+    }
+
+    #[inline(always)]
+    fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> BeamTest<S> {
+        instances.beam(self.ray).node_test(s)
+    }
+
+    #[inline(always)]
+    fn bound(&self) -> f32 {
+        self.ray.t_max()
+    }
+
+    fn visit_planes(&mut self, id: u32, planes: &Object) {
+        planes.for_each_crossing(id, &{ self.ray }, self.mask, |hit| self.offer(hit, None));
+    }
+
+    #[inline]
+    fn visit_tree(&mut self, placed: PlacedTree<'_>) {
+        let (hit, normal) =
+            placed.geometry.tree.cast::<ANY>(self.isa, &placed.local_ray(&self.ray));
+        if hit.is_hit() {
+            // Any hit names no primitive, so it has none to look up.
+            let hit =
+                if ANY { SceneHit { object: 0, ..SceneHit::MISS } } else { placed.scene_hit(hit) };
+            self.offer(hit, normal.filter(|_| placed.map.is_none()));
+        }
+    }
+}

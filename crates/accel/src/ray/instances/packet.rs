@@ -1,0 +1,148 @@
+//! 64 close rays through the instances together, as a packet in the frame of each.
+
+use super::task::Task;
+use crate::bvh::layout::TreeRef;
+use crate::ray::batch::{Masks, Outcome, Output, TILE, Tile};
+use crate::ray::packet::{Packet, Span};
+use crate::walk::{beam::SlabTest, octant::Octant, visitor::walk};
+use lanecast_core::{Crossing, INVALID_ID, SceneHit, Vec3, paths::Path};
+use lanecast_simd::{
+    FARTHEST_ORIGIN, Floats, Lanes, Mask, OCTET, RAY_FIELDS, RayLanes, Simd8, Vec3Lanes, affine,
+};
+
+/// Starting a packet costs about this many nodes.
+const INSTANCE_WORK: usize = 20;
+/// With half this much work, interleaving the rays would have been quicker.
+const MOST_WORK: usize = 6000;
+
+impl Task<'_> {
+    /// Casts a tile. If it gives up, some hits may have been offered.
+    #[inline(always)]
+    pub(crate) fn cast_tile<S: Simd8, const ANY: bool>(
+        &self,
+        s: S,
+        packet: &mut Packet<S>,
+        tile: Tile,
+        out: &mut Output<'_>,
+    ) -> Outcome {
+        let mask = self.mask(tile.first);
+        let mut rays = [RayLanes::from_fields([s.splat(0.0); RAY_FIELDS]); TILE];
+        for (y, rays) in rays.iter_mut().enumerate() {
+            *rays = self.part.source.lanes(s, self.part.rays.start + tile.row(y));
+        }
+        let is_mixed = matches!(self.masks, Masks::Each(_))
+            && (0..TILE * TILE).any(|ray| self.mask(tile.ray(ray)) != mask);
+        let Some(test) = self.enclose(s, &rays).filter(|_| !is_mixed) else {
+            return Outcome::GaveUp;
+        };
+        let (mut work, mut outcome) = (0, Outcome::Cheap);
+        let bound = shorten::<S, ANY>(s, &mut rays, out, tile);
+        walk(
+            s,
+            self.instances.tree.view(),
+            &test,
+            bound,
+            #[inline(always)]
+            |link| {
+                let instance = &self.instances.list[link.item_id()];
+                if instance.mask & mask == 0 {
+                    return bound;
+                }
+                let tree = instance.geometry.tree.view();
+                let own = packet.cast::<ANY>(
+                    s,
+                    tree,
+                    #[inline(always)]
+                    |y| match &instance.map {
+                        Some(map) => affine::local_rays(s, map, &rays[y]),
+                        None => rays[y],
+                    },
+                );
+                work += INSTANCE_WORK + packet.work;
+                if own == Outcome::GaveUp || work > MOST_WORK {
+                    outcome = Outcome::GaveUp;
+                    return f32::NEG_INFINITY;
+                } else if own == Outcome::Costly || work > MOST_WORK / 2 {
+                    outcome = Outcome::Costly;
+                }
+                if !packet.may_have_hit() {
+                    return bound;
+                }
+                offer_hits::<S, ANY>(s, packet, tree, instance.object, tile, out);
+                shorten::<S, ANY>(s, &mut rays, out, tile)
+            },
+        );
+        if outcome != Outcome::GaveUp {
+            Path::InstancePacket.count();
+        }
+        outcome
+    }
+
+    /// One walk for all the rays, if they are regular and of one octant.
+    #[inline(always)]
+    fn enclose<S: Simd8>(&self, s: S, rays: &[RayLanes<S>; TILE]) -> Option<SlabTest<S>> {
+        let [x, y, z] = [
+            rays[0].direction.x.sign_bits(),
+            rays[0].direction.y.sign_bits(),
+            rays[0].direction.z.sign_bits(),
+        ];
+        let signs = s.splat3([x, y, z].map(|bits| f32::from_bits(bits << 31)));
+        let (mut span, mut alike) = (Span::new(s), S::ALL);
+        for rays in rays {
+            let d = rays.direction;
+            alike &= rays.regular(s).bits()
+                & !((d.x ^ signs.x) | (d.y ^ signs.y) | (d.z ^ signs.z)).sign_bits();
+            alike &= s.splat(self.instances.least_speed).le(d.norm_max()).bits();
+            span.include(rays, s.mask(0));
+        }
+        let octant = x & 1 | (y & 1) << 1 | (z & 1) << 2;
+        let (mut slabs, _) = span.enclose(s, octant);
+        let size = slabs.near_origin.norm_max().max(slabs.far_origin.norm_max()).to_array()[0];
+        let margin = (self.instances.growth * f64::from(size)) as f32;
+        // Enough more that the sums cannot round inwards.
+        let room = s.splat(margin + (margin + size) * f32::EPSILON);
+        let ahead = Vec3::new(room ^ signs.x, room ^ signs.y, room ^ signs.z);
+        (slabs.near_origin, slabs.far_origin) =
+            (slabs.near_origin + ahead, slabs.far_origin - ahead);
+        (alike == S::ALL && margin <= FARTHEST_ORIGIN)
+            .then_some(SlabTest { slabs, octant: Octant::new(octant) })
+    }
+}
+
+/// Offers what a packet found in one instance.
+#[inline(always)]
+fn offer_hits<S: Simd8, const ANY: bool>(
+    s: S,
+    packet: &mut Packet<S>,
+    tree: TreeRef<'_>,
+    object: u32,
+    tile: Tile,
+    out: &mut Output<'_>,
+) {
+    const RAYS: usize = TILE * TILE;
+    let (mut t, mut id, mut uv) = ([0.0; RAYS], [0; RAYS], [[0.0; 2]; RAYS]);
+    let (mut front, mut hit) = ([false; RAYS], [false; RAYS]);
+    let (t, id, uv, front, hit) = (&mut t, &mut id, &mut uv, &mut front, &mut hit);
+    let mut own = Output { t, object: &mut [], id, uv, front, hit };
+    packet.write::<ANY>(s, tree, &mut own, Tile { first: 0, stride: TILE });
+    for ray in (0..RAYS).filter(|&ray| if ANY { hit[ray] } else { id[ray] != INVALID_ID }) {
+        let crossing = Crossing { t: t[ray], uv: uv[ray], front: front[ray] };
+        out.offer::<ANY>(tile.ray(ray), &SceneHit { crossing, object, primitive: id[ray] });
+    }
+}
+
+/// Ends each ray at its best hit so far, and gives the farthest that any still looks.
+#[inline(always)]
+fn shorten<S: Simd8, const ANY: bool>(
+    s: S,
+    rays: &mut [RayLanes<S>; TILE],
+    out: &Output<'_>,
+    tile: Tile,
+) -> f32 {
+    let mut farthest = s.splat(f32::NEG_INFINITY);
+    for (y, rays) in rays.iter_mut().enumerate() {
+        rays.t_max = s.load(&out.ends::<ANY, OCTET>(tile.row(y))).min(rays.t_max);
+        farthest = rays.t_max.max(farthest);
+    }
+    farthest.greatest()
+}

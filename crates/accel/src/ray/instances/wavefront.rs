@@ -1,0 +1,149 @@
+//! Unrelated rays through instances, interleaved as in [`wavefront`](crate::ray::wavefront). A ray in
+//! flight is either in the tree over the instances, or has a slot of the wavefront in one of theirs.
+
+use super::task::Task;
+use crate::bvh::layout::Link;
+use crate::ray::wavefront::{Queues, SLOTS, Wavefront, no_tests, slots_in};
+use crate::ray::{batch::Output, reference, stack::RayStack};
+use crate::scene::Instance;
+use crate::walk::beam::{Beam, SlabTest};
+use lanecast_core::{Ray, SceneHit, TreeHit, paths::Path};
+use lanecast_simd::{Floats, Simd8, is_regular};
+
+#[derive(Clone, Copy)]
+struct Flight<'a, S: Simd8> {
+    /// For the tree over the instances.
+    outer: SlabTest<S>,
+    top: usize,
+    /// In the scene's frame. Its range ends at the best hit so far.
+    ray: Ray,
+    index: usize,
+    mask: u32,
+    /// The one that it is in, or was last.
+    instance: &'a Instance,
+}
+
+impl Task<'_> {
+    /// Casts the `loose` rays, and leaves there those that are not regular.
+    #[inline(always)]
+    pub(crate) fn cast_loose<S: Simd8, const ANY: bool>(
+        &self,
+        s: S,
+        wavefront: &mut Wavefront,
+        stacks: &mut Vec<RayStack>,
+        loose: &mut Vec<u32>,
+        out: &mut Output<'_>,
+    ) {
+        let ray = Ray::new([0.0; 3], [1.0; 3]);
+        let (Some(instance), Some(test)) =
+            (self.instances.list.first(), Beam { ray, margin: 0.0 }.slab_test(s))
+        else {
+            return;
+        };
+        stacks.resize(SLOTS, RayStack::NEW);
+        let (tree, stacks) = (self.instances.tree.view(), &mut stacks[..SLOTS]);
+        let mut flights = [Flight { outer: test, top: 0, ray, index: 0, mask: 0, instance }; SLOTS];
+        let (mut outer_links, mut inner_links) = ([Link::END; SLOTS], [Link::END; SLOTS]);
+        let (mut trees, mut tests) = ([tree; SLOTS], no_tests(s));
+        let (mut taken, mut left, mut within) = (0, 0, 0);
+        loop {
+            let mut inner = Queues::new(s, &inner_links);
+            for i in slots_in(within & !inner.busy()) {
+                outer_links[i] =
+                    flights[i].leave::<ANY>(s, &wavefront.slot(i).state.best, &mut stacks[i], out);
+            }
+
+            let mut outer = Queues::new(s, &outer_links);
+            for i in slots_in(!(inner.busy() | outer.busy())).take(loose.len() - taken) {
+                let (index, flight) = (loose[taken] as usize, &mut flights[i]);
+                let ray =
+                    Ray::from(self.part.source.row(s, self.part.rays.start + index).to_array());
+                taken += 1;
+                if let Some(test) = self.instances.beam(ray).slab_test(s) {
+                    Path::InstanceWavefront.count();
+                    (flight.outer, flight.top, flight.ray) = (test, 0, ray);
+                    (flight.index, flight.mask) = (index, self.mask(index));
+                    flight.shorten::<ANY>(s, &mut stacks[i], out);
+                    (outer_links[i], outer.nodes) = (Link::ROOT, outer.nodes | 1 << i);
+                } else {
+                    (loose[left], left) = (index as u32, left + 1);
+                }
+            }
+            if inner.busy() | outer.busy() == 0 && taken == loose.len() {
+                return loose.truncate(left);
+            }
+
+            for i in slots_in(outer.nodes) {
+                let SlabTest { slabs, octant } = &flights[i].outer;
+                tests[i] = octant.test(s, tree, outer_links[i], slabs);
+            }
+            for i in slots_in(outer.nodes) {
+                let flight = &mut flights[i];
+                let children = flight.outer.octant.sorted(s, tree.node(outer_links[i]), tests[i]);
+                flight.top = stacks[i].push(flight.top, children);
+                outer_links[i] = flight.pop(&stacks[i]);
+                tree.prefetch(s, outer_links[i]);
+            }
+            for i in slots_in(outer.leaves) {
+                let (flight, instance) =
+                    (&mut flights[i], &self.instances.list[outer_links[i].item_id()]);
+                let (local, is_seen) =
+                    (instance.local_ray(&flight.ray), instance.mask & flight.mask != 0);
+                let row = s.load(&bytemuck::cast(local));
+                (flight.instance, trees[i]) = (instance, instance.geometry.tree.view());
+                if is_seen && is_regular(s, row) {
+                    wavefront.slot(i).start(s, row);
+                    (inner_links[i], outer_links[i]) = (Link::ROOT, Link::END);
+                    inner.nodes |= 1 << i;
+                } else {
+                    let found = if is_seen {
+                        reference::cast::<ANY>(trees[i], &local)
+                    } else {
+                        TreeHit::MISS
+                    };
+                    outer_links[i] = flight.leave::<ANY>(s, &found, &mut stacks[i], out);
+                }
+            }
+            within = inner.busy();
+            wavefront.step::<S, ANY>(s, |i| trees[i], &mut inner_links, &mut tests, inner);
+        }
+    }
+}
+
+impl<S: Simd8> Flight<'_, S> {
+    /// Takes what was found in an instance, and gives the next place to visit.
+    #[inline(always)]
+    fn leave<const ANY: bool>(
+        &mut self,
+        s: S,
+        found: &TreeHit,
+        stack: &mut RayStack,
+        out: &mut Output<'_>,
+    ) -> Link {
+        if found.is_hit() {
+            let hit = SceneHit {
+                crossing: found.crossing,
+                object: self.instance.object,
+                primitive: found.id,
+            };
+            out.offer::<ANY>(self.index, &hit);
+            self.shorten::<ANY>(s, stack, out);
+        }
+        self.pop(stack)
+    }
+
+    #[inline(always)]
+    fn shorten<const ANY: bool>(&mut self, s: S, stack: &mut RayStack, out: &Output<'_>) {
+        let [end] = out.ends::<ANY, 1>(self.index);
+        self.ray = self.ray.with_range(self.ray.t_min(), end.min(self.ray.t_max()));
+        self.outer.slabs.t_max = s.splat(self.ray.t_max());
+        self.top = stack.cull(s, self.top, self.ray.t_max());
+    }
+
+    /// After [`Link::END`] the ray has ended.
+    #[inline(always)]
+    fn pop(&mut self, stack: &RayStack) -> Link {
+        self.top = self.top.wrapping_sub(1);
+        stack.link(self.top.wrapping_add(1))
+    }
+}

@@ -1,0 +1,20 @@
+//! Closest and any hits: the tuned loops.
+//!
+//! There are three ways, with one answer: a ray on its own, a wavefront of unrelated rays, and a
+//! packet of close ones. In all of them, `ANY` says that any hit will do, and that only its
+//! existence is reported.
+
+mod batch;
+mod caster;
+mod first_hit;
+mod instances;
+mod packet;
+mod reference;
+mod single;
+mod stack;
+mod state;
+mod wavefront;
+mod worker;
+
+pub use batch::{Layout, Masks, Output, Source, TILE, row_length};
+pub use worker::{Job, Worker};

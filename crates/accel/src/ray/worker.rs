@@ -1,0 +1,128 @@
+//! One part of a batch, on one thread: the shared tree, then the planes, instances and normals.
+
+use super::batch::{Masks, Output, Part, Source, add_normals};
+use super::{caster::Caster, first_hit::FirstHit, instances::Task};
+use crate::scene::SceneTree;
+use lanecast_core::{INVALID_ID, TreeHit};
+use lanecast_simd::Isa;
+use std::ops::Range;
+
+/// What all the parts of a batch share.
+#[expect(missing_docs, reason = "the fields are the options of a batch")]
+pub struct Job<'a> {
+    pub scene: &'a SceneTree,
+    pub isa: Option<Isa>,
+    pub source: Source<'a>,
+    pub masks: Masks<'a>,
+    pub row_length: usize,
+}
+
+/// One thread's buffers.
+#[derive(Default)]
+pub struct Worker {
+    ids: [Vec<u32>; 2],
+    fronts: Vec<bool>,
+    caster: Caster,
+}
+
+impl Worker {
+    /// Returns how many rays were invalid.
+    pub fn closest(
+        &mut self,
+        job: &Job<'_>,
+        rays: Range<usize>,
+        out: Output<'_>,
+        normals: &mut [[f32; 3]],
+    ) -> usize {
+        let Self { ids: [ids, objects], fronts, caster } = self;
+        let mut out: Output<'_> = out;
+        // Normals and ties need the ids, even if the caller does not.
+        if out.object.is_empty() && (!normals.is_empty() || !job.scene.is_all_shared()) {
+            ids.resize(rays.len(), 0);
+            objects.resize(rays.len(), 0);
+            (out.id, out.object) = (ids, objects);
+        }
+        if out.front.is_empty() && !normals.is_empty() {
+            fronts.resize(rays.len(), false);
+            out.front = fronts;
+        }
+        let part = Part { source: &job.source, row_length: job.row_length, rays };
+        let invalid = job.cast::<false>(caster, &part, &mut out);
+        add_normals(job.scene, job.isa, &part, &out, normals);
+        invalid
+    }
+
+    /// Returns how many rays were invalid.
+    pub fn any(&mut self, job: &Job<'_>, rays: Range<usize>, hit: &mut [bool]) -> usize {
+        let part = Part { source: &job.source, row_length: job.row_length, rays };
+        job.cast::<true>(&mut self.caster, &part, &mut Output { hit, ..Output::default() })
+    }
+}
+
+impl Job<'_> {
+    fn cast<const ANY: bool>(
+        &self,
+        caster: &mut Caster,
+        part: &Part<'_>,
+        out: &mut Output<'_>,
+    ) -> usize {
+        let (scene, count) = (self.scene, part.rays.len());
+        let mask = |i: usize| self.masks.get(part.rays.start + i);
+        let has_instances = !scene.instances.list.is_empty();
+        let mut invalid = 0;
+        if has_instances && scene.shared.tree.bounds().is_none() {
+            out.clear();
+        } else {
+            invalid = caster.cast::<ANY>(self.isa, &scene.shared.tree, part, out);
+            if !matches!(self.masks, Masks::Same(1..)) {
+                (0..count)
+                    .filter(|&i| mask(i) == 0)
+                    .for_each(|i| out.set::<ANY>(i, &TreeHit::MISS));
+            }
+            name_objects(scene, out);
+        }
+        for (id, planes) in scene.plane_objects() {
+            for (i, ray) in (0..count).map(|i| (i, part.ray(i))).filter(|(_, ray)| ray.is_valid()) {
+                planes.for_each_crossing(id, &ray, mask(i), |hit| out.offer::<ANY>(i, &hit));
+            }
+        }
+        if has_instances {
+            let task = Task { instances: &scene.instances, part, masks: self.masks };
+            invalid = 0;
+            for i in caster.cast_instances::<ANY>(self.isa, &task, out).iter().map(|&i| i as usize)
+            {
+                let (ray, [end]) = (part.ray(i), out.ends::<ANY, 1>(i));
+                if !ray.is_valid() {
+                    invalid += 1;
+                    continue;
+                }
+                let ray = ray.with_range(ray.t_min(), end.min(ray.t_max()));
+                let mut visitor = FirstHit::<ANY>::new(self.isa, ray, mask(i));
+                scene.visit_instances(self.isa, &mut visitor);
+                if visitor.best.is_hit() {
+                    out.offer::<ANY>(i, &visitor.best);
+                }
+            }
+        }
+        invalid
+    }
+}
+
+/// Turns the shared tree's ids into objects and their primitives.
+fn name_objects(scene: &SceneTree, out: &mut Output<'_>) {
+    let objects = &scene.shared.objects;
+    let pairs = out.id.iter_mut().zip(out.object.iter_mut());
+    if objects.count() == 1 {
+        return pairs
+            .for_each(|(id, object)| *object = if *id == INVALID_ID { INVALID_ID } else { 0 });
+    }
+    // Neighbouring rays often hit one object, which spares a search.
+    let (mut known, mut first, mut count) = (0, 0, 0);
+    for (id, object) in pairs {
+        if *id != INVALID_ID && id.wrapping_sub(first) >= count {
+            let (found, index) = objects.locate(*id);
+            (known, first, count) = (found, *id - index, objects.primitives(found).count() as u32);
+        }
+        (*object, *id) = if *id == INVALID_ID { (*id, *id) } else { (known, *id - first) };
+    }
+}

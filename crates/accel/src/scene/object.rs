@@ -1,0 +1,104 @@
+//! One object of a scene.
+use crate::bvh::geometry_tree::GeometryTree;
+use crate::winding::WindingTree;
+use lanecast_core::{Ray, SceneHit, Vec3};
+use lanecast_scalar::{Primitive, Primitives, affine::Affine, with_primitive};
+use std::sync::{Arc, OnceLock};
+
+/// The mask of an object or a ray that was given none.
+pub const EVERY_BIT: u32 = u32::MAX;
+
+/// Primitives, with what has been worked out about them. A clone shares both.
+#[derive(Clone)]
+pub struct SharedGeometry {
+    /// The primitives.
+    pub primitives: Arc<Primitives>,
+    /// Built by the first inside test that needs it.
+    pub(crate) winding: Arc<OnceLock<WindingTree>>,
+}
+
+impl From<Primitives> for SharedGeometry {
+    fn from(primitives: Primitives) -> Self {
+        Self { primitives: Arc::new(primitives), winding: Arc::default() }
+    }
+}
+
+/// A geometry, placed in a scene.
+#[derive(Clone)]
+pub struct Object {
+    /// What it is made of.
+    pub geometry: SharedGeometry,
+    /// None for the identity.
+    pub map: Option<Affine>,
+    /// A ray sees it only if their masks share a bit.
+    pub mask: u32,
+    /// Its geometry's own tree, if it is an instance. In a builder, that may be for older vertices.
+    pub(super) tree: Option<Arc<GeometryTree>>,
+}
+
+impl Object {
+    /// One that every ray sees.
+    pub fn new(geometry: SharedGeometry, map: Option<Affine>) -> Self {
+        Self { geometry, map, mask: EVERY_BIT, tree: None }
+    }
+
+    /// Its geometry's.
+    #[inline]
+    pub fn primitives(&self) -> &Primitives {
+        &self.geometry.primitives
+    }
+
+    /// Whether it can share one tree with the others that are.
+    pub fn is_plain(&self) -> bool {
+        self.map.is_none() && self.mask == EVERY_BIT
+    }
+
+    pub(crate) fn is_planes(&self) -> bool {
+        matches!(self.primitives(), Primitives::Planes(_))
+    }
+
+    /// A ray in its frame.
+    #[inline]
+    pub fn local_ray(&self, ray: &Ray) -> Ray {
+        self.map.as_ref().map_or(*ray, |map| map.local_ray(ray))
+    }
+
+    /// A point in its frame.
+    #[inline]
+    pub fn local_point(&self, point: Vec3<f64>) -> Vec3<f64> {
+        self.map.as_ref().map_or(point, |map| map.local_point(point))
+    }
+
+    /// The unit normal where a ray crosses one of its primitives.
+    #[inline]
+    pub fn normal(&self, primitive: u32, ray: &Ray, front: bool) -> [f32; 3] {
+        let ray = self.local_ray(ray);
+        self.placed_normal(with_primitive!(self.primitives(), primitive as usize, |shape| shape
+            .normal(&ray, front)))
+    }
+
+    #[inline]
+    pub(crate) fn placed_normal(&self, local: [f32; 3]) -> [f32; 3] {
+        self.map.as_ref().map_or(local, |map| map.normal(local.into()).normalized().rounded())
+    }
+
+    /// Calls `found` with every crossing of a valid ray, by testing each primitive.
+    pub fn for_each_crossing(
+        &self,
+        id: u32,
+        ray: &Ray,
+        mask: u32,
+        mut found: impl FnMut(SceneHit),
+    ) {
+        let local = self.local_ray(ray);
+        for index in
+            (0..self.primitives().count()).take_while(|_| self.mask & mask != 0 && local.is_valid())
+        {
+            with_primitive!(self.primitives(), index, |shape| {
+                lanecast_scalar::crossings(shape, &local).for_each(|crossing| {
+                    found(SceneHit { crossing, object: id, primitive: index as u32 })
+                })
+            });
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The walk through both levels of a scene: the planes, the shared tree, then each instance.
+
+use super::instances::InstanceTree;
+use super::object::Object;
+use super::tree::SceneTree;
+use crate::bvh::geometry_tree::GeometryTree;
+use crate::walk::visitor::{NodeTest, walk};
+use lanecast_core::{Ray, SceneHit, TreeHit};
+use lanecast_scalar::affine::Affine;
+use lanecast_simd::{Isa, Simd8, vectorize};
+
+/// A query on a whole scene. Its answer must not depend on the order of the visits.
+pub(crate) trait SceneVisitor {
+    /// What [`instance_test`](Self::instance_test) gives.
+    type Test<S: Simd8>: NodeTest<S>;
+
+    /// Whether it wants an instance that has this mask.
+    #[inline(always)]
+    fn sees(&self, _mask: u32) -> bool {
+        true
+    }
+
+    /// Its test on the tree over the instances.
+    fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> Self::Test<S>;
+
+    /// The entry in that test past which it wants nothing more.
+    fn bound(&self) -> f32;
+
+    fn visit_planes(&mut self, id: u32, planes: &Object);
+
+    fn visit_tree(&mut self, tree: PlacedTree<'_>);
+}
+
+/// The shared tree, or an instance's.
+#[derive(Clone, Copy)]
+pub(crate) struct PlacedTree<'a> {
+    pub geometry: &'a GeometryTree,
+    /// None for the identity.
+    pub map: Option<&'a Affine>,
+    /// None for the shared tree, which holds many.
+    object: Option<u32>,
+}
+
+impl PlacedTree<'_> {
+    /// A ray in its frame.
+    #[inline(always)]
+    pub fn local_ray(&self, ray: &Ray) -> Ray {
+        self.map.map_or(*ray, |map| map.local_ray(ray))
+    }
+
+    /// The object and primitive that one of its ids stands for.
+    #[inline(always)]
+    pub fn locate(&self, id: u32) -> (u32, u32) {
+        self.object.map_or_else(|| self.geometry.objects.locate(id), |object| (object, id))
+    }
+
+    /// One of its hits, as the scene's.
+    #[inline(always)]
+    pub fn scene_hit(&self, hit: TreeHit) -> SceneHit {
+        let (object, primitive) = self.locate(hit.id);
+        SceneHit { crossing: hit.crossing, object, primitive }
+    }
+}
+
+impl SceneTree {
+    #[inline(always)]
+    pub(crate) fn shared_tree(&self) -> PlacedTree<'_> {
+        PlacedTree { geometry: &self.shared, map: None, object: None }
+    }
+
+    /// Shows a visitor everything that it may want. This does not allocate.
+    #[inline]
+    pub(crate) fn visit(&self, isa: Option<Isa>, visitor: &mut impl SceneVisitor) {
+        self.plane_objects().for_each(|(id, planes)| visitor.visit_planes(id, planes));
+        if self.shared.tree.bounds().is_some() {
+            visitor.visit_tree(self.shared_tree());
+        }
+        if !self.instances.list.is_empty() {
+            self.visit_instances(isa, visitor);
+        }
+    }
+
+    /// The last part of [`visit`](Self::visit) alone.
+    pub(crate) fn visit_instances(&self, isa: Option<Isa>, visitor: &mut impl SceneVisitor) {
+        vectorize!(isa.unwrap_or(Isa::PORTABLE) => |s| walk_instances(s, &self.instances, visitor))
+    }
+}
+
+#[inline(always)]
+fn walk_instances<S: Simd8>(s: S, instances: &InstanceTree, visitor: &mut impl SceneVisitor) {
+    let test = visitor.instance_test(s, instances);
+    walk(
+        s,
+        instances.tree.view(),
+        &test,
+        visitor.bound(),
+        #[inline(always)]
+        |link| {
+            let instance = &instances.list[link.item_id()];
+            if visitor.sees(instance.mask) {
+                let (geometry, map) = (&*instance.geometry, instance.map.as_ref());
+                visitor.visit_tree(PlacedTree { geometry, map, object: Some(instance.object) });
+            }
+            visitor.bound()
+        },
+    );
+}

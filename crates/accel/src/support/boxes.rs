@@ -1,0 +1,19 @@
+//! Unions of boxes.
+use lanecast_core::Aabb;
+
+/// Overlaps nothing, and changes no union.
+pub const EMPTY: Aabb = Aabb { min: [f32::INFINITY; 3], max: [f32::NEG_INFINITY; 3] };
+
+/// The box around both.
+#[inline(always)]
+pub fn union(a: &Aabb, b: &Aabb) -> Aabb {
+    let min = [0, 1, 2].map(|i| if b.min[i] < a.min[i] { b.min[i] } else { a.min[i] });
+    Aabb::new(min, [0, 1, 2].map(|i| if b.max[i] > a.max[i] { b.max[i] } else { a.max[i] }))
+}
+
+/// A box that stops at the largest `f32` may stand for a shape that goes on. This one does too.
+#[inline(always)]
+pub fn unclamped(Aabb { min, max }: &Aabb) -> Aabb {
+    let min = min.map(|x| if x == f32::MIN { f32::NEG_INFINITY } else { x });
+    Aabb::new(min, max.map(|x| if x == f32::MAX { f32::INFINITY } else { x }))
+}

@@ -1,0 +1,25 @@
+//! Work that is shared with the current rayon pool only if there is enough of it.
+
+use rayon::prelude::*;
+
+/// Work on fewer primitives than this is not worth another thread's attention.
+pub(crate) const PARALLEL_ITEMS: usize = 4096;
+
+/// Calls `work` with each part of a slice and its offset, on other threads too if it is long.
+pub(crate) fn for_each_chunk<T: Send>(values: &mut [T], work: impl Fn(usize, &mut [T]) + Sync) {
+    const CHUNK: usize = 4 * PARALLEL_ITEMS;
+    if values.len() <= CHUNK {
+        return work(0, values);
+    }
+    values.par_chunks_mut(CHUNK).enumerate().for_each(|(i, chunk)| work(i * CHUNK, chunk));
+}
+
+/// Runs both, on two threads if they share enough items.
+#[inline]
+pub(crate) fn join<A: Send, B: Send>(
+    items: usize,
+    a: impl FnOnce() -> A + Send,
+    b: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if items < PARALLEL_ITEMS { (a(), b()) } else { rayon::join(a, b) }
+}

@@ -1,0 +1,76 @@
+//! What the signs of a direction say about a node: which faces come first, and which children.
+
+use super::stack::Children;
+use crate::bvh::layout::{ARITY, Link, Node, TreeRef};
+use lanecast_core::Vec3;
+use lanecast_simd::slab::{BoxTest, Slabs};
+use lanecast_simd::{Floats, Floats8, Simd8};
+
+/// The signs of a direction, in the forms that a node test reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Octant {
+    /// The offsets in a node of the three rows of faces that a ray reaches first, then of the others.
+    rows: [u8; 6],
+    /// Where this octant's bits are in [`Node::order`].
+    shift: u32,
+}
+
+impl Octant {
+    /// Takes the sign bits, x lowest.
+    #[inline(always)]
+    pub fn new(signs: u32) -> &'static Self {
+        static ALL: [Octant; 8] = {
+            let (mut all, mut i) = ([Octant { rows: [0; 6], shift: 0 }; 8], 0);
+            while i < 8 * 6 {
+                let (signs, row) = (i / 6, i % 6);
+                let is_high = (signs >> (row % 3) & 1) ^ (row / 3);
+                all[signs].rows[row] = ((2 * (row % 3) + is_high) * ARITY) as u8;
+                all[signs].shift = 4 * signs as u32;
+                i += 1;
+            }
+            all
+        };
+        &ALL[signs as usize % 8]
+    }
+
+    /// The rows of faces that a ray reaches first, and those that it reaches last.
+    #[inline(always)]
+    pub fn faces<'a>(&self, tree: TreeRef<'a>, node: Link) -> [[&'a [f32; ARITY]; 3]; 2] {
+        let words = tree.window(node);
+        let row = |i: usize| &words[usize::from(self.rows[i])..].as_chunks().0[0];
+        [[row(0), row(1), row(2)], [row(3), row(4), row(5)]]
+    }
+
+    /// The slab test on a node's children.
+    #[inline(always)]
+    pub fn test<S: Simd8>(
+        &self,
+        s: S,
+        tree: TreeRef<'_>,
+        node: Link,
+        slabs: &Slabs<S>,
+    ) -> BoxTest<S> {
+        let [near, far] = self.faces(tree, node);
+        let near = Vec3::new(s.load(near[0]), s.load(near[1]), s.load(near[2]));
+        slabs.test(near, Vec3::new(s.load(far[0]), s.load(far[1]), s.load(far[2])))
+    }
+
+    /// The lanes of a mask, farthest first, and their number.
+    #[inline(always)]
+    pub fn sorted_lanes<S: Simd8>(&self, s: S, node: &Node, meets: S::M) -> (S::F, usize) {
+        let order = s.load(&node.order).shift_right(self.shift);
+        let meets = S::F::permute_mask(meets, order);
+        (order.compress(meets), meets.count_ones() as usize)
+    }
+
+    /// The children that a test met, farthest first.
+    #[inline(always)]
+    pub fn sorted<S: Simd8>(&self, s: S, node: &Node, test: BoxTest<S>) -> Children<S::F> {
+        let (lanes, count) = self.sorted_lanes(s, node, test.meets);
+        Children {
+            links: s.load(&node.links).permute(lanes),
+            entries: test.entries.permute(lanes),
+            count,
+        }
+    }
+}

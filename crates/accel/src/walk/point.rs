@@ -1,0 +1,47 @@
+//! The node test of a point: its squared distance to each child.
+
+use super::octant::Octant;
+use super::visitor::NodeTest;
+use crate::bvh::layout::{Link, TreeRef};
+use lanecast_core::Vec3;
+use lanecast_scalar::exact::power_of_two;
+use lanecast_simd::slab::BoxTest;
+use lanecast_simd::{Lanes, Simd8, Vec3Floats};
+
+/// A small box around the point, which covers its rounding.
+pub(crate) struct PointTest<S: Simd8> {
+    low: Vec3<S::F>,
+    high: Vec3<S::F>,
+}
+
+impl<S: Simd8> PointTest<S> {
+    /// The test for anything within `margin` of a point on each axis.
+    #[inline(always)]
+    pub fn new(s: S, point: Vec3<f64>, margin: f64) -> Self {
+        let slack =
+            point.abs() * power_of_two(-22) + point.map(|_| margin + f64::from(f32::MIN_POSITIVE));
+        Self { low: s.splat3((point - slack).rounded()), high: s.splat3((point + slack).rounded()) }
+    }
+}
+
+impl<S: Simd8> NodeTest<S> for PointTest<S> {
+    #[inline(always)]
+    fn test(&self, s: S, tree: TreeRef<'_>, node: Link, bound: f32) -> BoxTest<S> {
+        let [x, y, z] = &tree.node(node).faces;
+        let min = Vec3::new(s.load(&x[0]), s.load(&y[0]), s.load(&z[0]));
+        let max = Vec3::new(s.load(&x[1]), s.load(&y[1]), s.load(&z[1]));
+        let (before, after, zero) = (min - self.high, self.low - max, s.splat(0.0));
+        let gap = Vec3::new(
+            before.x.max(after.x.max(zero)),
+            before.y.max(after.y.max(zero)),
+            before.z.max(after.z.max(zero)),
+        );
+        let entries = gap.fast_dot(gap);
+        BoxTest { meets: entries.le(s.splat(bound)) & min.x.le(max.x), entries }
+    }
+
+    #[inline(always)]
+    fn octant(&self) -> Option<&'static Octant> {
+        None
+    }
+}

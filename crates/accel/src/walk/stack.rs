@@ -1,0 +1,81 @@
+//! The subtrees that a walk has yet to visit, with the next on top.
+//!
+//! The memory is a local variable of whoever walks, so walks can nest. It is not cleared, as that
+//! would take longer than many a ray does.
+
+use crate::bvh::layout::{ARITY, Link, MAX_DEPTH};
+use lanecast_simd::{Floats8, OCTET};
+use std::mem::MaybeUninit;
+
+/// Each level leaves all but one child behind, and a push writes a whole octet.
+const CAPACITY: usize = (ARITY - 1) * MAX_DEPTH + OCTET;
+
+/// Room for a [`Stack`].
+pub(crate) struct StackMemory {
+    links: [MaybeUninit<f32>; CAPACITY],
+    entries: [MaybeUninit<f32>; CAPACITY],
+}
+
+/// It is apart from its memory so that its length can stay in a register.
+pub(crate) struct Stack<'a> {
+    memory: &'a mut StackMemory,
+    /// Everything below this has been written.
+    length: usize,
+}
+
+/// Some children of a node, in the first lanes, with the one to visit first last.
+#[derive(Clone, Copy)]
+pub(crate) struct Children<F> {
+    pub links: F,
+    /// Nothing in a subtree comes before its entry.
+    pub entries: F,
+    pub count: usize,
+}
+
+impl StackMemory {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            links: [const { MaybeUninit::uninit() }; CAPACITY],
+            entries: [const { MaybeUninit::uninit() }; CAPACITY],
+        }
+    }
+
+    #[inline(always)]
+    pub fn stack(&mut self) -> Stack<'_> {
+        Stack { memory: self, length: 0 }
+    }
+}
+
+impl Stack<'_> {
+    #[inline(always)]
+    pub fn push(&mut self, link: Link, entry: f32) {
+        self.memory.links[self.length].write(f32::from_bits(link.0));
+        self.memory.entries[self.length].write(entry);
+        self.length += 1;
+    }
+
+    #[inline(always)]
+    pub fn push_all(&mut self, children: Children<impl Floats8>) {
+        let range = self.length..self.length + OCTET;
+        self.memory.links[range.clone()].write_copy_of_slice(&children.links.to_array());
+        self.memory.entries[range].write_copy_of_slice(&children.entries.to_array());
+        self.length += children.count.min(OCTET);
+    }
+
+    /// Drops subtrees until one begins at or before `bound`, and takes that. One that begins at
+    /// `bound` may still win a tie.
+    #[inline(always)]
+    pub fn pop(&mut self, bound: f32) -> Option<Link> {
+        loop {
+            self.length = self.length.checked_sub(1)?;
+            let StackMemory { links, entries } = &*self.memory;
+            // SAFETY: a push checks its bounds, and counts only what it has written.
+            let [link, entry] =
+                [links, entries].map(|all| unsafe { all.get_unchecked(self.length).assume_init() });
+            if entry <= bound {
+                return Some(Link(link.to_bits()));
+            }
+        }
+    }
+}

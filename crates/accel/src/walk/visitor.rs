@@ -1,0 +1,53 @@
+//! The loop, which owns the order of visits and the stack.
+
+use super::octant::Octant;
+use super::stack::{Children, StackMemory};
+use crate::bvh::layout::{ARITY, Link, TreeRef};
+use lanecast_simd::slab::BoxTest;
+use lanecast_simd::{Floats, Lanes, Mask, Simd8};
+
+/// The half of a query that looks at nodes.
+pub(crate) trait NodeTest<S: Simd8> {
+    /// The children of a node that may hold something at or before `bound`.
+    fn test(&self, s: S, tree: TreeRef<'_>, node: Link, bound: f32) -> BoxTest<S>;
+
+    /// The query's direction, if it has one. Children are then taken in the order stored for it.
+    fn octant(&self) -> Option<&'static Octant>;
+}
+
+/// Calls `visit` with each leaf that passes the test, roughly nearest first. That returns the
+/// bound past which nothing more is wanted. It may start other walks.
+#[inline(always)]
+pub(crate) fn walk<S: Simd8>(
+    s: S,
+    tree: TreeRef<'_>,
+    test: &impl NodeTest<S>,
+    mut bound: f32,
+    mut visit: impl FnMut(Link) -> f32,
+) {
+    let mut memory = StackMemory::new();
+    let (mut stack, mut next) = (memory.stack(), Some(Link::ROOT));
+    while let Some(link) = next {
+        if link.is_node() {
+            let (node, met) = (tree.node(link), test.test(s, tree, link, bound));
+            if let Some(octant) = test.octant() {
+                stack.push_all(octant.sorted(s, node, met));
+            } else if met.meets.bits() != 0 {
+                // The nearest child is next, and the others wait in any order.
+                let is_least = met.entries.eq(s.splat(met.entries.least()));
+                let nearest = (is_least & met.meets).bits().trailing_zeros() as usize % ARITY;
+                let others = met.meets.bits() & !(1 << nearest);
+                stack.push_all(Children {
+                    links: s.load(&node.links).compress(others),
+                    entries: met.entries.compress(others),
+                    count: others.count_ones() as usize,
+                });
+                next = Some(node.link(nearest));
+                continue;
+            }
+        } else {
+            bound = visit(link).min(bound);
+        }
+        next = stack.pop(bound);
+    }
+}

@@ -1,0 +1,43 @@
+//! Which fast paths ran. Every path gives the same answer, so a test cannot tell them apart by that.
+//!
+//! Without the `testing` feature, nothing is counted and this costs nothing.
+
+/// A way to an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Path {
+    /// A tile went through a tree as a packet.
+    Packet,
+    /// A packet's rays shared an origin, and a leaf was set up once for them all.
+    Fan,
+    /// A ray joined the wavefront.
+    Wavefront,
+    /// A tile went through the instances as a packet.
+    InstancePacket,
+    /// A ray joined the wavefront through the instances.
+    InstanceWavefront,
+    /// A sum was taken in exact arithmetic.
+    Exact,
+}
+
+#[cfg(feature = "testing")]
+thread_local! {
+    static COUNTS: [std::cell::Cell<usize>; Path::Exact as usize + 1] = Default::default();
+}
+
+impl Path {
+    /// Counts one use.
+    #[inline(always)]
+    pub fn count(self) {
+        #[cfg(feature = "testing")]
+        COUNTS.with(|counts| counts[self as usize].update(|count| count + 1));
+    }
+
+    /// How often this thread takes the path during `work`.
+    #[cfg(feature = "testing")]
+    pub fn uses(self, work: impl FnOnce()) -> usize {
+        let total = || COUNTS.with(|counts| counts[self as usize].get());
+        let before = total();
+        work();
+        total() - before
+    }
+}

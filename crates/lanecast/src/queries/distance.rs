@@ -1,0 +1,165 @@
+use crate::{Bulk, Error, ErrorKind, Scene};
+use lanecast_accel::query::Nearest;
+use lanecast_core::{Vec3, error};
+use lanecast_scalar::body::Body;
+use lanecast_scalar::{Primitive, with_placed, with_primitive};
+use lanecast_simd::Isa;
+
+/// The point of a scene's surfaces that is nearest to another point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ClosestPoint {
+    point: [f32; 3],
+    distance: f32,
+    object: u32,
+    primitive: u32,
+    uv: [f32; 2],
+    normal: [f32; 3],
+}
+
+impl ClosestPoint {
+    /// The point.
+    pub fn point(&self) -> [f32; 3] {
+        self.point
+    }
+
+    /// How far it is.
+    pub fn distance(&self) -> f32 {
+        self.distance
+    }
+
+    /// Its object's id.
+    pub fn object(&self) -> u32 {
+        self.object
+    }
+
+    /// Its primitive's index.
+    pub fn primitive(&self) -> u32 {
+        self.primitive
+    }
+
+    /// As [`Hit::uv`](crate::Hit::uv).
+    pub fn uv(&self) -> [f32; 2] {
+        self.uv
+    }
+
+    /// The primitive's unit geometric normal there; zero for a triangle of no area.
+    pub fn normal(&self) -> [f32; 3] {
+        self.normal
+    }
+}
+
+/// Distances are to the surfaces of all objects, whatever their masks. Each query fails for a point
+/// that is not finite, and those that measure fail for spheres that a transform has made ellipsoids.
+impl Scene {
+    /// The nearest point to one point; none in an empty scene.
+    ///
+    /// # Errors
+    /// As above.
+    ///
+    /// ```
+    /// use lanecast::{Geometry, Scene};
+    ///
+    /// let mut builder = Scene::builder();
+    /// builder.add(&Geometry::boxes(&[[0.0, 0.0, 0.0, 4.0, 4.0, 4.0]])?);
+    /// let scene = builder.build()?;
+    /// assert_eq!(scene.closest_point([2.0, 9.0, 2.0])?.unwrap().point(), [2.0, 4.0, 2.0]);
+    ///
+    /// let mut field = Vec::new();
+    /// scene.signed_distances(&[[2.0, 9.0, 2.0], [2.0, 3.0, 2.0]]).collect(&mut field)?;
+    /// assert_eq!(field, [5.0, -1.0]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn closest_point(&self, point: impl Into<[f32; 3]>) -> Result<Option<ClosestPoint>, Error> {
+        let point = checked(0, point.into())?;
+        self.tree.check_measurable()?;
+        Ok(self.nearest(self.isa, point))
+    }
+
+    /// [`closest_point`](Self::closest_point) for each of many points.
+    pub fn closest_points<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, Option<ClosestPoint>> {
+        self.each_point(points, true, |isa, point| self.nearest(isa, point))
+    }
+
+    /// The distance from each point to the nearest surface; infinite in an empty scene.
+    pub fn distances<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, f32> {
+        self.each_point(points, true, |isa, point| self.distance(isa, point))
+    }
+
+    /// [`distances`](Self::distances), negative where a point is [`inside`](Self::inside).
+    pub fn signed_distances<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, f32> {
+        self.each_point(points, true, |isa, point| match self.distance(isa, point) {
+            distance if distance > 0.0 && self.tree.holds(isa, point) => -distance,
+            distance => distance,
+        })
+    }
+
+    /// Whether each point is inside: in a sphere or box, on a surface other than a plane, or where the
+    /// winding number of all the meshes is past a half, either way.
+    ///
+    /// So meshes may overlap, have holes or be inside out. Those with no transform or mask are much
+    /// the fastest. The first call on a scene finds the meshes' borders.
+    pub fn inside<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, bool> {
+        self.each_point(points, false, |isa, point| self.tree.holds(isa, point))
+    }
+
+    fn each_point<'a, T: Clone + Default + Send>(
+        &'a self,
+        points: &'a [[f32; 3]],
+        measures: bool,
+        query: impl Fn(Option<Isa>, Vec3<f64>) -> T + Send + Sync + 'a,
+    ) -> Bulk<'a, T> {
+        let bulk = Bulk::new(points.len(), 256, move |isa, start, results: &mut [T]| {
+            if measures {
+                self.tree.check_measurable()?;
+            }
+            for (index, result) in (start..).zip(results) {
+                *result = query(isa, checked(index, points[index])?);
+            }
+            Ok(())
+        });
+        bulk.backend(self.backend())
+    }
+
+    fn distance(&self, isa: Option<Isa>, point: Vec3<f64>) -> f32 {
+        self.nearest(isa, point).map_or(f32::INFINITY, |nearest| nearest.distance)
+    }
+
+    fn nearest(&self, isa: Option<Isa>, point: Vec3<f64>) -> Option<ClosestPoint> {
+        self.closest_on(self.tree.nearest(isa, point)?, point)
+    }
+
+    pub(crate) fn closest_on(
+        &self,
+        Nearest { object: id, primitive, .. }: Nearest,
+        query: Vec3<f64>,
+    ) -> Option<ClosestPoint> {
+        let object = self.tree.get(id)?;
+        let nearest = with_primitive!(
+            object.primitives(),
+            primitive as usize,
+            |shape| with_placed!(shape, &object.map, |body| body.nearest(query))
+        );
+        let point = query - nearest.offset;
+        let local = with_primitive!(object.primitives(), primitive as usize, |shape| shape
+            .normal_at(object.local_point(point)));
+        let normal = object.map.map_or(local, |map| map.normal(local));
+        Some(ClosestPoint {
+            point: point.rounded(),
+            distance: nearest.square().sqrt() as f32,
+            object: id,
+            primitive,
+            uv: nearest.uv.map(|x| x as f32 + 0.0),
+            normal: if normal.norm1() > 0.0 { normal.normalized() } else { normal }.rounded(),
+        })
+    }
+}
+
+pub(crate) fn checked(index: usize, point: [f32; 3]) -> Result<Vec3<f64>, Error> {
+    match point.iter().find(|x| !x.is_finite()) {
+        Some(x) => Err(error(
+            ErrorKind::InvalidArgument,
+            format!("point {index}: it holds {x}; every number must be finite"),
+        )),
+        None => Ok(point.into()),
+    }
+}

@@ -1,0 +1,237 @@
+use crate::bulk::in_blocks;
+use crate::packet::Shape;
+use crate::{Bulk, Error, ErrorKind, Scene};
+use lanecast_core::{Vec3, error};
+
+use lanecast_accel::query::Nearest;
+use lanecast_scalar::body::{Body, Motion};
+use lanecast_scalar::{with_placed, with_primitive};
+use lanecast_simd::{Isa, contact};
+
+/// A sphere that moves in a straight line as time runs from 0 to 1. It never passes through a
+/// surface, however fast it moves.
+///
+/// Planes and triangles stop it from either side, and spheres and boxes are solid. If it starts in
+/// contact with a shape, it hits that at 0 if it moves closer, and otherwise not at all.
+///
+/// ```
+/// use lanecast::{Plane, Sweep};
+///
+/// let floor = Plane::new([0.0, 1.0, 0.0], 0.0);
+/// let impact = Sweep::new([0.0, 3.0, 0.0], [0.0, -1.0, 0.0], 1.0).against(&floor)?.unwrap();
+/// assert_eq!((impact.t(), impact.end()), (0.5, [0.0, 3.0, 0.0]));
+/// # Ok::<(), lanecast::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sweep {
+    start: [f32; 3],
+    end: [f32; 3],
+    radius: f32,
+    restitution: f32,
+}
+
+/// A moving sphere's first contact, and its bounce.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impact {
+    t: f32,
+    point: [f32; 3],
+    normal: [f32; 3],
+    end: [f32; 3],
+    velocity: [f32; 3],
+    object: u32,
+    primitive: u32,
+}
+
+impl Impact {
+    /// The time of contact, from 0 to 1.
+    pub fn t(&self) -> f32 {
+        self.t
+    }
+
+    /// The point of the shape that is touched.
+    pub fn point(&self) -> [f32; 3] {
+        self.point
+    }
+
+    /// The unit normal there, towards the sphere.
+    pub fn normal(&self) -> [f32; 3] {
+        self.normal
+    }
+
+    /// The centre at time 1, with the rest of the movement reflected. Nothing else is struck.
+    pub fn end(&self) -> [f32; 3] {
+        self.end
+    }
+
+    /// The velocity after the bounce, in the units of `end - start`.
+    pub fn velocity(&self) -> [f32; 3] {
+        self.velocity
+    }
+
+    /// The object's id; 0 for a lone shape.
+    pub fn object(&self) -> u32 {
+        self.object
+    }
+
+    /// The primitive's index; 0 for a lone shape.
+    pub fn primitive(&self) -> u32 {
+        self.primitive
+    }
+}
+
+impl Sweep {
+    /// A sphere whose centre moves from `start` to `end`, with a restitution of 1.
+    pub fn new(start: impl Into<[f32; 3]>, end: impl Into<[f32; 3]>, radius: f32) -> Self {
+        Self { start: start.into(), end: end.into(), radius, restitution: 1.0 }
+    }
+
+    /// Its centre at time 0.
+    pub fn start(&self) -> [f32; 3] {
+        self.start
+    }
+
+    /// Its centre at time 1, if nothing is in the way.
+    pub fn end(&self) -> [f32; 3] {
+        self.end
+    }
+
+    /// Its radius.
+    pub fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    /// Sets the share of its speed along the normal that it keeps in a bounce. At 0 it slides.
+    #[must_use]
+    pub fn with_restitution(self, restitution: f32) -> Self {
+        Self { restitution, ..self }
+    }
+
+    /// Its first contact with a plane, sphere, box or triangle.
+    ///
+    /// # Errors
+    /// An invalid shape, a number that is not finite, or a negative radius or restitution.
+    pub fn against(&self, shape: &impl Shape) -> Result<Option<Impact>, Error> {
+        self.check(0).and(shape.validate(0))?;
+        Ok(self.impact(&shape.widen()))
+    }
+
+    /// [`against`](Self::against) for each of many spheres.
+    ///
+    /// ```
+    /// use lanecast::{Plane, Sweep};
+    ///
+    /// let falls = [-1.0, 2.0].map(|y| Sweep::new([0.0, 3.0, 0.0], [0.0, y, 0.0], 1.0));
+    /// let mut impacts = Vec::new();
+    /// Sweep::each_against(&falls, &Plane::new([0.0, 1.0, 0.0], 0.0)).collect(&mut impacts)?;
+    /// assert_eq!((impacts[0].unwrap().t(), impacts[1]), (0.5, None));
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn each_against<'a>(sweeps: &'a [Self], shape: &'a impl Shape) -> Bulk<'a, Option<Impact>> {
+        Bulk::new(sweeps.len(), 1024, move |isa, start, results: &mut [_]| {
+            shape.validate(0)?;
+            let (sweeps, wide) = (checked(sweeps, start, results.len())?, shape.widen());
+            let eight = |isa, sweeps: &[Self; 8]| {
+                let times = contact::contact_times(isa, &sweeps.map(|sweep| sweep.row()), shape);
+                std::array::from_fn(|i| sweeps[i].impact_at(&wide, times[i]))
+            };
+            in_blocks(isa, sweeps, results, eight, |sweep| sweep.impact(&wide));
+            Ok(())
+        })
+    }
+
+    pub(crate) fn check(&self, index: usize) -> Result<(), Error> {
+        let flaw = match self.row().into_iter().find(|x| !x.is_finite()) {
+            Some(x) => format!("it holds {x}; every number must be finite"),
+            None if self.radius < 0.0 => format!("the radius {} is negative", self.radius),
+            None if self.restitution < 0.0 => {
+                format!("the restitution {} is negative", self.restitution)
+            }
+            None => return Ok(()),
+        };
+        Err(error(ErrorKind::InvalidGeometry, format!("sweep {index}: {flaw}")))
+    }
+
+    fn row(&self) -> [f32; 8] {
+        let ([x, y, z], [i, j, k]) = (self.start, self.end);
+        [x, y, z, i, j, k, self.radius, self.restitution]
+    }
+
+    pub(crate) fn motion(&self) -> Motion<f64> {
+        Motion {
+            start: self.start.into(),
+            step: Vec3::from(self.end) - self.start.into(),
+            radius: self.radius.into(),
+        }
+    }
+
+    pub(crate) fn impact(&self, shape: &impl Body<f64>) -> Option<Impact> {
+        self.impact_at(shape, shape.contact_time(&self.motion()))
+    }
+
+    fn impact_at(&self, shape: &impl Body<f64>, time: f64) -> Option<Impact> {
+        let touch = (time <= 1.0).then(|| self.motion().touch(shape, time))?;
+        let [end, velocity] =
+            self.motion().respond(&touch, self.restitution.into()).map(Vec3::rounded);
+        let (point, normal) = (touch.point.rounded(), touch.normal.rounded());
+        Some(Impact { t: time as f32 + 0.0, point, normal, end, velocity, object: 0, primitive: 0 })
+    }
+}
+
+fn checked(sweeps: &[Sweep], start: usize, count: usize) -> Result<&[Sweep], Error> {
+    let part = &sweeps[start..start + count];
+    (start..).zip(part).try_for_each(|(index, sweep)| sweep.check(index)).map(|()| part)
+}
+
+impl Scene {
+    /// A moving sphere's first contact with the scene: a sphere cast. Equal times go to the lowest
+    /// object id, then the lowest primitive index.
+    ///
+    /// # Errors
+    /// A number that is not finite, a negative radius or restitution, or spheres in the scene that a
+    /// transform has made ellipsoids.
+    ///
+    /// ```
+    /// use lanecast::{Geometry, Scene, Sweep};
+    ///
+    /// let mut builder = Scene::builder();
+    /// builder.add(&Geometry::boxes(&[[5.0, -1.0, -1.0, 5.0, 1.0, 1.0]])?);
+    /// let bullet = Sweep::new([0.0; 3], [1024.0, 0.0, 0.0], 1.0);
+    /// assert_eq!(builder.build()?.sweep(bullet)?.unwrap().t(), 4.0 / 1024.0);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn sweep(&self, sweep: Sweep) -> Result<Option<Impact>, Error> {
+        sweep.check(0).and(self.tree.check_measurable())?;
+        Ok(self.first_impact(self.isa, &sweep))
+    }
+
+    /// [`sweep`](Self::sweep) for each of many spheres.
+    pub fn sweeps<'a>(&'a self, sweeps: &'a [Sweep]) -> Bulk<'a, Option<Impact>> {
+        let bulk = Bulk::new(sweeps.len(), 128, move |isa, start, results: &mut [_]| {
+            self.tree.check_measurable()?;
+            for (sweep, result) in checked(sweeps, start, results.len())?.iter().zip(results) {
+                *result = self.first_impact(isa, sweep);
+            }
+            Ok(())
+        });
+        bulk.backend(self.backend())
+    }
+
+    fn first_impact(&self, isa: Option<Isa>, sweep: &Sweep) -> Option<Impact> {
+        let motion = Some(sweep.motion()).filter(|motion| motion.step.norm1() > 0.0)?;
+        self.impact_on(self.tree.first_touched(isa, motion)?, sweep)
+    }
+
+    pub(crate) fn impact_on(
+        &self,
+        Nearest { object: id, primitive, .. }: Nearest,
+        sweep: &Sweep,
+    ) -> Option<Impact> {
+        let object = self.tree.get(id)?;
+        with_primitive!(object.primitives(), primitive as usize, |shape| with_placed!(
+            shape,
+            &object.map,
+            |body| sweep.impact(&body)
+        ))
+        .map(|impact| Impact { object: id, primitive, ..impact })
+    }
+}

@@ -1,0 +1,201 @@
+use crate::{Backend, Bulk, Columns, Error, ErrorKind, Hits, Ray, Scene};
+use lanecast_accel::scene::EVERY_BIT;
+use lanecast_core::{Vec3, error};
+
+/// Rays that one thread holds at a time.
+const BLOCK: usize = 4096;
+
+/// For each point, a sum over the directions in which nothing blocks its view: sun hours, sky view
+/// or ambient occlusion. Chain the options, then call [`collect`](Self::collect).
+///
+/// Points may lie on surfaces, as for [`Scene::spawn`]. Memory does not grow with the number of rays.
+///
+/// ```
+/// use lanecast::{Geometry, Scene};
+///
+/// let mut builder = Scene::builder();
+/// builder.add(&Geometry::planes(&[[0.0, 1.0, 0.0, 0.0]])?);
+/// builder.add(&Geometry::boxes(&[[1.0, 0.0, -1.0, 2.0, 5.0, 1.0]])?);
+/// let scene = builder.build()?;
+///
+/// let (suns, hours) = ([[1.0, 1.0, 0.0], [0.0, 1.0, 0.0], [-1.0, 1.0, 0.0]], [3.0, 4.0, 3.0]);
+/// let mut sunlit = Vec::new();
+/// scene.visibility(&[[0.0; 3], [-9.0, 0.0, 0.0]], &suns).weights(&hours).collect(&mut sunlit)?;
+/// assert_eq!(sunlit, [7.0, 10.0]);
+/// # Ok::<(), lanecast::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "a query does nothing until it is collected"]
+pub struct Visibility<'a> {
+    scene: &'a Scene,
+    points: &'a [[f32; 3]],
+    directions: &'a [[f32; 3]],
+    normals: Option<&'a [[f32; 3]]>,
+    weights: Option<&'a [f32]>,
+    by_cosine: bool,
+    t_max: f32,
+    mask: u32,
+    backend: Backend,
+    threads: usize,
+}
+
+impl Scene {
+    /// Starts to sum, for each point, the directions that are unblocked. See [`Visibility`].
+    pub fn visibility<'a>(
+        &'a self,
+        points: &'a [[f32; 3]],
+        directions: &'a [[f32; 3]],
+    ) -> Visibility<'a> {
+        let (normals, weights, backend) = (None, None, self.backend());
+        Visibility {
+            scene: self,
+            points,
+            directions,
+            normals,
+            weights,
+            by_cosine: false,
+            t_max: f32::INFINITY,
+            mask: EVERY_BIT,
+            backend,
+            threads: 0,
+        }
+    }
+}
+
+impl<'a> Visibility<'a> {
+    /// Gives each point a normal. Only the directions on its side count.
+    pub fn normals(self, normals: &'a [[f32; 3]]) -> Self {
+        Self { normals: Some(normals), ..self }
+    }
+
+    /// Gives each direction a weight, in place of 1.
+    pub fn weights(self, weights: &'a [f32]) -> Self {
+        Self { weights: Some(weights), ..self }
+    }
+
+    /// Multiplies each weight by the cosine between direction and normal, as for irradiance.
+    pub fn by_cosine(self) -> Self {
+        Self { by_cosine: true, ..self }
+    }
+
+    /// Ignores what lies past this `t`, in units of each direction.
+    pub fn t_max(self, t_max: f32) -> Self {
+        Self { t_max, ..self }
+    }
+
+    /// Ignores the objects whose mask shares no bit with this one.
+    pub fn mask(self, mask: u32) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// Sets the back end, in place of the scene's.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// Sets the number of threads. Zero, the default, means the current rayon pool.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Replaces the contents of `sums`, with one for each point.
+    ///
+    /// # Errors
+    /// A number that is not finite, a zero direction or normal, too few or too many normals or
+    /// weights, cosines without normals, over 1,024 threads, or a back end that this CPU lacks.
+    pub fn collect(self, sums: &mut Vec<f32>) -> Result<(), Error> {
+        self.check()?;
+        let smallest_part = BLOCK.div_ceil(self.directions.len().max(1));
+        let bulk = Bulk::new(self.points.len(), smallest_part, |_, start, sums: &mut [f32]| {
+            self.sum(start, sums)
+        });
+        bulk.backend(self.backend).threads(self.threads).collect(sums)
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        let refuse = |message: String| Err(error(ErrorKind::InvalidArgument, message));
+        let (normals, weights) =
+            (self.normals.unwrap_or_default(), self.weights.unwrap_or_default());
+        for (name, vectors) in [("direction", self.directions), ("normal", normals)] {
+            if let Some(index) =
+                vectors.iter().position(|&vector| !Ray::new([0.0; 3], vector).is_valid())
+            {
+                return refuse(format!(
+                    "{name} {index}: {:?} must be finite and not zero",
+                    vectors[index]
+                ));
+            }
+        }
+        if self.normals.is_some() && normals.len() != self.points.len() {
+            refuse(format!("there are {} normals but {} points", normals.len(), self.points.len()))
+        } else if self.weights.is_some() && weights.len() != self.directions.len() {
+            refuse(format!(
+                "there are {} weights but {} directions",
+                weights.len(),
+                self.directions.len()
+            ))
+        } else if let Some(index) = weights.iter().position(|weight| !weight.is_finite()) {
+            refuse(format!("weight {index}: {} is not finite", weights[index]))
+        } else if self.by_cosine && self.normals.is_none() {
+            refuse("weighting by cosine needs normals".into())
+        } else if self.t_max.is_nan() {
+            refuse("t_max is NaN".into())
+        } else {
+            self.points
+                .iter()
+                .enumerate()
+                .try_for_each(|(index, &point)| super::distance::checked(index, point).map(drop))
+        }
+    }
+
+    /// What a direction adds to a point's sum if it is unblocked.
+    fn weight(&self, point: usize, direction: usize) -> f64 {
+        let weight = self.weights.map_or(1.0, |weights| weights[direction].into());
+        let Some(normals) = self.normals else { return weight };
+        let (n, d) = (Vec3::from(normals[point]), Vec3::from(self.directions[direction]));
+        match n.dot(d) {
+            ..=0.0 => 0.0,
+            along if self.by_cosine => weight * along / (n.dot(n) * d.dot(d)).sqrt(),
+            _ => weight,
+        }
+    }
+
+    fn sum(&self, start: usize, sums: &mut [f32]) -> Result<(), Error> {
+        let pairs = (0..sums.len()).flat_map(|i| (0..self.directions.len()).map(move |j| (i, j)));
+        let mut views = pairs
+            .map(|(i, j)| (i, j, self.weight(start + i, j)))
+            .filter(|view| view.2 != 0.0)
+            .peekable();
+        let (mut totals, mut block, mut hits) = (vec![0.0; sums.len()], Vec::new(), Hits::new());
+        let (mut rays, mut places) = (Vec::new(), Vec::new());
+        while views.peek().is_some() {
+            block.clear();
+            block.extend(views.by_ref().take(BLOCK));
+            rays.extend(block.iter().map(|&(i, j, _)| {
+                Ray::new(self.points[start + i], self.directions[j]).with_range(0.0, self.t_max)
+            }));
+            places.extend(0..block.len());
+            // A ray that strikes its own surface goes round again, from just past it.
+            while !rays.is_empty() {
+                let batch =
+                    self.scene.batch(&rays).mask(self.mask).columns(Columns::IDS | Columns::NORMAL);
+                batch.backend(self.backend).threads(1).closest(&mut hits)?;
+                let mut kept = 0;
+                for k in 0..rays.len() {
+                    match hits.get(k).map(|hit| self.scene.past_own_surface(&rays[k], &hit)) {
+                        Some(Some(rest)) => {
+                            (rays[kept], places[kept], kept) = (rest, places[k], kept + 1)
+                        }
+                        Some(None) => block[places[k]].2 = 0.0,
+                        None => {}
+                    }
+                }
+                rays.truncate(kept);
+                places.truncate(kept);
+            }
+            block.iter().for_each(|&(i, _, weight)| totals[i] += weight);
+        }
+        sums.iter_mut().zip(totals).for_each(|(sum, total)| *sum = total as f32);
+        Ok(())
+    }
+}

@@ -1,0 +1,147 @@
+use super::hits::{Columns, Hits};
+use super::{batch::Batch, hit::Hit};
+use crate::bulk::resize;
+use lanecast_core::Error;
+use std::ops::Range;
+
+/// Every hit of every ray of a batch. Keep it from one batch to the next.
+#[derive(Clone, Debug, Default)]
+pub struct AllHits {
+    offsets: Vec<usize>,
+    hits: Hits,
+    /// Each part's hits, before they are joined.
+    parts: Vec<Vec<Hit>>,
+}
+
+impl AllHits {
+    /// An empty buffer.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The hits of all rays as flat columns, by ray and then by `t`, object and primitive.
+    pub fn hits(&self) -> &Hits {
+        &self.hits
+    }
+
+    /// Where each ray's hits start in the columns, and then where the last ray's end.
+    pub fn offsets(&self) -> &[usize] {
+        &self.offsets
+    }
+
+    /// The rows of one ray's hits; empty if there is no such ray.
+    pub fn rows(&self, ray: usize) -> Range<usize> {
+        self.offsets.get(ray..).and_then(|rest| Some(*rest.first()?..*rest.get(1)?)).unwrap_or(0..0)
+    }
+
+    /// How many rays failed [`Ray::is_valid`](crate::Ray::is_valid), and so have no hits.
+    pub fn invalid_rays(&self) -> usize {
+        self.hits.invalid_rays
+    }
+}
+
+impl PartialEq for AllHits {
+    fn eq(&self, other: &Self) -> bool {
+        self.offsets == other.offsets && self.hits == other.hits
+    }
+}
+
+/// How many hits each ray of a batch has. Keep it from one batch to the next.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct HitCounts {
+    counts: Vec<u32>,
+    invalid_rays: usize,
+}
+
+impl HitCounts {
+    /// An empty buffer.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The count for each ray.
+    pub fn counts(&self) -> &[u32] {
+        &self.counts
+    }
+
+    /// How many rays failed [`Ray::is_valid`](crate::Ray::is_valid), and so count none.
+    pub fn invalid_rays(&self) -> usize {
+        self.invalid_rays
+    }
+}
+
+impl Batch<'_> {
+    /// Finds every hit along each ray, and replaces the contents of `all`.
+    ///
+    /// A sphere or box gives its entry and its exit. A crossing through an edge or vertex that
+    /// triangles of one object share is listed once.
+    ///
+    /// # Errors
+    /// As for [`closest`](Self::closest).
+    ///
+    /// ```
+    /// # use lanecast::{AllHits, Geometry, Ray, Scene};
+    /// let mut builder = Scene::builder();
+    /// builder.add(&Geometry::spheres(&[[0.0, 0.0, 5.0, 1.0]])?);
+    /// let mut all = AllHits::new();
+    /// builder.build()?.batch(&[Ray::new([0.0; 3], [0.0, 0.0, 1.0])]).all(&mut all)?;
+    /// assert_eq!(all.hits().t()[all.rows(0)], [4.0, 6.0]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn all(self, all: &mut AllHits) -> Result<(), Error> {
+        let ((job, length), AllHits { offsets, hits, parts }) = (self.plan()?, all);
+        resize(offsets, self.source.count() + 1);
+        parts.resize_with(self.source.count().div_ceil(length), Vec::new);
+        let work = self.parts(length).zip(offsets[1..].chunks_mut(length)).zip(parts.iter_mut());
+        let invalid = lanecast_dispatch::run(
+            self.threads,
+            work,
+            Vec::new,
+            |found, ((rays, counts), hits)| {
+                hits.clear();
+                let each = rays.zip(counts).map(|(index, count)| {
+                    let ray = self.source.ray(index);
+                    job.scene.all_hits(job.isa, ray, job.masks.get(index), found);
+                    let normal = |hit| {
+                        if self.columns.contains(Columns::NORMAL) {
+                            job.scene.normal(&ray, hit)
+                        } else {
+                            [0.0; 3]
+                        }
+                    };
+                    hits.extend(found.iter().map(|hit| Hit::new(*hit, normal(hit))));
+                    *count = found.len();
+                    usize::from(!ray.is_valid())
+                });
+                each.sum()
+            },
+        )?;
+        offsets[0] = 0;
+        (1..offsets.len()).for_each(|i| offsets[i] += offsets[i - 1]);
+        hits.resize(offsets[offsets.len() - 1], self.columns);
+        parts.iter().flatten().enumerate().for_each(|(row, hit)| hits.set(row, hit));
+        hits.invalid_rays = invalid;
+        Ok(())
+    }
+
+    /// Counts what [`all`](Self::all) would list, and replaces the contents of `counts`.
+    ///
+    /// # Errors
+    /// As for [`closest`](Self::closest).
+    pub fn count(self, counts: &mut HitCounts) -> Result<(), Error> {
+        let (job, length) = self.plan()?;
+        resize(&mut counts.counts, self.source.count());
+        let work = self.parts(length).zip(counts.counts.chunks_mut(length));
+        counts.invalid_rays =
+            lanecast_dispatch::run(self.threads, work, Vec::new, |found, (rays, counts)| {
+                let each = rays.zip(counts).map(|(index, count)| {
+                    let ray = self.source.ray(index);
+                    job.scene.all_hits(job.isa, ray, job.masks.get(index), found);
+                    *count = found.len() as u32;
+                    usize::from(!ray.is_valid())
+                });
+                each.sum()
+            })?;
+        Ok(())
+    }
+}

@@ -1,0 +1,196 @@
+use super::hits::{AnyHits, Columns, Hits};
+use super::{hits_mut::HitsMut, source::Rays};
+use crate::{bulk::resize, scene::Scene};
+use lanecast_accel::ray::{Job, Layout, Masks, Output, Source, TILE, Worker, row_length};
+use lanecast_accel::scene::EVERY_BIT;
+use lanecast_core::{Backend, Error, ErrorKind, error};
+use lanecast_dispatch::take;
+use lanecast_simd::Isa;
+use std::ops::Range;
+
+/// Fewer rays take less time than it does to wake a thread for them.
+const SMALLEST_PART: usize = 1024;
+
+/// A query on many rays. Chain the options, then call [`closest`](Self::closest),
+/// [`any`](Self::any), [`all`](Self::all) or [`count`](Self::count).
+///
+/// The engine finds the rays that run close together, such as a camera's or a lidar's, and casts
+/// them as packets. It needs no hint, and results are in the order of the rays.
+///
+/// ```
+/// use lanecast::{Columns, Geometry, Hits, Ray, Scene};
+///
+/// let mut builder = Scene::builder();
+/// builder.add(&Geometry::boxes(&[[0.0, 0.0, 2.0, 500.0, 1.0, 3.0]])?);
+/// let scene = builder.build()?;
+///
+/// let rays: Vec<_> = (0..1000).map(|x| Ray::new([x as f32, 0.5, 0.0], [0.0, 0.0, 1.0])).collect();
+/// let mut hits = Hits::new();
+/// scene.batch(&rays).columns(Columns::T).threads(2).closest(&mut hits)?;
+/// assert_eq!(hits.t().iter().filter(|&&t| t == 2.0).count(), 501);
+/// # Ok::<(), lanecast::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "a batch does nothing until a query is called"]
+pub struct Batch<'a> {
+    scene: &'a Scene,
+    pub(super) source: Source<'a>,
+    masks: Masks<'a>,
+    backend: Backend,
+    pub(super) threads: usize,
+    pub(super) columns: Columns,
+}
+
+impl<'a> Batch<'a> {
+    fn new(scene: &'a Scene, rays: Rays<'a>) -> Self {
+        let (source, masks) = (Source { layout: rays.0, range: None }, Masks::Same(EVERY_BIT));
+        Self { scene, source, masks, backend: scene.backend(), threads: 0, columns: Columns::ALL }
+    }
+
+    /// Sets the back end, in place of the scene's.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// Sets the number of threads. Zero, the default, means the current rayon pool, and one means
+    /// the calling thread.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Gives every ray this range, in place of its own.
+    pub fn range(mut self, t_min: f32, t_max: f32) -> Self {
+        self.source.range = Some([t_min, t_max]);
+        self
+    }
+
+    /// Sets the columns that [`closest`](Self::closest) and [`all`](Self::all) compute.
+    pub fn columns(self, columns: Columns) -> Self {
+        Self { columns, ..self }
+    }
+
+    /// Gives every ray this mask. It sees only the objects whose mask shares a bit with it.
+    pub fn mask(self, mask: u32) -> Self {
+        Self { masks: Masks::Same(mask), ..self }
+    }
+
+    /// Gives each ray its own mask. If their numbers differ, the query returns an error.
+    pub fn masks(self, masks: &'a [u32]) -> Self {
+        Self { masks: Masks::Each(masks), ..self }
+    }
+
+    /// Finds each ray's closest hit, and replaces the contents of `hits`.
+    ///
+    /// # Errors
+    /// Origins or masks too few or too many, more than 1,024 threads, or a back end that
+    /// this CPU lacks. An invalid ray is no error: see [`Hits::invalid_rays`].
+    pub fn closest(self, hits: &mut Hits) -> Result<(), Error> {
+        self.check()?;
+        hits.resize(self.source.count(), self.columns);
+        let Hits { t, object, primitive, uv, normal, front, invalid_rays } = hits;
+        *invalid_rays = self.closest_into(HitsMut { t, object, primitive, uv, normal, front })?;
+        Ok(())
+    }
+
+    /// As [`closest`](Self::closest), into the caller's own columns. Returns how many rays were invalid.
+    ///
+    /// # Errors
+    /// As for [`closest`](Self::closest), or a column of the wrong length.
+    pub fn closest_into(self, hits: HitsMut<'_>) -> Result<usize, Error> {
+        let (job, length) = self.plan()?;
+        hits.check(self.source.count())?;
+        let HitsMut { mut t, mut object, primitive: mut id, mut uv, mut normal, mut front } = hits;
+        let parts = self.parts(length).map(|rays| {
+            let n = rays.len();
+            let (t, id, uv, front) =
+                (take(&mut t, n), take(&mut id, n), take(&mut uv, n), take(&mut front, n));
+            let out = Output { t, object: take(&mut object, n), id, uv, front, hit: &mut [] };
+            (rays, out, take(&mut normal, n))
+        });
+        lanecast_dispatch::run(
+            self.threads,
+            parts,
+            Worker::default,
+            |worker, (rays, out, normals)| worker.closest(&job, rays, out, normals),
+        )
+    }
+
+    /// Finds whether each ray hits anything, and replaces the contents of `hits`. This is faster
+    /// than [`closest`](Self::closest), and suits shadows and lines of sight.
+    ///
+    /// # Errors
+    /// As for [`closest`](Self::closest).
+    ///
+    /// ```
+    /// # use lanecast::{AnyHits, Geometry, Rays, Scene};
+    /// # let mut builder = Scene::builder();
+    /// # builder.add(&Geometry::spheres(&[[0.0, 0.0, 5.0, 1.0]])?);
+    /// # let scene = builder.build()?;
+    /// let targets = [[0.0, 0.0, 3.0], [0.0, 0.0, 9.0]];
+    /// let mut blocked = AnyHits::new();
+    /// scene.batch(Rays::from_origin([0.0; 3], &targets)).range(0.0, 1.0).any(&mut blocked)?;
+    /// assert_eq!(blocked.hit(), [false, true]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn any(self, hits: &mut AnyHits) -> Result<(), Error> {
+        let (job, length) = self.plan()?;
+        resize(&mut hits.hit, self.source.count());
+        let parts = self.parts(length).zip(hits.hit.chunks_mut(length));
+        hits.invalid_rays =
+            lanecast_dispatch::run(self.threads, parts, Worker::default, |worker, (rays, hit)| {
+                worker.any(&job, rays, hit)
+            })?;
+        Ok(())
+    }
+
+    fn check(&self) -> Result<Option<Isa>, Error> {
+        let count = self.source.count();
+        let same_number = |name: &str, number: usize| {
+            let message = || format!("there are {number} {name} but {count} directions");
+            (number == count)
+                .then_some(())
+                .ok_or_else(|| error(ErrorKind::InvalidArgument, message()))
+        };
+        if let Layout::Columns(origins, _) = self.source.layout {
+            same_number("origins", origins.len())?;
+        }
+        if let Masks::Each(masks) = self.masks {
+            same_number("masks", masks.len())?;
+        }
+        lanecast_dispatch::check_threads(self.threads)?;
+        Isa::select(self.backend)
+    }
+
+    /// Checks the options, and gives the length of a part.
+    pub(super) fn plan(&self) -> Result<(Job<'a>, usize), Error> {
+        let (isa, count, row_length) =
+            (self.check()?, self.source.count(), row_length(&self.source));
+        let length =
+            lanecast_dispatch::part_length(self.threads, count, TILE * row_length, SMALLEST_PART);
+        Ok((
+            Job {
+                scene: &self.scene.tree,
+                isa,
+                source: self.source,
+                masks: self.masks,
+                row_length,
+            },
+            length,
+        ))
+    }
+
+    pub(super) fn parts(
+        &self,
+        length: usize,
+    ) -> impl ExactSizeIterator<Item = Range<usize>> + Send + use<> {
+        let count = self.source.count();
+        (0..count).step_by(length).map(move |start| start..count.min(start + length))
+    }
+}
+
+impl Scene {
+    /// Starts a query on many rays. See [`Batch`].
+    pub fn batch<'a>(&'a self, rays: impl Into<Rays<'a>>) -> Batch<'a> {
+        Batch::new(self, rays.into())
+    }
+}

@@ -1,0 +1,50 @@
+use super::hit::Hit;
+use crate::scene::Scene;
+use lanecast_accel::scene::EVERY_BIT;
+use lanecast_core::Ray;
+
+impl Scene {
+    /// The closest hit of one ray. It does not allocate. For many rays, [`Scene::batch`] is faster.
+    ///
+    /// ```
+    /// use lanecast::{Geometry, Ray, Scene};
+    ///
+    /// let mut builder = Scene::builder();
+    /// builder.add(&Geometry::spheres(&[[0.0, 0.0, 5.0, 1.0]])?);
+    /// let hit = builder.build()?.cast(Ray::new([0.0; 3], [0.0, 0.0, 1.0])).unwrap();
+    /// assert_eq!((hit.t(), hit.normal()), (4.0, [0.0, 0.0, -1.0]));
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    #[inline]
+    pub fn cast(&self, ray: Ray) -> Option<Hit> {
+        self.cast_masked(ray, EVERY_BIT)
+    }
+
+    /// [`cast`](Self::cast), at the objects whose mask shares a bit with this one.
+    #[inline]
+    pub fn cast_masked(&self, ray: Ray, mask: u32) -> Option<Hit> {
+        self.tree.closest_hit(self.isa, &ray, mask).map(|(hit, normal)| Hit::new(hit, normal))
+    }
+
+    /// Whether one ray hits anything. It does not allocate.
+    ///
+    /// ```
+    /// # use lanecast::{Geometry, Ray, Scene};
+    /// # let mut builder = Scene::builder();
+    /// # builder.add(&Geometry::spheres(&[[0.0, 0.0, 5.0, 1.0]])?);
+    /// # let scene = builder.build()?;
+    /// let to_light = Ray::new([0.0; 3], [0.0, 0.0, 10.0]).with_range(0.0, 1.0);
+    /// assert!(scene.cast_any(to_light));
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    #[inline]
+    pub fn cast_any(&self, ray: Ray) -> bool {
+        self.cast_any_masked(ray, EVERY_BIT)
+    }
+
+    /// [`cast_any`](Self::cast_any), at the objects whose mask shares a bit with this one.
+    #[inline]
+    pub fn cast_any_masked(&self, ray: Ray, mask: u32) -> bool {
+        self.tree.any_hit(self.isa, &ray, mask)
+    }
+}

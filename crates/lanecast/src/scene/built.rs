@@ -1,0 +1,78 @@
+use super::geometry::Geometry;
+use crate::space::{Origin, Transform};
+use lanecast_accel::scene::SceneTree;
+use lanecast_core::{Aabb, Backend, Quality};
+use lanecast_simd::Isa;
+use std::{fmt, sync::Arc};
+
+/// Objects that are ready for queries.
+///
+/// A scene never changes, so any number of threads may query it, and none can see it half updated.
+/// [`edit`](Self::edit) makes the next one. A clone shares everything.
+#[derive(Clone)]
+pub struct Scene {
+    pub(crate) tree: Arc<SceneTree>,
+    pub(crate) isa: Option<Isa>,
+    pub(super) settings: Settings,
+}
+
+impl Scene {
+    /// A box around all objects but planes; none if there are no such primitives. It may be loose
+    /// around a turned instance.
+    pub fn bounds(&self) -> Option<Aabb> {
+        self.tree.bounds()
+    }
+
+    /// Where the scene's zero lies in the user's frame.
+    pub fn origin(&self) -> Origin {
+        self.settings.origin
+    }
+
+    /// The ids of the objects, in order.
+    pub fn ids(&self) -> impl Iterator<Item = u32> + '_ {
+        self.tree.objects().map(|(id, _)| id)
+    }
+
+    /// An object's geometry, if there is one with the id.
+    pub fn geometry(&self, id: u32) -> Option<&Geometry> {
+        self.tree.get(id).map(|object| Geometry::from_shared(&object.geometry))
+    }
+
+    /// An object's transform, if there is one with the id.
+    pub fn transform(&self, id: u32) -> Option<Transform> {
+        self.tree.get(id).map(|object| object.map.map_or(Transform::IDENTITY, Transform))
+    }
+
+    /// An object's mask, if there is one with the id.
+    pub fn mask(&self, id: u32) -> Option<u32> {
+        self.tree.get(id).map(|object| object.mask)
+    }
+
+    /// The back end that queries use by default. It is never [`Backend::Auto`].
+    pub fn backend(&self) -> Backend {
+        Isa::backend(self.isa)
+    }
+
+    /// The memory that the scene's trees and placements take, beyond its geometries.
+    pub fn tree_bytes(&self) -> usize {
+        self.tree.bytes()
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene")
+            .field("objects", &self.tree.objects().count())
+            .field("backend", &self.backend())
+            .finish_non_exhaustive()
+    }
+}
+
+/// What an edit inherits.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Settings {
+    pub quality: Quality,
+    pub backend: Backend,
+    pub threads: usize,
+    pub origin: Origin,
+}

@@ -1,0 +1,156 @@
+use bytemuck::TransparentWrapper;
+use lanecast_accel::scene::SharedGeometry;
+use lanecast_core::{Aabb, Error, ErrorKind, Plane, Sphere, Validate, error};
+use lanecast_scalar::Primitives;
+use std::fmt;
+
+/// A checked list of triangles, spheres, boxes or planes. It is immutable and cheap to clone.
+///
+/// A hit names a primitive by its index in the list that was given here.
+#[derive(Clone, TransparentWrapper)]
+#[repr(transparent)]
+pub struct Geometry(Inner);
+
+/// Keeps the engine's type out of the interface, while a scene lends its own as a [`Geometry`].
+#[derive(Clone, TransparentWrapper)]
+#[repr(transparent)]
+struct Inner(SharedGeometry);
+
+impl Geometry {
+    /// A mesh. A triangle of zero area is never hit, but keeps its index.
+    ///
+    /// # Errors
+    /// A vertex that is not finite, or a face with an index out of range.
+    ///
+    /// ```
+    /// let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
+    /// let square = lanecast::Geometry::triangles(&corners, &[[0, 1, 2], [0, 2, 3]])?;
+    /// assert_eq!(square.len(), 2);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn triangles(
+        vertices: &[impl Into<[f32; 3]> + Copy],
+        faces: &[[u32; 3]],
+    ) -> Result<Self, Error> {
+        let vertices = checked(vertices)?;
+        check_faces(faces, vertices.len())?;
+        Ok(Self::new(Primitives::Triangles { vertices, faces: faces.to_vec() }))
+    }
+
+    /// Spheres, or rows of `[x, y, z, radius]`.
+    ///
+    /// # Errors
+    /// A number that is not finite, or a negative radius.
+    ///
+    /// ```
+    /// let error = lanecast::Geometry::spheres(&[[0.0, 0.0, 0.0, -1.0]]).unwrap_err();
+    /// assert_eq!(error.to_string(), "sphere 0: the radius -1 is negative");
+    /// ```
+    pub fn spheres(spheres: &[impl Into<Sphere> + Copy]) -> Result<Self, Error> {
+        Ok(Self::new(Primitives::Spheres(checked(spheres)?)))
+    }
+
+    /// Axis-aligned boxes, or rows of the lowest corner and then the highest.
+    ///
+    /// # Errors
+    /// A number that is not finite, or a minimum above its maximum.
+    ///
+    /// ```
+    /// use lanecast::{Aabb, Geometry};
+    /// let cube = Geometry::boxes(&[Aabb::new([0.0; 3], [1.0; 3])])?;
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn boxes(boxes: &[impl Into<Aabb> + Copy]) -> Result<Self, Error> {
+        Ok(Self::new(Primitives::Boxes(checked(boxes)?)))
+    }
+
+    /// Infinite planes, or rows of the normal and then the offset. Every ray is tested against
+    /// every plane, so keep them few.
+    ///
+    /// # Errors
+    /// A number that is not finite, or a zero normal.
+    ///
+    /// ```
+    /// use lanecast::{Geometry, Plane};
+    /// let ground = Geometry::planes(&[Plane::new([0.0, 1.0, 0.0], 0.0)])?;
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn planes(planes: &[impl Into<Plane> + Copy]) -> Result<Self, Error> {
+        Ok(Self::new(Primitives::Planes(checked(planes)?)))
+    }
+
+    fn new(primitives: Primitives) -> Self {
+        Self(Inner(primitives.into()))
+    }
+
+    pub(crate) fn shared(&self) -> &SharedGeometry {
+        &self.0.0
+    }
+
+    pub(super) fn from_shared(shared: &SharedGeometry) -> &Self {
+        Self::wrap_ref(Inner::wrap_ref(shared))
+    }
+
+    /// The vertices and faces, if it is a mesh.
+    #[expect(clippy::type_complexity, reason = "the two arguments of `triangles`")]
+    pub fn as_triangles(&self) -> Option<(&[[f32; 3]], &[[u32; 3]])> {
+        if let Primitives::Triangles { vertices, faces } = &*self.shared().primitives {
+            Some((vertices, faces))
+        } else {
+            None
+        }
+    }
+
+    /// The spheres, if it is made of those.
+    pub fn as_spheres(&self) -> Option<&[Sphere]> {
+        if let Primitives::Spheres(all) = &*self.shared().primitives { Some(all) } else { None }
+    }
+
+    /// The boxes, if it is made of those.
+    pub fn as_boxes(&self) -> Option<&[Aabb]> {
+        if let Primitives::Boxes(all) = &*self.shared().primitives { Some(all) } else { None }
+    }
+
+    /// The planes, if it is made of those.
+    pub fn as_planes(&self) -> Option<&[Plane]> {
+        if let Primitives::Planes(all) = &*self.shared().primitives { Some(all) } else { None }
+    }
+
+    /// The number of primitives.
+    pub fn len(&self) -> usize {
+        self.shared().primitives.count()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+impl fmt::Debug for Geometry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Geometry").field("len", &self.len()).finish_non_exhaustive()
+    }
+}
+
+/// A copy of the caller's values, or an error that names the first bad one.
+fn checked<T: Validate>(values: &[impl Into<T> + Copy]) -> Result<Vec<T>, Error> {
+    let values: Vec<T> = values.iter().map(|&value| value.into()).collect();
+    values.iter().enumerate().try_for_each(|(index, value)| value.validate(index))?;
+    Ok(values)
+}
+
+fn check_faces(faces: &[[u32; 3]], vertices: usize) -> Result<(), Error> {
+    let indices = faces.as_flattened();
+    match indices.iter().position(|&index| index as usize >= vertices) {
+        Some(at) => Err(error(
+            ErrorKind::InvalidGeometry,
+            format!(
+                "triangle {}: it names vertex {}, but there are {vertices} vertices",
+                at / 3,
+                indices[at]
+            ),
+        )),
+        None => Ok(()),
+    }
+}

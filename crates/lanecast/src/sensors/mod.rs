@@ -1,0 +1,10 @@
+//! Cameras and lidars.
+
+mod camera;
+mod frames;
+mod lidar;
+
+pub use camera::Camera;
+pub(crate) use camera::{Lens, half_height};
+pub use frames::Frames;
+pub use lidar::Lidar;

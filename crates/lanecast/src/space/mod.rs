@@ -1,0 +1,9 @@
+//! Where things are: poses, transforms, and the origin of a scene.
+
+mod origin;
+mod pose;
+mod transform;
+
+pub use origin::Origin;
+pub use pose::Pose;
+pub use transform::Transform;

@@ -1,0 +1,6 @@
+//! Arithmetic that the shapes and queries are built from.
+
+pub mod affine;
+pub mod exact;
+pub mod real;
+pub mod winding;

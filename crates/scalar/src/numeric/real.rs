@@ -1,0 +1,95 @@
+//! What `f64` and lanes of it have in common.
+//!
+//! A formula that has no branches is written once against [`Real`]. Its scalar and lane forms are
+//! then the same operations in the same order, and so give the same bits.
+
+use lanecast_core::Vec3;
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Sub};
+
+/// One `f64`, or a vector of them.
+pub trait Real:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    /// The result of a comparison, which is false for a NaN.
+    type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask>;
+
+    /// A constant of the same type.
+    fn like(self, value: f64) -> Self;
+    /// The absolute value.
+    fn abs(self) -> Self;
+    /// The square root; NaN below zero.
+    fn sqrt(self) -> Self;
+    /// `self < other`.
+    fn lt(self, other: Self) -> Self::Mask;
+    /// `self <= other`.
+    fn le(self, other: Self) -> Self::Mask;
+    /// `if mask { yes } else { no }`.
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
+
+    /// The lesser. A NaN in `self` drops out.
+    #[inline(always)]
+    fn lesser(self, other: Self) -> Self {
+        Self::select(self.lt(other), self, other)
+    }
+
+    /// The greater. A NaN in `self` drops out.
+    #[inline(always)]
+    fn greater(self, other: Self) -> Self {
+        Self::select(other.lt(self), self, other)
+    }
+
+    /// One vector of the same type.
+    #[inline(always)]
+    fn like3(self, v: Vec3<f64>) -> Vec3<Self> {
+        Vec3::new(self.like(v.x), self.like(v.y), self.like(v.z))
+    }
+
+    /// [`Real::select`] for vectors.
+    #[inline(always)]
+    fn select3(mask: Self::Mask, yes: Vec3<Self>, no: Vec3<Self>) -> Vec3<Self> {
+        Vec3::new(
+            Self::select(mask, yes.x, no.x),
+            Self::select(mask, yes.y, no.y),
+            Self::select(mask, yes.z, no.z),
+        )
+    }
+}
+
+impl Real for f64 {
+    type Mask = bool;
+
+    #[inline(always)]
+    fn like(self, value: f64) -> f64 {
+        value
+    }
+
+    #[inline(always)]
+    fn abs(self) -> f64 {
+        self.abs()
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> f64 {
+        self.sqrt()
+    }
+
+    #[inline(always)]
+    fn lt(self, other: f64) -> bool {
+        self < other
+    }
+
+    #[inline(always)]
+    fn le(self, other: f64) -> bool {
+        self <= other
+    }
+
+    #[inline(always)]
+    fn select(mask: bool, yes: f64, no: f64) -> f64 {
+        if mask { yes } else { no }
+    }
+}

@@ -1,0 +1,9 @@
+//! The queries that are not about one ray and one primitive.
+
+pub mod contact;
+pub mod convex;
+pub mod frustum;
+pub mod hull;
+pub mod measure;
+pub mod pairs;
+pub mod planar;

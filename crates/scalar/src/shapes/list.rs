@@ -1,0 +1,148 @@
+//! The kinds of primitive, and lists of them.
+
+use super::primitive::Primitive;
+use lanecast_core::{Plane, Triangle};
+
+/// The one list of primitives. It calls a macro with the list, and then the given arguments.
+///
+/// Triangles, which are indexed, and planes, which no tree holds, are not in it: each macro has a
+/// case of its own for them.
+#[macro_export]
+macro_rules! with_list {
+    ($($then:ident)::+, $($arguments:tt)*) => {
+        $($then)::+! {
+            [
+                Spheres: lanecast_core::Sphere,
+                Boxes: lanecast_core::Aabb,
+            ]
+            $($arguments)*
+        }
+    };
+}
+
+macro_rules! declare {
+    ([$($variant:ident: $shape:ty,)*]) => {
+        /// The valid primitives of one object.
+        #[derive(Clone, Debug)]
+        #[expect(missing_docs, reason = "the variants are the shapes")]
+        pub enum Primitives {
+            Triangles { vertices: Vec<[f32; 3]>, faces: Vec<[u32; 3]> },
+            $($variant(Vec<$shape>),)*
+            Planes(Vec<Plane>),
+        }
+
+        /// The kinds of primitive that a tree can hold.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[expect(missing_docs, reason = "the variants are the shapes")]
+        pub enum Kind {
+            Triangles,
+            $($variant,)*
+        }
+
+        impl Kind {
+            /// Each at the index that is its number.
+            pub const ALL: &[Self] = &[Self::Triangles, $(Self::$variant,)*];
+        }
+
+        impl Primitives {
+            /// Their kind; none for planes.
+            #[inline]
+            pub fn kind(&self) -> Option<Kind> {
+                match self {
+                    Self::Triangles { .. } => Some(Kind::Triangles),
+                    $(Self::$variant(_) => Some(Kind::$variant),)*
+                    Self::Planes(_) => None,
+                }
+            }
+
+            /// How many there are.
+            #[inline]
+            pub fn count(&self) -> usize {
+                match self {
+                    Self::Triangles { faces, .. } => faces.len(),
+                    $(Self::$variant(all) => all.len(),)*
+                    Self::Planes(all) => all.len(),
+                }
+            }
+        }
+    };
+}
+with_list!(declare,);
+
+/// Evaluates `$body` with `$shape` as the type of a [`Kind`].
+#[macro_export]
+macro_rules! with_kind {
+    ([$($variant:ident: $type:ty,)*] $kind:expr, $shape:ident, $body:expr) => {
+        match $kind {
+            $crate::Kind::Triangles => {
+                type $shape = lanecast_core::Triangle;
+                $body
+            }
+            $($crate::Kind::$variant => {
+                type $shape = $type;
+                $body
+            })*
+        }
+    };
+    ($kind:expr, |$shape:ident| $body:expr) => {
+        $crate::with_list!(lanecast_scalar::with_kind, $kind, $shape, $body)
+    };
+}
+
+/// Evaluates `$body` with `$get` bound to a function from an index to a primitive, whatever their
+/// kind. A loop in `$body` is compiled once for each kind.
+#[macro_export]
+macro_rules! with_primitives {
+    ([$($variant:ident: $type:ty,)*] $primitives:expr, $get:ident, $body:expr) => {
+        match $primitives {
+            $crate::Primitives::Triangles { vertices, faces } => {
+                let $get = |index: usize| $crate::Primitives::triangle(vertices, faces[index]);
+                $body
+            }
+            $($crate::Primitives::$variant(all) => {
+                let $get = |index: usize| all[index];
+                $body
+            })*
+            $crate::Primitives::Planes(all) => {
+                let $get = |index: usize| all[index];
+                $body
+            }
+        }
+    };
+    ($primitives:expr, |$get:ident| $body:expr) => {
+        $crate::with_list!(lanecast_scalar::with_primitives, $primitives, $get, $body)
+    };
+}
+
+/// Evaluates `$body` with `$shape` bound to one primitive, whatever its kind.
+#[macro_export]
+macro_rules! with_primitive {
+    ($primitives:expr, $index:expr, |$shape:ident| $body:expr) => {
+        $crate::with_primitives!($primitives, |get| {
+            let $shape = &get($index);
+            $body
+        })
+    };
+}
+
+impl Primitives {
+    /// The triangle of one face.
+    #[inline(always)]
+    pub fn triangle(vertices: &[[f32; 3]], [a, b, c]: [u32; 3]) -> Triangle {
+        Triangle::new(vertices[a as usize], vertices[b as usize], vertices[c as usize])
+    }
+
+    /// See [`Primitive::NEEDS_UNIFORM_SCALE`].
+    pub fn need_uniform_scale(&self) -> bool {
+        self.kind().is_some_and(|kind| with_kind!(kind, |Shape| Shape::NEEDS_UNIFORM_SCALE))
+    }
+}
+
+/// For each vertex, the index of the first that has its position.
+pub fn first_at_each_position(vertices: &[[f32; 3]]) -> Vec<u32> {
+    let mut firsts = std::collections::HashMap::with_capacity(vertices.len());
+    (0..)
+        .zip(vertices)
+        .map(|(i, v)| *firsts.entry(v.map(|x| (x + 0.0).to_bits())).or_insert(i))
+        .collect()
+}

@@ -1,0 +1,173 @@
+//! What a back end provides. Every kernel is written once against these traits.
+//!
+//! Code that works at any width takes a [`Simd`]. Code that reads a tree takes a [`Simd8`], and can
+//! ask that for its widest form.
+
+use super::bits::{OCTET, first_lanes};
+use lanecast_core::Vec3;
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Index, Mul, Neg, Not, Sub};
+
+/// A yes or no for each lane.
+pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
+    /// The vector that was compared.
+    type Lanes;
+
+    /// A bit for each lane, lane 0 lowest.
+    fn bits(self) -> u32;
+    /// `self & !other`.
+    fn and_not(self, other: Self) -> Self;
+    /// `if self { yes } else { no }`.
+    fn select(self, yes: Self::Lanes, no: Self::Lanes) -> Self::Lanes;
+}
+
+/// A vector of numbers. A comparison with a NaN is false.
+pub trait Lanes:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    /// The result of a comparison.
+    type Mask: Mask<Lanes = Self>;
+
+    /// The absolute values.
+    fn abs(self) -> Self;
+    /// The square roots, correctly rounded.
+    fn sqrt(self) -> Self;
+    /// `if self < other { self } else { other }`, so a NaN in `self` drops out.
+    fn min(self, other: Self) -> Self;
+    /// `if self > other { self } else { other }`, so a NaN in `self` drops out.
+    fn max(self, other: Self) -> Self;
+    /// `self < other`.
+    fn lt(self, other: Self) -> Self::Mask;
+    /// `self <= other`.
+    fn le(self, other: Self) -> Self::Mask;
+    /// `self == other`.
+    fn eq(self, other: Self) -> Self::Mask;
+    /// The sign bits, lane 0 lowest.
+    fn sign_bits(self) -> u32;
+    /// Zero outside the mask.
+    fn zero_unless(self, mask: Self::Mask) -> Self;
+}
+
+/// A vector of `f32`. Operations that only move lanes keep their bits, so integers can ride along.
+pub trait Floats:
+    Lanes + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
+    /// An array as long as the vector.
+    type Array: bytemuck::Pod + AsRef<[f32]> + Index<usize, Output = f32>;
+
+    /// `self * a + b`. Fused on some back ends, so it must never decide a result.
+    fn mul_add(self, a: Self, b: Self) -> Self;
+    /// `self * a - b`, with the same warning.
+    fn mul_sub(self, a: Self, b: Self) -> Self;
+    /// NaN within the mask, so that those lanes fail every comparison and drop out of `min`.
+    fn nan_where(self, mask: Self::Mask) -> Self;
+    /// The lanes in order.
+    fn to_array(self) -> Self::Array;
+    /// Moves the lanes named in `bits` to the front, in order. The rest are unspecified.
+    fn compress(self, bits: u32) -> Self;
+    /// The least lane, of lanes that hold no NaN.
+    fn least(self) -> f32;
+    /// Rows become columns, in each octet by itself.
+    fn transpose(rows: [Self; OCTET]) -> [Self; OCTET];
+
+    /// The greatest lane, of lanes that hold no NaN.
+    #[inline(always)]
+    fn greatest(self) -> f32 {
+        -(-self).least()
+    }
+
+    /// Writes the lanes to the start of a slice.
+    #[inline(always)]
+    fn store(self, to: &mut [f32]) {
+        let lanes = self.to_array();
+        to[..lanes.as_ref().len()].copy_from_slice(lanes.as_ref());
+    }
+}
+
+/// Eight `f32` values.
+pub trait Floats8: Floats<Array = [f32; OCTET]> {
+    /// The whole parts, of lanes from 0 to 2³¹.
+    fn to_integers(self) -> [u32; OCTET];
+    /// Each lane's bits, shifted right by less than 32.
+    fn shift_right(self, count: u32) -> Self;
+    /// Lane `i` takes the lane that the low three bits of `indices[i]` name.
+    fn permute(self, indices: Self) -> Self;
+    /// [`permute`](Self::permute) for a mask, as bits.
+    fn permute_mask(mask: Self::Mask, indices: Self) -> u32;
+    /// Exchanges the low and high four lanes.
+    fn swap_halves(self) -> Self;
+
+    /// Each lane's bits.
+    #[inline(always)]
+    fn to_bits(self) -> [u32; OCTET] {
+        bytemuck::cast(self.to_array())
+    }
+}
+
+/// A back end at one width. A value of the type proves that this CPU has its instructions.
+pub trait Simd: Copy + Send + Sync {
+    /// The number of lanes.
+    const WIDTH: usize;
+    /// The bits of all lanes.
+    const ALL: u32 = first_lanes(Self::WIDTH);
+
+    /// Lanes of `f32`.
+    type F: Floats<Mask = Self::M>;
+    /// Their mask.
+    type M: Mask<Lanes = Self::F>;
+    /// As many lanes of `f64`.
+    type D: Lanes;
+
+    /// Runs `work`, compiled for this back end.
+    fn vectorize<R>(self, work: impl FnOnce() -> R) -> R;
+    /// One value in every lane.
+    fn splat(self, value: f32) -> Self::F;
+    /// One value in every lane.
+    fn splat64(self, value: f64) -> Self::D;
+    /// The values at the start of a slice.
+    fn load_from(self, values: &[f32]) -> Self::F;
+    /// The mask of the lanes named in `bits`.
+    fn mask(self, bits: u32) -> Self::M;
+    /// The same values as `f64`.
+    fn widen(self, lanes: Self::F) -> Self::D;
+    /// The nearest `f32` values.
+    fn narrow(self, lanes: Self::D) -> Self::F;
+    /// Asks for the cache line at an address, which need not be valid.
+    fn prefetch<T>(self, address: *const T);
+
+    /// Each lane's sign bit alone, to flip the signs of others with `^`.
+    #[inline(always)]
+    fn signs(self, lanes: Self::F) -> Self::F {
+        lanes & self.splat(-0.0)
+    }
+
+    /// One vector in every lane.
+    #[inline(always)]
+    fn splat3(self, [x, y, z]: [f32; 3]) -> Vec3<Self::F> {
+        Vec3::new(self.splat(x), self.splat(y), self.splat(z))
+    }
+
+    /// The same vectors as `f64`.
+    #[inline(always)]
+    fn widen3(self, v: Vec3<Self::F>) -> Vec3<Self::D> {
+        Vec3::new(self.widen(v.x), self.widen(v.y), self.widen(v.z))
+    }
+}
+
+/// A back end at a width of [`OCTET`].
+pub trait Simd8: Simd<F: Floats8> {
+    /// The values in order.
+    fn load64(self, values: &[f64; OCTET]) -> Self::D;
+    /// The lanes in order.
+    fn store64(self, lanes: Self::D) -> [f64; OCTET];
+
+    /// The values in order.
+    #[inline(always)]
+    fn load(self, values: &[f32; OCTET]) -> Self::F {
+        self.load_from(values)
+    }
+}

@@ -1,0 +1,9 @@
+//! The queries that are not about one tree leaf.
+
+pub mod contact;
+pub mod convex;
+pub mod frustum;
+pub mod overlap;
+pub mod planar;
+pub mod rays;
+pub mod winding;

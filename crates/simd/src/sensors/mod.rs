@@ -1,0 +1,4 @@
+//! The rays of cameras and lidars.
+
+pub mod camera;
+pub mod sensor;

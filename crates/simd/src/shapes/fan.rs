@@ -1,0 +1,131 @@
+//! Triangles seen from one origin. Each determinant is then linear in the direction, so most of
+//! the filter's work is done once for all rays, as in a rasteriser.
+
+use crate::triangle::{Errors, Terms};
+use crate::{
+    Fields, Filtered, Floats, Floats8, Lanes, Mask, OCTET, RayLanes, Simd, Simd8, Vec3Floats,
+    Vec3Lanes,
+};
+use lanecast_core::Vec3;
+
+/// Rays from one origin, with their directions in a box.
+#[derive(Clone, Copy, Default)]
+pub struct Fan {
+    /// The shared origin.
+    pub origin: [f32; 3],
+    /// The least of each component of the directions.
+    pub low: [f32; 3],
+    /// The greatest of each component of the directions.
+    pub high: [f32; 3],
+}
+
+/// The coefficients of eight triangles.
+pub struct FanTriangles {
+    det: [[f32; OCTET]; 3],
+    u: [[f32; OCTET]; 3],
+    v: [[f32; OCTET]; 3],
+    t: [f32; OCTET],
+    errors: [[f32; OCTET]; 3],
+    /// The bits of the triangles that no ray of the fan can hit.
+    pub missed: u32,
+}
+
+impl Fan {
+    /// Sets up eight triangles for rays that have no negative `t` in range.
+    #[inline(always)]
+    pub fn prepare<S: Simd8>(&self, s: S, triangles: &impl Fields<S>) -> FanTriangles {
+        let (low, high) = (s.splat3(self.low), s.splat3(self.high));
+        let a = triangles.vector(s, 0);
+        let (ab, ac) = (triangles.vector(s, 3) - a, triangles.vector(s, 6) - a);
+        let oa = a - s.splat3(self.origin);
+        let longest = low.norm_max().max(high.norm_max());
+        let errors = Errors::<S>::new(s, longest, ab.norm1() + ac.norm1(), oa.norm1());
+
+        // A hit ahead of the origin gives `det` the sign of `t`. If that is in doubt, so is all.
+        let normal = ab.fast_cross(ac);
+        let t = oa.fast_dot(normal);
+        let (sign, in_doubt) = (s.signs(t), t.abs().le(errors.t));
+        let det = flipped(normal, sign);
+        let (u, v) = (flipped(ac.fast_cross(oa), sign), flipped(oa.fast_cross(ab), sign));
+        let weight_error = errors.weight.nan_where(in_doubt);
+
+        let weight = greatest_dot(u, low, high).min(greatest_dot(v, low, high));
+        let weight = weight.min(greatest_dot(det - u - v, low, high));
+        FanTriangles {
+            det: stored(det),
+            u: stored(u),
+            v: stored(v),
+            t: t.abs().to_array(),
+            errors: stored(Vec3::new(weight_error, errors.det, errors.t.nan_where(in_doubt))),
+            missed: weight.lt(-weight_error).bits(),
+        }
+    }
+}
+
+impl FanTriangles {
+    /// The triangle in one lane.
+    #[inline(always)]
+    pub fn triangle<S: Simd>(&self, s: S, lane: usize) -> FanTriangle<S> {
+        FanTriangle {
+            det: splat(s, &self.det, lane),
+            u: splat(s, &self.u, lane),
+            v: splat(s, &self.v, lane),
+            least_weight: s.splat(-self.errors[0][lane]),
+        }
+    }
+
+    /// The second half of the triangle filter, from what [`FanTriangle::terms`] gave.
+    #[inline(always)]
+    pub fn classify<S: Simd>(
+        &self,
+        s: S,
+        lane: usize,
+        mut terms: Terms<S>,
+        rays: &RayLanes<S>,
+    ) -> Filtered<S> {
+        let Vec3 { x: weight, y: det, z: t } = splat(s, &self.errors, lane);
+        terms.t = s.splat(self.t[lane]);
+        terms.classify(s, rays, &Errors { weight, det, t })
+    }
+}
+
+/// One triangle's coefficients, in every lane.
+pub struct FanTriangle<S: Simd> {
+    det: Vec3<S::F>,
+    u: Vec3<S::F>,
+    v: Vec3<S::F>,
+    least_weight: S::F,
+}
+
+impl<S: Simd> FanTriangle<S> {
+    /// The first half of the triangle filter, with the mask of the rays that surely pass beside.
+    #[inline(always)]
+    pub fn terms(&self, s: S, d: Vec3<S::F>) -> (Terms<S>, S::M) {
+        let terms =
+            Terms::new(d.fast_dot(self.det), d.fast_dot(self.u), d.fast_dot(self.v), s.splat(0.0));
+        (terms, terms.weight.lt(self.least_weight))
+    }
+}
+
+#[inline(always)]
+fn flipped<F: Floats>(v: Vec3<F>, sign: F) -> Vec3<F> {
+    Vec3::new(v.x ^ sign, v.y ^ sign, v.z ^ sign)
+}
+
+/// The greatest dot product of `v` with a vector in the box.
+#[inline(always)]
+fn greatest_dot<F: Floats>(v: Vec3<F>, low: Vec3<F>, high: Vec3<F>) -> F {
+    (v.x * low.x).max(v.x * high.x)
+        + (v.y * low.y).max(v.y * high.y)
+        + (v.z * low.z).max(v.z * high.z)
+}
+
+#[inline(always)]
+fn stored<F: Floats8>(v: Vec3<F>) -> [[f32; OCTET]; 3] {
+    [v.x.to_array(), v.y.to_array(), v.z.to_array()]
+}
+
+#[inline(always)]
+fn splat<S: Simd>(s: S, rows: &[[f32; OCTET]; 3], lane: usize) -> Vec3<S::F> {
+    s.splat3([rows[0][lane], rows[1][lane], rows[2][lane]])
+}

@@ -1,0 +1,81 @@
+//! The conservative slab test that tree nodes use, after Ize, "Robust BVH Ray Traversal" (2013).
+//! Its scalar twin is `lanecast_scalar::aabb::may_hold_hit`.
+
+use crate::{Lanes, RayLanes, Simd};
+use lanecast_core::Vec3;
+
+/// Covers four roundings here and that of a reported `t`, even where the reciprocal of a huge
+/// direction is subnormal and has lost two bits.
+const PADDING: f32 = 1.0 / (1 << 20) as f32;
+
+/// Reciprocals of directions, padded so that entries come early and exits late.
+#[derive(Clone, Copy)]
+pub struct Reciprocals<T> {
+    /// For entries: too small in size, and finite, since a tiny component does get there in the end.
+    pub near: T,
+    /// For exits: too large in size, and perhaps infinite.
+    pub far: T,
+}
+
+/// The padded reciprocal of each lane.
+#[inline(always)]
+pub fn reciprocals<S: Simd>(s: S, x: S::F) -> Reciprocals<S::F> {
+    let inverse = s.splat(1.0) / x;
+    let finite = inverse.min(s.splat(f32::MAX)).max(s.splat(f32::MIN));
+    Reciprocals { near: finite * s.splat(1.0 - PADDING), far: inverse * s.splat(1.0 + PADDING) }
+}
+
+impl<F: Lanes> Reciprocals<Vec3<F>> {
+    /// The padded reciprocals of some directions.
+    #[inline(always)]
+    pub fn new<S: Simd<F = F>>(s: S, d: Vec3<F>) -> Self {
+        let (x, y, z) = (reciprocals(s, d.x), reciprocals(s, d.y), reciprocals(s, d.z));
+        Self { near: Vec3::new(x.near, y.near, z.near), far: Vec3::new(x.far, y.far, z.far) }
+    }
+}
+
+/// What a query learns about a box in each lane.
+#[derive(Clone, Copy)]
+pub struct BoxTest<S: Simd> {
+    /// The boxes that may hold something of use.
+    pub meets: S::M,
+    /// For each, a value that nothing in it comes before: a `t`, or a squared distance.
+    pub entries: S::F,
+}
+
+/// Rays made ready for slab tests.
+///
+/// A lane may also stand for many rays of one octant, with the extreme value of each field.
+#[derive(Clone, Copy)]
+pub struct Slabs<S: Simd> {
+    /// The origin that gives the earliest entries.
+    pub near_origin: Vec3<S::F>,
+    /// The origin that gives the latest exits.
+    pub far_origin: Vec3<S::F>,
+    /// The reciprocals of the direction.
+    pub inverse: Reciprocals<Vec3<S::F>>,
+    /// The start of the range. A NaN fails every test.
+    pub t_min: S::F,
+    /// The end of the range.
+    pub t_max: S::F,
+}
+
+impl<S: Simd> Slabs<S> {
+    /// One ray in each lane.
+    #[inline(always)]
+    pub fn new(rays: &RayLanes<S>, inverse: &Reciprocals<Vec3<S::F>>) -> Self {
+        let RayLanes { origin, t_min, t_max, .. } = *rays;
+        Self { near_origin: origin, far_origin: origin, inverse: *inverse, t_min, t_max }
+    }
+
+    /// Tests boxes, given the faces that the rays reach first and those that they reach last.
+    #[inline(always)]
+    pub fn test(&self, near: Vec3<S::F>, far: Vec3<S::F>) -> BoxTest<S> {
+        let (near, far) = (near - self.near_origin, far - self.far_origin);
+        let Reciprocals { near: a, far: b } = self.inverse;
+        let entry = (near.x * a.x).max(near.y * a.y).max((near.z * a.z).max(self.t_min));
+        // A ray that lies in a far face gives 0 × ∞. In this order, that NaN drops out.
+        let exit = (far.x * b.x).min((far.y * b.y).min((far.z * b.z).min(self.t_max)));
+        BoxTest { meets: entry.le(exit), entries: entry }
+    }
+}

@@ -1,0 +1,166 @@
+//! Rays against triangles.
+
+use crate::real::RealLanes;
+use crate::shapes::kernel::{LARGEST_SIZE, ROUNDOFF, SMALLEST_SIZE, untrusted};
+use crate::{
+    Crossings, Fields, Filtered, Floats, Kernel, Lanes, Mask, OCTET, RayLanes, Simd, Simd8,
+    Vec3Floats, Vec3Lanes, lanes_in,
+};
+use lanecast_core::{Ray, Triangle, Vec3};
+use lanecast_scalar::triangle::TriangleBody;
+use lanecast_scalar::triangle::determinants;
+use lanecast_scalar::{Primitive, exact::TRUSTED};
+
+impl Kernel for Triangle {
+    type BodyLanes<S: Simd> = TriangleBody<RealLanes<S>>;
+
+    #[inline(always)]
+    fn widen_lanes<S: Simd>(s: S, shapes: &impl Fields<S>) -> Self::BodyLanes<S> {
+        TriangleBody {
+            a: RealLanes::vector(s, shapes.vector(s, 0)),
+            b: RealLanes::vector(s, shapes.vector(s, 3)),
+            c: RealLanes::vector(s, shapes.vector(s, 6)),
+        }
+    }
+
+    #[inline(always)]
+    fn filter<S: Simd>(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> Filtered<S> {
+        let (a, d) = (shapes.vector(s, 0), rays.direction);
+        let (ab, ac, oa) = (shapes.vector(s, 3) - a, shapes.vector(s, 6) - a, a - rays.origin);
+        let normal = ab.fast_cross(ac);
+        let moment = d.fast_cross(oa);
+        let det = d.fast_dot(normal);
+        let sign = s.signs(det);
+        let (u, v) = (-ac.fast_dot(moment) ^ sign, ab.fast_dot(moment) ^ sign);
+        let terms = Terms::new(det ^ sign, u, v, oa.fast_dot(normal) ^ sign);
+        terms.classify(s, rays, &Errors::new(s, d.norm_max(), ab.norm1() + ac.norm1(), oa.norm1()))
+    }
+
+    #[inline(always)]
+    fn decide<S: Simd>(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> Crossings<S> {
+        let a = s.widen3(shapes.vector(s, 0));
+        let (ab, ac) = (s.widen3(shapes.vector(s, 3)) - a, s.widen3(shapes.vector(s, 6)) - a);
+        let (d, ao) = (s.widen3(rays.direction), s.widen3(rays.origin) - a);
+        let (size_d, size_ab, size_ac, size_ao) = (d.norm1(), ab.norm1(), ac.norm1(), ao.norm1());
+        let [det, u, v, t] = determinants(d, ao, ab, ac);
+
+        let det_size = size_d * (size_ab * size_ac);
+        let (u_size, v_size) = (size_d * size_ao * size_ac, size_d * size_ao * size_ab);
+        let w = det - u - v;
+        let unsure = untrusted(s, det, det_size)
+            | untrusted(s, u, u_size)
+            | untrusted(s, v, v_size)
+            | untrusted(s, w, det_size + u_size + v_size)
+            | untrusted(s, t, size_ao * (size_ab * size_ac));
+
+        let (zero, scale) = (s.splat64(0.0), s.splat64(1.0) / det);
+        let (u, v) = (u * scale, v * scale);
+        let miss = det.eq(zero) | u.min(v).min(w * scale).lt(zero);
+        let crossings = Crossings::in_range(s, rays, t * scale);
+        Crossings {
+            t: crossings.t,
+            u: s.narrow(u) + s.splat(0.0),
+            v: s.narrow(v) + s.splat(0.0),
+            front: det.sign_bits(),
+            hit: crossings.hit & !miss.bits(),
+            unsure: unsure.bits(),
+        }
+    }
+
+    /// The twin of the scalar `clear_hit`.
+    #[inline(always)]
+    fn decide_sure<S: Simd>(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> Crossings<S> {
+        let a = s.widen3(shapes.vector(s, 0));
+        let (ab, ac) = (s.widen3(shapes.vector(s, 3)) - a, s.widen3(shapes.vector(s, 6)) - a);
+        let [det, u, v, t] =
+            determinants(s.widen3(rays.direction), s.widen3(rays.origin) - a, ab, ac);
+        let scale = s.splat64(1.0) / det;
+        let (t, u, v) = (s.narrow(t * scale), s.narrow(u * scale), s.narrow(v * scale));
+        Crossings { t, u, v, front: det.sign_bits(), hit: S::ALL, unsure: 0 }
+    }
+}
+
+/// The scalar formula's determinants in `f32`, signed so that a hit has none below zero.
+#[derive(Clone, Copy)]
+pub struct Terms<S: Simd> {
+    det: S::F,
+    /// The least of the three vertices' weights.
+    pub(crate) weight: S::F,
+    pub(crate) t: S::F,
+}
+
+/// Bounds on the errors of [`Terms`]; NaN where a term may have overflowed.
+pub(crate) struct Errors<S: Simd> {
+    /// Of `u`, of `v`, and of `det - u - v`.
+    pub weight: S::F,
+    pub det: S::F,
+    pub t: S::F,
+}
+
+impl<S: Simd> Errors<S> {
+    /// Takes the direction's largest component, and the 1-norms of both edges together and of the
+    /// step from the origin to the first vertex.
+    ///
+    /// The terms of a determinant sum to at most the product of its vectors' sizes, and each is
+    /// rounded at most 7 times. Two more roundings give `w`. The other 7 of the 16 cover the
+    /// rounding of these bounds, of the quotients in `classify`, and of the reported `t`. They also
+    /// put each determinant of a sure hit above the 6 at which the scalar code trusts it.
+    #[inline(always)]
+    pub fn new(s: S, direction: S::F, edges: S::F, offset: S::F) -> Self {
+        let floor = s.splat(SMALLEST_SIZE);
+        let (direction, edges, offset) = (direction + floor, edges + floor, offset + floor);
+        let reach = offset + edges;
+        let unit = (s.splat(16.0 * ROUNDOFF) * edges)
+            .nan_where(s.splat(LARGEST_SIZE).lt(reach + direction));
+        // The product of the two edges' sizes is at most a quarter of the square of their sum.
+        let area = unit * (edges * s.splat(0.25));
+        Self { weight: unit * (direction * reach), det: area * direction, t: area * offset }
+    }
+}
+
+impl<S: Simd> Terms<S> {
+    /// From the four determinants.
+    #[inline(always)]
+    pub fn new(det: S::F, u: S::F, v: S::F, t: S::F) -> Self {
+        Self { det, weight: u.min(v).min(det - u - v), t }
+    }
+
+    /// If `det` is within its error its sign may be wrong, and the others' with it. The weights of
+    /// a hit are then no larger than that error, which theirs includes, and `t_high` is NaN.
+    #[inline(always)]
+    pub(crate) fn classify(&self, s: S, rays: &RayLanes<S>, errors: &Errors<S>) -> Filtered<S> {
+        let weight = self.weight;
+        let det_low = self.det - errors.det;
+        let t_low = (self.t - errors.t) / (self.det + errors.det);
+        let t_high = ((self.t + errors.t) / det_low).nan_where(det_low.le(s.splat(0.0)));
+        Filtered {
+            miss: weight.lt(-errors.weight) | rays.t_max.lt(t_low) | t_high.lt(rays.t_min),
+            hit: errors.weight.lt(weight) & rays.t_min.lt(t_low) & t_high.lt(rays.t_max),
+            t_low,
+            t_high,
+        }
+    }
+}
+
+/// Each triangle's unit normal.
+#[inline(always)]
+pub fn normals<S: Simd8>(s: S, triangles: &[Triangle; OCTET]) -> [[f32; 3]; OCTET] {
+    let (mut rows, mut last) = ([s.splat(0.0); OCTET], [0.0; OCTET]);
+    for (lane, triangle) in triangles.iter().enumerate() {
+        let numbers: &[f32; 9] = bytemuck::cast_ref(triangle);
+        (rows[lane], last[lane]) = (s.load(&numbers.as_chunks().0[0]), numbers[8]);
+    }
+    let [ax, ay, az, bx, by, bz, cx, cy] = S::F::transpose(rows);
+    let a = s.widen3(Vec3::new(ax, ay, az));
+    let (ab, ac) =
+        (s.widen3(Vec3::new(bx, by, bz)) - a, s.widen3(Vec3::new(cx, cy, s.load(&last))) - a);
+    let (normal, zero) = (ab.cross(ac), s.splat(0.0));
+    let unit = normal * (s.splat64(1.0) / normal.dot(normal).sqrt());
+    let (x, y, z) = (s.narrow(unit.x) + zero, s.narrow(unit.y) + zero, s.narrow(unit.z) + zero);
+    let (x, y, z) = (x.to_array(), y.to_array(), z.to_array());
+    let mut normals = std::array::from_fn(|lane| [x[lane], y[lane], z[lane]]);
+    for lane in lanes_in(normal.norm1().lt(s.splat64(TRUSTED) * ab.norm1() * ac.norm1()).bits()) {
+        normals[lane] = triangles[lane].normal(&Ray::new([0.0; 3], [0.0; 3]), true);
+    }
+    normals
+}
