@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, SamplingMode, Throughput};
 use lanecast::{Error, Quality};
-use lanecast_benches::{interior, scene_of};
+use lanecast_benches::scene_of;
+use lanecast_benches::scenes::interior;
 
 fn main() -> Result<(), Error> {
     let mut criterion = Criterion::default()

@@ -15,7 +15,8 @@ use lanecast::{
     Volume, cull, overlapping_pairs, scalar,
 };
 use lanecast_benches::boxes::{Cuboid, Distribution, tenth_view};
-use lanecast_benches::{Flight, interior, scene_of};
+use lanecast_benches::scenes::interior;
+use lanecast_benches::{MovingSphere, scene_of};
 
 /// Few enough to stay in the cache, and for brute force to find their pairs.
 const FEW: usize = 4096;
@@ -115,7 +116,8 @@ fn convex(criterion: &mut Criterion) -> Result<(), Error> {
 fn sweeps(criterion: &mut Criterion) -> Result<(), Error> {
     let (mesh, _) = interior();
     let (bounds, scene) = (mesh.bounds(), scene_of(&mesh.geometry()?, Quality::default(), 0)?);
-    let sweeps: Vec<_> = Flight::across(bounds).take(FEW).map(|flight| flight.sweep()).collect();
+    let sweeps: Vec<_> =
+        MovingSphere::across(bounds).take(FEW).map(|sphere| sphere.sweep()).collect();
     let (min, max, middle) = (bounds.min, bounds.max, bounds.min.midpoint(bounds.max));
     let (triangle, aabb) = (Triangle::new(min, max, min.with_x(max.x)), Aabb::new(min, middle));
     let sphere = Sphere::new(middle, bounds.diagonal() / 10.0);

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 use lanecast::{AnyHits, Error, Hits, Quality, Ray};
-use lanecast_benches::{interior, rays, scene_of};
+use lanecast_benches::scenes::interior;
+use lanecast_benches::{rays, scene_of};
 
 const SIDE: u32 = 512;
 const RAYS: usize = (SIDE * SIDE) as usize;

@@ -10,7 +10,7 @@ const CLUSTERS: usize = 64;
 /// The mean of (a + b)³ for sizes whose logarithms are spread evenly from 10⁻⁴ to 1.
 const MIXED_REACH: f32 = 0.108;
 /// How far a box strays from home on each axis. Its sides are about 1.
-const STRAY: f32 = 0.05;
+const JITTER: f32 = 0.05;
 
 /// How boxes are spread. All but the lattice give about one pair a box, whatever their number.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -139,7 +139,7 @@ impl<'a> Motion<'a> {
             (*frames, *rng) = (*frames + 1.0, Rng::with_seed(8));
         }
         let mut stray =
-            || STRAY * drift.unwrap_or(1.0) * random::point(rng, Vec3::NEG_ONE, Vec3::ONE);
+            || JITTER * drift.unwrap_or(1.0) * random::point(rng, Vec3::NEG_ONE, Vec3::ONE);
         boxes.clear();
         boxes.extend(ids.iter().map(|&id| shifted(&homes[id as usize], stray())));
     }

@@ -2,15 +2,13 @@
 #![forbid(unsafe_code)]
 
 pub mod boxes;
-pub mod crowd;
-mod interior;
 mod mesh;
+mod moving_sphere;
 pub mod random;
 pub mod rays;
-mod sweeps;
-mod view;
+pub mod scenes;
+mod viewpoint;
 
-pub use interior::interior;
 pub use mesh::{Bounds, Mesh, scene_of};
-pub use sweeps::Flight;
-pub use view::View;
+pub use moving_sphere::MovingSphere;
+pub use viewpoint::Viewpoint;

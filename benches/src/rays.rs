@@ -6,7 +6,7 @@ use fastrand::Rng;
 use glam::Vec3;
 use lanecast::{Camera, Ray};
 
-use crate::{Bounds, Mesh, View, random};
+use crate::{Bounds, Mesh, Viewpoint, random};
 
 /// How far a ray starts above its surface, as a share of the scene's diagonal: enough that no
 /// engine's rounding makes it hit the triangle that it leaves.
@@ -21,7 +21,7 @@ const LIDAR_STEP: f32 = 0.02;
 
 /// The order of the rays within a lidar's sweep.
 #[derive(Clone, Copy)]
-pub enum Sweep {
+pub enum ScanOrder {
     /// A channel's columns are consecutive.
     RangeImage,
     /// A column's channels are consecutive, as the sensor fires them.
@@ -30,7 +30,7 @@ pub enum Sweep {
 
 /// Four sweeps of a spinning lidar with 128 channels and 2048 columns. It starts at the eye and
 /// moves towards the target, tilted like the camera so that it sees the scene from outside too.
-pub fn lidar(view: View, order: Sweep) -> Vec<Ray> {
+pub fn lidar(view: Viewpoint, order: ScanOrder) -> Vec<Ray> {
     let forward = (view.target - view.eye).normalize();
     let right = forward.cross(Vec3::Y).normalize();
     let up = right.cross(forward);
@@ -38,8 +38,8 @@ pub fn lidar(view: View, order: Sweep) -> Vec<Ray> {
         let per_sweep = LIDAR_CHANNELS * LIDAR_COLUMNS;
         let (pose, index) = (index / per_sweep, index % per_sweep);
         let (channel, column) = match order {
-            Sweep::RangeImage => (index / LIDAR_COLUMNS, index % LIDAR_COLUMNS),
-            Sweep::Firing => (index % LIDAR_CHANNELS, index / LIDAR_CHANNELS),
+            ScanOrder::RangeImage => (index / LIDAR_COLUMNS, index % LIDAR_COLUMNS),
+            ScanOrder::Firing => (index % LIDAR_CHANNELS, index / LIDAR_CHANNELS),
         };
         let height = 0.5 - channel as f32 / (LIDAR_CHANNELS - 1) as f32;
         let elevation = LIDAR_FIELD_DEGREES.to_radians() * height;
@@ -79,7 +79,7 @@ pub fn from_surface(mesh: &Mesh, count: usize) -> Vec<Ray> {
 
 /// Segments from random surface points to a light, which hangs between the eye and the target,
 /// raised halfway to the top of the scene.
-pub fn shadow(mesh: &Mesh, view: View, count: usize) -> Vec<Ray> {
+pub fn shadow(mesh: &Mesh, view: Viewpoint, count: usize) -> Vec<Ray> {
     let middle = view.eye.midpoint(view.target);
     let light = middle.with_y(middle.y.max(middle.y.midpoint(mesh.bounds().max.y)));
     let surface = Surface::new(mesh);
@@ -131,11 +131,12 @@ mod tests {
         Mesh { vertices, faces: vec![[0, 1, 2], [0, 3, 4]] }
     }
 
-    const VIEW: View = View { eye: Vec3::new(1.0, 2.0, 3.0), target: Vec3::new(5.0, 2.0, 0.0) };
+    const VIEW: Viewpoint =
+        Viewpoint { eye: Vec3::new(1.0, 2.0, 3.0), target: Vec3::new(5.0, 2.0, 0.0) };
 
     #[test]
     fn lidar_orders_are_transposes_of_each_other() {
-        let (image, firing) = (lidar(VIEW, Sweep::RangeImage), lidar(VIEW, Sweep::Firing));
+        let (image, firing) = (lidar(VIEW, ScanOrder::RangeImage), lidar(VIEW, ScanOrder::Firing));
         assert_eq!(image.len(), 1 << 20);
         assert_eq!(image[5 * LIDAR_COLUMNS + 9], firing[9 * LIDAR_CHANNELS + 5]);
         let [top, bottom] = [0, LIDAR_CHANNELS - 1].map(|i| Vec3::from(firing[i].direction()));
@@ -164,7 +165,7 @@ mod tests {
 
     #[test]
     fn shadow_rays_end_at_the_light() {
-        let view = View { eye: Vec3::new(1.0, 2.0, 3.0), target: Vec3::ZERO };
+        let view = Viewpoint { eye: Vec3::new(1.0, 2.0, 3.0), target: Vec3::ZERO };
         for ray in shadow(&floor(), view, 100) {
             assert!((view.eye / 2.0).distance(ray.at(ray.t_max()).into()) < 1e-5);
         }

@@ -1,6 +1,6 @@
 //! Compares lanecast with Embree, obvhs and parry3d.
 //!
-//! A [`row::Row`] is one kind of work, measured on each [`stage::Stage`] that suits it. Each file in
+//! A [`row::Row`] is one kind of work, measured on each [`dataset::Dataset`] that suits it. Each file in
 //! `families` defines some rows and runs them, each file in `peers` adapts one engine, and `report`
 //! knows about neither.
 #![deny(unsafe_code)]
@@ -16,6 +16,7 @@ macro_rules! say {
 }
 
 mod answers;
+mod dataset;
 mod families;
 mod heap;
 mod measure;
@@ -23,19 +24,18 @@ mod options;
 mod peers;
 mod report;
 mod row;
-mod stage;
 
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
+use dataset::Dataset;
 use families::Session;
 use options::Options;
 use peers::Peers;
 use report::Report;
 use row::Subject;
-use stage::Stage;
 
 fn main() -> ExitCode {
     match run(&Options::parse()) {
@@ -58,19 +58,19 @@ fn run(options: &Options) -> Result<()> {
     }
     let wanted = |subject| rows.iter().any(|row| row.subject == subject);
     let needs_meshes = wanted(Subject::Meshes) || wanted(Subject::Copies);
-    let meshes = if needs_meshes { stage::meshes(&options.scenes)? } else { Vec::new() };
+    let meshes = if needs_meshes { dataset::meshes(&options.scenes)? } else { Vec::new() };
 
     let mut report = Report::new(rows.clone(), options);
     let peers = Peers::load(options, &mut report);
     let mut session = Session { options, peers, report };
     if wanted(Subject::Meshes) {
-        meshes.iter().try_for_each(|stage| session.run(stage))?;
+        meshes.iter().try_for_each(|dataset| session.run(dataset))?;
     }
     if wanted(Subject::Spheres) {
-        session.run(&Stage::spheres())?;
+        session.run(&Dataset::spheres())?;
     }
     if wanted(Subject::Copies) {
-        session.run(&Stage::copies_of_largest(&meshes)?)?;
+        session.run(&Dataset::copies_of_largest(&meshes)?)?;
     }
     session.run_boxes()?;
     session.run_instances()?;
@@ -80,7 +80,11 @@ fn run(options: &Options) -> Result<()> {
     if let Some(folder) = &options.out {
         report.write(folder)?;
     }
-    let disputed = report.disputed();
-    ensure!(disputed.is_empty(), "the answers disagree beyond rounding: {}", disputed.join(", "));
+    let disagreements = report.disagreements();
+    ensure!(
+        disagreements.is_empty(),
+        "the answers disagree beyond rounding: {}",
+        disagreements.join(", ")
+    );
     Ok(())
 }

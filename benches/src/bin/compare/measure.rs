@@ -1,43 +1,43 @@
-//! Timing: contestants take turns, so that a change in the machine's speed falls on all of them.
+//! Timing: runners take turns, so that a change in the machine's speed falls on all of them.
 
 use std::time::Instant;
 
 use anyhow::Result;
 
-use crate::row::{Entrant, Figure, Row};
+use crate::row::{Engine, Figure, Row};
 
 /// A peer that no target depends on leaves the turns after this many runs or seconds. Some are many
 /// times slower than the rest.
-pub const BYSTANDER_ROUNDS: u32 = 3;
-pub const BYSTANDER_SECONDS: f64 = 0.5;
+pub const SECONDARY_ROUNDS: u32 = 3;
+pub const SECONDARY_SECONDS: f64 = 0.5;
 /// A setting that takes this many times as long as the leader is not slower by chance.
 const CLEARLY_SLOWER: f64 = 1.15;
 
-pub struct Contestant<'a> {
-    entrant: Entrant,
+pub struct Runner<'a> {
+    engine: Engine,
     setting: String,
     run: Box<dyn FnMut() -> Result<f64> + 'a>,
 }
 
-impl<'a> Contestant<'a> {
+impl<'a> Runner<'a> {
     /// `run` does the work once and returns its figure in the row's unit.
     pub fn new(
-        entrant: Entrant,
+        engine: Engine,
         setting: impl ToString,
         run: impl FnMut() -> Result<f64> + 'a,
     ) -> Self {
-        Self { entrant, setting: setting.to_string(), run: Box::new(run) }
+        Self { engine, setting: setting.to_string(), run: Box::new(run) }
     }
 
     /// Does `work` once now. A run then gives the mean milliseconds of so many `calls`.
     pub fn warmed(
-        entrant: Entrant,
+        engine: Engine,
         setting: impl ToString,
         calls: u32,
         mut work: impl FnMut() -> Result<()> + 'a,
     ) -> Result<Self> {
         work()?;
-        Ok(Self::new(entrant, setting, move || {
+        Ok(Self::new(engine, setting, move || {
             let (seconds, result) = timed(|| (0..calls).try_for_each(|_| work()));
             result.map(|()| 1e3 * seconds / f64::from(calls))
         }))
@@ -51,32 +51,32 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
     (start.elapsed().as_secs_f64(), result)
 }
 
-/// Runs the contestants in turn, round after round, and returns their medians in the same order.
-pub fn alternate(row: &Row, rounds: u32, mut contestants: Vec<Contestant>) -> Result<Vec<Figure>> {
-    let mut runs = vec![Vec::new(); contestants.len()];
-    let mut spent = vec![0.0; contestants.len()];
+/// Runs the runners in turn, round after round, and returns their medians in the same order.
+pub fn alternate(row: &Row, rounds: u32, mut runners: Vec<Runner>) -> Result<Vec<Figure>> {
+    let mut runs = vec![Vec::new(); runners.len()];
+    let mut spent = vec![0.0; runners.len()];
     for round in 0..rounds {
-        for ((contestant, runs), spent) in contestants.iter_mut().zip(&mut runs).zip(&mut spent) {
-            let entrant = contestant.entrant;
-            let judged = entrant == Entrant::Lanecast || Some(entrant) == row.baseline;
-            if judged || (round < BYSTANDER_ROUNDS && *spent < BYSTANDER_SECONDS) {
-                let (seconds, figure) = timed(&mut contestant.run);
+        for ((runner, runs), spent) in runners.iter_mut().zip(&mut runs).zip(&mut spent) {
+            let engine = runner.engine;
+            let is_primary = engine == Engine::Lanecast || Some(engine) == row.baseline;
+            if is_primary || (round < SECONDARY_ROUNDS && *spent < SECONDARY_SECONDS) {
+                let (seconds, figure) = timed(&mut runner.run);
                 *spent += seconds;
                 runs.push(figure?);
             }
         }
     }
-    let figure = |(Contestant { entrant, setting, .. }, mut runs): (Contestant, Vec<f64>)| {
+    let figure = |(Runner { engine, setting, .. }, mut runs): (Runner, Vec<f64>)| {
         runs.sort_by(f64::total_cmp);
         let last = runs.len() - 1;
         let value = runs[last / 2].midpoint(runs[runs.len() / 2]);
-        Figure { entrant, setting, value, spread: (runs[last] - runs[0]) / value, agreement: None }
+        Figure { engine, setting, value, spread: (runs[last] - runs[0]) / value, agreement: None }
     };
-    Ok(contestants.into_iter().zip(runs).map(figure).collect())
+    Ok(runners.into_iter().zip(runs).map(figure).collect())
 }
 
 /// Narrows `candidates` to at most `keep`: those whose better of two runs was at or near the fastest.
-pub fn shortlist<T>(candidates: &mut Vec<T>, keep: usize, mut run: impl FnMut(&T)) {
+pub fn keep_fastest<T>(candidates: &mut Vec<T>, keep: usize, mut run: impl FnMut(&T)) {
     if candidates.len() <= keep {
         return;
     }
@@ -99,13 +99,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn contestants_take_turns_and_get_their_medians() {
+    fn runners_take_turns_and_get_their_medians() {
         let turn = Cell::new(0.0);
-        let entrants = [Entrant::Lanecast, Entrant::Embree, Entrant::Parry];
-        let contestants = entrants
-            .map(|entrant| Contestant::new(entrant, "", || Ok(turn.replace(turn.get() + 1.0))));
-        let figures = alternate(&crate::families::rows()[0], 4, contestants.into()).unwrap();
-        // The turns are 0, 3, 6, 9; then 1, 4, 7, 10; and 2, 5, 8 for the bystander.
+        let engines = [Engine::Lanecast, Engine::Embree, Engine::Parry];
+        let runners =
+            engines.map(|engine| Runner::new(engine, "", || Ok(turn.replace(turn.get() + 1.0))));
+        let figures = alternate(&crate::families::rows()[0], 4, runners.into()).unwrap();
+        // The turns are 0, 3, 6, 9; then 1, 4, 7, 10; and 2, 5, 8 for the secondary peer.
         assert_eq!(figures.iter().map(|f| f.value).collect::<Vec<_>>(), [4.5, 5.5, 5.0]);
     }
 }

@@ -7,9 +7,9 @@ use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use glam::Vec3;
 use lanecast::Quality;
-use lanecast_benches::View;
+use lanecast_benches::Viewpoint;
 
-use crate::row::{Entrant, Row};
+use crate::row::{Engine, Row};
 
 /// Compares lanecast with Embree, obvhs and parry3d.
 #[derive(Parser)]
@@ -49,11 +49,11 @@ pub struct Options {
 #[derive(Clone, Debug, PartialEq)]
 pub struct SceneName {
     pub source: String,
-    pub view: Option<View>,
+    pub view: Option<Viewpoint>,
 }
 
 impl Options {
-    pub fn wants(&self, peer: Entrant) -> bool {
+    pub fn wants(&self, peer: Engine) -> bool {
         self.peers.is_empty() || self.peers.iter().any(|name| name == peer.name())
     }
 
@@ -73,7 +73,7 @@ impl Options {
 }
 
 fn peer_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(Entrant::PEERS.map(Entrant::name).into_iter().chain(["none"]))
+    PossibleValuesParser::new(Engine::PEERS.map(Engine::name).into_iter().chain(["none"]))
 }
 
 fn parse_scene(text: &str) -> Result<SceneName, String> {
@@ -87,13 +87,13 @@ fn parse_scene(text: &str) -> Result<SceneName, String> {
     Ok(SceneName { source: source.into(), view: Some(view) })
 }
 
-fn parse_view(text: &str) -> Option<View> {
+fn parse_view(text: &str) -> Option<Viewpoint> {
     let point = |text: &str| {
         let numbers: Option<Vec<f32>> = text.split(',').map(|n| n.trim().parse().ok()).collect();
         numbers?.try_into().ok().map(Vec3::from_array)
     };
     let (eye, target) = text.split_once(':')?;
-    Some(View { eye: point(eye)?, target: point(target)? })
+    Some(Viewpoint { eye: point(eye)?, target: point(target)? })
 }
 
 #[cfg(test)]
@@ -114,7 +114,7 @@ mod tests {
 
     #[test]
     fn a_camera_follows_the_last_at_sign() {
-        let view = View { eye: Vec3::new(-1.0, 2.0, 3.0), target: Vec3::ZERO };
+        let view = Viewpoint { eye: Vec3::new(-1.0, 2.0, 3.0), target: Vec3::ZERO };
         let expected = SceneName { source: "a@b.ply".into(), view: Some(view) };
         assert_eq!(parse_scene("a@b.ply@-1,2,3:0,0,0"), Ok(expected));
         assert_eq!(parse_scene("a@b.ply").unwrap().view, None);

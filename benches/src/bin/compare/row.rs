@@ -12,8 +12,8 @@ pub struct Row {
     pub family: &'static str,
     pub subject: Subject,
     pub unit: Unit,
-    /// Whom lanecast's figure is divided by. With nobody, the figure itself is judged.
-    pub baseline: Option<Entrant>,
+    /// Whom lanecast's figure is divided by. With nobody, the figure itself is is_primary.
+    pub baseline: Option<Engine>,
     pub target: Target,
 }
 
@@ -80,7 +80,7 @@ pub fn geometric_mean(values: &[f64]) -> Option<f64> {
 
 /// Who produced a figure: a column of the report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Entrant {
+pub enum Engine {
     Lanecast,
     /// The baseline of the rows that measure scaling.
     LanecastOneThread,
@@ -97,7 +97,7 @@ pub enum Entrant {
     PlainLoop,
 }
 
-impl Entrant {
+impl Engine {
     pub const PEERS: [Self; 5] =
         [Self::Embree, Self::EmbreeRobust, Self::Embree16, Self::Obvhs, Self::Parry];
 
@@ -120,10 +120,10 @@ impl Entrant {
     }
 }
 
-/// One entrant's result for one row on one scene.
+/// One engine's result for one row on one scene.
 #[derive(Clone)]
 pub struct Figure {
-    pub entrant: Entrant,
+    pub engine: Engine,
     /// The options that it ran with.
     pub setting: String,
     /// The median, in the row's unit.
@@ -145,13 +145,13 @@ pub struct Measurement {
 }
 
 impl Measurement {
-    pub fn figure(&self, entrant: Entrant) -> Option<&Figure> {
-        self.figures.iter().find(|figure| figure.entrant == entrant)
+    pub fn figure(&self, engine: Engine) -> Option<&Figure> {
+        self.figures.iter().find(|figure| figure.engine == engine)
     }
 
     /// How many times better lanecast did than `other`.
-    pub fn ratio(&self, other: Entrant) -> Option<f64> {
-        let ratio = self.figure(Entrant::Lanecast)?.value / self.figure(other)?.value;
+    pub fn ratio(&self, other: Engine) -> Option<f64> {
+        let ratio = self.figure(Engine::Lanecast)?.value / self.figure(other)?.value;
         Some(if self.row.unit.more_is_better { ratio } else { ratio.recip() })
     }
 
@@ -159,7 +159,7 @@ impl Measurement {
     pub fn score(&self) -> Option<f64> {
         match self.row.baseline {
             Some(baseline) => self.ratio(baseline),
-            None => Some(self.figure(Entrant::Lanecast)?.value),
+            None => Some(self.figure(Engine::Lanecast)?.value),
         }
     }
 }

@@ -7,10 +7,10 @@ use lanecast::Quality;
 use lanecast_benches::scene_of;
 
 use super::Session;
-use crate::measure::{Contestant, alternate, timed};
+use crate::dataset::Dataset;
+use crate::measure::{Runner, alternate, timed};
 use crate::peers::embree::{self, Input};
-use crate::row::{Entrant, Measurement, Row, Subject, Target, Unit};
-use crate::stage::Stage;
+use crate::row::{Engine, Measurement, Row, Subject, Target, Unit};
 
 #[derive(Clone, Copy)]
 pub struct Build {
@@ -27,35 +27,41 @@ pub fn table() -> Vec<(Row, Build)> {
         (Row { id, title, family: "Building", subject, unit, baseline: Some(baseline), target }, Build { ours, theirs, threads })
     };
     vec![
-        row("build-fast", "build, fast against LOW", Quality::Fast, Low, 1, Entrant::Embree, 1.0),
-        row("build-balanced", "build, balanced against MEDIUM", Quality::Balanced, Medium, 1, Entrant::Embree, 1.0),
-        row("build-best", "build, best against HIGH", Quality::Best, High, 1, Entrant::Embree, 1.0),
-        row("threads-build", "two threads, balanced build", Quality::Balanced, Medium, 2, Entrant::LanecastOneThread, 1.6),
+        row("build-fast", "build, fast against LOW", Quality::Fast, Low, 1, Engine::Embree, 1.0),
+        row("build-balanced", "build, balanced against MEDIUM", Quality::Balanced, Medium, 1, Engine::Embree, 1.0),
+        row("build-best", "build, best against HIGH", Quality::Best, High, 1, Engine::Embree, 1.0),
+        row("threads-build", "two threads, balanced build", Quality::Balanced, Medium, 2, Engine::LanecastOneThread, 1.6),
     ]
 }
 
-pub fn run(session: &mut Session, stage: &Stage, rows: &[(Row, Build)]) -> Result<()> {
+pub fn run(session: &mut Session, dataset: &Dataset, rows: &[(Row, Build)]) -> Result<()> {
     let Session { options, peers, report } = session;
     for &(row, build) in rows {
-        let ours = |entrant, threads| {
-            Contestant::new(entrant, build.ours, move || {
-                let make = || anyhow::Ok(scene_of(&stage.shapes.geometry()?, build.ours, threads)?);
+        let ours = |engine, threads| {
+            Runner::new(engine, build.ours, move || {
+                let make =
+                    || anyhow::Ok(scene_of(&dataset.shapes.geometry()?, build.ours, threads)?);
                 milliseconds(make)
             })
         };
-        let device = peers.embree_device(options.wants(Entrant::Embree), build.threads)?;
-        let embree = device.as_ref().map(|device| (device, Input::new(&stage.shapes)));
+        let device = peers.embree_device(options.wants(Engine::Embree), build.threads)?;
+        let embree = device.as_ref().map(|device| (device, Input::new(&dataset.shapes)));
 
-        let mut contestants = vec![ours(Entrant::Lanecast, build.threads)];
+        let mut runners = vec![ours(Engine::Lanecast, build.threads)];
         if build.threads > 1 {
-            contestants.push(ours(Entrant::LanecastOneThread, 1));
+            runners.push(ours(Engine::LanecastOneThread, 1));
         }
         if let Some((device, input)) = &embree {
             let run = || milliseconds(|| device.build(input, build.theirs, embree::Mode::Plain));
-            contestants.push(Contestant::new(Entrant::Embree, build.theirs.name(), run));
+            runners.push(Runner::new(Engine::Embree, build.theirs.name(), run));
         }
-        let figures = alternate(&row, options.rounds, contestants)?;
-        report.add(Measurement { row, scene: stage.name.clone(), figures, remark: String::new() });
+        let figures = alternate(&row, options.rounds, runners)?;
+        report.add(Measurement {
+            row,
+            scene: dataset.name.clone(),
+            figures,
+            remark: String::new(),
+        });
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Rows that weigh the tree at balanced quality against Embree's at MEDIUM, built on one thread.
+//! Rows that measure the tree at balanced quality against Embree's at MEDIUM, built on one thread.
 //!
 //! Neither side's count includes the vertices and faces that it builds from.
 
@@ -7,10 +7,10 @@ use lanecast::Quality;
 use lanecast_benches::scene_of;
 
 use super::Session;
+use crate::dataset::Dataset;
 use crate::heap::{HEAP, Usage};
 use crate::peers::embree::{self, Input};
-use crate::row::{Entrant, Figure, Measurement, Row, Subject, Target, Unit};
-use crate::stage::Stage;
+use crate::row::{Engine, Figure, Measurement, Row, Subject, Target, Unit};
 
 const TREE_BYTES_A_TRIANGLE: f64 = 66.0;
 
@@ -38,24 +38,24 @@ pub fn table() -> Vec<(Row, Reading)> {
     ]
 }
 
-pub fn run(session: &mut Session, stage: &Stage, rows: &[(Row, Reading)]) -> Result<()> {
-    let geometry = stage.shapes.geometry()?;
+pub fn run(session: &mut Session, dataset: &Dataset, rows: &[(Row, Reading)]) -> Result<()> {
+    let geometry = dataset.shapes.geometry()?;
     let (counted, scene) = HEAP.watch(|| scene_of(&geometry, Quality::Balanced, 1));
     let kept = scene?.tree_bytes();
     // Pages that the tree maps for itself pass the allocator by, but are part of the peak.
     let peak = counted.peak + kept.saturating_sub(counted.kept);
-    let mut usages = vec![(Entrant::Lanecast, "balanced", Usage { kept, peak })];
+    let mut usages = vec![(Engine::Lanecast, "balanced", Usage { kept, peak })];
 
-    if let Some(device) = session.peers.embree_device(session.options.wants(Entrant::Embree), 1)? {
+    if let Some(device) = session.peers.embree_device(session.options.wants(Engine::Embree), 1)? {
         let quality = embree::Quality::Medium;
-        let usage = device.weigh(&Input::new(&stage.shapes), quality)?;
-        usages.push((Entrant::Embree, quality.name(), usage));
+        let usage = device.memory_use(&Input::new(&dataset.shapes), quality)?;
+        usages.push((Engine::Embree, quality.name(), usage));
     }
 
-    let per_triangle = |bytes: usize| bytes as f64 / stage.shapes.count() as f64;
+    let per_triangle = |bytes: usize| bytes as f64 / dataset.shapes.count() as f64;
     for &(row, reading) in rows {
-        let figure = |(entrant, setting, usage): &(Entrant, &str, Usage)| Figure {
-            entrant: *entrant,
+        let figure = |(engine, setting, usage): &(Engine, &str, Usage)| Figure {
+            engine: *engine,
             setting: setting.to_string(),
             value: per_triangle(reading(usage)),
             spread: 0.0,
@@ -63,7 +63,7 @@ pub fn run(session: &mut Session, stage: &Stage, rows: &[(Row, Reading)]) -> Res
         };
         let figures = usages.iter().map(figure).collect();
         let remark = format!("the allocator counts {:.1}", per_triangle(reading(&counted)));
-        session.report.add(Measurement { row, scene: stage.name.clone(), figures, remark });
+        session.report.add(Measurement { row, scene: dataset.name.clone(), figures, remark });
     }
     Ok(())
 }

@@ -9,11 +9,11 @@ mod shapes;
 
 use anyhow::Result;
 
+use crate::dataset::Dataset;
 use crate::options::Options;
 use crate::peers::Peers;
 use crate::report::Report;
 use crate::row::Row;
-use crate::stage::Stage;
 
 /// Every row, in the report's order.
 pub fn rows() -> Vec<Row> {
@@ -39,14 +39,14 @@ pub struct Session<'a> {
 }
 
 impl Session<'_> {
-    /// Measures the chosen rows that suit `stage`.
-    pub fn run(&mut self, stage: &Stage) -> Result<()> {
-        self.report.begin(&stage.name, stage.shapes.count());
-        self.run_family(stage, cast::table(), cast::run)?;
-        self.run_family(stage, build::table(), build::run)?;
-        self.run_family(stage, memory::table(), memory::run)?;
-        self.run_family(stage, shapes::table(), shapes::run_sweeps)?;
-        self.run_family(stage, scenes::table(), scenes::run)
+    /// Measures the chosen rows that suit `dataset`.
+    pub fn run(&mut self, dataset: &Dataset) -> Result<()> {
+        self.report.begin(&dataset.name, dataset.shapes.count());
+        self.run_family(dataset, cast::table(), cast::run)?;
+        self.run_family(dataset, build::table(), build::run)?;
+        self.run_family(dataset, memory::table(), memory::run)?;
+        self.run_family(dataset, shapes::table(), shapes::run_sweeps)?;
+        self.run_family(dataset, scenes::table(), scenes::run)
     }
 
     /// Measures the chosen rows that generate their own boxes.
@@ -62,11 +62,11 @@ impl Session<'_> {
 
     fn run_family<Work>(
         &mut self,
-        stage: &Stage,
+        dataset: &Dataset,
         mut table: Vec<(Row, Work)>,
-        run: impl Fn(&mut Self, &Stage, &[(Row, Work)]) -> Result<()>,
+        run: impl Fn(&mut Self, &Dataset, &[(Row, Work)]) -> Result<()>,
     ) -> Result<()> {
-        table.retain(|(row, _)| row.subject == stage.subject && self.report.includes(row));
-        if table.is_empty() { Ok(()) } else { run(self, stage, &table) }
+        table.retain(|(row, _)| row.subject == dataset.subject && self.report.includes(row));
+        if table.is_empty() { Ok(()) } else { run(self, dataset, &table) }
     }
 }

@@ -3,14 +3,14 @@
 use anyhow::{Result, ensure};
 use lanecast::{Convex, Pairs, overlapping_pairs};
 use lanecast_benches::boxes::Cuboid;
-use lanecast_benches::{Flight, scene_of};
+use lanecast_benches::{MovingSphere, scene_of};
 
 use super::Session;
 use crate::answers::{Agreement, TOLERANCE};
-use crate::measure::{Contestant, alternate};
+use crate::dataset::Dataset;
+use crate::measure::{Runner, alternate};
 use crate::peers::parry::{Cuboids, Parry};
-use crate::row::{Entrant, Measurement, Row, Subject, Target, Unit};
-use crate::stage::Stage;
+use crate::row::{Engine, Measurement, Row, Subject, Target, Unit};
 
 const CUBOIDS: usize = 100_000;
 const SWEEPS: usize = 2048;
@@ -28,7 +28,7 @@ pub enum Work {
 pub fn table() -> Vec<(Row, Work)> {
     let row = |id, title, subject, target, work| {
         let (family, unit) = ("Convex shapes and moving spheres", Unit::MILLISECONDS);
-        (Row { id, title, family, subject, unit, baseline: Some(Entrant::Parry), target }, work)
+        (Row { id, title, family, subject, unit, baseline: Some(Engine::Parry), target }, work)
     };
     vec![
         row("shapes-overlaps", "oriented boxes, yes or no", Subject::Boxes, Target::AtLeast(4.0), Work::Overlaps),
@@ -51,23 +51,23 @@ pub fn run_cuboids(Session { options, report, .. }: &mut Session) -> Result<()> 
     overlapping_pairs(&shapes.iter().map(Convex::bounds).collect::<Vec<_>>())
         .collect(&mut pairs)?;
     let pairs = pairs.as_slice();
-    let parry = options.wants(Entrant::Parry).then(|| Cuboids::new(&cuboids));
+    let parry = options.wants(Engine::Parry).then(|| Cuboids::new(&cuboids));
 
     for (row, work) in rows {
         let (mut ours, mut depths, mut theirs) = (Vec::new(), Vec::new(), Vec::new());
-        let mut contestants = vec![Contestant::warmed(Entrant::Lanecast, "batch", 4, || {
+        let mut runners = vec![Runner::warmed(Engine::Lanecast, "batch", 4, || {
             Ok(match work {
                 Work::Overlaps => Convex::overlaps(&shapes, pairs).threads(1).collect(&mut ours),
                 _ => Convex::separations(&shapes, pairs).threads(1).collect(&mut depths),
             }?)
         })?];
         if let Some(parry) = &parry {
-            contestants.push(Contestant::warmed(Entrant::Parry, "SAT", 4, || {
+            runners.push(Runner::warmed(Engine::Parry, "SAT", 4, || {
                 parry.overlaps(pairs, &mut theirs);
                 Ok(())
             })?);
         }
-        let mut figures = alternate(&row, options.rounds, contestants)?;
+        let mut figures = alternate(&row, options.rounds, runners)?;
         ours.extend(depths.iter().map(|depth| depth.is_contact()));
         if let Some(figure) = figures.get_mut(1) {
             figure.agreement =
@@ -80,58 +80,57 @@ pub fn run_cuboids(Session { options, report, .. }: &mut Session) -> Result<()> 
     Ok(())
 }
 
-pub fn run_sweeps(session: &mut Session, stage: &Stage, rows: &[(Row, Work)]) -> Result<()> {
+pub fn run_sweeps(session: &mut Session, dataset: &Dataset, rows: &[(Row, Work)]) -> Result<()> {
     let Session { options, report, .. } = session;
-    let scene = scene_of(&stage.shapes.geometry()?, options.quality, 0)?;
+    let scene = scene_of(&dataset.shapes.geometry()?, options.quality, 0)?;
     // The engines' rules for a start in contact differ. A sphere that touches something comes
     // closer to it one way or the other, so it hits at 0 either forwards or backwards.
-    let starts_clear = |flight: &Flight| {
-        [flight.end, 2.0 * flight.start - flight.end].into_iter().all(|end| {
-            let wider = Flight { end, radius: 1.05 * flight.radius, ..*flight };
+    let starts_clear = |sphere: &MovingSphere| {
+        [sphere.end, 2.0 * sphere.start - sphere.end].into_iter().all(|end| {
+            let wider = MovingSphere { end, radius: 1.05 * sphere.radius, ..*sphere };
             scene.sweep(wider.sweep()).is_ok_and(|hit| hit.is_none_or(|hit| hit.t() > 0.0))
         })
     };
-    let drawn = Flight::across(stage.bounds).take(16 * SWEEPS);
-    let flights: Vec<_> = drawn.filter(starts_clear).take(SWEEPS).collect();
-    ensure!(!flights.is_empty(), "{}: there is no room for a sphere to start", stage.name);
-    let sweeps: Vec<_> = flights.iter().map(Flight::sweep).collect();
-    let mesh = stage.shapes.mesh()?;
-    let parry = options.wants(Entrant::Parry).then(|| Parry::build(mesh)).transpose()?;
+    let drawn = MovingSphere::across(dataset.bounds).take(16 * SWEEPS);
+    let spheres: Vec<_> = drawn.filter(starts_clear).take(SWEEPS).collect();
+    ensure!(!spheres.is_empty(), "{}: there is no room for a sphere to start", dataset.name);
+    let sweeps: Vec<_> = spheres.iter().map(MovingSphere::sweep).collect();
+    let mesh = dataset.shapes.mesh()?;
+    let parry = options.wants(Engine::Parry).then(|| Parry::build(mesh)).transpose()?;
 
     for &(row, _) in rows {
         let (mut ours, mut theirs) = (Vec::new(), Vec::new());
         let cast = || Ok(scene.sweeps(&sweeps).threads(1).collect(&mut ours)?);
-        let mut contestants =
-            vec![Contestant::warmed(Entrant::Lanecast, options.quality, 1, cast)?];
+        let mut runners = vec![Runner::warmed(Engine::Lanecast, options.quality, 1, cast)?];
         if let Some(parry) = &parry {
-            contestants.push(Contestant::warmed(Entrant::Parry, "TriMesh", 1, || {
-                parry.sweep(&flights, &mut theirs);
+            runners.push(Runner::warmed(Engine::Parry, "TriMesh", 1, || {
+                parry.sweep(&spheres, &mut theirs);
                 Ok(())
             })?);
         }
-        let mut figures = alternate(&row, options.rounds, contestants)?;
+        let mut figures = alternate(&row, options.rounds, runners)?;
         let mut remark = format!("{} of {} hit", ours.iter().flatten().count(), ours.len());
         if let (Some(figure), Some(parry)) = (figures.get_mut(1), &parry) {
             let same = |i: usize| match (ours[i], theirs[i]) {
                 (Some(hit), Some(t)) => {
-                    let length = flights[i].start.distance(flights[i].end);
-                    (hit.t() - t).abs() * length <= TOLERANCE * stage.bounds.diagonal()
+                    let length = spheres[i].start.distance(spheres[i].end);
+                    (hit.t() - t).abs() * length <= TOLERANCE * dataset.bounds.diagonal()
                 }
                 (hit, t) => hit.is_none() && t.is_none(),
             };
             // parry's cast is iterative, but its distance from a point is not, so that decides.
-            let upheld = |i: usize| {
-                let (t, slack) = (ours[i].map(|hit| hit.t()), TOUCH * stage.bounds.diagonal());
+            let confirmed = |i: usize| {
+                let (t, slack) = (ours[i].map(|hit| hit.t()), TOUCH * dataset.bounds.diagonal());
                 let sooner = theirs[i].filter(|&other| t.is_none_or(|t| other < t));
-                t.is_none_or(|t| parry.gap(&flights[i], t).abs() <= slack)
-                    && sooner.is_none_or(|other| parry.gap(&flights[i], other) > 0.0)
+                t.is_none_or(|t| parry.gap(&spheres[i], t).abs() <= slack)
+                    && sooner.is_none_or(|other| parry.gap(&spheres[i], other) > 0.0)
             };
-            let all = || 0..flights.len();
-            figure.agreement = Some(Agreement::of_each(all().map(|i| same(i) || upheld(i))));
-            let settled = all().filter(|&i| !same(i) && upheld(i)).count();
+            let all = || 0..spheres.len();
+            figure.agreement = Some(Agreement::of_each(all().map(|i| same(i) || confirmed(i))));
+            let settled = all().filter(|&i| !same(i) && confirmed(i)).count();
             remark += &format!("; parry's own distances contradict its cast on {settled}");
         }
-        report.add(Measurement { row, scene: stage.name.clone(), figures, remark });
+        report.add(Measurement { row, scene: dataset.name.clone(), figures, remark });
     }
     Ok(())
 }

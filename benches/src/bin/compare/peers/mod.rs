@@ -11,10 +11,10 @@ use anyhow::{Context, Result};
 use lanecast::Ray;
 
 use crate::answers::{Query, Slots};
+use crate::dataset::Shapes;
 use crate::options::Options;
 use crate::report::Report;
-use crate::row::Entrant;
-use crate::stage::Shapes;
+use crate::row::Engine;
 use embree::{Device, Input, Library, Mode, Quality};
 
 // Cargo merges features, so another package's `scalar-math` would take SIMD away from the glam
@@ -46,7 +46,7 @@ pub struct Peers {
 impl Peers {
     /// Loads what the options ask for, and notes in the report what is there and what is missing.
     pub fn load(options: &Options, report: &mut Report) -> Self {
-        if !Entrant::PEERS.iter().any(|&peer| peer.is_embree() && options.wants(peer)) {
+        if !Engine::PEERS.iter().any(|&peer| peer.is_embree() && options.wants(peer)) {
             return Self { embree: None };
         }
         let load = || {
@@ -87,43 +87,43 @@ impl<'a> Trees<'a> {
     /// Builds only what the `needed` peers cast at.
     pub fn build(
         shapes: &Shapes,
-        needed: &[Entrant],
+        needed: &[Engine],
         embree: Option<&'a (&Device, Input)>,
     ) -> Result<Self> {
         let mut trees = Self::default();
         if let Some((device, input)) = embree {
             for quality in [Quality::Medium, Quality::High] {
-                if needed.contains(&Entrant::Embree) || needed.contains(&Entrant::Embree16) {
+                if needed.contains(&Engine::Embree) || needed.contains(&Engine::Embree16) {
                     trees.embree.push(device.build(input, quality, Mode::Plain)?);
                 }
-                if needed.contains(&Entrant::EmbreeRobust) {
+                if needed.contains(&Engine::EmbreeRobust) {
                     trees.embree_robust.push(device.build(input, quality, Mode::Robust)?);
                 }
             }
         }
-        if needed.contains(&Entrant::Obvhs) {
+        if needed.contains(&Engine::Obvhs) {
             trees.obvhs = Some(obvhs::Trees::build(shapes.mesh()?));
         }
-        if needed.contains(&Entrant::Parry) {
+        if needed.contains(&Engine::Parry) {
             trees.parry = Some(parry::Parry::build(shapes.mesh()?)?);
         }
         Ok(trees)
     }
 
     /// Every setting that a peer may choose from; none if it is missing.
-    pub fn casters(&self, peer: Entrant, one_ray_a_call: bool) -> Vec<Box<dyn Caster + '_>> {
+    pub fn casters(&self, peer: Engine, one_ray_a_call: bool) -> Vec<Box<dyn Caster + '_>> {
         use embree::Width::{Eight, One, Sixteen};
         let widths: &[_] = if one_ray_a_call { &[One] } else { &[One, Eight] };
         match peer {
-            Entrant::Embree => embree::casters(&self.embree, widths),
-            Entrant::EmbreeRobust => embree::casters(&self.embree_robust, widths),
-            Entrant::Embree16 => embree::casters(&self.embree, &[Sixteen]),
-            Entrant::Obvhs => self.obvhs.iter().flat_map(obvhs::Trees::casters).collect(),
-            Entrant::Parry => self.parry.iter().map(|parry| Box::new(parry) as _).collect(),
-            Entrant::Lanecast
-            | Entrant::LanecastOneThread
-            | Entrant::LanecastOneMesh
-            | Entrant::PlainLoop => Vec::new(),
+            Engine::Embree => embree::casters(&self.embree, widths),
+            Engine::EmbreeRobust => embree::casters(&self.embree_robust, widths),
+            Engine::Embree16 => embree::casters(&self.embree, &[Sixteen]),
+            Engine::Obvhs => self.obvhs.iter().flat_map(obvhs::Trees::casters).collect(),
+            Engine::Parry => self.parry.iter().map(|parry| Box::new(parry) as _).collect(),
+            Engine::Lanecast
+            | Engine::LanecastOneThread
+            | Engine::LanecastOneMesh
+            | Engine::PlainLoop => Vec::new(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use lanecast::Ray;
 use lanecast_benches::boxes::Cuboid;
-use lanecast_benches::{Flight, Mesh};
+use lanecast_benches::{Mesh, MovingSphere};
 use parry3d::math::{Pose, Rotation};
 use parry3d::query::{self, DefaultQueryDispatcher, PointQuery, RayCast, ShapeCastOptions};
 use parry3d::shape::{self, Ball, CompositeShapeRef, TriMesh};
@@ -19,12 +19,12 @@ impl Parry {
         Ok(Self(TriMesh::new(vertices, mesh.faces.clone())?))
     }
 
-    /// The time of each flight's first contact.
-    pub fn sweep(&self, flights: &[Flight], times: &mut Vec<Option<f32>>) {
+    /// The time of each sphere's first contact.
+    pub fn sweep(&self, spheres: &[MovingSphere], times: &mut Vec<Option<f32>>) {
         let (mesh, options) =
             (CompositeShapeRef(&self.0), ShapeCastOptions::with_max_time_of_impact(1.0));
         times.clear();
-        times.extend(flights.iter().map(|&Flight { start, end, radius }| {
+        times.extend(spheres.iter().map(|&MovingSphere { start, end, radius }| {
             let pose = Pose::from_translation(start.to_array().into());
             let (velocity, ball) = ((end - start).to_array().into(), Ball::new(radius));
             let hit = mesh.cast_shape(&DefaultQueryDispatcher, &pose, velocity, &ball, options);
@@ -42,10 +42,10 @@ impl Parry {
         );
     }
 
-    /// How far a flight's sphere is from the mesh at time `t`; negative once it has sunk in.
-    pub fn gap(&self, flight: &Flight, t: f32) -> f32 {
-        let center = flight.start.lerp(flight.end, t).to_array().into();
-        self.0.project_local_point(center, false).point.distance(center) - flight.radius
+    /// How far a sphere's sphere is from the mesh at time `t`; negative once it has sunk in.
+    pub fn gap(&self, sphere: &MovingSphere, t: f32) -> f32 {
+        let center = sphere.start.lerp(sphere.end, t).to_array().into();
+        self.0.project_local_point(center, false).point.distance(center) - sphere.radius
     }
 
     /// Stops at the first hit, where the mesh's own `intersects_local_ray` finds the closest.

@@ -2,7 +2,7 @@
 //! long as the matching win.
 
 use super::Report;
-use crate::row::{Entrant, Row, Target, geometric_mean};
+use crate::row::{Engine, Row, Target, geometric_mean};
 
 pub const FILE: &str = "comparison.svg";
 
@@ -20,7 +20,7 @@ pub fn svg(report: &Report) -> String {
         let scores = report.scores(row);
         Some((row, row.baseline?, geometric_mean(&scores)?, scores))
     };
-    let bars: Vec<(&Row, Entrant, f64, Vec<f64>)> = report.rows.iter().filter_map(bar).collect();
+    let bars: Vec<(&Row, Engine, f64, Vec<f64>)> = report.rows.iter().filter_map(bar).collect();
     // The axis runs between powers of two, and always takes in the targets.
     let octaves = || bars.iter().flat_map(|bar| &bar.3).map(|score| score.log2());
     let low = octaves().fold(-1.0, f64::min).floor();

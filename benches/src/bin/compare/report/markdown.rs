@@ -1,7 +1,7 @@
 //! The report as Markdown.
 
 use super::{Report, chart, score, with_spread};
-use crate::row::{Entrant, Measurement, Row, Target, geometric_mean};
+use crate::row::{Engine, Measurement, Row, Target, geometric_mean};
 
 pub fn page(report: &Report) -> String {
     let mut sections = vec![
@@ -46,7 +46,7 @@ pub fn summary(report: &Report) -> String {
         let on = |scene| report.of(row).find(|m| m.scene == scene).and_then(Measurement::score);
         let scores = report.scores(row);
         let mut cells =
-            vec![row.title.into(), row.baseline.map_or(row.unit.name, Entrant::name).into()];
+            vec![row.title.into(), row.baseline.map_or(row.unit.name, Engine::name).into()];
         cells.extend(scenes().map(|scene| score(row, on(scene))));
         cells.push(score(row, geometric_mean(&scores)));
         cells.push(target(row.target));
@@ -89,8 +89,8 @@ fn agreement(report: &Report) -> String {
 }
 
 /// A table with a column for each of lanecast's rivals, less the rows that would be empty.
-fn by_row_and_peer(report: &Report, cell: impl Fn(&Row, Entrant) -> Option<String>) -> String {
-    let peers: Vec<_> = report.entrants().into_iter().filter(|&e| e != Entrant::Lanecast).collect();
+fn by_row_and_peer(report: &Report, cell: impl Fn(&Row, Engine) -> Option<String>) -> String {
+    let peers: Vec<_> = report.engines().into_iter().filter(|&e| e != Engine::Lanecast).collect();
     let line = |row: &Row| {
         let mut cells = vec![row.title.to_string()];
         cells.extend(peers.iter().map(|&peer| cell(row, peer).unwrap_or_default()));
@@ -101,14 +101,14 @@ fn by_row_and_peer(report: &Report, cell: impl Fn(&Row, Entrant) -> Option<Strin
 }
 
 fn figures(report: &Report) -> String {
-    let entrants = report.entrants();
-    let names = entrants.iter().map(|entrant| entrant.name());
+    let engines = report.engines();
+    let names = engines.iter().map(|engine| engine.name());
     let header = ["Work", "Scene", "Unit"].into_iter().chain(names).chain(["Remark"]);
     let line = |m: &Measurement| {
         let cell =
-            |&entrant| m.figure(entrant).map(|f| format!("{} ({})", with_spread(f), f.setting));
+            |&engine| m.figure(engine).map(|f| format!("{} ({})", with_spread(f), f.setting));
         let mut cells = vec![m.row.title.into(), m.scene.clone(), m.row.unit.name.into()];
-        cells.extend(entrants.iter().map(cell).map(Option::unwrap_or_default));
+        cells.extend(engines.iter().map(cell).map(Option::unwrap_or_default));
         cells.push(m.remark.clone());
         cells
     };

@@ -9,9 +9,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use lanecast::Backend;
 
-use crate::measure::{BYSTANDER_ROUNDS, BYSTANDER_SECONDS};
+use crate::measure::{SECONDARY_ROUNDS, SECONDARY_SECONDS};
 use crate::options::Options;
-use crate::row::{Entrant, Figure, Measurement, Row};
+use crate::row::{Engine, Figure, Measurement, Row};
 
 pub struct Report {
     rows: Vec<Row>,
@@ -28,7 +28,7 @@ impl Report {
         let backends: Vec<String> = Backend::available().iter().map(Backend::to_string).collect();
         report.note(format!(
             "{}, {} threads; back ends: {}. Medians of {} alternating runs; a peer that is not the \
-             row's baseline stops after {BYSTANDER_ROUNDS} runs or {BYSTANDER_SECONDS} s.",
+             row's baseline stops after {SECONDARY_ROUNDS} runs or {SECONDARY_SECONDS} s.",
             cpu_name().unwrap_or(std::env::consts::ARCH.into()),
             rayon::current_num_threads(),
             backends.join(", "),
@@ -59,7 +59,7 @@ impl Report {
         let mut line =
             format!("  {:18}{:>6}  {}:", row.id, score(row, measurement.score()), row.unit.name);
         for figure in figures {
-            line += &format!(" {} {}", figure.entrant.name(), with_spread(figure));
+            line += &format!(" {} {}", figure.engine.name(), with_spread(figure));
             if let Some(agreement) = figure.agreement {
                 line += &format!(" [{}; {} differ]", figure.setting, agreement.differing);
             }
@@ -70,16 +70,20 @@ impl Report {
     }
 
     /// Where a peer's answers are too far from lanecast's for the figures to be trusted.
-    pub fn disputed(&self) -> Vec<String> {
-        let mut disputed = Vec::new();
+    pub fn disagreements(&self) -> Vec<String> {
+        let mut disagreements = Vec::new();
         for Measurement { row, scene, figures, .. } in &self.measurements {
             for figure in figures {
                 if figure.agreement.is_some_and(|agreement| agreement.is_beyond_rounding()) {
-                    disputed.push(format!("{} in {} on {scene}", figure.entrant.name(), row.id));
+                    disagreements.push(format!(
+                        "{} in {} on {scene}",
+                        figure.engine.name(),
+                        row.id
+                    ));
                 }
             }
         }
-        disputed
+        disagreements
     }
 
     /// Each family's table of scores and targets.
@@ -119,10 +123,10 @@ impl Report {
     }
 
     /// Everyone who has a figure, lanecast first.
-    fn entrants(&self) -> Vec<Entrant> {
+    fn engines(&self) -> Vec<Engine> {
         let figures = self.measurements.iter().flat_map(|measurement| &measurement.figures);
-        let entrants: BTreeSet<_> = figures.map(|figure| figure.entrant).collect();
-        entrants.into_iter().collect()
+        let engines: BTreeSet<_> = figures.map(|figure| figure.engine).collect();
+        engines.into_iter().collect()
     }
 }
 

@@ -6,10 +6,10 @@ use lanecast_benches::boxes::tenth_view;
 use super::pairs::settled;
 use super::{Outcome, Trial};
 use crate::answers::Agreement;
-use crate::measure::{Contestant, alternate, shortlist};
+use crate::measure::{Runner, alternate, keep_fastest};
 use crate::peers::parry_broad::{STRATEGIES, Tree, Walk};
 use crate::peers::plain;
-use crate::row::{Entrant, Figure};
+use crate::row::{Engine, Figure};
 
 /// One call is too short to time.
 const CALLS: u32 = 16;
@@ -18,16 +18,16 @@ pub fn stateless(&Trial { row, rounds, boxes, .. }: &Trial) -> Outcome {
     let planes = std::hint::black_box(tenth_view(boxes.len()));
     let frustum = Frustum::from_planes(planes)?;
     let (mut ours, mut theirs) = (Visible::new(), Vec::new());
-    let contestants = vec![
-        Contestant::warmed(Entrant::Lanecast, "stateless", CALLS, || {
+    let runners = vec![
+        Runner::warmed(Engine::Lanecast, "stateless", CALLS, || {
             Ok(cull(&frustum, boxes).threads(1).visible(&mut ours)?)
         })?,
-        Contestant::warmed(Entrant::PlainLoop, "early exit", CALLS, || {
+        Runner::warmed(Engine::PlainLoop, "early exit", CALLS, || {
             plain::cull(&planes, boxes, &mut theirs);
             Ok(())
         })?,
     ];
-    let figures = alternate(row, rounds, contestants)?;
+    let figures = alternate(row, rounds, runners)?;
     Ok(checked(figures, &ours, &theirs, boxes.len()))
 }
 
@@ -37,22 +37,22 @@ pub fn persistent(&Trial { row, rounds, with_parry, boxes }: &Trial) -> Outcome 
     let (mut ours, mut theirs) = (Visible::new(), Vec::new());
     let trees = with_parry.then(|| STRATEGIES.map(|s| (s, Tree::settled(s, boxes))));
 
-    let mut contestants = vec![Contestant::warmed(Entrant::Lanecast, "persistent", CALLS, || {
+    let mut runners = vec![Runner::warmed(Engine::Lanecast, "persistent", CALLS, || {
         Ok(world.cull(&frustum).threads(1).visible(&mut ours)?)
     })?];
     let walks = |tree| [(tree, Walk::Traverse), (tree, Walk::Leaves)];
     let mut candidates: Vec<_> = trees.iter().flatten().flat_map(walks).collect();
-    shortlist(&mut candidates, 1, |((_, tree), walk)| {
+    keep_fastest(&mut candidates, 1, |((_, tree), walk)| {
         (0..CALLS).for_each(|_| tree.cull(*walk, &planes, &mut theirs));
     });
     if let Some(&((strategy, tree), walk)) = candidates.first() {
         let (setting, theirs) = (format!("{strategy:?}, {walk:?}"), &mut theirs);
-        contestants.push(Contestant::warmed(Entrant::Parry, setting, CALLS, move || {
+        runners.push(Runner::warmed(Engine::Parry, setting, CALLS, move || {
             tree.cull(walk, &planes, theirs);
             Ok(())
         })?);
     }
-    let figures = alternate(row, rounds, contestants)?;
+    let figures = alternate(row, rounds, runners)?;
     Ok(checked(figures, &ours, &theirs, boxes.len()))
 }
 

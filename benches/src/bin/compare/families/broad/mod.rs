@@ -1,15 +1,15 @@
 //! Rows for overlapping pairs and culling, on generated boxes.
 
 mod cull;
+mod distributions;
 mod pairs;
-mod spread;
 
 use anyhow::Result;
 use lanecast::Aabb;
 use lanecast_benches::boxes::Distribution;
 
 use super::Session;
-use crate::row::{Entrant, Figure, Measurement, Row, Subject, Target, Unit};
+use crate::row::{Engine, Figure, Measurement, Row, Subject, Target, Unit};
 
 const SIZES: [(&str, usize); 2] = [("100k", 100_000), ("1M", 1_000_000)];
 
@@ -32,7 +32,7 @@ pub enum Work {
     Cull,
     CullPersistent,
     Threads,
-    Spread(Distribution),
+    Distribution(Distribution),
     GrowthInTime,
     GrowthInMemory,
 }
@@ -46,7 +46,7 @@ pub enum Movement {
 
 #[rustfmt::skip]
 pub fn table() -> Vec<(Row, Work)> {
-    use Entrant::{LanecastOneThread, Parry, PlainLoop};
+    use Engine::{LanecastOneThread, Parry, PlainLoop};
     let subject = Subject::Boxes;
     let race = |id, title, baseline, least, work| {
         let (family, unit, target) = ("Broad phase and culling", Unit::MILLISECONDS, Target::AtLeast(least));
@@ -66,8 +66,8 @@ pub fn table() -> Vec<(Row, Work)> {
         race("broad-cull-kept", "persistent culling, 10% visible", Parry, 5.0, Work::CullPersistent),
         race("broad-threads", "two threads, pairs", LanecastOneThread, 1.7, Work::Threads),
     ];
-    table.extend(spread::UNEVEN.map(|(id, title, distribution)| {
-        let (row, work) = ratio("Distributions of boxes", "× the even case", id, title, 3.0, Work::Spread(distribution));
+    table.extend(distributions::UNEVEN.map(|(id, title, distribution)| {
+        let (row, work) = ratio("Distributions of boxes", "× the even case", id, title, 3.0, Work::Distribution(distribution));
         // The limit is for an equal number of pairs.
         let target = if distribution == Distribution::Lattice { Target::None } else { row.target };
         (Row { target, ..row }, work)
@@ -83,7 +83,7 @@ pub fn run(session: &mut Session) -> Result<()> {
         .into_iter()
         .filter(|(row, _)| report.includes(row))
         .partition(|(_, work)| matches!(work, Work::GrowthInTime | Work::GrowthInMemory));
-    let (rounds, with_parry) = (options.rounds, options.wants(Entrant::Parry));
+    let (rounds, with_parry) = (options.rounds, options.wants(Engine::Parry));
 
     for (scene, count) in SIZES.into_iter().filter(|_| !sized.is_empty()) {
         report.begin(scene, count);
@@ -93,7 +93,7 @@ pub fn run(session: &mut Session) -> Result<()> {
             report.add(Measurement { row: *row, scene: scene.into(), figures, remark });
         }
     }
-    for (scene, distribution) in spread::all().filter(|_| !growth.is_empty()) {
+    for (scene, distribution) in distributions::all().filter(|_| !growth.is_empty()) {
         let [small, large] = SIZES.map(|(_, count)| distribution.boxes(count));
         report.begin(scene, large.len());
         for (row, work) in &growth {
@@ -113,8 +113,10 @@ fn measure(trial: &Trial, work: Work, larger: &[Aabb]) -> Outcome {
         Work::Threads => pairs::two_threads(trial),
         Work::Cull => cull::stateless(trial),
         Work::CullPersistent => cull::persistent(trial),
-        Work::Spread(kind) => spread::time_ratio(trial, &kind.boxes(trial.boxes.len())),
-        Work::GrowthInTime => spread::time_ratio(trial, larger),
-        Work::GrowthInMemory => spread::memory_ratio(trial, larger),
+        Work::Distribution(kind) => {
+            distributions::time_ratio(trial, &kind.boxes(trial.boxes.len()))
+        }
+        Work::GrowthInTime => distributions::time_ratio(trial, larger),
+        Work::GrowthInMemory => distributions::memory_ratio(trial, larger),
     }
 }

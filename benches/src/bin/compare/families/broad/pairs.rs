@@ -8,26 +8,26 @@ use lanecast_benches::boxes::Motion;
 
 use super::{Movement, Outcome, Trial};
 use crate::answers::Agreement;
-use crate::measure::{Contestant, alternate, shortlist, timed};
+use crate::measure::{Runner, alternate, keep_fastest, timed};
 use crate::peers::parry_broad::{Refit, STRATEGIES, Tree};
-use crate::row::{Entrant, Figure};
+use crate::row::{Engine, Figure};
 
 const WARM_UP_FRAMES: usize = 3;
 
 /// Fills `pairs` once off the clock, so that every timed run has its buffers.
 pub fn search<'a>(
-    entrant: Entrant,
+    engine: Engine,
     boxes: &'a [Aabb],
     threads: usize,
     pairs: &'a mut Pairs,
-) -> Result<Contestant<'a>> {
+) -> Result<Runner<'a>> {
     let work = move || Ok(overlapping_pairs(boxes).threads(threads).collect(pairs)?);
-    Contestant::warmed(entrant, "stateless", 1, work)
+    Runner::warmed(engine, "stateless", 1, work)
 }
 
 pub fn from_scratch(&Trial { row, rounds, with_parry, boxes }: &Trial) -> Outcome {
     let (mut pairs, mut tree) = (Pairs::new(), Tree::default());
-    let mut contestants = vec![search(Entrant::Lanecast, boxes, 1, &mut pairs)?];
+    let mut runners = vec![search(Engine::Lanecast, boxes, 1, &mut pairs)?];
     if with_parry {
         let tree = &mut tree;
         let mut find = move |strategy| {
@@ -35,23 +35,23 @@ pub fn from_scratch(&Trial { row, rounds, with_parry, boxes }: &Trial) -> Outcom
             tree.find_pairs::<false>();
         };
         let mut strategies = STRATEGIES.to_vec();
-        shortlist(&mut strategies, 1, |&strategy| find(strategy));
+        keep_fastest(&mut strategies, 1, |&strategy| find(strategy));
         let best = strategies[0];
         let run = move || Ok(1e3 * timed(|| find(best)).0);
-        contestants.push(Contestant::new(Entrant::Parry, format!("{best:?}"), run));
+        runners.push(Runner::new(Engine::Parry, format!("{best:?}"), run));
     }
-    let mut figures = alternate(row, rounds, contestants)?;
+    let mut figures = alternate(row, rounds, runners)?;
     check(&mut figures, pairs.as_slice(), &tree.pairs)?;
     Ok((figures, format!("{} pairs", pairs.len())))
 }
 
 pub fn two_threads(&Trial { row, rounds, boxes, .. }: &Trial) -> Outcome {
     let (mut two, mut one) = (Pairs::new(), Pairs::new());
-    let contestants = vec![
-        search(Entrant::Lanecast, boxes, 2, &mut two)?,
-        search(Entrant::LanecastOneThread, boxes, 1, &mut one)?,
+    let runners = vec![
+        search(Engine::Lanecast, boxes, 2, &mut two)?,
+        search(Engine::LanecastOneThread, boxes, 1, &mut one)?,
     ];
-    let figures = alternate(row, rounds, contestants)?;
+    let figures = alternate(row, rounds, runners)?;
     ensure!(two.as_slice() == one.as_slice(), "the pairs depend on the number of threads");
     Ok((figures, String::new()))
 }
@@ -79,7 +79,7 @@ pub fn frames(&Trial { row, rounds, with_parry, boxes }: &Trial, movement: Movem
     let (mut ours, mut theirs) = (motion(), motion());
     let mut tree = Tree::default();
 
-    let mut contestants = vec![play(Entrant::Lanecast, "persistent", count, &mut ours, |m| {
+    let mut runners = vec![frame_runner(Engine::Lanecast, "persistent", count, &mut ours, |m| {
         world.update_many(&m.ids, &m.boxes)?;
         Ok(world.step().map(drop)?)
     })?];
@@ -92,7 +92,7 @@ pub fn frames(&Trial { row, rounds, with_parry, boxes }: &Trial, movement: Movem
                 candidates.push((strategy, refit, RefCell::new(state)));
             }
         }
-        shortlist(&mut candidates, 1, |(_, refit, state)| {
+        keep_fastest(&mut candidates, 1, |(_, refit, state)| {
             let (tree, motion) = &mut *state.borrow_mut();
             for _ in 0..count / 4 {
                 motion.advance();
@@ -102,12 +102,12 @@ pub fn frames(&Trial { row, rounds, with_parry, boxes }: &Trial, movement: Movem
         let (strategy, refit, _) = candidates.swap_remove(0);
         tree = Tree::settled(strategy, boxes);
         let (setting, tree) = (format!("{strategy:?}, {refit:?}"), &mut tree);
-        contestants.push(play(Entrant::Parry, &setting, count, &mut theirs, move |motion| {
+        runners.push(frame_runner(Engine::Parry, &setting, count, &mut theirs, move |motion| {
             tree.frame(motion, refit, few);
             Ok(())
         })?);
     }
-    let mut figures = alternate(row, rounds, contestants)?;
+    let mut figures = alternate(row, rounds, runners)?;
 
     let pairs = world.step()?.pairs();
     let moved = |pair: &[u32; 2]| pair.iter().any(|id| ours.ids.binary_search(id).is_ok());
@@ -116,13 +116,13 @@ pub fn frames(&Trial { row, rounds, with_parry, boxes }: &Trial, movement: Movem
 }
 
 /// Each run gives the mean of `count` frames in a row. The boxes are moved off the clock.
-fn play<'a>(
-    entrant: Entrant,
+fn frame_runner<'a>(
+    engine: Engine,
     setting: &str,
     count: usize,
     motion: &'a mut Motion,
     mut frame: impl FnMut(&Motion) -> Result<()> + 'a,
-) -> Result<Contestant<'a>> {
+) -> Result<Runner<'a>> {
     let mut run = move |count: usize| {
         let mut total = 0.0;
         for _ in 0..count {
@@ -133,7 +133,7 @@ fn play<'a>(
         Ok(1e3 * total / count as f64)
     };
     run(WARM_UP_FRAMES)?;
-    Ok(Contestant::new(entrant, setting, move || run(count)))
+    Ok(Runner::new(engine, setting, move || run(count)))
 }
 
 /// Comparing bounds involves no rounding, so parry's pairs, if it ran, must be exactly ours.

@@ -10,13 +10,13 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::Session;
 use crate::answers::{Answers, Query};
-use crate::measure::{Contestant, alternate, shortlist, timed};
+use crate::dataset::Dataset;
+use crate::measure::{Runner, alternate, keep_fastest, timed};
 use crate::options::Options;
 use crate::peers::embree::Input;
 use crate::peers::ours::{Call, Ours};
 use crate::peers::{Caster, Trees};
-use crate::row::{Entrant, Measurement, Row};
-use crate::stage::Stage;
+use crate::row::{Engine, Measurement, Row};
 pub use table::{Cast, RaySet, SIDE, table};
 
 /// The rays in one task of a peer's on several threads, and in one stretch of a sample.
@@ -28,46 +28,46 @@ const FINAL_STRIDE: usize = 3;
 /// The most finalists for a row's baseline. Other peers' settings are decided in the heats.
 const FINALISTS: usize = 3;
 
-pub fn run(session: &mut Session, stage: &Stage, rows: &[(Row, Cast)]) -> Result<()> {
+pub fn run(session: &mut Session, dataset: &Dataset, rows: &[(Row, Cast)]) -> Result<()> {
     let Session { options, peers, report } = session;
-    let scene = scene_of(&stage.shapes.geometry()?, options.quality, 0)?;
+    let scene = scene_of(&dataset.shapes.geometry()?, options.quality, 0)?;
 
-    let needed: Vec<Entrant> = rows.iter().flat_map(|row| peers_of(row, options)).collect();
+    let needed: Vec<Engine> = rows.iter().flat_map(|row| peers_of(row, options)).collect();
     // Embree casts on its caller's threads, so one in the device serves the two-thread rows too.
     let device = peers.embree_device(needed.iter().any(|peer| peer.is_embree()), 1)?;
-    let embree = device.as_ref().map(|device| (device, Input::new(&stage.shapes)));
-    let trees = Trees::build(&stage.shapes, &needed, embree.as_ref())?;
+    let embree = device.as_ref().map(|device| (device, Input::new(&dataset.shapes)));
+    let trees = Trees::build(&dataset.shapes, &needed, embree.as_ref())?;
 
     for row in rows {
-        report.add(measure(row, stage, &scene, &trees, options)?);
+        report.add(measure(row, dataset, &scene, &trees, options)?);
     }
     Ok(())
 }
 
-/// The peers that run in a row. Asking for Embree brings in the mode that the row is judged by.
-fn peers_of((row, cast): &(Row, Cast), options: &Options) -> Vec<Entrant> {
-    let implied = |peer| Some(peer) == row.baseline && options.wants(Entrant::Embree);
+/// The peers that run in a row. Asking for Embree brings in the mode that the row is is_primary by.
+fn peers_of((row, cast): &(Row, Cast), options: &Options) -> Vec<Engine> {
+    let implied = |peer| Some(peer) == row.baseline && options.wants(Engine::Embree);
     cast.peers.iter().copied().filter(|&peer| options.wants(peer) || implied(peer)).collect()
 }
 
 pub fn measure(
     entry: &(Row, Cast),
-    stage: &Stage,
+    dataset: &Dataset,
     scene: &Scene,
     trees: &Trees,
     options: &Options,
 ) -> Result<Measurement> {
     let &(row, cast) = entry;
-    let (rays, query) = (&cast.rays.generate(stage)?[..], cast.rays.query());
-    let camera = stage.view.camera(SIDE)?;
+    let (rays, query) = (&cast.rays.generate(dataset)?[..], cast.rays.query());
+    let camera = dataset.view.camera(SIDE)?;
     let pool =
         (cast.threads > 1).then(|| ThreadPoolBuilder::new().num_threads(cast.threads).build());
     let work = &Work { rays, query, pool: pool.transpose()? };
 
-    let mut ours = vec![(Entrant::Lanecast, cast.threads)];
-    ours.extend((cast.threads > 1).then_some((Entrant::LanecastOneThread, 1)));
-    let ours = ours.into_iter().map(|(entrant, threads)| {
-        (entrant, Ours::new(scene, rays, &camera, query, cast.call, threads))
+    let mut ours = vec![(Engine::Lanecast, cast.threads)];
+    ours.extend((cast.threads > 1).then_some((Engine::LanecastOneThread, 1)));
+    let ours = ours.into_iter().map(|(engine, threads)| {
+        (engine, Ours::new(scene, rays, &camera, query, cast.call, threads))
     });
     let mut ours: Vec<_> = ours.collect();
     let mut theirs = Vec::new();
@@ -80,29 +80,29 @@ pub fn measure(
     }
 
     let rate = |seconds: f64| 1e-6 * rays.len() as f64 / seconds;
-    let mut contestants = Vec::new();
-    for (entrant, runner) in &mut ours {
+    let mut runners = Vec::new();
+    for (engine, runner) in &mut ours {
         // The first run allocates the columns.
         runner.run()?;
-        contestants.push(Contestant::new(*entrant, options.quality, || {
+        runners.push(Runner::new(*engine, options.quality, || {
             let (seconds, outcome) = timed(|| runner.run());
             outcome.map(|()| rate(seconds))
         }));
     }
     for (peer, caster, answers) in &mut theirs {
-        contestants.push(Contestant::new(*peer, caster.setting(), || {
+        runners.push(Runner::new(*peer, caster.setting(), || {
             Ok(rate(timed(|| work.run(&**caster, rays, answers)).0))
         }));
     }
-    let mut figures = alternate(&row, options.rounds, contestants)?;
+    let mut figures = alternate(&row, options.rounds, runners)?;
 
     let ours = ours.into_iter().map(|(_, runner)| runner.into_answers());
     let answers: Vec<Answers> = ours.chain(theirs.into_iter().map(|peer| peer.2)).collect();
     for (figure, other) in figures.iter_mut().zip(&answers).skip(1) {
-        figure.agreement = Some(answers[0].compare(other, query, stage.bounds.diagonal()));
+        figure.agreement = Some(answers[0].compare(other, query, dataset.bounds.diagonal()));
     }
     let remark = format!("{:.0}% hit", 100.0 * answers[0].hit_share(query));
-    Ok(Measurement { row, scene: stage.name.clone(), figures, remark })
+    Ok(Measurement { row, scene: dataset.name.clone(), figures, remark })
 }
 
 /// A row's work, as a peer does it.
@@ -132,7 +132,7 @@ impl Work<'_> {
     ) -> Option<Box<dyn Caster + 'a>> {
         for (stride, keep) in [(HEAT_STRIDE, finalists), (FINAL_STRIDE, 1)] {
             let sample = self.rays.chunks(BLOCK).step_by(stride).collect::<Vec<_>>().concat();
-            shortlist(&mut casters, keep, |caster| self.run(&**caster, &sample, answers));
+            keep_fastest(&mut casters, keep, |caster| self.run(&**caster, &sample, answers));
         }
         casters.pop()
     }

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use lanecast::Ray;
-use lanecast_benches::rays::{self, Sweep};
+use lanecast_benches::rays::{self, ScanOrder};
 
 use crate::answers::Query;
+use crate::dataset::Dataset;
 use crate::peers::ours::Call;
-use crate::row::{Entrant, Row, Subject, Target, Unit};
-use crate::stage::Stage;
+use crate::row::{Engine, Row, Subject, Target, Unit};
 
 /// The picture's width and height. Every set has as many rays as the picture has pixels.
 pub const SIDE: u32 = 1024;
@@ -17,7 +17,7 @@ pub struct Cast {
     pub rays: RaySet,
     pub call: Call,
     pub threads: usize,
-    pub peers: &'static [Entrant],
+    pub peers: &'static [Engine],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,31 +36,31 @@ impl RaySet {
         if self == Self::Shadow { Query::Any } else { Query::Closest }
     }
 
-    pub fn generate(self, stage: &Stage) -> Result<Vec<Ray>> {
+    pub fn generate(self, dataset: &Dataset) -> Result<Vec<Ray>> {
         let count = (SIDE * SIDE) as usize;
         Ok(match self {
-            Self::Camera => stage.view.camera(SIDE)?.rays().collect(),
-            Self::Tiles => rays::tiled(&stage.view.camera(SIDE)?, SIDE),
-            Self::Lidar => rays::lidar(stage.view, Sweep::RangeImage),
-            Self::Firing => rays::lidar(stage.view, Sweep::Firing),
-            Self::Surface => rays::from_surface(stage.shapes.mesh()?, count),
-            Self::Random => rays::in_bounds(stage.bounds, count),
-            Self::Shadow => rays::shadow(stage.shapes.mesh()?, stage.view, count),
+            Self::Camera => dataset.view.camera(SIDE)?.rays().collect(),
+            Self::Tiles => rays::tiled(&dataset.view.camera(SIDE)?, SIDE),
+            Self::Lidar => rays::lidar(dataset.view, ScanOrder::RangeImage),
+            Self::Firing => rays::lidar(dataset.view, ScanOrder::Firing),
+            Self::Surface => rays::from_surface(dataset.shapes.mesh()?, count),
+            Self::Random => rays::in_bounds(dataset.bounds, count),
+            Self::Shadow => rays::shadow(dataset.shapes.mesh()?, dataset.view, count),
         })
     }
 }
 
 #[rustfmt::skip]
 pub fn table() -> Vec<(Row, Cast)> {
-    use Entrant::{Embree, Embree16, EmbreeRobust, LanecastOneThread};
+    use Engine::{Embree, Embree16, EmbreeRobust, LanecastOneThread};
     use RaySet::{Camera, Firing, Lidar, Random, Shadow, Surface, Tiles};
     use Subject::{Copies, Meshes, Spheres};
     use Target::AtLeast;
 
     // A way to run a row: scenes, call, threads, baseline and peers. obvhs and parry take one ray
     // at a time whatever the row, so they run once for each kind of ray.
-    let embree: &[Entrant] = &[Embree, EmbreeRobust, Embree16];
-    let everyone = (Meshes, Call::Batch, 1, Embree, &Entrant::PEERS[..]);
+    let embree: &[Engine] = &[Embree, EmbreeRobust, Embree16];
+    let everyone = (Meshes, Call::Batch, 1, Embree, &Engine::PEERS[..]);
     let reordered = (Meshes, Call::Batch, 1, Embree, embree);
     let generated = (Meshes, Call::Camera, 1, Embree, &[Embree][..]);
     let copies = (Copies, Call::Batch, 1, Embree, embree);

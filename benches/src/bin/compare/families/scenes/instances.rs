@@ -4,27 +4,27 @@ use std::cell::RefCell;
 
 use anyhow::Result;
 use lanecast::{Scene, Transform};
-use lanecast_benches::crowd::{Crowd, Matrix};
-use lanecast_benches::{View, rays};
+use lanecast_benches::scenes::{InstancedScene, Matrix};
+use lanecast_benches::{Viewpoint, rays};
 
 use super::{Work, table};
 use crate::answers::{Answers, Query};
+use crate::dataset::{Dataset, Shapes};
 use crate::families::Session;
 use crate::families::cast::{self, Cast};
-use crate::measure::{Contestant, alternate, shortlist};
+use crate::measure::{Runner, alternate, keep_fastest};
 use crate::options::Options;
 use crate::peers::Trees;
 use crate::peers::embree::{Input, Instances, Layout, Mode, Quality, Width, casters};
 use crate::peers::ours::{Call, Ours};
-use crate::row::{Entrant, Measurement, Row, Subject};
-use crate::stage::{Shapes, Stage};
+use crate::row::{Engine, Measurement, Row, Subject};
 
 const COUNT: usize = 10_000;
 /// The moves in one timed run.
 const MOVES: u32 = 16;
 /// The rays that check where the instances are after the moves.
 const PROBES: usize = 16_384;
-const PEERS: &[Entrant] = &[Entrant::Embree, Entrant::Embree16];
+const PEERS: &[Engine] = &[Engine::Embree, Engine::Embree16];
 
 pub fn run(Session { options, peers, report }: &mut Session) -> Result<()> {
     let mut rows = table();
@@ -32,12 +32,13 @@ pub fn run(Session { options, peers, report }: &mut Session) -> Result<()> {
     if rows.is_empty() {
         return Ok(());
     }
-    let Crowd { mesh, frames, bounds } = Crowd::new(COUNT);
-    let (shapes, view) = (Shapes::Mesh(mesh), View::framing(bounds));
-    let stage = Stage { name: "rocks".into(), subject: Subject::Instances, shapes, bounds, view };
-    report.begin(&stage.name, COUNT * stage.shapes.count());
+    let InstancedScene { mesh, frames, bounds } = InstancedScene::new(COUNT);
+    let (shapes, view) = (Shapes::Mesh(mesh), Viewpoint::framing(bounds));
+    let dataset =
+        Dataset { name: "rocks".into(), subject: Subject::Instances, shapes, bounds, view };
+    report.begin(&dataset.name, COUNT * dataset.shapes.count());
 
-    let geometry = stage.shapes.geometry()?;
+    let geometry = dataset.shapes.geometry()?;
     let mut builder = Scene::builder().quality(options.quality).threads(1);
     for &matrix in &frames[0] {
         builder.add_instance(&geometry, Transform::from_matrix(matrix)?);
@@ -45,7 +46,7 @@ pub fn run(Session { options, peers, report }: &mut Session) -> Result<()> {
     let scene = builder.build()?;
 
     let device = peers.embree_device(PEERS.iter().any(|&peer| options.wants(peer)), 1)?;
-    let input = Input::new(&stage.shapes);
+    let input = Input::new(&dataset.shapes);
     let mut prototypes = Vec::new();
     if let Some(device) = &device {
         for quality in [Quality::Medium, Quality::High] {
@@ -75,13 +76,13 @@ pub fn run(Session { options, peers, report }: &mut Session) -> Result<()> {
             let all = embree(&[(Quality::Medium, false), (Quality::High, false)])?;
             let trees = Trees::of_embree(all.into_iter().map(|instances| instances.tree).collect());
             let cast = Cast { rays, call: Call::Batch, threads: 1, peers: PEERS };
-            cast::measure(&(row, cast), &stage, &scene, &trees, options)?
+            cast::measure(&(row, cast), &dataset, &scene, &trees, options)?
         } else {
             let settings =
                 [Quality::Low, Quality::Medium].map(|quality| [(quality, false), (quality, true)]);
             measure_moves(
                 row,
-                &stage,
+                &dataset,
                 &frames,
                 builder.build()?,
                 embree(settings.as_flattened())?,
@@ -104,7 +105,7 @@ fn place(scene: &mut Scene, matrices: &[Matrix]) -> Result<()> {
 
 fn measure_moves(
     row: Row,
-    stage: &Stage,
+    dataset: &Dataset,
     frames: &[Vec<Matrix>; 2],
     mut scene: Scene,
     embree: Vec<Instances>,
@@ -112,7 +113,7 @@ fn measure_moves(
 ) -> Result<Measurement> {
     let mut embree: Vec<_> = embree.into_iter().map(RefCell::new).collect();
     let mut outcome = Ok(());
-    shortlist(&mut embree, 1, |instances| {
+    keep_fastest(&mut embree, 1, |instances| {
         if outcome.is_ok() {
             outcome = frames.iter().rev().try_for_each(|frame| instances.borrow_mut().place(frame));
         }
@@ -124,20 +125,16 @@ fn measure_moves(
     let turns = || [&frames[1], &frames[0]].into_iter().cycle();
     let (mut our_turns, mut their_turns) = (turns(), turns());
     let ours = || our_turns.by_ref().take(1).try_for_each(|frame| place(&mut scene, frame));
-    let mut contestants =
-        vec![Contestant::warmed(Entrant::Lanecast, options.quality, MOVES, ours)?];
+    let mut runners = vec![Runner::warmed(Engine::Lanecast, options.quality, MOVES, ours)?];
     if let Some(embree) = &mut embree {
-        contestants.push(Contestant::warmed(
-            Entrant::Embree,
-            embree.tree.name.clone(),
-            MOVES,
-            || their_turns.by_ref().take(1).try_for_each(|frame| embree.place(frame)),
-        )?);
+        runners.push(Runner::warmed(Engine::Embree, embree.tree.name.clone(), MOVES, || {
+            their_turns.by_ref().take(1).try_for_each(|frame| embree.place(frame))
+        })?);
     }
-    let mut figures = alternate(&row, options.rounds, contestants)?;
+    let mut figures = alternate(&row, options.rounds, runners)?;
 
     if let Some(embree) = &embree {
-        let (rays, camera) = (rays::in_bounds(stage.bounds, PROBES), stage.view.camera(1)?);
+        let (rays, camera) = (rays::in_bounds(dataset.bounds, PROBES), dataset.view.camera(1)?);
         let mut ours = Ours::new(&scene, &rays, &camera, Query::Closest, Call::Batch, 1);
         ours.run()?;
         let mut theirs = Answers::new(PROBES);
@@ -147,7 +144,7 @@ fn measure_moves(
             theirs.slots(),
         );
         figures[1].agreement =
-            Some(ours.into_answers().compare(&theirs, Query::Closest, stage.bounds.diagonal()));
+            Some(ours.into_answers().compare(&theirs, Query::Closest, dataset.bounds.diagonal()));
     }
-    Ok(Measurement { row, scene: stage.name.clone(), figures, remark: String::new() })
+    Ok(Measurement { row, scene: dataset.name.clone(), figures, remark: String::new() })
 }

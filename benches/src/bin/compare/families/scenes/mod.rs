@@ -8,8 +8,8 @@ use anyhow::Result;
 
 use super::Session;
 use super::cast::RaySet;
-use crate::row::{Entrant, Row, Subject, Target, Unit};
-use crate::stage::Stage;
+use crate::dataset::Dataset;
+use crate::row::{Engine, Row, Subject, Target, Unit};
 use closest::Points;
 pub use instances::run as run_instances;
 
@@ -25,11 +25,11 @@ pub enum Work {
 pub fn table() -> Vec<(Row, Work)> {
     use RaySet::{Camera, Random};
 
-    let moving = (Subject::Instances, Unit::MILLISECONDS, Entrant::Embree, 1.0);
-    let instanced = (Subject::Instances, Unit::MEGARAYS, Entrant::Embree, 1.0);
+    let moving = (Subject::Instances, Unit::MILLISECONDS, Engine::Embree, 1.0);
+    let instanced = (Subject::Instances, Unit::MEGARAYS, Engine::Embree, 1.0);
     // At this share of the rate, the time is 15% longer.
-    let cut = (Subject::Meshes, Unit::MEGARAYS, Entrant::LanecastOneMesh, 0.87);
-    let closest = (Subject::Meshes, Unit::MILLISECONDS, Entrant::Parry, 3.0);
+    let cut = (Subject::Meshes, Unit::MEGARAYS, Engine::LanecastOneMesh, 0.87);
+    let closest = (Subject::Meshes, Unit::MILLISECONDS, Engine::Parry, 3.0);
     let row = |id, title, (subject, unit, baseline, least), work| {
         let target = Target::AtLeast(least);
         (Row { id, title, family: "Scenes and distances", subject, unit, baseline: Some(baseline), target }, work)
@@ -45,7 +45,7 @@ pub fn table() -> Vec<(Row, Work)> {
     ]
 }
 
-pub fn run(session: &mut Session, stage: &Stage, rows: &[(Row, Work)]) -> Result<()> {
+pub fn run(session: &mut Session, dataset: &Dataset, rows: &[(Row, Work)]) -> Result<()> {
     let (mut cuts, mut points) = (Vec::new(), Vec::new());
     for &(row, work) in rows {
         match work {
@@ -54,7 +54,8 @@ pub fn run(session: &mut Session, stage: &Stage, rows: &[(Row, Work)]) -> Result
             Work::Move | Work::Instances(_) => {}
         }
     }
-    let whole = lanecast_benches::scene_of(&stage.shapes.geometry()?, session.options.quality, 0)?;
-    pieces::run(session, stage, &whole, &cuts)?;
-    closest::run(session, stage, &whole, &points)
+    let whole =
+        lanecast_benches::scene_of(&dataset.shapes.geometry()?, session.options.quality, 0)?;
+    pieces::run(session, dataset, &whole, &cuts)?;
+    closest::run(session, dataset, &whole, &points)
 }

@@ -4,18 +4,18 @@ use anyhow::Result;
 use lanecast::{INVALID_ID, Scene};
 
 use crate::answers::Query;
+use crate::dataset::Dataset;
 use crate::families::Session;
 use crate::families::cast::{RaySet, SIDE};
-use crate::measure::{Contestant, alternate, timed};
+use crate::measure::{Runner, alternate, timed};
 use crate::peers::ours::{Call, Ours};
-use crate::row::{Entrant, Measurement, Row};
-use crate::stage::Stage;
+use crate::row::{Engine, Measurement, Row};
 
 const PIECES: usize = 400;
 
 pub fn run(
     session: &mut Session,
-    stage: &Stage,
+    dataset: &Dataset,
     whole: &Scene,
     rows: &[(Row, RaySet)],
 ) -> Result<()> {
@@ -23,31 +23,30 @@ pub fn run(
         return Ok(());
     }
     let Session { options, report, .. } = session;
-    let mesh = stage.shapes.mesh()?;
+    let mesh = dataset.shapes.mesh()?;
     let count = PIECES.min(mesh.faces.len());
     let start = |piece: usize| piece * mesh.faces.len() / count;
     let mut builder = Scene::builder().quality(options.quality);
     for piece in 0..count {
         builder.add(&mesh.part(start(piece)..start(piece + 1)).geometry()?);
     }
-    let (cut, camera) = (builder.build()?, stage.view.camera(SIDE)?);
+    let (cut, camera) = (builder.build()?, dataset.view.camera(SIDE)?);
 
     for &(row, set) in rows {
-        let (rays, query) = (&set.generate(stage)?, Query::Closest);
+        let (rays, query) = (&set.generate(dataset)?, Query::Closest);
         let mut runners =
             [&cut, whole].map(|scene| Ours::new(scene, rays, &camera, query, Call::Batch, 1));
-        let mut contestants = Vec::new();
-        for (runner, entrant) in
-            runners.iter_mut().zip([Entrant::Lanecast, Entrant::LanecastOneMesh])
+        let mut runners = Vec::new();
+        for (runner, engine) in runners.iter_mut().zip([Engine::Lanecast, Engine::LanecastOneMesh])
         {
             // The first run allocates the columns.
             runner.run()?;
-            contestants.push(Contestant::new(entrant, options.quality, || {
+            runners.push(Runner::new(engine, options.quality, || {
                 let (seconds, outcome) = timed(|| runner.run());
                 outcome.map(|()| 1e-6 * rays.len() as f64 / seconds)
             }));
         }
-        let mut figures = alternate(&row, options.rounds, contestants)?;
+        let mut figures = alternate(&row, options.rounds, runners)?;
         let [mut of_cut, of_whole] = runners.map(Ours::into_answers);
         let slots = of_cut.slots();
         for (face, &piece) in slots.primitive.iter_mut().zip(&*slots.object) {
@@ -58,7 +57,7 @@ pub fn run(
         // It is one engine, so no rounding is allowed for.
         figures[1].agreement = Some(of_cut.compare(&of_whole, query, 0.0));
         let remark = format!("{count} meshes; {:.0}% hit", 100.0 * of_cut.hit_share(query));
-        report.add(Measurement { row, scene: stage.name.clone(), figures, remark });
+        report.add(Measurement { row, scene: dataset.name.clone(), figures, remark });
     }
     Ok(())
 }

@@ -12,8 +12,8 @@ use std::ptr::null_mut;
 
 use anyhow::{Result, ensure};
 
+use crate::dataset::Shapes;
 use crate::heap::{Meter, Usage};
-use crate::stage::Shapes;
 pub use cast::{Width, casters};
 use ffi::{Api, Handle};
 pub use instances::{Instances, Layout};
@@ -152,7 +152,7 @@ impl Device<'_> {
     }
 
     /// Builds a tree under Embree's memory monitor.
-    pub fn weigh(&self, input: &Input, quality: Quality) -> Result<Usage> {
+    pub fn memory_use(&self, input: &Input, quality: Quality) -> Result<Usage> {
         static METER: Meter = Meter::new();
         extern "C" fn monitor(_: *mut c_void, bytes: isize, _: bool) -> bool {
             METER.record(bytes);

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
 use glam::Vec3;
 use lanecast::Geometry;
-use lanecast_benches::{Bounds, Mesh, View, interior, random};
+use lanecast_benches::scenes::interior;
+use lanecast_benches::{Bounds, Mesh, Viewpoint, random};
 use lanecast_cli::demo::Demo;
 use lanecast_io::Model;
 
@@ -18,12 +19,12 @@ const SPHERES: usize = 1_000_000;
 const SMALLEST_RADIUS: f32 = 0.001;
 
 /// A scene and a view of it.
-pub struct Stage {
+pub struct Dataset {
     pub name: String,
     pub subject: Subject,
     pub shapes: Shapes,
     pub bounds: Bounds,
-    pub view: View,
+    pub view: Viewpoint,
 }
 
 pub enum Shapes {
@@ -56,19 +57,19 @@ impl Shapes {
 }
 
 /// Loads every mesh before anything is timed, so that a bad name costs no waiting.
-pub fn meshes(names: &[SceneName]) -> Result<Vec<Stage>> {
-    let mut stages: Vec<Stage> = Vec::new();
+pub fn meshes(names: &[SceneName]) -> Result<Vec<Dataset>> {
+    let mut datasets: Vec<Dataset> = Vec::new();
     for name in names {
-        let mut stage = Stage::load(name)?;
-        if stages.iter().any(|earlier| earlier.name == stage.name) {
-            stage.name = format!("{}-{}", stage.name, stages.len() + 1);
+        let mut dataset = Dataset::load(name)?;
+        if datasets.iter().any(|earlier| earlier.name == dataset.name) {
+            dataset.name = format!("{}-{}", dataset.name, datasets.len() + 1);
         }
-        stages.push(stage);
+        datasets.push(dataset);
     }
-    Ok(stages)
+    Ok(datasets)
 }
 
-impl Stage {
+impl Dataset {
     fn load(SceneName { source, view }: &SceneName) -> Result<Self> {
         let (mesh, own_view) = match source.as_str() {
             "demo" => demo(),
@@ -91,22 +92,22 @@ impl Stage {
             center.extend(SMALLEST_RADIUS * (1.0 + rng.f32())).to_array()
         };
         let shapes = Shapes::Spheres((0..SPHERES).map(sphere).collect());
-        let view = View::framing(bounds);
+        let view = Viewpoint::framing(bounds);
         Self { name: "spheres".into(), subject: Subject::Spheres, shapes, bounds, view }
     }
 
     pub fn copies_of_largest(meshes: &[Self]) -> Result<Self> {
-        let largest = meshes.iter().max_by_key(|stage| stage.shapes.count());
+        let largest = meshes.iter().max_by_key(|dataset| dataset.shapes.count());
         let largest = largest.context("there is no mesh to copy")?;
         let mesh = largest.shapes.mesh()?.copies([4, 2, 2]);
         let (name, bounds) = (format!("{}×16", largest.name), mesh.bounds());
-        let view = View::framing(bounds);
+        let view = Viewpoint::framing(bounds);
         Ok(Self { name, subject: Subject::Copies, shapes: Shapes::Mesh(mesh), bounds, view })
     }
 }
 
 /// The program's demo scene as one mesh: the boxes become triangles, and the spheres are left out.
-fn demo() -> (Mesh, View) {
+fn demo() -> (Mesh, Viewpoint) {
     // Bit `i` of a corner's number says whether it is at the maximum of axis `i`.
     const SIDES: [[u32; 4]; 6] =
         [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
@@ -119,17 +120,17 @@ fn demo() -> (Mesh, View) {
             faces.extend([[a, b, c], [a, c, d]]);
         }
     }
-    (Mesh { vertices, faces }, View { eye: view.eye.into(), target: view.target.into() })
+    (Mesh { vertices, faces }, Viewpoint { eye: view.eye.into(), target: view.target.into() })
 }
 
 /// All of a file's meshes as one.
-fn read(path: &str) -> Result<(Mesh, View)> {
+fn read(path: &str) -> Result<(Mesh, Viewpoint)> {
     let mut all = Mesh::default();
     for mesh in Model::load(path)?.meshes() {
         let first = all.vertices.len() as u32;
         all.vertices.extend(mesh.vertices());
         all.faces.extend(mesh.triangles().iter().map(|face| face.map(|index| first + index)));
     }
-    let view = View::framing(all.bounds());
+    let view = Viewpoint::framing(all.bounds());
     Ok((all, view))
 }

@@ -7,7 +7,7 @@ use super::pairs::search;
 use super::{Outcome, Trial};
 use crate::heap::HEAP;
 use crate::measure::alternate;
-use crate::row::{Entrant, Figure};
+use crate::row::{Engine, Figure};
 
 pub const UNEVEN: [(&str, &str, Distribution); 8] = [
     ("broad-on-clusters", "clusters", Distribution::Clusters),
@@ -27,11 +27,11 @@ pub fn all() -> impl Iterator<Item = (&'static str, Distribution)> {
 /// The time for `other` as a multiple of that for the trial's boxes.
 pub fn time_ratio(&Trial { row, rounds, boxes, .. }: &Trial, other: &[Aabb]) -> Outcome {
     let (mut base_pairs, mut pairs) = (Pairs::new(), Pairs::new());
-    let contestants = vec![
-        search(Entrant::Lanecast, boxes, 1, &mut base_pairs)?,
-        search(Entrant::Lanecast, other, 1, &mut pairs)?,
+    let runners = vec![
+        search(Engine::Lanecast, boxes, 1, &mut base_pairs)?,
+        search(Engine::Lanecast, other, 1, &mut pairs)?,
     ];
-    let times = alternate(row, rounds, contestants)?;
+    let times = alternate(row, rounds, runners)?;
     let (base, time) = (times[0].value, times[1].value);
     let remark = format!(
         "{time:.1} ms against {base:.1}; {:.2} pairs a box; {:.0} ns a pair against {:.0}",
@@ -55,5 +55,5 @@ pub fn memory_ratio(trial: &Trial, other: &[Aabb]) -> Outcome {
 
 fn ratio(value: f64, spread: f64) -> Vec<Figure> {
     let setting = "stateless".into();
-    vec![Figure { entrant: Entrant::Lanecast, setting, value, spread, agreement: None }]
+    vec![Figure { engine: Engine::Lanecast, setting, value, spread, agreement: None }]
 }

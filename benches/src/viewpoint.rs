@@ -7,14 +7,14 @@ const VERTICAL_FOV_DEGREES: f32 = 60.0;
 
 /// Where a scene is seen from. Y is up.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct View {
+pub struct Viewpoint {
     /// The camera's position.
     pub eye: Vec3,
     /// The point in the middle of the picture.
     pub target: Vec3,
 }
 
-impl View {
+impl Viewpoint {
     /// A view from the front, and a little above, that the bounds about fill.
     pub fn framing(bounds: Bounds) -> Self {
         let target = bounds.min.midpoint(bounds.max);

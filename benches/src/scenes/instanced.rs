@@ -11,7 +11,7 @@ use crate::{Bounds, Mesh, random};
 pub type Matrix = [[f32; 4]; 4];
 
 /// Rocks that tumble in a cube, each turned and stretched in its own way. One in eight is mirrored.
-pub struct Crowd {
+pub struct InstancedScene {
     /// The rock, of about unit radius.
     pub mesh: Mesh,
     /// Where the rocks are in two frames. Every one moves and turns between them.
@@ -20,8 +20,8 @@ pub struct Crowd {
     pub bounds: Bounds,
 }
 
-impl Crowd {
-    /// A crowd of `count` rocks.
+impl InstancedScene {
+    /// A scene of `count` rocks.
     pub fn new(count: usize) -> Self {
         let mut rng = Rng::with_seed(12);
         let bounds = Bounds { min: Vec3::ZERO, max: Vec3::splat(4.0 * (count as f32).cbrt()) };

@@ -6,7 +6,8 @@ use std::f32::consts::{PI, TAU};
 use fastrand::Rng;
 use glam::{Vec3, vec3};
 
-use crate::{Mesh, View, random};
+use super::surfaces::{rod, surface};
+use crate::{Mesh, Viewpoint, random};
 
 /// The hall's far corner, in metres; the near one is the origin.
 const SIZE: Vec3 = vec3(36.0, 12.0, 16.0);
@@ -15,7 +16,7 @@ const GALLERY_HEIGHT: f32 = 5.0;
 const AISLE_WIDTH: f32 = 4.0;
 
 /// A closed hall of about 200,000 triangles, and a view down its length.
-pub fn interior() -> (Mesh, View) {
+pub fn interior() -> (Mesh, Viewpoint) {
     let mut mesh = Mesh::default();
     let mut rng = Rng::with_seed(1);
     walls(&mut mesh);
@@ -29,34 +30,11 @@ pub fn interior() -> (Mesh, View) {
         let foot = random::point(&mut rng, vec3(5.0, 0.0, 1.0), vec3(35.0, 0.0, 15.0));
         vase(&mut mesh, foot, 0.4 + rng.f32());
     }
-    (mesh, View { eye: vec3(1.5, 2.1, 7.9), target: vec3(SIZE.x, 3.0, 9.0) })
+    (mesh, Viewpoint { eye: vec3(1.5, 2.1, 7.9), target: vec3(SIZE.x, 3.0, 9.0) })
 }
 
 fn bay_start(bay: u32) -> f32 {
     SIZE.x * bay as f32 / BAYS as f32
-}
-
-/// Adds the surface `at(u, v)` over the unit square as a grid of quads.
-fn surface(mesh: &mut Mesh, [columns, rows]: [u32; 2], at: impl Fn(f32, f32) -> Vec3) {
-    let first = mesh.vertices.len() as u32;
-    for row in 0..=rows {
-        for column in 0..=columns {
-            mesh.vertices.push(at(column as f32 / columns as f32, row as f32 / rows as f32).into());
-            if row < rows && column < columns {
-                let low = first + row * (columns + 1) + column;
-                let high = low + columns + 1;
-                mesh.faces.extend([[low, low + 1, high + 1], [low, high + 1, high]]);
-            }
-        }
-    }
-}
-
-/// A tube whose triangles run its whole length.
-fn rod(mesh: &mut Mesh, from: Vec3, to: Vec3, radius: f32, sides: u32) {
-    let (a, b) = (to - from).normalize().any_orthonormal_pair();
-    surface(mesh, [sides, 1], |u, v| {
-        from.lerp(to, v) + radius * (a * (TAU * u).cos() + b * (TAU * u).sin())
-    });
 }
 
 fn walls(mesh: &mut Mesh) {

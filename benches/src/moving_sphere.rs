@@ -8,7 +8,7 @@ use crate::{Bounds, random};
 
 /// A moving sphere, in a form that every engine accepts.
 #[derive(Clone, Copy)]
-pub struct Flight {
+pub struct MovingSphere {
     /// The centre at time 0.
     pub start: Vec3,
     /// The centre at time 1.
@@ -17,8 +17,8 @@ pub struct Flight {
     pub radius: f32,
 }
 
-impl Flight {
-    /// Endless flights between points within `bounds`, with radii of 0.2% to 1% of its diagonal.
+impl MovingSphere {
+    /// Endless spheres that move between points within `bounds`, with radii of 0.2% to 1% of its diagonal.
     pub fn across(bounds: Bounds) -> impl Iterator<Item = Self> {
         let mut rng = Rng::with_seed(10);
         std::iter::repeat_with(move || Self {
