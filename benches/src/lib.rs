@@ -7,6 +7,7 @@ mod moving_sphere;
 pub mod random;
 pub mod rays;
 pub mod scenes;
+pub mod sensors;
 mod viewpoint;
 
 pub use mesh::{Bounds, Mesh, scene_of};

@@ -1,7 +1,5 @@
 //! Sets of rays, from fully coherent to fully random.
 
-use std::f32::consts::TAU;
-
 use fastrand::Rng;
 use glam::Vec3;
 use lanecast::{Camera, Ray};
@@ -11,45 +9,6 @@ use crate::{Bounds, Mesh, Viewpoint, random};
 /// How far a ray starts above its surface, as a share of the scene's diagonal: enough that no
 /// engine's rounding makes it hit the triangle that it leaves.
 const LIFT: f32 = 1e-4;
-
-const LIDAR_POSES: usize = 4;
-const LIDAR_CHANNELS: usize = 128;
-const LIDAR_COLUMNS: usize = 2048;
-const LIDAR_FIELD_DEGREES: f32 = 45.0;
-/// How far the lidar moves between sweeps, as a share of the way from the eye to the target.
-const LIDAR_STEP: f32 = 0.02;
-
-/// The order of the rays within a lidar's sweep.
-#[derive(Clone, Copy)]
-pub enum ScanOrder {
-    /// A channel's columns are consecutive.
-    RangeImage,
-    /// A column's channels are consecutive, as the sensor fires them.
-    Firing,
-}
-
-/// Four sweeps of a spinning lidar with 128 channels and 2048 columns. It starts at the eye and
-/// moves towards the target, tilted like the camera so that it sees the scene from outside too.
-pub fn lidar(view: Viewpoint, order: ScanOrder) -> Vec<Ray> {
-    let forward = (view.target - view.eye).normalize();
-    let right = forward.cross(Vec3::Y).normalize();
-    let up = right.cross(forward);
-    let ray = |index: usize| {
-        let per_sweep = LIDAR_CHANNELS * LIDAR_COLUMNS;
-        let (pose, index) = (index / per_sweep, index % per_sweep);
-        let (channel, column) = match order {
-            ScanOrder::RangeImage => (index / LIDAR_COLUMNS, index % LIDAR_COLUMNS),
-            ScanOrder::Firing => (index % LIDAR_CHANNELS, index / LIDAR_CHANNELS),
-        };
-        let height = 0.5 - channel as f32 / (LIDAR_CHANNELS - 1) as f32;
-        let elevation = LIDAR_FIELD_DEGREES.to_radians() * height;
-        let azimuth = TAU * column as f32 / LIDAR_COLUMNS as f32;
-        let level = forward * azimuth.cos() + right * azimuth.sin();
-        let origin = view.eye.lerp(view.target, LIDAR_STEP * pose as f32);
-        Ray::new(origin, level * elevation.cos() + up * elevation.sin())
-    };
-    (0..LIDAR_POSES * LIDAR_CHANNELS * LIDAR_COLUMNS).map(ray).collect()
-}
 
 /// The rays of a square camera in Morton order, where any aligned run of 8, 16 or 64 is a compact
 /// tile. `side` is the picture's width, a power of two.
@@ -133,15 +92,6 @@ mod tests {
 
     const VIEW: Viewpoint =
         Viewpoint { eye: Vec3::new(1.0, 2.0, 3.0), target: Vec3::new(5.0, 2.0, 0.0) };
-
-    #[test]
-    fn lidar_orders_are_transposes_of_each_other() {
-        let (image, firing) = (lidar(VIEW, ScanOrder::RangeImage), lidar(VIEW, ScanOrder::Firing));
-        assert_eq!(image.len(), 1 << 20);
-        assert_eq!(image[5 * LIDAR_COLUMNS + 9], firing[9 * LIDAR_CHANNELS + 5]);
-        let [top, bottom] = [0, LIDAR_CHANNELS - 1].map(|i| Vec3::from(firing[i].direction()));
-        assert!((top.angle_between(bottom).to_degrees() - 45.0).abs() < 0.01);
-    }
 
     #[test]
     fn eight_tiled_rays_cover_four_by_two_pixels() {

@@ -23,7 +23,12 @@ impl Viewpoint {
 
     /// A 60° camera with a square picture of `side` pixels a side.
     pub fn camera(&self, side: u32) -> Result<Camera, Error> {
+        self.camera_of_size([side, side])
+    }
+
+    /// The same with a picture of `[width, height]`.
+    pub fn camera_of_size(&self, size: [u32; 2]) -> Result<Camera, Error> {
         let pose = Pose::look_at(self.eye, self.target, Vec3::Y)?;
-        Camera::pinhole(pose, VERTICAL_FOV_DEGREES, [side, side])
+        Camera::pinhole(pose, VERTICAL_FOV_DEGREES, size)
     }
 }

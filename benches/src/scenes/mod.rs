@@ -1,8 +1,44 @@
 //! Generated scenes.
 
+mod cad;
 mod instanced;
 mod interior;
 mod surfaces;
+mod terrain;
 
+pub use cad::cad;
 pub use instanced::{InstancedScene, Matrix};
 pub use interior::interior;
+pub use terrain::terrain;
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+    use lanecast::Quality;
+
+    use super::*;
+    use crate::scene_of;
+
+    #[test]
+    fn each_scene_fills_most_of_its_picture() {
+        for (mesh, view) in [cad(), interior(), terrain()] {
+            let scene = scene_of(&mesh.geometry().unwrap(), Quality::Fast, 1).unwrap();
+            let camera = view.camera(32).unwrap();
+            let hits = camera.rays().filter_map(|ray| scene.cast(ray)).count();
+            assert!(hits > 32 * 32 / 2, "{hits}");
+        }
+    }
+
+    #[test]
+    fn most_cad_triangles_are_long_and_thin() {
+        let (mesh, _) = cad();
+        let is_thin = |&face: &usize| {
+            let [a, b, c] = mesh.corners(face);
+            let longest = [b - a, c - b, a - c].map(Vec3::length).into_iter().fold(0.0, f32::max);
+            let height = (b - a).cross(c - a).length() / longest;
+            longest > 10.0 * height
+        };
+        let thin = (0..mesh.faces.len()).filter(is_thin).count();
+        assert!(2 * thin > mesh.faces.len(), "{thin} of {}", mesh.faces.len());
+    }
+}
