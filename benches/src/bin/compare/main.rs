@@ -50,7 +50,7 @@ fn main() -> ExitCode {
 fn run(options: &Options) -> Result<()> {
     let rows = options.choose(families::rows())?;
     if options.list {
-        rows.iter().for_each(|row| say!("{:18}{}", row.id, row.title));
+        rows.iter().for_each(|row| say!("{:15}{:24}{}", row.family.group(), row.id, row.label()));
         return Ok(());
     }
     if let Some(folder) = &options.out {

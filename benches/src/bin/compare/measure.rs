@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use crate::row::{Engine, Figure, Row};
 
-/// A peer that no target depends on leaves the turns after this many runs or seconds. Some are many
-/// times slower than the rest.
+/// A peer that is not the row's baseline leaves the turns after this many runs or seconds. Some are
+/// many times slower than the rest.
 pub const SECONDARY_ROUNDS: u32 = 3;
 pub const SECONDARY_SECONDS: f64 = 0.5;
 /// A setting that takes this many times as long as the leader is not slower by chance.

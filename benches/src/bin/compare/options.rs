@@ -25,7 +25,8 @@ pub struct Options {
     /// More settings for Embree's device, such as max_isa=avx2.
     #[arg(long, value_name = "TEXT")]
     pub embree_config: Option<String>,
-    /// The rows to measure, or groups of them such as `build` [default: all].
+    /// The rows to measure: ids, groups such as `rays`, or patterns such as `*-camera`
+    /// [default: all].
     #[arg(long, value_delimiter = ',')]
     rows: Vec<String>,
     /// The peers to run [default: all].
@@ -40,7 +41,7 @@ pub struct Options {
     /// A folder for comparison.md and comparison.svg.
     #[arg(long, value_name = "FOLDER")]
     pub out: Option<PathBuf>,
-    /// List the rows and stop.
+    /// List each row's group, id and title, and stop.
     #[arg(long)]
     pub list: bool,
 }
@@ -57,19 +58,25 @@ impl Options {
         self.peers.is_empty() || self.peers.iter().any(|name| name == peer.name())
     }
 
-    /// The rows that `--rows` names. A name that is no row's stands for those that begin with it.
+    /// The rows that `--rows` names, each by its id, its group or a pattern.
     pub fn choose(&self, mut rows: Vec<Row>) -> Result<Vec<Row>> {
-        let mut chosen = Vec::new();
+        let names = |name: &str, row: &Row| name == row.family.group() || matches(name, row.id);
         for name in &self.rows {
-            let exact = rows.iter().any(|row| row.id == name);
-            let named = |id: &&str| if exact { id == name } else { id.starts_with(name) };
-            let before = chosen.len();
-            chosen.extend(rows.iter().map(|row| row.id).filter(named));
-            ensure!(chosen.len() > before, "no row is named `{name}`; --list shows them");
+            let is_known = rows.iter().any(|row| names(name, row));
+            ensure!(is_known, "no row or group is named `{name}`; --list shows them");
         }
-        rows.retain(|row| self.rows.is_empty() || chosen.contains(&row.id));
+        rows.retain(|row| self.rows.is_empty() || self.rows.iter().any(|name| names(name, row)));
         Ok(rows)
     }
+}
+
+/// Whether `id` fits `pattern`, in which `*` stands for any text.
+fn matches(pattern: &str, id: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else {
+        return pattern == id;
+    };
+    // Ids are ASCII, so every index is a boundary.
+    id.strip_prefix(head).is_some_and(|rest| (0..=rest.len()).any(|at| matches(tail, &rest[at..])))
 }
 
 fn peer_names() -> PossibleValuesParser {
@@ -107,8 +114,10 @@ mod tests {
     }
 
     #[test]
-    fn a_name_picks_its_row_or_else_its_group() {
-        assert_eq!(chosen("memory,camera").unwrap(), ["camera", "memory-tree", "memory-peak"]);
+    fn a_name_picks_a_row_a_group_or_a_pattern() {
+        assert_eq!(chosen("growth").unwrap(), ["growth-time", "growth-peak"]);
+        assert_eq!(chosen("on-*-x").unwrap(), ["on-line-x"]);
+        assert_eq!(chosen("memory*,camera").unwrap(), ["camera", "memory-tree", "memory-peak"]);
         assert!(chosen("camera,radar").unwrap_err().to_string().contains("`radar`"));
     }
 

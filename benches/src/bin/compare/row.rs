@@ -8,13 +8,56 @@ pub struct Row {
     /// Its name on the command line.
     pub id: &'static str,
     pub title: &'static str,
-    /// The heading of the tables that it is in.
-    pub family: &'static str,
+    pub family: Family,
     pub subject: Subject,
     pub unit: Unit,
-    /// Whom lanecast's figure is divided by. With nobody, the figure itself is is_primary.
+    /// Whom lanecast's figure is divided by. With nobody, the figure itself is shown.
     pub baseline: Option<Engine>,
-    pub target: Target,
+}
+
+impl Row {
+    pub fn label(&self) -> String {
+        self.title.into()
+    }
+}
+
+/// Rows that share a section of the report, in the report's order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Family {
+    Rays,
+    Building,
+    Broad,
+    Distributions,
+    Growth,
+    Shapes,
+    Scenes,
+}
+
+impl Family {
+    /// Its name on the command line.
+    pub fn group(self) -> &'static str {
+        match self {
+            Self::Rays => "rays",
+            Self::Building => "building",
+            Self::Broad => "broad",
+            Self::Distributions => "distributions",
+            Self::Growth => "growth",
+            Self::Shapes => "shapes",
+            Self::Scenes => "scenes",
+        }
+    }
+
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Rays => "Rays",
+            Self::Building => "Building",
+            Self::Broad => "Broad phase and culling",
+            Self::Distributions => "Distributions of boxes",
+            Self::Growth => "Growth from 100,000 to 1 M boxes",
+            Self::Shapes => "Convex shapes and moving spheres",
+            Self::Scenes => "Scenes and distances",
+        }
+    }
 }
 
 /// The scenes that a row runs on.
@@ -42,37 +85,6 @@ impl Unit {
     pub const BYTES: Self = Self { name: "bytes a triangle", more_is_better: false };
 }
 
-/// What a row's scores should reach.
-#[derive(Clone, Copy)]
-pub enum Target {
-    /// The row is there for information.
-    None,
-    AtLeast(f64),
-    /// At least `mean`, with no scene under `floor`.
-    AtLeastWithFloor {
-        mean: f64,
-        floor: f64,
-    },
-    AtMost(f64),
-    EachAtMost(f64),
-}
-
-impl Target {
-    /// Whether the scores, one a scene, meet the target.
-    pub fn met_by(self, scores: &[f64]) -> Option<bool> {
-        let mean = geometric_mean(scores)?;
-        match self {
-            Self::None => None,
-            Self::AtLeast(least) => Some(mean >= least),
-            Self::AtLeastWithFloor { mean: least, floor } => {
-                Some(mean >= least && scores.iter().all(|&score| score >= floor))
-            }
-            Self::AtMost(most) => Some(mean <= most),
-            Self::EachAtMost(most) => Some(scores.iter().all(|&score| score <= most)),
-        }
-    }
-}
-
 pub fn geometric_mean(values: &[f64]) -> Option<f64> {
     let logs: f64 = values.iter().map(|value| value.ln()).sum();
     (!values.is_empty()).then(|| (logs / values.len() as f64).exp())
@@ -86,11 +98,9 @@ pub enum Engine {
     LanecastOneThread,
     /// The baseline of the rows that cut a mesh into many.
     LanecastOneMesh,
-    /// The fastest of Embree's single and 8-ray calls.
+    /// The fastest of Embree's single, 8-ray and 16-ray calls.
     Embree,
     EmbreeRobust,
-    /// Embree's 16-ray calls, on CPUs where they are native.
-    Embree16,
     Obvhs,
     Parry,
     /// A scalar loop with no library.
@@ -98,11 +108,10 @@ pub enum Engine {
 }
 
 impl Engine {
-    pub const PEERS: [Self; 5] =
-        [Self::Embree, Self::EmbreeRobust, Self::Embree16, Self::Obvhs, Self::Parry];
+    pub const PEERS: [Self; 4] = [Self::Embree, Self::EmbreeRobust, Self::Obvhs, Self::Parry];
 
     pub fn is_embree(self) -> bool {
-        matches!(self, Self::Embree | Self::EmbreeRobust | Self::Embree16)
+        matches!(self, Self::Embree | Self::EmbreeRobust)
     }
 
     pub fn name(self) -> &'static str {
@@ -112,7 +121,7 @@ impl Engine {
             Self::LanecastOneMesh => "one mesh",
             Self::Embree => "embree",
             Self::EmbreeRobust => "embree-robust",
-            Self::Embree16 => "embree-16",
+
             Self::Obvhs => "obvhs",
             Self::Parry => "parry",
             Self::PlainLoop => "plain loop",
@@ -155,25 +164,11 @@ impl Measurement {
         Some(if self.row.unit.more_is_better { ratio } else { ratio.recip() })
     }
 
-    /// The number that the row's target is about.
+    /// The ratio against the row's baseline, or lanecast's own figure if it has none.
     pub fn score(&self) -> Option<f64> {
         match self.row.baseline {
             Some(baseline) => self.ratio(baseline),
             None => Some(self.figure(Engine::Lanecast)?.value),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn one_slow_scene_fails_a_target_with_a_floor() {
-        let target = Target::AtLeastWithFloor { mean: 1.25, floor: 0.9 };
-        assert_eq!(target.met_by(&[1.0, 2.0]), Some(true));
-        assert_eq!(target.met_by(&[0.8, 4.0]), Some(false));
-        assert_eq!(target.met_by(&[1.0, 1.55]), Some(false));
-        assert_eq!(target.met_by(&[]), None);
     }
 }

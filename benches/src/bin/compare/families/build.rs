@@ -10,7 +10,7 @@ use super::Session;
 use crate::dataset::Dataset;
 use crate::measure::{Runner, alternate, timed};
 use crate::peers::embree::{self, Input};
-use crate::row::{Engine, Measurement, Row, Subject, Target, Unit};
+use crate::row::{Engine, Family, Measurement, Row, Subject, Unit};
 
 #[derive(Clone, Copy)]
 pub struct Build {
@@ -22,15 +22,15 @@ pub struct Build {
 #[rustfmt::skip]
 pub fn table() -> Vec<(Row, Build)> {
     use embree::Quality::{High, Low, Medium};
-    let row = |id, title, ours, theirs, threads, baseline, target| {
-        let (subject, unit, target) = (Subject::Meshes, Unit::MILLISECONDS, Target::AtLeast(target));
-        (Row { id, title, family: "Building", subject, unit, baseline: Some(baseline), target }, Build { ours, theirs, threads })
+    let row = |id, title, ours, theirs, threads, baseline| {
+        let (subject, unit) = (Subject::Meshes, Unit::MILLISECONDS);
+        (Row { id, title, family: Family::Building, subject, unit, baseline: Some(baseline) }, Build { ours, theirs, threads })
     };
     vec![
-        row("build-fast", "build, fast against LOW", Quality::Fast, Low, 1, Engine::Embree, 1.0),
-        row("build-balanced", "build, balanced against MEDIUM", Quality::Balanced, Medium, 1, Engine::Embree, 1.0),
-        row("build-best", "build, best against HIGH", Quality::Best, High, 1, Engine::Embree, 1.0),
-        row("threads-build", "two threads, balanced build", Quality::Balanced, Medium, 2, Engine::LanecastOneThread, 1.6),
+        row("build-fast", "build, fast against LOW", Quality::Fast, Low, 1, Engine::Embree),
+        row("build-balanced", "build, balanced against MEDIUM", Quality::Balanced, Medium, 1, Engine::Embree),
+        row("build-best", "build, best against HIGH", Quality::Best, High, 1, Engine::Embree),
+        row("threads-build", "two threads, balanced build", Quality::Balanced, Medium, 2, Engine::LanecastOneThread),
     ]
 }
 

@@ -10,31 +10,17 @@ use super::Session;
 use crate::dataset::Dataset;
 use crate::heap::{HEAP, Usage};
 use crate::peers::embree::{self, Input};
-use crate::row::{Engine, Figure, Measurement, Row, Subject, Target, Unit};
-
-const TREE_BYTES_A_TRIANGLE: f64 = 66.0;
+use crate::row::{Engine, Family, Figure, Measurement, Row, Subject, Unit};
 
 /// Picks a row's number from what a build used.
 type Reading = fn(&Usage) -> usize;
 
 pub fn table() -> Vec<(Row, Reading)> {
-    let row = |id, title, most| {
-        let target = Target::AtMost(most);
-        Row {
-            id,
-            title,
-            family: "Building",
-            subject: Subject::Meshes,
-            unit: Unit::BYTES,
-            baseline: None,
-            target,
-        }
-    };
+    let (family, subject) = (Family::Building, Subject::Meshes);
+    let row = |id, title| Row { id, title, family, subject, unit: Unit::BYTES, baseline: None };
     vec![
-        (row("memory-tree", "memory, the tree", TREE_BYTES_A_TRIANGLE), |usage| usage.kept),
-        (row("memory-peak", "memory, peak while building", 3.0 * TREE_BYTES_A_TRIANGLE), |usage| {
-            usage.peak
-        }),
+        (row("memory-tree", "memory, the tree"), |usage| usage.kept),
+        (row("memory-peak", "memory, peak while building"), |usage| usage.peak),
     ]
 }
 

@@ -20,7 +20,7 @@ pub fn rows() -> Vec<Row> {
     fn of<Work>(table: Vec<(Row, Work)>) -> Vec<Row> {
         table.into_iter().map(|(row, _)| row).collect()
     }
-    [
+    let mut rows = [
         of(cast::table()),
         of(build::table()),
         of(memory::table()),
@@ -28,7 +28,9 @@ pub fn rows() -> Vec<Row> {
         of(shapes::table()),
         of(scenes::table()),
     ]
-    .concat()
+    .concat();
+    rows.sort_by_key(|row| row.family);
+    rows
 }
 
 /// What the families share.

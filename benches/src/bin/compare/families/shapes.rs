@@ -10,7 +10,7 @@ use crate::answers::{Agreement, TOLERANCE};
 use crate::dataset::Dataset;
 use crate::measure::{Runner, alternate};
 use crate::peers::parry::{Cuboids, Parry};
-use crate::row::{Engine, Measurement, Row, Subject, Target, Unit};
+use crate::row::{Engine, Family, Measurement, Row, Subject, Unit};
 
 const CUBOIDS: usize = 100_000;
 const SWEEPS: usize = 2048;
@@ -26,14 +26,14 @@ pub enum Work {
 
 #[rustfmt::skip]
 pub fn table() -> Vec<(Row, Work)> {
-    let row = |id, title, subject, target, work| {
-        let (family, unit) = ("Convex shapes and moving spheres", Unit::MILLISECONDS);
-        (Row { id, title, family, subject, unit, baseline: Some(Engine::Parry), target }, work)
+    let row = |id, title, subject, work| {
+        let (family, unit) = (Family::Shapes, Unit::MILLISECONDS);
+        (Row { id, title, family, subject, unit, baseline: Some(Engine::Parry) }, work)
     };
     vec![
-        row("shapes-overlaps", "oriented boxes, yes or no", Subject::Boxes, Target::AtLeast(4.0), Work::Overlaps),
-        row("shapes-depths", "oriented boxes, depth against yes or no", Subject::Boxes, Target::None, Work::Separations),
-        row("shapes-sweeps", "sphere casts", Subject::Meshes, Target::AtLeast(3.0), Work::Sweeps),
+        row("shapes-overlaps", "oriented boxes, yes or no", Subject::Boxes, Work::Overlaps),
+        row("shapes-depths", "oriented boxes, depth against yes or no", Subject::Boxes, Work::Separations),
+        row("shapes-sweeps", "sphere casts", Subject::Meshes, Work::Sweeps),
     ]
 }
 

@@ -93,7 +93,7 @@ impl<'a> Trees<'a> {
         let mut trees = Self::default();
         if let Some((device, input)) = embree {
             for quality in [Quality::Medium, Quality::High] {
-                if needed.contains(&Engine::Embree) || needed.contains(&Engine::Embree16) {
+                if needed.contains(&Engine::Embree) {
                     trees.embree.push(device.build(input, quality, Mode::Plain)?);
                 }
                 if needed.contains(&Engine::EmbreeRobust) {
@@ -113,11 +113,11 @@ impl<'a> Trees<'a> {
     /// Every setting that a peer may choose from; none if it is missing.
     pub fn casters(&self, peer: Engine, one_ray_a_call: bool) -> Vec<Box<dyn Caster + '_>> {
         use embree::Width::{Eight, One, Sixteen};
-        let widths: &[_] = if one_ray_a_call { &[One] } else { &[One, Eight] };
+        let widths: &[_] = if one_ray_a_call { &[One] } else { &[One, Eight, Sixteen] };
         match peer {
             Engine::Embree => embree::casters(&self.embree, widths),
             Engine::EmbreeRobust => embree::casters(&self.embree_robust, widths),
-            Engine::Embree16 => embree::casters(&self.embree, &[Sixteen]),
+
             Engine::Obvhs => self.obvhs.iter().flat_map(obvhs::Trees::casters).collect(),
             Engine::Parry => self.parry.iter().map(|parry| Box::new(parry) as _).collect(),
             Engine::Lanecast

@@ -2,13 +2,13 @@
 //! long as the matching win.
 
 use super::Report;
-use crate::row::{Engine, Row, Target, geometric_mean};
+use crate::row::{Engine, Row, geometric_mean};
 
 pub const FILE: &str = "comparison.svg";
 
-const WIDTH: f64 = 860.0;
+const WIDTH: f64 = 960.0;
 /// Where the plot begins and ends, leaving room for titles and for values.
-const LEFT: f64 = 370.0;
+const LEFT: f64 = 470.0;
 const RIGHT: f64 = WIDTH - 70.0;
 const TOP: f64 = 64.0;
 const PITCH: f64 = 24.0;
@@ -21,10 +21,10 @@ pub fn svg(report: &Report) -> String {
         Some((row, row.baseline?, geometric_mean(&scores)?, scores))
     };
     let bars: Vec<(&Row, Engine, f64, Vec<f64>)> = report.rows.iter().filter_map(bar).collect();
-    // The axis runs between powers of two, and always takes in the targets.
+    // The axis runs between powers of two, and always takes in 0.5× and 4×.
     let octaves = || bars.iter().flat_map(|bar| &bar.3).map(|score| score.log2());
     let low = octaves().fold(-1.0, f64::min).floor();
-    let high = octaves().fold(1.5, f64::max).ceil();
+    let high = octaves().fold(2.0, f64::max).ceil();
     let x = |ratio: f64| (LEFT + (RIGHT - LEFT) * (ratio.log2() - low) / (high - low)).round();
     let bottom = TOP + PITCH * bars.len() as f64;
 
@@ -35,10 +35,15 @@ pub fn svg(report: &Report) -> String {
         ),
         r#"<rect width="100%" height="100%" fill="white"/>"#.into(),
         text(WIDTH / 2.0, 24.0, "middle", "The speed of lanecast as a multiple of the baseline's"),
-        text(WIDTH / 2.0, 44.0, "middle", "bar: geometric mean · dots: scenes · stroke: target"),
+        text(
+            WIDTH / 2.0,
+            44.0,
+            "middle",
+            &format!("bar: geometric mean · dots: scenes · {}", report.cpu),
+        ),
     ];
     for ratio in (low as i32..=high as i32).map(|octave| 2_f64.powi(octave)) {
-        parts.push(stroke(x(ratio), TOP, bottom, if ratio == 1.0 { "#555" } else { "#ddd" }, 1));
+        parts.push(stroke(x(ratio), TOP, bottom, if ratio == 1.0 { "#555" } else { "#ddd" }));
         parts.push(text(x(ratio), bottom + 18.0, "middle", &format!("{ratio}×")));
     }
     for (index, (row, baseline, mean, scores)) in bars.iter().enumerate() {
@@ -47,7 +52,7 @@ pub fn svg(report: &Report) -> String {
             LEFT - 12.0,
             y + 4.0,
             "end",
-            &format!("{} ({})", row.title, baseline.name()),
+            &format!("{} ({})", row.label(), baseline.name()),
         ));
         parts.push(format!(
             r#"<rect x="{}" y="{}" width="{}" height="14" fill="{}"/>"#,
@@ -58,9 +63,6 @@ pub fn svg(report: &Report) -> String {
         ));
         let dot = |&score| format!(r##"<circle cx="{}" cy="{y}" r="2.5" fill="#222"/>"##, x(score));
         parts.extend(scores.iter().map(dot));
-        if let Target::AtLeast(mean) | Target::AtLeastWithFloor { mean, .. } = row.target {
-            parts.push(stroke(x(mean), y - 10.0, y + 10.0, "#b0172b", 2));
-        }
         parts.push(text(WIDTH - 14.0, y + 4.0, "end", &format!("{mean:.2}×")));
     }
     parts.join("\n") + "\n</svg>\n"
@@ -70,6 +72,6 @@ fn text(x: f64, y: f64, anchor: &str, words: &str) -> String {
     format!(r#"<text x="{x}" y="{y}" text-anchor="{anchor}">{words}</text>"#)
 }
 
-fn stroke(x: f64, top: f64, bottom: f64, color: &str, width: u32) -> String {
-    format!(r#"<path d="M{x} {top}V{bottom}" stroke="{color}" stroke-width="{width}"/>"#)
+fn stroke(x: f64, top: f64, bottom: f64, color: &str) -> String {
+    format!(r#"<path d="M{x} {top}V{bottom}" stroke="{color}" />"#)
 }

@@ -1,7 +1,10 @@
 //! Collects measurements, prints each as it comes, and writes the tables and the chart.
 
 mod chart;
+mod cpu;
 mod markdown;
+mod summary;
+mod table;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -11,9 +14,11 @@ use lanecast::Backend;
 
 use crate::measure::{SECONDARY_ROUNDS, SECONDARY_SECONDS};
 use crate::options::Options;
-use crate::row::{Engine, Figure, Measurement, Row};
+use crate::row::{Engine, Family, Figure, Measurement, Row};
 
+#[derive(Clone)]
 pub struct Report {
+    cpu: String,
     rows: Vec<Row>,
     /// Sentences on what ran, and on what.
     notes: Vec<String>,
@@ -24,12 +29,13 @@ pub struct Report {
 
 impl Report {
     pub fn new(rows: Vec<Row>, options: &Options) -> Self {
-        let mut report = Self { rows, notes: vec![], scenes: vec![], measurements: vec![] };
+        let mut report =
+            Self { cpu: cpu::name(), rows, notes: vec![], scenes: vec![], measurements: vec![] };
         let backends: Vec<String> = Backend::available().iter().map(Backend::to_string).collect();
         report.note(format!(
             "{}, {} threads; back ends: {}. Medians of {} alternating runs; a peer that is not the \
              row's baseline stops after {SECONDARY_ROUNDS} runs or {SECONDARY_SECONDS} s.",
-            cpu_name().unwrap_or(std::env::consts::ARCH.into()),
+            report.cpu,
             rayon::current_num_threads(),
             backends.join(", "),
             options.rounds,
@@ -45,19 +51,21 @@ impl Report {
     }
 
     pub fn note(&mut self, note: String) {
-        say!("{note}");
+        eprintln!("{note}");
         self.notes.push(note);
     }
 
     pub fn begin(&mut self, scene: &str, primitives: usize) {
-        say!("\n{scene}: {primitives} primitives");
-        self.scenes.push((scene.into(), primitives));
+        eprintln!("\n{scene}: {primitives} primitives");
+        if self.scenes.iter().all(|(name, _)| name != scene) {
+            self.scenes.push((scene.into(), primitives));
+        }
     }
 
     pub fn add(&mut self, measurement: Measurement) {
         let Measurement { row, figures, remark, .. } = &measurement;
         let mut line =
-            format!("  {:18}{:>6}  {}:", row.id, score(row, measurement.score()), row.unit.name);
+            format!("  {:24}{:>6}  {}:", row.id, score(row, measurement.score()), row.unit.name);
         for figure in figures {
             line += &format!(" {} {}", figure.engine.name(), with_spread(figure));
             if let Some(agreement) = figure.agreement {
@@ -65,7 +73,7 @@ impl Report {
             }
             line += " |";
         }
-        say!("{}", format!("{line} {remark}").trim_end_matches([' ', '|']));
+        eprintln!("{}", format!("{line} {remark}").trim_end_matches([' ', '|']));
         self.measurements.push(measurement);
     }
 
@@ -86,9 +94,11 @@ impl Report {
         disagreements
     }
 
-    /// Each family's table of scores and targets.
+    /// Each family's table of scores.
     pub fn summary(&self) -> String {
-        let table = |(name, part): &(&str, Self)| format!("{name}\n{}", markdown::summary(part));
+        let table = |(family, part): &(Family, Self)| {
+            format!("## {}\n\n{}", family.heading(), summary::summary(part))
+        };
         self.families().iter().map(table).collect::<Vec<_>>().join("\n\n")
     }
 
@@ -104,12 +114,12 @@ impl Report {
     }
 
     /// A report for each family, with only its own scenes.
-    fn families(&self) -> Vec<(&'static str, Self)> {
+    fn families(&self) -> Vec<(Family, Self)> {
         let part = |rows: &[Row]| {
             let measurements: Vec<_> = rows.iter().flat_map(|row| self.of(row)).cloned().collect();
             let mut scenes = self.scenes.clone();
             scenes.retain(|(name, _)| measurements.iter().any(|m| m.scene == *name));
-            (rows[0].family, Self { rows: rows.to_vec(), notes: vec![], scenes, measurements })
+            (rows[0].family, Self { rows: rows.to_vec(), scenes, measurements, ..self.clone() })
         };
         self.rows.chunk_by(|a, b| a.family == b.family).map(part).collect()
     }
@@ -120,6 +130,19 @@ impl Report {
 
     fn scores(&self, row: &Row) -> Vec<f64> {
         self.of(row).filter_map(Measurement::score).collect()
+    }
+
+    /// The row's poorest result, if it ran on more than one scene.
+    fn worst(&self, row: &Row) -> Option<&Measurement> {
+        let sign = if row.baseline.is_some() || row.unit.more_is_better { 1.0 } else { -1.0 };
+        let merits: Vec<_> = self.of(row).filter_map(|m| Some((sign * m.score()?, m))).collect();
+        let worst = merits.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
+        (merits.len() > 1).then_some(worst.1)
+    }
+
+    /// The sentence that goes beside each table.
+    fn caption(&self) -> String {
+        format!("Measured on {}.", self.cpu)
     }
 
     /// Everyone who has a figure, lanecast first.
@@ -142,10 +165,4 @@ fn score(row: &Row, score: Option<f64>) -> String {
 fn with_spread(figure: &Figure) -> String {
     let value = format!("{:.*}", if figure.value < 20.0 { 2 } else { 1 }, figure.value);
     if figure.spread > 0.0 { format!("{value} ±{:.0}%", 50.0 * figure.spread) } else { value }
-}
-
-fn cpu_name() -> Option<String> {
-    let info = std::fs::read_to_string("/proc/cpuinfo").ok()?;
-    let line = info.lines().find(|line| line.starts_with("model name"))?;
-    Some(line.split_once(':')?.1.trim().into())
 }

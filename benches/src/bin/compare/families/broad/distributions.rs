@@ -10,14 +10,14 @@ use crate::measure::alternate;
 use crate::row::{Engine, Figure};
 
 pub const UNEVEN: [(&str, &str, Distribution); 8] = [
-    ("broad-on-clusters", "clusters", Distribution::Clusters),
-    ("broad-on-sizes", "mixed sizes", Distribution::Sizes),
-    ("broad-on-plane", "plane", Distribution::Plane),
-    ("broad-on-line-x", "x line", Distribution::Line(0)),
-    ("broad-on-line-y", "y line", Distribution::Line(1)),
-    ("broad-on-line-z", "z line", Distribution::Line(2)),
-    ("broad-on-lattice", "lattice", Distribution::Lattice),
-    ("broad-on-outlier", "outlier", Distribution::Outlier),
+    ("on-clusters", "clusters", Distribution::Clusters),
+    ("on-sizes", "mixed sizes", Distribution::Sizes),
+    ("on-plane", "plane", Distribution::Plane),
+    ("on-line-x", "x line", Distribution::Line(0)),
+    ("on-line-y", "y line", Distribution::Line(1)),
+    ("on-line-z", "z line", Distribution::Line(2)),
+    ("on-lattice", "lattice", Distribution::Lattice),
+    ("on-outlier", "outlier", Distribution::Outlier),
 ];
 
 pub fn all() -> impl Iterator<Item = (&'static str, Distribution)> {

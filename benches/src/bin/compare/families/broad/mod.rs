@@ -9,7 +9,7 @@ use lanecast::Aabb;
 use lanecast_benches::boxes::Distribution;
 
 use super::Session;
-use crate::row::{Engine, Figure, Measurement, Row, Subject, Target, Unit};
+use crate::row::{Engine, Family, Figure, Measurement, Row, Subject, Unit};
 
 const SIZES: [(&str, usize); 2] = [("100k", 100_000), ("1M", 1_000_000)];
 
@@ -48,32 +48,27 @@ pub enum Movement {
 pub fn table() -> Vec<(Row, Work)> {
     use Engine::{LanecastOneThread, Parry, PlainLoop};
     let subject = Subject::Boxes;
-    let race = |id, title, baseline, least, work| {
-        let (family, unit, target) = ("Broad phase and culling", Unit::MILLISECONDS, Target::AtLeast(least));
-        (Row { id, title, family, subject, unit, baseline: Some(baseline), target }, work)
+    let timed = |id, title, baseline, work| {
+        (Row { id, title, family: Family::Broad, subject, unit: Unit::MILLISECONDS, baseline: Some(baseline) }, work)
     };
-    let ratio = |family, name, id, title, most, work| {
-        let (unit, target) = (Unit { name, more_is_better: false }, Target::EachAtMost(most));
-        (Row { id, title, family, subject, unit, baseline: None, target }, work)
+    let ratio = |family, name, id, title, work| {
+        (Row { id, title, family, subject, unit: Unit { name, more_is_better: false }, baseline: None }, work)
     };
-    let growth = |id, title, most, work| ratio("Growth from 100,000 to 1 M boxes", "× that at 100k", id, title, most, work);
+    let growth = |id, title, work| ratio(Family::Growth, "× that at 100k", id, title, work);
     let mut table = vec![
-        race("broad-pairs", "pairs from scratch", Parry, 7.0, Work::Pairs),
-        race("broad-frame-all", "a frame in which everything moves", Parry, 2.5, Work::Frames(Movement::Jitter)),
-        race("broad-frame-drift", "the same, in straight lines", Parry, 2.5, Work::Frames(Movement::Drift)),
-        race("broad-frame-few", "a frame in which 1% moves", Parry, 1.5, Work::Frames(Movement::Few)),
-        race("broad-cull", "stateless culling, 10% visible", PlainLoop, 8.0, Work::Cull),
-        race("broad-cull-kept", "persistent culling, 10% visible", Parry, 5.0, Work::CullPersistent),
-        race("broad-threads", "two threads, pairs", LanecastOneThread, 1.7, Work::Threads),
+        timed("broad-pairs", "pairs from scratch", Parry, Work::Pairs),
+        timed("broad-frame-all", "a frame in which everything moves", Parry, Work::Frames(Movement::Jitter)),
+        timed("broad-frame-drift", "the same, in straight lines", Parry, Work::Frames(Movement::Drift)),
+        timed("broad-frame-few", "a frame in which 1% moves", Parry, Work::Frames(Movement::Few)),
+        timed("broad-cull", "stateless culling, 10% visible", PlainLoop, Work::Cull),
+        timed("broad-cull-kept", "persistent culling, 10% visible", Parry, Work::CullPersistent),
+        timed("broad-threads", "two threads, pairs", LanecastOneThread, Work::Threads),
     ];
     table.extend(distributions::UNEVEN.map(|(id, title, distribution)| {
-        let (row, work) = ratio("Distributions of boxes", "× the even case", id, title, 3.0, Work::Distribution(distribution));
-        // The limit is for an equal number of pairs.
-        let target = if distribution == Distribution::Lattice { Target::None } else { row.target };
-        (Row { target, ..row }, work)
+        ratio(Family::Distributions, "× the even case", id, title, Work::Distribution(distribution))
     }));
-    table.push(growth("broad-grow-time", "time for pairs", 15.0, Work::GrowthInTime));
-    table.push(growth("broad-grow-peak", "peak memory for pairs", 11.0, Work::GrowthInMemory));
+    table.push(growth("growth-time", "time for pairs", Work::GrowthInTime));
+    table.push(growth("growth-peak", "peak memory for pairs", Work::GrowthInMemory));
     table
 }
 

@@ -44,10 +44,9 @@ pub fn run(session: &mut Session, dataset: &Dataset, rows: &[(Row, Cast)]) -> Re
     Ok(())
 }
 
-/// The peers that run in a row. Asking for Embree brings in the mode that the row is is_primary by.
-fn peers_of((row, cast): &(Row, Cast), options: &Options) -> Vec<Engine> {
-    let implied = |peer| Some(peer) == row.baseline && options.wants(Engine::Embree);
-    cast.peers.iter().copied().filter(|&peer| options.wants(peer) || implied(peer)).collect()
+/// The peers that run in a row.
+fn peers_of((_, cast): &(Row, Cast), options: &Options) -> Vec<Engine> {
+    cast.peers.iter().copied().filter(|&peer| options.wants(peer)).collect()
 }
 
 pub fn measure(

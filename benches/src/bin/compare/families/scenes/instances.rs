@@ -24,7 +24,7 @@ const COUNT: usize = 10_000;
 const MOVES: u32 = 16;
 /// The rays that check where the instances are after the moves.
 const PROBES: usize = 16_384;
-const PEERS: &[Engine] = &[Engine::Embree, Engine::Embree16];
+const PEERS: &[Engine] = &[Engine::Embree];
 
 pub fn run(Session { options, peers, report }: &mut Session) -> Result<()> {
     let mut rows = table();

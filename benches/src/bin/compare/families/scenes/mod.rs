@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::Session;
 use super::cast::RaySet;
 use crate::dataset::Dataset;
-use crate::row::{Engine, Row, Subject, Target, Unit};
+use crate::row::{Engine, Family, Row, Subject, Unit};
 use closest::Points;
 pub use instances::run as run_instances;
 
@@ -25,14 +25,12 @@ pub enum Work {
 pub fn table() -> Vec<(Row, Work)> {
     use RaySet::{Camera, Random};
 
-    let moving = (Subject::Instances, Unit::MILLISECONDS, Engine::Embree, 1.0);
-    let instanced = (Subject::Instances, Unit::MEGARAYS, Engine::Embree, 1.0);
-    // At this share of the rate, the time is 15% longer.
-    let cut = (Subject::Meshes, Unit::MEGARAYS, Engine::LanecastOneMesh, 0.87);
-    let closest = (Subject::Meshes, Unit::MILLISECONDS, Engine::Parry, 3.0);
-    let row = |id, title, (subject, unit, baseline, least), work| {
-        let target = Target::AtLeast(least);
-        (Row { id, title, family: "Scenes and distances", subject, unit, baseline: Some(baseline), target }, work)
+    let moving = (Subject::Instances, Unit::MILLISECONDS, Engine::Embree);
+    let instanced = (Subject::Instances, Unit::MEGARAYS, Engine::Embree);
+    let cut = (Subject::Meshes, Unit::MEGARAYS, Engine::LanecastOneMesh);
+    let closest = (Subject::Meshes, Unit::MILLISECONDS, Engine::Parry);
+    let row = |id, title, (subject, unit, baseline), work| {
+        (Row { id, title, family: Family::Scenes, subject, unit, baseline: Some(baseline) }, work)
     };
     vec![
         row("scenes-move", "moving 10,000 instances", moving, Work::Move),

@@ -34,11 +34,10 @@ pub fn run(
 
     for &(row, set) in rows {
         let (rays, query) = (&set.generate(dataset)?, Query::Closest);
-        let mut runners =
+        let mut sides =
             [&cut, whole].map(|scene| Ours::new(scene, rays, &camera, query, Call::Batch, 1));
         let mut runners = Vec::new();
-        for (runner, engine) in runners.iter_mut().zip([Engine::Lanecast, Engine::LanecastOneMesh])
-        {
+        for (runner, engine) in sides.iter_mut().zip([Engine::Lanecast, Engine::LanecastOneMesh]) {
             // The first run allocates the columns.
             runner.run()?;
             runners.push(Runner::new(engine, options.quality, || {
@@ -47,7 +46,7 @@ pub fn run(
             }));
         }
         let mut figures = alternate(&row, options.rounds, runners)?;
-        let [mut of_cut, of_whole] = runners.map(Ours::into_answers);
+        let [mut of_cut, of_whole] = sides.map(Ours::into_answers);
         let slots = of_cut.slots();
         for (face, &piece) in slots.primitive.iter_mut().zip(&*slots.object) {
             if piece != INVALID_ID {
