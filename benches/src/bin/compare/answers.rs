@@ -112,6 +112,12 @@ impl Answers {
 }
 
 impl<'a> Slots<'a> {
+    /// The same slots, for one of several calls that write them.
+    pub fn reborrow(&mut self) -> Slots<'_> {
+        let Self { t, object, primitive, uv, blocked } = self;
+        Slots { t, object, primitive, uv, blocked }
+    }
+
     /// Splits off the first `count` slots.
     pub fn take(&mut self, count: usize) -> Slots<'a> {
         fn front<'a, T>(column: &mut &'a mut [T], count: usize) -> &'a mut [T] {

@@ -6,13 +6,15 @@ use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
 use glam::Vec3;
 use lanecast::Geometry;
-use lanecast_benches::scenes::interior;
+use lanecast_benches::scenes::{cad, interior, terrain};
 use lanecast_benches::{Bounds, Mesh, Viewpoint, random};
 use lanecast_cli::demo::Demo;
 use lanecast_io::Model;
 
 use crate::options::SceneName;
-use crate::row::Subject;
+use crate::row::{Row, Subject};
+
+pub const GENERATED: [&str; 4] = ["demo", "interior", "cad", "terrain"];
 
 const SPHERES: usize = 1_000_000;
 /// In a unit cube, a ray then travels about a seventh of the way across before it hits.
@@ -69,11 +71,28 @@ pub fn meshes(names: &[SceneName]) -> Result<Vec<Dataset>> {
     Ok(datasets)
 }
 
+/// The generated scenes that `names` leaves out, for the rows on varied scenes only.
+pub fn other_generated(names: &[SceneName]) -> Result<Vec<Dataset>> {
+    let is_new = |source: &&str| names.iter().all(|name| name.source != *source);
+    let load = |source: &str| {
+        let dataset = Dataset::load(&SceneName { source: source.into(), view: None })?;
+        Ok(Dataset { name: format!("generated {source}"), subject: Subject::Varied, ..dataset })
+    };
+    GENERATED.into_iter().filter(is_new).map(load).collect()
+}
+
 impl Dataset {
+    pub fn suits(&self, row: &Row) -> bool {
+        row.subject == self.subject
+            || (row.subject, self.subject) == (Subject::Varied, Subject::Meshes)
+    }
+
     fn load(SceneName { source, view }: &SceneName) -> Result<Self> {
         let (mesh, own_view) = match source.as_str() {
             "demo" => demo(),
             "interior" => interior(),
+            "cad" => cad(),
+            "terrain" => terrain(),
             path => read(path)?,
         };
         ensure!(!mesh.faces.is_empty(), "{source}: the mesh has no triangles");

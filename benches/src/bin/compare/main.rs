@@ -57,14 +57,20 @@ fn run(options: &Options) -> Result<()> {
         std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     }
     let wanted = |subject| rows.iter().any(|row| row.subject == subject);
-    let needs_meshes = wanted(Subject::Meshes) || wanted(Subject::Copies);
+    let on_meshes = wanted(Subject::Meshes) || wanted(Subject::Varied);
+    let needs_meshes = on_meshes || wanted(Subject::Copies);
     let meshes = if needs_meshes { dataset::meshes(&options.scenes)? } else { Vec::new() };
 
     let mut report = Report::new(rows.clone(), options);
     let peers = Peers::load(options, &mut report);
     let mut session = Session { options, peers, report };
-    if wanted(Subject::Meshes) {
+    if on_meshes {
         meshes.iter().try_for_each(|dataset| session.run(dataset))?;
+    }
+    if wanted(Subject::Varied) && options.with_generated {
+        dataset::other_generated(&options.scenes)?
+            .iter()
+            .try_for_each(|dataset| session.run(dataset))?;
     }
     if wanted(Subject::Spheres) {
         session.run(&Dataset::spheres())?;

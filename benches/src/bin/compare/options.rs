@@ -9,15 +9,20 @@ use glam::Vec3;
 use lanecast::Quality;
 use lanecast_benches::Viewpoint;
 
+use crate::dataset::GENERATED;
 use crate::row::{Engine, Row};
 
 /// Compares lanecast with Embree, obvhs and parry3d.
 #[derive(Parser)]
 pub struct Options {
-    /// Mesh files, or the generated scenes `demo` and `interior`. A camera may follow, as in
-    /// mesh.ply@EX,EY,EZ:TX,TY,TZ (eye, then target; Y is up); without one a file is framed.
-    #[arg(value_parser = parse_scene, default_values = ["demo", "interior"])]
+    /// Mesh files, or the generated scenes `demo`, `interior`, `cad` and `terrain`. A camera may
+    /// follow, as in mesh.ply@EX,EY,EZ:TX,TY,TZ (eye, then target; Y is up); without one a file is
+    /// framed.
+    #[arg(value_parser = parse_scene, default_values = GENERATED)]
     pub scenes: Vec<SceneName>,
+    /// Run the `varied` rows on the generated scenes too. Other rows keep to the named scenes.
+    #[arg(long)]
+    pub with_generated: bool,
     /// Embree 4's shared library. `micromamba create -p ./embree -c conda-forge embree=4.4` puts it
     /// at embree/lib/libembree4.so.
     #[arg(long, value_name = "PATH")]

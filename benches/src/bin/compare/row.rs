@@ -13,11 +13,16 @@ pub struct Row {
     pub unit: Unit,
     /// Whom lanecast's figure is divided by. With nobody, the figure itself is shown.
     pub baseline: Option<Engine>,
+    /// Set in the rows on small calls, where rows of one title differ only in this.
+    pub rays_per_call: Option<usize>,
 }
 
 impl Row {
     pub fn label(&self) -> String {
-        self.title.into()
+        match self.rays_per_call {
+            Some(rays) => format!("{}, {rays} a call", self.title),
+            None => self.title.into(),
+        }
     }
 }
 
@@ -25,6 +30,8 @@ impl Row {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Family {
     Rays,
+    Varied,
+    SmallCalls,
     Building,
     Broad,
     Distributions,
@@ -38,6 +45,8 @@ impl Family {
     pub fn group(self) -> &'static str {
         match self {
             Self::Rays => "rays",
+            Self::Varied => "varied",
+            Self::SmallCalls => "calls",
             Self::Building => "building",
             Self::Broad => "broad",
             Self::Distributions => "distributions",
@@ -50,6 +59,8 @@ impl Family {
     pub fn heading(self) -> &'static str {
         match self {
             Self::Rays => "Rays",
+            Self::Varied => "Sensors on varied scenes",
+            Self::SmallCalls => "Small calls",
             Self::Building => "Building",
             Self::Broad => "Broad phase and culling",
             Self::Distributions => "Distributions of boxes",
@@ -64,6 +75,8 @@ impl Family {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Subject {
     Meshes,
+    /// The meshes, and those that `--with-generated` adds.
+    Varied,
     Spheres,
     /// Sixteen copies of the largest mesh.
     Copies,

@@ -24,7 +24,7 @@ pub fn table() -> Vec<(Row, Build)> {
     use embree::Quality::{High, Low, Medium};
     let row = |id, title, ours, theirs, threads, baseline| {
         let (subject, unit) = (Subject::Meshes, Unit::MILLISECONDS);
-        (Row { id, title, family: Family::Building, subject, unit, baseline: Some(baseline) }, Build { ours, theirs, threads })
+        (Row { id, title, family: Family::Building, subject, unit, baseline: Some(baseline), rays_per_call: None }, Build { ours, theirs, threads })
     };
     vec![
         row("build-fast", "build, fast against LOW", Quality::Fast, Low, 1, Engine::Embree),

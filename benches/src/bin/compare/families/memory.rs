@@ -17,7 +17,15 @@ type Reading = fn(&Usage) -> usize;
 
 pub fn table() -> Vec<(Row, Reading)> {
     let (family, subject) = (Family::Building, Subject::Meshes);
-    let row = |id, title| Row { id, title, family, subject, unit: Unit::BYTES, baseline: None };
+    let row = |id, title| Row {
+        id,
+        title,
+        family,
+        subject,
+        unit: Unit::BYTES,
+        baseline: None,
+        rays_per_call: None,
+    };
     vec![
         (row("memory-tree", "memory, the tree"), |usage| usage.kept),
         (row("memory-peak", "memory, peak while building"), |usage| usage.peak),

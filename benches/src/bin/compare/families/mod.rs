@@ -68,7 +68,7 @@ impl Session<'_> {
         mut table: Vec<(Row, Work)>,
         run: impl Fn(&mut Self, &Dataset, &[(Row, Work)]) -> Result<()>,
     ) -> Result<()> {
-        table.retain(|(row, _)| row.subject == dataset.subject && self.report.includes(row));
+        table.retain(|(row, _)| dataset.suits(row) && self.report.includes(row));
         if table.is_empty() { Ok(()) } else { run(self, dataset, &table) }
     }
 }

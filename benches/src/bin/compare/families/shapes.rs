@@ -28,7 +28,7 @@ pub enum Work {
 pub fn table() -> Vec<(Row, Work)> {
     let row = |id, title, subject, work| {
         let (family, unit) = (Family::Shapes, Unit::MILLISECONDS);
-        (Row { id, title, family, subject, unit, baseline: Some(Engine::Parry) }, work)
+        (Row { id, title, family, subject, unit, baseline: Some(Engine::Parry), rays_per_call: None }, work)
     };
     vec![
         row("shapes-overlaps", "oriented boxes, yes or no", Subject::Boxes, Work::Overlaps),

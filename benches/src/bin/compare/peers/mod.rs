@@ -26,6 +26,13 @@ pub trait Caster: Sync {
     fn setting(&self) -> String;
     /// Answers each ray in the slot of the same index.
     fn cast(&self, query: Query, rays: &[Ray], slots: Slots);
+
+    /// Finds closest hits in calls of as many rays as there are slots. Each call overwrites them.
+    fn cast_in_calls(&self, rays: &[Ray], mut slots: Slots) {
+        for call in rays.chunks(slots.t.len()) {
+            self.cast(Query::Closest, call, slots.reborrow());
+        }
+    }
 }
 
 impl<C: Caster> Caster for &C {

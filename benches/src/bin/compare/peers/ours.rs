@@ -3,7 +3,7 @@
 use anyhow::Result;
 use lanecast::{AnyHits, Camera, Columns, Hits, Ray, Scene};
 
-use crate::answers::{Answers, Query};
+use crate::answers::{Answers, Query, Slots};
 
 /// How the rays are handed over.
 #[derive(Clone, Copy, PartialEq)]
@@ -12,6 +12,8 @@ pub enum Call {
     /// As a camera. The peers still get its rays ready made, in row order.
     Camera,
     Single,
+    /// In batches of this many rays, which all write the same columns. For closest hits only.
+    Chunks(usize),
 }
 
 /// One row's work, and the buffers that it reuses.
@@ -48,13 +50,25 @@ impl<'a> Ours<'a> {
                 self.one_at_a_time();
                 return Ok(());
             }
+            Call::Chunks(size) => {
+                return self.rays.chunks(size).try_for_each(|rays| self.cast_chunk(rays));
+            }
         };
         let batch = batch.threads(self.threads);
         match self.query {
-            Query::Closest => batch.columns(Columns::IDS | Columns::UV).closest(&mut self.hits)?,
+            Query::Closest => batch.columns(columns()).closest(&mut self.hits)?,
             Query::Any => batch.any(&mut self.any_hits)?,
         }
         Ok(())
+    }
+
+    fn cast_chunk(&mut self, rays: &[Ray]) -> Result<()> {
+        Ok(self
+            .scene
+            .batch(rays)
+            .threads(self.threads)
+            .columns(columns())
+            .closest(&mut self.hits)?)
     }
 
     fn one_at_a_time(&mut self) {
@@ -70,19 +84,33 @@ impl<'a> Ours<'a> {
         }
     }
 
-    /// The results of the last run.
-    pub fn into_answers(mut self) -> Answers {
-        let slots = self.answers.slots();
+    /// The results of the last run. Small calls overwrite theirs, so they are made once more.
+    pub fn into_answers(mut self) -> Result<Answers> {
+        let mut answers = std::mem::replace(&mut self.answers, Answers::new(0));
+        let mut slots = answers.slots();
         match (self.call, self.query) {
             (Call::Single, _) => {}
-            (_, Query::Any) => slots.blocked.copy_from_slice(self.any_hits.hit()),
-            (_, Query::Closest) => {
-                slots.t.copy_from_slice(self.hits.t());
-                slots.object.copy_from_slice(self.hits.object());
-                slots.primitive.copy_from_slice(self.hits.primitive());
-                slots.uv.copy_from_slice(self.hits.uv());
+            (Call::Chunks(size), _) => {
+                for rays in self.rays.chunks(size) {
+                    self.cast_chunk(rays)?;
+                    copy(&self.hits, slots.take(rays.len()));
+                }
             }
+            (_, Query::Any) => slots.blocked.copy_from_slice(self.any_hits.hit()),
+            (_, Query::Closest) => copy(&self.hits, slots),
         }
-        self.answers
+        Ok(answers)
     }
+}
+
+/// The columns that the peers fill too.
+fn columns() -> Columns {
+    Columns::IDS | Columns::UV
+}
+
+fn copy(hits: &Hits, slots: Slots) {
+    slots.t.copy_from_slice(hits.t());
+    slots.object.copy_from_slice(hits.object());
+    slots.primitive.copy_from_slice(hits.primitive());
+    slots.uv.copy_from_slice(hits.uv());
 }

@@ -1,9 +1,9 @@
 //! The report as Markdown.
 
-use super::summary::{mean_and_worst, summary};
+use super::summary::{by_scene, mean_and_worst, summary};
 use super::table::table;
 use super::{Report, chart, with_spread};
-use crate::row::{Engine, Measurement, Row};
+use crate::row::{Engine, Family, Measurement, Row};
 
 pub fn page(report: &Report) -> String {
     let mut sections = vec![
@@ -22,6 +22,12 @@ pub fn page(report: &Report) -> String {
             format!("Scenes, with their numbers of primitives: {}.", scenes.join(", ")),
             summary(&part),
         ]);
+        // The small calls have so many rows that their details are folded away.
+        let is_folded = family == Family::SmallCalls;
+        if is_folded {
+            sections.push("<details><summary>Scene by scene</summary>".into());
+            sections.extend([part.caption(), by_scene(&part)]);
+        }
         let peers = "How many times better lanecast did: the mean, and the worst scene.";
         let medians = "Medians, with half the range of the runs and the setting that was fastest.";
         let differing = "Answers that differ from lanecast's, over all scenes. In brackets are \
@@ -40,6 +46,7 @@ pub fn page(report: &Report) -> String {
                 ]);
             }
         }
+        sections.extend(is_folded.then(|| "</details>".into()));
     }
     sections.join("\n\n") + "\n"
 }

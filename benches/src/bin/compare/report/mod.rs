@@ -33,7 +33,7 @@ impl Report {
             Self { cpu: cpu::name(), rows, notes: vec![], scenes: vec![], measurements: vec![] };
         let backends: Vec<String> = Backend::available().iter().map(Backend::to_string).collect();
         report.note(format!(
-            "{}, {} threads; back ends: {}. Medians of {} alternating runs; a peer that is not the \
+            "{}, {} threads; back ends: {}. Medians of at least {} alternating runs; a peer that is not the \
              row's baseline stops after {SECONDARY_ROUNDS} runs or {SECONDARY_SECONDS} s.",
             report.cpu,
             rayon::current_num_threads(),

@@ -1,12 +1,37 @@
 //! The table that opens each family's section, and that the terminal shows.
 
+use std::collections::BTreeSet;
+
 use super::table::table;
 use super::{Report, score};
-use crate::row::{Engine, Measurement, Row, geometric_mean};
+use crate::row::{Engine, Family, Measurement, Row, geometric_mean};
+
+const NO_BASELINE: &str = "baseline missing";
 
 /// The family's table, under a line that names the CPU.
 pub fn summary(report: &Report) -> String {
-    format!("{}\n\n{}", report.caption(), by_scene(report))
+    let table = match report.rows[0].family {
+        Family::SmallCalls => by_call_size(report),
+        _ => by_scene(report),
+    };
+    format!("{}\n\n{table}", report.caption())
+}
+
+/// A line for each source of rays and a column for each size of call.
+fn by_call_size(report: &Report) -> String {
+    let sizes: BTreeSet<usize> = report.rows.iter().filter_map(|row| row.rays_per_call).collect();
+    let line = |rows: &[Row]| {
+        let cell = |&size| {
+            let row = rows.iter().find(|row| row.rays_per_call == Some(size))?;
+            Some(mean_and_worst(report, row, row.baseline?).unwrap_or(NO_BASELINE.into()))
+        };
+        let cells = sizes.iter().map(cell).map(Option::unwrap_or_default);
+        [rows[0].title.into()].into_iter().chain(cells).collect()
+    };
+    let headings: Vec<_> = sizes.iter().map(|size| format!("{size} rays a call")).collect();
+    let header =
+        ["Against embree: mean (worst)"].into_iter().chain(headings.iter().map(String::as_str));
+    table(header, report.rows.chunk_by(|a, b| a.title == b.title).map(line))
 }
 
 /// A line for each row and a column for each scene.
@@ -18,7 +43,7 @@ pub fn by_scene(report: &Report) -> String {
         let mut cells = vec![row.label(), row.baseline.map_or(row.unit.name, Engine::name).into()];
         cells.extend(scenes().map(|scene| score(row, on(scene))));
         cells.push(match geometric_mean(&report.scores(row)) {
-            None => "baseline missing".into(),
+            None => NO_BASELINE.into(),
             mean => score(row, mean),
         });
         let worst = report.worst(row).map(|m| format!("{} on {}", score(row, m.score()), m.scene));

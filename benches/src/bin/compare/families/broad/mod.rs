@@ -49,10 +49,10 @@ pub fn table() -> Vec<(Row, Work)> {
     use Engine::{LanecastOneThread, Parry, PlainLoop};
     let subject = Subject::Boxes;
     let timed = |id, title, baseline, work| {
-        (Row { id, title, family: Family::Broad, subject, unit: Unit::MILLISECONDS, baseline: Some(baseline) }, work)
+        (Row { id, title, family: Family::Broad, subject, unit: Unit::MILLISECONDS, baseline: Some(baseline), rays_per_call: None }, work)
     };
     let ratio = |family, name, id, title, work| {
-        (Row { id, title, family, subject, unit: Unit { name, more_is_better: false }, baseline: None }, work)
+        (Row { id, title, family, subject, unit: Unit { name, more_is_better: false }, baseline: None, rays_per_call: None }, work)
     };
     let growth = |id, title, work| ratio(Family::Growth, "× that at 100k", id, title, work);
     let mut table = vec![

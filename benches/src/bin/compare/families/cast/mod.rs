@@ -1,5 +1,6 @@
 //! Rows that cast rays. Everyone reads the same array of rays and writes t, ids and u, v to columns.
 
+mod small_calls;
 mod table;
 
 use anyhow::Result;
@@ -21,11 +22,12 @@ pub use table::{Cast, RaySet, SIDE, table};
 
 /// The rays in one task of a peer's on several threads, and in one stretch of a sample.
 const BLOCK: usize = 4096;
-/// A peer's settings are tried on one block in this many, and the finalists again on a larger
-/// sample. The strides are odd, so that a sample does not fall in step with rows, tiles or sweeps.
-const HEAT_STRIDE: usize = 15;
-const FINAL_STRIDE: usize = 3;
-/// The most finalists for a row's baseline. Other peers' settings are decided in the heats.
+/// A peer's settings are tried on a sample of about this many rays, and the finalists on a larger.
+const FIRST_SAMPLE: usize = 1 << 16;
+const FINAL_SAMPLE: usize = 1 << 19;
+/// A row with fewer rays than this has short runs, which are noisier, so it takes more of them.
+const FULL_RUN: usize = 1 << 19;
+/// The most finalists for a row's baseline. Other peers' settings are decided on the first sample.
 const FINALISTS: usize = 3;
 
 pub fn run(session: &mut Session, dataset: &Dataset, rows: &[(Row, Cast)]) -> Result<()> {
@@ -61,7 +63,7 @@ pub fn measure(
     let camera = dataset.view.camera(SIDE)?;
     let pool =
         (cast.threads > 1).then(|| ThreadPoolBuilder::new().num_threads(cast.threads).build());
-    let work = &Work { rays, query, pool: pool.transpose()? };
+    let work = &Work { rays, query, call: cast.call, pool: pool.transpose()? };
 
     let mut ours = vec![(Engine::Lanecast, cast.threads)];
     ours.extend((cast.threads > 1).then_some((Engine::LanecastOneThread, 1)));
@@ -93,10 +95,15 @@ pub fn measure(
             Ok(rate(timed(|| work.run(&**caster, rays, answers)).0))
         }));
     }
-    let mut figures = alternate(&row, options.rounds, runners)?;
+    let rounds = options.rounds * if rays.len() < FULL_RUN { 3 } else { 1 };
+    let mut figures = alternate(&row, rounds, runners)?;
 
     let ours = ours.into_iter().map(|(_, runner)| runner.into_answers());
-    let answers: Vec<Answers> = ours.chain(theirs.into_iter().map(|peer| peer.2)).collect();
+    let mut answers = ours.collect::<Result<Vec<_>>>()?;
+    for (_, caster, mut theirs) in theirs {
+        work.complete(&*caster, &mut theirs);
+        answers.push(theirs);
+    }
     for (figure, other) in figures.iter_mut().zip(&answers).skip(1) {
         figure.agreement = Some(answers[0].compare(other, query, dataset.bounds.diagonal()));
     }
@@ -108,18 +115,30 @@ pub fn measure(
 struct Work<'a> {
     rays: &'a [Ray],
     query: Query,
+    call: Call,
     pool: Option<ThreadPool>,
 }
 
 impl Work<'_> {
     fn run(&self, caster: &dyn Caster, rays: &[Ray], answers: &mut Answers) {
         let mut slots = answers.slots();
+        if let Call::Chunks(size) = self.call {
+            return caster.cast_in_calls(rays, slots.take(size));
+        }
         let Some(pool) = &self.pool else {
             return caster.cast(self.query, rays, slots);
         };
         let tasks: Vec<_> = rays.chunks(BLOCK).map(|rays| (rays, slots.take(rays.len()))).collect();
         let tasks = tasks.into_par_iter().with_max_len(1);
         pool.install(|| tasks.for_each(|(rays, slots)| caster.cast(self.query, rays, slots)));
+    }
+
+    /// Puts every ray's answer in its own slot, where small calls have overwritten theirs.
+    fn complete(&self, caster: &dyn Caster, answers: &mut Answers) {
+        if let Call::Chunks(size) = self.call {
+            let mut slots = answers.slots();
+            self.rays.chunks(size).for_each(|call| caster.cast_in_calls(call, slots.take(size)));
+        }
     }
 
     /// Finds a peer's best setting for these rays.
@@ -129,7 +148,9 @@ impl Work<'_> {
         finalists: usize,
         answers: &mut Answers,
     ) -> Option<Box<dyn Caster + 'a>> {
-        for (stride, keep) in [(HEAT_STRIDE, finalists), (FINAL_STRIDE, 1)] {
+        for (size, keep) in [(FIRST_SAMPLE, finalists), (FINAL_SAMPLE, 1)] {
+            // An odd stride keeps the sample out of step with rows, tiles and scans.
+            let stride = (self.rays.len() / size) | 1;
             let sample = self.rays.chunks(BLOCK).step_by(stride).collect::<Vec<_>>().concat();
             keep_fastest(&mut casters, keep, |caster| self.run(&**caster, &sample, answers));
         }

@@ -5,12 +5,13 @@ use lanecast::Ray;
 use lanecast_benches::rays;
 use lanecast_benches::sensors::{Lidar, ScanOrder};
 
+use super::small_calls::{self, Source};
 use crate::answers::Query;
 use crate::dataset::Dataset;
 use crate::peers::ours::Call;
 use crate::row::{Engine, Family, Row, Subject, Unit};
 
-/// The picture's width and height. Every set has as many rays as the picture has pixels.
+/// The picture's width and height. A set has as many rays as it has pixels, unless it says otherwise.
 pub const SIDE: u32 = 1024;
 
 #[derive(Clone, Copy)]
@@ -30,6 +31,12 @@ pub enum RaySet {
     Surface,
     Random,
     Shadow,
+    /// 512 × 512 pixels.
+    SmallCamera,
+    /// One scan of 128 × 2,048.
+    OneScan,
+    /// The rays for calls of this size.
+    SmallCalls(Source, usize),
 }
 
 impl RaySet {
@@ -47,6 +54,9 @@ impl RaySet {
             Self::Surface => rays::from_surface(dataset.shapes.mesh()?, count),
             Self::Random => rays::in_bounds(dataset.bounds, count),
             Self::Shadow => rays::shadow(dataset.shapes.mesh()?, dataset.view, count),
+            Self::SmallCamera => dataset.view.camera(512)?.rays().collect(),
+            Self::OneScan => Lidar::BEAMS_128.rays(dataset.view, ScanOrder::RangeImage, 128 * 2048),
+            Self::SmallCalls(source, per_call) => source.generate(dataset, per_call)?,
         })
     }
 }
@@ -54,8 +64,8 @@ impl RaySet {
 #[rustfmt::skip]
 pub fn table() -> Vec<(Row, Cast)> {
     use Engine::{Embree,  EmbreeRobust, LanecastOneThread, Obvhs, Parry};
-    use RaySet::{Camera, Firing, Lidar, Random, Shadow, Surface, Tiles};
-    use Subject::{Copies, Meshes, Spheres};
+    use RaySet::{Camera, Firing, Lidar, OneScan, Random, Shadow, SmallCamera, Surface, Tiles};
+    use Subject::{Copies, Meshes, Spheres, Varied};
 
     // A way to run a row: scenes, call, threads, baseline and peers. obvhs and parry take one ray
     // at a time whatever the row, so they run once for each kind of ray.
@@ -64,15 +74,17 @@ pub fn table() -> Vec<(Row, Cast)> {
     let reordered = (Meshes, Call::Batch, 1, Embree, embree);
     let generated = (Meshes, Call::Camera, 1, Embree, &[Embree][..]);
     let copies = (Copies, Call::Batch, 1, Embree, embree);
+    let varied = (Varied, Call::Batch, 1, Embree, &[Embree][..]);
     let spheres = (Spheres, Call::Batch, 1, Embree, embree);
     let single = (Meshes, Call::Single, 1, Embree, &[Embree, EmbreeRobust][..]);
     let threads = (Meshes, Call::Batch, 2, LanecastOneThread, &[Embree][..]);
 
     let row = |id, title, rays, (subject, call, threads, baseline, peers)| {
-        let row = Row { id, title, family: Family::Rays, subject, unit: Unit::MEGARAYS, baseline: Some(baseline) };
+        let family = if subject == Varied { Family::Varied } else { Family::Rays };
+        let row = Row { id, title, family, subject, unit: Unit::MEGARAYS, baseline: Some(baseline), rays_per_call: None };
         (row, Cast { rays, call, threads, peers })
     };
-    vec![
+    let mut table = vec![
         row("camera", "camera rays in row order", Camera, everyone),
         row("camera-generated", "camera rays that lanecast generates", Camera, generated),
         row("camera-tiled", "camera rays given to all in tiles", Tiles, reordered),
@@ -89,5 +101,9 @@ pub fn table() -> Vec<(Row, Cast)> {
         row("single-surface", "one ray a call, surface rays", Surface, single),
         row("threads-camera", "two threads, camera rays", Camera, threads),
         row("threads-surface", "two threads, surface rays", Surface, threads),
-    ]
+        row("varied-camera", "512 × 512 camera", SmallCamera, varied),
+        row("varied-lidar", "128 × 2,048 lidar", OneScan, varied),
+    ];
+    table.extend(small_calls::table());
+    table
 }

@@ -144,7 +144,7 @@ fn measure_moves(
             theirs.slots(),
         );
         figures[1].agreement =
-            Some(ours.into_answers().compare(&theirs, Query::Closest, dataset.bounds.diagonal()));
+            Some(ours.into_answers()?.compare(&theirs, Query::Closest, dataset.bounds.diagonal()));
     }
     Ok(Measurement { row, scene: dataset.name.clone(), figures, remark: String::new() })
 }

@@ -30,7 +30,7 @@ pub fn table() -> Vec<(Row, Work)> {
     let cut = (Subject::Meshes, Unit::MEGARAYS, Engine::LanecastOneMesh);
     let closest = (Subject::Meshes, Unit::MILLISECONDS, Engine::Parry);
     let row = |id, title, (subject, unit, baseline), work| {
-        (Row { id, title, family: Family::Scenes, subject, unit, baseline: Some(baseline) }, work)
+        (Row { id, title, family: Family::Scenes, subject, unit, baseline: Some(baseline), rays_per_call: None }, work)
     };
     vec![
         row("scenes-move", "moving 10,000 instances", moving, Work::Move),

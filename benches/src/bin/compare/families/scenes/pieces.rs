@@ -46,7 +46,8 @@ pub fn run(
             }));
         }
         let mut figures = alternate(&row, options.rounds, runners)?;
-        let [mut of_cut, of_whole] = sides.map(Ours::into_answers);
+        let [of_cut, of_whole] = sides.map(Ours::into_answers);
+        let (mut of_cut, of_whole) = (of_cut?, of_whole?);
         let slots = of_cut.slots();
         for (face, &piece) in slots.primitive.iter_mut().zip(&*slots.object) {
             if piece != INVALID_ID {

@@ -54,24 +54,47 @@ impl Caster for Setting<'_> {
         let front = slots.take(whole.len());
         with_flush_to_zero(|| {
             match self.width {
-                Width::One => self.packets::<1>(query, whole, front),
-                Width::Eight => self.packets::<8>(query, whole, front),
-                Width::Sixteen => self.packets::<16>(query, whole, front),
+                Width::One => self.packets::<1>(query, whole, front, &mut Packet::new()),
+                Width::Eight => self.packets::<8>(query, whole, front, &mut Packet::new()),
+                Width::Sixteen => self.packets::<16>(query, whole, front, &mut Packet::new()),
             }
-            self.packets::<1>(query, tail, slots);
+            self.packets::<1>(query, tail, slots, &mut Packet::new());
+        });
+    }
+
+    /// A program would set flush-to-zero and make its packet once, so no call pays for either.
+    fn cast_in_calls(&self, rays: &[Ray], slots: Slots) {
+        with_flush_to_zero(|| match self.width {
+            Width::One => self.calls::<1>(rays, slots),
+            Width::Eight => self.calls::<8>(rays, slots),
+            Width::Sixteen => self.calls::<16>(rays, slots),
         });
     }
 }
 
 impl Setting<'_> {
-    fn packets<const N: usize>(&self, query: Query, rays: &[Ray], slots: Slots) {
-        let mut arguments = Arguments::new(if self.coherent { QUERY_COHERENT } else { 0 });
+    fn calls<const N: usize>(&self, rays: &[Ray], mut slots: Slots) {
         let mut packet = Packet::<N>::new();
+        for call in rays.chunks(slots.t.len()) {
+            assert!(call.len().is_multiple_of(N), "a call is a whole number of packets");
+            self.packets(Query::Closest, call, slots.reborrow(), &mut packet);
+        }
+    }
+
+    #[inline(always)]
+    fn packets<const N: usize>(
+        &self,
+        query: Query,
+        rays: &[Ray],
+        slots: Slots,
+        packet: &mut Packet<N>,
+    ) {
+        let mut arguments = Arguments::new(if self.coherent { QUERY_COHERENT } else { 0 });
         let rays = rays.as_chunks::<N>().0;
         if query == Query::Any {
             for (rays, blocked) in rays.iter().zip(slots.blocked.as_chunks_mut::<N>().0) {
-                load(&mut packet, rays);
-                self.call(Query::Any, &mut packet, &mut arguments);
+                load(packet, rays);
+                self.call(Query::Any, packet, &mut arguments);
                 *blocked = from_fn(|i| packet.t_far[i].to_bits() == f32::NEG_INFINITY.to_bits());
             }
             return;
@@ -79,9 +102,9 @@ impl Setting<'_> {
         let (t, uv) = (slots.t.as_chunks_mut::<N>().0, slots.uv.as_chunks_mut::<N>().0);
         let ids = slots.object.as_chunks_mut().0.iter_mut().zip(slots.primitive.as_chunks_mut().0);
         for (((rays, t), uv), (object, primitive)) in rays.iter().zip(t).zip(uv).zip(ids) {
-            load(&mut packet, rays);
+            load(packet, rays);
             packet.geometry = [INVALID_ID; N];
-            self.call(Query::Closest, &mut packet, &mut arguments);
+            self.call(Query::Closest, packet, &mut arguments);
             (*t, *object, *primitive) = (packet.t_far, packet.geometry, packet.primitive);
             *uv = from_fn(|i| [packet.u[i], packet.v[i]]);
         }
