@@ -29,13 +29,14 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use lanecast::Backend;
 
 use dataset::Dataset;
 use families::Session;
 use options::Options;
 use peers::Peers;
 use report::Report;
-use row::Subject;
+use row::{Family, Subject};
 
 fn main() -> ExitCode {
     match run(&Options::parse()) {
@@ -48,10 +49,15 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
-    let rows = options.choose(families::rows())?;
+    let mut rows = options.choose(families::rows())?;
     if options.list {
         rows.iter().for_each(|row| say!("{:15}{:24}{}", row.family.group(), row.id, row.label()));
         return Ok(());
+    }
+    let backend = peers::ours::resolve(options.backend)?;
+    if backend == Backend::Avx2 || !Backend::Avx2.is_available() {
+        rows.retain(|row| row.family != Family::Backends);
+        ensure!(!rows.is_empty(), "the avx2 rows need a CPU with AVX2, and another --backend");
     }
     if let Some(folder) = &options.out {
         std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
@@ -61,7 +67,7 @@ fn run(options: &Options) -> Result<()> {
     let needs_meshes = on_meshes || wanted(Subject::Copies);
     let meshes = if needs_meshes { dataset::meshes(&options.scenes)? } else { Vec::new() };
 
-    let mut report = Report::new(rows.clone(), options);
+    let mut report = Report::new(rows.clone(), backend, options);
     let peers = Peers::load(options, &mut report);
     let mut session = Session { options, peers, report };
     if on_meshes {

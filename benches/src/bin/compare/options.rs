@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use glam::Vec3;
-use lanecast::Quality;
+use lanecast::{Backend, Quality};
 use lanecast_benches::Viewpoint;
 
 use crate::dataset::GENERATED;
@@ -43,6 +43,9 @@ pub struct Options {
     /// The quality of lanecast's tree in the rows that cast rays.
     #[arg(long, default_value = "best")]
     pub quality: Quality,
+    /// lanecast's back end, in every row.
+    #[arg(long, default_value = "auto", value_name = "NAME")]
+    pub backend: Backend,
     /// A folder for comparison.md and comparison.svg.
     #[arg(long, value_name = "FOLDER")]
     pub out: Option<PathBuf>,

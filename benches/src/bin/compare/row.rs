@@ -38,6 +38,7 @@ pub enum Family {
     Growth,
     Shapes,
     Scenes,
+    Backends,
 }
 
 impl Family {
@@ -53,6 +54,7 @@ impl Family {
             Self::Growth => "growth",
             Self::Shapes => "shapes",
             Self::Scenes => "scenes",
+            Self::Backends => "avx2",
         }
     }
 
@@ -67,6 +69,7 @@ impl Family {
             Self::Growth => "Growth from 100,000 to 1 M boxes",
             Self::Shapes => "Convex shapes and moving spheres",
             Self::Scenes => "Scenes and distances",
+            Self::Backends => "Against lanecast's own AVX2",
         }
     }
 }
@@ -111,6 +114,8 @@ pub enum Engine {
     LanecastOneThread,
     /// The baseline of the rows that cut a mesh into many.
     LanecastOneMesh,
+    /// The baseline of the rows that compare back ends.
+    LanecastAvx2,
     /// The fastest of Embree's single, 8-ray and 16-ray calls.
     Embree,
     EmbreeRobust,
@@ -132,6 +137,7 @@ impl Engine {
             Self::Lanecast => "lanecast",
             Self::LanecastOneThread => "one thread",
             Self::LanecastOneMesh => "one mesh",
+            Self::LanecastAvx2 => "avx2",
             Self::Embree => "embree",
             Self::EmbreeRobust => "embree-robust",
 

@@ -4,12 +4,12 @@
 
 use anyhow::Result;
 use lanecast::Quality;
-use lanecast_benches::scene_of;
 
 use super::Session;
 use crate::dataset::Dataset;
 use crate::measure::{Runner, alternate, timed};
 use crate::peers::embree::{self, Input};
+use crate::peers::ours::build_scene;
 use crate::row::{Engine, Family, Measurement, Row, Subject, Unit};
 
 #[derive(Clone, Copy)]
@@ -36,12 +36,13 @@ pub fn table() -> Vec<(Row, Build)> {
 
 pub fn run(session: &mut Session, dataset: &Dataset, rows: &[(Row, Build)]) -> Result<()> {
     let Session { options, peers, report } = session;
+    let backend = options.backend;
     for &(row, build) in rows {
         let ours = |engine, threads| {
             Runner::new(engine, build.ours, move || {
-                let make =
-                    || anyhow::Ok(scene_of(&dataset.shapes.geometry()?, build.ours, threads)?);
-                milliseconds(make)
+                milliseconds(|| {
+                    build_scene(&dataset.shapes.geometry()?, build.ours, threads, backend)
+                })
             })
         };
         let device = peers.embree_device(options.wants(Engine::Embree), build.threads)?;

@@ -4,12 +4,12 @@
 
 use anyhow::Result;
 use lanecast::Quality;
-use lanecast_benches::scene_of;
 
 use super::Session;
 use crate::dataset::Dataset;
 use crate::heap::{HEAP, Usage};
 use crate::peers::embree::{self, Input};
+use crate::peers::ours::build_scene;
 use crate::row::{Engine, Family, Figure, Measurement, Row, Subject, Unit};
 
 /// Picks a row's number from what a build used.
@@ -34,7 +34,8 @@ pub fn table() -> Vec<(Row, Reading)> {
 
 pub fn run(session: &mut Session, dataset: &Dataset, rows: &[(Row, Reading)]) -> Result<()> {
     let geometry = dataset.shapes.geometry()?;
-    let (counted, scene) = HEAP.watch(|| scene_of(&geometry, Quality::Balanced, 1));
+    let (counted, scene) =
+        HEAP.watch(|| build_scene(&geometry, Quality::Balanced, 1, session.options.backend));
     let kept = scene?.tree_bytes();
     // Pages that the tree maps for itself pass the allocator by, but are part of the peak.
     let peak = counted.peak + kept.saturating_sub(counted.kept);

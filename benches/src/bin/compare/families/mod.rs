@@ -1,5 +1,6 @@
 //! Families of rows. Each has a table of rows, with what it needs to run them, and a `run`.
 
+mod backends;
 mod broad;
 mod build;
 mod cast;
@@ -27,6 +28,8 @@ pub fn rows() -> Vec<Row> {
         of(broad::table()),
         of(shapes::table()),
         of(scenes::table()),
+        of(backends::mesh_table()),
+        of(backends::box_table()),
     ]
     .concat();
     rows.sort_by_key(|row| row.family);
@@ -48,12 +51,14 @@ impl Session<'_> {
         self.run_family(dataset, build::table(), build::run)?;
         self.run_family(dataset, memory::table(), memory::run)?;
         self.run_family(dataset, shapes::table(), shapes::run_sweeps)?;
-        self.run_family(dataset, scenes::table(), scenes::run)
+        self.run_family(dataset, scenes::table(), scenes::run)?;
+        self.run_family(dataset, backends::mesh_table(), backends::run)
     }
 
     /// Measures the chosen rows that generate their own boxes.
     pub fn run_boxes(&mut self) -> Result<()> {
         broad::run(self)?;
+        backends::run_boxes(self)?;
         shapes::run_cuboids(self)
     }
 

@@ -2,13 +2,14 @@
 
 use anyhow::{Result, ensure};
 use lanecast::{Convex, Pairs, overlapping_pairs};
+use lanecast_benches::MovingSphere;
 use lanecast_benches::boxes::Cuboid;
-use lanecast_benches::{MovingSphere, scene_of};
 
 use super::Session;
 use crate::answers::{Agreement, TOLERANCE};
 use crate::dataset::Dataset;
 use crate::measure::{Runner, alternate};
+use crate::peers::ours::build_scene;
 use crate::peers::parry::{Cuboids, Parry};
 use crate::row::{Engine, Family, Measurement, Row, Subject, Unit};
 
@@ -57,8 +58,14 @@ pub fn run_cuboids(Session { options, report, .. }: &mut Session) -> Result<()> 
         let (mut ours, mut depths, mut theirs) = (Vec::new(), Vec::new(), Vec::new());
         let mut runners = vec![Runner::warmed(Engine::Lanecast, "batch", 4, || {
             Ok(match work {
-                Work::Overlaps => Convex::overlaps(&shapes, pairs).threads(1).collect(&mut ours),
-                _ => Convex::separations(&shapes, pairs).threads(1).collect(&mut depths),
+                Work::Overlaps => Convex::overlaps(&shapes, pairs)
+                    .backend(options.backend)
+                    .threads(1)
+                    .collect(&mut ours),
+                _ => Convex::separations(&shapes, pairs)
+                    .backend(options.backend)
+                    .threads(1)
+                    .collect(&mut depths),
             }?)
         })?];
         if let Some(parry) = &parry {
@@ -82,7 +89,7 @@ pub fn run_cuboids(Session { options, report, .. }: &mut Session) -> Result<()> 
 
 pub fn run_sweeps(session: &mut Session, dataset: &Dataset, rows: &[(Row, Work)]) -> Result<()> {
     let Session { options, report, .. } = session;
-    let scene = scene_of(&dataset.shapes.geometry()?, options.quality, 0)?;
+    let scene = build_scene(&dataset.shapes.geometry()?, options.quality, 0, options.backend)?;
     // The engines' rules for a start in contact differ. A sphere that touches something comes
     // closer to it one way or the other, so it hits at 0 either forwards or backwards.
     let starts_clear = |sphere: &MovingSphere| {
@@ -100,7 +107,8 @@ pub fn run_sweeps(session: &mut Session, dataset: &Dataset, rows: &[(Row, Work)]
 
     for &(row, _) in rows {
         let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-        let cast = || Ok(scene.sweeps(&sweeps).threads(1).collect(&mut ours)?);
+        let cast =
+            || Ok(scene.sweeps(&sweeps).backend(options.backend).threads(1).collect(&mut ours)?);
         let mut runners = vec![Runner::warmed(Engine::Lanecast, options.quality, 1, cast)?];
         if let Some(parry) = &parry {
             runners.push(Runner::warmed(Engine::Parry, "TriMesh", 1, || {

@@ -130,6 +130,7 @@ impl<'a> Trees<'a> {
             Engine::Lanecast
             | Engine::LanecastOneThread
             | Engine::LanecastOneMesh
+            | Engine::LanecastAvx2
             | Engine::PlainLoop => Vec::new(),
         }
     }

@@ -1,9 +1,28 @@
 //! lanecast, through its public API.
 
 use anyhow::Result;
-use lanecast::{AnyHits, Camera, Columns, Hits, Ray, Scene};
+use lanecast::{AnyHits, Backend, Camera, Columns, Geometry, Hits, Quality, Ray, Scene};
 
 use crate::answers::{Answers, Query, Slots};
+use crate::measure::{Runner, timed};
+use crate::row::Engine;
+
+/// A scene of one geometry, whose queries use `backend` too. Zero threads means all of them.
+pub fn build_scene(
+    geometry: &Geometry,
+    quality: Quality,
+    threads: usize,
+    backend: Backend,
+) -> Result<Scene> {
+    let mut builder = Scene::builder().quality(quality).threads(threads).backend(backend);
+    builder.add(geometry);
+    Ok(builder.build()?)
+}
+
+/// What `backend` stands for on this CPU, or an error if the CPU lacks it.
+pub fn resolve(backend: Backend) -> Result<Backend> {
+    Ok(Scene::builder().backend(backend).build()?.backend())
+}
 
 /// How the rays are handed over.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +59,15 @@ impl<'a> Ours<'a> {
     ) -> Self {
         let (hits, any_hits, answers) = (Hits::new(), AnyHits::new(), Answers::new(rays.len()));
         Self { scene, rays, camera, query, call, threads, hits, any_hits, answers }
+    }
+
+    /// Runs once now, which allocates the columns. Each later run gives its rate in Mrays/s.
+    pub fn runner(&mut self, engine: Engine, quality: Quality) -> Result<Runner<'_>> {
+        self.run()?;
+        Ok(Runner::new(engine, quality, || {
+            let (seconds, outcome) = timed(|| self.run());
+            outcome.map(|()| 1e-6 * self.rays.len() as f64 / seconds)
+        }))
     }
 
     pub fn run(&mut self) -> Result<()> {

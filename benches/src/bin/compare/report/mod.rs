@@ -19,6 +19,8 @@ use crate::row::{Engine, Family, Figure, Measurement, Row};
 #[derive(Clone)]
 pub struct Report {
     cpu: String,
+    /// lanecast's, with `auto` resolved.
+    backend: Backend,
     rows: Vec<Row>,
     /// Sentences on what ran, and on what.
     notes: Vec<String>,
@@ -28,9 +30,15 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(rows: Vec<Row>, options: &Options) -> Self {
-        let mut report =
-            Self { cpu: cpu::name(), rows, notes: vec![], scenes: vec![], measurements: vec![] };
+    pub fn new(rows: Vec<Row>, backend: Backend, options: &Options) -> Self {
+        let mut report = Self {
+            cpu: cpu::name(),
+            backend,
+            rows,
+            notes: vec![],
+            scenes: vec![],
+            measurements: vec![],
+        };
         let backends: Vec<String> = Backend::available().iter().map(Backend::to_string).collect();
         report.note(format!(
             "{}, {} threads; back ends: {}. Medians of at least {} alternating runs; a peer that is not the \
@@ -142,7 +150,7 @@ impl Report {
 
     /// The sentence that goes beside each table.
     fn caption(&self) -> String {
-        format!("Measured on {}.", self.cpu)
+        format!("Measured on {}, with lanecast's {} back end.", self.cpu, self.backend)
     }
 
     /// Everyone who has a figure, lanecast first.

@@ -12,17 +12,17 @@ use crate::peers::plain;
 use crate::row::{Engine, Figure};
 
 /// One call is too short to time.
-const CALLS: u32 = 16;
+pub const CULL_CALLS: u32 = 16;
 
-pub fn stateless(&Trial { row, rounds, boxes, .. }: &Trial) -> Outcome {
+pub fn stateless(&Trial { row, rounds, backend, boxes, .. }: &Trial) -> Outcome {
     let planes = std::hint::black_box(tenth_view(boxes.len()));
     let frustum = Frustum::from_planes(planes)?;
     let (mut ours, mut theirs) = (Visible::new(), Vec::new());
     let runners = vec![
-        Runner::warmed(Engine::Lanecast, "stateless", CALLS, || {
-            Ok(cull(&frustum, boxes).threads(1).visible(&mut ours)?)
+        Runner::warmed(Engine::Lanecast, "stateless", CULL_CALLS, || {
+            Ok(cull(&frustum, boxes).backend(backend).threads(1).visible(&mut ours)?)
         })?,
-        Runner::warmed(Engine::PlainLoop, "early exit", CALLS, || {
+        Runner::warmed(Engine::PlainLoop, "early exit", CULL_CALLS, || {
             plain::cull(&planes, boxes, &mut theirs);
             Ok(())
         })?,
@@ -31,23 +31,23 @@ pub fn stateless(&Trial { row, rounds, boxes, .. }: &Trial) -> Outcome {
     Ok(checked(figures, &ours, &theirs, boxes.len()))
 }
 
-pub fn persistent(&Trial { row, rounds, with_parry, boxes }: &Trial) -> Outcome {
+pub fn persistent(&Trial { row, rounds, with_parry, backend, boxes }: &Trial) -> Outcome {
     let planes = std::hint::black_box(tenth_view(boxes.len()));
-    let (frustum, mut world) = (Frustum::from_planes(planes)?, settled(boxes)?);
+    let (frustum, mut world) = (Frustum::from_planes(planes)?, settled(boxes, backend)?);
     let (mut ours, mut theirs) = (Visible::new(), Vec::new());
     let trees = with_parry.then(|| STRATEGIES.map(|s| (s, Tree::settled(s, boxes))));
 
-    let mut runners = vec![Runner::warmed(Engine::Lanecast, "persistent", CALLS, || {
+    let mut runners = vec![Runner::warmed(Engine::Lanecast, "persistent", CULL_CALLS, || {
         Ok(world.cull(&frustum).threads(1).visible(&mut ours)?)
     })?];
     let walks = |tree| [(tree, Walk::Traverse), (tree, Walk::Leaves)];
     let mut candidates: Vec<_> = trees.iter().flatten().flat_map(walks).collect();
     keep_fastest(&mut candidates, 1, |((_, tree), walk)| {
-        (0..CALLS).for_each(|_| tree.cull(*walk, &planes, &mut theirs));
+        (0..CULL_CALLS).for_each(|_| tree.cull(*walk, &planes, &mut theirs));
     });
     if let Some(&((strategy, tree), walk)) = candidates.first() {
         let (setting, theirs) = (format!("{strategy:?}, {walk:?}"), &mut theirs);
-        runners.push(Runner::warmed(Engine::Parry, setting, CALLS, move || {
+        runners.push(Runner::warmed(Engine::Parry, setting, CULL_CALLS, move || {
             tree.cull(walk, &planes, theirs);
             Ok(())
         })?);

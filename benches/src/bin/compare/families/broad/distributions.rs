@@ -25,11 +25,11 @@ pub fn all() -> impl Iterator<Item = (&'static str, Distribution)> {
 }
 
 /// The time for `other` as a multiple of that for the trial's boxes.
-pub fn time_ratio(&Trial { row, rounds, boxes, .. }: &Trial, other: &[Aabb]) -> Outcome {
+pub fn time_ratio(&Trial { row, rounds, backend, boxes, .. }: &Trial, other: &[Aabb]) -> Outcome {
     let (mut base_pairs, mut pairs) = (Pairs::new(), Pairs::new());
     let runners = vec![
-        search(Engine::Lanecast, boxes, 1, &mut base_pairs)?,
-        search(Engine::Lanecast, other, 1, &mut pairs)?,
+        search(Engine::Lanecast, boxes, 1, backend, &mut base_pairs)?,
+        search(Engine::Lanecast, other, 1, backend, &mut pairs)?,
     ];
     let times = alternate(row, rounds, runners)?;
     let (base, time) = (times[0].value, times[1].value);
@@ -45,7 +45,9 @@ pub fn time_ratio(&Trial { row, rounds, boxes, .. }: &Trial, other: &[Aabb]) -> 
 /// The same for the most bytes that a first search holds, its results included.
 pub fn memory_ratio(trial: &Trial, other: &[Aabb]) -> Outcome {
     let megabytes = |boxes: &[Aabb]| {
-        let search = || overlapping_pairs(boxes).threads(1).collect(&mut Pairs::new());
+        let search = || {
+            overlapping_pairs(boxes).backend(trial.backend).threads(1).collect(&mut Pairs::new())
+        };
         let (usage, result) = HEAP.watch(search);
         result.map(|()| usage.peak as f64 / 1e6)
     };

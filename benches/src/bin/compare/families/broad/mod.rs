@@ -5,13 +5,15 @@ mod distributions;
 mod pairs;
 
 use anyhow::Result;
-use lanecast::Aabb;
+use lanecast::{Aabb, Backend};
 use lanecast_benches::boxes::Distribution;
 
 use super::Session;
 use crate::row::{Engine, Family, Figure, Measurement, Row, Subject, Unit};
+pub use cull::CULL_CALLS;
+pub use pairs::{search, settled};
 
-const SIZES: [(&str, usize); 2] = [("100k", 100_000), ("1M", 1_000_000)];
+pub const SIZES: [(&str, usize); 2] = [("100k", 100_000), ("1M", 1_000_000)];
 
 /// The figures of one row, and a remark.
 type Outcome = Result<(Vec<Figure>, String)>;
@@ -21,6 +23,7 @@ struct Trial<'a> {
     row: &'a Row,
     rounds: u32,
     with_parry: bool,
+    backend: Backend,
     /// Spread evenly, except in the rows on growth.
     boxes: &'a [Aabb],
 }
@@ -78,13 +81,15 @@ pub fn run(session: &mut Session) -> Result<()> {
         .into_iter()
         .filter(|(row, _)| report.includes(row))
         .partition(|(_, work)| matches!(work, Work::GrowthInTime | Work::GrowthInMemory));
-    let (rounds, with_parry) = (options.rounds, options.wants(Engine::Parry));
+    let (rounds, with_parry, backend) =
+        (options.rounds, options.wants(Engine::Parry), options.backend);
 
     for (scene, count) in SIZES.into_iter().filter(|_| !sized.is_empty()) {
         report.begin(scene, count);
         let boxes = &Distribution::Even.boxes(count);
         for (row, work) in &sized {
-            let (figures, remark) = measure(&Trial { row, rounds, with_parry, boxes }, *work, &[])?;
+            let (figures, remark) =
+                measure(&Trial { row, rounds, with_parry, backend, boxes }, *work, &[])?;
             report.add(Measurement { row: *row, scene: scene.into(), figures, remark });
         }
     }
@@ -92,7 +97,7 @@ pub fn run(session: &mut Session) -> Result<()> {
         let [small, large] = SIZES.map(|(_, count)| distribution.boxes(count));
         report.begin(scene, large.len());
         for (row, work) in &growth {
-            let trial = Trial { row, rounds, with_parry, boxes: &small };
+            let trial = Trial { row, rounds, with_parry, backend, boxes: &small };
             let (figures, remark) = measure(&trial, *work, &large)?;
             report.add(Measurement { row: *row, scene: scene.into(), figures, remark });
         }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use anyhow::{Result, ensure};
-use lanecast::{Aabb, BroadPhase, Pairs, overlapping_pairs};
+use lanecast::{Aabb, Backend, BroadPhase, Pairs, overlapping_pairs};
 use lanecast_benches::boxes::Motion;
 
 use super::{Movement, Outcome, Trial};
@@ -19,15 +19,17 @@ pub fn search<'a>(
     engine: Engine,
     boxes: &'a [Aabb],
     threads: usize,
+    backend: Backend,
     pairs: &'a mut Pairs,
 ) -> Result<Runner<'a>> {
-    let work = move || Ok(overlapping_pairs(boxes).threads(threads).collect(pairs)?);
+    let work =
+        move || Ok(overlapping_pairs(boxes).backend(backend).threads(threads).collect(pairs)?);
     Runner::warmed(engine, "stateless", 1, work)
 }
 
-pub fn from_scratch(&Trial { row, rounds, with_parry, boxes }: &Trial) -> Outcome {
+pub fn from_scratch(&Trial { row, rounds, with_parry, backend, boxes }: &Trial) -> Outcome {
     let (mut pairs, mut tree) = (Pairs::new(), Tree::default());
-    let mut runners = vec![search(Engine::Lanecast, boxes, 1, &mut pairs)?];
+    let mut runners = vec![search(Engine::Lanecast, boxes, 1, backend, &mut pairs)?];
     if with_parry {
         let tree = &mut tree;
         let mut find = move |strategy| {
@@ -45,11 +47,11 @@ pub fn from_scratch(&Trial { row, rounds, with_parry, boxes }: &Trial) -> Outcom
     Ok((figures, format!("{} pairs", pairs.len())))
 }
 
-pub fn two_threads(&Trial { row, rounds, boxes, .. }: &Trial) -> Outcome {
+pub fn two_threads(&Trial { row, rounds, backend, boxes, .. }: &Trial) -> Outcome {
     let (mut two, mut one) = (Pairs::new(), Pairs::new());
     let runners = vec![
-        search(Engine::Lanecast, boxes, 2, &mut two)?,
-        search(Engine::LanecastOneThread, boxes, 1, &mut one)?,
+        search(Engine::Lanecast, boxes, 2, backend, &mut two)?,
+        search(Engine::LanecastOneThread, boxes, 1, backend, &mut one)?,
     ];
     let figures = alternate(row, rounds, runners)?;
     ensure!(two.as_slice() == one.as_slice(), "the pairs depend on the number of threads");
@@ -57,16 +59,20 @@ pub fn two_threads(&Trial { row, rounds, boxes, .. }: &Trial) -> Outcome {
 }
 
 /// A broad phase on one thread, after the second step, at which it builds its index.
-pub fn settled(boxes: &[Aabb]) -> Result<BroadPhase> {
+pub fn settled(boxes: &[Aabb], backend: Backend) -> Result<BroadPhase> {
     let mut world = BroadPhase::new();
     world.set_threads(1);
+    world.set_backend(backend);
     world.insert_many(&(0..boxes.len() as u32).collect::<Vec<_>>(), boxes)?;
     world.step()?;
     world.step()?;
     Ok(world)
 }
 
-pub fn frames(&Trial { row, rounds, with_parry, boxes }: &Trial, movement: Movement) -> Outcome {
+pub fn frames(
+    &Trial { row, rounds, with_parry, backend, boxes }: &Trial,
+    movement: Movement,
+) -> Outcome {
     let few = movement == Movement::Few;
     let motion = || match movement {
         Movement::Jitter => Motion::new(boxes, 100),
@@ -75,7 +81,7 @@ pub fn frames(&Trial { row, rounds, with_parry, boxes }: &Trial, movement: Movem
     };
     // A sample is long enough to take in upkeep that only some frames do.
     let count = if movement == Movement::Jitter { 4 } else { 16 };
-    let mut world = settled(boxes)?;
+    let mut world = settled(boxes, backend)?;
     let (mut ours, mut theirs) = (motion(), motion());
     let mut tree = Tree::default();
 

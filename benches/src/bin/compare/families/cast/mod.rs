@@ -5,7 +5,7 @@ mod table;
 
 use anyhow::Result;
 use lanecast::{Ray, Scene};
-use lanecast_benches::scene_of;
+
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -15,7 +15,7 @@ use crate::dataset::Dataset;
 use crate::measure::{Runner, alternate, keep_fastest, timed};
 use crate::options::Options;
 use crate::peers::embree::Input;
-use crate::peers::ours::{Call, Ours};
+use crate::peers::ours::{Call, Ours, build_scene};
 use crate::peers::{Caster, Trees};
 use crate::row::{Engine, Measurement, Row};
 pub use table::{Cast, RaySet, SIDE, table};
@@ -32,7 +32,7 @@ const FINALISTS: usize = 3;
 
 pub fn run(session: &mut Session, dataset: &Dataset, rows: &[(Row, Cast)]) -> Result<()> {
     let Session { options, peers, report } = session;
-    let scene = scene_of(&dataset.shapes.geometry()?, options.quality, 0)?;
+    let scene = build_scene(&dataset.shapes.geometry()?, options.quality, 0, options.backend)?;
 
     let needed: Vec<Engine> = rows.iter().flat_map(|row| peers_of(row, options)).collect();
     // Embree casts on its caller's threads, so one in the device serves the two-thread rows too.
@@ -82,13 +82,8 @@ pub fn measure(
 
     let rate = |seconds: f64| 1e-6 * rays.len() as f64 / seconds;
     let mut runners = Vec::new();
-    for (engine, runner) in &mut ours {
-        // The first run allocates the columns.
-        runner.run()?;
-        runners.push(Runner::new(*engine, options.quality, || {
-            let (seconds, outcome) = timed(|| runner.run());
-            outcome.map(|()| rate(seconds))
-        }));
+    for (engine, side) in &mut ours {
+        runners.push(side.runner(*engine, options.quality)?);
     }
     for (peer, caster, answers) in &mut theirs {
         runners.push(Runner::new(*peer, caster.setting(), || {
@@ -98,7 +93,7 @@ pub fn measure(
     let rounds = options.rounds * if rays.len() < FULL_RUN { 3 } else { 1 };
     let mut figures = alternate(&row, rounds, runners)?;
 
-    let ours = ours.into_iter().map(|(_, runner)| runner.into_answers());
+    let ours = ours.into_iter().map(|(_, side)| side.into_answers());
     let mut answers = ours.collect::<Result<Vec<_>>>()?;
     for (_, caster, mut theirs) in theirs {
         work.complete(&*caster, &mut theirs);

@@ -52,7 +52,13 @@ pub fn run(
     for &(row, set) in rows {
         let points = set.generate(dataset)?;
         let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-        let find = || Ok(scene.closest_points(&points).threads(1).collect(&mut ours)?);
+        let find = || {
+            Ok(scene
+                .closest_points(&points)
+                .backend(options.backend)
+                .threads(1)
+                .collect(&mut ours)?)
+        };
         let mut runners = vec![Runner::warmed(Engine::Lanecast, options.quality, 1, find)?];
         if let Some(parry) = &parry {
             runners.push(Runner::warmed(Engine::Parry, "TriMesh", 1, || {

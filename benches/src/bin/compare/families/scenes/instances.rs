@@ -39,7 +39,7 @@ pub fn run(Session { options, peers, report }: &mut Session) -> Result<()> {
     report.begin(&dataset.name, COUNT * dataset.shapes.count());
 
     let geometry = dataset.shapes.geometry()?;
-    let mut builder = Scene::builder().quality(options.quality).threads(1);
+    let mut builder = Scene::builder().quality(options.quality).backend(options.backend).threads(1);
     for &matrix in &frames[0] {
         builder.add_instance(&geometry, Transform::from_matrix(matrix)?);
     }

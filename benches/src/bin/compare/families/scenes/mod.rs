@@ -9,6 +9,7 @@ use anyhow::Result;
 use super::Session;
 use super::cast::RaySet;
 use crate::dataset::Dataset;
+use crate::peers::ours::build_scene;
 use crate::row::{Engine, Family, Row, Subject, Unit};
 use closest::Points;
 pub use instances::run as run_instances;
@@ -52,8 +53,8 @@ pub fn run(session: &mut Session, dataset: &Dataset, rows: &[(Row, Work)]) -> Re
             Work::Move | Work::Instances(_) => {}
         }
     }
-    let whole =
-        lanecast_benches::scene_of(&dataset.shapes.geometry()?, session.options.quality, 0)?;
+    let options = session.options;
+    let whole = build_scene(&dataset.shapes.geometry()?, options.quality, 0, options.backend)?;
     pieces::run(session, dataset, &whole, &cuts)?;
     closest::run(session, dataset, &whole, &points)
 }

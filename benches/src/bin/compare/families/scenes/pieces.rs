@@ -7,7 +7,7 @@ use crate::answers::Query;
 use crate::dataset::Dataset;
 use crate::families::Session;
 use crate::families::cast::{RaySet, SIDE};
-use crate::measure::{Runner, alternate, timed};
+use crate::measure::alternate;
 use crate::peers::ours::{Call, Ours};
 use crate::row::{Engine, Measurement, Row};
 
@@ -26,7 +26,7 @@ pub fn run(
     let mesh = dataset.shapes.mesh()?;
     let count = PIECES.min(mesh.faces.len());
     let start = |piece: usize| piece * mesh.faces.len() / count;
-    let mut builder = Scene::builder().quality(options.quality);
+    let mut builder = Scene::builder().quality(options.quality).backend(options.backend);
     for piece in 0..count {
         builder.add(&mesh.part(start(piece)..start(piece + 1)).geometry()?);
     }
@@ -37,13 +37,8 @@ pub fn run(
         let mut sides =
             [&cut, whole].map(|scene| Ours::new(scene, rays, &camera, query, Call::Batch, 1));
         let mut runners = Vec::new();
-        for (runner, engine) in sides.iter_mut().zip([Engine::Lanecast, Engine::LanecastOneMesh]) {
-            // The first run allocates the columns.
-            runner.run()?;
-            runners.push(Runner::new(engine, options.quality, || {
-                let (seconds, outcome) = timed(|| runner.run());
-                outcome.map(|()| 1e-6 * rays.len() as f64 / seconds)
-            }));
+        for (side, engine) in sides.iter_mut().zip([Engine::Lanecast, Engine::LanecastOneMesh]) {
+            runners.push(side.runner(engine, options.quality)?);
         }
         let mut figures = alternate(&row, options.rounds, runners)?;
         let [of_cut, of_whole] = sides.map(Ours::into_answers);
