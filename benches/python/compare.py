@@ -42,7 +42,6 @@ class Row:
 
     work: str
     peer: str
-    target: float | None
     count: int
     ours: Run
     theirs: Run
@@ -54,7 +53,7 @@ class Result:
     """A row's median times on one scene, and the share of answers that differ."""
 
     scene: str
-    label: tuple[str, str, float | None]
+    label: tuple[str, str]
     count: int
     ours: float
     theirs: float
@@ -139,7 +138,6 @@ def open3d_rows(stage: Stage, open3d: Any) -> Iterator[Row]:
         yield Row(
             f"`cast_rays`, {kind} rays",
             "Open3D",
-            {"camera": 2.0, "random": 1.3}[kind],
             len(rays),
             timed(stage.scene.cast_rays, rays, threads),
             timed(peer.cast_rays, tensor(rays), threads),
@@ -149,7 +147,6 @@ def open3d_rows(stage: Stage, open3d: Any) -> Iterator[Row]:
     yield Row(
         "`compute_signed_distance`",
         "Open3D",
-        2.0,
         len(points),
         timed(stage.scene.compute_signed_distance, points, threads),
         timed(peer.compute_signed_distance, tensor(points), threads),
@@ -191,11 +188,9 @@ def trimesh_rows(stage: Stage, trimesh: Any) -> Iterator[Row]:
         first = timed(peer.intersects_first, *parts)
         adapted = timed(adapter.intersects_location, *parts, multiple_hits=False)
         name, count, agree = "trimesh `intersects_location`", len(rays), partial(same_t, rays)
-        yield Row(work, name, 5.0, count, cast, located, agree)
-        yield Row(
-            work, "trimesh `intersects_first`", 5.0, count, cast, first, partial(same_face, rays)
-        )
-        yield Row(f"`lanecast.trimesh`, {kind} rays", name, None, count, adapted, located, agree)
+        yield Row(work, name, count, cast, located, agree)
+        yield Row(work, "trimesh `intersects_first`", count, cast, first, partial(same_face, rays))
+        yield Row(f"`lanecast.trimesh`, {kind} rays", name, count, adapted, located, agree)
 
 
 def rust_rows(stage: Stage, program: Path) -> Iterator[Row]:
@@ -216,9 +211,7 @@ def rust_rows(stage: Stage, program: Path) -> Iterator[Row]:
             np.save(rays_file, rays)
             ours = timed(stage.scene.cast_rays, rays, stage.threads)
             work = f"`cast_rays`, {kind} rays"
-            yield Row(
-                work, "the Rust call", 1 / 1.15, len(rays), ours, run, lambda a, b: a["t_hit"] == b
-            )
+            yield Row(work, "the Rust call", len(rays), ours, run, lambda a, b: a["t_hit"] == b)
 
 
 def measure(scene: str, row: Row, rounds: int) -> Result:
@@ -230,7 +223,7 @@ def measure(scene: str, row: Row, rounds: int) -> Result:
         their_times.append(their_time)
     times = statistics.median(our_times), statistics.median(their_times)
     different = 1 - float(row.agree(ours, theirs).mean())
-    return Result(scene, (row.work, row.peer, row.target), row.count, *times, different)
+    return Result(scene, (row.work, row.peer), row.count, *times, different)
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:
@@ -239,30 +232,27 @@ def table(header: list[str], rows: list[list[str]]) -> str:
 
 
 def report(results: list[Result], scenes: list[str], setting: str) -> str:
-    """The whole page: ratios against the targets, and then the rates behind them."""
+    """The whole page: the ratios, and then the rates behind them."""
     summary, details = [], []
     for label in dict.fromkeys(result.label for result in results):
-        (work, peer, target), own = label, [r for r in results if r.label == label]
+        (work, peer), own = label, [r for r in results if r.label == label]
         ratios = [r.theirs / r.ours for r in own]
         mean = statistics.geometric_mean(ratios)
-        verdict = (
-            ["", ""]
-            if target is None
-            else [f"{target:.2g}×", "yes" if mean >= target else "**no**"]
-        )
-        summary.append([work, peer, *(f"{ratio:.2f}×" for ratio in [*ratios, mean]), *verdict])
+        lowest, where = min(zip(ratios, (r.scene for r in own), strict=True))
+        worst = f"{lowest:.2f}× on {where}"
+        summary.append([work, peer, *(f"{ratio:.2f}×" for ratio in [*ratios, mean]), worst])
         for r in own:
             rates = [f"{r.count / seconds / 1e6:.3f}" for seconds in (r.ours, r.theirs)]
             details.append([work, peer, r.scene, f"{r.count:,}", *rates, f"{r.different:.3%}"])
     sections = [
         "# Python comparison",
         setting,
-        "## Against the targets",
-        "A ratio above 1× means that lanecast's Python call is faster. Means are geometric, and "
-        "targets apply to them. trimesh runs on one thread, so lanecast does in its rows, and both "
+        "## Ratios",
+        "A ratio above 1× means that lanecast's Python call is faster. Means are geometric. "
+        "trimesh runs on one thread, so lanecast does in its rows, and both "
         "find first hits only. `cast_rays` always computes all five outputs. The Rust call is "
         "`query_seconds` of `lanecast cast`, in a new process each time. No build is timed.",
-        table(["Work", "Against", *scenes, "Mean", "Target", "Met"], summary),
+        table(["Work", "Against", *scenes, "Mean", "Worst"], summary),
         "## Rates",
         f"In millions a second. Answers differ if they are over {TOLERANCE:g} of the scene's "
         "diagonal apart, or for the Rust call at all. Signs are compared on closed meshes only, as "
