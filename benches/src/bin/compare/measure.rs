@@ -1,6 +1,6 @@
 //! Timing: runners take turns, so that a change in the machine's speed falls on all of them.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -12,6 +12,10 @@ pub const SECONDARY_ROUNDS: u32 = 3;
 pub const SECONDARY_SECONDS: f64 = 0.5;
 /// A setting that takes this many times as long as the leader is not slower by chance.
 const CLEARLY_SLOWER: f64 = 1.15;
+/// Each setting is tried twice, and more often while that is quick: short runs are noisy, and a
+/// wrong choice would weaken the peer.
+const MOST_PASSES: u32 = 6;
+const SHORT_TRIAL: Duration = Duration::from_millis(150);
 
 pub struct Runner<'a> {
     engine: Engine,
@@ -75,13 +79,17 @@ pub fn alternate(row: &Row, rounds: u32, mut runners: Vec<Runner>) -> Result<Vec
     Ok(runners.into_iter().zip(runs).map(figure).collect())
 }
 
-/// Narrows `candidates` to at most `keep`: those whose better of two runs was at or near the fastest.
+/// Narrows `candidates` to at most `keep`: those whose best run was at or near the fastest.
 pub fn keep_fastest<T>(candidates: &mut Vec<T>, keep: usize, mut run: impl FnMut(&T)) {
     if candidates.len() <= keep {
         return;
     }
     let mut timings: Vec<(f64, T)> = candidates.drain(..).map(|c| (f64::INFINITY, c)).collect();
-    for _ in 0..2 {
+    let start = Instant::now();
+    for pass in 0..MOST_PASSES {
+        if pass >= 2 && start.elapsed() > SHORT_TRIAL {
+            break;
+        }
         for (best, candidate) in &mut timings {
             *best = best.min(timed(|| run(candidate)).0);
         }
