@@ -1,4 +1,4 @@
-//! Compares lanecast with Embree, obvhs and parry3d.
+//! Compares lanecast with Embree, obvhs, parry3d and PhysX.
 //!
 //! A [`row::Row`] is one kind of work, measured on each [`dataset::Dataset`] that suits it. Each file in
 //! `families` defines some rows and runs them, each file in `peers` adapts one engine, and `report`

@@ -12,7 +12,7 @@ use lanecast_benches::Viewpoint;
 use crate::dataset::GENERATED;
 use crate::row::{Engine, Row};
 
-/// Compares lanecast with Embree, obvhs and parry3d.
+/// Compares lanecast with Embree, obvhs, parry3d and PhysX.
 #[derive(Parser)]
 pub struct Options {
     /// Mesh files, or the generated scenes `demo`, `interior`, `cad` and `terrain`. A camera may

@@ -34,8 +34,10 @@ pub enum Family {
     SmallCalls,
     Building,
     Broad,
+    Physx,
     Distributions,
     Growth,
+    Steps,
     Shapes,
     Scenes,
     Backends,
@@ -50,8 +52,10 @@ impl Family {
             Self::SmallCalls => "calls",
             Self::Building => "building",
             Self::Broad => "broad",
+            Self::Physx => "physx",
             Self::Distributions => "distributions",
             Self::Growth => "growth",
+            Self::Steps => "steps",
             Self::Shapes => "shapes",
             Self::Scenes => "scenes",
             Self::Backends => "avx2",
@@ -65,8 +69,10 @@ impl Family {
             Self::SmallCalls => "Small calls",
             Self::Building => "Building",
             Self::Broad => "Broad phase and culling",
+            Self::Physx => "Broad phase against PhysX",
             Self::Distributions => "Distributions of boxes",
             Self::Growth => "Growth from 100,000 to 1 M boxes",
+            Self::Steps => "Growth from 10,000 to 10 M boxes",
             Self::Shapes => "Convex shapes and moving spheres",
             Self::Scenes => "Scenes and distances",
             Self::Backends => "Against lanecast's own AVX2",
@@ -121,12 +127,15 @@ pub enum Engine {
     EmbreeRobust,
     Obvhs,
     Parry,
+    /// PhysX 5's ABP broad phase.
+    Physx,
     /// A scalar loop with no library.
     PlainLoop,
 }
 
 impl Engine {
-    pub const PEERS: [Self; 4] = [Self::Embree, Self::EmbreeRobust, Self::Obvhs, Self::Parry];
+    pub const PEERS: [Self; 5] =
+        [Self::Embree, Self::EmbreeRobust, Self::Obvhs, Self::Parry, Self::Physx];
 
     pub fn is_embree(self) -> bool {
         matches!(self, Self::Embree | Self::EmbreeRobust)
@@ -143,6 +152,7 @@ impl Engine {
 
             Self::Obvhs => "obvhs",
             Self::Parry => "parry",
+            Self::Physx => "physx",
             Self::PlainLoop => "plain loop",
         }
     }

@@ -26,6 +26,8 @@ pub fn rows() -> Vec<Row> {
         of(build::table()),
         of(memory::table()),
         of(broad::table()),
+        of(broad::physx::table()),
+        vec![broad::steps::ROW],
         of(shapes::table()),
         of(scenes::table()),
         of(backends::mesh_table()),
@@ -58,6 +60,8 @@ impl Session<'_> {
     /// Measures the chosen rows that generate their own boxes.
     pub fn run_boxes(&mut self) -> Result<()> {
         broad::run(self)?;
+        broad::physx::run(self)?;
+        broad::steps::run(self)?;
         backends::run_boxes(self)?;
         shapes::run_cuboids(self)
     }

@@ -5,6 +5,7 @@ mod obvhs;
 pub mod ours;
 pub mod parry;
 pub mod parry_broad;
+pub mod physx;
 pub mod plain;
 
 use anyhow::{Context, Result};
@@ -131,6 +132,7 @@ impl<'a> Trees<'a> {
             | Engine::LanecastOneThread
             | Engine::LanecastOneMesh
             | Engine::LanecastAvx2
+            | Engine::Physx
             | Engine::PlainLoop => Vec::new(),
         }
     }

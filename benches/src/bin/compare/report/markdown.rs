@@ -12,7 +12,8 @@ pub fn page(report: &Report) -> String {
         format!("![Ratios for each kind of work]({})", chart::FILE),
         "A ratio against a baseline is above 1× if lanecast is faster. Means are geometric. \
          `embree` is the fastest of MEDIUM and HIGH quality, single, 8-ray and 16-ray calls, with \
-         and without the coherent flag. `embree-robust` is the same in robust mode."
+         and without the coherent flag. `embree-robust` is the same in robust mode. `physx` is \
+         the ABP broad phase of PhysX 5."
             .into(),
     ];
     for (family, part) in report.families() {

@@ -126,7 +126,13 @@ impl Report {
         let part = |rows: &[Row]| {
             let measurements: Vec<_> = rows.iter().flat_map(|row| self.of(row)).cloned().collect();
             let mut scenes = self.scenes.clone();
-            scenes.retain(|(name, _)| measurements.iter().any(|m| m.scene == *name));
+            let first_use = |name: &str| {
+                self.measurements
+                    .iter()
+                    .position(|m| m.row.family == rows[0].family && m.scene == name)
+            };
+            scenes.retain(|(name, _)| first_use(name).is_some());
+            scenes.sort_by_key(|(name, _)| first_use(name));
             (rows[0].family, Self { rows: rows.to_vec(), scenes, measurements, ..self.clone() })
         };
         self.rows.chunk_by(|a, b| a.family == b.family).map(part).collect()

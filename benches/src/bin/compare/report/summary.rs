@@ -12,6 +12,7 @@ const NO_BASELINE: &str = "baseline missing";
 pub fn summary(report: &Report) -> String {
     let table = match report.rows[0].family {
         Family::SmallCalls => by_call_size(report),
+        Family::Steps => by_count(report),
         _ => by_scene(report),
     };
     format!("{}\n\n{table}", report.caption())
@@ -32,6 +33,20 @@ fn by_call_size(report: &Report) -> String {
     let header =
         ["Against embree: mean (worst)"].into_iter().chain(headings.iter().map(String::as_str));
     table(header, report.rows.chunk_by(|a, b| a.title == b.title).map(line))
+}
+
+/// A line for each number of boxes, which is ten times that on the line before.
+fn by_count(report: &Report) -> String {
+    let mut previous = None;
+    let line = |m: &Measurement| {
+        let time = m.score()?;
+        let (_, count) = report.scenes.iter().find(|(name, _)| *name == m.scene)?;
+        let step = previous.replace(time).map(|before| format!("{:.1}×", time / before));
+        let per_box = format!("{:.0}", 1e6 * time / *count as f64);
+        Some(vec![m.scene.clone(), format!("{time:.2}"), per_box, step.unwrap_or_default()])
+    };
+    let header = ["Boxes", "Pairs from scratch, ms", "ns a box", "Against a tenth as many"];
+    table(header.into_iter(), report.measurements.iter().filter_map(line))
 }
 
 /// A line for each row and a column for each scene.

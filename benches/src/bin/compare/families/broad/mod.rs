@@ -3,10 +3,12 @@
 mod cull;
 mod distributions;
 mod pairs;
+pub mod physx;
+pub mod steps;
 
 use anyhow::Result;
 use lanecast::{Aabb, Backend};
-use lanecast_benches::boxes::Distribution;
+use lanecast_benches::boxes::{Distribution, Motion};
 
 use super::Session;
 use crate::row::{Engine, Family, Figure, Measurement, Row, Subject, Unit};
@@ -45,6 +47,16 @@ pub enum Movement {
     Jitter,
     Drift,
     Few,
+}
+
+impl Movement {
+    fn motion(self, boxes: &[Aabb]) -> Motion<'_> {
+        match self {
+            Self::Jitter => Motion::new(boxes, 100),
+            Self::Drift => Motion::drifting(boxes),
+            Self::Few => Motion::new(boxes, 1),
+        }
+    }
 }
 
 #[rustfmt::skip]

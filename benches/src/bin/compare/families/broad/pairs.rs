@@ -60,11 +60,17 @@ pub fn two_threads(&Trial { row, rounds, backend, boxes, .. }: &Trial) -> Outcom
 
 /// A broad phase on one thread, after the second step, at which it builds its index.
 pub fn settled(boxes: &[Aabb], backend: Backend) -> Result<BroadPhase> {
+    let mut world = stepped_once(boxes, backend)?;
+    world.step()?;
+    Ok(world)
+}
+
+/// A broad phase on one thread that has just found its first pairs.
+pub fn stepped_once(boxes: &[Aabb], backend: Backend) -> Result<BroadPhase> {
     let mut world = BroadPhase::new();
     world.set_threads(1);
     world.set_backend(backend);
     world.insert_many(&(0..boxes.len() as u32).collect::<Vec<_>>(), boxes)?;
-    world.step()?;
     world.step()?;
     Ok(world)
 }
@@ -74,11 +80,7 @@ pub fn frames(
     movement: Movement,
 ) -> Outcome {
     let few = movement == Movement::Few;
-    let motion = || match movement {
-        Movement::Jitter => Motion::new(boxes, 100),
-        Movement::Drift => Motion::drifting(boxes),
-        Movement::Few => Motion::new(boxes, 1),
-    };
+    let motion = || movement.motion(boxes);
     // A sample is long enough to take in upkeep that only some frames do.
     let count = if movement == Movement::Jitter { 4 } else { 16 };
     let mut world = settled(boxes, backend)?;
@@ -142,12 +144,13 @@ fn frame_runner<'a>(
     Ok(Runner::new(engine, setting, move || run(count)))
 }
 
-/// Comparing bounds involves no rounding, so parry's pairs, if it ran, must be exactly ours.
-fn check(figures: &mut [Figure], ours: &[[u32; 2]], theirs: &[[u32; 2]]) -> Result<()> {
+/// Comparing bounds involves no rounding, so the peer's pairs, if it ran, must be exactly ours.
+pub fn check(figures: &mut [Figure], ours: &[[u32; 2]], theirs: &[[u32; 2]]) -> Result<()> {
     if let Some(figure) = figures.get_mut(1) {
         let theirs: Vec<_> = theirs.iter().map(|&[a, b]| [a.min(b), a.max(b)]).collect();
         let agreement @ Agreement { differing, total, .. } = Agreement::of_sets(ours, &theirs);
-        ensure!(differing == 0, "parry and lanecast differ on {differing} of {total} pairs");
+        let peer = figure.engine.name();
+        ensure!(differing == 0, "{peer} and lanecast differ on {differing} of {total} pairs");
         figure.agreement = Some(agreement);
     }
     Ok(())
