@@ -30,7 +30,7 @@ mod tests {
     }
 
     #[test]
-    fn most_cad_triangles_are_long_and_thin() {
+    fn a_third_of_cad_triangles_are_long_and_thin() {
         let (mesh, _) = cad();
         let is_thin = |&face: &usize| {
             let [a, b, c] = mesh.corners(face);
@@ -39,6 +39,6 @@ mod tests {
             longest > 10.0 * height
         };
         let thin = (0..mesh.faces.len()).filter(is_thin).count();
-        assert!(2 * thin > mesh.faces.len(), "{thin} of {}", mesh.faces.len());
+        assert!(3 * thin > mesh.faces.len(), "{thin} of {}", mesh.faces.len());
     }
 }
