@@ -6,18 +6,23 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use glam::Vec3;
-use lanecast::Quality;
-use lanecast_benches::View;
+use lanecast::{Backend, Quality};
+use lanecast_benches::Viewpoint;
 
-use crate::row::{Entrant, Row};
+use crate::dataset::GENERATED;
+use crate::row::{Engine, Row};
 
-/// Compares lanecast with Embree, obvhs and parry3d.
+/// Compares lanecast with Embree, obvhs, parry3d and PhysX.
 #[derive(Parser)]
 pub struct Options {
-    /// Mesh files, or the generated scenes `demo` and `interior`. A camera may follow, as in
-    /// mesh.ply@EX,EY,EZ:TX,TY,TZ (eye, then target; Y is up); without one a file is framed.
-    #[arg(value_parser = parse_scene, default_values = ["demo", "interior"])]
+    /// Mesh files, or the generated scenes `demo`, `interior`, `cad` and `terrain`. A camera may
+    /// follow, as in mesh.ply@EX,EY,EZ:TX,TY,TZ (eye, then target; Y is up); without one a file is
+    /// framed.
+    #[arg(value_parser = parse_scene, default_values = GENERATED)]
     pub scenes: Vec<SceneName>,
+    /// Run the `varied` rows on the generated scenes too. Other rows keep to the named scenes.
+    #[arg(long)]
+    pub with_generated: bool,
     /// Embree 4's shared library. `micromamba create -p ./embree -c conda-forge embree=4.4` puts it
     /// at embree/lib/libembree4.so.
     #[arg(long, value_name = "PATH")]
@@ -25,7 +30,8 @@ pub struct Options {
     /// More settings for Embree's device, such as max_isa=avx2.
     #[arg(long, value_name = "TEXT")]
     pub embree_config: Option<String>,
-    /// The rows to measure, or groups of them such as `build` [default: all].
+    /// The rows to measure: ids, groups such as `rays`, or patterns such as `*-camera`
+    /// [default: all].
     #[arg(long, value_delimiter = ',')]
     rows: Vec<String>,
     /// The peers to run [default: all].
@@ -37,10 +43,13 @@ pub struct Options {
     /// The quality of lanecast's tree in the rows that cast rays.
     #[arg(long, default_value = "best")]
     pub quality: Quality,
+    /// lanecast's back end, in every row.
+    #[arg(long, default_value = "auto", value_name = "NAME")]
+    pub backend: Backend,
     /// A folder for comparison.md and comparison.svg.
     #[arg(long, value_name = "FOLDER")]
     pub out: Option<PathBuf>,
-    /// List the rows and stop.
+    /// List each row's group, id and title, and stop.
     #[arg(long)]
     pub list: bool,
 }
@@ -49,31 +58,37 @@ pub struct Options {
 #[derive(Clone, Debug, PartialEq)]
 pub struct SceneName {
     pub source: String,
-    pub view: Option<View>,
+    pub view: Option<Viewpoint>,
 }
 
 impl Options {
-    pub fn wants(&self, peer: Entrant) -> bool {
+    pub fn wants(&self, peer: Engine) -> bool {
         self.peers.is_empty() || self.peers.iter().any(|name| name == peer.name())
     }
 
-    /// The rows that `--rows` names. A name that is no row's stands for those that begin with it.
+    /// The rows that `--rows` names, each by its id, its group or a pattern.
     pub fn choose(&self, mut rows: Vec<Row>) -> Result<Vec<Row>> {
-        let mut chosen = Vec::new();
+        let names = |name: &str, row: &Row| name == row.family.group() || matches(name, row.id);
         for name in &self.rows {
-            let exact = rows.iter().any(|row| row.id == name);
-            let named = |id: &&str| if exact { id == name } else { id.starts_with(name) };
-            let before = chosen.len();
-            chosen.extend(rows.iter().map(|row| row.id).filter(named));
-            ensure!(chosen.len() > before, "no row is named `{name}`; --list shows them");
+            let is_known = rows.iter().any(|row| names(name, row));
+            ensure!(is_known, "no row or group is named `{name}`; --list shows them");
         }
-        rows.retain(|row| self.rows.is_empty() || chosen.contains(&row.id));
+        rows.retain(|row| self.rows.is_empty() || self.rows.iter().any(|name| names(name, row)));
         Ok(rows)
     }
 }
 
+/// Whether `id` fits `pattern`, in which `*` stands for any text.
+fn matches(pattern: &str, id: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else {
+        return pattern == id;
+    };
+    // Ids are ASCII, so every index is a boundary.
+    id.strip_prefix(head).is_some_and(|rest| (0..=rest.len()).any(|at| matches(tail, &rest[at..])))
+}
+
 fn peer_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(Entrant::PEERS.map(Entrant::name).into_iter().chain(["none"]))
+    PossibleValuesParser::new(Engine::PEERS.map(Engine::name).into_iter().chain(["none"]))
 }
 
 fn parse_scene(text: &str) -> Result<SceneName, String> {
@@ -87,13 +102,13 @@ fn parse_scene(text: &str) -> Result<SceneName, String> {
     Ok(SceneName { source: source.into(), view: Some(view) })
 }
 
-fn parse_view(text: &str) -> Option<View> {
+fn parse_view(text: &str) -> Option<Viewpoint> {
     let point = |text: &str| {
         let numbers: Option<Vec<f32>> = text.split(',').map(|n| n.trim().parse().ok()).collect();
         numbers?.try_into().ok().map(Vec3::from_array)
     };
     let (eye, target) = text.split_once(':')?;
-    Some(View { eye: point(eye)?, target: point(target)? })
+    Some(Viewpoint { eye: point(eye)?, target: point(target)? })
 }
 
 #[cfg(test)]
@@ -107,14 +122,16 @@ mod tests {
     }
 
     #[test]
-    fn a_name_picks_its_row_or_else_its_group() {
-        assert_eq!(chosen("memory,camera").unwrap(), ["camera", "memory-tree", "memory-peak"]);
+    fn a_name_picks_a_row_a_group_or_a_pattern() {
+        assert_eq!(chosen("growth").unwrap(), ["growth-time", "growth-peak"]);
+        assert_eq!(chosen("on-*-x").unwrap(), ["on-line-x"]);
+        assert_eq!(chosen("memory*,camera").unwrap(), ["camera", "memory-tree", "memory-peak"]);
         assert!(chosen("camera,radar").unwrap_err().to_string().contains("`radar`"));
     }
 
     #[test]
     fn a_camera_follows_the_last_at_sign() {
-        let view = View { eye: Vec3::new(-1.0, 2.0, 3.0), target: Vec3::ZERO };
+        let view = Viewpoint { eye: Vec3::new(-1.0, 2.0, 3.0), target: Vec3::ZERO };
         let expected = SceneName { source: "a@b.ply".into(), view: Some(view) };
         assert_eq!(parse_scene("a@b.ply@-1,2,3:0,0,0"), Ok(expected));
         assert_eq!(parse_scene("a@b.ply").unwrap().view, None);

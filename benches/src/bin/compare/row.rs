@@ -8,19 +8,84 @@ pub struct Row {
     /// Its name on the command line.
     pub id: &'static str,
     pub title: &'static str,
-    /// The heading of the tables that it is in.
-    pub family: &'static str,
+    pub family: Family,
     pub subject: Subject,
     pub unit: Unit,
-    /// Whom lanecast's figure is divided by. With nobody, the figure itself is judged.
-    pub baseline: Option<Entrant>,
-    pub target: Target,
+    /// Whom lanecast's figure is divided by. With nobody, the figure itself is shown.
+    pub baseline: Option<Engine>,
+    /// Set in the rows on small calls, where rows of one title differ only in this.
+    pub rays_per_call: Option<usize>,
+}
+
+impl Row {
+    pub fn label(&self) -> String {
+        match self.rays_per_call {
+            Some(rays) => format!("{}, {rays} a call", self.title),
+            None => self.title.into(),
+        }
+    }
+}
+
+/// Rows that share a section of the report, in the report's order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Family {
+    Rays,
+    Varied,
+    SmallCalls,
+    Building,
+    Broad,
+    Physx,
+    Distributions,
+    Growth,
+    Steps,
+    Shapes,
+    Scenes,
+    Backends,
+}
+
+impl Family {
+    /// Its name on the command line.
+    pub fn group(self) -> &'static str {
+        match self {
+            Self::Rays => "rays",
+            Self::Varied => "varied",
+            Self::SmallCalls => "calls",
+            Self::Building => "building",
+            Self::Broad => "broad",
+            Self::Physx => "physx",
+            Self::Distributions => "distributions",
+            Self::Growth => "growth",
+            Self::Steps => "steps",
+            Self::Shapes => "shapes",
+            Self::Scenes => "scenes",
+            Self::Backends => "avx2",
+        }
+    }
+
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Rays => "Rays",
+            Self::Varied => "Sensors on varied scenes",
+            Self::SmallCalls => "Small calls",
+            Self::Building => "Building",
+            Self::Broad => "Broad phase and culling",
+            Self::Physx => "Broad phase against PhysX",
+            Self::Distributions => "Distributions of boxes",
+            Self::Growth => "Growth from 100,000 to 1 M boxes",
+            Self::Steps => "Growth from 10,000 to 10 M boxes",
+            Self::Shapes => "Convex shapes and moving spheres",
+            Self::Scenes => "Scenes and distances",
+            Self::Backends => "Against lanecast's own AVX2",
+        }
+    }
 }
 
 /// The scenes that a row runs on.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Subject {
     Meshes,
+    /// The meshes, and those that `--with-generated` adds.
+    Varied,
     Spheres,
     /// Sixteen copies of the largest mesh.
     Copies,
@@ -42,37 +107,6 @@ impl Unit {
     pub const BYTES: Self = Self { name: "bytes a triangle", more_is_better: false };
 }
 
-/// What a row's scores should reach.
-#[derive(Clone, Copy)]
-pub enum Target {
-    /// The row is there for information.
-    None,
-    AtLeast(f64),
-    /// At least `mean`, with no scene under `floor`.
-    AtLeastWithFloor {
-        mean: f64,
-        floor: f64,
-    },
-    AtMost(f64),
-    EachAtMost(f64),
-}
-
-impl Target {
-    /// Whether the scores, one a scene, meet the target.
-    pub fn met_by(self, scores: &[f64]) -> Option<bool> {
-        let mean = geometric_mean(scores)?;
-        match self {
-            Self::None => None,
-            Self::AtLeast(least) => Some(mean >= least),
-            Self::AtLeastWithFloor { mean: least, floor } => {
-                Some(mean >= least && scores.iter().all(|&score| score >= floor))
-            }
-            Self::AtMost(most) => Some(mean <= most),
-            Self::EachAtMost(most) => Some(scores.iter().all(|&score| score <= most)),
-        }
-    }
-}
-
 pub fn geometric_mean(values: &[f64]) -> Option<f64> {
     let logs: f64 = values.iter().map(|value| value.ln()).sum();
     (!values.is_empty()).then(|| (logs / values.len() as f64).exp())
@@ -80,29 +114,31 @@ pub fn geometric_mean(values: &[f64]) -> Option<f64> {
 
 /// Who produced a figure: a column of the report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Entrant {
+pub enum Engine {
     Lanecast,
     /// The baseline of the rows that measure scaling.
     LanecastOneThread,
     /// The baseline of the rows that cut a mesh into many.
     LanecastOneMesh,
-    /// The fastest of Embree's single and 8-ray calls.
+    /// The baseline of the rows that compare back ends.
+    LanecastAvx2,
+    /// The fastest of Embree's single, 8-ray and 16-ray calls.
     Embree,
     EmbreeRobust,
-    /// Embree's 16-ray calls, on CPUs where they are native.
-    Embree16,
     Obvhs,
     Parry,
+    /// PhysX 5's ABP broad phase.
+    Physx,
     /// A scalar loop with no library.
     PlainLoop,
 }
 
-impl Entrant {
+impl Engine {
     pub const PEERS: [Self; 5] =
-        [Self::Embree, Self::EmbreeRobust, Self::Embree16, Self::Obvhs, Self::Parry];
+        [Self::Embree, Self::EmbreeRobust, Self::Obvhs, Self::Parry, Self::Physx];
 
     pub fn is_embree(self) -> bool {
-        matches!(self, Self::Embree | Self::EmbreeRobust | Self::Embree16)
+        matches!(self, Self::Embree | Self::EmbreeRobust)
     }
 
     pub fn name(self) -> &'static str {
@@ -110,20 +146,22 @@ impl Entrant {
             Self::Lanecast => "lanecast",
             Self::LanecastOneThread => "one thread",
             Self::LanecastOneMesh => "one mesh",
+            Self::LanecastAvx2 => "avx2",
             Self::Embree => "embree",
             Self::EmbreeRobust => "embree-robust",
-            Self::Embree16 => "embree-16",
+
             Self::Obvhs => "obvhs",
             Self::Parry => "parry",
+            Self::Physx => "physx",
             Self::PlainLoop => "plain loop",
         }
     }
 }
 
-/// One entrant's result for one row on one scene.
+/// One engine's result for one row on one scene.
 #[derive(Clone)]
 pub struct Figure {
-    pub entrant: Entrant,
+    pub engine: Engine,
     /// The options that it ran with.
     pub setting: String,
     /// The median, in the row's unit.
@@ -145,35 +183,21 @@ pub struct Measurement {
 }
 
 impl Measurement {
-    pub fn figure(&self, entrant: Entrant) -> Option<&Figure> {
-        self.figures.iter().find(|figure| figure.entrant == entrant)
+    pub fn figure(&self, engine: Engine) -> Option<&Figure> {
+        self.figures.iter().find(|figure| figure.engine == engine)
     }
 
     /// How many times better lanecast did than `other`.
-    pub fn ratio(&self, other: Entrant) -> Option<f64> {
-        let ratio = self.figure(Entrant::Lanecast)?.value / self.figure(other)?.value;
+    pub fn ratio(&self, other: Engine) -> Option<f64> {
+        let ratio = self.figure(Engine::Lanecast)?.value / self.figure(other)?.value;
         Some(if self.row.unit.more_is_better { ratio } else { ratio.recip() })
     }
 
-    /// The number that the row's target is about.
+    /// The ratio against the row's baseline, or lanecast's own figure if it has none.
     pub fn score(&self) -> Option<f64> {
         match self.row.baseline {
             Some(baseline) => self.ratio(baseline),
-            None => Some(self.figure(Entrant::Lanecast)?.value),
+            None => Some(self.figure(Engine::Lanecast)?.value),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn one_slow_scene_fails_a_target_with_a_floor() {
-        let target = Target::AtLeastWithFloor { mean: 1.25, floor: 0.9 };
-        assert_eq!(target.met_by(&[1.0, 2.0]), Some(true));
-        assert_eq!(target.met_by(&[0.8, 4.0]), Some(false));
-        assert_eq!(target.met_by(&[1.0, 1.55]), Some(false));
-        assert_eq!(target.met_by(&[]), None);
     }
 }

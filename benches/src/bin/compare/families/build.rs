@@ -4,13 +4,13 @@
 
 use anyhow::Result;
 use lanecast::Quality;
-use lanecast_benches::scene_of;
 
 use super::Session;
-use crate::measure::{Contestant, alternate, timed};
+use crate::dataset::Dataset;
+use crate::measure::{Runner, alternate, timed};
 use crate::peers::embree::{self, Input};
-use crate::row::{Entrant, Measurement, Row, Subject, Target, Unit};
-use crate::stage::Stage;
+use crate::peers::ours::build_scene;
+use crate::row::{Engine, Family, Measurement, Row, Subject, Unit};
 
 #[derive(Clone, Copy)]
 pub struct Build {
@@ -22,40 +22,47 @@ pub struct Build {
 #[rustfmt::skip]
 pub fn table() -> Vec<(Row, Build)> {
     use embree::Quality::{High, Low, Medium};
-    let row = |id, title, ours, theirs, threads, baseline, target| {
-        let (subject, unit, target) = (Subject::Meshes, Unit::MILLISECONDS, Target::AtLeast(target));
-        (Row { id, title, family: "Building", subject, unit, baseline: Some(baseline), target }, Build { ours, theirs, threads })
+    let row = |id, title, ours, theirs, threads, baseline| {
+        let (subject, unit) = (Subject::Meshes, Unit::MILLISECONDS);
+        (Row { id, title, family: Family::Building, subject, unit, baseline: Some(baseline), rays_per_call: None }, Build { ours, theirs, threads })
     };
     vec![
-        row("build-fast", "build, fast against LOW", Quality::Fast, Low, 1, Entrant::Embree, 1.0),
-        row("build-balanced", "build, balanced against MEDIUM", Quality::Balanced, Medium, 1, Entrant::Embree, 1.0),
-        row("build-best", "build, best against HIGH", Quality::Best, High, 1, Entrant::Embree, 1.0),
-        row("threads-build", "two threads, balanced build", Quality::Balanced, Medium, 2, Entrant::LanecastOneThread, 1.6),
+        row("build-fast", "build, fast against LOW", Quality::Fast, Low, 1, Engine::Embree),
+        row("build-balanced", "build, balanced against MEDIUM", Quality::Balanced, Medium, 1, Engine::Embree),
+        row("build-best", "build, best against HIGH", Quality::Best, High, 1, Engine::Embree),
+        row("threads-build", "two threads, balanced build", Quality::Balanced, Medium, 2, Engine::LanecastOneThread),
     ]
 }
 
-pub fn run(session: &mut Session, stage: &Stage, rows: &[(Row, Build)]) -> Result<()> {
+pub fn run(session: &mut Session, dataset: &Dataset, rows: &[(Row, Build)]) -> Result<()> {
     let Session { options, peers, report } = session;
+    let backend = options.backend;
     for &(row, build) in rows {
-        let ours = |entrant, threads| {
-            Contestant::new(entrant, build.ours, move || {
-                let make = || anyhow::Ok(scene_of(&stage.shapes.geometry()?, build.ours, threads)?);
-                milliseconds(make)
+        let ours = |engine, threads| {
+            Runner::new(engine, build.ours, move || {
+                milliseconds(|| {
+                    build_scene(&dataset.shapes.geometry()?, build.ours, threads, backend)
+                })
             })
         };
-        let device = peers.embree_device(options.wants(Entrant::Embree), build.threads)?;
-        let embree = device.as_ref().map(|device| (device, Input::new(&stage.shapes)));
+        let device = peers.embree_device(options.wants(Engine::Embree), build.threads)?;
+        let embree = device.as_ref().map(|device| (device, Input::new(&dataset.shapes)));
 
-        let mut contestants = vec![ours(Entrant::Lanecast, build.threads)];
+        let mut runners = vec![ours(Engine::Lanecast, build.threads)];
         if build.threads > 1 {
-            contestants.push(ours(Entrant::LanecastOneThread, 1));
+            runners.push(ours(Engine::LanecastOneThread, 1));
         }
         if let Some((device, input)) = &embree {
             let run = || milliseconds(|| device.build(input, build.theirs, embree::Mode::Plain));
-            contestants.push(Contestant::new(Entrant::Embree, build.theirs.name(), run));
+            runners.push(Runner::new(Engine::Embree, build.theirs.name(), run));
         }
-        let figures = alternate(&row, options.rounds, contestants)?;
-        report.add(Measurement { row, scene: stage.name.clone(), figures, remark: String::new() });
+        let figures = alternate(&row, options.rounds, runners)?;
+        report.add(Measurement {
+            row,
+            scene: dataset.name.clone(),
+            figures,
+            remark: String::new(),
+        });
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Families of rows. Each has a table of rows, with what it needs to run them, and a `run`.
 
+mod backends;
 mod broad;
 mod build;
 mod cast;
@@ -9,26 +10,32 @@ mod shapes;
 
 use anyhow::Result;
 
+use crate::dataset::Dataset;
 use crate::options::Options;
 use crate::peers::Peers;
 use crate::report::Report;
 use crate::row::Row;
-use crate::stage::Stage;
 
 /// Every row, in the report's order.
 pub fn rows() -> Vec<Row> {
     fn of<Work>(table: Vec<(Row, Work)>) -> Vec<Row> {
         table.into_iter().map(|(row, _)| row).collect()
     }
-    [
+    let mut rows = [
         of(cast::table()),
         of(build::table()),
         of(memory::table()),
         of(broad::table()),
+        of(broad::physx::table()),
+        vec![broad::steps::ROW],
         of(shapes::table()),
         of(scenes::table()),
+        of(backends::mesh_table()),
+        of(backends::box_table()),
     ]
-    .concat()
+    .concat();
+    rows.sort_by_key(|row| row.family);
+    rows
 }
 
 /// What the families share.
@@ -39,19 +46,23 @@ pub struct Session<'a> {
 }
 
 impl Session<'_> {
-    /// Measures the chosen rows that suit `stage`.
-    pub fn run(&mut self, stage: &Stage) -> Result<()> {
-        self.report.begin(&stage.name, stage.shapes.count());
-        self.run_family(stage, cast::table(), cast::run)?;
-        self.run_family(stage, build::table(), build::run)?;
-        self.run_family(stage, memory::table(), memory::run)?;
-        self.run_family(stage, shapes::table(), shapes::run_sweeps)?;
-        self.run_family(stage, scenes::table(), scenes::run)
+    /// Measures the chosen rows that suit `dataset`.
+    pub fn run(&mut self, dataset: &Dataset) -> Result<()> {
+        self.report.begin(&dataset.name, dataset.shapes.count());
+        self.run_family(dataset, cast::table(), cast::run)?;
+        self.run_family(dataset, build::table(), build::run)?;
+        self.run_family(dataset, memory::table(), memory::run)?;
+        self.run_family(dataset, shapes::table(), shapes::run_sweeps)?;
+        self.run_family(dataset, scenes::table(), scenes::run)?;
+        self.run_family(dataset, backends::mesh_table(), backends::run)
     }
 
     /// Measures the chosen rows that generate their own boxes.
     pub fn run_boxes(&mut self) -> Result<()> {
         broad::run(self)?;
+        broad::physx::run(self)?;
+        broad::steps::run(self)?;
+        backends::run_boxes(self)?;
         shapes::run_cuboids(self)
     }
 
@@ -62,11 +73,11 @@ impl Session<'_> {
 
     fn run_family<Work>(
         &mut self,
-        stage: &Stage,
+        dataset: &Dataset,
         mut table: Vec<(Row, Work)>,
-        run: impl Fn(&mut Self, &Stage, &[(Row, Work)]) -> Result<()>,
+        run: impl Fn(&mut Self, &Dataset, &[(Row, Work)]) -> Result<()>,
     ) -> Result<()> {
-        table.retain(|(row, _)| row.subject == stage.subject && self.report.includes(row));
-        if table.is_empty() { Ok(()) } else { run(self, stage, &table) }
+        table.retain(|(row, _)| dataset.suits(row) && self.report.includes(row));
+        if table.is_empty() { Ok(()) } else { run(self, dataset, &table) }
     }
 }

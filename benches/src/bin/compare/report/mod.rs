@@ -1,7 +1,10 @@
 //! Collects measurements, prints each as it comes, and writes the tables and the chart.
 
 mod chart;
+mod cpu;
 mod markdown;
+mod summary;
+mod table;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -9,11 +12,15 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use lanecast::Backend;
 
-use crate::measure::{BYSTANDER_ROUNDS, BYSTANDER_SECONDS};
+use crate::measure::{SECONDARY_ROUNDS, SECONDARY_SECONDS};
 use crate::options::Options;
-use crate::row::{Entrant, Figure, Measurement, Row};
+use crate::row::{Engine, Family, Figure, Measurement, Row};
 
+#[derive(Clone)]
 pub struct Report {
+    cpu: String,
+    /// lanecast's, with `auto` resolved.
+    backend: Backend,
     rows: Vec<Row>,
     /// Sentences on what ran, and on what.
     notes: Vec<String>,
@@ -23,13 +30,20 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(rows: Vec<Row>, options: &Options) -> Self {
-        let mut report = Self { rows, notes: vec![], scenes: vec![], measurements: vec![] };
+    pub fn new(rows: Vec<Row>, backend: Backend, options: &Options) -> Self {
+        let mut report = Self {
+            cpu: cpu::name(),
+            backend,
+            rows,
+            notes: vec![],
+            scenes: vec![],
+            measurements: vec![],
+        };
         let backends: Vec<String> = Backend::available().iter().map(Backend::to_string).collect();
         report.note(format!(
-            "{}, {} threads; back ends: {}. Medians of {} alternating runs; a peer that is not the \
-             row's baseline stops after {BYSTANDER_ROUNDS} runs or {BYSTANDER_SECONDS} s.",
-            cpu_name().unwrap_or(std::env::consts::ARCH.into()),
+            "{}, {} threads; back ends: {}. Medians of at least {} alternating runs; a peer that is not the \
+             row's baseline stops after {SECONDARY_ROUNDS} runs or {SECONDARY_SECONDS} s.",
+            report.cpu,
             rayon::current_num_threads(),
             backends.join(", "),
             options.rounds,
@@ -45,46 +59,54 @@ impl Report {
     }
 
     pub fn note(&mut self, note: String) {
-        say!("{note}");
+        eprintln!("{note}");
         self.notes.push(note);
     }
 
     pub fn begin(&mut self, scene: &str, primitives: usize) {
-        say!("\n{scene}: {primitives} primitives");
-        self.scenes.push((scene.into(), primitives));
+        eprintln!("\n{scene}: {primitives} primitives");
+        if self.scenes.iter().all(|(name, _)| name != scene) {
+            self.scenes.push((scene.into(), primitives));
+        }
     }
 
     pub fn add(&mut self, measurement: Measurement) {
         let Measurement { row, figures, remark, .. } = &measurement;
         let mut line =
-            format!("  {:18}{:>6}  {}:", row.id, score(row, measurement.score()), row.unit.name);
+            format!("  {:24}{:>6}  {}:", row.id, score(row, measurement.score()), row.unit.name);
         for figure in figures {
-            line += &format!(" {} {}", figure.entrant.name(), with_spread(figure));
+            line += &format!(" {} {}", figure.engine.name(), with_spread(figure));
             if let Some(agreement) = figure.agreement {
                 line += &format!(" [{}; {} differ]", figure.setting, agreement.differing);
             }
             line += " |";
         }
-        say!("{}", format!("{line} {remark}").trim_end_matches([' ', '|']));
+        eprintln!("{}", format!("{line} {remark}").trim_end_matches([' ', '|']));
         self.measurements.push(measurement);
     }
 
     /// Where a peer's answers are too far from lanecast's for the figures to be trusted.
-    pub fn disputed(&self) -> Vec<String> {
-        let mut disputed = Vec::new();
+    pub fn disagreements(&self) -> Vec<String> {
+        let mut disagreements = Vec::new();
         for Measurement { row, scene, figures, .. } in &self.measurements {
             for figure in figures {
                 if figure.agreement.is_some_and(|agreement| agreement.is_beyond_rounding()) {
-                    disputed.push(format!("{} in {} on {scene}", figure.entrant.name(), row.id));
+                    disagreements.push(format!(
+                        "{} in {} on {scene}",
+                        figure.engine.name(),
+                        row.id
+                    ));
                 }
             }
         }
-        disputed
+        disagreements
     }
 
-    /// Each family's table of scores and targets.
+    /// Each family's table of scores.
     pub fn summary(&self) -> String {
-        let table = |(name, part): &(&str, Self)| format!("{name}\n{}", markdown::summary(part));
+        let table = |(family, part): &(Family, Self)| {
+            format!("## {}\n\n{}", family.heading(), summary::summary(part))
+        };
         self.families().iter().map(table).collect::<Vec<_>>().join("\n\n")
     }
 
@@ -100,12 +122,18 @@ impl Report {
     }
 
     /// A report for each family, with only its own scenes.
-    fn families(&self) -> Vec<(&'static str, Self)> {
+    fn families(&self) -> Vec<(Family, Self)> {
         let part = |rows: &[Row]| {
             let measurements: Vec<_> = rows.iter().flat_map(|row| self.of(row)).cloned().collect();
             let mut scenes = self.scenes.clone();
-            scenes.retain(|(name, _)| measurements.iter().any(|m| m.scene == *name));
-            (rows[0].family, Self { rows: rows.to_vec(), notes: vec![], scenes, measurements })
+            let first_use = |name: &str| {
+                self.measurements
+                    .iter()
+                    .position(|m| m.row.family == rows[0].family && m.scene == name)
+            };
+            scenes.retain(|(name, _)| first_use(name).is_some());
+            scenes.sort_by_key(|(name, _)| first_use(name));
+            (rows[0].family, Self { rows: rows.to_vec(), scenes, measurements, ..self.clone() })
         };
         self.rows.chunk_by(|a, b| a.family == b.family).map(part).collect()
     }
@@ -118,11 +146,24 @@ impl Report {
         self.of(row).filter_map(Measurement::score).collect()
     }
 
+    /// The row's poorest result, if it ran on more than one scene.
+    fn worst(&self, row: &Row) -> Option<&Measurement> {
+        let sign = if row.baseline.is_some() || row.unit.more_is_better { 1.0 } else { -1.0 };
+        let merits: Vec<_> = self.of(row).filter_map(|m| Some((sign * m.score()?, m))).collect();
+        let worst = merits.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
+        (merits.len() > 1).then_some(worst.1)
+    }
+
+    /// The sentence that goes beside each table.
+    fn caption(&self) -> String {
+        format!("Measured on {}, with lanecast's {} back end.", self.cpu, self.backend)
+    }
+
     /// Everyone who has a figure, lanecast first.
-    fn entrants(&self) -> Vec<Entrant> {
+    fn engines(&self) -> Vec<Engine> {
         let figures = self.measurements.iter().flat_map(|measurement| &measurement.figures);
-        let entrants: BTreeSet<_> = figures.map(|figure| figure.entrant).collect();
-        entrants.into_iter().collect()
+        let engines: BTreeSet<_> = figures.map(|figure| figure.engine).collect();
+        engines.into_iter().collect()
     }
 }
 
@@ -138,10 +179,4 @@ fn score(row: &Row, score: Option<f64>) -> String {
 fn with_spread(figure: &Figure) -> String {
     let value = format!("{:.*}", if figure.value < 20.0 { 2 } else { 1 }, figure.value);
     if figure.spread > 0.0 { format!("{value} ±{:.0}%", 50.0 * figure.spread) } else { value }
-}
-
-fn cpu_name() -> Option<String> {
-    let info = std::fs::read_to_string("/proc/cpuinfo").ok()?;
-    let line = info.lines().find(|line| line.starts_with("model name"))?;
-    Some(line.split_once(':')?.1.trim().into())
 }

@@ -1,17 +1,21 @@
 //! Rows for overlapping pairs and culling, on generated boxes.
 
 mod cull;
+mod distributions;
 mod pairs;
-mod spread;
+pub mod physx;
+pub mod steps;
 
 use anyhow::Result;
-use lanecast::Aabb;
-use lanecast_benches::boxes::Distribution;
+use lanecast::{Aabb, Backend};
+use lanecast_benches::boxes::{Distribution, Motion};
 
 use super::Session;
-use crate::row::{Entrant, Figure, Measurement, Row, Subject, Target, Unit};
+use crate::row::{Engine, Family, Figure, Measurement, Row, Subject, Unit};
+pub use cull::CULL_CALLS;
+pub use pairs::{search, settled};
 
-const SIZES: [(&str, usize); 2] = [("100k", 100_000), ("1M", 1_000_000)];
+pub const SIZES: [(&str, usize); 2] = [("100k", 100_000), ("1M", 1_000_000)];
 
 /// The figures of one row, and a remark.
 type Outcome = Result<(Vec<Figure>, String)>;
@@ -21,6 +25,7 @@ struct Trial<'a> {
     row: &'a Row,
     rounds: u32,
     with_parry: bool,
+    backend: Backend,
     /// Spread evenly, except in the rows on growth.
     boxes: &'a [Aabb],
 }
@@ -32,7 +37,7 @@ pub enum Work {
     Cull,
     CullPersistent,
     Threads,
-    Spread(Distribution),
+    Distribution(Distribution),
     GrowthInTime,
     GrowthInMemory,
 }
@@ -44,36 +49,41 @@ pub enum Movement {
     Few,
 }
 
+impl Movement {
+    fn motion(self, boxes: &[Aabb]) -> Motion<'_> {
+        match self {
+            Self::Jitter => Motion::new(boxes, 100),
+            Self::Drift => Motion::drifting(boxes),
+            Self::Few => Motion::new(boxes, 1),
+        }
+    }
+}
+
 #[rustfmt::skip]
 pub fn table() -> Vec<(Row, Work)> {
-    use Entrant::{LanecastOneThread, Parry, PlainLoop};
+    use Engine::{LanecastOneThread, Parry, PlainLoop};
     let subject = Subject::Boxes;
-    let race = |id, title, baseline, least, work| {
-        let (family, unit, target) = ("Broad phase and culling", Unit::MILLISECONDS, Target::AtLeast(least));
-        (Row { id, title, family, subject, unit, baseline: Some(baseline), target }, work)
+    let timed = |id, title, baseline, work| {
+        (Row { id, title, family: Family::Broad, subject, unit: Unit::MILLISECONDS, baseline: Some(baseline), rays_per_call: None }, work)
     };
-    let ratio = |family, name, id, title, most, work| {
-        let (unit, target) = (Unit { name, more_is_better: false }, Target::EachAtMost(most));
-        (Row { id, title, family, subject, unit, baseline: None, target }, work)
+    let ratio = |family, name, id, title, work| {
+        (Row { id, title, family, subject, unit: Unit { name, more_is_better: false }, baseline: None, rays_per_call: None }, work)
     };
-    let growth = |id, title, most, work| ratio("Growth from 100,000 to 1 M boxes", "× that at 100k", id, title, most, work);
+    let growth = |id, title, work| ratio(Family::Growth, "× that at 100k", id, title, work);
     let mut table = vec![
-        race("broad-pairs", "pairs from scratch", Parry, 7.0, Work::Pairs),
-        race("broad-frame-all", "a frame in which everything moves", Parry, 2.5, Work::Frames(Movement::Jitter)),
-        race("broad-frame-drift", "the same, in straight lines", Parry, 2.5, Work::Frames(Movement::Drift)),
-        race("broad-frame-few", "a frame in which 1% moves", Parry, 1.5, Work::Frames(Movement::Few)),
-        race("broad-cull", "stateless culling, 10% visible", PlainLoop, 8.0, Work::Cull),
-        race("broad-cull-kept", "persistent culling, 10% visible", Parry, 5.0, Work::CullPersistent),
-        race("broad-threads", "two threads, pairs", LanecastOneThread, 1.7, Work::Threads),
+        timed("broad-pairs", "pairs from scratch", Parry, Work::Pairs),
+        timed("broad-frame-all", "a frame in which everything moves", Parry, Work::Frames(Movement::Jitter)),
+        timed("broad-frame-drift", "the same, in straight lines", Parry, Work::Frames(Movement::Drift)),
+        timed("broad-frame-few", "a frame in which 1% moves", Parry, Work::Frames(Movement::Few)),
+        timed("broad-cull", "stateless culling, 10% visible", PlainLoop, Work::Cull),
+        timed("broad-cull-kept", "persistent culling, 10% visible", Parry, Work::CullPersistent),
+        timed("broad-threads", "two threads, pairs", LanecastOneThread, Work::Threads),
     ];
-    table.extend(spread::UNEVEN.map(|(id, title, distribution)| {
-        let (row, work) = ratio("Distributions of boxes", "× the even case", id, title, 3.0, Work::Spread(distribution));
-        // The limit is for an equal number of pairs.
-        let target = if distribution == Distribution::Lattice { Target::None } else { row.target };
-        (Row { target, ..row }, work)
+    table.extend(distributions::UNEVEN.map(|(id, title, distribution)| {
+        ratio(Family::Distributions, "× the even case", id, title, Work::Distribution(distribution))
     }));
-    table.push(growth("broad-grow-time", "time for pairs", 15.0, Work::GrowthInTime));
-    table.push(growth("broad-grow-peak", "peak memory for pairs", 11.0, Work::GrowthInMemory));
+    table.push(growth("growth-time", "time for pairs", Work::GrowthInTime));
+    table.push(growth("growth-peak", "peak memory for pairs", Work::GrowthInMemory));
     table
 }
 
@@ -83,21 +93,23 @@ pub fn run(session: &mut Session) -> Result<()> {
         .into_iter()
         .filter(|(row, _)| report.includes(row))
         .partition(|(_, work)| matches!(work, Work::GrowthInTime | Work::GrowthInMemory));
-    let (rounds, with_parry) = (options.rounds, options.wants(Entrant::Parry));
+    let (rounds, with_parry, backend) =
+        (options.rounds, options.wants(Engine::Parry), options.backend);
 
     for (scene, count) in SIZES.into_iter().filter(|_| !sized.is_empty()) {
         report.begin(scene, count);
         let boxes = &Distribution::Even.boxes(count);
         for (row, work) in &sized {
-            let (figures, remark) = measure(&Trial { row, rounds, with_parry, boxes }, *work, &[])?;
+            let (figures, remark) =
+                measure(&Trial { row, rounds, with_parry, backend, boxes }, *work, &[])?;
             report.add(Measurement { row: *row, scene: scene.into(), figures, remark });
         }
     }
-    for (scene, distribution) in spread::all().filter(|_| !growth.is_empty()) {
+    for (scene, distribution) in distributions::all().filter(|_| !growth.is_empty()) {
         let [small, large] = SIZES.map(|(_, count)| distribution.boxes(count));
         report.begin(scene, large.len());
         for (row, work) in &growth {
-            let trial = Trial { row, rounds, with_parry, boxes: &small };
+            let trial = Trial { row, rounds, with_parry, backend, boxes: &small };
             let (figures, remark) = measure(&trial, *work, &large)?;
             report.add(Measurement { row: *row, scene: scene.into(), figures, remark });
         }
@@ -113,8 +125,10 @@ fn measure(trial: &Trial, work: Work, larger: &[Aabb]) -> Outcome {
         Work::Threads => pairs::two_threads(trial),
         Work::Cull => cull::stateless(trial),
         Work::CullPersistent => cull::persistent(trial),
-        Work::Spread(kind) => spread::time_ratio(trial, &kind.boxes(trial.boxes.len())),
-        Work::GrowthInTime => spread::time_ratio(trial, larger),
-        Work::GrowthInMemory => spread::memory_ratio(trial, larger),
+        Work::Distribution(kind) => {
+            distributions::time_ratio(trial, &kind.boxes(trial.boxes.len()))
+        }
+        Work::GrowthInTime => distributions::time_ratio(trial, larger),
+        Work::GrowthInMemory => distributions::memory_ratio(trial, larger),
     }
 }

@@ -2,14 +2,16 @@
 
 use anyhow::Result;
 use lanecast::Ray;
-use lanecast_benches::rays::{self, Sweep};
+use lanecast_benches::rays;
+use lanecast_benches::sensors::{Lidar, ScanOrder};
 
+use super::small_calls::{self, Source};
 use crate::answers::Query;
+use crate::dataset::Dataset;
 use crate::peers::ours::Call;
-use crate::row::{Entrant, Row, Subject, Target, Unit};
-use crate::stage::Stage;
+use crate::row::{Engine, Family, Row, Subject, Unit};
 
-/// The picture's width and height. Every set has as many rays as the picture has pixels.
+/// The picture's width and height. A set has as many rays as it has pixels, unless it says otherwise.
 pub const SIDE: u32 = 1024;
 
 #[derive(Clone, Copy)]
@@ -17,7 +19,7 @@ pub struct Cast {
     pub rays: RaySet,
     pub call: Call,
     pub threads: usize,
-    pub peers: &'static [Entrant],
+    pub peers: &'static [Engine],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +31,12 @@ pub enum RaySet {
     Surface,
     Random,
     Shadow,
+    /// 512 × 512 pixels.
+    SmallCamera,
+    /// One scan of 128 × 2,048.
+    OneScan,
+    /// The rays for calls of this size.
+    SmallCalls(Source, usize),
 }
 
 impl RaySet {
@@ -36,59 +44,66 @@ impl RaySet {
         if self == Self::Shadow { Query::Any } else { Query::Closest }
     }
 
-    pub fn generate(self, stage: &Stage) -> Result<Vec<Ray>> {
+    pub fn generate(self, dataset: &Dataset) -> Result<Vec<Ray>> {
         let count = (SIDE * SIDE) as usize;
         Ok(match self {
-            Self::Camera => stage.view.camera(SIDE)?.rays().collect(),
-            Self::Tiles => rays::tiled(&stage.view.camera(SIDE)?, SIDE),
-            Self::Lidar => rays::lidar(stage.view, Sweep::RangeImage),
-            Self::Firing => rays::lidar(stage.view, Sweep::Firing),
-            Self::Surface => rays::from_surface(stage.shapes.mesh()?, count),
-            Self::Random => rays::in_bounds(stage.bounds, count),
-            Self::Shadow => rays::shadow(stage.shapes.mesh()?, stage.view, count),
+            Self::Camera => dataset.view.camera(SIDE)?.rays().collect(),
+            Self::Tiles => rays::tiled(&dataset.view.camera(SIDE)?, SIDE),
+            Self::Lidar => Lidar::BEAMS_128.rays(dataset.view, ScanOrder::RangeImage, count),
+            Self::Firing => Lidar::BEAMS_128.rays(dataset.view, ScanOrder::Firing, count),
+            Self::Surface => rays::from_surface(dataset.shapes.mesh()?, count),
+            Self::Random => rays::in_bounds(dataset.bounds, count),
+            Self::Shadow => rays::shadow(dataset.shapes.mesh()?, dataset.view, count),
+            Self::SmallCamera => dataset.view.camera(512)?.rays().collect(),
+            Self::OneScan => Lidar::BEAMS_128.rays(dataset.view, ScanOrder::RangeImage, 128 * 2048),
+            Self::SmallCalls(source, per_call) => source.generate(dataset, per_call)?,
         })
     }
 }
 
 #[rustfmt::skip]
 pub fn table() -> Vec<(Row, Cast)> {
-    use Entrant::{Embree, Embree16, EmbreeRobust, LanecastOneThread};
-    use RaySet::{Camera, Firing, Lidar, Random, Shadow, Surface, Tiles};
-    use Subject::{Copies, Meshes, Spheres};
-    use Target::AtLeast;
+    use Engine::{Embree,  EmbreeRobust, LanecastOneThread, Obvhs, Parry};
+    use RaySet::{Camera, Firing, Lidar, OneScan, Random, Shadow, SmallCamera, Surface, Tiles};
+    use Subject::{Copies, Meshes, Spheres, Varied};
 
     // A way to run a row: scenes, call, threads, baseline and peers. obvhs and parry take one ray
     // at a time whatever the row, so they run once for each kind of ray.
-    let embree: &[Entrant] = &[Embree, EmbreeRobust, Embree16];
-    let everyone = (Meshes, Call::Batch, 1, Embree, &Entrant::PEERS[..]);
+    let embree: &[Engine] = &[Embree, EmbreeRobust];
+    let everyone = (Meshes, Call::Batch, 1, Embree, &[Embree, EmbreeRobust, Obvhs, Parry][..]);
     let reordered = (Meshes, Call::Batch, 1, Embree, embree);
     let generated = (Meshes, Call::Camera, 1, Embree, &[Embree][..]);
     let copies = (Copies, Call::Batch, 1, Embree, embree);
+    let varied = (Varied, Call::Batch, 1, Embree, &[Embree][..]);
     let spheres = (Spheres, Call::Batch, 1, Embree, embree);
-    let single = (Meshes, Call::Single, 1, EmbreeRobust, &[Embree, EmbreeRobust][..]);
+    let single = (Meshes, Call::Single, 1, Embree, &[Embree, EmbreeRobust][..]);
     let threads = (Meshes, Call::Batch, 2, LanecastOneThread, &[Embree][..]);
 
-    let incoherent = Target::AtLeastWithFloor { mean: 1.25, floor: 0.9 };
-    let row = |id, title, rays, (subject, call, threads, baseline, peers), target| {
-        let row = Row { id, title, family: "Rays", subject, unit: Unit::MEGARAYS, baseline: Some(baseline), target };
+    let row = |id, title, rays, (subject, call, threads, baseline, peers)| {
+        let family = if subject == Varied { Family::Varied } else { Family::Rays };
+        let row = Row { id, title, family, subject, unit: Unit::MEGARAYS, baseline: Some(baseline), rays_per_call: None };
         (row, Cast { rays, call, threads, peers })
     };
-    vec![
-        row("camera", "camera rays in row order", Camera, everyone, AtLeast(1.5)),
-        row("camera-generated", "camera rays that lanecast generates", Camera, generated, AtLeast(2.0)),
-        row("camera-tiled", "camera rays given to all in tiles", Tiles, reordered, Target::None),
-        row("lidar", "lidar in range-image order", Lidar, everyone, AtLeast(1.3)),
-        row("lidar-firing", "lidar in firing order", Firing, reordered, AtLeast(1.3)),
-        row("surface", "surface rays", Surface, everyone, incoherent),
-        row("random", "random rays", Random, everyone, incoherent),
-        row("shadow", "shadow rays", Shadow, everyone, incoherent),
-        row("large-surface", "16 copies, surface rays", Surface, copies, AtLeast(1.8)),
-        row("large-random", "16 copies, random rays", Random, copies, AtLeast(1.8)),
-        row("spheres-camera", "1 M spheres, camera rays", Camera, spheres, AtLeast(1.25)),
-        row("spheres-random", "1 M spheres, random rays", Random, spheres, AtLeast(1.25)),
-        row("single-camera", "one ray a call, camera rays", Camera, single, AtLeast(1.0)),
-        row("single-surface", "one ray a call, surface rays", Surface, single, AtLeast(1.0)),
-        row("threads-camera", "two threads, camera rays", Camera, threads, AtLeast(1.85)),
-        row("threads-surface", "two threads, surface rays", Surface, threads, AtLeast(1.85)),
-    ]
+    let mut table = vec![
+        row("camera", "camera rays in row order", Camera, everyone),
+        row("camera-generated", "camera rays that lanecast generates", Camera, generated),
+        row("camera-tiled", "camera rays given to all in tiles", Tiles, reordered),
+        row("lidar", "lidar in range-image order", Lidar, everyone),
+        row("lidar-firing", "lidar in firing order", Firing, reordered),
+        row("surface", "surface rays", Surface, everyone),
+        row("random", "random rays", Random, everyone),
+        row("shadow", "shadow rays", Shadow, everyone),
+        row("large-surface", "16 copies, surface rays", Surface, copies),
+        row("large-random", "16 copies, random rays", Random, copies),
+        row("spheres-camera", "1 M spheres, camera rays", Camera, spheres),
+        row("spheres-random", "1 M spheres, random rays", Random, spheres),
+        row("single-camera", "one ray a call, camera rays", Camera, single),
+        row("single-surface", "one ray a call, surface rays", Surface, single),
+        row("threads-camera", "two threads, camera rays", Camera, threads),
+        row("threads-surface", "two threads, surface rays", Surface, threads),
+        row("varied-camera", "512 × 512 camera", SmallCamera, varied),
+        row("varied-lidar", "128 × 2,048 lidar", OneScan, varied),
+    ];
+    table.extend(small_calls::table());
+    table
 }

@@ -7,17 +7,17 @@ use super::pairs::search;
 use super::{Outcome, Trial};
 use crate::heap::HEAP;
 use crate::measure::alternate;
-use crate::row::{Entrant, Figure};
+use crate::row::{Engine, Figure};
 
 pub const UNEVEN: [(&str, &str, Distribution); 8] = [
-    ("broad-on-clusters", "clusters", Distribution::Clusters),
-    ("broad-on-sizes", "mixed sizes", Distribution::Sizes),
-    ("broad-on-plane", "plane", Distribution::Plane),
-    ("broad-on-line-x", "x line", Distribution::Line(0)),
-    ("broad-on-line-y", "y line", Distribution::Line(1)),
-    ("broad-on-line-z", "z line", Distribution::Line(2)),
-    ("broad-on-lattice", "lattice", Distribution::Lattice),
-    ("broad-on-outlier", "outlier", Distribution::Outlier),
+    ("on-clusters", "clusters", Distribution::Clusters),
+    ("on-sizes", "mixed sizes", Distribution::Sizes),
+    ("on-plane", "plane", Distribution::Plane),
+    ("on-line-x", "x line", Distribution::Line(0)),
+    ("on-line-y", "y line", Distribution::Line(1)),
+    ("on-line-z", "z line", Distribution::Line(2)),
+    ("on-lattice", "lattice", Distribution::Lattice),
+    ("on-outlier", "outlier", Distribution::Outlier),
 ];
 
 pub fn all() -> impl Iterator<Item = (&'static str, Distribution)> {
@@ -25,13 +25,13 @@ pub fn all() -> impl Iterator<Item = (&'static str, Distribution)> {
 }
 
 /// The time for `other` as a multiple of that for the trial's boxes.
-pub fn time_ratio(&Trial { row, rounds, boxes, .. }: &Trial, other: &[Aabb]) -> Outcome {
+pub fn time_ratio(&Trial { row, rounds, backend, boxes, .. }: &Trial, other: &[Aabb]) -> Outcome {
     let (mut base_pairs, mut pairs) = (Pairs::new(), Pairs::new());
-    let contestants = vec![
-        search(Entrant::Lanecast, boxes, 1, &mut base_pairs)?,
-        search(Entrant::Lanecast, other, 1, &mut pairs)?,
+    let runners = vec![
+        search(Engine::Lanecast, boxes, 1, backend, &mut base_pairs)?,
+        search(Engine::Lanecast, other, 1, backend, &mut pairs)?,
     ];
-    let times = alternate(row, rounds, contestants)?;
+    let times = alternate(row, rounds, runners)?;
     let (base, time) = (times[0].value, times[1].value);
     let remark = format!(
         "{time:.1} ms against {base:.1}; {:.2} pairs a box; {:.0} ns a pair against {:.0}",
@@ -45,7 +45,9 @@ pub fn time_ratio(&Trial { row, rounds, boxes, .. }: &Trial, other: &[Aabb]) -> 
 /// The same for the most bytes that a first search holds, its results included.
 pub fn memory_ratio(trial: &Trial, other: &[Aabb]) -> Outcome {
     let megabytes = |boxes: &[Aabb]| {
-        let search = || overlapping_pairs(boxes).threads(1).collect(&mut Pairs::new());
+        let search = || {
+            overlapping_pairs(boxes).backend(trial.backend).threads(1).collect(&mut Pairs::new())
+        };
         let (usage, result) = HEAP.watch(search);
         result.map(|()| usage.peak as f64 / 1e6)
     };
@@ -55,5 +57,5 @@ pub fn memory_ratio(trial: &Trial, other: &[Aabb]) -> Outcome {
 
 fn ratio(value: f64, spread: f64) -> Vec<Figure> {
     let setting = "stateless".into();
-    vec![Figure { entrant: Entrant::Lanecast, setting, value, spread, agreement: None }]
+    vec![Figure { engine: Engine::Lanecast, setting, value, spread, agreement: None }]
 }

@@ -7,14 +7,14 @@ const VERTICAL_FOV_DEGREES: f32 = 60.0;
 
 /// Where a scene is seen from. Y is up.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct View {
+pub struct Viewpoint {
     /// The camera's position.
     pub eye: Vec3,
     /// The point in the middle of the picture.
     pub target: Vec3,
 }
 
-impl View {
+impl Viewpoint {
     /// A view from the front, and a little above, that the bounds about fill.
     pub fn framing(bounds: Bounds) -> Self {
         let target = bounds.min.midpoint(bounds.max);
@@ -23,7 +23,12 @@ impl View {
 
     /// A 60° camera with a square picture of `side` pixels a side.
     pub fn camera(&self, side: u32) -> Result<Camera, Error> {
+        self.camera_of_size([side, side])
+    }
+
+    /// The same with a picture of `[width, height]`.
+    pub fn camera_of_size(&self, size: [u32; 2]) -> Result<Camera, Error> {
         let pose = Pose::look_at(self.eye, self.target, Vec3::Y)?;
-        Camera::pinhole(pose, VERTICAL_FOV_DEGREES, [side, side])
+        Camera::pinhole(pose, VERTICAL_FOV_DEGREES, size)
     }
 }
