@@ -17,6 +17,9 @@ pub enum Backend {
 }
 
 impl Backend {
+    /// Every back end, whether or not this CPU has it: [`Backend::Auto`], then slowest to fastest.
+    pub const ALL: &'static [Backend] = &[Self::Auto, Self::Scalar, Self::Portable, Self::Avx2];
+
     /// The back ends that this CPU can run, slowest first. [`Backend::Auto`] is not listed.
     pub fn available() -> Vec<Backend> {
         [Self::Scalar, Self::Portable, Self::Avx2]
