@@ -21,7 +21,7 @@ pub struct Settings {
     threads: u16,
     /// The instructions to use; the results are the same with each
     #[arg(long, global = true, default_value = "auto",
-          value_parser = PossibleValuesParser::new(["auto", "scalar", "portable", "avx2"])
+          value_parser = PossibleValuesParser::new(Backend::ALL.iter().map(Backend::to_string))
               .try_map(|name| name.parse::<Backend>()))]
     pub backend: Backend,
     /// How long to spend on building the tree, for faster queries

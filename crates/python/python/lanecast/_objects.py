@@ -164,7 +164,7 @@ class Objects:
 
     @property
     def backend(self) -> str:
-        """The instructions that queries run on: "avx2", "portable" or "scalar"."""
+        """The name of the back end that queries run on, such as "avx2". It is never "auto"."""
         return self._build()[0].backend()
 
     def build(self) -> None:
