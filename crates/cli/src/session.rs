@@ -5,19 +5,16 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
-use lanecast::{Backend, Quality};
+use lanecast::{Backend, MAX_THREADS, Quality};
 
 use crate::exit::say;
-
-/// Above any machine's core count, and below where starting threads fails.
-const MAX_THREADS: i64 = 1024;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Engine")]
 pub struct Settings {
     /// Worker threads; 0 is one for each core
     #[arg(long, global = true, value_name = "N", default_value_t = 0,
-          value_parser = clap::value_parser!(u16).range(..=MAX_THREADS))]
+          value_parser = clap::value_parser!(u16).range(..=MAX_THREADS as i64))]
     threads: u16,
     /// The instructions to use; the results are the same with each
     #[arg(long, global = true, default_value = "auto",

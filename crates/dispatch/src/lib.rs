@@ -9,7 +9,7 @@ mod pools;
 mod spares;
 
 use lanecast_core::Error;
-pub use pools::{check_threads, install};
+pub use pools::{MAX_THREADS, check_threads, install};
 pub use spares::Spares;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// The most threads that a caller may ask for.
-const MAX_THREADS: usize = 1024;
+pub const MAX_THREADS: usize = 1024;
 /// Starting threads costs more than a small batch, so the last few pools are kept.
 const KEPT_POOLS: usize = 4;
 

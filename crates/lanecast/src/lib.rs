@@ -51,6 +51,7 @@ mod hit;
 mod hits;
 mod hits_mut;
 mod lidar;
+mod limits;
 mod origin;
 pub mod packet;
 mod pairs;
@@ -82,6 +83,7 @@ pub use lanecast_core::{
     Aabb, Backend, Containment, Error, ErrorKind, INVALID_ID, Plane, Quality, Ray, Sphere, Triangle,
 };
 pub use lidar::Lidar;
+pub use limits::{DEFAULT_PAIR_LIMIT, MAX_THREADS};
 pub use origin::Origin;
 pub use pairs::{PairQuery, Pairs, overlapping_pairs, overlapping_pairs_between};
 pub use pose::Pose;

@@ -27,4 +27,8 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const MAX_THREADS: usize = lanecast::MAX_THREADS;
+    #[pymodule_export]
+    const DEFAULT_PAIR_LIMIT: usize = lanecast::DEFAULT_PAIR_LIMIT;
 }

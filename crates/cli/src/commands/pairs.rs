@@ -17,7 +17,7 @@ pub struct Pairs {
     #[arg(long, value_name = "FILE")]
     with: Option<PathBuf>,
     /// Stop with an error past this many pairs; each takes 16 bytes of memory or more
-    #[arg(long, value_name = "N", default_value_t = 1 << 27)]
+    #[arg(long, value_name = "N", default_value_t = lanecast::DEFAULT_PAIR_LIMIT)]
     limit: usize,
     /// Where to write: NPY if the name ends in .npy, otherwise CSV; - is standard output
     #[arg(long, value_name = "FILE", default_value = "-")]

@@ -6,9 +6,6 @@ use lanecast_core::error;
 use search::{Out, Workspace};
 use std::fmt;
 
-/// The default of [`PairQuery::limit`].
-pub(crate) const DEFAULT_LIMIT: usize = 1 << 27;
-
 /// Starts a search for every pair of volumes that overlap or touch, as `[lower, higher]` indices.
 ///
 /// ```
@@ -61,7 +58,7 @@ pub(crate) struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { backend: Backend::Auto, threads: 0, limit: DEFAULT_LIMIT }
+        Self { backend: Backend::Auto, threads: 0, limit: crate::DEFAULT_PAIR_LIMIT }
     }
 }
 

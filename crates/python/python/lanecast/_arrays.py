@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
+from ._native import MAX_THREADS
 
 Array = NDArray[Any]
 
@@ -19,7 +20,6 @@ INVALID_ID = 0xFFFFFFFF
 """The geometry id and primitive id of a miss."""
 
 EVERY_BIT = 0xFFFFFFFF
-MAX_THREADS = 1024
 ZERO = np.zeros(3)
 # Long work is cut into calls of about this long, as Python sees Ctrl-C only between them.
 CALL_SECONDS = 0.2
@@ -87,6 +87,14 @@ def bits(mask: int) -> int:
     if array.ndim:
         raise ValueError(f"mask must be one integer, not an array of the shape {array.shape}")
     return int(array)
+
+
+def count_of(name: str, value: int) -> int:
+    """A count that fits the native half's u32. That half checks it against its own limit."""
+    count = operator.index(value)
+    if not 0 <= count <= EVERY_BIT:
+        raise ValueError(f"{name} is {count}, which is {'negative' if count < 0 else 'too large'}")
+    return count
 
 
 def contiguous(array: Array, dtype: DTypeLike = np.float32) -> Array:

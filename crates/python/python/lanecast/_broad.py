@@ -28,10 +28,10 @@ from ._arrays import (
     threads,
     unsigned,
 )
+from ._native import DEFAULT_PAIR_LIMIT
 from ._poses import native_pose, one_pose
 
 OUTSIDE, INTERSECTING, INSIDE = 0, 1, 2
-DEFAULT_LIMIT = 1 << 27
 
 
 def _volumes(name: str, volumes: ArrayLike) -> Array:
@@ -58,7 +58,7 @@ def overlapping_pairs(
     boxes: ArrayLike,
     other: ArrayLike | None = None,
     *,
-    limit: int = DEFAULT_LIMIT,
+    limit: int = DEFAULT_PAIR_LIMIT,
     nthreads: int = 0,
 ) -> Array:
     """The sorted (n, 2) indices of the volumes that overlap or touch.
@@ -174,7 +174,7 @@ class BroadPhase:
     set the origin, if they are far from zero.
     """
 
-    def __init__(self, *, limit: int = DEFAULT_LIMIT, nthreads: int = 0) -> None:
+    def __init__(self, *, limit: int = DEFAULT_PAIR_LIMIT, nthreads: int = 0) -> None:
         self._native = _native.BroadPhase(_limit(limit), threads(nthreads))
         self._origin = ZERO
         self._lock = threading.Lock()

@@ -9,6 +9,8 @@ _Matrix: TypeAlias = Sequence[_Row]
 _Pair: TypeAlias = tuple[_Array, _Array]
 
 VERSION: str
+MAX_THREADS: int
+DEFAULT_PAIR_LIMIT: int
 
 class EmptyRectangleError(ValueError): ...
 class StartsOutsideError(ValueError): ...

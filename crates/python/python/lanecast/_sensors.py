@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-import operator
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, contiguous, origin_for, real
+from ._arrays import Array, contiguous, count_of, origin_for, real
 from ._poses import pose_rows
 
 
@@ -21,8 +20,8 @@ class Sensor:
     """The rows and columns of one frame."""
 
     def _start(self, model: str, shape: tuple[int, int], *arguments: Any) -> None:
-        if not all(0 < operator.index(side) <= 1 << 20 for side in shape):
-            raise ValueError(f"a sensor has 1 to {1 << 20} rows and columns, not {shape}")
+        count_of("the number of rows", shape[0])
+        count_of("the number of columns", shape[1])
         self.shape = shape
         self._model, self._arguments = model, arguments
         self._native: _native.Sensor = getattr(_native.Sensor, model)(*arguments)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import operator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, contiguous, fixed, joined, real, rows, table, threads
+from ._arrays import Array, contiguous, count_of, fixed, joined, real, rows, table, threads
 from ._native import EmptyRectangleError, StartsOutsideError, ZeroDirectionError
 
 __all__ = [
@@ -91,9 +90,8 @@ class Perimeter:
         cls, sides: int, center: ArrayLike = (0, 0), radius: float = 1.0, *, period: float = 1.0
     ) -> Perimeter:
         """A regular polygon, counter-clockwise from the vertex along +x from its centre."""
-        if not 3 <= operator.index(sides) <= 1 << 24:
-            raise ValueError(f"a regular polygon has 3 to {1 << 24} sides, not {sides}")
-        path = _native.Perimeter.regular(sides, fixed("center", center, 2).tolist(), radius)
+        count, middle = count_of("sides", sides), fixed("center", center, 2).tolist()
+        path = _native.Perimeter.regular(count, middle, radius)
         return cls._of(path.timed(False, period))
 
     @property
