@@ -64,8 +64,7 @@ impl CameraOptions {
     pub fn placed(&self, origin: Origin) -> Result<Option<View>, Usage> {
         let Some((eye, target)) = self.eye.zip(self.target) else { return Ok(None) };
         let [eye, target] = [eye, target].map(|point| Vec3::from(origin.to_scene(point)));
-        let vertical = eye.x == target.x && eye.z == target.z;
-        let up = self.up.unwrap_or(if vertical { Vec3::NEG_Z } else { Vec3::Y });
+        let up = self.up.unwrap_or(Pose::default_up(eye.as_dvec3(), target.as_dvec3()).into());
         let fov = self.fov.unwrap_or(PLACED_FOV);
         let view = View { eye: eye.into(), target: target.into(), up: up.into(), fov };
         view.camera([1, 1]).map_err(|error| Usage(error.to_string()))?;

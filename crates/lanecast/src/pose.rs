@@ -1,5 +1,6 @@
 use crate::{Error, ErrorKind};
 use lanecast_core::{Vec3, error};
+use std::fmt::Debug;
 
 /// A position and a rotation. A camera in this pose looks along its own -z, with +y up and +x to
 /// the right. A lidar spins about its own +z, starting from +x.
@@ -49,6 +50,7 @@ impl Pose {
     pub fn from_position(position: impl Into<[f32; 3]>) -> Result<Self, Error> {
         Self::new(position, [0.0, 0.0, 0.0, 1.0])
     }
+
     /// The pose at `eye` that looks at `target`, with its top turned towards `up`.
     ///
     /// # Errors
@@ -64,27 +66,40 @@ impl Pose {
         target: impl Into<[f32; 3]>,
         up: impl Into<[f32; 3]>,
     ) -> Result<Self, Error> {
-        let (eye, target, up) = (eye.into(), target.into(), up.into());
-        let refuse = |message: String| Err(error(ErrorKind::InvalidArgument, message));
-        for (name, point) in [("eye", eye), ("target", target), ("up direction", up)] {
-            if !point.iter().all(|x| x.is_finite()) {
-                return refuse(format!("the {name} {point:?} is not finite"));
-            }
-        }
-        let back = Vec3::from(eye) - Vec3::from(target);
-        let right = Vec3::from(up).cross(back);
-        if back.norm1() == 0.0 {
-            return refuse(format!("the eye and the target are both at {eye:?}"));
-        } else if right.norm1() == 0.0 {
-            return refuse(format!(
-                "the up direction {up:?} is zero or lies along the line of sight"
-            ));
-        }
-        let up = back.cross(right);
-        Ok(Self {
-            position: eye,
-            axes: [up.cross(back), up, back].map(|axis| axis.normalized().rounded()),
-        })
+        let (eye, target, up): ([f32; 3], _, _) = (eye.into(), target.into(), up.into());
+        Ok(Self { position: eye, axes: look_axes(eye, target, up)?.map(Vec3::rounded) })
+    }
+
+    /// [`look_at`](Self::look_at) in `f64`, as the four columns of a matrix. It suits positions
+    /// that are far from zero, before an [`Origin`](crate::Origin) is taken from them.
+    ///
+    /// # Errors
+    /// Those of [`look_at`](Self::look_at).
+    ///
+    /// ```
+    /// let matrix = lanecast::Pose::look_at_matrix([0.0, 0.0, 5e6 + 0.1], [0.0, 0.0, 5e6], [0.0, 1.0, 0.0])?;
+    /// assert_eq!(matrix[3], [0.0, 0.0, 5e6 + 0.1, 1.0]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn look_at_matrix(
+        eye: impl Into<[f64; 3]>,
+        target: impl Into<[f64; 3]>,
+        up: impl Into<[f64; 3]>,
+    ) -> Result<[[f64; 4]; 4], Error> {
+        let eye: [f64; 3] = eye.into();
+        let [x, y, z] = look_axes(eye, target.into(), up.into())?.map(|v| [v.x, v.y, v.z, 0.0]);
+        Ok([x, y, z, [eye[0], eye[1], eye[2], 1.0]])
+    }
+
+    /// The `up` for a user who gave none: +y, or -z for a view straight up or down.
+    ///
+    /// ```
+    /// assert_eq!(lanecast::Pose::default_up([0.0, 9.0, 0.0], [0.0; 3]), [0.0, 0.0, -1.0]);
+    /// ```
+    pub fn default_up(eye: impl Into<[f64; 3]>, target: impl Into<[f64; 3]>) -> [f32; 3] {
+        let (eye, target) = (eye.into(), target.into());
+        let is_vertical = eye[0] == target[0] && eye[2] == target[2];
+        if is_vertical { [0.0, 0.0, -1.0] } else { [0.0, 1.0, 0.0] }
     }
 
     /// Where it is.
@@ -96,4 +111,38 @@ impl Pose {
     pub fn axes(&self) -> [[f32; 3]; 3] {
         self.axes
     }
+}
+
+/// A camera's unit x, y and z. It is generic so that errors print the numbers as they were given.
+fn look_axes<T: Copy + Debug + Into<f64>>(
+    eye: [T; 3],
+    target: [T; 3],
+    up: [T; 3],
+) -> Result<[Vec3<f64>; 3], Error> {
+    let refuse = |message: String| Err(error(ErrorKind::InvalidArgument, message));
+    for (name, point) in [("eye", eye), ("target", target), ("up direction", up)] {
+        if !point.iter().all(|&x| x.into().is_finite()) {
+            return refuse(format!("the {name} {point:?} is not finite"));
+        }
+    }
+    let widened = |[x, y, z]: [T; 3]| Vec3::<f64>::new(x.into(), y.into(), z.into());
+    let back = widened(eye) - widened(target);
+    if back.norm1() == 0.0 {
+        return refuse(format!("the eye and the target are both at {eye:?}"));
+    } else if back.norm_max().is_infinite() {
+        return refuse(format!("the distance from {eye:?} to {target:?} is not finite"));
+    }
+    let back = rescaled(back);
+    let right = rescaled(rescaled(widened(up)).cross(back));
+    if right.norm1() == 0.0 {
+        return refuse(format!("the up direction {up:?} is zero or lies along the line of sight"));
+    }
+    let up = back.cross(right);
+    Ok([up.cross(back), up, back].map(Vec3::normalized))
+}
+
+/// Scales by a power of two, which is exact, so that products neither overflow nor vanish.
+fn rescaled(vector: Vec3<f64>) -> Vec3<f64> {
+    let (_, exponent) = libm::frexp(vector.norm_max());
+    vector.map(|x| libm::scalbn(x, -exponent))
 }

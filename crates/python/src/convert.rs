@@ -1,7 +1,7 @@
 //! Arrays, errors and poses, between the two languages.
 
 use bytemuck::Pod;
-use lanecast::{Bulk, Error, ErrorKind, Origin, Pose};
+use lanecast::{Bulk, Error, ErrorKind, Pose};
 use numpy::{
     Element, IntoPyArray, PyArray1, PyReadonlyArrayDyn, PyReadwriteArrayDyn, PyUntypedArrayMethods,
 };
@@ -84,10 +84,4 @@ pub fn collect<T: Clone + Default + Send>(
 /// From a position and a quaternion.
 pub fn pose([x, y, z, i, j, k, w]: [f32; 7]) -> PyResult<Pose> {
     Pose::new([x, y, z], [i, j, k, w]).map_err(raise)
-}
-
-/// The origin for the points between two corners.
-#[pyfunction]
-pub fn pick_origin(low: [f64; 3], high: [f64; 3]) -> [f64; 3] {
-    Origin::for_points([low, high]).position()
 }

@@ -5,6 +5,7 @@
 mod broad;
 mod convert;
 mod files;
+mod frames;
 mod measures;
 mod planar;
 mod rays;
@@ -16,8 +17,9 @@ mod _native {
     #[pymodule_export]
     use crate::{
         broad::{BroadPhase, Frustum, cull, overlapping_pairs},
-        convert::{EmptyRectangleError, StartsOutsideError, ZeroDirectionError, pick_origin},
+        convert::{EmptyRectangleError, StartsOutsideError, ZeroDirectionError},
         files::load,
+        frames::{look_at, pick_origin},
         measures::{closest_points, distances, inside, spawn, visibility},
         planar::{Perimeter, ray_rectangle},
         rays::{Rays, Sensor, cast_all, cast_any, cast_closest, count_hits},

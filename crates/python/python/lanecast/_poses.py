@@ -5,20 +5,20 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import _native
 from ._arrays import ZERO, Array, fixed, real, recentred
 
+_DEFAULT_UP = (0, 1, 0)
 
-def look_at(eye: ArrayLike, target: ArrayLike, up: ArrayLike = (0, 1, 0)) -> Array:
-    """The 4×4 pose of a camera at `eye`. It looks along its own -z, with +y up."""
-    position = fixed("eye", eye, 3)
-    back = position - fixed("target", target, 3)
-    right = np.cross(fixed("up", up, 3), back)
-    if not (np.isfinite(right).all() and right.any()):
-        raise ValueError("eye, target and up must be finite, with up off the line of sight")
-    axes = np.stack([right, np.cross(back, right), back], axis=1)
-    pose = np.eye(4)
-    pose[:3, :3], pose[:3, 3] = axes / np.linalg.norm(axes, axis=0), position
-    return pose
+
+def look_at(eye: ArrayLike, target: ArrayLike, up: ArrayLike = _DEFAULT_UP) -> Array:
+    """The 4×4 pose of a camera at `eye`. It looks along its own -z, with +y up.
+
+    If `up` is not given and the view is straight up or down, (0, 0, -1) is used.
+    """
+    position, aim = fixed("eye", eye, 3).tolist(), fixed("target", target, 3).tolist()
+    given = None if up is _DEFAULT_UP else fixed("up", up, 3).tolist()
+    return np.array(_native.look_at(position, aim, given)).T.copy()
 
 
 def pose_rows(name: str, poses: ArrayLike) -> Array:

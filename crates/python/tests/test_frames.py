@@ -1,0 +1,19 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import lanecast
+
+
+def test_look_at_is_f64():
+    eye = [5e6 + 0.1, 0.2, 0.3]
+    pose = lanecast.look_at(eye, [5e6, 0, 0])
+    assert pose[:, 3].tolist() == [*eye, 1]
+    assert_allclose(pose[:3, 2], np.array([1, 2, 3]) / 14**0.5, atol=1e-8)
+    assert_allclose(pose[:3, :3].T @ pose[:3, :3], np.eye(3), atol=1e-15)
+
+
+def test_a_vertical_view_has_minus_z_up_unless_up_is_given():
+    assert lanecast.look_at([0, 9, 0], [0, 0, 0])[:3, 1].tolist() == [0, 0, -1]
+    with pytest.raises(ValueError, match="line of sight"):
+        lanecast.look_at([0, 9, 0], [0, 0, 0], (0, 1, 0))
