@@ -43,7 +43,8 @@ impl Origin {
         Err(error(ErrorKind::InvalidArgument, format!("the origin {position:?} is not finite")))
     }
 
-    /// Picks an origin for some points, or for the corners of their bounds.
+    /// Picks an origin for some points, or for the corners of their bounds. For a sphere, give
+    /// corners: a large one's surface is far from its centre.
     ///
     /// On an axis where their middle is over 1,024 from zero, and over twice their extent, it is a
     /// round number near that middle. On any other axis it is zero. Points among them that are

@@ -17,3 +17,15 @@ def test_a_vertical_view_has_minus_z_up_unless_up_is_given():
     assert lanecast.look_at([0, 9, 0], [0, 0, 0])[:3, 1].tolist() == [0, 0, -1]
     with pytest.raises(ValueError, match="line of sight"):
         lanecast.look_at([0, 9, 0], [0, 0, 0], (0, 1, 0))
+
+
+def test_a_large_sphere_does_not_draw_the_origin_to_its_centre():
+    ground = [[0, -6e6, 0, 6e6]]
+    scene = lanecast.Scene()
+    scene.add_spheres(ground)
+    assert not scene.origin.any()
+    assert_allclose(scene.cast_rays([0, 0.1, 0, 0, -1, 0])["t_hit"], 0.1, atol=1e-6)
+
+    world = lanecast.BroadPhase()
+    world.insert([7], ground)
+    assert world.query([[0, 0.2, 0, 0.1], [0, 0.05, 0, 0.1]]).tolist() == [[1, 7]]

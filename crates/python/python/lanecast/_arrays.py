@@ -127,6 +127,16 @@ def restored(points: Array, origin: Array) -> Array:
     return points + origin if origin.any() else points
 
 
+def volume_corners(volumes: Array) -> Array:
+    """Two opposite corners of the bounds of each of (n, 6) boxes or (n, 4) spheres."""
+    if volumes.shape[1] == 6:
+        return volumes.reshape(-1, 3)
+    centers, radii = volumes[:, :3], volumes[:, 3:].astype(np.float64)
+    # Numbers that are not finite are refused later, by name.
+    with np.errstate(all="ignore"):
+        return np.concatenate([centers - radii, centers + radii])
+
+
 def origin_for(*points: Array) -> Array:
     """The origin for some arrays of the shape (..., 3). It is zero unless they are far away."""
     flat = [array.reshape(-1, 3) for array in points if array.size]

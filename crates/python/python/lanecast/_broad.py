@@ -27,6 +27,7 @@ from ._arrays import (
     table,
     threads,
     unsigned,
+    volume_corners,
 )
 from ._native import DEFAULT_PAIR_LIMIT
 from ._poses import native_pose, one_pose
@@ -41,7 +42,7 @@ def _volumes(name: str, volumes: ArrayLike) -> Array:
 def _origin(*sets: Array) -> Array:
     if all(array.dtype == np.float32 for array in sets):
         return ZERO
-    return origin_for(*(a[:, :3] if a.shape[1] == 4 else a.reshape(-1, 3) for a in sets))
+    return origin_for(*map(volume_corners, sets))
 
 
 def _about(volumes: Array, origin: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import EVERY_BIT, Array, contiguous, fixed, origin_for, planes_about
+from ._arrays import EVERY_BIT, Array, contiguous, fixed, origin_for, planes_about, volume_corners
 
 WIDTHS = {"triangles": 3, "spheres": 4, "boxes": 6, "planes": 4}
 NO_FACES = np.empty((0, 3), np.uint32)
@@ -74,11 +74,10 @@ def origin_of_feet(terms: Array) -> Array:
 
 
 def points_of(kind: str, numbers: Array) -> Array:
-    return (
-        numbers.reshape(-1, 3)
-        if kind == "boxes"
-        else numbers[: 0 if kind == "planes" else None, :3]
-    )
+    """Points that have the primitives' bounds. Planes have none."""
+    if kind in ("spheres", "boxes"):
+        return volume_corners(numbers)
+    return numbers[: 0 if kind == "planes" else None, :3]
 
 
 def corners_of(kind: str, numbers: Array) -> Array:
