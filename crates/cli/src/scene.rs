@@ -97,7 +97,7 @@ impl Contents {
         self.0.iter().all(|(.., content)| match content {
             Content::Model(model) => {
                 let mut points = model.meshes().iter().flat_map(Mesh::precise_vertices);
-                placements::is_plain(model) && points.all(|point| survey::fits_f32(&point))
+                placements::is_untransformed(model) && points.all(|point| survey::fits_f32(&point))
             }
             Content::Spheres(rows) => rows.fits_f32(),
             Content::Boxes(rows) => rows.fits_f32(),
@@ -107,7 +107,8 @@ impl Contents {
     /// The bounds of everything, if a mesh is transformed. A scene's own may then be loose.
     pub fn tight_bounds(&self) -> Option<[[f64; 3]; 2]> {
         let contents = || self.0.iter().map(|(.., content)| content);
-        contents().find(|c| matches!(c, Content::Model(model) if !placements::is_plain(model)))?;
+        contents()
+            .find(|c| matches!(c, Content::Model(model) if !placements::is_untransformed(model)))?;
         let bounds = contents().fold(None, |bounds, content| match content {
             Content::Model(model) => placements::grow_tightly(bounds, model),
             _ => content.points().fold(bounds, placements::grow),
@@ -159,9 +160,7 @@ impl Content {
     /// Points that have the same bounds, or looser ones if a mesh is turned.
     fn points(&self) -> Box<dyn Iterator<Item = [f64; 3]> + '_> {
         match self {
-            Self::Model(model) => {
-                Box::new(placements::boxes(model).flat_map(|(_, corners)| corners.map(Into::into)))
-            }
+            Self::Model(model) => Box::new(placements::corners(model)),
             Self::Spheres(rows) => Box::new(rows.corners()),
             Self::Boxes(rows) => Box::new(rows.corners()),
         }
@@ -169,7 +168,7 @@ impl Content {
 
     fn instances(&self, origin: Origin) -> Result<Vec<Instance>> {
         match self {
-            Self::Model(model) => placements::instances(model, origin),
+            Self::Model(model) => Ok(placements::instances(model, origin)?),
             Self::Spheres(rows) => Ok(vec![Geometry::spheres(&rows.to_scene(origin))?.into()]),
             Self::Boxes(rows) => Ok(vec![Geometry::boxes(&rows.to_scene(origin))?.into()]),
         }

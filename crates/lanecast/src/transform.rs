@@ -24,19 +24,10 @@ impl Transform {
     /// matrix leaves there, or a singular matrix.
     pub fn from_matrix(columns: impl Into<[[f32; 4]; 4]>) -> Result<Self, Error> {
         let columns: [[f32; 4]; 4] = columns.into();
-        let refuse =
-            |flaw: String| error(ErrorKind::InvalidGeometry, format!("the transform {flaw}"));
-        let bottom = columns.map(|column| column[3]);
-        if let Some(x) = columns.as_flattened().iter().find(|x| !x.is_finite()) {
-            return Err(refuse(format!("holds {x}; every number must be finite")));
-        } else if !is_affine(columns) {
-            return Err(refuse(format!(
-                "has the bottom row {bottom:?}, not 0, 0, 0, 1; is it transposed?"
-            )));
-        }
+        check_affine(columns)?;
         Affine::new(columns.map(|[x, y, z, _]| [x, y, z]))
             .map(Self)
-            .ok_or_else(|| refuse("is singular".into()))
+            .ok_or_else(|| refuse("is singular"))
     }
 
     /// The four columns.
@@ -45,6 +36,22 @@ impl Transform {
             let [x, y, z] = self.0.columns[i];
             [x, y, z, f32::from(i == 3)]
         })
+    }
+}
+
+fn refuse(flaw: &str) -> Error {
+    error(ErrorKind::InvalidGeometry, format!("the transform {flaw}"))
+}
+
+/// Refuses a matrix that is not finite and affine. It may be singular.
+pub(crate) fn check_affine(columns: [[f32; 4]; 4]) -> Result<(), Error> {
+    if let Some(x) = columns.as_flattened().iter().find(|x| !x.is_finite()) {
+        Err(refuse(&format!("holds {x}; every number must be finite")))
+    } else if !is_affine(columns) {
+        let bottom = columns.map(|column| column[3]);
+        Err(refuse(&format!("has the bottom row {bottom:?}, not 0, 0, 0, 1; is it transposed?")))
+    } else {
+        Ok(())
     }
 }
 

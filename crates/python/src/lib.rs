@@ -18,7 +18,7 @@ mod _native {
     use crate::{
         broad::{BroadPhase, Frustum, cull, overlapping_pairs},
         convert::{EmptyRectangleError, StartsOutsideError, ZeroDirectionError},
-        files::load,
+        files::Model,
         frames::{look_at, pick_origin},
         measures::{closest_points, distances, inside, spawn, visibility},
         planar::{Perimeter, ray_rectangle},

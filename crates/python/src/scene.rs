@@ -7,7 +7,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 #[pyclass(frozen, module = "lanecast._native")]
-pub struct Geometry(lanecast::Geometry);
+pub struct Geometry(pub lanecast::Geometry);
 
 #[pymethods]
 impl Geometry {

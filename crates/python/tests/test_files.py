@@ -44,3 +44,51 @@ def test_a_missing_or_broken_file_is_named(tmp_path):
     path.write_text("v 0 0 0\nf 1 2 3\n")
     with pytest.raises(ValueError, match="part.obj"):
         lanecast.load(path)
+
+
+def load_nodes(folder, vertices, nodes):
+    """Loads a glTF file whose nodes each place one list of triangles."""
+    data = np.array(vertices, "<f4")
+    (folder / "data.bin").write_bytes(data.tobytes())
+    accessor = {"bufferView": 0, "componentType": 5126, "count": len(data), "type": "VEC3"}
+    document = {
+        "asset": {"version": "2.0"},
+        "nodes": [{"mesh": 0, **node} for node in nodes],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [accessor],
+        "bufferViews": [{"buffer": 0, "byteLength": data.nbytes}],
+        "buffers": [{"uri": "data.bin", "byteLength": data.nbytes}],
+    }
+    (folder / "nodes.gltf").write_text(json.dumps(document))
+    return lanecast.load(folder / "nodes.gltf")
+
+
+def test_a_mesh_shrunk_to_a_line_is_measured_but_never_hit(tmp_path):
+    line = {"matrix": [0.1, 0.7, 0.3, 0, *[0] * 11, 1]}
+    scene = load_nodes(tmp_path, [[1, 0, 0], [3, 1, 0], [10, 0, 1]], [line])
+    corners = np.outer([1, 3, 10], [0.1, 0.7, 0.3])
+    assert not scene.test_occlusions(origins=corners * [1, 1, 0], directions=[0, 0, 1]).any()
+    assert_allclose(scene.compute_distance(corners), 0, atol=1e-6)
+
+
+def test_a_matrix_that_only_rounding_makes_invertible_is_flattened(tmp_path):
+    flat = {"matrix": [0.1, 0.2, 0.3, 0, 0.7, -0.3, 0.1, 0, 0.8, -0.1, 0.4, 0, 0, 0, 0, 1]}
+    scene = load_nodes(tmp_path, np.eye(3), [flat])
+    center = np.array([1.6, -0.2, 0.8]) / 3
+    assert_allclose(scene.cast_rays([*(center + [0, 0, 1]), 0, 0, -1])["t_hit"], 1, atol=1e-6)
+
+
+def test_a_distant_f32_mesh_that_is_moved_to_zero_keeps_the_detail_of_rays(tmp_path):
+    vertices = [[0, 0, 5e6], [2, 0, 5e6], [0, 2, 5e6]]
+    scene = load_nodes(tmp_path, vertices, [{"translation": [0, 0, -5e6]}])
+    assert_allclose(scene.cast_rays([0.5, 0.5, 0.1, 0, 0, -1])["t_hit"], 0.1, atol=1e-6)
+
+
+def test_an_unmoved_f32_mesh_is_taken_as_it_is(tmp_path):
+    scene = load_nodes(tmp_path, [[0, 0, 5e6], [2, 0, 5e6], [0, 2, 5e6]], [{}])
+    assert not scene.origin.any()
+
+
+def test_flattened_copies_have_a_limit(tmp_path):
+    with pytest.raises(ValueError, match="nodes.gltf: .* limit of 67108864"):
+        load_nodes(tmp_path, np.zeros((3 << 15, 3)), [{"scale": [1, 1, 0]}] * 700)

@@ -116,7 +116,7 @@ impl Mesh {
     }
 
     /// The positions before that rounding, for moving a distant model to the origin without loss.
-    pub fn precise_vertices(&self) -> impl ExactSizeIterator<Item = [f64; 3]> + '_ {
+    pub fn precise_vertices(&self) -> impl ExactSizeIterator<Item = [f64; 3]> + Clone + '_ {
         (0..self.vertices.len()).map(|index| self.precise_vertex(index))
     }
 

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any, TypeAlias, final
+from typing import Any, TypeAlias, TypedDict, final
 
 from numpy.typing import NDArray
 
@@ -19,9 +19,22 @@ class ZeroDirectionError(ValueError): ...
 def pick_origin(low: _Row, high: _Row) -> list[float]: ...
 def look_at(eye: _Row, target: _Row, up: _Row | None) -> _Matrix: ...
 def check_transform(columns: _Matrix) -> None: ...
-def load(
-    path: str,
-) -> tuple[list[tuple[_Array, _Array, _Array, _Array]], list[tuple[int, _Matrix]]]: ...
+
+class _Placement(TypedDict):
+    index: int
+    columns: _Matrix
+
+class _Placed(TypedDict):
+    geometries: list[Geometry]
+    origins: _Matrix
+    placements: list[_Placement]
+
+@final
+class Model:
+    def __new__(cls, path: str) -> Model: ...
+    def meshes(self) -> list[dict[str, _Array]]: ...
+    def placements(self) -> list[_Placement]: ...
+    def place(self, origin: _Row) -> _Placed: ...
 
 @final
 class Geometry:

@@ -177,15 +177,21 @@ class Objects:
         origin = ZERO
         if numbers.dtype != np.float32:
             origin = origin_for(points_of(kind, numbers))
-        if origin.any() and self._shared_origin.any() and self._is_nearby(origin):
-            origin = self._shared_origin
+        origin = self._nearby_or(origin)
         geometry = make_geometry(kind, recentred(numbers, origin, WIDTHS[kind] // 3), faces, origin)
-        if not self._shared_origin.any():
-            self._shared_origin = origin
+        self._use_origin(origin)
         return geometry
 
-    def _is_nearby(self, origin: Array) -> bool:
-        return bool(np.abs(origin - self._shared_origin).max() <= NEARBY)
+    def _nearby_or(self, origin: Array) -> Array:
+        """The shared origin, if it is close enough to stand in for this one."""
+        shared = self._shared_origin
+        is_nearby = origin.any() and shared.any() and np.abs(origin - shared).max() <= NEARBY
+        return shared if is_nearby else origin
+
+    def _use_origin(self, origin: Array) -> None:
+        """The first origin that is not zero becomes the shared one."""
+        if not self._shared_origin.any():
+            self._shared_origin = origin
 
     def _add(self, kind: str, numbers: Array, faces: Array) -> int:
         return self._append(Object(self._geometry(kind, numbers, faces)))
@@ -218,9 +224,7 @@ class Objects:
         if not placed:
             # Planes alone settle nothing, as they do not say where the rest will be.
             return next((e.geometry.origin for e in self._objects if e is not None), ZERO)
-        origin = origin_among(placed)
-        is_shared = origin.any() and self._shared_origin.any() and self._is_nearby(origin)
-        self._origin = self._shared_origin if is_shared else origin
+        self._origin = self._nearby_or(origin_among(placed))
         if old is not None and not np.array_equal(old, self._origin):
             self._start_again()
         return self._origin

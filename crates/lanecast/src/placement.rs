@@ -1,0 +1,279 @@
+//! Turns a model's meshes and matrices into the objects of a scene.
+
+use crate::transform::check_affine;
+use crate::{Error, ErrorKind, Geometry, Origin, Transform};
+use lanecast_core::{Vec3, error};
+use std::collections::{HashMap, hash_map::Entry};
+
+/// Four columns, of which the last is the translation.
+type Matrix = [[f64; 4]; 4];
+
+const IDENTITY: Matrix =
+    [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
+/// Unit axes that span less volume than this are too nearly flat to invert once rounded to `f32`.
+const MIN_VOLUME: f64 = 1e-6;
+/// Flattened placements cannot share their mesh, so a small file could ask for endless copies.
+const MAX_COPIED: usize = 1 << 26;
+
+/// One placement of a mesh, as [`place_meshes`] has prepared it for
+/// [`SceneBuilder::add_instance`](crate::SceneBuilder::add_instance).
+#[derive(Clone, Debug)]
+pub struct PlacedMesh {
+    geometry: Geometry,
+    geometry_origin: Origin,
+    matrix: Matrix,
+    transform: Transform,
+    is_flattened: bool,
+}
+
+impl PlacedMesh {
+    /// The triangles, numbered as in the mesh.
+    pub fn geometry(&self) -> &Geometry {
+        &self.geometry
+    }
+
+    /// The map from the geometry into the scene's frame.
+    pub fn transform(&self) -> Transform {
+        self.transform
+    }
+
+    /// Whether the placement's matrix is singular, or too nearly so for `f32`.
+    pub fn is_flattened(&self) -> bool {
+        self.is_flattened
+    }
+
+    /// What was subtracted from the geometry's vertices before they were rounded.
+    pub fn geometry_origin(&self) -> Origin {
+        self.geometry_origin
+    }
+
+    /// The columns of the invertible map into the user's frame. It is the placement's own, unless
+    /// that [is flattened](Self::is_flattened). For a scene with another origin, give it and the
+    /// [`geometry_origin`](Self::geometry_origin) to [`Origin::transform`].
+    pub fn matrix(&self) -> [[f64; 4]; 4] {
+        self.matrix
+    }
+}
+
+/// Prepares each placement of a model for a scene that has `origin`, in order.
+///
+/// A mesh is its vertices and its triangles. A placement is a mesh's index and the four columns of
+/// an affine matrix, which may be singular.
+///
+/// | The matrix | The result |
+/// |---|---|
+/// | is invertible | An instance. Those of one mesh share its geometry. |
+/// | flattens the mesh into a plane | A copy, which rays still hit. |
+/// | shrinks it to a line or a point | Triangles of zero area, which rays never hit. |
+///
+/// # Errors
+/// A mesh that is invalid or does not exist, a matrix that is not finite and affine, or over 2²⁶
+/// triangles or vertices to copy for placements that are flattened into a plane.
+///
+/// ```
+/// use lanecast::{Origin, Ray, Scene, place_meshes};
+///
+/// let (vertices, faces) = ([[0.0, 0.0, 1.0], [1.0, 0.0, 2.0], [0.0, 1.0, 3.0]], [[0, 1, 2]]);
+/// let no_depth = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0; 4], [0.0, 0.0, 5.0, 1.0]];
+/// let mut builder = Scene::builder();
+/// for placed in place_meshes([(vertices, &faces[..])], [(0, no_depth)], Origin::ZERO)? {
+///     builder.add_instance(placed.geometry(), placed.transform());
+/// }
+/// let hit = builder.build()?.cast(Ray::new([0.25, 0.25, 0.0], [0.0, 0.0, 1.0]));
+/// assert_eq!(hit.unwrap().t(), 5.0);
+/// # Ok::<(), lanecast::Error>(())
+/// ```
+pub fn place_meshes<'a>(
+    meshes: impl IntoIterator<Item = (impl IntoIterator<Item = [f64; 3]> + Clone, &'a [[u32; 3]])>,
+    placements: impl IntoIterator<Item = (usize, [[f64; 4]; 4])>,
+    origin: Origin,
+) -> Result<Vec<PlacedMesh>, Error> {
+    let meshes = Vec::from_iter(meshes.into_iter().map(|(points, faces)| Mesh::new(points, faces)));
+    let check = |(index, (mesh, matrix))| {
+        Placement::new(mesh, matrix, meshes.len()).map_err(|cause| in_placement(index, cause))
+    };
+    let placements: Vec<_> =
+        placements.into_iter().enumerate().map(check).collect::<Result<_, _>>()?;
+
+    let copied = |effects: &[Effect]| {
+        let copies = placements.iter().filter(|placement| effects.contains(&placement.effect));
+        copies.map(|placement| meshes[placement.mesh].size).fold(0, usize::saturating_add)
+    };
+    if copied(&[Effect::ToPlane]) > MAX_COPIED {
+        let message = format!("flattened placements pass the limit of {MAX_COPIED} triangles");
+        return Err(error(ErrorKind::LimitExceeded, message));
+    }
+    // No ray can tell a line from a point, so past the limit lines shrink to points.
+    let copies_lines = copied(&[Effect::ToPlane, Effect::ToLine]) <= MAX_COPIED;
+
+    let mut placer = Placer { meshes, origin, copies_lines, shared: HashMap::new() };
+    let place = |(index, placement)| placer.place(placement).map_err(|e| in_placement(index, e));
+    placements.iter().enumerate().map(place).collect()
+}
+
+/// The eight corners of each placed mesh's box, in the user's frame, for [`Origin::for_points`].
+///
+/// A mesh is its vertices, and placements are as for [`place_meshes`]. A placement gives no corners
+/// if its mesh has no vertices or does not exist.
+///
+/// ```
+/// let far = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [5e6, 0.0, 0.0, 1.0]];
+/// let corners = lanecast::placed_corners([[[-1.0; 3], [1.0; 3]]], [(0, far)]);
+/// assert_eq!(lanecast::Origin::for_points(corners).position(), [5e6, 0.0, 0.0]);
+/// ```
+pub fn placed_corners(
+    meshes: impl IntoIterator<Item = impl IntoIterator<Item = [f64; 3]>>,
+    placements: impl IntoIterator<Item = (usize, [[f64; 4]; 4])>,
+) -> impl Iterator<Item = [f64; 3]> {
+    let boxes = Vec::from_iter(meshes.into_iter().map(bounds));
+    let corners = move |(mesh, matrix): (usize, Matrix)| {
+        let ends = (*boxes.get(mesh)?)?;
+        let corner = |i: usize| [0, 1, 2].map(|axis| ends[i >> axis & 1][axis]);
+        Some([0, 1, 2, 3, 4, 5, 6, 7].map(|i| apply(&matrix, corner(i))))
+    };
+    placements.into_iter().filter_map(corners).flatten()
+}
+
+fn bounds(points: impl IntoIterator<Item = [f64; 3]>) -> Option<[[f64; 3]; 2]> {
+    points.into_iter().map(|point| [point; 2]).reduce(|[min, max], [point, _]| {
+        [[0, 1, 2].map(|i| min[i].min(point[i])), [0, 1, 2].map(|i| max[i].max(point[i]))]
+    })
+}
+
+fn apply([x, y, z, translation]: &Matrix, point: [f64; 3]) -> [f64; 3] {
+    [0, 1, 2].map(|i| x[i] * point[0] + y[i] * point[1] + z[i] * point[2] + translation[i])
+}
+
+fn in_placement(index: usize, cause: Error) -> Error {
+    error(cause.kind(), format!("placement {index}: {cause}"))
+}
+
+/// What a matrix does to a mesh.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Effect {
+    Nothing,
+    Moves,
+    ToPlane,
+    ToLine,
+    ToPoint,
+}
+
+struct Placement {
+    mesh: usize,
+    matrix: Matrix,
+    effect: Effect,
+}
+
+impl Placement {
+    fn new(mesh: usize, matrix: Matrix, meshes: usize) -> Result<Self, Error> {
+        if mesh >= meshes {
+            let message = format!("it names mesh {mesh}, but there are {meshes} meshes");
+            return Err(error(ErrorKind::InvalidGeometry, message));
+        }
+        let rounded = matrix.map(|column| column.map(|x| x as f32));
+        check_affine(rounded)?;
+        let [x, y, z, _] = rounded.map(|[x, y, z, _]| {
+            let axis = Vec3::<f64>::from([x, y, z]);
+            if axis.norm1() == 0.0 { axis } else { axis.normalized() }
+        });
+        let are_zero = |vectors: [Vec3<f64>; 3]| vectors.iter().all(|v| v.norm1() == 0.0);
+        let effect = if matrix == IDENTITY {
+            Effect::Nothing
+        } else if x.dot(y.cross(z)).abs() > MIN_VOLUME {
+            Effect::Moves
+        } else if are_zero([x, y, z]) {
+            Effect::ToPoint
+        } else if are_zero([x.cross(y), y.cross(z), z.cross(x)]) {
+            Effect::ToLine
+        } else {
+            Effect::ToPlane
+        };
+        Ok(Self { mesh, matrix, effect })
+    }
+}
+
+struct Mesh<'a, V> {
+    vertices: V,
+    faces: &'a [[u32; 3]],
+    /// What a copy counts towards [`MAX_COPIED`].
+    size: usize,
+    /// An origin that suits its own coordinates.
+    origin: Origin,
+}
+
+impl<'a, V: IntoIterator<Item = [f64; 3]> + Clone> Mesh<'a, V> {
+    fn new(vertices: V, faces: &'a [[u32; 3]]) -> Self {
+        let size = vertices.clone().into_iter().count().max(faces.len());
+        Self { origin: Origin::for_points(vertices.clone()), vertices, faces, size }
+    }
+
+    fn geometry(&self, to_local: impl Fn([f64; 3]) -> [f32; 3]) -> Result<Geometry, Error> {
+        let vertices = Vec::from_iter(self.vertices.clone().into_iter().map(to_local));
+        Geometry::triangles(&vertices, self.faces)
+    }
+}
+
+/// What placements must agree on to share a geometry.
+#[derive(PartialEq, Eq, Hash)]
+struct SharingKey {
+    mesh: usize,
+    /// The bits of the geometry's origin, or `None` for a mesh that is shrunk to a point.
+    origin: Option<[u64; 3]>,
+}
+
+struct Placer<'a, V> {
+    meshes: Vec<Mesh<'a, V>>,
+    origin: Origin,
+    copies_lines: bool,
+    shared: HashMap<SharingKey, Geometry>,
+}
+
+impl<V: IntoIterator<Item = [f64; 3]> + Clone> Placer<'_, V> {
+    fn place(&mut self, placement: &Placement) -> Result<PlacedMesh, Error> {
+        let &Placement { mesh, matrix, effect } = placement;
+        let (geometry, geometry_origin, matrix) = match effect {
+            // About the scene's origin it needs no transform, and so joins the shared tree.
+            Effect::Nothing => (self.share(mesh, Some(self.origin))?, self.origin, matrix),
+            Effect::Moves => {
+                let own = self.meshes[mesh].origin;
+                (self.share(mesh, Some(own))?, own, matrix)
+            }
+            Effect::ToPlane | Effect::ToLine if effect == Effect::ToPlane || self.copies_lines => {
+                let mesh = &self.meshes[mesh];
+                let points = mesh.vertices.clone().into_iter().map(|point| apply(&matrix, point));
+                let own = Origin::for_points(points);
+                let copy = mesh.geometry(|point| own.to_scene(apply(&matrix, point)))?;
+                (if effect == Effect::ToLine { to_segments(copy)? } else { copy }, own, IDENTITY)
+            }
+            _ => {
+                let translation = [IDENTITY[0], IDENTITY[1], IDENTITY[2], matrix[3]];
+                (self.share(mesh, None)?, Origin::ZERO, translation)
+            }
+        };
+        let transform = self.origin.transform(matrix, geometry_origin)?;
+        let is_flattened = !matches!(effect, Effect::Nothing | Effect::Moves);
+        Ok(PlacedMesh { geometry, geometry_origin, matrix, transform, is_flattened })
+    }
+
+    /// A mesh about an origin, or with none, shrunk to a point at zero.
+    fn share(&mut self, mesh: usize, origin: Option<Origin>) -> Result<Geometry, Error> {
+        let key = SharingKey { mesh, origin: origin.map(|at| at.position().map(f64::to_bits)) };
+        let to_local = |point| origin.map_or([0.0; 3], |origin| origin.to_scene(point));
+        Ok(match self.shared.entry(key) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(self.meshes[mesh].geometry(to_local)?).clone(),
+        })
+    }
+}
+
+/// Replaces each triangle by its longest edge. Rounding moves vertices off their line, and rays
+/// would hit the slivers between them.
+fn to_segments(mesh: Geometry) -> Result<Geometry, Error> {
+    let Some((vertices, faces)) = mesh.as_triangles() else { return Ok(mesh) };
+    let length = |[a, b, _]: [u32; 3]| {
+        (Vec3::<f64>::from(vertices[a as usize]) - Vec3::from(vertices[b as usize])).norm1()
+    };
+    let longer = |p, q| if length(q) > length(p) { q } else { p };
+    let segment = |&[a, b, c]: &[u32; 3]| longer(longer([a, b, b], [b, c, c]), [c, a, a]);
+    Geometry::triangles(vertices, &Vec::from_iter(faces.iter().map(segment)))
+}
