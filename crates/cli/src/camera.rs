@@ -31,7 +31,7 @@ pub struct CameraOptions {
 
 /// Where a picture is taken from.
 #[derive(Clone, Copy, Debug)]
-pub struct View {
+pub struct CameraSpec {
     /// The camera's position.
     pub eye: [f32; 3],
     /// The point at the centre of the picture.
@@ -42,7 +42,7 @@ pub struct View {
     pub fov: f32,
 }
 
-impl View {
+impl CameraSpec {
     /// The camera for a picture of `[width, height]` pixels.
     pub fn camera(&self, size: [u32; 2]) -> Result<Camera, lanecast::Error> {
         Camera::pinhole(Pose::look_at(self.eye, self.target, self.up)?, self.fov, size)
@@ -61,23 +61,27 @@ impl CameraOptions {
     }
 
     /// The view that `--eye` and `--target` give in the scene's frame, if they are there.
-    pub fn placed(&self, origin: Origin) -> Result<Option<View>, Usage> {
+    pub fn placed(&self, origin: Origin) -> Result<Option<CameraSpec>, Usage> {
         let Some((eye, target)) = self.eye.zip(self.target) else { return Ok(None) };
         let [eye, target] = [eye, target].map(|point| Vec3::from(origin.to_scene(point)));
         let up = self.up.unwrap_or(Pose::default_up(eye.as_dvec3(), target.as_dvec3()).into());
         let fov = self.fov.unwrap_or(PLACED_FOV);
-        let view = View { eye: eye.into(), target: target.into(), up: up.into(), fov };
+        let view = CameraSpec { eye: eye.into(), target: target.into(), up: up.into(), fov };
         view.camera([1, 1]).map_err(|error| Usage(error.to_string()))?;
         Ok(Some(view))
     }
 
     /// `view` with `--up` and `--fov` applied.
-    pub fn adjust(&self, view: View) -> View {
-        View { up: self.up.map_or(view.up, Vec3::into), fov: self.fov.unwrap_or(view.fov), ..view }
+    pub fn adjust(&self, view: CameraSpec) -> CameraSpec {
+        CameraSpec {
+            up: self.up.map_or(view.up, Vec3::into),
+            fov: self.fov.unwrap_or(view.fov),
+            ..view
+        }
     }
 
     /// A view from the front, right and above that just holds `bounds`.
-    pub fn frame(&self, bounds: Option<Aabb>, [width, height]: [u32; 2]) -> View {
+    pub fn frame(&self, bounds: Option<Aabb>, [width, height]: [u32; 2]) -> CameraSpec {
         const MARGIN: f64 = 1.04;
         let bounds = bounds.map_or([[-1.0; 3], [1.0; 3]], |bounds| [bounds.min, bounds.max]);
         let [min, max] = bounds.map(|corner| Vec3::from(corner).as_dvec3());
@@ -103,11 +107,12 @@ impl CameraOptions {
         let distance = distance.max(center.abs().max_element() * 1e-5);
         let eye = center + back * if distance > 0.0 { distance } else { 1.0 };
         let [eye, target, up] = [eye, center, up].map(|v| v.as_vec3().to_array());
-        View { eye, target, up, fov }
+        CameraSpec { eye, target, up, fov }
     }
 }
 
-/// A number whose cast is the `f32` nearest to the text, which rounding twice can miss.
+/// Parses an `f64` that casts to the `f32` nearest to the text. Rounding to `f64` and then to `f32`
+/// can give that number's neighbour.
 fn finite(text: &str) -> Option<f64> {
     let (wide, nearest): (f64, f32) = (text.trim().parse().ok()?, text.trim().parse().ok()?);
     let candidates = [wide, wide.next_up(), wide.next_down()];

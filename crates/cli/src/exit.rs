@@ -31,7 +31,7 @@ pub fn status(result: anyhow::Result<()>) -> ExitCode {
     }
 }
 
-/// A reader such as `head` has all that it wants.
+/// Whether a reader such as `head` closed the output, which is not a failure.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     const CLOSED: io::ErrorKind = io::ErrorKind::BrokenPipe;
     let table = error.downcast_ref::<lanecast_io::Error>();

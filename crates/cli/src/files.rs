@@ -39,7 +39,7 @@ pub fn create_indices(path: &Path, names: &[&str]) -> Result<TableWriter> {
     }
 }
 
-/// Refuses a name that promises another format than the CSV that it would get.
+/// Refuses the extension of another format, since the file would hold CSV.
 fn table_name(path: &Path) -> Result<&Path, Usage> {
     const OTHERS: [&str; 10] =
         ["npz", "ply", "png", "json", "parquet", "xlsx", "h5", "las", "gz", "zip"];

@@ -9,12 +9,9 @@ mod commands;
 pub mod demo;
 mod exit;
 mod files;
-mod placements;
+mod input;
 mod render;
-mod scene;
 mod session;
-mod survey;
-mod volumes;
 
 use std::process::ExitCode;
 

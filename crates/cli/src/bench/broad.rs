@@ -3,11 +3,11 @@
 use anyhow::Result;
 use lanecast::{Aabb, Backend, Frustum, Pose, cull, overlapping_pairs};
 
-use super::suite::Suite;
+use super::suite::{Setup, Suite};
 use crate::demo::Random;
 
 const BOXES: usize = 100_000;
-/// Of the cube that holds them. Each unit box meets two others, which is one pair for each.
+/// The side of the cube that holds them. It gives about as many pairs as boxes.
 const SIDE: f32 = 73.5;
 
 pub fn boxes() -> Vec<Aabb> {
@@ -21,17 +21,19 @@ pub fn boxes() -> Vec<Aabb> {
 
 pub fn add<'a>(suite: &mut Suite<'a>, boxes: &'a [Aabb]) -> Result<()> {
     // The search for pairs has no scalar back end.
-    for (backend, threads) in suite.setups().into_iter().filter(|s| s.0 != Backend::Scalar) {
-        suite.add("overlapping pairs", (backend, threads), (BOXES, "boxes"), move |pairs| {
+    for setup @ Setup { backend, threads } in
+        suite.setups().into_iter().filter(|s| s.backend != Backend::Scalar)
+    {
+        suite.add("overlapping pairs", setup, BOXES, "boxes", move |pairs| {
             overlapping_pairs(boxes).backend(backend).threads(threads).collect(pairs)
         });
     }
     // From the middle, this sees about a tenth.
     let pose = Pose::look_at([0.0; 3], [0.1, 0.2, 1.0], [0.0, 1.0, 0.0])?;
     let frustum = Frustum::perspective(pose, 60.0, 1.7, 0.1, SIDE)?;
-    for (backend, threads) in suite.setups() {
+    for setup @ Setup { backend, threads } in suite.setups() {
         let frustum = frustum.clone();
-        suite.add("frustum culling", (backend, threads), (BOXES, "boxes"), move |visible| {
+        suite.add("frustum culling", setup, BOXES, "boxes", move |visible| {
             cull(&frustum, boxes).backend(backend).threads(threads).visible(visible)
         });
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use lanecast::packet::{Kernels, RayPacket, Shape};
 use lanecast::{Aabb, Plane, Ray, Sphere, Triangle};
 
-use super::suite::Suite;
+use super::suite::{Setup, Suite};
 use crate::demo::Random;
 
 /// Few enough to stay in the cache, and too many for a branch predictor to learn.
@@ -12,7 +12,8 @@ const RAYS: usize = 8192;
 
 pub fn add(suite: &mut Suite<'_>) -> Result<()> {
     let mut random = Random::new(1);
-    // From a square before the shapes to one through them. Some tenth hit each bounded shape.
+    // Rays run from a square in front of the shapes to a square around them, so that about a
+    // tenth hit each bounded shape.
     let mut point = |z| glam::Vec3::new(8.0 * random.unit() - 4.0, 8.0 * random.unit() - 4.0, z);
     let ray = |_| {
         let origin = point(-8.0);
@@ -29,7 +30,7 @@ pub fn add(suite: &mut Suite<'_>) -> Result<()> {
 fn add_shape(suite: &mut Suite<'_>, name: &str, rays: &RayPacket, shape: impl Shape) -> Result<()> {
     for backend in suite.backends.clone() {
         let (kernels, rays) = (Kernels::new(backend)?, rays.clone());
-        suite.add(name, (backend, 1), (RAYS, "tests"), move |hits| {
+        suite.add(name, Setup { backend, threads: 1 }, RAYS, "tests", move |hits| {
             kernels.rays_against(&rays, &shape, hits)
         });
     }

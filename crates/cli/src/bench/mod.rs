@@ -10,10 +10,10 @@ mod suite;
 use anyhow::Result;
 use lanecast::Backend;
 
-use crate::scene::SceneFiles;
+use crate::input::scene::SceneFiles;
 use crate::session::Session;
 pub use report::Report;
-use suite::Suite;
+use suite::{Measurements, Suite};
 
 pub fn run(files: &SceneFiles, rounds: usize, session: &mut Session) -> Result<Report> {
     let backends = match session.settings.backend {
@@ -27,6 +27,6 @@ pub fn run(files: &SceneFiles, rounds: usize, session: &mut Session) -> Result<R
     kernels::add(&mut suite)?;
     workload.add(&mut suite);
     broad::add(&mut suite, &boxes)?;
-    let (rows, checksum) = suite.measure(rounds, session)?;
+    let Measurements { rows, checksum } = suite.measure(rounds, session)?;
     Ok(Report::new(&backends, workload.name.clone(), rows, checksum))
 }

@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use glam::Vec3;
-use lanecast::{Backend, Camera, Columns, Quality, Ray, Rays, Scene};
+use lanecast::{Camera, Columns, Quality, Ray, Rays, Scene};
 
-use super::suite::Suite;
+use super::suite::{Setup, Suite};
 use crate::camera::CameraOptions;
 use crate::demo::{Demo, Random};
-use crate::placements::Instance;
-use crate::scene::SceneFiles;
+use crate::input::placements::Instance;
+use crate::input::scene::SceneFiles;
 use crate::session::{Session, timed};
 
 const IMAGE: [u32; 2] = [640, 360];
@@ -29,7 +29,7 @@ impl Workload {
             let demo = Demo::generate();
             ("built-in".into(), demo.geometries()?.map(Instance::from).into(), Some(demo.view))
         } else {
-            let (objects, _) = files.load([], session)?;
+            let objects = files.load([], session)?.objects;
             let names: Vec<_> = files.paths().map(|path| path.display().to_string()).collect();
             (
                 names.join(", "),
@@ -38,7 +38,9 @@ impl Workload {
             )
         };
         let (quality, backend) = (session.settings.quality, session.settings.backend);
-        let scene = timed(&mut session.stats.build, || build(&instances, quality, (backend, 0)))?;
+        let scene = timed(&mut session.stats.build, || {
+            build(&instances, quality, Setup { backend, threads: 0 })
+        })?;
         session.stats.backend = scene.backend();
         let view = view.unwrap_or_else(|| CameraOptions::default().frame(scene.bounds(), IMAGE));
 
@@ -61,13 +63,14 @@ impl Workload {
                 suite.add(
                     &format!("build, {quality}"),
                     setup,
-                    (primitives, "primitives"),
+                    primitives,
+                    "primitives",
                     move |()| build(&self.instances, quality, setup).map(drop),
                 );
             }
         }
 
-        let batch = |rays: Rays<'a>, (backend, threads)| {
+        let batch = |rays: Rays<'a>, Setup { backend, threads }| {
             self.scene
                 .batch(rays)
                 .backend(backend)
@@ -80,13 +83,11 @@ impl Workload {
             ("incoherent rays", random, RANDOM_RAYS),
         ] {
             for &setup in &setups {
-                suite.add(name, setup, (count, "rays"), move |hits| {
-                    batch(rays, setup).closest(hits)
-                });
+                suite.add(name, setup, count, "rays", move |hits| batch(rays, setup).closest(hits));
             }
         }
         for &setup in &setups {
-            suite.add("incoherent rays, any hit", setup, (RANDOM_RAYS, "rays"), move |hits| {
+            suite.add("incoherent rays, any hit", setup, RANDOM_RAYS, "rays", move |hits| {
                 batch(random, setup).any(hits)
             });
         }
@@ -96,7 +97,7 @@ impl Workload {
 fn build(
     instances: &[Instance],
     quality: Quality,
-    (backend, threads): (Backend, usize),
+    Setup { backend, threads }: Setup,
 ) -> Result<Scene, lanecast::Error> {
     let mut builder = Scene::builder().quality(quality).backend(backend).threads(threads);
     for instance in instances {

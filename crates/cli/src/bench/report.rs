@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use lanecast::Backend;
 use serde::{Deserialize, Serialize};
 
-/// Of the JSON. It rises only if a key changes its meaning; every earlier one stays readable.
+/// The JSON's version. It rises only if a key changes its meaning; every earlier one stays readable.
 const VERSION: u64 = 1;
 
 #[derive(Serialize, Deserialize)]

@@ -12,10 +12,29 @@ use crate::session::Session;
 /// A sample repeats its work until it is this long, to rise above the clock's noise.
 const SHORTEST_SAMPLE: Duration = Duration::from_millis(15);
 
+/// What a case runs on.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Setup {
+    pub backend: Backend,
+    pub threads: usize,
+}
+
+/// One timing of a case.
+struct Sample {
+    /// For one run.
+    seconds: f64,
+    checksum: u64,
+}
+
+pub struct Measurements {
+    pub rows: Vec<Row>,
+    /// Of every case's results.
+    pub checksum: u64,
+}
+
 struct Case<'a> {
     row: Row,
-    /// Gives the seconds for one run, and the checksum of its results.
-    sample: Box<dyn FnMut() -> Result<(f64, u64)> + 'a>,
+    sample: Box<dyn FnMut() -> Result<Sample> + 'a>,
     count: usize,
 }
 
@@ -31,20 +50,27 @@ impl<'a> Suite<'a> {
     }
 
     /// Every back end on one thread, then the fastest on 2, 4 and so on up to all.
-    pub fn setups(&self) -> Vec<(Backend, usize)> {
+    pub fn setups(&self) -> Vec<Setup> {
         let all = rayon::current_num_threads();
         let doubling = std::iter::successors(Some(1), |&n| (n < all).then(|| all.min(2 * n)));
         let scaling =
-            self.backends.last().into_iter().flat_map(|&b| doubling.clone().map(move |n| (b, n)));
-        self.backends.iter().map(|&backend| (backend, 1)).chain(scaling.skip(1)).collect()
+            self.backends.last().into_iter().flat_map(|&backend| {
+                doubling.clone().map(move |threads| Setup { backend, threads })
+            });
+        self.backends
+            .iter()
+            .map(|&backend| Setup { backend, threads: 1 })
+            .chain(scaling.skip(1))
+            .collect()
     }
 
     /// Adds work that handles `count` of `unit`. Cases of one name must have equal results.
     pub fn add<T: Checksum + Default + 'a>(
         &mut self,
         name: &str,
-        (backend, threads): (Backend, usize),
-        (count, unit): (usize, &str),
+        Setup { backend, threads }: Setup,
+        count: usize,
+        unit: &str,
         mut work: impl FnMut(&mut T) -> Result<(), lanecast::Error> + 'a,
     ) {
         let mut results = T::default();
@@ -54,20 +80,21 @@ impl<'a> Suite<'a> {
                 work(&mut results)?;
                 runs += 1;
             }
-            Ok((start.elapsed().as_secs_f64() / f64::from(runs), results.checksum()))
+            let seconds = start.elapsed().as_secs_f64() / f64::from(runs);
+            Ok(Sample { seconds, checksum: results.checksum() })
         };
         let row = Row::new(name, backend, threads, unit);
         self.cases.push(Case { row, sample: Box::new(sample), count });
     }
 
-    /// Samples every case in turn, round after round, so that a slow spell touches all alike.
-    pub fn measure(mut self, rounds: usize, session: &mut Session) -> Result<(Vec<Row>, u64)> {
+    /// Samples every case in turn, round after round, so that a busy moment slows all alike.
+    pub fn measure(mut self, rounds: usize, session: &mut Session) -> Result<Measurements> {
         session.stage("Measuring", Some(((rounds + 1) * self.cases.len()) as u64));
         let mut rates = vec![Vec::new(); self.cases.len()];
         let mut checksums: Vec<(String, u64)> = Vec::new();
         for round in 0..=rounds {
             for (Case { row, sample, count }, rates) in self.cases.iter_mut().zip(&mut rates) {
-                let (seconds, checksum) = sample()?;
+                let Sample { seconds, checksum } = sample()?;
                 match checksums.iter().find(|(name, _)| *name == row.name) {
                     None => checksums.push((row.name.clone(), checksum)),
                     Some(&(_, first)) if first == checksum => {}
@@ -88,6 +115,7 @@ impl<'a> Suite<'a> {
         }
         let rows =
             self.cases.into_iter().zip(rates).map(|(case, rates)| case.row.with_rates(rates));
-        Ok((rows.collect(), hash(checksums.into_iter().map(|(_, checksum)| checksum))))
+        let checksum = hash(checksums.into_iter().map(|(_, checksum)| checksum));
+        Ok(Measurements { rows: rows.collect(), checksum })
     }
 }

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 
 use crate::bench::{self, Report};
 use crate::files;
-use crate::scene::SceneFiles;
+use crate::input::scene::SceneFiles;
 use crate::session::Session;
 
 #[derive(clap::Args)]

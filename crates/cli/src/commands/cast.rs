@@ -8,7 +8,7 @@ use lanecast_io::{Layout, TableReader, TableWriter, Value, ValueType};
 
 use crate::exit::say;
 use crate::files;
-use crate::scene::{self, SceneFiles};
+use crate::input::scene::{self, SceneFiles};
 use crate::session::{Session, grouped, timed};
 
 /// Rays in memory at once. With their hits they take under 20 MB, and keep many cores busy.
@@ -66,11 +66,12 @@ impl Query {
 impl Cast {
     pub fn run(self, session: &mut Session) -> Result<()> {
         files::check(self.scene.paths().chain([self.rays.as_path()]), Some(&self.out))?;
-        // A wrong name should not wait for the scene to be built.
+        // Open the files first, so that a wrong name is reported before a long build.
         let mut table = files::open_table(&self.rays, Layout::RAYS)?;
         let mut out = files::create_table(&self.out, self.query.columns())?;
         let contents = self.scene.read(session)?;
-        // Rays come too late to have a say in the origin, so one could round those that are `f32`.
+        // The origin is chosen before the rays are read, and moving `f32` rays to it could round
+        // them. So input that is all `f32` stays where it is.
         let origin =
             timed(&mut session.stats.load, || match table.is_f32() && contents.fits_f32() {
                 true => Origin::ZERO,

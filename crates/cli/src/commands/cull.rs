@@ -8,8 +8,8 @@ use lanecast_io::Value;
 use crate::camera::CameraOptions;
 use crate::exit::Usage;
 use crate::files;
+use crate::input::volumes::{LoadedTables, VolumeFile};
 use crate::session::{Session, timed};
-use crate::volumes::VolumeFile;
 
 #[derive(clap::Args)]
 #[command(mut_arg("eye", |eye| eye.required(true)), mut_arg("target", |target| target.required(true)))]
@@ -37,12 +37,13 @@ pub struct Cull {
 
 impl Cull {
     pub fn run(self, session: &mut Session) -> Result<()> {
-        // Bad usage should not wait for the table.
+        // Check the view first, so that bad usage is reported before a long read.
         self.frustum(self.camera.own_origin())?;
         files::check([self.set.path()].into_iter(), Some(&self.out))?;
         let mut out = files::create_indices(&self.out, &["index"])?;
         session.stats.backend = Kernels::new(session.settings.backend)?.backend();
-        let (tables, origin) = self.set.load(&[self.set.path()], self.camera.eye(), session)?;
+        let LoadedTables { tables, origin } =
+            self.set.load(&[self.set.path()], self.camera.eye(), session)?;
         let frustum = self.frustum(origin)?;
 
         session.stage("Culling", None);

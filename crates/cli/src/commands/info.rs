@@ -5,7 +5,7 @@ use lanecast::{Origin, Scene};
 use serde_json::json;
 
 use crate::files;
-use crate::scene::{self, Kind, Object, SceneFiles, count};
+use crate::input::scene::{self, Kind, Object, SceneFiles, count};
 use crate::session::{Session, timed};
 
 #[derive(clap::Args)]

@@ -6,8 +6,8 @@ use lanecast::{Backend, ErrorKind, overlapping_pairs, overlapping_pairs_between}
 use lanecast_io::Value;
 
 use crate::files;
+use crate::input::volumes::VolumeFile;
 use crate::session::{Session, timed};
-use crate::volumes::VolumeFile;
 
 #[derive(clap::Args)]
 pub struct Pairs {
@@ -35,7 +35,7 @@ impl Pairs {
         };
         session.stats.backend = backend;
         let paths = Vec::from_iter([set.path()].into_iter().chain(with.as_deref()));
-        let (tables, _) = set.load(&paths, None, session)?;
+        let tables = set.load(&paths, None, session)?.tables;
 
         session.stage("Finding pairs", None);
         let query = match tables.get(1) {

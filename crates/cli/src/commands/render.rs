@@ -8,9 +8,9 @@ use lanecast_io::OutputFile;
 use crate::camera::CameraOptions;
 use crate::demo::Demo;
 use crate::files;
-use crate::placements::Instance;
+use crate::input::placements::Instance;
+use crate::input::scene::{self, Kind, LoadedScene, Object, SceneFiles};
 use crate::render::{Job, Material, Shade};
-use crate::scene::{self, Kind, Object, SceneFiles};
 use crate::session::{Session, grouped, timed};
 
 /// The longest side of a picture, in pixels.
@@ -41,12 +41,15 @@ pub struct Render {
 impl Render {
     pub fn run(self, session: &mut Session) -> Result<()> {
         files::check(self.scene.paths(), Some(&self.out))?;
-        // Bad usage should not wait for the scene.
+        // Check the view first, so that bad usage is reported before a long build.
         self.camera.placed(self.camera.own_origin())?;
         let mut out = OutputFile::create(&self.out)?;
         let demo = self.scene.is_empty().then(|| timed(&mut session.stats.load, Demo::generate));
-        let (objects, origin) = match &demo {
-            Some(demo) => (timed(&mut session.stats.load, || demo_objects(demo))?, Origin::ZERO),
+        let LoadedScene { objects, origin } = match &demo {
+            Some(demo) => LoadedScene {
+                objects: timed(&mut session.stats.load, || demo_objects(demo))?,
+                origin: Origin::ZERO,
+            },
             None => self.scene.load(self.camera.eye(), session)?,
         };
         let scene = scene::build(&objects, origin, session)?;

@@ -7,9 +7,10 @@ use lanecast_io::{Layout, OutputFile};
 
 use crate::cloud::{Cloud, Point};
 use crate::exit::Usage;
-use crate::scene::{self, SceneFiles};
+use crate::files;
+use crate::input::origin;
+use crate::input::scene::{self, LoadedScene, SceneFiles};
 use crate::session::{Session, grouped, timed};
-use crate::{files, survey};
 
 /// Poses are cast together until they have this many rays.
 const BLOCK_RAYS: usize = 1 << 18;
@@ -52,8 +53,8 @@ impl Scan {
         let (mut table, mut rows) = (files::open_table(&self.poses, Layout::POSES)?, Vec::new());
         timed(&mut session.stats.load, || table.read_precise_block(&mut rows, usize::MAX))?;
         let positions = rows.iter().map(|&[x, y, z, ..]| [x, y, z]);
-        let (objects, origin) = self.scene.load(positions, session)?;
-        let poses = survey::checked(origin, |origin| self.poses(&rows, origin))?;
+        let LoadedScene { objects, origin } = self.scene.load(positions, session)?;
+        let poses = origin::with_user_errors(origin, |origin| self.poses(&rows, origin))?;
         let scene = scene::build(&objects, origin, session)?;
 
         session.stage("Scanning", Some(poses.len() as u64));

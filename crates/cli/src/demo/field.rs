@@ -3,7 +3,8 @@
 use glam::{Vec2, Vec3};
 use libm::{cosf, sinf};
 
-use super::{Random, color};
+use super::palette::color;
+use super::random::Random;
 use crate::render::{Material, from_hex};
 
 /// Columns from the centre to an edge.

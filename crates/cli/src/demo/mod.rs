@@ -5,16 +5,15 @@
 
 mod field;
 mod knot;
+mod palette;
+mod random;
 
-use glam::Vec3;
 use lanecast::Geometry;
 
-pub use crate::camera::View;
-use crate::render::{Material, from_hex};
-
-/// One colour for each strand of the knot.
-const PALETTE: [u32; knot::STRANDS] =
-    [0xe63946, 0xf4703a, 0xfaa73c, 0xfbe2b0, 0x4cc9b0, 0x1a9bb0, 0x2a62b0, 0x8c3f9e];
+pub use crate::camera::CameraSpec;
+use crate::render::Material;
+use palette::color;
+pub(crate) use random::Random;
 
 /// The scene's raw data.
 ///
@@ -34,7 +33,7 @@ pub struct Demo {
     /// The minimum, then the maximum.
     pub boxes: Vec<[f32; 6]>,
     /// The camera.
-    pub view: View,
+    pub view: CameraSpec,
     sphere_materials: Vec<Material>,
     box_materials: Vec<Material>,
 }
@@ -46,8 +45,12 @@ impl Demo {
         let mut random = Random::new(8);
         let (boxes, box_materials) = field::columns(&mut random);
         let (spheres, sphere_materials) = field::spheres(&boxes, &mut random);
-        let view =
-            View { eye: [4.6, 6.3, 14.6], target: [0.0, 2.6, 0.0], up: [0.0, 1.0, 0.0], fov: 30.0 };
+        let view = CameraSpec {
+            eye: [4.6, 6.3, 14.6],
+            target: [0.0, 2.6, 0.0],
+            up: [0.0, 1.0, 0.0],
+            fov: 30.0,
+        };
         Self { vertices, faces, spheres, boxes, view, sphere_materials, box_materials }
     }
 
@@ -65,24 +68,5 @@ impl Demo {
             1 => self.sphere_materials[primitive],
             _ => self.box_materials[primitive],
         }
-    }
-}
-
-fn color(index: usize) -> Vec3 {
-    from_hex(PALETTE[index % PALETTE.len()])
-}
-
-/// Knuth's 64-bit linear congruential generator.
-pub(crate) struct Random(u64);
-
-impl Random {
-    pub fn new(seed: u64) -> Self {
-        Self(seed)
-    }
-
-    /// A number from 0 up to 1.
-    pub fn unit(&mut self) -> f32 {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 40) as f32 / (1 << 24) as f32
     }
 }

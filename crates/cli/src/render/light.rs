@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::camera::View;
+use crate::camera::CameraSpec;
 
 pub const SUNLIGHT: Vec3 = Vec3::new(1.45, 1.17, 0.84);
 const ZENITH: Vec3 = Vec3::new(0.28, 0.38, 0.58);
@@ -14,22 +14,22 @@ const SUN_RADIUS: f32 = 0.045;
 pub struct Light {
     up: Vec3,
     pub sun: Vec3,
-    across_sun: (Vec3, Vec3),
+    across_sun: [Vec3; 2],
 }
 
 impl Light {
     /// Puts the sun over the viewer's left shoulder, so that any view is lit.
-    pub fn new(view: &View) -> Self {
+    pub fn new(view: &CameraSpec) -> Self {
         let [eye, target, up] = [view.eye, view.target, view.up].map(|v| Vec3::from(v).as_dvec3());
         let up = up.normalize();
         let right = (target - eye).cross(up).normalize();
         let sun = (up - 0.7 * right + 0.3 * right.cross(up)).normalize().as_vec3();
-        Self { up: up.as_vec3(), sun, across_sun: sun.any_orthonormal_pair() }
+        Self { up: up.as_vec3(), sun, across_sun: sun.any_orthonormal_pair().into() }
     }
 
     /// The direction to a point of the sun, given in the unit disc.
     pub fn towards_sun(&self, point: Vec2) -> Vec3 {
-        self.sun + SUN_RADIUS * (point.x * self.across_sun.0 + point.y * self.across_sun.1)
+        self.sun + SUN_RADIUS * (point.x * self.across_sun[0] + point.y * self.across_sun[1])
     }
 
     /// The light that arrives from a unit direction, without the sun's.

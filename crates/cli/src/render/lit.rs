@@ -7,9 +7,9 @@ use lanecast::{AnyHits, Columns, Hits, Ray};
 use rayon::prelude::*;
 
 use super::color::{expose, to_byte};
+use super::job::{Job, Picture, Shade};
 use super::light::{Light, SUNLIGHT};
 use super::sampling::{self, Disc};
-use super::{Job, Picture, Shade};
 
 /// A tile's side in pixels. Its rays stay in cache.
 const TILE: u32 = 16;
@@ -21,9 +21,9 @@ const MAX_BOUNCES: u32 = 2;
 const SKY_REACH: f32 = 0.05;
 /// Stands in for the light that bounces off whatever hides the sky.
 const BOUNCE: Vec3 = Vec3::new(0.24, 0.19, 0.15);
-/// Lifts a lit picture's rays off their surface, as a share of the magnitudes that were rounded to
-/// find it. That saves casting them twice; occlusion is data, so it spawns them instead.
-const LIFT: f32 = 8.0 * f32::EPSILON;
+/// How far a lit picture's rays start off their surface, relative to the size of the hit's
+/// coordinates. It is cheaper than `Scene::spawn`, which occlusion uses because it must be exact.
+const RAY_OFFSET: f32 = 8.0 * f32::EPSILON;
 
 pub fn render(job: &Job, progress: &ProgressBar) -> Result<Picture> {
     let [width, height] = job.size;
@@ -75,7 +75,7 @@ fn slot([x, y]: [u32; 2]) -> usize {
     (y % TILE * TILE + x % TILE) as usize
 }
 
-/// What a ray from the camera, or its reflection, is for.
+/// The pixel and sample that a camera ray, or its reflection, belongs to.
 #[derive(Clone, Copy)]
 struct Path {
     pixel: [u32; 2],
@@ -84,27 +84,34 @@ struct Path {
     weight: Vec3,
 }
 
-/// Rays, each with a note of what to do with its answer.
+/// The light that a pixel gains if a shadow ray is not blocked.
+#[derive(Clone, Copy)]
+struct Contribution {
+    slot: usize,
+    light: Vec3,
+}
+
+/// Rays, each with the payload that is needed to use its result.
 struct Queue<T> {
     rays: Vec<Ray>,
-    notes: Vec<T>,
+    payloads: Vec<T>,
 }
 
 impl<T> Default for Queue<T> {
     fn default() -> Self {
-        Self { rays: Vec::new(), notes: Vec::new() }
+        Self { rays: Vec::new(), payloads: Vec::new() }
     }
 }
 
 impl<T> Queue<T> {
-    fn push(&mut self, ray: Ray, note: T) {
+    fn push(&mut self, ray: Ray, payload: T) {
         self.rays.push(ray);
-        self.notes.push(note);
+        self.payloads.push(payload);
     }
 
     fn clear(&mut self) {
         self.rays.clear();
-        self.notes.clear();
+        self.payloads.clear();
     }
 }
 
@@ -114,17 +121,16 @@ struct Tile {
     light: Vec<Vec3>,
     paths: Queue<Path>,
     mirrored: Queue<Path>,
-    /// With the slot, and the light that it gains if the ray is not blocked. They are two batches
-    /// because only the sun's rays are coherent.
-    to_sun: Queue<(usize, Vec3)>,
-    to_sky: Queue<(usize, Vec3)>,
+    /// Shadow rays. They are two batches because only the sun's are coherent.
+    to_sun: Queue<Contribution>,
+    to_sky: Queue<Contribution>,
     rays: u64,
 }
 
 /// Where a path meets the scene.
 struct Surface {
     point: Vec3,
-    /// On the side that was struck.
+    /// It faces the ray.
     normal: Vec3,
 }
 
@@ -146,7 +152,7 @@ impl Shader<'_> {
             let mut paths = std::mem::take(&mut tile.paths);
             scene.batch(&paths.rays).columns(Columns::IDS | Columns::NORMAL).closest(&mut hits)?;
             tile.rays += hits.len() as u64;
-            for (index, (ray, &path)) in paths.rays.iter().zip(&paths.notes).enumerate() {
+            for (index, (ray, &path)) in paths.rays.iter().zip(&paths.payloads).enumerate() {
                 self.shade(tile, path, ray, &hits, index, bounce);
             }
             paths.clear();
@@ -155,7 +161,7 @@ impl Shader<'_> {
         for queue in [&mut tile.to_sun, &mut tile.to_sky] {
             scene.batch(&queue.rays).any(&mut blocked)?;
             tile.rays += blocked.len() as u64;
-            for (i, &(slot, light)) in queue.notes.iter().enumerate() {
+            for (i, &Contribution { slot, light }) in queue.payloads.iter().enumerate() {
                 let blocked = blocked.hit()[i]
                     && (self.job.shade == Shade::Lit || self.is_blocked_past_start(&queue.rays[i]));
                 tile.light[slot] += if blocked { Vec3::ZERO } else { light };
@@ -185,7 +191,8 @@ impl Shader<'_> {
             return self.queue_sky(tile, path, &surface, SKY_RAYS, |_| Vec3::ONE);
         }
         let origin = Vec3::from(ray.origin());
-        let point = origin + t * direction + normal * (LIFT * (origin.abs().max_element() + t));
+        let point =
+            origin + t * direction + normal * (RAY_OFFSET * (origin.abs().max_element() + t));
         let surface = Surface { point, normal };
 
         let material = (self.job.material)(hits.object()[i], hits.primitive()[i]);
@@ -214,9 +221,10 @@ impl Shader<'_> {
         if sunward > 0.0 {
             let spot = self.disc.point(path.sample, self.job.samples, sampling::dither(path.pixel));
             let light = SUNLIGHT * (diffuse * sunward + path.weight * highlight);
-            tile.to_sun.push(Ray::new(point, self.light.towards_sun(spot)), (slot, light));
+            tile.to_sun
+                .push(Ray::new(point, self.light.towards_sun(spot)), Contribution { slot, light });
         }
-        // Bounced light takes on the colour of its surroundings, for which the surface's own stands.
+        // Bounced light has the colour of its surroundings. The surface's own colour approximates it.
         let bounced = BOUNCE * material.diffuse * (0.5 + 0.5 * facing);
         tile.light[slot] += diffuse * bounced;
         let count = if bounce == 0 { SKY_RAYS } else { 1 };
@@ -239,7 +247,10 @@ impl Shader<'_> {
             let height = (1.0 - spot.length_squared()).max(0.0).sqrt();
             let towards = spot.x * tangent + spot.y * bitangent + height * surface.normal;
             let ray = Ray::new(surface.point, towards).with_range(0.0, self.reach);
-            tile.to_sky.push(ray, (slot(path.pixel), light(towards) / count as f32));
+            tile.to_sky.push(
+                ray,
+                Contribution { slot: slot(path.pixel), light: light(towards) / count as f32 },
+            );
         }
     }
 }

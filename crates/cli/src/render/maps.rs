@@ -5,7 +5,7 @@ use indicatif::ProgressBar;
 use lanecast::{Columns, Hits};
 
 use super::color::to_byte;
-use super::{Job, Picture};
+use super::job::{Job, Picture};
 
 const BLOCK_RAYS: usize = 1 << 18;
 /// The grey of the farthest hit, which keeps it apart from the black of a miss.

@@ -1,6 +1,7 @@
 //! Turns a scene into pixels.
 
 mod color;
+mod job;
 mod light;
 mod lit;
 mod maps;
@@ -8,38 +9,9 @@ mod sampling;
 
 use anyhow::Result;
 use indicatif::ProgressBar;
-use lanecast::Scene;
 
-use crate::camera::View;
 pub use color::{Material, from_hex};
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Shade {
-    /// Sunlight with soft shadows, and light from the sky
-    Lit,
-    /// The geometric normal, with x, y and z from -1 to 1 as red, green and blue
-    Normal,
-    /// The distance from the eye, from white (nearest) to dark grey
-    Depth,
-    /// How open the surroundings are, from black (enclosed) to white
-    Occlusion,
-}
-
-pub struct Job<'a> {
-    pub scene: &'a Scene,
-    /// The material of an object's primitive.
-    pub material: &'a (dyn Fn(u32, u32) -> Material + Sync),
-    pub view: View,
-    pub size: [u32; 2],
-    pub shade: Shade,
-    pub samples: u32,
-}
-
-pub struct Picture {
-    /// Red, green and blue, in rows from the top.
-    pub pixels: Vec<[u8; 3]>,
-    pub rays: u64,
-}
+pub use job::{Job, Picture, Shade};
 
 impl Job<'_> {
     /// Advances `progress` by one for each pixel.

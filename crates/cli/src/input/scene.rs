@@ -8,9 +8,10 @@ use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command, value_parser};
 use lanecast::{Geometry, Origin, Scene};
 use lanecast_io::{Layout, Mesh, Model};
 
-use crate::placements::{self, Instance};
+use super::origin;
+use super::placements::{self, Instance};
+use super::rows::Rows;
 use crate::session::{Session, timed};
-use crate::survey::{self, Rows};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -48,7 +49,18 @@ pub fn count(objects: &[Object], kind: Kind) -> usize {
 
 /// The files of a scene in command-line order, which numbers the objects. The derived parser would
 /// lose the order between one option and another.
-pub struct SceneFiles(Vec<(Kind, PathBuf)>);
+pub struct SceneFiles(Vec<SceneFile>);
+
+struct SceneFile {
+    kind: Kind,
+    path: PathBuf,
+}
+
+/// A scene's objects, in the frame of their origin.
+pub struct LoadedScene {
+    pub objects: Vec<Object>,
+    pub origin: Origin,
+}
 
 impl SceneFiles {
     /// The argument group, for a subcommand to make optional.
@@ -59,45 +71,51 @@ impl SceneFiles {
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.0.iter().map(|(_, path)| path.as_path())
+        self.0.iter().map(|file| file.path.as_path())
     }
 
-    /// The objects about an origin that suits both them and the `viewpoints`.
+    /// Reads the objects, and moves them to an origin that suits both them and the `viewpoints`.
     pub fn load(
         &self,
         viewpoints: impl IntoIterator<Item = [f64; 3]>,
         session: &mut Session,
-    ) -> Result<(Vec<Object>, Origin)> {
+    ) -> Result<LoadedScene> {
         let contents = self.read(session)?;
         let origin = timed(&mut session.stats.load, || contents.origin(viewpoints));
-        Ok((contents.into_objects(origin, session)?, origin))
+        Ok(LoadedScene { objects: contents.into_objects(origin, session)?, origin })
     }
 
     pub fn read(&self, session: &mut Session) -> Result<Contents> {
         let mut contents = Vec::new();
-        for &(kind, ref path) in &self.0 {
+        for &SceneFile { kind, ref path } in &self.0 {
             let source = path.display().to_string();
             session.stage(format!("Reading {source}"), None);
             let content = timed(&mut session.stats.load, || Content::read(kind, path))?;
-            contents.push((source, kind, content));
+            contents.push(FileContent { source, kind, content });
         }
         Ok(Contents(contents))
     }
 }
 
 /// What a scene's files hold, before any rounding.
-pub struct Contents(Vec<(String, Kind, Content)>);
+pub struct Contents(Vec<FileContent>);
+
+struct FileContent {
+    source: String,
+    kind: Kind,
+    content: Content,
+}
 
 impl Contents {
     pub fn origin(&self, viewpoints: impl IntoIterator<Item = [f64; 3]>) -> Origin {
-        survey::origin(self.0.iter().flat_map(|(.., content)| content.points()).chain(viewpoints))
+        origin::choose(self.0.iter().flat_map(|file| file.content.points()).chain(viewpoints))
     }
 
     pub fn fits_f32(&self) -> bool {
-        self.0.iter().all(|(.., content)| match content {
+        self.0.iter().all(|file| match &file.content {
             Content::Model(model) => {
                 let mut points = model.meshes().iter().flat_map(Mesh::precise_vertices);
-                placements::is_untransformed(model) && points.all(|point| survey::fits_f32(&point))
+                placements::is_untransformed(model) && points.all(|point| origin::fits_f32(&point))
             }
             Content::Spheres(rows) => rows.fits_f32(),
             Content::Boxes(rows) => rows.fits_f32(),
@@ -106,7 +124,7 @@ impl Contents {
 
     /// The bounds of everything, if a mesh is transformed. A scene's own may then be loose.
     pub fn tight_bounds(&self) -> Option<[[f64; 3]; 2]> {
-        let contents = || self.0.iter().map(|(.., content)| content);
+        let contents = || self.0.iter().map(|file| &file.content);
         contents()
             .find(|c| matches!(c, Content::Model(model) if !placements::is_untransformed(model)))?;
         let bounds = contents().fold(None, |bounds, content| match content {
@@ -118,8 +136,8 @@ impl Contents {
 
     pub fn into_objects(self, origin: Origin, session: &mut Session) -> Result<Vec<Object>> {
         let mut objects = Vec::new();
-        for (source, kind, content) in self.0 {
-            let make = || survey::checked(origin, |origin| content.instances(origin));
+        for FileContent { source, kind, content } in self.0 {
+            let make = || origin::with_user_errors(origin, |origin| content.instances(origin));
             let first = objects.len();
             for instance in timed(&mut session.stats.load, make).with_context(|| source.clone())? {
                 objects.push(Object { source: source.clone(), kind, instance });
@@ -157,7 +175,7 @@ impl Content {
         })
     }
 
-    /// Points that have the same bounds, or looser ones if a mesh is turned.
+    /// Points whose bounds contain the content. They are loose if a mesh is rotated.
     fn points(&self) -> Box<dyn Iterator<Item = [f64; 3]> + '_> {
         match self {
             Self::Model(model) => Box::new(placements::corners(model)),
@@ -218,7 +236,7 @@ impl clap::FromArgMatches for SceneFiles {
         for kind in Kind::ALL {
             let places = matches.indices_of(kind.name()).into_iter().flatten();
             let paths = matches.get_many::<PathBuf>(kind.name()).into_iter().flatten();
-            files.extend(places.zip(paths.map(|path| (kind, path.clone()))));
+            files.extend(places.zip(paths.map(|path| SceneFile { kind, path: path.clone() })));
         }
         files.sort_by_key(|(place, _)| *place);
         Ok(Self(files.into_iter().map(|(_, file)| file).collect()))

@@ -6,9 +6,10 @@ use anyhow::{Context, Result};
 use lanecast::{Origin, Visible, Volumes};
 use lanecast_io::Layout;
 
+use super::origin;
+use super::rows::Rows;
 use crate::files;
 use crate::session::{Session, timed};
-use crate::survey::{self, Rows};
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
@@ -24,6 +25,12 @@ pub struct VolumeFile {
 pub enum Table {
     Boxes(Vec<[f32; 6]>),
     Spheres(Vec<[f32; 4]>),
+}
+
+/// Tables in the frame of their origin.
+pub struct LoadedTables {
+    pub tables: Vec<Table>,
+    pub origin: Origin,
 }
 
 impl Table {
@@ -46,35 +53,37 @@ impl VolumeFile {
         paths: &[&Path],
         eye: Option<[f64; 3]>,
         session: &mut Session,
-    ) -> Result<(Vec<Table>, Origin)> {
+    ) -> Result<LoadedTables> {
         match self.boxes {
-            Some(_) => load(paths, (Layout::BOXES, Table::Boxes), eye, session),
-            None => load(paths, (Layout::SPHERES, Table::Spheres), eye, session),
+            Some(_) => load(paths, Layout::BOXES, Table::Boxes, eye, session),
+            None => load(paths, Layout::SPHERES, Table::Spheres, eye, session),
         }
     }
 }
 
 fn load<const N: usize>(
     paths: &[&Path],
-    (layout, wrap): (Layout<N>, impl Fn(Vec<[f32; N]>) -> Table),
+    layout: Layout<N>,
+    wrap: impl Fn(Vec<[f32; N]>) -> Table,
     eye: Option<[f64; 3]>,
     session: &mut Session,
-) -> Result<(Vec<Table>, Origin)> {
+) -> Result<LoadedTables> {
     let mut all = Vec::new();
     for path in paths {
         session.stage(format!("Reading {}", files::name(path)), None);
         all.push(timed(&mut session.stats.load, || Rows::read(path, layout))?);
     }
     timed(&mut session.stats.load, || {
-        let origin = survey::origin(all.iter().flat_map(Rows::corners).chain(eye));
+        let origin = origin::choose(all.iter().flat_map(Rows::corners).chain(eye));
         let convert = |(rows, path): (Rows<N>, &&Path)| {
-            survey::checked(origin, |origin| {
+            origin::with_user_errors(origin, |origin| {
                 let table = wrap(rows.to_scene(origin));
-                // With no frustum this only checks the rows, while their file is known.
+                // Culling with no frustum only checks the rows. Doing it here lets an error name the file.
                 let check = lanecast::cull(&[], table.volumes()).visible(&mut Visible::new());
                 check.with_context(|| files::name(path)).map(|()| table)
             })
         };
-        Ok((all.into_iter().zip(paths).map(convert).collect::<Result<_>>()?, origin))
+        let tables = all.into_iter().zip(paths).map(convert).collect::<Result<_>>()?;
+        Ok(LoadedTables { tables, origin })
     })
 }

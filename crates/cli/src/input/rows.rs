@@ -1,4 +1,4 @@
-//! Input as its file holds it, until an origin has been picked for all of it.
+//! Spheres or boxes at their file's precision, held until an origin has been chosen.
 
 use std::path::Path;
 
@@ -6,44 +6,30 @@ use anyhow::Result;
 use lanecast::Origin;
 use lanecast_io::Layout;
 
+use super::origin::fits_f32;
 use crate::files::open_table;
-
-/// One origin for all the points. One that is past `f32` has no say, and so stays an error.
-pub fn origin(points: impl Iterator<Item = [f64; 3]>) -> Origin {
-    Origin::for_points(points.filter(|point| point.iter().all(|&x| (x as f32).is_finite())))
-}
-
-/// Whether `f32` holds all the numbers with no rounding.
-pub fn fits_f32(numbers: &[f64]) -> bool {
-    numbers.iter().all(|&x| f64::from(x as f32) == x)
-}
-
-/// Runs a check in the scene's frame. If it fails, the message has the user's own numbers.
-pub fn checked<T, E>(origin: Origin, make: impl Fn(Origin) -> Result<T, E>) -> Result<T, E> {
-    make(origin).map_err(|error| make(Origin::ZERO).err().unwrap_or(error))
-}
 
 /// Spheres if `N` is 4, and boxes if it is 6.
 pub enum Rows<const N: usize> {
-    Narrow(Vec<[f32; N]>),
-    Wide(Vec<[f64; N]>),
+    F32(Vec<[f32; N]>),
+    F64(Vec<[f64; N]>),
 }
 
 impl<const N: usize> Rows<N> {
     pub fn read(path: &Path, layout: Layout<N>) -> Result<Self> {
         let mut table = open_table(path, layout)?;
         if table.is_f32() {
-            return Ok(Self::Narrow(table.read_all()?));
+            return Ok(Self::F32(table.read_all()?));
         }
         let mut rows = Vec::new();
         table.read_precise_block(&mut rows, usize::MAX)?;
-        Ok(Self::Wide(rows))
+        Ok(Self::F64(rows))
     }
 
     fn iter(&self) -> impl Iterator<Item = [f64; N]> {
         let (narrow, wide): (&[[f32; N]], &[[f64; N]]) = match self {
-            Self::Narrow(rows) => (rows, &[]),
-            Self::Wide(rows) => (&[], rows),
+            Self::F32(rows) => (rows, &[]),
+            Self::F64(rows) => (&[], rows),
         };
         narrow.iter().map(|row| row.map(f64::from)).chain(wide.iter().copied())
     }
