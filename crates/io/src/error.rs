@@ -60,7 +60,7 @@ impl Error {
         self
     }
 
-    /// `Clone` would promise that an error never holds an `io::Error`.
+    /// A private copy. A public `Clone` would rule out ever holding an `io::Error`.
     pub(crate) fn repeat(&self) -> Self {
         Self(self.0.clone())
     }

@@ -28,8 +28,14 @@ use crate::error::{Error, Result};
 pub struct OutputFile {
     file: File,
     name: PathBuf,
-    /// The temporary file and the path that it will take.
-    rename: Option<(TempPath, PathBuf)>,
+    /// `None` for a device or a pipe, which is written directly.
+    rename: Option<Rename>,
+}
+
+#[derive(Debug)]
+struct Rename {
+    temporary: TempPath,
+    target: PathBuf,
 }
 
 impl OutputFile {
@@ -64,7 +70,7 @@ impl OutputFile {
         if let Some(old) = old {
             file.set_permissions(old.permissions())?;
         }
-        Ok(Self { file, name, rename: Some((temporary, target)) })
+        Ok(Self { file, name, rename: Some(Rename { temporary, target }) })
     }
 
     /// Puts the finished file in place.
@@ -75,7 +81,7 @@ impl OutputFile {
     /// then stays as it was.
     pub fn commit(self) -> Result<()> {
         let Self { file, name, rename } = self;
-        let Some((temporary, target)) = rename else { return Ok(()) };
+        let Some(Rename { temporary, target }) = rename else { return Ok(()) };
         let synced = file.sync_data();
         drop(file);
         synced

@@ -1,6 +1,7 @@
 //! Collects and checks what a parser finds, in whichever order the file has it.
 
-use super::{Mesh, polygon};
+use super::model::Mesh;
+use super::polygon;
 use crate::error::{Error, Result, refuse};
 use crate::number;
 
@@ -43,7 +44,7 @@ impl Builder {
         Ok(vertices.len() as u32 - 1)
     }
 
-    /// Adds the vertex that the next three words spell.
+    /// Parses the next three words as a vertex, and adds it.
     pub(super) fn text_vertex<'a>(
         &mut self,
         mut words: impl Iterator<Item = &'a [u8]>,

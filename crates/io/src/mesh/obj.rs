@@ -41,8 +41,10 @@ struct Parser {
     builder: Builder,
     corners: Vec<u32>,
     line: u64,
-    /// The highest vertex number in a face, and its line.
-    highest: (i64, u64),
+    /// The highest vertex number in any face.
+    highest: i64,
+    /// The line of that face.
+    highest_line: u64,
     /// The last line ended in a backslash, which either continues it or is part of a name.
     may_continue: bool,
     first_unknown: Option<Error>,
@@ -88,8 +90,9 @@ impl Parser {
                 Some(number) if number <= MAX_ELEMENTS as i64 => number - 1,
                 _ => refuse!("{} is not a vertex number", quote(word)),
             };
-            if index >= self.highest.0 {
-                self.highest = (index + 1, self.line);
+            if index >= self.highest {
+                self.highest = index + 1;
+                self.highest_line = self.line;
             }
             self.corners.push(index as u32);
         }
@@ -100,7 +103,7 @@ impl Parser {
     }
 
     fn finish(self) -> Result<Builder> {
-        let ((highest, line), count) = (self.highest, self.builder.vertex_count());
+        let (highest, line, count) = (self.highest, self.highest_line, self.builder.vertex_count());
         if highest > count as i64 {
             let cause = format!("vertex {highest} does not exist; the file has {count}");
             return Err(Error::invalid(cause).at("line", line));

@@ -5,12 +5,19 @@ use crate::error::{Error, Result, quote, refuse};
 use crate::number::parse_integer;
 use crate::text::{self, Lines, is_any, words};
 
-/// Splits a word such as `COFF8` into the letters before `OFF` and the count after it.
-pub(super) fn keyword(word: &[u8]) -> Option<(&[u8], &[u8])> {
+/// The parts of a word such as `COFF8`.
+pub(super) struct Keyword<'a> {
+    /// The letters before `OFF`.
+    flags: &'a [u8],
+    /// The count that is joined to its end.
+    count: &'a [u8],
+}
+
+pub(super) fn keyword(word: &[u8]) -> Option<Keyword<'_>> {
     let start = word.windows(3).position(|three| is_any(three, &["off"]))?;
     let (flags, count) = (&word[..start], &word[start + 3..]);
     let known = flags.iter().all(|flag| b"STCN4nc".contains(flag));
-    (known && count.iter().all(u8::is_ascii_digit)).then_some((flags, count))
+    (known && count.iter().all(u8::is_ascii_digit)).then_some(Keyword { flags, count })
 }
 
 pub(super) fn uncommented(line: &[u8]) -> &[u8] {
@@ -61,7 +68,7 @@ impl Parser {
 
     fn header(&mut self, line: &[u8]) -> Result<()> {
         let mut words: Vec<_> = words(line).take(5).collect();
-        if let Some((flags, count)) = words.first().and_then(|word| keyword(word)) {
+        if let Some(Keyword { flags, count }) = words.first().and_then(|word| keyword(word)) {
             if flags.contains(&b'4') || flags.contains(&b'n') {
                 refuse!("{} is not read; vertices need 3 dimensions", quote(words[0]));
             }

@@ -12,7 +12,8 @@ pub struct Layout<const N: usize> {
     defaults: &'static [f64],
     /// The last columns make one value, so a file has all of them or none.
     defaults_together: bool,
-    /// Headings that give that value in another form, which must not pass for its absence.
+    /// Headings that give that value in another form. They are refused, or it would silently take
+    /// its default.
     other_forms: &'static str,
 }
 

@@ -3,6 +3,7 @@ mod layout;
 mod npy;
 mod npy_header;
 mod reader;
+mod stream;
 mod writer;
 
 pub use layout::Layout;

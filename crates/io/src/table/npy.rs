@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
-use super::Layout;
+use super::layout::Layout;
 use super::npy_header::Header;
-use super::reader::Stream;
+use super::stream::Stream;
 use crate::error::{Error, Result, refuse};
 use crate::number::ByteOrder::{self, Little};
 use crate::number::Scalar;
@@ -90,7 +90,7 @@ impl<const N: usize> Reader<N> {
                 io::ErrorKind::UnexpectedEof => cut_short(self.rows),
                 _ => Error::io(error),
             })?;
-            // Constant arguments give the usual types a loop without a choice in it.
+            // Constant arguments let the compiler make a branch-free loop for each common type.
             match (self.header.scalar, self.header.order) {
                 (Scalar::F32, Little) => self.decode(count, Scalar::F32, Little, &mut push),
                 (Scalar::F64, Little) => self.decode(count, Scalar::F64, Little, &mut push),

@@ -3,10 +3,10 @@ use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use super::{Layout, csv, npy, npy_header};
+use super::layout::Layout;
+use super::stream::Stream;
+use super::{csv, npy, npy_header};
 use crate::error::{Error, Result, refuse};
-
-pub(super) type Stream = Box<dyn Read + Send>;
 
 /// Reads a CSV or NPY table a block at a time, so that its length costs no memory. The content
 /// decides the format.

@@ -77,6 +77,14 @@ impl Value {
     }
 }
 
+/// What an NPY header says, apart from the number of rows.
+struct NpyArray {
+    /// The element type, in NumPy's notation.
+    descr: String,
+    /// The second dimension, if there is one.
+    width: Option<usize>,
+}
+
 /// Writes a table a row at a time, as CSV with a header or as NPY.
 ///
 /// A file appears only when [`finish`](Self::finish) succeeds.
@@ -96,8 +104,8 @@ pub struct TableWriter {
     sink: Sink,
     name: PathBuf,
     types: Vec<ValueType>,
-    /// For NPY, the array's type and its second dimension.
-    npy: Option<(String, Option<usize>)>,
+    /// `None` for CSV.
+    npy: Option<NpyArray>,
     rows: u64,
     buffer: Vec<u8>,
     /// A failed write may have been partial, so trying it again would repeat bytes.
@@ -122,7 +130,11 @@ impl TableWriter {
     pub fn create(path: impl AsRef<Path>, columns: &[(&str, ValueType)]) -> Result<Self> {
         let field = |(name, kind): &(&str, ValueType)| format!("('{name}', {})", kind.descr());
         let fields: Vec<_> = columns.iter().map(field).collect();
-        Self::file(path.as_ref(), columns, (format!("[{}]", fields.join(", ")), None))
+        Self::file(
+            path.as_ref(),
+            columns,
+            NpyArray { descr: format!("[{}]", fields.join(", ")), width: None },
+        )
     }
 
     /// Like [`create`](Self::create) for columns of one type. In NPY they make a plain array of
@@ -134,7 +146,7 @@ impl TableWriter {
     pub fn create_plain(path: impl AsRef<Path>, names: &[&str], kind: ValueType) -> Result<Self> {
         let columns: Vec<_> = names.iter().map(|&name| (name, kind)).collect();
         let width = (names.len() > 1).then_some(names.len());
-        Self::file(path.as_ref(), &columns, (kind.descr().to_owned(), width))
+        Self::file(path.as_ref(), &columns, NpyArray { descr: kind.descr().to_owned(), width })
     }
 
     /// Starts CSV on a stream, such as standard output, which errors call `name`.
@@ -151,11 +163,7 @@ impl TableWriter {
         Self::start(Sink::Stream(Box::new(stream)), Path::new(name), columns, None)
     }
 
-    fn file(
-        path: &Path,
-        columns: &[(&str, ValueType)],
-        npy: (String, Option<usize>),
-    ) -> Result<Self> {
+    fn file(path: &Path, columns: &[(&str, ValueType)], npy: NpyArray) -> Result<Self> {
         let is_npy = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("npy"));
         Self::start(Sink::File(OutputFile::create(path)?), path, columns, is_npy.then_some(npy))
     }
@@ -164,7 +172,7 @@ impl TableWriter {
         sink: Sink,
         name: &Path,
         columns: &[(&str, ValueType)],
-        npy: Option<(String, Option<usize>)>,
+        npy: Option<NpyArray>,
     ) -> Result<Self> {
         let (names, types): (Vec<_>, Vec<_>) = columns.iter().copied().unzip();
         let plain = |name: &&str| {
@@ -178,7 +186,7 @@ impl TableWriter {
             return Err(Error::invalid(cause).in_file(name));
         }
         let buffer = match &npy {
-            Some((descr, width)) => {
+            Some(NpyArray { descr, width }) => {
                 npy_header::encode(descr, 0, *width).map_err(|e| e.in_file(name))?
             }
             None => format!("{}\n", names.join(",")).into_bytes(),
@@ -240,7 +248,7 @@ impl TableWriter {
     pub fn finish(mut self) -> Result<()> {
         self.flush()?;
         let Sink::File(mut file) = self.sink else { return Ok(()) };
-        if let Some((descr, width)) = &self.npy {
+        if let Some(NpyArray { descr, width }) = &self.npy {
             let header = npy_header::encode(descr, self.rows, *width)?;
             let written = file.rewind().and_then(|()| file.write_all(&header));
             written.map_err(|error| Error::io(error).in_file(&self.name))?;

@@ -5,13 +5,19 @@ use super::document::{self, item};
 use crate::error::{Result, quote, refuse};
 use crate::number::{ByteOrder, Scalar};
 
+/// The elements that a sparse accessor replaces.
+struct Replacements {
+    /// In ascending order.
+    indices: Vec<usize>,
+    values: Array,
+}
+
 /// Elements of `N` numbers each.
 pub(super) struct Accessor<const N: usize> {
     pub count: usize,
     /// `None` stands for zeros.
     dense: Option<Array>,
-    /// The elements that are replaced, in ascending order, and their values.
-    sparse: Option<(Vec<usize>, Array)>,
+    sparse: Option<Replacements>,
     /// The integer that stands for 1, if they are normalised.
     unit: Option<f64>,
 }
@@ -89,7 +95,7 @@ impl<const N: usize> Accessor<N> {
             if !indices.is_sorted_by(|a, b| a < b) {
                 refuse!("its sparse indices do not ascend");
             }
-            sparse = Some((indices, values));
+            sparse = Some(Replacements { indices, values });
         }
         let unit = match packed.scalar {
             _ if !accessor.normalized => None,
@@ -120,7 +126,7 @@ impl<const N: usize> Accessor<N> {
     /// The element at an index below `count`.
     #[inline]
     pub(super) fn get(&self, index: usize) -> [f64; N] {
-        let replaced = self.sparse.as_ref().and_then(|(indices, values)| {
+        let replaced = self.sparse.as_ref().and_then(|Replacements { indices, values }| {
             indices.binary_search(&index).ok().map(|found| values.get(found))
         });
         let raw = replaced.or_else(|| Some(self.dense.as_ref()?.get(index))).unwrap_or([0.0; N]);

@@ -192,8 +192,11 @@ pub(super) struct Buffer {
 impl Document {
     /// Returns the document, and where the binary chunk of a GLB is.
     pub(super) fn read(file: &[u8]) -> Result<(Self, Option<Range<usize>>)> {
-        let (json, binary) =
-            if file.starts_with(b"glTF") { chunks(file)? } else { (0..file.len(), None) };
+        let Chunks { json, binary } = if file.starts_with(b"glTF") {
+            chunks(file)?
+        } else {
+            Chunks { json: 0..file.len(), binary: None }
+        };
         let json = crate::text::decode_all(&file[json])?;
         // Names may be in another encoding, and some writers pad with zeros.
         let json = String::from_utf8_lossy(&json);
@@ -260,7 +263,13 @@ impl Asset {
     }
 }
 
-fn chunks(file: &[u8]) -> Result<(Range<usize>, Option<Range<usize>>)> {
+/// Where the parts of a GLB are.
+struct Chunks {
+    json: Range<usize>,
+    binary: Option<Range<usize>>,
+}
+
+fn chunks(file: &[u8]) -> Result<Chunks> {
     let word = |at: usize| match file.get(at..).and_then(<[u8]>::first_chunk) {
         Some(&bytes) => Ok(u32::from_le_bytes(bytes) as usize),
         None => refuse!("the file ends within a GLB header"),
@@ -280,7 +289,7 @@ fn chunks(file: &[u8]) -> Result<(Range<usize>, Option<Range<usize>>)> {
     };
     let Some(json) = chunk(12, b"JSON")? else { refuse!("the first GLB chunk is not JSON") };
     let binary = if json.end + 8 <= length { chunk(json.end, b"BIN\0")? } else { None };
-    Ok((json, binary))
+    Ok(Chunks { json, binary })
 }
 
 /// Follows a reference from one part of the document to another.

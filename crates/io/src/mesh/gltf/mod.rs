@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::builder::Builder;
-use super::{IDENTITY, Matrix, Mesh, Model, Placement};
+use super::model::{IDENTITY, Matrix, Mesh, Model, Placement};
 use crate::error::{Result, refuse};
 use accessor::Accessor;
 use buffers::Buffers;
@@ -24,7 +24,7 @@ const MAX_PLACEMENTS: usize = 1 << 24;
 pub(super) fn read(file: Vec<u8>, path: &Path) -> Result<Model> {
     let (mut document, chunk) = Document::read(&file)?;
     if document.nodes.is_empty() {
-        // A library of meshes shows each once.
+        // A file with no nodes places each of its meshes once.
         document.nodes.extend(
             (0..document.meshes.len()).map(|mesh| Node { mesh: Some(mesh), ..Node::default() }),
         );
@@ -51,8 +51,14 @@ pub(super) fn read(file: Vec<u8>, path: &Path) -> Result<Model> {
     Ok(model)
 }
 
-/// Nodes share a mesh if they agree on its number, its skin and the bits of their morph weights.
-type Variant = (usize, Option<usize>, Option<Vec<u64>>);
+/// What nodes must agree on to share a mesh.
+#[derive(PartialEq, Eq, Hash)]
+struct Variant {
+    number: usize,
+    skin: Option<usize>,
+    /// The bits of the morph weights.
+    weights: Option<Vec<u64>>,
+}
 
 struct Reader<'a> {
     buffers: Buffers<'a>,
@@ -69,7 +75,7 @@ impl Reader<'_> {
         });
         let weights = node.weights.as_ref().map(|all| all.iter().map(|w| w.to_bits()).collect());
         let next = self.model.meshes.len();
-        let mesh = *self.known.entry((number, skin, weights)).or_insert(next);
+        let mesh = *self.known.entry(Variant { number, skin, weights }).or_insert(next);
         if mesh == next {
             let morph_weights = node.weights.as_ref().unwrap_or(&source.weights);
             let joints = skin.map(|skin| self.joints(skin)).transpose()?;

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use super::document::{Document, Node, item};
 use crate::error::{Error, Result, refuse};
-use crate::mesh::{IDENTITY, Matrix};
+use crate::mesh::model::{IDENTITY, Matrix};
 
 #[derive(Clone, Copy)]
 pub(super) struct Located {

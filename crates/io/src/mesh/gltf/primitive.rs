@@ -7,14 +7,14 @@ use super::buffers::Buffers;
 use super::document::{DRACO, Primitive};
 use super::nodes::apply;
 use crate::error::{Result, refuse};
-use crate::mesh::Matrix;
 use crate::mesh::builder::{Builder, MAX_ELEMENTS};
+use crate::mesh::model::Matrix;
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
 
-/// What a vertex or a triangle takes in a mesh.
+/// The memory that a vertex or a triangle takes in a mesh.
 const ELEMENT_BYTES: usize = 12;
 
 pub(super) struct Pose<'a> {
@@ -91,7 +91,7 @@ pub(super) fn add(
 }
 
 struct Deformation<'a> {
-    morphs: Vec<(f64, Accessor<3>)>,
+    morphs: Vec<MorphTarget>,
     /// Joint numbers and their weights, four to a set.
     influences: Vec<[Accessor<4>; 2]>,
     joints: Option<&'a [Matrix]>,
@@ -109,7 +109,10 @@ impl<'a> Deformation<'a> {
         buffers.spend(pose.morph_weights.len(), 1)?;
         for (target, &weight) in primitive.targets.iter().zip(pose.morph_weights) {
             if let Some(&index) = target.get("POSITION").filter(|_| weight != 0.0) {
-                morphs.push((weight, Accessor::open_for(buffers, index, count)?));
+                morphs.push(MorphTarget {
+                    weight,
+                    offsets: Accessor::open_for(buffers, index, count)?,
+                });
             }
         }
         let set = |name: &str, set: usize| primitive.attributes.get(&format!("{name}_{set}"));
@@ -126,7 +129,7 @@ impl<'a> Deformation<'a> {
 
     #[inline]
     fn apply(&self, vertex: usize, mut point: [f64; 3]) -> Result<[f64; 3]> {
-        for (weight, offsets) in &self.morphs {
+        for MorphTarget { weight, offsets } in &self.morphs {
             let offset = offsets.get(vertex);
             point = from_fn(|k| point[k] + weight * offset[k]);
         }
@@ -143,4 +146,9 @@ impl<'a> Deformation<'a> {
         // The last component is the total weight. A vertex that no joint holds stays where it is.
         Ok(if sum[3] == 0.0 { point } else { from_fn(|k| sum[k] / sum[3]) })
     }
+}
+
+struct MorphTarget {
+    weight: f64,
+    offsets: Accessor<3>,
 }

@@ -48,7 +48,7 @@ impl Body for Binary<'_> {
     }
 }
 
-/// Holds each item to one line, so that a missing value cannot shift all the later ones.
+/// Requires each item to be on one line, so that a missing value cannot shift all the later ones.
 pub(super) struct Text<'a> {
     rest: &'a [u8],
     line: u64,

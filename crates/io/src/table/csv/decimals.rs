@@ -56,7 +56,7 @@ impl Decimals {
         Ok(number)
     }
 
-    /// Fails if the whole table has not shown what its commas mean.
+    /// Fails if every comma in the table could be either a decimal mark or a thousands separator.
     pub(super) fn finish(&mut self) -> Result<()> {
         self.doubt.take().filter(|_| !self.settled).map_or(Ok(()), Err)
     }

@@ -4,8 +4,8 @@ mod decimals;
 mod fields;
 mod preamble;
 
-use super::Layout;
-use super::reader::Stream;
+use super::layout::Layout;
+use super::stream::Stream;
 use crate::error::{Result, refuse};
 use crate::text::Lines;
 use decimals::Decimals;

@@ -3,7 +3,13 @@
 use super::decimals::parse_any;
 use super::fields::{DELIMITERS, Fields};
 use crate::error::{Error, Result, quote, refuse};
-use crate::table::Layout;
+use crate::table::layout::Layout;
+
+/// A line before the first row that was not taken as the header.
+struct Title {
+    number: u64,
+    text: Vec<u8>,
+}
 
 /// How the rows of a table are to be read.
 pub(super) struct Dialect {
@@ -18,10 +24,11 @@ pub(super) struct Dialect {
 pub(super) struct Preamble {
     header: Option<Dialect>,
     commented_header: bool,
-    /// What is wrong with the header. It waits for a row, as a comment may prove to be no header.
+    /// What is wrong with the header. It is reported only at the first row, since a comment may
+    /// turn out not to be the header.
     unfit: Option<Error>,
     /// The latest line that may be a header with the wrong names.
-    title: Option<(u64, Vec<u8>)>,
+    title: Option<Title>,
     fields: Fields,
 }
 
@@ -67,7 +74,7 @@ impl Preamble {
                 return Ok(None);
             }
             if comment && names >= 2 {
-                self.title = Some((number, line.to_vec()));
+                self.title = Some(Title { number, text: line.to_vec() });
             }
         }
         if comment {
@@ -80,7 +87,7 @@ impl Preamble {
         let filled = self.fields.of(line).filter(|field| !field.is_empty()).count();
         let is_row = numbers == filled || numbers >= 2 && numbers * 2 >= filled;
         if !is_row && (self.header.is_none() || self.commented_header) {
-            self.title = Some((number, line.to_vec()));
+            self.title = Some(Title { number, text: line.to_vec() });
             return Ok(None);
         }
         if let Some(mut header) = self.header.take() {
@@ -96,7 +103,7 @@ impl Preamble {
             }
             self.title = None;
         }
-        if let Some((number, title)) = self.title.take() {
+        if let Some(Title { number, text: title }) = self.title.take() {
             let (_, names) = self.best_split(&title, |field| layout.column(field).is_some());
             let split = self.fields.split(&title, delimiter).is_ok();
             let headings = self.fields.of(&title).filter(|field| !field.is_empty()).count();
@@ -111,7 +118,7 @@ impl Preamble {
     /// Checks a file that has ended without a row.
     pub(super) fn finish<const N: usize>(&self, layout: &Layout<N>) -> Result<()> {
         match (&self.header, &self.title) {
-            (None, Some((number, title))) if !is_comment(title) => {
+            (None, Some(Title { number, text: title })) if !is_comment(title) => {
                 Err(wrong_header(*number, title, layout))
             }
             _ => Ok(()),

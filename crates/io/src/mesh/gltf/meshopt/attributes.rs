@@ -1,6 +1,6 @@
 //! Vertex attributes: blocks of elements, stored as one plane of differences for each byte.
 
-use super::unzigzag;
+use super::zigzag::unzigzag;
 
 const GROUP: usize = 16;
 const MAX_BLOCK: usize = 256;

@@ -1,6 +1,6 @@
 //! Index data, as triangles that refer to recent edges and vertices, or as a plain sequence.
 
-use super::unzigzag;
+use super::zigzag::unzigzag;
 
 /// The last 16 things seen, the newest at age 0.
 #[derive(Default)]

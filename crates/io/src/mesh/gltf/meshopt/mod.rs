@@ -3,6 +3,7 @@
 
 mod attributes;
 mod indices;
+mod zigzag;
 
 use super::document::Compressed;
 use crate::error::{Result, quote, refuse};
@@ -34,7 +35,8 @@ fn exponential(bytes: &mut [u8; 4]) {
     *bytes = ((f64::from(packed << 8 >> 8) * power) as f32).to_le_bytes();
 }
 
-/// Three components, then their scale and the place of the largest, become all four.
+/// Rebuilds a quaternion from its three smallest components. The fourth number holds their scale
+/// and the index of the largest.
 fn quaternion(bytes: &mut [u8; 8]) {
     let shorts = bytes.as_chunks_mut::<2>().0;
     let last = i16::from_le_bytes(shorts[3]);
@@ -45,8 +47,4 @@ fn quaternion(bytes: &mut [u8; 8]) {
         shorts[((last & 3) as usize + k) % 4] =
             ((component * 32767.0).round() as i16).to_le_bytes();
     }
-}
-
-fn unzigzag(code: u32) -> u32 {
-    (code >> 1) ^ (code & 1).wrapping_neg()
 }

@@ -1,8 +1,9 @@
 //! Splits concave faces.
 
+mod sweep_line;
+
 use earcut::Earcut;
 
-use super::sweep;
 use crate::error::{Result, refuse};
 
 /// Ear clipping copes with faces that touch themselves, but its time grows with the square of the
@@ -45,7 +46,7 @@ impl Splitter {
         let flat = points.iter().map(|p| [p[(axis + 1) % 3], p[(axis + 2) % 3]]);
         let anticlockwise = flat.clone().map(|[x, y]| [x * normal[axis].signum(), y]);
         if corners.len() > SWEPT_CORNERS
-            && let Some(swept) = sweep::split(anticlockwise)
+            && let Some(swept) = sweep_line::triangulate(anticlockwise)
         {
             *ears = swept;
         } else if corners.len() > MAX_CLIPPED_CORNERS {

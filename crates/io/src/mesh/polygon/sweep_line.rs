@@ -23,10 +23,14 @@ struct Region {
     top: usize,
 }
 
-/// A block, and an index within it.
-type Place = (usize, usize);
+/// Where a region is stored.
+#[derive(Clone, Copy)]
+struct Place {
+    block: usize,
+    index: usize,
+}
 
-struct Sweep<'a> {
+struct SweepLine<'a> {
     points: &'a [[f64; 2]],
     links: Vec<Link>,
     /// From left to right. No block is empty.
@@ -36,7 +40,7 @@ struct Sweep<'a> {
 
 /// The triangles of an anticlockwise polygon, as indices, without corners that repeat the one
 /// before. It may give `None` if the polygon touches or crosses itself.
-pub(super) fn split(points: impl Iterator<Item = [f64; 2]>) -> Option<Vec<u32>> {
+pub(super) fn triangulate(points: impl Iterator<Item = [f64; 2]>) -> Option<Vec<u32>> {
     // Adding zero turns -0 into 0, which `total_cmp` would tell apart.
     let mut ring: Vec<_> = (0u32..).zip(points.map(|p| p.map(|x| x + 0.0))).collect();
     ring.dedup_by_key(|corner| corner.1);
@@ -49,7 +53,7 @@ pub(super) fn split(points: impl Iterator<Item = [f64; 2]>) -> Option<Vec<u32>> 
         points[a][1].total_cmp(&points[b][1]).then(points[a][0].total_cmp(&points[b][0]))
     });
     let (links, regions, triangles) = Default::default();
-    let mut sweep = Sweep { points: &points, links, regions, triangles };
+    let mut sweep = SweepLine { points: &points, links, regions, triangles };
     let mut passed = vec![false; points.len()];
     for corner in order {
         sweep.pass(corner, passed[sweep.before(corner)], passed[sweep.after(corner)])?;
@@ -59,17 +63,17 @@ pub(super) fn split(points: impl Iterator<Item = [f64; 2]>) -> Option<Vec<u32>> 
         .then(|| sweep.triangles.as_flattened().iter().map(|&corner| numbers[corner]).collect())
 }
 
-impl Sweep<'_> {
+impl SweepLine<'_> {
     fn pass(&mut self, corner: usize, ends_right_edge: bool, ends_left_edge: bool) -> Option<()> {
         let (before, after) = (self.before(corner), self.after(corner));
-        let convex = self.turn([before, corner, after]) > 0.0;
+        let convex = self.signed_area([before, corner, after]) > 0.0;
         let place = self.locate(corner);
         if convex && !ends_left_edge && !ends_right_edge {
             let link = self.link(corner);
             self.insert_after(place, Region { first: link, last: link, top: link });
             return Some(());
         }
-        let (block, index) = place?;
+        let Place { block, index } = place?;
         let region = self.regions[block][index];
         if ends_left_edge && self.links[region.first].corner != after {
             return None;
@@ -97,7 +101,7 @@ impl Sweep<'_> {
                 let closed = self.extend_left(region, corner);
                 let next = self.links[closed.first].right;
                 (next == closed.last && self.links[next].corner == before).then_some(())?;
-                self.remove((block, index));
+                self.remove(Place { block, index });
             }
             // A notch from below ends, and the regions beside it become one.
             (true, true) => {
@@ -111,7 +115,7 @@ impl Sweep<'_> {
                 let right = self.extend_left(region, corner);
                 self.join(left.last, self.links[right.first].right);
                 self.regions[left_block][left_index] = Region { last: right.last, ..left };
-                self.remove((block, index));
+                self.remove(Place { block, index });
             }
         }
         Some(())
@@ -145,7 +149,7 @@ impl Sweep<'_> {
     }
 
     fn cut(&mut self, triangle: [usize; 3]) -> bool {
-        let has_area = self.turn(triangle) > 0.0;
+        let has_area = self.signed_area(triangle) > 0.0;
         self.triangles.extend(has_area.then_some(triangle));
         has_area
     }
@@ -164,14 +168,14 @@ impl Sweep<'_> {
     fn locate(&self, corner: usize) -> Option<Place> {
         let reached = |region: &Region| {
             let foot = self.links[region.first].corner;
-            self.turn([foot, self.before(foot), corner]) <= 0.0
+            self.signed_area([foot, self.before(foot), corner]) <= 0.0
         };
         let block = self.regions.partition_point(|block| reached(&block[0])).checked_sub(1)?;
-        Some((block, self.regions[block].partition_point(reached).checked_sub(1)?))
+        Some(Place { block, index: self.regions[block].partition_point(reached).checked_sub(1)? })
     }
 
     fn insert_after(&mut self, place: Option<Place>, region: Region) {
-        let (block, index) = place.map_or((0, 0), |(block, index)| (block, index + 1));
+        let (block, index) = place.map_or((0, 0), |place| (place.block, place.index + 1));
         let Some(regions) = self.regions.get_mut(block) else {
             return self.regions.push(vec![region]);
         };
@@ -182,7 +186,7 @@ impl Sweep<'_> {
         }
     }
 
-    fn remove(&mut self, (block, index): Place) {
+    fn remove(&mut self, Place { block, index }: Place) {
         self.regions[block].remove(index);
         if self.regions[block].is_empty() {
             self.regions.remove(block);
@@ -198,7 +202,7 @@ impl Sweep<'_> {
     }
 
     /// Twice the area of a triangle, which is positive if it is anticlockwise.
-    fn turn(&self, triangle: [usize; 3]) -> f64 {
+    fn signed_area(&self, triangle: [usize; 3]) -> f64 {
         let [a, b, c] = triangle.map(|corner| self.points[corner]);
         (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
     }
@@ -237,7 +241,7 @@ mod tests {
                         || parts(edge(i), edge(j)) && parts(edge(j), edge(i))
                 };
                 let is_simple = area > 0.0 && !(0..n).any(|i| (0..n).any(|j| meets(i, j)));
-                let Some(corners) = split(ring.iter().copied()) else {
+                let Some(corners) = triangulate(ring.iter().copied()) else {
                     assert!(!is_simple, "{ring:?}");
                     continue;
                 };

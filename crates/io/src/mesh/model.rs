@@ -1,0 +1,98 @@
+//! What a mesh file holds.
+
+pub(super) type Matrix = [[f64; 4]; 4];
+
+pub(super) const IDENTITY: Matrix =
+    [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
+
+/// The meshes of one file, and where it places them. An OBJ, PLY, STL or OFF file has one mesh,
+/// placed once by the identity.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("square.obj");
+/// std::fs::write(&path, "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n")?;
+/// let model = lanecast_io::Model::load(&path)?;
+/// let placement = model.placements()[0];
+/// assert_eq!(placement.matrix()[3], [0.0, 0.0, 0.0, 1.0]);
+/// let mesh = &model.meshes()[placement.mesh()];
+/// assert_eq!(mesh.triangles(), [[0, 1, 2], [0, 2, 3]]);
+/// assert_eq!(mesh.polygon_of(1), Some(0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(super) meshes: Vec<Mesh>,
+    pub(super) placements: Vec<Placement>,
+}
+
+impl Model {
+    /// The meshes, each in its own coordinates, in the order of their first placements.
+    pub fn meshes(&self) -> &[Mesh] {
+        &self.meshes
+    }
+
+    /// Every appearance of a mesh in the file's scene, in the order of its nodes.
+    pub fn placements(&self) -> &[Placement] {
+        &self.placements
+    }
+}
+
+/// One appearance of a mesh in a [`Model`].
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    pub(super) mesh: usize,
+    pub(super) matrix: Matrix,
+}
+
+impl Placement {
+    /// An index into [`Model::meshes`].
+    pub fn mesh(&self) -> usize {
+        self.mesh
+    }
+
+    /// The four columns of the affine map from the mesh to the world, the last being the
+    /// translation. Every entry is finite even as an `f32`. The map may mirror, and may be singular.
+    pub fn matrix(&self) -> [[f64; 4]; 4] {
+        self.matrix
+    }
+}
+
+/// Indexed triangles in the file's order. Every coordinate is finite and every index is in range.
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    pub(super) vertices: Vec<[f32; 3]>,
+    /// Empty if `vertices` has lost nothing.
+    pub(super) precise: Vec<[f64; 3]>,
+    pub(super) triangles: Vec<[u32; 3]>,
+    /// The face of each triangle. Empty if they are numbered alike.
+    pub(super) faces: Vec<u32>,
+}
+
+impl Mesh {
+    /// The positions, each coordinate rounded to the nearest `f32`.
+    pub fn vertices(&self) -> &[[f32; 3]] {
+        &self.vertices
+    }
+
+    /// The positions before that rounding, for moving a distant model to the origin without loss.
+    pub fn precise_vertices(&self) -> impl ExactSizeIterator<Item = [f64; 3]> + Clone + '_ {
+        (0..self.vertices.len()).map(|index| self.precise_vertex(index))
+    }
+
+    /// Indices into the vertices. A face of `n` corners gives `n - 2` triangles of its winding.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// The file's face, counted from 0, that a triangle is part of. `None` if there is no such
+    /// triangle.
+    pub fn polygon_of(&self, triangle: u32) -> Option<u32> {
+        self.triangles.get(triangle as usize)?;
+        Some(self.faces.get(triangle as usize).copied().unwrap_or(triangle))
+    }
+
+    pub(super) fn precise_vertex(&self, index: usize) -> [f64; 3] {
+        self.precise.get(index).copied().unwrap_or_else(|| self.vertices[index].map(f64::from))
+    }
+}
