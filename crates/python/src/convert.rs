@@ -42,8 +42,8 @@ fn misshapen(cause: bytemuck::PodCastError) -> PyErr {
 }
 
 /// `as_slice` takes Fortran order too, which would scramble the rows.
-fn in_row_order(is_so: bool) -> PyResult<()> {
-    is_so.then_some(()).ok_or_else(|| PyValueError::new_err("an array is not in C order"))
+fn in_row_order(is_c_order: bool) -> PyResult<()> {
+    is_c_order.then_some(()).ok_or_else(|| PyValueError::new_err("an array is not in C order"))
 }
 
 /// A contiguous array as rows, with no copy.

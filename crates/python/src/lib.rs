@@ -2,29 +2,26 @@
 //! business of the Python half, in `python/lanecast`.
 #![forbid(unsafe_code)]
 
-mod broad;
 mod convert;
 mod files;
 mod frames;
-mod measures;
-mod planar;
-mod rays;
+mod queries;
 mod scene;
-mod shapes;
 
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
     use crate::{
-        broad::{BroadPhase, Frustum, cull, overlapping_pairs},
         convert::{EmptyRectangleError, StartsOutsideError, ZeroDirectionError},
         files::Model,
         frames::{look_at, pick_origin},
-        measures::{closest_points, distances, inside, spawn, visibility},
-        planar::{Perimeter, ray_rectangle},
-        rays::{Rays, Sensor, cast_all, cast_any, cast_closest, count_hits},
+        queries::broad::{BroadPhase, Frustum, cull, overlapping_pairs},
+        queries::convex::{Convex, convex_overlaps, convex_separations},
+        queries::planar::{Perimeter, ray_rectangle},
+        queries::points::{closest_points, distances, inside, spawn, visibility},
+        queries::rays::{Rays, Sensor, cast_all, cast_any, cast_closest, count_hits},
+        queries::sphere_casts::{sweep_plane, sweep_scene},
         scene::{Builder, Geometry, Scene, check_transform},
-        shapes::{Convex, convex_overlaps, convex_separations, sweep_plane, sweep_scene},
     };
 
     #[pymodule_export]

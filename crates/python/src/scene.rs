@@ -78,7 +78,7 @@ impl Builder {
         self.0.remove(id).map_err(raise)
     }
 
-    /// Builds the scene, and goes on as an edit of it.
+    /// Builds the scene. Later changes are edits of it, so that they reuse its trees.
     fn build(&mut self, py: Python<'_>, threads: usize) -> PyResult<Scene> {
         self.0 = std::mem::take(&mut self.0).threads(threads);
         let scene = py.detach(|| self.0.build()).map_err(raise)?;

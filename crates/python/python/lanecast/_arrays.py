@@ -168,6 +168,11 @@ def joined(**parts: Array) -> Array:
     return result
 
 
+def concatenated(parts: list[dict[str, Array]]) -> dict[str, Array]:
+    """The columns of several calls, joined by name."""
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
 def check_finite(name: str, array: Array) -> None:
     """Names the first bad row of a table, before it is cut into calls."""
     if not np.isfinite(array).all():

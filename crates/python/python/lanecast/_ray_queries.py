@@ -14,6 +14,7 @@ from ._arrays import (
     Array,
     bits,
     calls,
+    concatenated,
     joined,
     recentred,
     restored,
@@ -62,7 +63,7 @@ def _closest(
     invalid = 0
     for part, rays in parts:
         targets = tuple(columns[name][part] if name in columns else None for name in COLUMNS)
-        invalid += _native.cast_closest(scene, rays, targets)
+        invalid += _native.cast_closest(scene, rays, *targets)
     return {name: a.reshape(shape + a.shape[1:]) for name, a in columns.items()}, invalid
 
 
@@ -152,16 +153,15 @@ class RayQueries(Objects):
         scene, origin = self._build()
         batch = Rays(origin, (rays, origins, directions), (tnear, tfar, mask, nthreads))
         parts = [_native.cast_all(scene, part) for _, part in batch.calls(FIRST_CALL // 8)]
-        invalid, *columns = zip(*parts, strict=True)
-        batch.warn(sum(invalid))
-        counts, t, objects, primitives, uvs = map(np.concatenate, columns)
+        batch.warn(sum(invalid for invalid, _ in parts))
+        hits = concatenated([columns for _, columns in parts])
         return {
-            "ray_splits": np.concatenate([[0], np.cumsum(counts)]),
-            "ray_ids": np.repeat(np.arange(batch.count), counts),
-            "t_hit": t,
-            "geometry_ids": objects,
-            "primitive_ids": primitives,
-            "primitive_uvs": uvs.reshape(-1, 2),
+            "ray_splits": np.concatenate([[0], np.cumsum(hits["counts"])]),
+            "ray_ids": np.repeat(np.arange(batch.count), hits["counts"]),
+            "t_hit": hits["t"],
+            "geometry_ids": hits["objects"],
+            "primitive_ids": hits["primitives"],
+            "primitive_uvs": hits["uvs"].reshape(-1, 2),
         }
 
     def spawn_tnear(self, points: ArrayLike, directions: ArrayLike) -> Array:

@@ -16,6 +16,7 @@ from ._arrays import (
     broadcast,
     calls,
     check_finite,
+    concatenated,
     contiguous,
     real,
     recentred,
@@ -78,13 +79,13 @@ class Scene(RayQueries):
         parts = [
             _native.closest_points(scene, flat[p], count) for p in calls(len(flat), FIRST_CALL)
         ]
-        points, objects, primitives, uvs, normals = map(np.concatenate, zip(*parts, strict=True))
+        found = concatenated(parts)
         return {
-            "points": restored(points.reshape(*shape, 3), origin),
-            "geometry_ids": objects.reshape(shape),
-            "primitive_ids": primitives.reshape(shape),
-            "primitive_uvs": uvs.reshape(*shape, 2),
-            "primitive_normals": normals.reshape(*shape, 3),
+            "points": restored(found["points"].reshape(*shape, 3), origin),
+            "geometry_ids": found["geometry_ids"].reshape(shape),
+            "primitive_ids": found["primitive_ids"].reshape(shape),
+            "primitive_uvs": found["primitive_uvs"].reshape(*shape, 2),
+            "primitive_normals": found["primitive_normals"].reshape(*shape, 3),
         }
 
     def compute_distance(self, query_points: ArrayLike, nthreads: int = 0) -> Array:
@@ -135,11 +136,16 @@ class Scene(RayQueries):
             check_finite("normal", sides)
             if not (has_length := sides.any(axis=1)).all():
                 raise ValueError(f"normal {has_length.argmin()}: it is zero")
-        options = (by_cosine, math.inf if tfar is None else tfar, bits(mask), threads(nthreads))
+        options = {
+            "directions": views,
+            "weights": shares,
+            "by_cosine": by_cosine,
+            "t_max": math.inf if tfar is None else tfar,
+            "mask": bits(mask),
+            "threads": threads(nthreads),
+        }
         parts = [
-            _native.visibility(
-                scene, (flat[p], None if sides is None else sides[p]), (views, shares), options
-            )
+            _native.visibility(scene, flat[p], None if sides is None else sides[p], options)
             for p in calls(len(flat), 16 * FIRST_CALL // max(len(views), 1))
         ]
         return np.concatenate(parts).reshape(shape)

@@ -13,6 +13,7 @@ from ._arrays import (
     Array,
     calls,
     check_finite,
+    concatenated,
     fixed,
     joined,
     origin_for,
@@ -28,7 +29,7 @@ from ._arrays import (
 def sweep(
     spheres: tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike],
     origin: Array,
-    query: Callable[[Array], tuple[Array, Array]],
+    query: Callable[[Array], dict[str, Array]],
 ) -> dict[str, Array]:
     """Runs a native query on starts, ends, radii and restitutions."""
     starts, ends, radii, restitution = spheres
@@ -42,9 +43,8 @@ def sweep(
     check_finite("sphere", flat)
     if (is_negative := (flat[:, 6:] < 0).any(axis=1)).any():
         raise ValueError(f"sphere {is_negative.argmax()}: its radius or restitution is negative")
-    parts = [query(flat[part]) for part in calls(len(flat), 1 << 13)]
-    numbers, ids = map(np.concatenate, zip(*parts, strict=True))
-    numbers, ids = numbers.reshape(*shape, 13), ids.reshape(*shape, 2)
+    found = concatenated([query(flat[part]) for part in calls(len(flat), 1 << 13)])
+    numbers, ids = found["numbers"].reshape(*shape, 13), found["ids"].reshape(*shape, 2)
     return {
         "t": numbers[..., 0],
         "point": restored(numbers[..., 1:4], origin),

@@ -48,14 +48,12 @@ def ray_rectangle(
     else:
         raise TypeError("give either directions or angles")
     corners, shape = fixed("rectangle", rectangle, 4).reshape(2, 2).tolist(), rays.shape[:-1]
-    t, point, side, inside = _native.ray_rectangle(
-        rays, angles is not None, corners, strict, threads(nthreads)
-    )
+    hits = _native.ray_rectangle(rays, angles is not None, corners, strict, threads(nthreads))
     return {
-        "t": t.reshape(shape),
-        "point": point.reshape(*shape, 2),
-        "side": _SIDES[side].reshape(shape),
-        "inside": inside.reshape(shape),
+        "t": hits["t"].reshape(shape),
+        "point": hits["point"].reshape(*shape, 2),
+        "side": _SIDES[hits["side"]].reshape(shape),
+        "inside": hits["inside"].reshape(shape),
     }
 
 
@@ -102,11 +100,11 @@ class Perimeter:
     def at(self, t: ArrayLike, *, nthreads: int = 0) -> dict[str, Array]:
         """The `point`, `edge` index and unit `direction` at each time."""
         times = contiguous(real("t", t), np.float64)
-        point, edge, direction = self._native.positions(times.ravel(), threads(nthreads))
+        found = self._native.positions(times.ravel(), threads(nthreads))
         return {
-            "point": point.reshape(*times.shape, 2),
-            "edge": edge.reshape(times.shape),
-            "direction": direction.reshape(*times.shape, 2),
+            "point": found["point"].reshape(*times.shape, 2),
+            "edge": found["edge"].reshape(times.shape),
+            "direction": found["direction"].reshape(*times.shape, 2),
         }
 
     def time_of(self, points: ArrayLike, *, nthreads: int = 0) -> Array:

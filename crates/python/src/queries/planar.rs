@@ -17,10 +17,23 @@ const SIDES: [Side; 8] = [
     Side::TopRight,
 ];
 
-type Hits<'py> = (Flat<'py>, Flat<'py>, Flat<'py, u8>, Flat<'py, bool>);
+#[derive(IntoPyObject)]
+pub struct Hits<'py> {
+    t: Flat<'py>,
+    point: Flat<'py>,
+    /// From 1, and 0 for a miss.
+    side: Flat<'py, u8>,
+    inside: Flat<'py, bool>,
+}
 
-/// Each `t`, point, side (from 1; 0 for a miss) and whether it came from inside. A row is an origin
-/// and a direction, or with `by_angle`, an origin, an angle and a spare.
+#[derive(IntoPyObject)]
+pub struct Positions<'py> {
+    point: Flat<'py>,
+    edge: Flat<'py, u32>,
+    direction: Flat<'py>,
+}
+
+/// A row is an origin and a direction, or with `by_angle`, an origin, an angle and an unused number.
 #[pyfunction]
 pub fn ray_rectangle<'py>(
     py: Python<'py>,
@@ -45,17 +58,17 @@ pub fn ray_rectangle<'py>(
         })
         .map_err(raise)?;
     }
-    Ok((
-        column(py, &hits, |hit| [hit.map_or(f32::INFINITY, |hit| hit.t())]),
-        column(py, &hits, |hit| hit.map_or([f32::NAN; 2], |hit| hit.point())),
-        column(py, &hits, |hit| {
+    Ok(Hits {
+        t: column(py, &hits, |hit| [hit.map_or(f32::INFINITY, |hit| hit.t())]),
+        point: column(py, &hits, |hit| hit.map_or([f32::NAN; 2], |hit| hit.point())),
+        side: column(py, &hits, |hit| {
             [SIDES
                 .iter()
                 .position(|&side| hit.is_some_and(|hit| hit.side() == side))
                 .map_or(0, |i| i as u8 + 1)]
         }),
-        column(py, &hits, |hit| [hit.is_some_and(|hit| hit.inside())]),
-    ))
+        inside: column(py, &hits, |hit| [hit.is_some_and(|hit| hit.inside())]),
+    })
 }
 
 #[pyclass(frozen, module = "lanecast._native")]
@@ -87,19 +100,18 @@ impl Perimeter {
         self.0.length()
     }
 
-    /// Each point, edge and direction.
     fn positions<'py>(
         &self,
         py: Python<'py>,
         times: In<'_, f64>,
         threads: usize,
-    ) -> PyResult<(Flat<'py>, Flat<'py, u32>, Flat<'py>)> {
+    ) -> PyResult<Positions<'py>> {
         let found = collect(py, self.0.positions(times.as_slice()?), threads)?;
-        Ok((
-            column(py, &found, |at| at.point()),
-            column(py, &found, |at| [at.edge()]),
-            column(py, &found, |at| at.direction()),
-        ))
+        Ok(Positions {
+            point: column(py, &found, |at| at.point()),
+            edge: column(py, &found, |at| [at.edge()]),
+            direction: column(py, &found, |at| at.direction()),
+        })
     }
 
     fn times_of<'py>(

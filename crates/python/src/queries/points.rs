@@ -6,9 +6,15 @@ use lanecast::{ClosestPoint, INVALID_ID};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
-type Closest<'py> = (Flat<'py>, Flat<'py, u32>, Flat<'py, u32>, Flat<'py>, Flat<'py>);
+#[derive(IntoPyObject)]
+pub struct Closest<'py> {
+    points: Flat<'py>,
+    geometry_ids: Flat<'py, u32>,
+    primitive_ids: Flat<'py, u32>,
+    primitive_uvs: Flat<'py>,
+    primitive_normals: Flat<'py>,
+}
 
-/// Each point, object, primitive, weights and normal.
 #[pyfunction]
 pub fn closest_points<'py>(
     py: Python<'py>,
@@ -20,13 +26,13 @@ pub fn closest_points<'py>(
     let id = |field: fn(&ClosestPoint) -> u32| {
         column(py, &found, |c| [c.as_ref().map_or(INVALID_ID, field)])
     };
-    Ok((
-        column(py, &found, |c| c.map_or([f32::INFINITY; 3], |c| c.point())),
-        id(ClosestPoint::object),
-        id(ClosestPoint::primitive),
-        column(py, &found, |c| c.map_or([0.0; 2], |c| c.uv())),
-        column(py, &found, |c| c.map_or([0.0; 3], |c| c.normal())),
-    ))
+    Ok(Closest {
+        points: column(py, &found, |c| c.map_or([f32::INFINITY; 3], |c| c.point())),
+        geometry_ids: id(ClosestPoint::object),
+        primitive_ids: id(ClosestPoint::primitive),
+        primitive_uvs: column(py, &found, |c| c.map_or([0.0; 2], |c| c.uv())),
+        primitive_normals: column(py, &found, |c| c.map_or([0.0; 3], |c| c.normal())),
+    })
 }
 
 #[pyfunction]
@@ -60,16 +66,27 @@ pub fn spawn<'py>(py: Python<'py>, scene: &Scene, rays: In<'_>) -> PyResult<Flat
     Ok(py.detach(|| rays.iter().map(start).collect::<Vec<_>>()).into_pyarray(py))
 }
 
+/// What all the calls of one `visibility` query share.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct VisibilityOptions<'py> {
+    directions: In<'py>,
+    weights: Option<In<'py>>,
+    by_cosine: bool,
+    t_max: f32,
+    mask: u32,
+    threads: usize,
+}
+
 #[pyfunction]
 pub fn visibility<'py>(
     py: Python<'py>,
     scene: &Scene,
-    places: (In<'_>, Option<In<'_>>),
-    views: (In<'_>, Option<In<'_>>),
-    options: (bool, f32, u32, usize),
+    points: In<'_>,
+    normals: Option<In<'_>>,
+    options: VisibilityOptions<'_>,
 ) -> PyResult<Flat<'py>> {
-    let ((points, normals), (directions, weights), (by_cosine, t_max, mask, threads)) =
-        (places, views, options);
+    let VisibilityOptions { directions, weights, by_cosine, t_max, mask, threads } = options;
     let mut query = scene
         .0
         .visibility(rows(&points)?, rows(&directions)?)

@@ -6,21 +6,21 @@ use lanecast::{AllHits, AnyHits, Batch, Camera, Columns, Frames, HitCounts, Hits
 use numpy::{PyArray1, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
-enum Model {
+enum SensorKind {
     Camera(Camera),
     Lidar(Lidar),
 }
 
 /// A camera or a lidar, in no pose.
 #[pyclass(frozen, module = "lanecast._native")]
-pub struct Sensor(Model);
+pub struct Sensor(SensorKind);
 
 #[pymethods]
 impl Sensor {
     #[staticmethod]
     fn pinhole(fov_degrees: f32, size: [u32; 2]) -> PyResult<Self> {
         Camera::pinhole(Pose::IDENTITY, fov_degrees, size)
-            .map(Model::Camera)
+            .map(SensorKind::Camera)
             .map(Self)
             .map_err(raise)
     }
@@ -28,7 +28,7 @@ impl Sensor {
     #[staticmethod]
     fn orthographic(view_height: f32, size: [u32; 2]) -> PyResult<Self> {
         Camera::orthographic(Pose::IDENTITY, view_height, size)
-            .map(Model::Camera)
+            .map(SensorKind::Camera)
             .map(Self)
             .map_err(raise)
     }
@@ -37,7 +37,7 @@ impl Sensor {
     fn lidar(elevations: Vec<f32>, columns: u32, min: f32, max: f32) -> PyResult<Self> {
         Lidar::new(&elevations, columns)
             .and_then(|lidar| lidar.with_range(min, max))
-            .map(Model::Lidar)
+            .map(SensorKind::Lidar)
             .map(Self)
             .map_err(raise)
     }
@@ -51,7 +51,7 @@ impl Sensor {
 
     /// A camera's depths for its ranges; none for a lidar.
     fn z_depths<'py>(&self, py: Python<'py>, ranges: In<'_>) -> PyResult<Option<Flat<'py>>> {
-        let Model::Camera(camera) = &self.0 else { return Ok(None) };
+        let SensorKind::Camera(camera) = &self.0 else { return Ok(None) };
         Ok(Some(PyArray1::from_iter(py, camera.z_depths(ranges.as_slice()?))))
     }
 }
@@ -60,8 +60,8 @@ impl Sensor {
     fn frames(&self, poses: &In<'_>) -> PyResult<Frames> {
         let poses = rows(poses)?.iter().copied().map(pose).collect::<PyResult<Vec<_>>>()?;
         match &self.0 {
-            Model::Camera(camera) => camera.frames(&poses),
-            Model::Lidar(lidar) => lidar.frames(&poses),
+            SensorKind::Camera(camera) => camera.frames(&poses),
+            SensorKind::Lidar(lidar) => lidar.frames(&poses),
         }
         .map_err(raise)
     }
@@ -131,23 +131,19 @@ impl Rays {
     }
 }
 
-type Targets<'py> = (
-    Option<Out<'py>>,
-    Option<Out<'py, u32>>,
-    Option<Out<'py, u32>>,
-    Option<Out<'py>>,
-    Option<Out<'py>>,
-);
-
 /// Writes the columns that are given, and returns how many rays were invalid.
 #[pyfunction]
+#[expect(clippy::too_many_arguments, reason = "one for each column")]
 pub fn cast_closest(
     py: Python<'_>,
     scene: &Scene,
     rays: &Rays,
-    columns: Targets<'_>,
+    mut t: Option<Out<'_>>,
+    mut object: Option<Out<'_, u32>>,
+    mut primitive: Option<Out<'_, u32>>,
+    mut uv: Option<Out<'_>>,
+    mut normal: Option<Out<'_>>,
 ) -> PyResult<usize> {
-    let (mut t, mut object, mut primitive, mut uv, mut normal) = columns;
     let hits =
         HitsMut::new(rows_mut(&mut t)?).ids(rows_mut(&mut object)?, rows_mut(&mut primitive)?);
     let hits = hits.uv(rows_mut(&mut uv)?).normal(rows_mut(&mut normal)?);
@@ -176,23 +172,33 @@ pub fn count_hits<'py>(
     Ok((counts.invalid_rays(), PyArray1::from_slice(py, counts.counts())))
 }
 
-type Listed<'py> = (usize, Flat<'py, i64>, Flat<'py>, Flat<'py, u32>, Flat<'py, u32>, Flat<'py>);
+/// The number of hits of each ray, and then a row for each hit.
+#[derive(IntoPyObject)]
+pub struct Listed<'py> {
+    counts: Flat<'py, i64>,
+    t: Flat<'py>,
+    objects: Flat<'py, u32>,
+    primitives: Flat<'py, u32>,
+    uvs: Flat<'py>,
+}
 
-/// The invalid rays, each ray's count, and each hit's `t`, object, primitive and weights.
+/// Returns how many rays were invalid, and the hits.
 #[pyfunction]
-pub fn cast_all<'py>(py: Python<'py>, scene: &Scene, rays: &Rays) -> PyResult<Listed<'py>> {
+pub fn cast_all<'py>(
+    py: Python<'py>,
+    scene: &Scene,
+    rays: &Rays,
+) -> PyResult<(usize, Listed<'py>)> {
     let mut all = AllHits::new();
     rays.run(py, scene, |batch| batch.columns(Columns::IDS | Columns::UV).all(&mut all))?;
     let (counts, hits) =
         (all.offsets().windows(2).map(|ends| (ends[1] - ends[0]) as i64), all.hits());
-    let (object, primitive) =
-        (PyArray1::from_slice(py, hits.object()), PyArray1::from_slice(py, hits.primitive()));
-    Ok((
-        all.invalid_rays(),
-        PyArray1::from_iter(py, counts),
-        PyArray1::from_slice(py, hits.t()),
-        object,
-        primitive,
-        column(py, hits.uv(), |&uv| uv),
-    ))
+    let listed = Listed {
+        counts: PyArray1::from_iter(py, counts),
+        t: PyArray1::from_slice(py, hits.t()),
+        objects: PyArray1::from_slice(py, hits.object()),
+        primitives: PyArray1::from_slice(py, hits.primitive()),
+        uvs: column(py, hits.uv(), |&uv| uv),
+    };
+    Ok((all.invalid_rays(), listed))
 }

@@ -1,0 +1,8 @@
+//! The queries, a family to a file.
+
+pub mod broad;
+pub mod convex;
+pub mod planar;
+pub mod points;
+pub mod rays;
+pub mod sphere_casts;
