@@ -67,7 +67,8 @@ impl Pose {
         up: impl Into<[f32; 3]>,
     ) -> Result<Self, Error> {
         let (eye, target, up): ([f32; 3], _, _) = (eye.into(), target.into(), up.into());
-        Ok(Self { position: eye, axes: look_axes(eye, target, up)?.map(Vec3::rounded) })
+        let axes = look_axes(eye, target, up)?.map(|axis| axis.normalized().rounded());
+        Ok(Self { position: eye, axes })
     }
 
     /// [`look_at`](Self::look_at) in `f64`, as the four columns of a matrix. It suits positions
@@ -87,7 +88,11 @@ impl Pose {
         up: impl Into<[f64; 3]>,
     ) -> Result<[[f64; 4]; 4], Error> {
         let eye: [f64; 3] = eye.into();
-        let [x, y, z] = look_axes(eye, target.into(), up.into())?.map(|v| [v.x, v.y, v.z, 0.0]);
+        let [x, y, z] = look_axes(eye, target.into(), up.into())?.map(|axis| {
+            // Dividing, unlike multiplying by a reciprocal, gives exactly 1 along an axis.
+            let length = axis.dot(axis).sqrt();
+            [axis.x / length, axis.y / length, axis.z / length, 0.0]
+        });
         Ok([x, y, z, [eye[0], eye[1], eye[2], 1.0]])
     }
 
@@ -113,7 +118,8 @@ impl Pose {
     }
 }
 
-/// A camera's unit x, y and z. It is generic so that errors print the numbers as they were given.
+/// A camera's x, y and z, not yet of unit length. It is generic so that errors print the numbers as
+/// they were given.
 fn look_axes<T: Copy + Debug + Into<f64>>(
     eye: [T; 3],
     target: [T; 3],
@@ -138,7 +144,7 @@ fn look_axes<T: Copy + Debug + Into<f64>>(
         return refuse(format!("the up direction {up:?} is zero or lies along the line of sight"));
     }
     let up = back.cross(right);
-    Ok([up.cross(back), up, back].map(Vec3::normalized))
+    Ok([up.cross(back), up, back])
 }
 
 /// Scales by a power of two, which is exact, so that products neither overflow nor vanish.
