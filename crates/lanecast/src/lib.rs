@@ -40,6 +40,7 @@ mod slices;
 mod bulk;
 mod checks;
 mod collision;
+mod limits;
 pub mod packet;
 pub mod planar;
 mod queries;
@@ -57,8 +58,9 @@ pub use collision::{
 pub use lanecast_core::{
     Aabb, Backend, Containment, Error, ErrorKind, INVALID_ID, Plane, Quality, Ray, Sphere, Triangle,
 };
+pub use limits::{DEFAULT_PAIR_LIMIT, MAX_THREADS};
 pub use queries::{ClosestPoint, Impact, Sweep, Visibility};
 pub use rays::{AllHits, AnyHits, Batch, Columns, Hit, HitCounts, Hits, HitsMut, Rays};
-pub use scene::{Geometry, Scene, SceneBuilder};
+pub use scene::{Geometry, PlacedMesh, Scene, SceneBuilder, place_meshes, placed_corners};
 pub use sensors::{Camera, Frames, Lidar};
 pub use space::{Origin, Pose, Transform};

@@ -7,7 +7,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 #[pyclass(frozen, module = "lanecast._native")]
-pub struct Geometry(lanecast::Geometry);
+pub struct Geometry(pub lanecast::Geometry);
 
 #[pymethods]
 impl Geometry {
@@ -78,7 +78,7 @@ impl Builder {
         self.0.remove(id).map_err(raise)
     }
 
-    /// Builds the scene, and goes on as an edit of it.
+    /// Builds the scene. Later changes are edits of it, so that they reuse its trees.
     fn build(&mut self, py: Python<'_>, threads: usize) -> PyResult<Scene> {
         self.0 = std::mem::take(&mut self.0).threads(threads);
         let scene = py.detach(|| self.0.build()).map_err(raise)?;

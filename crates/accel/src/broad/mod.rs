@@ -10,7 +10,7 @@ mod sink;
 mod volumes;
 
 pub use cull::{CullLists, CullQuery, PreparedFrustum};
-pub use options::Options;
+pub use options::{DEFAULT_LIMIT, Options};
 pub use pairs::Out;
 pub use persistent::{Lists, Store, Tracker};
 pub use query::{Against, Workspace};

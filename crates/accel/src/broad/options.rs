@@ -3,7 +3,8 @@
 use lanecast_core::{Backend, Error, ErrorKind, error};
 use lanecast_simd::Isa;
 
-const DEFAULT_LIMIT: usize = 1 << 27;
+/// The most pairs that are stored, unless the caller says otherwise.
+pub const DEFAULT_LIMIT: usize = 1 << 27;
 
 /// How a search runs.
 #[derive(Clone, Copy, Debug)]

@@ -6,8 +6,8 @@ use lanecast::{Backend, ErrorKind, overlapping_pairs, overlapping_pairs_between}
 use lanecast_io::Value;
 
 use crate::files;
+use crate::input::volumes::VolumeFile;
 use crate::session::{Session, timed};
-use crate::volumes::VolumeFile;
 
 #[derive(clap::Args)]
 pub struct Pairs {
@@ -17,7 +17,7 @@ pub struct Pairs {
     #[arg(long, value_name = "FILE")]
     with: Option<PathBuf>,
     /// Stop with an error past this many pairs; each takes 16 bytes of memory or more
-    #[arg(long, value_name = "N", default_value_t = 1 << 27)]
+    #[arg(long, value_name = "N", default_value_t = lanecast::DEFAULT_PAIR_LIMIT)]
     limit: usize,
     /// Where to write: NPY if the name ends in .npy, otherwise CSV; - is standard output
     #[arg(long, value_name = "FILE", default_value = "-")]
@@ -35,7 +35,7 @@ impl Pairs {
         };
         session.stats.backend = backend;
         let paths = Vec::from_iter([set.path()].into_iter().chain(with.as_deref()));
-        let (tables, _) = set.load(&paths, None, session)?;
+        let tables = set.load(&paths, None, session)?.tables;
 
         session.stage("Finding pairs", None);
         let query = match tables.get(1) {

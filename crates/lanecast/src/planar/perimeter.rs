@@ -238,7 +238,6 @@ fn length([x, y]: [f64; 2]) -> f64 {
     (x * x + y * y).sqrt()
 }
 
-
 fn check_time(index: usize, t: f64) -> Result<(), Error> {
     t.is_finite().then_some(()).ok_or_else(|| {
         error(ErrorKind::InvalidArgument, format!("time {index}: {t} is not finite"))

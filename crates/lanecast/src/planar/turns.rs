@@ -7,4 +7,3 @@ pub(super) fn on_circle(turns: f64) -> [f64; 2] {
     [[cos, sin], [-sin, cos], [-cos, -sin], [sin, -cos]][quarters.rem_euclid(4.0) as usize]
         .map(|x| x + 0.0)
 }
-

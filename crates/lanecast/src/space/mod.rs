@@ -7,3 +7,5 @@ mod transform;
 pub use origin::Origin;
 pub use pose::Pose;
 pub use transform::Transform;
+
+pub(crate) use transform::check_affine;

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
+from ._native import MAX_THREADS
 
 Array = NDArray[Any]
 
@@ -19,7 +20,6 @@ INVALID_ID = 0xFFFFFFFF
 """The geometry id and primitive id of a miss."""
 
 EVERY_BIT = 0xFFFFFFFF
-MAX_THREADS = 1024
 ZERO = np.zeros(3)
 # Long work is cut into calls of about this long, as Python sees Ctrl-C only between them.
 CALL_SECONDS = 0.2
@@ -89,6 +89,14 @@ def bits(mask: int) -> int:
     return int(array)
 
 
+def count_of(name: str, value: int) -> int:
+    """A count that fits the native half's u32. That half checks it against its own limit."""
+    count = operator.index(value)
+    if not 0 <= count <= EVERY_BIT:
+        raise ValueError(f"{name} is {count}, which is {'negative' if count < 0 else 'too large'}")
+    return count
+
+
 def contiguous(array: Array, dtype: DTypeLike = np.float32) -> Array:
     """The array in the native half's form, with no copy if it is in that already."""
     with np.errstate(over="ignore"):
@@ -117,6 +125,16 @@ def planes_about(terms: Array, origin: Array) -> Array:
 def restored(points: Array, origin: Array) -> Array:
     """Positions in the caller's frame: f32 if the origin is zero, and otherwise f64."""
     return points + origin if origin.any() else points
+
+
+def volume_corners(volumes: Array) -> Array:
+    """Two opposite corners of the bounds of each of (n, 6) boxes or (n, 4) spheres."""
+    if volumes.shape[1] == 6:
+        return volumes.reshape(-1, 3)
+    centers, radii = volumes[:, :3], volumes[:, 3:].astype(np.float64)
+    # Numbers that are not finite are refused later, by name.
+    with np.errstate(all="ignore"):
+        return np.concatenate([centers - radii, centers + radii])
 
 
 def origin_for(*points: Array) -> Array:
@@ -148,6 +166,11 @@ def joined(**parts: Array) -> Array:
             result[..., start : start + part.shape[-1]] = part
         start += part.shape[-1]
     return result
+
+
+def concatenated(parts: list[dict[str, Array]]) -> dict[str, Array]:
+    """The columns of several calls, joined by name."""
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def check_finite(name: str, array: Array) -> None:

@@ -27,11 +27,12 @@ from ._arrays import (
     table,
     threads,
     unsigned,
+    volume_corners,
 )
+from ._native import DEFAULT_PAIR_LIMIT
 from ._poses import native_pose, one_pose
 
 OUTSIDE, INTERSECTING, INSIDE = 0, 1, 2
-DEFAULT_LIMIT = 1 << 27
 
 
 def _volumes(name: str, volumes: ArrayLike) -> Array:
@@ -41,7 +42,7 @@ def _volumes(name: str, volumes: ArrayLike) -> Array:
 def _origin(*sets: Array) -> Array:
     if all(array.dtype == np.float32 for array in sets):
         return ZERO
-    return origin_for(*(a[:, :3] if a.shape[1] == 4 else a.reshape(-1, 3) for a in sets))
+    return origin_for(*map(volume_corners, sets))
 
 
 def _about(volumes: Array, origin: Array) -> Array:
@@ -58,7 +59,7 @@ def overlapping_pairs(
     boxes: ArrayLike,
     other: ArrayLike | None = None,
     *,
-    limit: int = DEFAULT_LIMIT,
+    limit: int = DEFAULT_PAIR_LIMIT,
     nthreads: int = 0,
 ) -> Array:
     """The sorted (n, 2) indices of the volumes that overlap or touch.
@@ -174,7 +175,7 @@ class BroadPhase:
     set the origin, if they are far from zero.
     """
 
-    def __init__(self, *, limit: int = DEFAULT_LIMIT, nthreads: int = 0) -> None:
+    def __init__(self, *, limit: int = DEFAULT_PAIR_LIMIT, nthreads: int = 0) -> None:
         self._native = _native.BroadPhase(_limit(limit), threads(nthreads))
         self._origin = ZERO
         self._lock = threading.Lock()

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import operator
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, contiguous, fixed, joined, real, rows, table, threads
+from ._arrays import Array, contiguous, count_of, fixed, joined, real, rows, table, threads
 from ._native import EmptyRectangleError, StartsOutsideError, ZeroDirectionError
 
 __all__ = [
@@ -49,14 +47,12 @@ def ray_rectangle(
     else:
         raise TypeError("give either directions or angles")
     corners, shape = fixed("rectangle", rectangle, 4).reshape(2, 2).tolist(), rays.shape[:-1]
-    t, point, side, inside = _native.ray_rectangle(
-        rays, angles is not None, corners, strict, threads(nthreads)
-    )
+    hits = _native.ray_rectangle(rays, angles is not None, corners, strict, threads(nthreads))
     return {
-        "t": t.reshape(shape),
-        "point": point.reshape(*shape, 2),
-        "side": _SIDES[side].reshape(shape),
-        "inside": inside.reshape(shape),
+        "t": hits["t"].reshape(shape),
+        "point": hits["point"].reshape(*shape, 2),
+        "side": _SIDES[hits["side"]].reshape(shape),
+        "inside": hits["inside"].reshape(shape),
     }
 
 
@@ -91,9 +87,8 @@ class Perimeter:
         cls, sides: int, center: ArrayLike = (0, 0), radius: float = 1.0, *, period: float = 1.0
     ) -> Perimeter:
         """A regular polygon, counter-clockwise from the vertex along +x from its centre."""
-        if not 3 <= operator.index(sides) <= 1 << 24:
-            raise ValueError(f"a regular polygon has 3 to {1 << 24} sides, not {sides}")
-        path = _native.Perimeter.regular(sides, fixed("center", center, 2).tolist(), radius)
+        count, middle = count_of("sides", sides), fixed("center", center, 2).tolist()
+        path = _native.Perimeter.regular(count, middle, radius)
         return cls._of(path.timed(False, period))
 
     @property
@@ -104,11 +99,11 @@ class Perimeter:
     def at(self, t: ArrayLike, *, nthreads: int = 0) -> dict[str, Array]:
         """The `point`, `edge` index and unit `direction` at each time."""
         times = contiguous(real("t", t), np.float64)
-        point, edge, direction = self._native.positions(times.ravel(), threads(nthreads))
+        found = self._native.positions(times.ravel(), threads(nthreads))
         return {
-            "point": point.reshape(*times.shape, 2),
-            "edge": edge.reshape(times.shape),
-            "direction": direction.reshape(*times.shape, 2),
+            "point": found["point"].reshape(*times.shape, 2),
+            "edge": found["edge"].reshape(times.shape),
+            "direction": found["direction"].reshape(*times.shape, 2),
         }
 
     def time_of(self, points: ArrayLike, *, nthreads: int = 0) -> Array:

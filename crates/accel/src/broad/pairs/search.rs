@@ -91,31 +91,31 @@ impl Search<'_> {
         if self.pairs(counts) == 0.0 {
             return true;
         }
-        let axis = match (
-            self.plan(counts, cell.low, |set, i| cell.members[set][i] as usize),
-            levels,
-        ) {
-            (Plan::Cut(cuts), [slabs, deeper @ ..]) => {
-                for ((boxes, members), lists) in
-                    self.sets.iter().zip(cell.members).zip(&mut slabs.0)
-                {
-                    let members = with_look_ahead(members);
-                    vectorize!(self.isa => |s| deal(s, &cuts, boxes, members, lists));
+        let axis =
+            match (self.plan(counts, cell.low, |set, i| cell.members[set][i] as usize), levels) {
+                (Plan::Cut(cuts), [slabs, deeper @ ..]) => {
+                    for ((boxes, members), lists) in
+                        self.sets.iter().zip(cell.members).zip(&mut slabs.0)
+                    {
+                        let members = with_look_ahead(members);
+                        vectorize!(self.isa => |s| deal(s, &cuts, boxes, members, lists));
+                    }
+                    let members = |slab: usize| [0, 1].map(|set| &slabs.0[set][slab][..]);
+                    let pairs =
+                        (0..cuts.slabs()).map(|slab| self.pairs(members(slab).map(<[u32]>::len)));
+                    if pairs.sum::<f64>() < PROGRESS * self.pairs(counts) {
+                        return (0..cuts.slabs()).all(|slab| {
+                            let cell = Cell {
+                                low: slab_low(cell.low, &cuts, slab),
+                                members: members(slab),
+                            };
+                            self.search(cell, deeper, sweep, sink)
+                        });
+                    }
+                    cuts.axis
                 }
-                let members = |slab: usize| [0, 1].map(|set| &slabs.0[set][slab][..]);
-                let pairs =
-                    (0..cuts.slabs()).map(|slab| self.pairs(members(slab).map(<[u32]>::len)));
-                if pairs.sum::<f64>() < PROGRESS * self.pairs(counts) {
-                    return (0..cuts.slabs()).all(|slab| {
-                        let cell =
-                            Cell { low: slab_low(cell.low, &cuts, slab), members: members(slab) };
-                        self.search(cell, deeper, sweep, sink)
-                    });
-                }
-                cuts.axis
-            }
-            (Plan::Cut(Cuts { axis, .. }) | Plan::Sweep { axis }, _) => axis,
-        };
+                (Plan::Cut(Cuts { axis, .. }) | Plan::Sweep { axis }, _) => axis,
+            };
         vectorize!(self.isa => |s| sweep.run(s, self.sets, &cell, axis, sink))
     }
 
