@@ -3,6 +3,7 @@
 use crate::bvh::layout::TreeRef;
 use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::beam::{Beam, BeamTest};
+use crate::walk::stack::Child;
 use crate::walk::visitor::walk;
 use lanecast_core::{Ray, SceneHit, TreeHit};
 use lanecast_scalar::{Primitives, crossings, triangle::on_border, with_kind};
@@ -134,7 +135,7 @@ fn each_crossing<S: Simd8>(
         &test,
         ray.t_max(),
         #[inline(always)]
-        |link| {
+        |Child { link, .. }| {
             let (leaf, rays) = (tree.leaf(link), RayLanes::splat(s, ray));
             with_kind!(leaf.kind(), |Shape| {
                 let missed =

@@ -3,6 +3,7 @@
 use super::nearest::{Frame, Search};
 use crate::bvh::layout::Tree;
 use crate::scene::{EVERY_BIT, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
+use crate::walk::stack::Child;
 use crate::walk::{point::PointTest, visitor::walk};
 use crate::winding::{Border, Interior, WindingTree};
 use lanecast_core::{Crossing, Ray, Vec3};
@@ -129,7 +130,7 @@ impl AnyHolds {
     #[inline(always)]
     fn search<S: Simd8>(&mut self, s: S, tree: &Tree, point: Vec3<f64>) {
         let (test, tree) = (Distance(point).node_test(s, Frame::new(tree, None)), tree.view());
-        walk(s, tree, &test, self.bound(), |link| {
+        walk(s, tree, &test, self.bound(), |Child { link, .. }| {
             let (leaf, mut lanes) = (tree.leaf(link), 0..link.count());
             self.is_held |=
                 with_kind!(leaf.kind(), |Shape| lanes.any(|i| leaf.shape::<Shape>(i).holds(point)));

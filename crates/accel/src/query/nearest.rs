@@ -4,6 +4,7 @@ use crate::bvh::layout::{LEAF_SIZE, Link, Tree, TreeRef};
 use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::beam::{Beam, BeamTest};
 use crate::walk::point::PointTest;
+use crate::walk::stack::Child;
 use crate::walk::visitor::{NodeTest, walk};
 use lanecast_core::{Error, ErrorKind, INVALID_ID, Ray, Vec3, error};
 use lanecast_scalar::measure::{Distance, Measure};
@@ -229,7 +230,7 @@ impl<M: Search> Least<M> {
             &measure.node_test(s, frame),
             bound,
             #[inline(always)]
-            |link| {
+            |Child { link, .. }| {
                 let leaf = tree.leaf(link);
                 if in_lanes
                     && leaf.kind() == Kind::Triangles

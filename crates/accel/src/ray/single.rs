@@ -78,7 +78,7 @@ fn cast<S: Simd8, const ANY: bool>(
             }
         }
         match stack.pop(if ANY { f32::INFINITY } else { state.t_max() }) {
-            Some(next) => link = next,
+            Some(next) => link = next.link,
             None => return (state.best, if ANY { None } else { state.normal(tree) }),
         }
     }

@@ -3,7 +3,8 @@
 use super::instances::InstanceTree;
 use super::object::Object;
 use super::tree::SceneTree;
-use crate::bvh::geometry_tree::GeometryTree;
+use crate::bvh::{geometry_tree::GeometryTree, layout::Link};
+use crate::walk::stack::Child;
 use crate::walk::visitor::{NodeTest, walk};
 use lanecast_core::{Ray, SceneHit, TreeHit};
 use lanecast_scalar::affine::Affine;
@@ -88,20 +89,32 @@ impl SceneTree {
 
 #[inline(always)]
 fn walk_instances<S: Simd8>(s: S, instances: &InstanceTree, visitor: &mut impl SceneVisitor) {
-    let test = visitor.instance_test(s, instances);
-    walk(
-        s,
-        instances.tree.view(),
-        &test,
-        visitor.bound(),
-        #[inline(always)]
-        |link| {
-            let instance = &instances.list[link.item_id()];
-            if visitor.sees(instance.mask) {
-                let (geometry, map) = (&*instance.geometry, instance.map.as_ref());
-                visitor.visit_tree(PlacedTree { geometry, map, object: Some(instance.object) });
-            }
-            visitor.bound()
-        },
-    );
+    let (tree, test) = (instances.tree.view(), visitor.instance_test(s, instances));
+    // Around a point, the walk's order is rough. So the instance with the nearest box goes first,
+    // and its result rules out most others.
+    let mut first = Link::END;
+    if test.octant().is_none() {
+        walk(s, tree, &test, visitor.bound(), |Child { link, entry }| {
+            first = link;
+            entry.next_down()
+        });
+        visit_instance(instances, first, visitor);
+    }
+    walk(s, tree, &test, visitor.bound(), |Child { link, .. }| {
+        if link != first {
+            visit_instance(instances, link, visitor);
+        }
+        visitor.bound()
+    });
+}
+
+#[inline(always)]
+fn visit_instance(instances: &InstanceTree, link: Link, visitor: &mut impl SceneVisitor) {
+    if link != Link::END
+        && let instance = &instances.list[link.item_id()]
+        && visitor.sees(instance.mask)
+    {
+        let (geometry, map) = (&*instance.geometry, instance.map.as_ref());
+        visitor.visit_tree(PlacedTree { geometry, map, object: Some(instance.object) });
+    }
 }

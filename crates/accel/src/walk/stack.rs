@@ -23,6 +23,13 @@ pub(crate) struct Stack<'a> {
     length: usize,
 }
 
+/// A subtree, in which nothing comes before `entry`.
+#[derive(Clone, Copy)]
+pub(crate) struct Child {
+    pub link: Link,
+    pub entry: f32,
+}
+
 /// Some children of a node, in the first lanes, with the one to visit first last.
 #[derive(Clone, Copy)]
 pub(crate) struct Children<F> {
@@ -66,7 +73,7 @@ impl Stack<'_> {
     /// Drops subtrees until one begins at or before `bound`, and takes that. One that begins at
     /// `bound` may still win a tie.
     #[inline(always)]
-    pub fn pop(&mut self, bound: f32) -> Option<Link> {
+    pub fn pop(&mut self, bound: f32) -> Option<Child> {
         loop {
             self.length = self.length.checked_sub(1)?;
             let StackMemory { links, entries } = &*self.memory;
@@ -74,7 +81,7 @@ impl Stack<'_> {
             let [link, entry] =
                 [links, entries].map(|all| unsafe { all.get_unchecked(self.length).assume_init() });
             if entry <= bound {
-                return Some(Link(link.to_bits()));
+                return Some(Child { link: Link(link.to_bits()), entry });
             }
         }
     }

@@ -1,7 +1,7 @@
 //! The loop, which owns the order of visits and the stack.
 
 use super::octant::Octant;
-use super::stack::{Children, StackMemory};
+use super::stack::{Child, Children, StackMemory};
 use crate::bvh::layout::{ARITY, Link, TreeRef};
 use lanecast_simd::slab::BoxTest;
 use lanecast_simd::{Floats, Lanes, Mask, Simd8};
@@ -23,18 +23,19 @@ pub(crate) fn walk<S: Simd8>(
     tree: TreeRef<'_>,
     test: &impl NodeTest<S>,
     mut bound: f32,
-    mut visit: impl FnMut(Link) -> f32,
+    mut visit: impl FnMut(Child) -> f32,
 ) {
     let mut memory = StackMemory::new();
-    let (mut stack, mut next) = (memory.stack(), Some(Link::ROOT));
-    while let Some(link) = next {
+    let (mut stack, mut next) = (memory.stack(), Some(Child { link: Link::ROOT, entry: bound }));
+    while let Some(child @ Child { link, .. }) = next {
         if link.is_node() {
             let (node, met) = (tree.node(link), test.test(s, tree, link, bound));
             if let Some(octant) = test.octant() {
                 stack.push_all(octant.sorted(s, node, met));
             } else if met.meets.bits() != 0 {
                 // The nearest child is next, and the others wait in any order.
-                let is_least = met.entries.eq(s.splat(met.entries.least()));
+                let least = met.entries.least();
+                let is_least = met.entries.eq(s.splat(least));
                 let nearest = (is_least & met.meets).bits().trailing_zeros() as usize % ARITY;
                 let others = met.meets.bits() & !(1 << nearest);
                 stack.push_all(Children {
@@ -42,11 +43,11 @@ pub(crate) fn walk<S: Simd8>(
                     entries: met.entries.compress(others),
                     count: others.count_ones() as usize,
                 });
-                next = Some(node.link(nearest));
+                next = Some(Child { link: node.link(nearest), entry: least });
                 continue;
             }
         } else {
-            bound = visit(link).min(bound);
+            bound = visit(child).min(bound);
         }
         next = stack.pop(bound);
     }

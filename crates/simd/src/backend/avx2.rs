@@ -169,7 +169,7 @@ impl Neg for F64x8 {
 
 /// The operations that differ between the two precisions only in their intrinsics.
 macro_rules! lanes {
-    ($type:tt, $splat:ident) => {
+    ($type:tt, $splat:ident, $ones:expr) => {
         impl $type {
             binary! { $type,
                 lesser: _mm256_min_ps, _mm256_min_pd;
@@ -186,8 +186,7 @@ macro_rules! lanes {
 
             #[inline(always)]
             fn not(self) -> Self {
-                let zero = Avx2(()).$splat(0.0);
-                self ^ zero.equal(zero)
+                self ^ Avx2(()).$splat(cast($ones))
             }
         }
 
@@ -260,8 +259,8 @@ macro_rules! lanes {
         }
     };
 }
-lanes!(F32x8, splat);
-lanes!(F64x8, splat64);
+lanes!(F32x8, splat, u32::MAX);
+lanes!(F64x8, splat64, u64::MAX);
 
 impl F32x8 {
     #[inline(always)]

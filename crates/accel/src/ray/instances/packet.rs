@@ -4,6 +4,7 @@ use super::task::Task;
 use crate::bvh::layout::TreeRef;
 use crate::ray::batch::{Masks, Outcome, Output, TILE, Tile};
 use crate::ray::packet::{Packet, Span};
+use crate::walk::stack::Child;
 use crate::walk::{beam::SlabTest, octant::Octant, visitor::walk};
 use lanecast_core::{Crossing, INVALID_ID, SceneHit, Vec3, paths::Path};
 use lanecast_simd::{
@@ -43,7 +44,7 @@ impl Task<'_> {
             &test,
             bound,
             #[inline(always)]
-            |link| {
+            |Child { link, .. }| {
                 let instance = &self.instances.list[link.item_id()];
                 if instance.mask & mask == 0 {
                     return bound;

@@ -137,7 +137,9 @@ impl<S: Simd8> Packet<S> {
             self.work += 1;
 
             link = loop {
-                let Some(place) = stack.pop(t_max) else { return true };
+                let Some(crate::walk::stack::Child { link: place, .. }) = stack.pop(t_max) else {
+                    return true;
+                };
                 if self.work >= MAX_WORK {
                     return false;
                 }
