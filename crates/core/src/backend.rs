@@ -14,6 +14,12 @@ pub enum Backend {
     Portable,
     /// AVX2 with FMA, BMI and POPCNT, detected at run time.
     Avx2,
+    /// AVX-512 (F, DQ, BW and VL) with sixteen lanes, detected at run time.
+    Avx512,
+    /// Sixteen lanes as plain arrays, so that the project's tests cover that width on any CPU.
+    #[cfg(feature = "testing")]
+    #[doc(hidden)]
+    Model16,
 }
 
 /// One row of [`TABLE`].
@@ -39,11 +45,20 @@ macro_rules! x86_has {
 const TABLE: &[Entry] = &[
     Entry { backend: Backend::Auto, name: "auto", detect: || true },
     Entry { backend: Backend::Scalar, name: "scalar", detect: || true },
+    #[cfg(feature = "testing")]
+    Entry { backend: Backend::Model16, name: "model16", detect: || true },
     Entry { backend: Backend::Portable, name: "portable", detect: || true },
     Entry {
         backend: Backend::Avx2,
         name: "avx2",
         detect: || x86_has!("avx2", "fma", "bmi1", "bmi2", "popcnt"),
+    },
+    Entry {
+        backend: Backend::Avx512,
+        name: "avx512",
+        detect: || {
+            Backend::Avx2.is_available() && x86_has!("avx512f", "avx512dq", "avx512bw", "avx512vl")
+        },
     },
 ];
 

@@ -13,8 +13,8 @@ mod sensors;
 mod shapes;
 mod storage;
 
-pub use backend::bits::{OCTET, SET_BITS, first_lanes, flags, lanes_in, set_bits};
-pub use backend::traits::{Floats, Floats8, Lanes, Mask, Simd, Simd8};
+pub use backend::bits::{MAX_WIDTH, OCTET, SET_BITS, first_lanes, flags, lanes_in, set_bits};
+pub use backend::traits::{Floats, Floats8, Lanes, Mask, Octet, Simd, Simd8};
 pub use backend::vector::{Vec3Floats, Vec3Lanes};
 pub use backend::{isa::Isa, portable::Portable, real};
 pub use queries::{contact, convex, frustum, overlap, planar, rays, winding};

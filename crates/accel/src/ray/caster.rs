@@ -5,7 +5,7 @@ use super::batch::{Outcome, Output, Part};
 use super::instances::Task;
 use super::{packet::Packet, stack::RayStack, wavefront::Wavefront};
 use crate::bvh::layout::Tree;
-use lanecast_simd::{Isa, Simd8, vectorize};
+use lanecast_simd::{Isa, Simd, Simd8, vectorize};
 
 /// Fewer rays than this do not repay setting up a wavefront.
 const SMALLEST_WAVEFRONT: usize = 64;
@@ -13,6 +13,7 @@ const SMALLEST_WAVEFRONT: usize = 64;
 /// One thread's buffers for casting parts of batches.
 #[derive(Default)]
 pub(super) struct Caster {
+    packet: Packet,
     wavefront: Option<Wavefront>,
     /// The rays that no packet took.
     loose: Vec<u32>,
@@ -37,7 +38,7 @@ impl Caster {
         let Some(isa) = isa.filter(|_| part.rays.len() >= SMALLEST_WAVEFRONT) else {
             return (0..part.rays.len()).map(|index| alone(index, out)).sum();
         };
-        vectorize!(isa => |s| self.cast_tiles::<_, ANY>(s, tree, part, out));
+        vectorize!(isa => |s| self.cast_tiles::<_, ANY>(s.wide(), tree, part, out));
         if self.loose.len() < SMALLEST_WAVEFRONT {
             return self.loose.iter().map(|&index| alone(index as usize, out)).sum();
         }
@@ -48,27 +49,27 @@ impl Caster {
     }
 
     #[inline(always)]
-    fn cast_tiles<S: Simd8, const ANY: bool>(
+    fn cast_tiles<S: Simd, const ANY: bool>(
         &mut self,
         s: S,
         tree: &Tree,
         part: &Part<'_>,
         out: &mut Output<'_>,
     ) {
-        let (view, mut packet) = (tree.view(), Packet::new(s));
+        let (view, Self { packet, loose, .. }) = (tree.view(), self);
         part.in_tiles(
             tree,
-            &mut self.loose,
+            loose,
             #[inline(always)]
             |tile| {
-                let outcome = packet.cast::<ANY>(
+                let outcome = packet.cast::<S, ANY>(
                     s,
                     view,
                     #[inline(always)]
-                    |y| part.source.lanes(s, part.rays.start + tile.row(y)),
+                    |group| part.lanes(s, tile, group),
                 );
                 if outcome != Outcome::GaveUp {
-                    packet.write::<ANY>(s, view, out, tile);
+                    packet.write::<S, ANY>(s, view, tile, out);
                 }
                 outcome
             },
@@ -83,16 +84,16 @@ impl Caster {
         task: &Task<'_>,
         out: &mut Output<'_>,
     ) -> &[u32] {
-        let (Self { wavefront, loose, outer_stacks }, part) = (self, task.part);
+        let (Self { packet, wavefront, loose, outer_stacks }, part) = (self, task.part);
         let Some(isa) = isa.filter(|_| part.rays.len() >= SMALLEST_WAVEFRONT) else {
             loose.clear();
             loose.extend(0..part.rays.len() as u32);
             return loose;
         };
         vectorize!(isa => |s| {
-            let mut packet = Packet::new(s);
+
             part.in_tiles(&task.instances.tree, loose, #[inline(always)] |tile| {
-                task.cast_tile::<_, ANY>(s, &mut packet, tile, out)
+                task.cast_tile::<_, ANY>(s.wide(), packet, tile, out)
             })
         });
         if loose.len() >= SMALLEST_WAVEFRONT {

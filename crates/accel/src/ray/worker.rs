@@ -5,7 +5,7 @@ use super::{caster::Caster, first_hit::FirstHit, instances::Task};
 use crate::scene::SceneTree;
 use lanecast_core::{INVALID_ID, TreeHit};
 use lanecast_simd::Isa;
-use std::ops::Range;
+use std::{cell::Cell, ops::Range};
 
 /// What all the parts of a batch share.
 #[expect(missing_docs, reason = "the fields are the options of a batch")]
@@ -17,12 +17,33 @@ pub struct Job<'a> {
     pub row_length: usize,
 }
 
-/// One thread's buffers.
 #[derive(Default)]
-pub struct Worker {
-    ids: [Vec<u32>; 2],
+struct Buffers {
+    ids: Vec<u32>,
+    objects: Vec<u32>,
     fronts: Vec<bool>,
     caster: Caster,
+}
+
+thread_local! {
+    /// Making them takes longer than a small batch does.
+    static SPARE: Cell<Option<Box<Buffers>>> = const { Cell::new(None) };
+}
+
+/// One thread's part in a batch. It borrows the buffers that the thread's last batch left.
+pub struct Worker(Option<Box<Buffers>>);
+
+impl Default for Worker {
+    fn default() -> Self {
+        Self(SPARE.try_with(Cell::take).ok().flatten())
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        // A thread that is ending keeps nothing.
+        _ = SPARE.try_with(|spare| spare.set(self.0.take()));
+    }
 }
 
 impl Worker {
@@ -34,7 +55,7 @@ impl Worker {
         out: Output<'_>,
         normals: &mut [[f32; 3]],
     ) -> usize {
-        let Self { ids: [ids, objects], fronts, caster } = self;
+        let Buffers { ids, objects, fronts, caster } = &mut **self.0.get_or_insert_default();
         let mut out: Output<'_> = out;
         // Normals and ties need the ids, even if the caller does not.
         if out.object.is_empty() && (!normals.is_empty() || !job.scene.is_all_shared()) {
@@ -55,7 +76,11 @@ impl Worker {
     /// Returns how many rays were invalid.
     pub fn any(&mut self, job: &Job<'_>, rays: Range<usize>, hit: &mut [bool]) -> usize {
         let part = Part { source: &job.source, row_length: job.row_length, rays };
-        job.cast::<true>(&mut self.caster, &part, &mut Output { hit, ..Output::default() })
+        job.cast::<true>(
+            &mut self.0.get_or_insert_default().caster,
+            &part,
+            &mut Output { hit, ..Output::default() },
+        )
     }
 }
 

@@ -6,7 +6,7 @@
 
 use super::bits::{OCTET, SET_BITS};
 use super::mask::VectorMask;
-use super::traits::{Floats, Floats8, Lanes, Mask, Simd, Simd8};
+use super::traits::{Floats, Floats8, Lanes, Mask, Simd, Simd8, one_octet};
 use bytemuck::cast;
 use lanecast_core::Backend;
 use std::arch::x86_64::*;
@@ -17,7 +17,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Sub};
 pub struct Avx2(());
 
 #[derive(Clone, Copy)]
-pub struct F32x8(__m256);
+pub struct F32x8(pub(super) __m256);
 
 #[derive(Clone, Copy)]
 pub struct F64x8(__m256d, __m256d);
@@ -38,7 +38,7 @@ impl Avx2 {
 }
 
 impl Simd for Avx2 {
-    const WIDTH: usize = OCTET;
+    one_octet!();
 
     type F = F32x8;
     type M = VectorMask<F32x8>;
@@ -101,6 +101,13 @@ impl Simd for Avx2 {
 }
 
 impl Simd8 for Avx2 {
+    type Wide = Self;
+
+    #[inline(always)]
+    fn wide(self) -> Self {
+        self
+    }
+
     #[inline(always)]
     fn load64(self, values: &[f64; OCTET]) -> F64x8 {
         let [low, high] = cast(*values);

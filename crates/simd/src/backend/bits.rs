@@ -4,6 +4,9 @@
 /// the numbers of one ray. Every back end has such vectors, and some have wider ones too.
 pub const OCTET: usize = 8;
 
+/// The most lanes in any vector.
+pub const MAX_WIDTH: usize = 2 * OCTET;
+
 /// The bits of the first `count` lanes.
 #[inline(always)]
 pub const fn first_lanes(count: usize) -> u32 {

@@ -42,6 +42,10 @@ fn any_width<S: Simd>(s: S) {
         assert_eq!(list(s.narrow(chosen)), list(ramp.zero_unless(mask)));
     }
 
+    let joined = s.join(|i| s.eight().load_from(&RAMP[OCTET * i..]));
+    assert_eq!(list(joined), list(ramp));
+    (0..S::OCTETS).for_each(|i| assert_eq!(list(s.octet(ramp, i)), RAMP[OCTET * i..][..OCTET]));
+
     let rows = std::array::from_fn(|row| ramp + s.splat(100.0 * row as f32));
     for (column, lanes) in S::F::transpose(rows).into_iter().enumerate() {
         assert_eq!(list(lanes), each(&|i| (100 * (i % OCTET) + i / OCTET * OCTET + column) as f32));
@@ -64,6 +68,7 @@ fn every_back_end_keeps_the_lane_contract() {
     for isa in Isa::available() {
         vectorize!(isa => |s| {
             any_width(s);
+            any_width(s.wide());
             eight_lanes(s);
         });
     }

@@ -11,6 +11,10 @@ pub enum Isa {
     Portable(Portable),
     #[cfg(target_arch = "x86_64")]
     Avx2(super::avx2::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(super::avx512::Avx512),
+    #[cfg(feature = "testing")]
+    Model(super::model::Model),
 }
 
 /// Those that this CPU has, slowest first.
@@ -26,6 +30,10 @@ impl Isa {
             Backend::Portable => Some(Self::PORTABLE),
             #[cfg(target_arch = "x86_64")]
             Backend::Avx2 => super::avx2::Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            Backend::Avx512 => super::avx512::Avx512::detect().map(Self::Avx512),
+            #[cfg(feature = "testing")]
+            Backend::Model16 => Some(Self::Model(super::model::Model)),
             _ => None,
         }
     }
@@ -60,6 +68,10 @@ impl Isa {
             Some(Self::Portable(_)) => Backend::Portable,
             #[cfg(target_arch = "x86_64")]
             Some(Self::Avx2(_)) => Backend::Avx2,
+            #[cfg(target_arch = "x86_64")]
+            Some(Self::Avx512(_)) => Backend::Avx512,
+            #[cfg(feature = "testing")]
+            Some(Self::Model(_)) => Backend::Model16,
         }
     }
 }
@@ -74,6 +86,10 @@ macro_rules! vectorize {
             $crate::Isa::Portable($s) => $crate::vectorize!($s, $body),
             #[cfg(target_arch = "x86_64")]
             $crate::Isa::Avx2($s) => $crate::vectorize!($s, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::Isa::Avx512($s) => $crate::vectorize!($s, $body),
+            #[cfg(feature = "testing")]
+            $crate::Isa::Model($s) => $crate::vectorize!($s, $body),
         }
     };
     ($s:expr, $body:expr) => {

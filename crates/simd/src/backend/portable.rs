@@ -2,7 +2,7 @@
 
 use super::bits::{OCTET, SET_BITS};
 use super::mask::VectorMask;
-use super::traits::{Floats, Floats8, Lanes, Mask, Simd, Simd8};
+use super::traits::{Floats, Floats8, Lanes, Mask, Simd, Simd8, one_octet};
 use bytemuck::cast;
 use wide::{f32x8, f64x8, i32x8, u32x8};
 
@@ -11,7 +11,7 @@ use wide::{f32x8, f64x8, i32x8, u32x8};
 pub struct Portable;
 
 impl Simd for Portable {
-    const WIDTH: usize = OCTET;
+    one_octet!();
 
     type F = f32x8;
     type M = VectorMask<f32x8>;
@@ -59,6 +59,13 @@ impl Simd for Portable {
 }
 
 impl Simd8 for Portable {
+    type Wide = Self;
+
+    #[inline(always)]
+    fn wide(self) -> Self {
+        self
+    }
+
     #[inline(always)]
     fn load64(self, values: &[f64; OCTET]) -> f64x8 {
         f64x8::from_array(*values)

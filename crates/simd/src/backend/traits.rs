@@ -115,6 +115,11 @@ pub trait Simd: Copy + Send + Sync {
     /// The bits of all lanes.
     const ALL: u32 = first_lanes(Self::WIDTH);
 
+    /// How many octets make up a vector.
+    const OCTETS: usize = Self::WIDTH / OCTET;
+
+    /// The same back end with eight lanes.
+    type Narrow: Simd8;
     /// Lanes of `f32`.
     type F: Floats<Mask = Self::M>;
     /// Their mask.
@@ -124,6 +129,12 @@ pub trait Simd: Copy + Send + Sync {
 
     /// Runs `work`, compiled for this back end.
     fn vectorize<R>(self, work: impl FnOnce() -> R) -> R;
+    /// The same back end with eight lanes.
+    fn eight(self) -> Self::Narrow;
+    /// The vector whose octets `octet` gives, by their index.
+    fn join(self, octet: impl FnMut(usize) -> Octet<Self>) -> Self::F;
+    /// One octet of a vector.
+    fn octet(self, lanes: Self::F, index: usize) -> Octet<Self>;
     /// One value in every lane.
     fn splat(self, value: f32) -> Self::F;
     /// One value in every lane.
@@ -158,8 +169,16 @@ pub trait Simd: Copy + Send + Sync {
     }
 }
 
+/// Eight lanes of `f32` on a back end of any width.
+pub type Octet<S> = <<S as Simd>::Narrow as Simd>::F;
+
 /// A back end at a width of [`OCTET`].
-pub trait Simd8: Simd<F: Floats8> {
+pub trait Simd8: Simd<Narrow = Self, F: Floats8> {
+    /// The same back end with the most lanes that it has.
+    type Wide: Simd<Narrow = Self>;
+
+    /// The same back end with the most lanes that it has.
+    fn wide(self) -> Self::Wide;
     /// The values in order.
     fn load64(self, values: &[f64; OCTET]) -> Self::D;
     /// The lanes in order.
@@ -171,3 +190,59 @@ pub trait Simd8: Simd<F: Floats8> {
         self.load_from(values)
     }
 }
+
+/// The items of a [`Simd`] whose vectors are one octet.
+macro_rules! one_octet {
+    () => {
+        const WIDTH: usize = $crate::OCTET;
+
+        type Narrow = Self;
+
+        #[inline(always)]
+        fn eight(self) -> Self {
+            self
+        }
+
+        #[inline(always)]
+        fn join(self, mut octet: impl FnMut(usize) -> Self::F) -> Self::F {
+            octet(0)
+        }
+
+        #[inline(always)]
+        fn octet(self, lanes: Self::F, _: usize) -> Self::F {
+            lanes
+        }
+    };
+}
+pub(super) use one_octet;
+
+/// The items of a [`Simd`] that a back end takes from a simpler one, which `$base` makes of `$self`.
+#[cfg(any(target_arch = "x86_64", feature = "testing"))]
+macro_rules! floats_of {
+    ($type:ty, |$self:ident| $base:expr) => {
+        type F = <$type as Simd>::F;
+        type M = <$type as Simd>::M;
+
+        #[inline(always)]
+        fn splat($self, value: f32) -> Self::F {
+            $base.splat(value)
+        }
+
+        #[inline(always)]
+        fn load_from($self, values: &[f32]) -> Self::F {
+            $base.load_from(values)
+        }
+
+        #[inline(always)]
+        fn mask($self, bits: u32) -> Self::M {
+            $base.mask(bits)
+        }
+
+        #[inline(always)]
+        fn prefetch<T>($self, address: *const T) {
+            $base.prefetch(address)
+        }
+    };
+}
+#[cfg(any(target_arch = "x86_64", feature = "testing"))]
+pub(super) use floats_of;

@@ -22,8 +22,8 @@ pub struct Fan {
 /// The coefficients of eight triangles.
 pub struct FanTriangles {
     det: [[f32; OCTET]; 3],
-    u: [[f32; OCTET]; 3],
-    v: [[f32; OCTET]; 3],
+    /// For each vertex.
+    weights: [[[f32; OCTET]; 3]; 3],
     t: [f32; OCTET],
     errors: [[f32; OCTET]; 3],
     /// The bits of the triangles that no ray of the fan can hit.
@@ -49,12 +49,12 @@ impl Fan {
         let (u, v) = (flipped(ac.fast_cross(oa), sign), flipped(oa.fast_cross(ab), sign));
         let weight_error = errors.weight.nan_where(in_doubt);
 
+        let w = det - u - v;
         let weight = greatest_dot(u, low, high).min(greatest_dot(v, low, high));
-        let weight = weight.min(greatest_dot(det - u - v, low, high));
+        let weight = weight.min(greatest_dot(w, low, high));
         FanTriangles {
             det: stored(det),
-            u: stored(u),
-            v: stored(v),
+            weights: [stored(u), stored(v), stored(w)],
             t: t.abs().to_array(),
             errors: stored(Vec3::new(weight_error, errors.det, errors.t.nan_where(in_doubt))),
             missed: weight.lt(-weight_error).bits(),
@@ -63,47 +63,34 @@ impl Fan {
 }
 
 impl FanTriangles {
-    /// The triangle in one lane.
+    /// The first half of the filter for one triangle: the least of its vertices' weights.
     #[inline(always)]
-    pub fn triangle<S: Simd>(&self, s: S, lane: usize) -> FanTriangle<S> {
-        FanTriangle {
-            det: splat(s, &self.det, lane),
-            u: splat(s, &self.u, lane),
-            v: splat(s, &self.v, lane),
-            least_weight: s.splat(-self.errors[0][lane]),
-        }
+    pub fn weight<S: Simd>(&self, s: S, lane: usize, d: Vec3<S::F>) -> S::F {
+        let [u, v, w] = &self.weights;
+        d.fast_dot(splat(s, u, lane))
+            .min(d.fast_dot(splat(s, v, lane)))
+            .min(d.fast_dot(splat(s, w, lane)))
     }
 
-    /// The second half of the triangle filter, from what [`FanTriangle::terms`] gave.
+    /// The rays that surely pass beside a triangle, from their [`weight`](Self::weight).
+    #[inline(always)]
+    pub fn beside<S: Simd>(&self, s: S, lane: usize, weight: S::F) -> S::M {
+        weight.lt(s.splat(-self.errors[0][lane]))
+    }
+
+    /// The second half of the filter.
     #[inline(always)]
     pub fn classify<S: Simd>(
         &self,
         s: S,
         lane: usize,
-        mut terms: Terms<S>,
+        weight: S::F,
         rays: &RayLanes<S>,
     ) -> Filtered<S> {
+        let det = rays.direction.fast_dot(splat(s, &self.det, lane));
+        let terms = Terms { det, weight, t: s.splat(self.t[lane]) };
         let Vec3 { x: weight, y: det, z: t } = splat(s, &self.errors, lane);
-        terms.t = s.splat(self.t[lane]);
         terms.classify(s, rays, &Errors { weight, det, t })
-    }
-}
-
-/// One triangle's coefficients, in every lane.
-pub struct FanTriangle<S: Simd> {
-    det: Vec3<S::F>,
-    u: Vec3<S::F>,
-    v: Vec3<S::F>,
-    least_weight: S::F,
-}
-
-impl<S: Simd> FanTriangle<S> {
-    /// The first half of the triangle filter, with the mask of the rays that surely pass beside.
-    #[inline(always)]
-    pub fn terms(&self, s: S, d: Vec3<S::F>) -> (Terms<S>, S::M) {
-        let terms =
-            Terms::new(d.fast_dot(self.det), d.fast_dot(self.u), d.fast_dot(self.v), s.splat(0.0));
-        (terms, terms.weight.lt(self.least_weight))
     }
 }
 

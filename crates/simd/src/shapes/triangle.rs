@@ -82,11 +82,11 @@ impl Kernel for Triangle {
 
 /// The scalar formula's determinants in `f32`, signed so that a hit has none below zero.
 #[derive(Clone, Copy)]
-pub struct Terms<S: Simd> {
-    det: S::F,
+pub(crate) struct Terms<S: Simd> {
+    pub det: S::F,
     /// The least of the three vertices' weights.
-    pub(crate) weight: S::F,
-    pub(crate) t: S::F,
+    pub weight: S::F,
+    pub t: S::F,
 }
 
 /// Bounds on the errors of [`Terms`]; NaN where a term may have overflowed.

@@ -1,6 +1,6 @@
 //! Rays side by side.
 
-use crate::{Floats, Floats8, Lanes, Mask, OCTET, Simd, Simd8, Vec3Lanes};
+use crate::{Floats, Floats8, Lanes, Mask, OCTET, Octet, Simd, Simd8, Vec3Lanes};
 use lanecast_core::{Ray, Vec3};
 
 /// The difference of an origin within this and any finite face cannot overflow.
@@ -59,16 +59,24 @@ impl<S: Simd> RayLanes<S> {
         Self { origin: Vec3::new(ox, oy, oz), direction: Vec3::new(dx, dy, dz), t_min, t_max }
     }
 
-    /// The ray in one lane.
+    /// From each ray's numbers, which `row` gives for an octet and a lane in it.
     #[inline(always)]
-    pub fn ray(&self, lane: usize) -> Ray {
-        let (o, d) = (&self.origin, &self.direction);
-        let mut row = [0.0; RAY_FIELDS];
-        for (x, field) in row.iter_mut().zip([o.x, o.y, o.z, d.x, d.y, d.z, self.t_min, self.t_max])
-        {
-            *x = field.to_array()[lane];
+    pub fn from_rows(s: S, row: impl Fn(usize, usize) -> Octet<S>) -> Self {
+        let mut rows = [s.splat(0.0); OCTET];
+        for (lane, rows) in rows.iter_mut().enumerate() {
+            *rows = s.join(
+                #[inline(always)]
+                |octet| row(octet, lane),
+            );
         }
-        row.into()
+        Self::from_fields(S::F::transpose(rows))
+    }
+
+    /// The lanes of each of a ray's numbers.
+    #[inline(always)]
+    pub fn fields(&self) -> [S::F; RAY_FIELDS] {
+        let (o, d) = (self.origin, self.direction);
+        [o.x, o.y, o.z, d.x, d.y, d.z, self.t_min, self.t_max]
     }
 
     /// The mask of the rays that pass [`is_regular`].

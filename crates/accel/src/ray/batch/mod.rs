@@ -11,4 +11,4 @@ pub use output::Output;
 pub use rows::row_length;
 pub use source::{Layout, Masks, Source};
 pub use tiles::TILE;
-pub(crate) use tiles::{Outcome, Part, Tile};
+pub(crate) use tiles::{Outcome, PACKET, Part, TILE_OCTETS, Tile};

@@ -18,6 +18,9 @@ pub(crate) fn add_normals(
     out: &Output<'_>,
     normals: &mut [[f32; 3]],
 ) {
+    if normals.is_empty() {
+        return;
+    }
     const NOTHING: Triangle = Triangle { a: [0.0; 3], b: [1.0, 0.0, 0.0], c: [0.0, 1.0, 0.0] };
     let (mut places, mut faces, mut triangles) = ([0; BLOCK], [[0; 3]; BLOCK], [NOTHING; BLOCK]);
     let (mut slots, mut found) = ([0; BLOCK], [[0.0; 3]; BLOCK]);

@@ -1,7 +1,7 @@
 //! Where a batch's results go.
 
 use lanecast_core::{INVALID_ID, SceneHit, TreeHit};
-use lanecast_simd::{Crossings, Floats, Floats8, OCTET, Simd8};
+use lanecast_simd::{Crossings, Floats, Floats8, OCTET, Simd};
 
 /// Columns with an entry for each ray. One that is not wanted is empty.
 #[derive(Default)]
@@ -70,24 +70,28 @@ impl Output<'_> {
         ends
     }
 
-    /// Writes the closest hits of eight rays in a row.
+    /// Writes the closest hits of a vector of rays. Each octet goes to its entry in `starts`.
     #[inline(always)]
-    pub(crate) fn set_lanes<S: Simd8>(
+    pub(crate) fn set_lanes<S: Simd>(
         &mut self,
-        index: usize,
+        s: S,
+        starts: &[usize],
         crossings: &Crossings<S>,
         ids: S::F,
     ) {
-        write(self.t, index, crossings.t.to_array());
-        write(self.id, index, ids.to_bits());
-        let (u, v) = (crossings.u.to_array(), crossings.v.to_array());
-        write::<_, OCTET>(self.uv, index, std::array::from_fn(|lane| [u[lane], v[lane]]));
-        write(self.front, index, lanecast_simd::flags(crossings.front));
+        for (i, &index) in starts[..S::OCTETS].iter().enumerate() {
+            write(self.t, index, s.octet(crossings.t, i).to_array());
+            write(self.id, index, s.octet(ids, i).to_bits());
+            let (u, v) = (s.octet(crossings.u, i).to_array(), s.octet(crossings.v, i).to_array());
+            write::<_, OCTET>(self.uv, index, std::array::from_fn(|lane| [u[lane], v[lane]]));
+            write(self.front, index, lanecast_simd::flags(crossings.front >> (OCTET * i)));
+            self.prefetch(s, index + 4 * OCTET);
+        }
     }
 
     /// Starts to load the entries of a later packet, which would otherwise stall its stores.
     #[inline(always)]
-    pub(crate) fn prefetch<S: Simd8>(&self, s: S, index: usize) {
+    fn prefetch<S: Simd>(&self, s: S, index: usize) {
         s.prefetch(self.t.as_ptr().wrapping_add(index.min(self.t.len())));
         s.prefetch(self.id.as_ptr().wrapping_add(index.min(self.id.len())));
         s.prefetch(self.uv.as_ptr().wrapping_add(index.min(self.uv.len())));

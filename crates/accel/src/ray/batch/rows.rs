@@ -2,7 +2,7 @@
 //!
 //! Square tiles make far tighter packets than runs along one row. A wrong guess costs only speed.
 use super::source::{Layout, Source};
-use super::tiles::TILE;
+use super::tiles::{PACKET, TILE};
 
 /// The ray that the others are compared with. It is some way into its row, so that a row that
 /// goes full circle, as a lidar's does, ends farther from it than the next row passes.
@@ -21,11 +21,11 @@ pub fn row_length(source: &Source<'_>) -> usize {
 }
 
 fn search(source: &Source<'_>) -> Option<usize> {
-    let longest = (source.count() / TILE).min(LONGEST_ROW);
-    if longest < 2 * TILE {
+    // Under this, a batch is one or two packets whatever its rows.
+    if source.count() < 4 * PACKET {
         return None;
     }
-    let probe = source.ray(PROBE);
+    let (probe, longest) = (source.ray(PROBE), (source.count() / 2).min(LONGEST_ROW));
     let is_parallel = source.ray(PROBE + 1).direction() == probe.direction();
     let distance = |offset: usize| -> f32 {
         let ray = source.ray(PROBE + offset);
@@ -41,7 +41,8 @@ fn search(source: &Source<'_>) -> Option<usize> {
         return None;
     }
     let (mut best, mut least, mut previous) = (None, 64.0 * step, step);
-    for offset in 2..=longest {
+    let mut offset = 2;
+    while offset <= longest {
         let current = distance(offset);
         if current < previous && current < least {
             (best, least) = (Some(offset), current);
@@ -49,6 +50,8 @@ fn search(source: &Source<'_>) -> Option<usize> {
             break;
         }
         previous = current;
+        // From 20 steps away, no row can come back within eight.
+        offset += if current > 400.0 * step { 8 } else { 1 };
     }
     best
 }

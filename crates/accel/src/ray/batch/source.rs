@@ -2,7 +2,7 @@
 
 use lanecast_core::Ray;
 use lanecast_scalar::{camera::CameraBasis, sensor::Sensor};
-use lanecast_simd::{Floats, Mask, OCTET, RayLanes, Simd8, camera, sensor};
+use lanecast_simd::{MAX_WIDTH, Mask, OCTET, RayLanes, Simd, Simd8, camera, sensor};
 
 /// How the caller holds the rays.
 #[derive(Clone, Copy, Debug)]
@@ -114,31 +114,50 @@ impl Source<'_> {
         }
     }
 
-    /// Eight rays in a row.
+    /// A vector of rays. Each octet holds rays in a row, from its entry in `starts` on.
     #[inline(always)]
-    pub(crate) fn lanes<S: Simd8>(&self, s: S, index: usize) -> RayLanes<S> {
-        let mut rays = match self.layout {
-            Layout::Rays(rays) => {
-                // Later packets read on from here, in too many places for the CPU to notice.
-                for line in 0..4 {
-                    s.prefetch(rays.as_ptr().wrapping_add(index + 3 * OCTET + 2 * line));
+    pub(crate) fn lanes<S: Simd>(&self, s: S, starts: [usize; MAX_WIDTH / OCTET]) -> RayLanes<S> {
+        let (eight, used) = (s.eight(), &starts[..S::OCTETS]);
+        let is_in_a_row = |x: u32, width: u32| x + OCTET as u32 <= width;
+        let mut rays = 'made: {
+            match self.layout {
+                Layout::Rays(rays) => {
+                    // Later packets read on from here, in too many places for the CPU to notice.
+                    for start in used {
+                        (0..4).for_each(|line| {
+                            s.prefetch(rays.as_ptr().wrapping_add(start + 3 * OCTET + 2 * line))
+                        });
+                    }
+                    let octets =
+                        [&rays[starts[0]..][..OCTET], &rays[starts[S::OCTETS - 1]..][..OCTET]];
+                    break 'made RayLanes::from_rows(
+                        s,
+                        #[inline(always)]
+                        |i, lane| eight.load(bytemuck::cast_ref(&octets[i][lane])),
+                    );
                 }
-                RayLanes::gather(s, &rays[index..index + OCTET].as_chunks().0[0])
+                Layout::Pinhole(camera) => {
+                    let pixels = [pixel(camera, starts[0]), pixel(camera, starts[S::OCTETS - 1])];
+                    if pixels.iter().all(|&[x, _]| is_in_a_row(x, camera.size[0])) {
+                        break 'made camera::pinhole(s, camera, pixels);
+                    }
+                }
+                Layout::Sensor(sensor) => {
+                    let ((pose, x, y), (other, i, j)) =
+                        (sensor.locate(starts[0]), sensor.locate(starts[S::OCTETS - 1]));
+                    if pose == other && is_in_a_row(x.max(i), sensor.size[0]) {
+                        break 'made sensor::rays(s, sensor, pose, [[x, y], [i, j]]);
+                    }
+                }
+                _ => {}
             }
-            Layout::Pinhole(camera) if pixel(camera, index)[0] + OCTET as u32 <= camera.size[0] => {
-                let [x, y] = pixel(camera, index);
-                camera::pinhole(s, camera, x, y)
-            }
-            Layout::Sensor(sensor) if sensor.locate(index).1 + OCTET as u32 <= sensor.size[0] => {
-                sensor::rays(s, sensor, index)
-            }
-            _ => {
-                let mut rows = [s.splat(0.0); OCTET];
+            let mut rows = [[eight.splat(0.0); OCTET]; MAX_WIDTH / OCTET];
+            for (rows, start) in rows.iter_mut().zip(used) {
                 for (lane, row) in rows.iter_mut().enumerate() {
-                    *row = self.row(s, index + lane);
+                    *row = self.row(eight, start + lane);
                 }
-                RayLanes::from_fields(S::F::transpose(rows))
             }
+            RayLanes::from_rows(s, |i, lane| rows[i][lane])
         };
         if let Some([t_min, t_max]) = self.range {
             (rays.t_min, rays.t_max) = (s.splat(t_min), s.splat(t_max));

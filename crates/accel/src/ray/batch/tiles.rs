@@ -2,10 +2,15 @@
 use super::source::Source;
 use crate::bvh::layout::Tree;
 use lanecast_core::{Ray, Vec3};
+use lanecast_simd::{MAX_WIDTH, OCTET, RayLanes, Simd};
 use std::ops::Range;
 
-/// A packet is this many rows of this many rays.
+/// The side of a square tile.
 pub const TILE: usize = 8;
+/// The rays in a packet.
+pub(crate) const PACKET: usize = TILE * TILE;
+/// A tile's rays come in octets, each of which lies in one row.
+pub(crate) const TILE_OCTETS: usize = PACKET / OCTET;
 /// After a packet fails, up to this many tiles are not tried.
 const LONGEST_PAUSE: u32 = 32;
 
@@ -18,26 +23,38 @@ pub(crate) enum Outcome {
     GaveUp,
 }
 
-/// Where a packet's rays are in a part.
+/// Where a packet's rays are in a part. Its octets are counted column by column.
 #[derive(Clone, Copy)]
 pub(crate) struct Tile {
-    /// The first ray.
-    pub first: usize,
+    first: usize,
     /// The step from one of its rows to the next.
-    pub stride: usize,
+    stride: usize,
+    /// A power of two, up to [`TILE`].
+    rows: usize,
 }
 
 impl Tile {
-    /// The first ray of a row.
+    /// The first rays of a part, in order.
+    pub const FIRST: Self = Self { first: 0, stride: 0, rows: 1 };
+
+    /// The first ray of an octet.
     #[inline(always)]
-    pub fn row(self, y: usize) -> usize {
-        self.first + y * self.stride
+    pub fn octet(self, index: usize) -> usize {
+        self.first
+            + (index & (self.rows - 1)) * self.stride
+            + (index >> self.rows.trailing_zeros()) * OCTET
     }
 
-    /// One of its rays, counted row by row.
+    /// The first ray of each octet in a group, which is one vector of rays.
+    #[inline(always)]
+    pub fn group<S: Simd>(self, group: usize) -> [usize; MAX_WIDTH / OCTET] {
+        [self.octet(group * S::OCTETS), self.octet((group + 1) * S::OCTETS - 1)]
+    }
+
+    /// One of its rays.
     #[inline(always)]
     pub fn ray(self, ray: usize) -> usize {
-        self.row(ray / TILE) + ray % TILE
+        self.octet(ray / OCTET) + ray % OCTET
     }
 }
 
@@ -65,17 +82,19 @@ impl Part<'_> {
         loose.clear();
         let (mut pause, mut next_pause, mut went_well) = (0, 0, false);
         let mut band = 0;
-        // What is too short for a band of whole rows is tiled as runs of 64.
-        for row in [self.row_length, TILE] {
-            while band + TILE * row <= self.rays.len() {
-                for first in (band..).step_by(TILE).take(row / TILE) {
+        // What is too short for a band of square tiles gets flatter ones, and at last runs.
+        for (rows, stride) in
+            [(TILE, self.row_length), (4, self.row_length), (2, self.row_length), (1, PACKET)]
+        {
+            let width = PACKET / rows;
+            while width <= stride && band + rows * stride <= self.rays.len() {
+                for first in (band..).step_by(width).take(stride / width) {
+                    let tile = Tile { first, stride, rows };
                     let outcome = if pause > 0 {
                         pause -= 1;
                         None
-                    } else if went_well
-                        || self.look_alike(tree, first, first + (TILE - 1) * (row + 1))
-                    {
-                        Some(cast(Tile { first, stride: row }))
+                    } else if went_well || self.look_alike(tree, first, tile.ray(PACKET - 1)) {
+                        Some(cast(tile))
                     } else {
                         Some(Outcome::GaveUp)
                     };
@@ -89,11 +108,15 @@ impl Part<'_> {
                         None => {}
                     }
                     if matches!(outcome, None | Some(Outcome::GaveUp)) {
-                        loosen_columns(loose, first..first + TILE, row);
+                        for start in (0..TILE_OCTETS).map(|i| tile.octet(i) as u32) {
+                            loose.extend(start..start + OCTET as u32);
+                        }
                     }
                 }
-                loosen_columns(loose, band + row / TILE * TILE..band + row, row);
-                band += TILE * row;
+                for row in (band..).step_by(stride).take(rows) {
+                    loose.extend((row + stride / width * width) as u32..(row + stride) as u32);
+                }
+                band += rows * stride;
             }
         }
         loose.extend(band as u32..self.rays.len() as u32);
@@ -105,6 +128,12 @@ impl Part<'_> {
         self.source.ray(self.rays.start + index)
     }
 
+    /// The rays of one group of a tile.
+    #[inline(always)]
+    pub fn lanes<S: Simd>(&self, s: S, tile: Tile, group: usize) -> RayLanes<S> {
+        self.source.lanes(s, tile.group::<S>(group).map(|start| self.rays.start + start))
+    }
+
     /// A quick look at a tile's corners: within 25° of each other, and an eighth of the scene.
     #[inline(always)]
     fn look_alike(&self, tree: &Tree, first: usize, last: usize) -> bool {
@@ -114,13 +143,5 @@ impl Part<'_> {
             tree.bounds.map_or(f64::INFINITY, |b| (Vec3::from(b.max) - b.min.into()).norm1());
         u.dot(v) * u.dot(v).abs() > 0.82 * u.dot(u) * v.dot(v)
             && 8.0 * (Vec3::from(a.origin()) - b.origin().into()).norm1() <= size
-    }
-}
-
-/// Lists some rays of a band's first row, and those below them.
-#[inline(always)]
-fn loosen_columns(loose: &mut Vec<u32>, columns: Range<usize>, row: usize) {
-    for offset in (0..TILE).map(|y| y * row) {
-        loose.extend((columns.start + offset) as u32..(columns.end + offset) as u32);
     }
 }

@@ -1,35 +1,37 @@
-//! What eight rays of a packet have found so far.
+//! What the rays of a packet have found so far.
 //!
 //! A triangle that the filter is sure of, and that is surely the nearest yet, is only noted as its
-//! ray's candidate. The `f64` formula runs once at the end, on all eight. Anything less clear is
-//! decided at once by the scalar code.
+//! ray's candidate. The `f64` formula runs once at the end, in lanes. Anything less clear is decided
+//! at once by the scalar code.
 
+use super::columns::{Column, RayColumns, groups};
 use crate::bvh::layout::{ID_BIAS, LEAF_SIZE, Link, TreeRef};
-use crate::ray::{batch::Output, reference};
-use lanecast_core::{INVALID_ID, TreeHit, Triangle, Vec3};
+use crate::ray::batch::{Output, PACKET, TILE_OCTETS, Tile};
+use crate::ray::reference;
+use bytemuck::Zeroable;
+use lanecast_core::{INVALID_ID, TreeHit, Triangle};
 use lanecast_scalar::Kind;
-use lanecast_simd::slab::Reciprocals;
 use lanecast_simd::{
-    Crossings, Fields, Filtered, Floats, Floats8, Kernel, Lanes, Mask, OCTET, RayLanes, Simd8,
-    lanes_in,
+    Crossings, Fields, Filtered, Floats, Floats8, Kernel, Lanes, MAX_WIDTH, Mask, OCTET, Simd,
+    Simd8, set_bits, vectorize,
 };
 
 /// The most leaves that one packet visits, plus one that stands for no candidate.
-pub(crate) const MAX_LEAVES: usize = 256;
+pub(super) const MAX_LEAVES: usize = 256;
+/// The end of the range of a ray that is in another octant, or needs nothing more.
+pub(super) const IDLE: f32 = f32::NEG_INFINITY;
 
 /// A primitive in a leaf that a packet is visiting.
 #[derive(Clone, Copy)]
-pub(crate) struct Place {
+pub(super) struct Place {
     pub link: Link,
-    /// The leaf's index among the [`Candidates`].
+    /// What [`Candidates::note`] gave for the leaf.
     pub visit: usize,
     pub lane: usize,
 }
 
-/// The leaves that hold a packet's candidates, laid out so that any eight are quick to gather.
-pub(crate) struct Candidates(Vec<Noted>);
-
-#[derive(Clone, Copy, bytemuck::Zeroable)]
+/// A leaf that may hold candidates, laid out so that any of them are quick to gather.
+#[derive(Clone, Copy, Zeroable)]
 #[repr(align(32))]
 struct Noted {
     /// The first eight fields of each triangle.
@@ -39,14 +41,41 @@ struct Noted {
     link: u32,
 }
 
+pub(super) struct Candidates {
+    /// Each range ends at or just after the best hit so far, or is [`IDLE`].
+    pub rays: RayColumns,
+    /// A hit before this beats all that was found.
+    clear: Column,
+    /// Each candidate's visit and lane as one whole number, or zero. A later one is greater.
+    places: Column,
+    /// The bits of the rays that have an entry in `decided`; for any-hit, of those that hit.
+    has_hit: u64,
+    decided: [TreeHit; PACKET],
+    leaves: Box<[Noted; MAX_LEAVES]>,
+    visits: usize,
+}
+
 impl Candidates {
     pub fn new() -> Self {
-        Self(Vec::new())
+        Self {
+            rays: Zeroable::zeroed(),
+            clear: Zeroable::zeroed(),
+            places: Zeroable::zeroed(),
+            has_hit: 0,
+            decided: [TreeHit::MISS; PACKET],
+            leaves: bytemuck::zeroed_box(),
+            visits: 0,
+        }
     }
 
+    /// Forgets all that was found, once `rays` holds new ones.
     #[inline(always)]
-    pub fn clear(&mut self) {
-        self.0.resize(1, bytemuck::Zeroable::zeroed());
+    pub fn start<S: Simd>(&mut self, s: S) {
+        for group in 0..groups::<S>() {
+            self.clear.set(s, group, self.rays.t_max.get(s, group));
+            self.places.set(s, group, s.splat(0.0));
+        }
+        (self.has_hit, self.visits) = (0, 0);
     }
 
     /// Notes a leaf if it can hold candidates, and returns its index.
@@ -57,164 +86,152 @@ impl Candidates {
         tree: TreeRef<'_>,
         link: Link,
     ) -> usize {
-        if !ANY && tree.leaf(link).kind() == Kind::Triangles {
-            let (leaf, mut rows) = (tree.leaf(link), [s.splat(0.0); OCTET]);
+        let leaf = tree.leaf(link);
+        if !ANY && leaf.kind() == Kind::Triangles {
+            let mut rows = [s.splat(0.0); OCTET];
             for (index, row) in rows.iter_mut().enumerate() {
                 *row = leaf.field(s, index);
             }
-            let mut noted = Noted {
-                rows: [[0.0; OCTET]; OCTET],
-                ninth: leaf.field(s, OCTET).to_array(),
-                biased_ids: leaf.biased_ids(),
-                link: link.0,
-            };
+            self.visits += 1;
+            let noted = &mut self.leaves[self.visits % MAX_LEAVES];
+            (noted.ninth, noted.biased_ids) = (leaf.field(s, OCTET).to_array(), leaf.biased_ids());
+            noted.link = link.0;
             for (row, lanes) in noted.rows.iter_mut().zip(S::F::transpose(rows)) {
                 *row = lanes.to_array();
             }
-            self.0.push(noted);
         }
-        self.0.len() - 1
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Group<S: Simd8> {
-    /// Each range ends at or just after the best hit so far.
-    pub rays: RayLanes<S>,
-    pub inverse: Reciprocals<Vec3<S::F>>,
-    /// The mask of the rays that are in another octant, or need nothing more.
-    pub idle: S::M,
-    /// A hit before this beats all that was found.
-    clear: S::F,
-    /// Each candidate's visit and lane as one whole number, or zero. A later one is greater.
-    places: S::F,
-    /// The bits of the rays that have an entry in `decided`; for any-hit, of those that hit.
-    has_hit: u32,
-    decided: [TreeHit; OCTET],
-}
-
-impl<S: Simd8> Group<S> {
-    #[inline(always)]
-    pub fn new(s: S) -> Self {
-        let (rays, zero) = (RayLanes::splat(s, &bytemuck::Zeroable::zeroed()), s.splat(0.0));
-        let inverse = Reciprocals { near: rays.origin, far: rays.origin };
-        let decided = [TreeHit::MISS; OCTET];
-        Self { rays, inverse, idle: s.mask(0), clear: zero, places: zero, has_hit: 0, decided }
+        self.visits
     }
 
+    /// Updates a group's best candidates from the filter's result for one primitive.
     #[inline(always)]
-    pub fn start(&mut self, s: S, rays: RayLanes<S>) {
-        (self.rays, self.inverse) = (rays, Reciprocals::new(s, rays.direction));
-        (self.clear, self.places, self.has_hit) = (rays.t_max, s.splat(0.0), 0);
-    }
-
-    /// Updates each ray's best candidate from the filter's result for one primitive.
-    #[inline(always)]
-    pub fn offer<const ANY: bool>(
+    pub fn offer<S: Simd, const ANY: bool>(
         &mut self,
         s: S,
         tree: TreeRef<'_>,
+        group: usize,
         filtered: &Filtered<S>,
         place: Place,
     ) {
-        // A fan's origin and error bounds do not hold for the rays of other octants.
-        let hit = filtered.hit.and_not(self.idle);
-        let settled = if ANY {
-            self.has_hit |= hit.bits();
-            self.idle = self.idle | hit;
-            filtered.miss
+        // No hit is in an idle ray's range. That matters, as a fan's bounds do not hold for it.
+        let t_max = self.rays.t_max.get(s, group);
+        let taken = if ANY {
+            self.has_hit |= u64::from(filtered.hit.bits()) << (group * S::WIDTH);
+            self.rays.t_max.set(s, group, s.splat(IDLE).nan_where(!filtered.hit).min(t_max));
+            filtered.hit
         } else {
             // Written with `select`, these become masked stores, which are slow on AMD's CPUs.
-            let wins = hit & filtered.t_high.lt(self.clear);
-
-            self.rays.t_max = filtered.t_high.nan_where(!wins).min(self.rays.t_max);
-            self.clear = filtered.t_low.nan_where(!wins).min(self.clear);
-            self.places = s
-                .splat((place.visit * LEAF_SIZE + place.lane) as i32 as f32)
-                .zero_unless(wins)
-                .max(self.places);
-            filtered.miss | wins
+            let (clear, places) = (self.clear.get(s, group), self.places.get(s, group));
+            let wins = filtered.hit & filtered.t_high.lt(clear);
+            let own = s.splat((place.visit * LEAF_SIZE + place.lane) as i32 as f32);
+            self.rays.t_max.set(s, group, filtered.t_high.nan_where(!wins).min(t_max));
+            self.clear.set(s, group, filtered.t_low.nan_where(!wins).min(clear));
+            self.places.set(s, group, own.zero_unless(wins).max(places));
+            wins
         };
-        let open = (settled | self.idle).bits() ^ S::ALL;
+        let open = s.splat(IDLE).lt(t_max).and_not(filtered.miss | taken).bits();
         if open != 0 {
-            self.decide::<ANY>(s, tree, open, place.link, place.lane);
+            self.decide::<S, ANY>(s, tree, group, open, place.link, place.lane);
         }
     }
 
-    /// Decides one primitive of a leaf for some rays, with the scalar code.
+    /// Decides one primitive of a leaf for some rays of a group, with the scalar code.
     #[cold]
     #[inline(never)]
-    fn decide<const ANY: bool>(
+    fn decide<S: Simd, const ANY: bool>(
         &mut self,
         s: S,
         tree: TreeRef<'_>,
+        group: usize,
         rays: u32,
         link: Link,
         lane: usize,
     ) {
-        lanecast_simd::vectorize!(
+        vectorize!(
             s,
-            for i in lanes_in(rays) {
+            for i in set_bits::<MAX_WIDTH>(rays).map(|i| group * S::WIDTH + i) {
                 let mut best =
                     if self.has_hit >> i & 1 == 0 { TreeHit::MISS } else { self.decided[i] };
                 reference::decide(tree, link, 1 << lane, &self.rays.ray(i), &mut best);
                 if best.is_hit() {
-                    self.decided[i] = best;
-                    self.has_hit |= 1 << i;
-                    let own = s.mask(1 << i);
-                    self.rays.t_max = s.splat(best.crossing.t).nan_where(!own).min(self.rays.t_max);
-                    self.clear = self.clear.min(self.rays.t_max);
-                    if ANY {
-                        self.idle = self.idle | own;
-                    }
+                    (self.decided[i], self.has_hit) = (best, self.has_hit | 1 << i);
+                    let t_max = if ANY { IDLE } else { best.crossing.t.min(self.rays.t_max.0[i]) };
+                    (self.rays.t_max.0[i], self.clear.0[i]) = (t_max, self.clear.0[i].min(t_max));
                 }
             }
         )
     }
 
-    /// Decides the candidates, and writes the eight results from `index` on.
+    /// Decides the candidates, and writes every ray's result.
     #[inline(always)]
-    pub fn write<const ANY: bool>(
+    pub fn write<S: Simd, const ANY: bool>(
         &mut self,
         s: S,
         tree: TreeRef<'_>,
-        candidates: &Candidates,
+        tile: Tile,
         out: &mut Output<'_>,
-        index: usize,
     ) {
         if ANY {
-            return out.set_hits(index, self.has_hit);
+            return (0..TILE_OCTETS)
+                .for_each(|i| out.set_hits(tile.octet(i), (self.has_hit >> (OCTET * i)) as u32));
         }
-        out.prefetch(s, index + 4 * OCTET);
-        let (noted, places) = (s.splat(0.0).lt(self.places), self.places.to_integers());
-        let place = |ray: usize| {
-            (&candidates.0[places[ray] as usize / LEAF_SIZE], places[ray] as usize % LEAF_SIZE)
-        };
-        let no_id = s.splat(f32::from_bits(INVALID_ID));
-        if noted.bits() == 0 {
-            out.set_lanes(index, &Crossings::misses(s), no_id);
-        } else {
-            let (mut rows, mut ninth, mut ids) = ([no_id; OCTET], [0.0; OCTET], [0.0; OCTET]);
-            for ray in 0..OCTET {
-                let (leaf, lane) = place(ray);
-                (rows[ray], ninth[ray], ids[ray]) =
-                    (s.load(&leaf.rows[lane]), leaf.ninth[lane], leaf.biased_ids[lane]);
+        for group in 0..groups::<S>() {
+            let (places, starts) = (self.places.get(s, group), tile.group::<S>(group));
+            let (noted, no_id) = (s.splat(0.0).lt(places), s.splat(f32::from_bits(INVALID_ID)));
+            if noted.bits() == 0 {
+                out.set_lanes(s, &starts, &Crossings::misses(s), no_id);
+                continue;
             }
-            let [a, b, c, d, e, f, g, h] = S::F::transpose(rows);
-            let triangles = [a, b, c, d, e, f, g, h, s.load(&ninth)];
-            let ids = noted.select(s.load(&ids) & s.splat(f32::from_bits(!ID_BIAS)), no_id);
-            out.set_lanes(
-                index,
-                &Triangle::decide_sure(s, &self.rays, &triangles).only(s, noted.bits()),
-                ids,
-            );
+            let (triangles, ids) = self.gather(s, places);
+            let crossings = Triangle::decide_sure(s, &self.rays.get(s, group), &triangles);
+            out.set_lanes(s, &starts, &crossings.only(s, noted.bits()), noted.select(ids, no_id));
         }
         // Rays with a decided hit, which their candidate may yet beat.
-        for ray in lanes_in(self.has_hit) {
-            if let ((leaf, lane), true) = (place(ray), places[ray] != 0) {
-                self.decide::<ANY>(s, tree, 1 << ray, Link(leaf.link), lane);
+        let mut rays = self.has_hit;
+        while rays != 0 {
+            let (ray, place) = (
+                rays.trailing_zeros() as usize,
+                self.places.0[rays.trailing_zeros() as usize] as usize,
+            );
+            if place != 0 {
+                let link = Link(self.leaves[place / LEAF_SIZE].link);
+                self.decide::<S, ANY>(
+                    s,
+                    tree,
+                    ray / S::WIDTH,
+                    1 << (ray % S::WIDTH),
+                    link,
+                    place % LEAF_SIZE,
+                );
             }
-            out.set::<ANY>(index + ray, &self.decided[ray]);
+            out.set::<ANY>(tile.ray(ray), &self.decided[ray]);
+            rays &= rays - 1;
         }
+    }
+
+    /// The fields and the id of the triangle at each place.
+    #[inline(always)]
+    fn gather<S: Simd>(&self, s: S, places: S::F) -> ([S::F; Triangle::FIELDS], S::F) {
+        let places =
+            [s.octet(places, 0).to_integers(), s.octet(places, S::OCTETS - 1).to_integers()];
+        let (mut rows, mut ninth, mut ids) =
+            ([s.splat(0.0); OCTET], [0.0; MAX_WIDTH], [0.0; MAX_WIDTH]);
+        for (ray, row) in rows.iter_mut().enumerate() {
+            *row = s.join(
+                #[inline(always)]
+                |octet| {
+                    let (place, at) = (places[octet][ray] as usize, octet * OCTET + ray);
+                    let (leaf, lane) =
+                        (&self.leaves[place / LEAF_SIZE % MAX_LEAVES], place % LEAF_SIZE);
+                    (ninth[at], ids[at]) = (leaf.ninth[lane], leaf.biased_ids[lane]);
+                    s.eight().load(&leaf.rows[lane])
+                },
+            );
+        }
+        let [a, b, c, d, e, f, g, h] = S::F::transpose(rows);
+        (
+            [a, b, c, d, e, f, g, h, s.load_from(&ninth)],
+            s.load_from(&ids) & s.splat(f32::from_bits(!ID_BIAS)),
+        )
     }
 }

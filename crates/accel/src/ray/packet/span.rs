@@ -4,16 +4,16 @@
 use lanecast_core::Vec3;
 use lanecast_simd::fan::Fan;
 use lanecast_simd::slab::{Reciprocals, Slabs};
-use lanecast_simd::{Floats, Lanes, RayLanes, Simd8};
+use lanecast_simd::{Floats, Lanes, RayLanes, Simd};
 
 /// The ranges of some rays.
-pub(crate) struct Span<S: Simd8> {
+pub(crate) struct Span<S: Simd> {
     origins: Ranges<S>,
     directions: Ranges<S>,
     t_min: S::F,
 }
 
-impl<S: Simd8> Span<S> {
+impl<S: Simd> Span<S> {
     #[inline(always)]
     pub fn new(s: S) -> Self {
         Self { origins: Ranges::new(s), directions: Ranges::new(s), t_min: s.splat(f32::INFINITY) }
@@ -28,7 +28,8 @@ impl<S: Simd8> Span<S> {
 
     /// The test, with no end to its range, and the rays' fan if they share an origin.
     #[inline(always)]
-    pub fn enclose(&self, s: S, signs: u32) -> (Slabs<S>, Option<Fan>) {
+    pub fn enclose(&self, s: S, signs: u32) -> (Slabs<S::Narrow>, Option<Fan>) {
+        let s = s.eight();
         let ([origin_low, origin_high], [low, high]) =
             (self.origins.ends(), self.directions.ends());
         let fan = (origin_low == origin_high).then_some(Fan { origin: origin_low, low, high });
@@ -53,12 +54,12 @@ impl<S: Simd8> Span<S> {
 }
 
 /// The range of each component of some vectors.
-struct Ranges<S: Simd8> {
+struct Ranges<S: Simd> {
     low: [S::F; 3],
     high: [S::F; 3],
 }
 
-impl<S: Simd8> Ranges<S> {
+impl<S: Simd> Ranges<S> {
     #[inline(always)]
     fn new(s: S) -> Self {
         Self { low: [s.splat(f32::INFINITY); 3], high: [s.splat(f32::NEG_INFINITY); 3] }
