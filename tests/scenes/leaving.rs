@@ -40,6 +40,21 @@ fn spawned_ray_leaves_its_surface_at_any_scale() {
 }
 
 #[test]
+fn hit_point_beside_an_edge_of_a_box_is_on_the_face_that_was_hit() {
+    let scene = scene_of(&[Geometry::boxes(&[[0.0, 0.0, 0.0, 1.0, 1.0, 1.0]]).unwrap()]);
+    // Rounding `t` moves the point along x by more than its distance from the face at y = 0.
+    for (start, speed, face) in [(-1000.0, 3.0, 0.0), (1001.0, -3.0, 1.0)] {
+        let ray = Ray::new([start, 1e-6, 0.5], [speed, 0.0, 0.0]);
+        for scene in on_every_backend(&scene) {
+            let hit = scene.cast(ray).unwrap();
+            let point = scene.hit_point(&ray, &hit);
+            assert_eq!(point, [face, 1e-6, 0.5]);
+            assert_eq!(scene.cast(scene.spawn(point, [-speed, 1.0, 0.0])), None);
+        }
+    }
+}
+
+#[test]
 fn spawned_ray_sees_a_wall_close_by() {
     let (mut dice, sheets) = (Dice::plain(2), Mesh::sheets([0.0, 2e-5].into_iter()));
     for scale in SCALES.repeat(40) {

@@ -4,11 +4,11 @@
 //! that surface at once. Such a crossing is told by its geometry, not by its `t`: the ray's origin
 //! is within rounding of the tangent plane there.
 
-use crate::{Hit, Ray, Scene};
+use crate::{Aabb, Hit, Ray, Scene};
 use lanecast_core::Vec3;
 use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::nearest::{Body, Widen};
-use lanecast_scalar::{Primitives, with_primitive};
+use lanecast_scalar::{Primitives, Surface, with_primitive};
 
 /// Allows for a point that took several `f32` operations to compute from a primitive's coordinates.
 const ROUNDING: f64 = power_of_two(-21);
@@ -49,11 +49,21 @@ impl Scene {
         let near = object.local_point(
             Vec3::from(ray.origin()) + Vec3::from(ray.direction()) * f64::from(hit.t()),
         );
-        let local = near
+        let mut local = near
             - with_primitive!(object.primitives(), index, |shape| shape
                 .widen()
                 .nearest(near)
                 .offset);
+        if let Some(boxes) = object.geometry.as_boxes()
+            && let Some(on_face) = on_face_hit(&boxes[index], &object.local_ray(ray), hit.t(), near)
+        {
+            // A point that is on the right face to within rounding can stay, as `spawn` allows for that.
+            let slack = (sizes(object.primitives(), index, near) * (ROUNDING / 4.0)).to_array();
+            let gap = (on_face - local).abs().to_array();
+            if (0..3).any(|i| gap[i] > slack[i]) {
+                local = on_face;
+            }
+        }
         object.map.map_or(local, |map| map.point(local)).rounded()
     }
 
@@ -79,6 +89,23 @@ impl Scene {
         let is_own = height <= ROUNDING * normal.abs().dot(sizes) + power_of_two(-147);
         is_own.then(|| ray.with_range(hit.t().next_up(), ray.t_max()))
     }
+}
+
+/// The point nearest to `near` on the face of a box that a ray crosses at `t`, if it crosses one.
+/// Close to an edge, the nearest point of the whole box may be on another face.
+fn on_face_hit(aabb: &Aabb, ray: &Ray, t: f32, near: Vec3<f64>) -> Option<Vec3<f64>> {
+    // A hit that was read from columns may lack its normal and side, so they are found again.
+    let at_hit = Some(ray.with_range(t, t)).filter(Ray::is_valid)?;
+    let (normal, near) = (aabb.normal(ray, aabb.intersect(&at_hit)?.front), near.to_array());
+    let [x, y, z] = [0, 1, 2].map(|i| {
+        let (min, max) = (f64::from(aabb.min[i]), f64::from(aabb.max[i]));
+        match normal[i] {
+            0.0 => near[i].max(min).min(max),
+            ..0.0 => min,
+            _ => max,
+        }
+    });
+    Some(Vec3::new(x, y, z))
 }
 
 /// The largest of each coordinate on a primitive; for a plane, those of a point on it.
