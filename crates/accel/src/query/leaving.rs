@@ -17,9 +17,9 @@ impl SceneTree {
         let object = self.get(hit.object).filter(|object| index < object.primitives().count())?;
         let along = Vec3::from(ray.direction()) * f64::from(hit.crossing.t);
         let near = object.local_point(Vec3::from(ray.origin()) + along);
-        let nearest =
-            with_primitive!(object.primitives(), index, |shape| shape.widen().nearest(near));
-        let local = near - nearest.offset;
+        let (ray, t) = (object.local_ray(ray), hit.crossing.t);
+        let local =
+            with_primitive!(object.primitives(), index, |shape| on_surface(shape, &ray, t, near));
         Some(object.map.map_or(local, |map| map.point(local)).rounded())
     }
 
@@ -36,4 +36,15 @@ impl SceneTree {
         let is_own = height <= ROUNDING * normal.abs().dot(sizes) + power_of_two(-147);
         is_own.then(|| ray.with_range(t.next_up(), ray.t_max()))
     }
+}
+
+/// The point of a shape that stands for `near`, where a ray hits it at `t`.
+fn on_surface(shape: &impl Primitive, ray: &Ray, t: f32, near: Vec3<f64>) -> Vec3<f64> {
+    let nearest = near - shape.widen().nearest(near).offset;
+    // A point that is on the right face to within rounding can stay, as `spawn` allows for that.
+    let slack = (shape.coordinate_sizes(near) * (ROUNDING / 4.0)).to_array();
+    let is_far = |point: &Vec3<f64>| {
+        (*point - nearest).abs().to_array().into_iter().zip(slack).any(|(gap, slack)| gap > slack)
+    };
+    shape.point_on_face(ray, t, near).filter(is_far).unwrap_or(nearest)
 }

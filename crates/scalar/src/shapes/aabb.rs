@@ -63,6 +63,21 @@ impl Primitive for Aabb {
         [0, 1, 2].map(|i| if i == axis { sign } else { 0.0 }).into()
     }
 
+    fn point_on_face(&self, ray: &Ray, t: f32, near: Vec3<f64>) -> Option<Vec3<f64>> {
+        // A hit that was read from columns may lack its normal and side, so they are found again.
+        let at_hit = Some(ray.with_range(t, t)).filter(Ray::is_valid)?;
+        let (normal, near) = (self.normal(ray, self.intersect(&at_hit)?.front), near.to_array());
+        let [x, y, z] = [0, 1, 2].map(|i| {
+            let (min, max) = (f64::from(self.min[i]), f64::from(self.max[i]));
+            match normal[i] {
+                0.0 => near[i].max(min).min(max),
+                ..0.0 => min,
+                _ => max,
+            }
+        });
+        Some(Vec3::new(x, y, z))
+    }
+
     fn holds(&self, point: Vec3<f64>) -> bool {
         Rounded::from(*self).holds(point.rounded())
     }

@@ -31,6 +31,12 @@ pub trait Primitive: Validate + Send + Sync {
     /// The direction of the outward normal at a point on it; zero if there is none.
     fn normal_at(&self, point: Vec3<f64>) -> Vec3<f64>;
 
+    /// The point nearest to `near` on the face that a ray crosses at `t`, if it has several faces.
+    /// Close to an edge, the nearest point of the whole shape may be on another.
+    fn point_on_face(&self, _ray: &Ray, _t: f32, _near: Vec3<f64>) -> Option<Vec3<f64>> {
+        None
+    }
+
     /// Whether the inside test counts a point as in it or on it.
     fn holds(&self, point: Vec3<f64>) -> bool;
 
