@@ -3,8 +3,12 @@
 use super::reference;
 use super::state::RayState;
 use crate::bvh::layout::{ARITY, Link, Tree, TreeRef};
+use crate::walk::octant::Octant;
 use crate::walk::stack::{Children, StackMemory};
 use lanecast_core::{Ray, TreeHit};
+use lanecast_simd::direction_signs;
+use lanecast_simd::node::FusedSlabs;
+use lanecast_simd::slab::{BoxTest, Slabs};
 use lanecast_simd::{Floats, Isa, Mask, Simd8, is_regular, vectorize};
 
 impl Tree {
@@ -22,7 +26,6 @@ impl Tree {
     }
 }
 
-/// Alone, a ray gains from branches: the CPU runs ahead on its guess.
 #[inline(always)]
 fn cast<S: Simd8, const ANY: bool>(
     s: S,
@@ -33,12 +36,56 @@ fn cast<S: Simd8, const ANY: bool>(
     if !is_regular(s, row) {
         return (reference::cast::<ANY>(tree, ray), None);
     }
-    let (mut state, mut memory) = (RayState::new(s, row), StackMemory::new());
-    let (mut stack, mut link) = (memory.stack(), Link::ROOT);
+    let (octant, mut state) = (Octant::new(direction_signs(row)), RayState::new(s, row));
+    match FusedSlabs::new(s, row) {
+        Some(slabs) => descend::<S, ANY>(
+            s,
+            tree,
+            &mut state,
+            #[inline(always)]
+            |node, t_max| {
+                let [near, far] = octant.face_lanes(s, tree, node);
+                slabs.test(near, far, t_max)
+            },
+        ),
+        None => vectorize!(s, cast_along_faces::<S, ANY>(s, tree, ray)),
+    }
+}
+
+/// The same with the slower test, which takes any regular ray.
+#[inline(always)]
+fn cast_along_faces<S: Simd8, const ANY: bool>(
+    s: S,
+    tree: TreeRef<'_>,
+    ray: &Ray,
+) -> (TreeHit, Option<[f32; 3]>) {
+    let mut state = RayState::new(s, s.load(bytemuck::cast_ref(ray)));
+    let (octant, slabs) = (state.octant, state.slabs(s));
+    descend::<S, ANY>(
+        s,
+        tree,
+        &mut state,
+        #[inline(always)]
+        |node, t_max| {
+            let test = octant.test(s, tree, node, &Slabs { t_max, ..slabs });
+            (test.meets.bits(), test.entries)
+        },
+    )
+}
+
+/// Alone, a ray gains from branches: the CPU runs ahead on its guess.
+#[inline(always)]
+fn descend<S: Simd8, const ANY: bool>(
+    s: S,
+    tree: TreeRef<'_>,
+    state: &mut RayState,
+    test: impl Fn(Link, S::F) -> (u32, S::F),
+) -> (TreeHit, Option<[f32; 3]>) {
+    let mut memory = StackMemory::new();
+    let (mut stack, mut link, mut t_max) = (memory.stack(), Link::ROOT, state.t_max() + 0.0);
     loop {
         if link.is_node() {
-            let (test, node) = (state.test(s, tree, link), tree.node(link));
-            let bits = test.meets.bits();
+            let ((bits, entries), node) = (test(link, s.splat(t_max)), tree.node(link));
             let (first, rest) =
                 (bits.trailing_zeros() as usize % ARITY, bits & bits.wrapping_sub(1));
             if bits == 0 {
@@ -47,7 +94,7 @@ fn cast<S: Simd8, const ANY: bool>(
                 continue;
             } else if rest & (rest - 1) == 0 {
                 let (second, entries) =
-                    (rest.trailing_zeros() as usize % ARITY, test.entries.to_array());
+                    (rest.trailing_zeros() as usize % ARITY, entries.to_array());
                 tree.prefetch(s, node.link(first));
                 tree.prefetch(s, node.link(second));
                 let (near, far) = if entries[first] <= entries[second] {
@@ -64,7 +111,11 @@ fn cast<S: Simd8, const ANY: bool>(
                     (s.load(&node.links).compress(bits), bits.count_ones() as usize);
                 stack.push_all(Children { links, entries: s.splat(0.0), count });
             } else {
-                stack.push_all(state.octant.sorted(s, node, test));
+                stack.push_all(state.octant.sorted(
+                    s,
+                    node,
+                    BoxTest { meets: s.mask(bits), entries },
+                ));
             }
         } else {
             let open = state.filter(s, tree, link);
@@ -75,9 +126,10 @@ fn cast<S: Simd8, const ANY: bool>(
                 if ANY && state.best.is_hit() {
                     return (state.best, None);
                 }
+                t_max = state.t_max() + 0.0;
             }
         }
-        match stack.pop(if ANY { f32::INFINITY } else { state.t_max() }) {
+        match stack.pop(if ANY { f32::INFINITY } else { t_max }) {
             Some(next) => link = next.link,
             None => return (state.best, if ANY { None } else { state.normal(tree) }),
         }

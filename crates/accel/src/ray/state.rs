@@ -5,7 +5,7 @@ use crate::bvh::layout::{LEAF_SIZE, Link, TreeRef};
 use crate::walk::octant::Octant;
 use lanecast_core::{Ray, TreeHit, Triangle};
 use lanecast_scalar::{Primitive, triangle::clear_hit, with_kind};
-use lanecast_simd::slab::{self, BoxTest, Reciprocals, Slabs};
+use lanecast_simd::slab::{self, Reciprocals, Slabs};
 use lanecast_simd::{Floats, Kernel, Mask, RAY_FIELDS, RayLanes, Simd8, direction_signs, lanes_in};
 
 /// The bits of a leaf's lanes that may hit, and of those among them that surely do.
@@ -20,7 +20,7 @@ pub(crate) struct Open {
 #[repr(C, align(64))]
 pub(crate) struct RayState {
     /// Its range ends at the best hit so far.
-    ray: Ray,
+    pub ray: Ray,
     /// Lanes 3 to 5 are those of the direction.
     inverse: Reciprocals<[f32; RAY_FIELDS]>,
     pub octant: &'static Octant,
@@ -54,18 +54,13 @@ impl RayState {
         is_best.then(|| leaf.shape::<Triangle>(lane).normal(&self.ray, true))
     }
 
-    /// The slab test on a node's children.
+    /// The ray, ready for slab tests.
     #[inline(always)]
-    pub fn test<S: Simd8>(&self, s: S, tree: TreeRef<'_>, node: Link) -> BoxTest<S> {
+    pub fn slabs<S: Simd8>(&self, s: S) -> Slabs<S> {
         let Reciprocals { near, far } = &self.inverse;
         let (near, far) =
             (s.splat3([near[3], near[4], near[5]]), s.splat3([far[3], far[4], far[5]]));
-        self.octant.test(
-            s,
-            tree,
-            node,
-            &Slabs::new(&RayLanes::splat(s, &self.ray), &Reciprocals { near, far }),
-        )
+        Slabs::new(&RayLanes::splat(s, &self.ray), &Reciprocals { near, far })
     }
 
     /// The end of its range.

@@ -9,10 +9,12 @@ use super::batch::{Output, Part};
 use super::reference;
 use super::stack::RayStack;
 use super::state::{Open, RayState};
-use crate::bvh::layout::{Link, TreeRef};
+use crate::bvh::layout::{Link, Node, TreeRef};
+use crate::walk::stack::Children;
 use lanecast_core::paths::Path;
-use lanecast_simd::slab::BoxTest;
+use lanecast_simd::Simd;
 use lanecast_simd::{Floats, Lanes, Mask, Simd8, first_lanes, is_regular, set_bits};
+use lanecast_simd::{node::PairedSlabs, slab::BoxTest};
 use std::hint::select_unpredictable;
 
 /// Enough to hide a trip to memory, and few enough that their nodes stay in the first cache.
@@ -59,6 +61,8 @@ impl Queues {
 #[derive(Clone)]
 #[repr(C)]
 pub(crate) struct Slot {
+    /// Only for sixteen lanes.
+    slabs: PairedSlabs,
     pub state: RayState,
     top: usize,
     /// The ray's place in the output.
@@ -73,6 +77,34 @@ impl Slot {
     #[inline(always)]
     pub fn start<S: Simd8>(&mut self, s: S, row: S::F) {
         (self.state, self.top) = (RayState::new(s, row), 0);
+        if S::Wide::OCTETS == 2 {
+            self.slabs.start(s.wide(), row);
+        }
+    }
+
+    /// Tests a node with sixteen lanes, and stacks the children that the ray meets.
+    #[inline(always)]
+    fn visit_node<S: Simd8, const ANY: bool>(&mut self, s: S, node: &Node) {
+        let (wide, mut links) = (s.wide(), s.load(&node.links));
+        // For any hit, the lanes are already in the best order.
+        let order = match ANY {
+            true => wide.join(
+                #[inline(always)]
+                |_| s.load(&bytemuck::cast([0u32, 1, 2, 3, 4, 5, 6, 7])),
+            ),
+            false => self.state.octant.order(wide, node),
+        };
+        let test = self.slabs.test(wide, self.state.ray.origin(), &node.faces, order);
+        let (bits, count) = (test.meets.bits(), test.meets.bits().count_ones() as usize);
+        if ANY {
+            self.stack.write_links(self.top, links.compress(bits));
+            self.top += count;
+        } else {
+            links = links.permute(wide.octet(order, 0)).compress(bits);
+            self.top = self
+                .stack
+                .push(self.top, Children { links, entries: test.entries.compress(bits), count });
+        }
     }
 
     /// The top of the stack, which is removed if `really`. After [`Link::END`] the ray has ended.
@@ -96,6 +128,7 @@ impl Wavefront {
         Self {
             slots: vec![
                 Slot {
+                    slabs: bytemuck::Zeroable::zeroed(),
                     state,
                     top: 0,
                     index: 0,
@@ -165,11 +198,18 @@ impl Wavefront {
         queues: Queues,
     ) {
         let slots = &mut self.slots[..SLOTS];
-        // Two short loops overlap better than one with a long chain of dependent steps.
-        for i in slots_in(queues.nodes) {
-            tests[i] = slots[i].state.test(s, tree(i), links[i]);
+        let (paired, unpaired) =
+            if S::Wide::OCTETS == 2 { (queues.nodes, 0) } else { (0, queues.nodes) };
+        for i in slots_in(paired) {
+            slots[i].visit_node::<S, ANY>(s, tree(i).node(links[i]));
+            links[i] = slots[i].pop(true);
+            tree(i).prefetch(s, links[i]);
         }
-        for i in slots_in(queues.nodes) {
+        // Two short loops overlap better than one with a long chain of dependent steps.
+        for i in slots_in(unpaired) {
+            tests[i] = slots[i].state.octant.test(s, tree(i), links[i], &slots[i].state.slabs(s));
+        }
+        for i in slots_in(unpaired) {
             let (slot, node) = (&mut slots[i], tree(i).node(links[i]));
             if ANY {
                 // The lanes are in the order that suits this query.
@@ -201,6 +241,9 @@ impl Wavefront {
             let slot = &mut slots[i];
             slot.state.decide(tree(i), links[i], slot.open);
             if slot.state.best.is_hit() {
+                if !ANY && S::Wide::OCTETS == 2 {
+                    slot.slabs.shorten(s.wide(), slot.state.ray.t_min(), slot.state.t_max());
+                }
                 slot.top = if ANY { 0 } else { slot.stack.cull(s, slot.top, slot.state.t_max()) };
             }
             links[i] = slot.pop(true);

@@ -6,7 +6,7 @@ use crate::bvh::layout::{Link, TreeRef};
 use lanecast_core::{Aabb, Ray};
 use lanecast_scalar::aabb::may_hold_hit;
 use lanecast_simd::slab::{self, BoxTest, Reciprocals, Slabs};
-use lanecast_simd::{FARTHEST_ORIGIN, Floats, Floats8, Lanes, Simd8, direction_signs, is_regular};
+use lanecast_simd::{FARTHEST_ORIGIN, Floats, Lanes, Simd8, direction_signs, is_regular};
 
 /// The slab test of one ray, or of many in one octant.
 #[derive(Clone, Copy)]

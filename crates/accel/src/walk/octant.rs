@@ -4,7 +4,7 @@ use super::stack::Children;
 use crate::bvh::layout::{ARITY, Link, Node, TreeRef};
 use lanecast_core::Vec3;
 use lanecast_simd::slab::{BoxTest, Slabs};
-use lanecast_simd::{Floats, Floats8, Simd8};
+use lanecast_simd::{Floats, Floats8, Simd, Simd8};
 
 /// The signs of a direction, in the forms that a node test reads.
 #[derive(Clone, Copy)]
@@ -41,6 +41,13 @@ impl Octant {
         [[row(0), row(1), row(2)], [row(3), row(4), row(5)]]
     }
 
+    /// The same, in lanes.
+    #[inline(always)]
+    pub fn face_lanes<S: Simd8>(&self, s: S, tree: TreeRef<'_>, node: Link) -> [Vec3<S::F>; 2] {
+        let [[a, b, c], [x, y, z]] = self.faces(tree, node);
+        [Vec3::new(s.load(a), s.load(b), s.load(c)), Vec3::new(s.load(x), s.load(y), s.load(z))]
+    }
+
     /// The slab test on a node's children.
     #[inline(always)]
     pub fn test<S: Simd8>(
@@ -50,15 +57,24 @@ impl Octant {
         node: Link,
         slabs: &Slabs<S>,
     ) -> BoxTest<S> {
-        let [near, far] = self.faces(tree, node);
-        let near = Vec3::new(s.load(near[0]), s.load(near[1]), s.load(near[2]));
-        slabs.test(near, Vec3::new(s.load(far[0]), s.load(far[1]), s.load(far[2])))
+        let [near, far] = self.face_lanes(s, tree, node);
+        slabs.test(near, far)
+    }
+
+    /// All of a node's lanes, farthest first, in the low four bits of each octet's lanes.
+    #[inline(always)]
+    pub fn order<S: Simd>(&self, s: S, node: &Node) -> S::F {
+        s.join(
+            #[inline(always)]
+            |_| s.eight().load(&node.order),
+        )
+        .shift_right(self.shift)
     }
 
     /// The lanes of a mask, farthest first, and their number.
     #[inline(always)]
     pub fn sorted_lanes<S: Simd8>(&self, s: S, node: &Node, meets: S::M) -> (S::F, usize) {
-        let order = s.load(&node.order).shift_right(self.shift);
+        let order = self.order(s, node);
         let meets = S::F::permute_mask(meets, order);
         (order.compress(meets), meets.count_ones() as usize)
     }

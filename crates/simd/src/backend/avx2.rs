@@ -309,6 +309,16 @@ impl F64x8 {
 impl Floats for F32x8 {
     type Array = [f32; OCTET];
 
+    #[inline(always)]
+    fn shift_right(self, count: u32) -> Self {
+        Self(cast(detected!(_mm256_srlv_epi32(cast(self.0), _mm256_set1_epi32(count as i32)))))
+    }
+
+    #[inline(always)]
+    fn permute(self, indices: Self) -> Self {
+        Self(detected!(_mm256_permutevar8x32_ps(self.0, cast(indices.0))))
+    }
+
     /// A lane with every bit set is a NaN.
     #[inline(always)]
     fn nan_where(self, mask: Self::Mask) -> Self {
@@ -371,18 +381,24 @@ impl Floats for F32x8 {
 
 impl Floats8 for F32x8 {
     #[inline(always)]
+    fn quick_min(self, other: Self) -> Self {
+        Self(cast(detected!(_mm256_min_epi32(cast(self.0), cast(other.0)))))
+    }
+
+    #[inline(always)]
+    fn quick_max(self, other: Self) -> Self {
+        Self(cast(detected!(_mm256_max_epi32(cast(self.0), cast(other.0)))))
+    }
+
+    #[inline(always)]
+    fn quick_le(self, other: Self) -> u32 {
+        Self(cast(detected!(_mm256_cmpgt_epi32(cast(self.0), cast(other.0))))).movemask()
+            ^ Avx2::ALL
+    }
+
+    #[inline(always)]
     fn to_integers(self) -> [u32; OCTET] {
         cast(detected!(_mm256_cvttps_epi32(self.0)))
-    }
-
-    #[inline(always)]
-    fn shift_right(self, count: u32) -> Self {
-        Self(cast(detected!(_mm256_srlv_epi32(cast(self.0), _mm256_set1_epi32(count as i32)))))
-    }
-
-    #[inline(always)]
-    fn permute(self, indices: Self) -> Self {
-        Self(detected!(_mm256_permutevar8x32_ps(self.0, cast(indices.0))))
     }
 
     #[inline(always)]

@@ -42,6 +42,14 @@ fn any_width<S: Simd>(s: S) {
         assert_eq!(list(s.narrow(chosen)), list(ramp.zero_unless(mask)));
     }
 
+    let indices =
+        s.load_from(&RAMP.map(|x| f32::from_bits((5 * x as u32 + 3) << 4))).shift_right(4);
+    assert_eq!(list(ramp.permute(indices)), each(&|i| RAMP[(5 * i + 3) % S::WIDTH]));
+    let vees = std::array::from_fn(|i| {
+        (ramp - s.splat((2 * i % S::WIDTH) as f32)).abs() + s.splat(RAMP[i])
+    });
+    assert_eq!(list(s.least_of_each(vees)), RAMP[..OCTET]);
+
     let joined = s.join(|i| s.eight().load_from(&RAMP[OCTET * i..]));
     assert_eq!(list(joined), list(ramp));
     (0..S::OCTETS).for_each(|i| assert_eq!(list(s.octet(ramp, i)), RAMP[OCTET * i..][..OCTET]));
@@ -59,6 +67,10 @@ fn eight_lanes<S: Simd8>(s: S) {
         s.load(&[0x70, 0x20, 0x21, 0, 0x10, 0x30, 0xc0, 0x50].map(f32::from_bits)).shift_right(4);
     assert_eq!(ramp.permute(indices).to_integers(), [7, 2, 2, 0, 1, 3, 4, 5]);
     assert_eq!(S::F::permute_mask(s.mask(0b1000_0100), indices), 0b111);
+    let (signed, two) = (ramp - s.splat(3.0), s.splat(2.0));
+    assert_eq!(list(signed.quick_max(two)), list(signed.max(two)));
+    assert_eq!(list(signed.quick_min(two)), list(signed.min(two)));
+    assert_eq!([two.quick_le(signed), s.splat(0.0).quick_le(signed)], [0b1110_0000, 0b1111_1000]);
     assert_eq!(s.store64(s.load64(&[0.1; OCTET]) + s.widen(ramp))[7], 7.1);
 }
 

@@ -225,6 +225,14 @@ impl Floats for Array<f32> {
         self.0
     }
 
+    fn shift_right(self, count: u32) -> Self {
+        Self(self.0.map(|x| f32::from_bits(x.to_bits() >> count)))
+    }
+
+    fn permute(self, indices: Self) -> Self {
+        Self(indices.0.map(|index| self.0[index.to_bits() as usize % WIDTH]))
+    }
+
     /// The spare lanes are NaN, so that code which reads them fails.
     fn compress(self, bits: u32) -> Self {
         let mut kept = set_bits::<WIDTH>(bits);

@@ -166,6 +166,17 @@ lanes!(f64x8);
 impl Floats for f32x8 {
     type Array = [f32; OCTET];
 
+    #[inline(always)]
+    fn shift_right(self, count: u32) -> Self {
+        cast(cast::<_, u32x8>(self) >> count)
+    }
+
+    #[inline(always)]
+    fn permute(self, indices: Self) -> Self {
+        let (values, indices): ([u32; OCTET], [u32; OCTET]) = (cast(self), cast(indices));
+        cast(indices.map(|i| values[i as usize % OCTET]))
+    }
+
     /// A lane with every bit set is a NaN.
     #[inline(always)]
     fn nan_where(self, mask: Self::Mask) -> Self {
@@ -207,17 +218,6 @@ impl Floats8 for f32x8 {
     #[inline(always)]
     fn to_integers(self) -> [u32; OCTET] {
         cast(self.fast_trunc_int())
-    }
-
-    #[inline(always)]
-    fn shift_right(self, count: u32) -> Self {
-        cast(cast::<_, u32x8>(self) >> count)
-    }
-
-    #[inline(always)]
-    fn permute(self, indices: Self) -> Self {
-        let (values, indices): ([u32; OCTET], [u32; OCTET]) = (cast(self), cast(indices));
-        cast(indices.map(|i| values[i as usize % OCTET]))
     }
 
     #[inline(always)]

@@ -69,6 +69,10 @@ pub trait Floats:
     fn to_array(self) -> Self::Array;
     /// Moves the lanes named in `bits` to the front, in order. The rest are unspecified.
     fn compress(self, bits: u32) -> Self;
+    /// Each lane's bits, shifted right by less than 32.
+    fn shift_right(self, count: u32) -> Self;
+    /// Lane `i` takes the lane that the bits of `indices[i]` name, modulo the width.
+    fn permute(self, indices: Self) -> Self;
     /// The least lane, of lanes that hold no NaN.
     fn least(self) -> f32;
     /// Rows become columns, in each octet by itself.
@@ -92,14 +96,29 @@ pub trait Floats:
 pub trait Floats8: Floats<Array = [f32; OCTET]> {
     /// The whole parts, of lanes from 0 to 2³¹.
     fn to_integers(self) -> [u32; OCTET];
-    /// Each lane's bits, shifted right by less than 32.
-    fn shift_right(self, count: u32) -> Self;
-    /// Lane `i` takes the lane that the low three bits of `indices[i]` name.
-    fn permute(self, indices: Self) -> Self;
-    /// [`permute`](Self::permute) for a mask, as bits.
+    /// [`Floats::permute`] for a mask, as bits.
     fn permute_mask(mask: Self::Mask, indices: Self) -> u32;
     /// Exchanges the low and high four lanes.
     fn swap_halves(self) -> Self;
+
+    /// [`Lanes::min`] for lanes with no NaN or `-0.0`, where any negative result will do for another.
+    /// Some CPUs compare those as integers in a quarter of the time.
+    #[inline(always)]
+    fn quick_min(self, other: Self) -> Self {
+        self.min(other)
+    }
+
+    /// [`Lanes::max`], likewise.
+    #[inline(always)]
+    fn quick_max(self, other: Self) -> Self {
+        self.max(other)
+    }
+
+    /// The bits of [`Lanes::le`] for such lanes, of which those of `self` are not negative.
+    #[inline(always)]
+    fn quick_le(self, other: Self) -> u32 {
+        self.le(other).bits()
+    }
 
     /// Each lane's bits.
     #[inline(always)]
@@ -150,6 +169,15 @@ pub trait Simd: Copy + Send + Sync {
     /// Asks for the cache line at an address, which need not be valid.
     fn prefetch<T>(self, address: *const T);
 
+    /// The least lane of each of eight vectors that hold no NaN.
+    #[inline(always)]
+    fn least_of_each(self, vectors: [Self::F; OCTET]) -> Octet<Self> {
+        let [a, b, c, d, e, f, g, h] = Self::F::transpose(vectors);
+        let least = a.min(b).min(c.min(d)).min(e.min(f).min(g.min(h)));
+        let first = self.octet(least, 0);
+        if Self::OCTETS == 1 { first } else { first.min(self.octet(least, 1)) }
+    }
+
     /// Each lane's sign bit alone, to flip the signs of others with `^`.
     #[inline(always)]
     fn signs(self, lanes: Self::F) -> Self::F {
@@ -188,6 +216,13 @@ pub trait Simd8: Simd<Narrow = Self, F: Floats8> {
     #[inline(always)]
     fn load(self, values: &[f32; OCTET]) -> Self::F {
         self.load_from(values)
+    }
+
+    /// Each of the first three lanes, in every lane.
+    #[inline(always)]
+    fn spread(self, lanes: Self::F) -> Vec3<Self::F> {
+        let [x, y, z, ..] = lanes.to_array();
+        self.splat3([x, y, z])
     }
 }
 

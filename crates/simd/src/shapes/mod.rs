@@ -4,6 +4,7 @@ mod aabb;
 pub mod affine;
 pub mod fan;
 pub mod kernel;
+pub mod node;
 mod plane;
 pub mod slab;
 mod sphere;

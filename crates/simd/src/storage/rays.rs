@@ -72,23 +72,13 @@ impl<S: Simd> RayLanes<S> {
         Self::from_fields(S::F::transpose(rows))
     }
 
-    /// The lanes of each of a ray's numbers.
-    #[inline(always)]
-    pub fn fields(&self) -> [S::F; RAY_FIELDS] {
-        let (o, d) = (self.origin, self.direction);
-        [o.x, o.y, o.z, d.x, d.y, d.z, self.t_min, self.t_max]
-    }
-
-    /// The mask of the rays that pass [`is_regular`].
+    /// The mask of the rays that pass [`is_regular`], but for a few of the very largest.
     #[inline(always)]
     pub fn regular(&self, s: S) -> S::M {
-        let (zero, (o, d)) = (s.splat(0.0), (self.origin.abs(), self.direction.abs()));
-        let (far, infinity) = (s.splat(FARTHEST_ORIGIN), s.splat(f32::INFINITY));
-        let origin = o.x.lt(far) & o.y.lt(far) & o.z.lt(far);
-        let direction = d.x.lt(infinity) & d.y.lt(infinity) & d.z.lt(infinity);
-        origin
-            & direction
-            & zero.lt(d.x + d.y + d.z)
+        let (zero, speed) = (s.splat(0.0), self.direction.norm1());
+        self.origin.norm1().lt(s.splat(FARTHEST_ORIGIN))
+            & speed.lt(s.splat(f32::INFINITY))
+            & zero.lt(speed)
             & zero.le(self.t_min)
             & self.t_max.eq(self.t_max)
     }

@@ -93,7 +93,7 @@ impl Part<'_> {
                     let outcome = if pause > 0 {
                         pause -= 1;
                         None
-                    } else if went_well || self.look_alike(tree, first, tile.ray(PACKET - 1)) {
+                    } else if went_well || self.looks_tight(tree, tile) {
                         Some(cast(tile))
                     } else {
                         Some(Outcome::GaveUp)
@@ -134,7 +134,14 @@ impl Part<'_> {
         self.source.lanes(s, tile.group::<S>(group).map(|start| self.rays.start + start))
     }
 
-    /// A quick look at a tile's corners: within 25° of each other, and an eighth of the scene.
+    /// Its corners alone would pass a lidar's full circle.
+    #[inline(always)]
+    fn looks_tight(&self, tree: &Tree, tile: Tile) -> bool {
+        self.look_alike(tree, tile.first, tile.ray(PACKET - 1))
+            && self.look_alike(tree, tile.first, tile.ray(PACKET / 2))
+    }
+
+    /// Whether two rays are within 25° of each other, and an eighth of the scene.
     #[inline(always)]
     fn look_alike(&self, tree: &Tree, first: usize, last: usize) -> bool {
         let (a, b) = (self.ray(first), self.ray(last));

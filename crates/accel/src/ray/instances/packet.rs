@@ -82,17 +82,16 @@ impl Task<'_> {
         let [x, y, z] = rays.ray(0).direction().map(|x| x.to_bits() >> 31);
         let zeros = [x, y, z].map(|sign| f32::from_bits(sign << 31));
         let signs = s.splat3(zeros);
-        let (mut span, mut alike) = (Span::new(s), S::ALL);
+        let mut alike = S::ALL;
         for group in 0..groups::<S>() {
             let rays = &rays.get(s, group);
             let d = rays.direction;
             alike &= rays.regular(s).bits()
                 & !((d.x ^ signs.x) | (d.y ^ signs.y) | (d.z ^ signs.z)).sign_bits();
             alike &= s.splat(self.instances.least_speed).le(d.norm_max()).bits();
-            span.include(rays, s.mask(0));
         }
         let octant = x | y << 1 | z << 2;
-        let (mut slabs, _) = span.enclose(s, octant);
+        let mut slabs = Span::of(s, rays, 0, octant).slabs;
         let size = slabs.near_origin.norm_max().max(slabs.far_origin.norm_max()).to_array()[0];
         let margin = (self.instances.growth * f64::from(size)) as f32;
         // Enough more that the sums cannot round inwards.

@@ -10,10 +10,9 @@ use crate::ray::batch::{Output, PACKET, TILE_OCTETS, Tile};
 use crate::ray::reference;
 use bytemuck::Zeroable;
 use lanecast_core::{INVALID_ID, TreeHit, Triangle};
-use lanecast_scalar::Kind;
 use lanecast_simd::{
-    Crossings, Fields, Filtered, Floats, Floats8, Kernel, Lanes, MAX_WIDTH, Mask, OCTET, Simd,
-    Simd8, set_bits, vectorize,
+    Crossings, Fields, Filtered, Floats, Kernel, Lanes, MAX_WIDTH, Mask, OCTET, Simd, Simd8,
+    set_bits, vectorize,
 };
 
 /// The most leaves that one packet visits, plus one that stands for no candidate.
@@ -30,28 +29,17 @@ pub(super) struct Place {
     pub lane: usize,
 }
 
-/// A leaf that may hold candidates, laid out so that any of them are quick to gather.
-#[derive(Clone, Copy, Zeroable)]
-#[repr(align(32))]
-struct Noted {
-    /// The first eight fields of each triangle.
-    rows: [[f32; OCTET]; LEAF_SIZE],
-    ninth: [f32; LEAF_SIZE],
-    biased_ids: [f32; LEAF_SIZE],
-    link: u32,
-}
-
 pub(super) struct Candidates {
     /// Each range ends at or just after the best hit so far, or is [`IDLE`].
     pub rays: RayColumns,
     /// A hit before this beats all that was found.
     clear: Column,
-    /// Each candidate's visit and lane as one whole number, or zero. A later one is greater.
+    /// Each candidate's [`place_number`], or zero.
     places: Column,
     /// The bits of the rays that have an entry in `decided`; for any-hit, of those that hit.
     has_hit: u64,
     decided: [TreeHit; PACKET],
-    leaves: Box<[Noted; MAX_LEAVES]>,
+    leaves: [Link; MAX_LEAVES],
     visits: usize,
 }
 
@@ -63,7 +51,7 @@ impl Candidates {
             places: Zeroable::zeroed(),
             has_hit: 0,
             decided: [TreeHit::MISS; PACKET],
-            leaves: bytemuck::zeroed_box(),
+            leaves: [Link::END; MAX_LEAVES],
             visits: 0,
         }
     }
@@ -78,28 +66,11 @@ impl Candidates {
         (self.has_hit, self.visits) = (0, 0);
     }
 
-    /// Notes a leaf if it can hold candidates, and returns its index.
+    /// Notes a leaf that may come to hold candidates, and returns its index.
     #[inline(always)]
-    pub fn note<S: Simd8, const ANY: bool>(
-        &mut self,
-        s: S,
-        tree: TreeRef<'_>,
-        link: Link,
-    ) -> usize {
-        let leaf = tree.leaf(link);
-        if !ANY && leaf.kind() == Kind::Triangles {
-            let mut rows = [s.splat(0.0); OCTET];
-            for (index, row) in rows.iter_mut().enumerate() {
-                *row = leaf.field(s, index);
-            }
-            self.visits += 1;
-            let noted = &mut self.leaves[self.visits % MAX_LEAVES];
-            (noted.ninth, noted.biased_ids) = (leaf.field(s, OCTET).to_array(), leaf.biased_ids());
-            noted.link = link.0;
-            for (row, lanes) in noted.rows.iter_mut().zip(S::F::transpose(rows)) {
-                *row = lanes.to_array();
-            }
-        }
+    pub fn note(&mut self, link: Link) -> usize {
+        self.visits += 1;
+        self.leaves[self.visits % MAX_LEAVES] = link;
         self.visits
     }
 
@@ -123,7 +94,7 @@ impl Candidates {
             // Written with `select`, these become masked stores, which are slow on AMD's CPUs.
             let (clear, places) = (self.clear.get(s, group), self.places.get(s, group));
             let wins = filtered.hit & filtered.t_high.lt(clear);
-            let own = s.splat((place.visit * LEAF_SIZE + place.lane) as i32 as f32);
+            let own = s.splat(place_number(place.visit, place.lane));
             self.rays.t_max.set(s, group, filtered.t_high.nan_where(!wins).min(t_max));
             self.clear.set(s, group, filtered.t_low.nan_where(!wins).min(clear));
             self.places.set(s, group, own.zero_unless(wins).max(places));
@@ -182,56 +153,70 @@ impl Candidates {
                 out.set_lanes(s, &starts, &Crossings::misses(s), no_id);
                 continue;
             }
-            let (triangles, ids) = self.gather(s, places);
+            let (triangles, ids) = self.gather(s, tree, group, noted.bits());
             let crossings = Triangle::decide_sure(s, &self.rays.get(s, group), &triangles);
-            out.set_lanes(s, &starts, &crossings.only(s, noted.bits()), noted.select(ids, no_id));
+            out.set_lanes(s, &starts, &crossings.only(s, noted.bits()), ids);
         }
         // Rays with a decided hit, which their candidate may yet beat.
         let mut rays = self.has_hit;
         while rays != 0 {
-            let (ray, place) = (
-                rays.trailing_zeros() as usize,
-                self.places.0[rays.trailing_zeros() as usize] as usize,
-            );
-            if place != 0 {
-                let link = Link(self.leaves[place / LEAF_SIZE].link);
-                self.decide::<S, ANY>(
-                    s,
-                    tree,
-                    ray / S::WIDTH,
-                    1 << (ray % S::WIDTH),
-                    link,
-                    place % LEAF_SIZE,
+            let ray = rays.trailing_zeros() as usize;
+            if self.visit(ray) != 0 {
+                let (link, lane) = (
+                    self.leaves[self.visit(ray)],
+                    self.places.0[ray].to_bits() as usize % LEAF_SIZE,
                 );
+                self.decide::<S, ANY>(s, tree, ray / S::WIDTH, 1 << (ray % S::WIDTH), link, lane);
             }
             out.set::<ANY>(tile.ray(ray), &self.decided[ray]);
             rays &= rays - 1;
         }
     }
 
-    /// The fields and the id of the triangle at each place.
+    /// The fields and the id of each candidate of the given rays. They lie in few leaves, and a
+    /// leaf's rows are small enough to look up with one permutation each.
     #[inline(always)]
-    fn gather<S: Simd>(&self, s: S, places: S::F) -> ([S::F; Triangle::FIELDS], S::F) {
-        let places =
-            [s.octet(places, 0).to_integers(), s.octet(places, S::OCTETS - 1).to_integers()];
-        let (mut rows, mut ninth, mut ids) =
-            ([s.splat(0.0); OCTET], [0.0; MAX_WIDTH], [0.0; MAX_WIDTH]);
-        for (ray, row) in rows.iter_mut().enumerate() {
-            *row = s.join(
+    fn gather<S: Simd>(
+        &self,
+        s: S,
+        tree: TreeRef<'_>,
+        group: usize,
+        mut rays: u32,
+    ) -> ([S::F; Triangle::FIELDS], S::F) {
+        let places = self.places.get(s, group);
+        let visits = places & s.splat(f32::from_bits(!(LEAF_SIZE as u32 - 1)));
+        let (mut fields, mut ids) =
+            ([s.splat(0.0); Triangle::FIELDS], s.splat(f32::from_bits(INVALID_ID)));
+        while rays != 0 {
+            let visit = self.visit((group * S::WIDTH + rays.trailing_zeros() as usize) % PACKET);
+            let (leaf, within) =
+                (tree.leaf(self.leaves[visit]), visits.eq(s.splat(place_number(visit, 0))));
+            for (index, field) in fields.iter_mut().enumerate() {
+                let row = s.join(
+                    #[inline(always)]
+                    |_| leaf.field(s.eight(), index),
+                );
+                *field = within.select(row.permute(places), *field);
+            }
+            let row = s.join(
                 #[inline(always)]
-                |octet| {
-                    let (place, at) = (places[octet][ray] as usize, octet * OCTET + ray);
-                    let (leaf, lane) =
-                        (&self.leaves[place / LEAF_SIZE % MAX_LEAVES], place % LEAF_SIZE);
-                    (ninth[at], ids[at]) = (leaf.ninth[lane], leaf.biased_ids[lane]);
-                    s.eight().load(&leaf.rows[lane])
-                },
+                |_| s.eight().load(&leaf.biased_ids()),
             );
+            ids = within.select(row.permute(places) & s.splat(f32::from_bits(!ID_BIAS)), ids);
+            rays &= !within.bits();
         }
-        let [a, b, c, d, e, f, g, h] = S::F::transpose(rows);
-        (
-            [a, b, c, d, e, f, g, h, s.load_from(&ninth)],
-            s.load_from(&ids) & s.splat(f32::from_bits(!ID_BIAS)),
-        )
+        (fields, ids)
     }
+
+    /// The index of the leaf that holds a ray's candidate, or zero.
+    #[inline(always)]
+    fn visit(&self, ray: usize) -> usize {
+        self.places.0[ray].to_bits() as usize / LEAF_SIZE % MAX_LEAVES
+    }
+}
+
+/// A place as an ordinary `f32` with the lane in its low bits. A later one is greater.
+#[inline(always)]
+fn place_number(visit: usize, lane: usize) -> f32 {
+    f32::from_bits(1f32.to_bits() | (visit * LEAF_SIZE + lane) as u32)
 }

@@ -13,7 +13,7 @@ use lanecast_core::{Vec3, paths::Path};
 use lanecast_scalar::{Kind, with_kind};
 use lanecast_simd::fan::Fan;
 use lanecast_simd::slab::{Reciprocals, Slabs};
-use lanecast_simd::{Floats8, Kernel, Lanes, Mask, RayLanes, Simd, Splat, lanes_in};
+use lanecast_simd::{Floats, Kernel, Lanes, Mask, RayLanes, Simd, Splat, lanes_in};
 use std::hint::select_unpredictable;
 
 /// A leaf costs a packet about this many nodes.
@@ -98,7 +98,12 @@ impl Packet {
                 self.ends = self.found.rays.t_max;
                 self.set_ends_outside(s, pass, false);
             }
-            if !self.traverse::<S, ANY>(s, tree, x | y << 1 | z << 2) {
+            if !self.traverse::<S, ANY>(
+                s,
+                tree,
+                pass.trailing_zeros() as usize,
+                x | y << 1 | z << 2,
+            ) {
                 return Outcome::GaveUp;
             }
             if pass != u64::MAX {
@@ -138,18 +143,20 @@ impl Packet {
         }
     }
 
-    /// Takes the rays that are not idle through the tree. Returns whether it got to the end.
+    /// Takes the rays that are not idle, from `first` on, through the tree.
+    /// Returns whether it got to the end.
     #[inline(always)]
-    fn traverse<S: Simd, const ANY: bool>(&mut self, s: S, tree: TreeRef<'_>, signs: u32) -> bool {
+    fn traverse<S: Simd, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        first: usize,
+        signs: u32,
+    ) -> bool {
         let (octant, eight) = (Octant::new(signs), s.eight());
         self.mailboxes = Default::default();
-        let mut span = Span::new(s);
-        for group in 0..groups::<S>() {
-            let rays = self.found.rays.get(s, group);
-            span.include(&rays, rays.t_max.le(s.splat(IDLE)));
-        }
-        let (mut slabs, fan) = span.enclose(s, signs);
-        let mut t_max = self.found.rays.farthest(s);
+        let Span { mut slabs, fan, farthest: mut t_max } =
+            Span::of(s, &self.found.rays, first, signs);
         // It holds a parent's line and a lane in place of a link, as a leaf needs its box.
         let mut memory = StackMemory::new();
         let (mut stack, mut link) = (memory.stack(), Link::ROOT);
@@ -209,7 +216,7 @@ impl Packet {
         if let (Some(fan), Kind::Triangles) = (fan, leaf.kind()) {
             return self.fan_leaf::<S, ANY>(s, tree, link, active, fan);
         }
-        let visit = self.found.note::<_, ANY>(s.eight(), tree, link);
+        let visit = self.found.note(link);
         with_kind!(leaf.kind(), |Shape| {
             for lane in lanes_in(leaf.used()) {
                 let shape: Shape = leaf.shape(lane);
@@ -288,7 +295,7 @@ impl Packet {
         if pairs == 0 {
             return false;
         }
-        let visit = self.found.note::<_, ANY>(s.eight(), tree, link);
+        let visit = self.found.note(link);
         while pairs != 0 {
             let pair = pairs.trailing_zeros() as usize;
             let (lane, group) = (pair / TILE_OCTETS % LEAF_SIZE, pair % TILE_OCTETS);

@@ -155,6 +155,16 @@ impl Floats for F32x16 {
         cast(self.0)
     }
 
+    #[inline(always)]
+    fn shift_right(self, count: u32) -> Self {
+        Self(cast(detected!(_mm512_srlv_epi32(cast(self.0), _mm512_set1_epi32(count as i32)))))
+    }
+
+    #[inline(always)]
+    fn permute(self, indices: Self) -> Self {
+        Self(detected!(_mm512_permutexvar_ps(cast(indices.0), self.0)))
+    }
+
     /// It merges into its own input: on Zen 4 and 5, the form that zeroes has a false dependency.
     #[inline(always)]
     fn compress(self, bits: u32) -> Self {
