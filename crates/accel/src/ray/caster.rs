@@ -3,12 +3,15 @@
 
 use super::batch::{Outcome, Output, Part};
 use super::instances::Task;
-use super::{packet::Packet, stack::RayStack, wavefront::Wavefront};
+use super::{
+    packet::Packet,
+    wavefront::{RayStack, Wavefront},
+};
 use crate::bvh::layout::Tree;
 use lanecast_simd::{Isa, Simd, Simd8, vectorize};
 
-/// Fewer rays than this do not repay setting up a wavefront.
-const SMALLEST_WAVEFRONT: usize = 64;
+/// Fewer rays than this are quicker one by one.
+const SMALLEST_WAVEFRONT: usize = 12;
 
 /// One thread's buffers for casting parts of batches.
 #[derive(Default)]
@@ -43,7 +46,7 @@ impl Caster {
             return self.loose.iter().map(|&index| alone(index as usize, out)).sum();
         }
         vectorize!(isa => |s| {
-            let wavefront = self.wavefront.get_or_insert_with(|| Wavefront::new(s));
+            let wavefront = self.wavefront.get_or_insert_default();
             wavefront.cast::<_, ANY>(s, tree.view(), part, &self.loose, out)
         })
     }
@@ -98,7 +101,7 @@ impl Caster {
         });
         if loose.len() >= SMALLEST_WAVEFRONT {
             vectorize!(isa => |s| {
-                let wavefront = wavefront.get_or_insert_with(|| Wavefront::new(s));
+                let wavefront = wavefront.get_or_insert_default();
                 task.cast_loose::<_, ANY>(s, wavefront, outer_stacks, loose, out)
             });
         }

@@ -11,7 +11,7 @@ mod instances;
 mod packet;
 mod reference;
 mod single;
-mod stack;
+
 mod state;
 mod wavefront;
 mod worker;

@@ -1,15 +1,17 @@
 //! One ray by itself, through one tree.
 
 use super::reference;
-use super::state::RayState;
+use super::state::{Open, RayState};
 use crate::bvh::layout::{ARITY, Link, Tree, TreeRef};
 use crate::walk::octant::Octant;
 use crate::walk::stack::{Children, StackMemory};
-use lanecast_core::{Ray, TreeHit};
+use lanecast_core::{Ray, TreeHit, Triangle};
+use lanecast_scalar::{Kind, Primitive, triangle::clear_hit};
 use lanecast_simd::direction_signs;
 use lanecast_simd::node::FusedSlabs;
-use lanecast_simd::slab::{BoxTest, Slabs};
+use lanecast_simd::slab::{BoxTest, Reciprocals, Slabs};
 use lanecast_simd::{Floats, Isa, Mask, Simd8, is_regular, vectorize};
+use lanecast_simd::{Kernel, RayLanes};
 
 impl Tree {
     /// Casts one ray, without allocating. An invalid one misses. The hit's normal comes too, if it
@@ -36,12 +38,13 @@ fn cast<S: Simd8, const ANY: bool>(
     if !is_regular(s, row) {
         return (reference::cast::<ANY>(tree, ray), None);
     }
-    let (octant, mut state) = (Octant::new(direction_signs(row)), RayState::new(s, row));
+    let octant = Octant::new(direction_signs(row));
     match FusedSlabs::new(s, row) {
         Some(slabs) => descend::<S, ANY>(
             s,
             tree,
-            &mut state,
+            ray,
+            octant,
             #[inline(always)]
             |node, t_max| {
                 let [near, far] = octant.face_lanes(s, tree, node);
@@ -59,12 +62,14 @@ fn cast_along_faces<S: Simd8, const ANY: bool>(
     tree: TreeRef<'_>,
     ray: &Ray,
 ) -> (TreeHit, Option<[f32; 3]>) {
-    let mut state = RayState::new(s, s.load(bytemuck::cast_ref(ray)));
-    let (octant, slabs) = (state.octant, state.slabs(s));
+    let (octant, rays) =
+        (Octant::new(direction_signs(s.load(bytemuck::cast_ref(ray)))), RayLanes::splat(s, ray));
+    let slabs = Slabs::new(&rays, &Reciprocals::new(s, rays.direction));
     descend::<S, ANY>(
         s,
         tree,
-        &mut state,
+        ray,
+        octant,
         #[inline(always)]
         |node, t_max| {
             let test = octant.test(s, tree, node, &Slabs { t_max, ..slabs });
@@ -78,11 +83,12 @@ fn cast_along_faces<S: Simd8, const ANY: bool>(
 fn descend<S: Simd8, const ANY: bool>(
     s: S,
     tree: TreeRef<'_>,
-    state: &mut RayState,
+    ray: &Ray,
+    octant: &Octant,
     test: impl Fn(Link, S::F) -> (u32, S::F),
 ) -> (TreeHit, Option<[f32; 3]>) {
-    let mut memory = StackMemory::new();
-    let (mut stack, mut link, mut t_max) = (memory.stack(), Link::ROOT, state.t_max() + 0.0);
+    let (mut state, mut memory) = (RayState::new(*ray), StackMemory::new());
+    let (mut stack, mut link, mut t_max) = (memory.stack(), Link::ROOT, ray.t_max() + 0.0);
     loop {
         if link.is_node() {
             let ((bits, entries), node) = (test(link, s.splat(t_max)), tree.node(link));
@@ -111,27 +117,34 @@ fn descend<S: Simd8, const ANY: bool>(
                     (s.load(&node.links).compress(bits), bits.count_ones() as usize);
                 stack.push_all(Children { links, entries: s.splat(0.0), count });
             } else {
-                stack.push_all(state.octant.sorted(
-                    s,
-                    node,
-                    BoxTest { meets: s.mask(bits), entries },
-                ));
+                stack.push_all(octant.sorted(s, node, BoxTest { meets: s.mask(bits), entries }));
             }
         } else {
-            let open = state.filter(s, tree, link);
+            let leaf = tree.leaf(link);
+            let open = match leaf.kind() {
+                Kind::Triangles => Open::new(
+                    s,
+                    &Triangle::filter(s, &RayLanes::splat(s, &state.ray), &leaf),
+                    0,
+                    leaf.used(),
+                ),
+                _ => vectorize!(s, state.filter(s, tree, link)),
+            };
             if ANY && open.sure != 0 {
                 return (TreeHit { id: 0, ..TreeHit::MISS }, None);
             } else if open.lanes != 0 {
-                state.decide(tree, link, open);
+                state.update(s, tree, link, &open);
                 if ANY && state.best.is_hit() {
                     return (state.best, None);
                 }
-                t_max = state.t_max() + 0.0;
+                t_max = state.ray.t_max() + 0.0;
             }
         }
-        match stack.pop(if ANY { f32::INFINITY } else { t_max }) {
-            Some(next) => link = next.link,
-            None => return (state.best, if ANY { None } else { state.normal(tree) }),
-        }
+        let Some(next) = stack.pop(if ANY { f32::INFINITY } else { t_max }) else { break };
+        link = next.link;
     }
+    let Some((triangle, id)) = state.candidate(tree).filter(|_| !ANY) else {
+        return (state.best, None);
+    };
+    (TreeHit { crossing: clear_hit(ray, &triangle), id }, Some(triangle.normal(ray, true)))
 }

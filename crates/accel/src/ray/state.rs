@@ -1,105 +1,122 @@
-//! What one ray knows on its way through a tree, and its tests on nodes and leaves.
+//! What one ray knows on its way through a tree.
+//!
+//! As in a packet, a triangle that is surely hit, and surely the nearest yet, is only noted as the
+//! candidate. Most rays then run the `f64` formula once, at the end.
 
 use super::reference;
 use crate::bvh::layout::{LEAF_SIZE, Link, TreeRef};
-use crate::walk::octant::Octant;
 use lanecast_core::{Ray, TreeHit, Triangle};
-use lanecast_scalar::{Primitive, triangle::clear_hit, with_kind};
-use lanecast_simd::slab::{self, Reciprocals, Slabs};
-use lanecast_simd::{Floats, Kernel, Mask, RAY_FIELDS, RayLanes, Simd8, direction_signs, lanes_in};
+use lanecast_scalar::{triangle::clear_hit, with_kind};
+use lanecast_simd::{
+    Filtered, Floats, Kernel, Mask, OCTET, RAY_FIELDS, RayLanes, Simd, Simd8, lanes_in, vectorize,
+};
 
-/// The bits of a leaf's lanes that may hit, and of those among them that surely do.
+/// What the filter leaves open in a leaf.
 #[derive(Clone, Copy, Default)]
+#[repr(C)]
 pub(crate) struct Open {
+    /// For each sure hit, values below and above its `t`.
+    t_low: [f32; LEAF_SIZE],
+    t_high: [f32; LEAF_SIZE],
+    /// The bits of the lanes that may hit.
     pub lanes: u32,
+    /// Of those that surely do. Only triangles are ever sure.
     pub sure: u32,
+}
+
+impl Open {
+    /// From one octet of the filter's result, of which some lanes are in use.
+    #[inline(always)]
+    pub fn new<S: Simd>(s: S, filtered: &Filtered<S>, octet: usize, used: u32) -> Self {
+        Self {
+            t_low: s.octet(filtered.t_low, octet).to_array(),
+            t_high: s.octet(filtered.t_high, octet).to_array(),
+            lanes: used & !(filtered.miss.bits() >> (OCTET * octet)),
+            sure: used & filtered.hit.bits() >> (OCTET * octet),
+        }
+    }
 }
 
 /// A regular ray on its way.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub(crate) struct RayState {
-    /// Its range ends at the best hit so far.
+    /// Its range ends at or just after the best hit so far.
     pub ray: Ray,
-    /// Lanes 3 to 5 are those of the direction.
-    inverse: Reciprocals<[f32; RAY_FIELDS]>,
-    pub octant: &'static Octant,
+    /// The best hit, unless there is a candidate.
     pub best: TreeHit,
-    /// The leaf and lane of the last clear hit that was the best.
+    /// A hit before this beats all that was found.
+    clear: f32,
+    /// The candidate's leaf, or [`Link::END`].
     leaf: Link,
     lane: u32,
 }
 
 impl RayState {
     #[inline(always)]
-    pub fn new<S: Simd8>(s: S, row: S::F) -> Self {
-        let Reciprocals { near, far } = slab::reciprocals(s, row);
-        let inverse = Reciprocals { near: near.to_array(), far: far.to_array() };
-        Self {
-            ray: row.to_array().into(),
-            inverse,
-            octant: Octant::new(direction_signs(row)),
-
-            best: TreeHit::MISS,
-            leaf: Link::END,
-            lane: 0,
-        }
+    pub fn new(ray: Ray) -> Self {
+        Self { ray, best: TreeHit::MISS, clear: ray.t_max(), leaf: Link::END, lane: 0 }
     }
 
-    /// The normal at the best hit, if its triangle is at hand in a leaf.
-    #[inline(always)]
-    pub fn normal(&self, tree: TreeRef<'_>) -> Option<[f32; 3]> {
-        let (leaf, lane) = (tree.leaf(self.leaf), self.lane as usize % LEAF_SIZE);
-        let is_best = self.leaf.is_leaf() && leaf.id(lane) == self.best.id;
-        is_best.then(|| leaf.shape::<Triangle>(lane).normal(&self.ray, true))
-    }
-
-    /// The ray, ready for slab tests.
-    #[inline(always)]
-    pub fn slabs<S: Simd8>(&self, s: S) -> Slabs<S> {
-        let Reciprocals { near, far } = &self.inverse;
-        let (near, far) =
-            (s.splat3([near[3], near[4], near[5]]), s.splat3([far[3], far[4], far[5]]));
-        Slabs::new(&RayLanes::splat(s, &self.ray), &Reciprocals { near, far })
-    }
-
-    /// The end of its range.
-    #[inline(always)]
-    pub fn t_max(&self) -> f32 {
-        self.ray.t_max()
-    }
-
-    /// The lanes of a leaf that the filter leaves open.
+    /// Filters a leaf of any kind.
     #[inline(always)]
     pub fn filter<S: Simd8>(&self, s: S, tree: TreeRef<'_>, link: Link) -> Open {
         let (leaf, rays) = (tree.leaf(link), RayLanes::splat(s, &self.ray));
-        with_kind!(leaf.kind(), |Shape| {
-            let filtered = Shape::filter(s, &rays, &leaf);
-            Open {
-                lanes: leaf.used() & !filtered.miss.bits(),
-                sure: leaf.used() & filtered.hit.bits(),
-            }
-        })
+        with_kind!(leaf.kind(), |Shape| Open::new(
+            s,
+            &Shape::filter(s, &rays, &leaf),
+            0,
+            leaf.used()
+        ))
     }
 
-    /// Decides the open lanes of a leaf, and ends the range at the best hit.
+    /// Takes in the open lanes of a leaf, and ends the range at the best hit.
     #[inline(always)]
-    pub fn decide(&mut self, tree: TreeRef<'_>, link: Link, open: Open) {
-        let leaf = tree.leaf(link);
-        // Only triangles are ever sure.
+    pub fn update<S: Simd8>(&mut self, s: S, tree: TreeRef<'_>, link: Link, open: &Open) {
+        let mut unclear = open.lanes & !open.sure;
         for lane in lanes_in(open.sure) {
-            let found =
-                TreeHit { crossing: clear_hit(&self.ray, &leaf.shape(lane)), id: leaf.id(lane) };
-            if found.beats(&self.best) {
-                (self.best, self.leaf, self.lane) = (found, link, lane as u32);
+            if open.t_high[lane] < self.clear {
+                (self.clear, self.leaf, self.lane) = (open.t_low[lane], link, lane as u32);
+                self.shorten(open.t_high[lane]);
+            } else {
+                unclear |= u32::from(open.t_low[lane] <= self.ray.t_max()) << lane;
             }
         }
-        if open.lanes != open.sure {
-            reference::decide(tree, link, open.lanes & !open.sure, &self.ray, &mut self.best);
+        if unclear != 0 {
+            // Out of line, so that the loops around this keep their registers.
+            vectorize!(s, self.decide(tree, link, unclear));
         }
+    }
+
+    /// The candidate's triangle and id, if there is one.
+    #[inline(always)]
+    pub fn candidate(&self, tree: TreeRef<'_>) -> Option<(Triangle, u32)> {
+        let (leaf, lane) = (tree.leaf(self.leaf), self.lane as usize % LEAF_SIZE);
+        (self.leaf != Link::END).then(|| (leaf.shape(lane), leaf.id(lane)))
+    }
+
+    /// The best hit so far.
+    #[inline(always)]
+    pub fn hit(&self, tree: TreeRef<'_>) -> TreeHit {
+        match self.candidate(tree) {
+            Some((triangle, id)) => TreeHit { crossing: clear_hit(&self.ray, &triangle), id },
+            None => self.best,
+        }
+    }
+
+    #[inline(always)]
+    fn decide(&mut self, tree: TreeRef<'_>, link: Link, lanes: u32) {
+        (self.best, self.leaf) = (self.hit(tree), Link::END);
+        reference::decide(tree, link, lanes, &self.ray, &mut self.best);
         if self.best.is_hit() {
-            let [.., t_max]: &mut [f32; RAY_FIELDS] = bytemuck::cast_mut(&mut self.ray);
-            *t_max = self.best.crossing.t;
+            self.clear = self.best.crossing.t;
+            self.shorten(self.clear);
         }
+    }
+
+    #[inline(always)]
+    fn shorten(&mut self, end: f32) {
+        let [.., t_max]: &mut [f32; RAY_FIELDS] = bytemuck::cast_mut(&mut self.ray);
+        *t_max = end;
     }
 }

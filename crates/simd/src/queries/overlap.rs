@@ -3,7 +3,7 @@
 use crate::shapes::kernel::untrusted;
 use crate::soa::Soa;
 use crate::{
-    Fields, Floats, Isa, Kernel, Lanes, Mask, OCTET, Simd, Simd8, Splat, first_lanes, flags,
+    Fields, Floats, Isa, Kernel, Lanes, MAX_WIDTH, Mask, OCTET, Simd, Simd8, Splat, flags,
     lanes_in, vectorize,
 };
 use lanecast_core::{Aabb, Sphere, Vec3};
@@ -49,6 +49,26 @@ pub struct RoundedLanes<S: Simd> {
 }
 
 impl<S: Simd> RoundedLanes<S> {
+    /// The shapes of a slice from `start` on. Lanes past its end repeat its last.
+    #[inline(always)]
+    pub fn gather<T: Solid>(s: S, shapes: &[T], start: usize) -> Self {
+        let (words, mut copy): (&[f32], _) = (bytemuck::cast_slice(&shapes[start..]), None);
+        // Each row reads on into the next shape, so the last few come from a copy.
+        let length = (S::WIDTH - 1) * T::FIELDS + OCTET;
+        let words = match words.get(..length) {
+            Some(words) => words,
+            None => &copy.insert(padded(words, T::FIELDS))[..length],
+        };
+        let mut rows = [s.splat(0.0); OCTET];
+        for (lane, row) in rows.iter_mut().enumerate() {
+            *row = s.join(
+                #[inline(always)]
+                |i| s.eight().load_from(&words[(i * OCTET + lane) * T::FIELDS..]),
+            );
+        }
+        T::lanes(s, &S::F::transpose(rows))
+    }
+
     /// The bits of the shapes that pass their checks.
     #[inline(always)]
     pub fn valid(&self, s: S) -> u32 {
@@ -83,27 +103,10 @@ impl<S: Simd> RoundedLanes<S> {
     }
 }
 
-impl<S: Simd8> RoundedLanes<S> {
-    /// The eight shapes of a slice from `start` on. Lanes past its end repeat its last.
-    #[inline(always)]
-    pub fn gather<T: Solid>(s: S, shapes: &[T], start: usize) -> Self {
-        let words: &[f32] = bytemuck::cast_slice(&shapes[start..]);
-        let mut rows = [s.splat(0.0); OCTET];
-        // Each row reads on into the next shape, so the last few come from a copy.
-        if let Some(words) = words.get(..(OCTET - 1) * T::FIELDS + OCTET) {
-            for (lane, row) in rows.iter_mut().enumerate() {
-                *row = s.load(&words[lane * T::FIELDS..].as_chunks().0[0]);
-            }
-        } else {
-            for (lane, row) in rows.iter_mut().enumerate() {
-                let (mut copy, first) =
-                    ([0.0; OCTET], (lane * T::FIELDS).min(words.len() - T::FIELDS));
-                copy[..T::FIELDS].copy_from_slice(&words[first..][..T::FIELDS]);
-                *row = s.load(&copy);
-            }
-        }
-        T::lanes(s, &S::F::transpose(rows))
-    }
+/// Some shapes, followed by copies of the last.
+#[cold]
+fn padded(words: &[f32], fields: usize) -> [f32; MAX_WIDTH * OCTET] {
+    std::array::from_fn(|i| *words.get(i).unwrap_or(&words[words.len() - fields + i % fields]))
 }
 
 #[inline(always)]
@@ -113,13 +116,16 @@ fn gap<S: Simd>(s: S, low: S::F, high: S::F) -> S::D {
 
 /// Whether every shape passes its checks.
 pub fn all_valid<T: Solid>(isa: Isa, shapes: &[T]) -> bool {
-    vectorize!(isa => |s| {
-        let mut valid = first_lanes(OCTET);
-        for start in (0..shapes.len()).step_by(OCTET) {
-            valid &= RoundedLanes::gather(s, shapes, start).valid(s);
-        }
-        valid == first_lanes(OCTET)
-    })
+    vectorize!(isa => |s| all_valid_in_lanes(s.wide(), shapes))
+}
+
+#[inline(always)]
+fn all_valid_in_lanes<S: Simd, T: Solid>(s: S, shapes: &[T]) -> bool {
+    let mut valid = S::ALL;
+    for start in (0..shapes.len()).step_by(S::WIDTH) {
+        valid &= RoundedLanes::gather(s, shapes, start).valid(s);
+    }
+    valid == S::ALL
 }
 
 /// Tests one valid shape against each of many.

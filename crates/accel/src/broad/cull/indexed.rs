@@ -75,10 +75,10 @@ impl IndexCuller<'_> {
         };
         let [visible, inside] =
             self.view.mark::<_, false, true>(s, lanes, used, self.actual.is_some(), shape);
-        for lane in lanes_in(visible.into()) {
+        for lane in lanes_in(visible) {
             let (slot, class) =
                 (slots[lane] as usize, [Containment::Intersecting, Containment::Inside]);
-            set(&mut self.marks[slot / OCTET], slot, class[usize::from(inside >> lane & 1)]);
+            set(&mut self.marks[slot / OCTET], slot, class[(inside >> lane & 1) as usize]);
         }
     }
 }

@@ -4,7 +4,9 @@ use lanecast_core::Containment;
 use lanecast_scalar::{Rounded, frustum::Frustum};
 use lanecast_simd::frustum::Sides;
 use lanecast_simd::overlap::{RoundedLanes, Solid};
-use lanecast_simd::{Isa, OCTET, SET_BITS, Simd8, first_lanes, lanes_in, vectorize};
+use lanecast_simd::{
+    Isa, MAX_WIDTH, OCTET, SET_BITS, Simd, Simd8, first_lanes, set_bits, vectorize,
+};
 
 /// A frustum, with its filter.
 #[derive(Clone, Debug)]
@@ -23,17 +25,18 @@ impl PreparedFrustum {
         Self { sides: Sides::new(&frustum), frustum }
     }
 
-    /// Marks eight shapes. `INSIDE` is needed for the second mark, exact mode, and `bounds_only`: that
+    /// The bits of the shapes that are not outside, and of those inside.
+    /// `INSIDE` is needed for the second mark, exact mode, and `bounds_only`: that
     /// the lanes hold boxes around the shapes, which `shape` gives by lane.
     #[inline(always)]
-    pub(super) fn mark<S: Simd8, const ROUND: bool, const INSIDE: bool>(
+    pub(super) fn mark<S: Simd, const ROUND: bool, const INSIDE: bool>(
         &self,
         s: S,
         lanes: &RoundedLanes<S>,
         used: u32,
         bounds_only: bool,
         shape: impl Fn(usize) -> Rounded,
-    ) -> Marks {
+    ) -> [u32; 2] {
         let verdict = self.sides.filter::<S, ROUND>(s, lanes);
         let (mut visible, mut inside) = (verdict.passes, 0);
         let mut sure = verdict.outside | verdict.passes;
@@ -45,12 +48,12 @@ impl PreparedFrustum {
             };
             (inside, sure) = (verdict.inside, verdict.outside | verdict.inside | crossing);
         }
-        for lane in lanes_in(used & !sure) {
+        for lane in set_bits::<MAX_WIDTH>(used & !sure) {
             let class = self.frustum.classify(&shape(lane));
             visible = visible & !(1 << lane) | u32::from(class != Containment::Outside) << lane;
             inside |= u32::from(class == Containment::Inside) << lane;
         }
-        [(visible & used) as u8, (inside & used) as u8]
+        [visible & used, inside & used]
     }
 }
 
@@ -80,28 +83,31 @@ impl<T: Solid> Run<'_, T> {
             }
             return self.shapes.iter().all(|shape| shape.validate(0).is_ok());
         };
-        vectorize!(isa => |s| self.mark_in_lanes::<_, INSIDE>(s, view, marks))
+        vectorize!(isa => |s| self.mark_in_lanes::<_, INSIDE>(s.wide(), view, marks))
     }
 
     #[inline(always)]
-    fn mark_in_lanes<S: Simd8, const INSIDE: bool>(
+    fn mark_in_lanes<S: Simd, const INSIDE: bool>(
         self,
         s: S,
         view: &PreparedFrustum,
         marks: &mut [Marks],
     ) -> bool {
         let (shapes, bounds_only, mut valid) = (self.shapes, self.actual.is_some(), S::ALL);
-        for (start, marks) in (0..).step_by(OCTET).zip(marks) {
+        for (start, marks) in (0..).step_by(S::WIDTH).zip(marks.chunks_mut(S::OCTETS)) {
             let lanes = RoundedLanes::gather(s, shapes, start);
-            let used = first_lanes(OCTET.min(shapes.len() - start));
+            let used = first_lanes(S::WIDTH.min(shapes.len() - start));
             valid &= lanes.valid(s);
-            let later = shapes.as_ptr().wrapping_add(start + 16 * OCTET);
-            (0..3).for_each(|line| s.prefetch(later.wrapping_byte_add(64 * line)));
+            let later = shapes.as_ptr().wrapping_add(start + 32 * OCTET);
+            (0..3 * S::OCTETS).for_each(|line| s.prefetch(later.wrapping_byte_add(64 * line)));
             let shape = |lane| self.shape(start + lane);
-            *marks = match T::IS_ROUND {
+            let bits = match T::IS_ROUND {
                 true => view.mark::<_, true, INSIDE>(s, &lanes, used, bounds_only, shape),
                 false => view.mark::<_, false, INSIDE>(s, &lanes, used, bounds_only, shape),
             };
+            for (i, marks) in marks.iter_mut().enumerate() {
+                *marks = bits.map(|bits| (bits >> (OCTET * i)) as u8);
+            }
         }
         valid == S::ALL
     }

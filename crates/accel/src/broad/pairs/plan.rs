@@ -1,7 +1,7 @@
 //! Choosing, from a sample of a cell's boxes, whether to sweep it or where to cut it.
 
 use lanecast_core::Aabb;
-use lanecast_simd::{Lanes, Mask, OCTET, Simd8};
+use lanecast_simd::{Lanes, Mask, Simd};
 
 /// Boxes sampled from each set.
 pub(super) const SAMPLE: usize = 64;
@@ -37,10 +37,10 @@ impl Cuts {
 
     /// The slab that holds a coordinate.
     #[inline(always)]
-    pub(super) fn slab<S: Simd8>(&self, s: S, x: f32) -> usize {
+    pub(super) fn slab<S: Simd>(&self, s: S, x: f32) -> usize {
         let mut below = 0;
-        for (i, planes) in self.planes.as_chunks().0.iter().enumerate() {
-            below |= s.load(planes).le(s.splat(x)).bits() << (i * OCTET);
+        for (i, planes) in self.planes.chunks_exact(S::WIDTH).enumerate() {
+            below |= s.load_from(planes).le(s.splat(x)).bits() << (i * S::WIDTH);
         }
         below.count_ones() as usize % MAX_SLABS
     }
@@ -57,7 +57,7 @@ pub(super) fn sample(count: usize, set: usize) -> impl Iterator<Item = usize> {
 
 /// Plans for `boxes` boxes that could form `pairs` pairs, in a cell that starts at `low`.
 #[inline(always)]
-pub(super) fn plan<S: Simd8>(
+pub(super) fn plan<S: Simd>(
     s: S,
     samples: &[[Aabb; SAMPLE]; 2],
     boxes: usize,
@@ -69,9 +69,9 @@ pub(super) fn plan<S: Simd8>(
     for (axis, overlaps) in overlaps.iter_mut().enumerate() {
         let (min, max) = (samples[1].map(|b| b.min[axis]), samples[1].map(|b| b.max[axis]));
         for a in &samples[0] {
-            for (min, max) in min.as_chunks().0.iter().zip(max.as_chunks().0) {
-                let meets =
-                    s.load(min).le(s.splat(a.max[axis])) & s.splat(a.min[axis]).le(s.load(max));
+            for (min, max) in min.chunks_exact(S::WIDTH).zip(max.chunks_exact(S::WIDTH)) {
+                let meets = s.load_from(min).le(s.splat(a.max[axis]))
+                    & s.splat(a.min[axis]).le(s.load_from(max));
                 *overlaps += meets.bits().count_ones();
             }
         }

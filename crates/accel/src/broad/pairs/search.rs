@@ -144,7 +144,7 @@ impl Search<'_> {
             }
         }
         let boxes = counts[..self.sets.len()].iter().sum();
-        vectorize!(self.isa => |s| plan::plan(s, &samples, boxes, self.pairs(counts), low))
+        vectorize!(self.isa => |s| plan::plan(s.wide(), &samples, boxes, self.pairs(counts), low))
     }
 }
 
@@ -169,7 +169,7 @@ fn deal<S: Simd8>(
     for (member, later) in members {
         prefetch(s, boxes, later);
         let Aabb { min, max } = &boxes[member as usize];
-        let mut slab = cuts.slab(s, min[axis]);
+        let mut slab = cuts.slab(s.wide(), min[axis]);
         lists[slab].push(member);
         while cuts.planes[slab] <= max[axis] {
             slab = (slab + 1) % MAX_SLABS;

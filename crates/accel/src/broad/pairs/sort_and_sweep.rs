@@ -4,10 +4,13 @@ use super::cell::{Cell, prefetch, with_look_ahead};
 use crate::broad::sink::{BLOCK_PAIRS, Sink};
 use crate::support::sort::{float_key, radix_sort};
 use lanecast_core::Aabb;
-use lanecast_simd::{Floats, Lanes, Mask, OCTET, Simd8};
+use lanecast_simd::{Floats, Lanes, Mask, OCTET, Simd, Simd8};
 
 /// Boxes tested between two looks at whether a span has ended. Most spans end within one stride.
-const STRIDE: usize = 3 * OCTET;
+const fn stride<S: Simd>() -> usize {
+    (3 * OCTET).next_multiple_of(S::WIDTH)
+}
+const LONGEST_STRIDE: usize = u32::BITS as usize;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sweep {
@@ -47,7 +50,7 @@ impl Sweep {
         }
         let passes: &[[usize; 2]] = if sets.len() == 1 { &[[0, 0]] } else { &[[0, 1], [1, 0]] };
         for &pass in passes {
-            if !self.sweep(s, pass, axis, sink) {
+            if !self.sweep(s.wide(), pass, axis, sink) {
                 return false;
             }
         }
@@ -77,7 +80,7 @@ impl Sweep {
         let sorted = &mut self.sets[set];
         sorted.count = count;
         for column in &mut sorted.columns {
-            column.resize(padded + STRIDE, 0.0);
+            column.resize(padded + LONGEST_STRIDE, 0.0);
             column[padded..].fill(f32::NAN);
         }
         for (block, keys) in keys.as_chunks::<OCTET>().0.iter().enumerate() {
@@ -102,7 +105,7 @@ impl Sweep {
     /// Finds the pairs in which a box of set `from` starts first, and one of set `to` second.
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "one index reads several columns")]
-    fn sweep<S: Simd8>(
+    fn sweep<S: Simd>(
         &mut self,
         s: S,
         [from, to]: [usize; 2],
@@ -114,9 +117,9 @@ impl Sweep {
         let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
         let order = [axis, u, v, u + 3, v + 3, axis + 3];
         let own = order.map(|column| &a.columns[column][..a.count]);
-        let others = order.map(|column| &b.columns[column][..b.count + STRIDE]);
+        let others = order.map(|column| &b.columns[column][..b.count + stride::<S>()]);
         // Room for a block, and for one box that meets every other.
-        meetings.resize(BLOCK_PAIRS + b.count / STRIDE + 1, [0; 3]);
+        meetings.resize(BLOCK_PAIRS + b.count / stride::<S>() + 1, [0; 3]);
 
         let (mut found, mut first) = (0, 0);
         for i in 0..a.count {
@@ -133,18 +136,19 @@ impl Sweep {
             let mut start = first;
             loop {
                 let mut bits = 0;
-                let stride =
-                    |column: usize| others[column][start..start + STRIDE].as_chunks::<OCTET>().0;
-                let columns = [stride(0), stride(1), stride(2), stride(3), stride(4)];
-                for k in 0..STRIDE / OCTET {
-                    let meets = s.load(&columns[0][k]).le(end)
-                        & (s.load(&columns[1][k]).le(u_max) & u_min.le(s.load(&columns[3][k])))
-                        & (s.load(&columns[2][k]).le(v_max) & v_min.le(s.load(&columns[4][k])));
-                    bits |= meets.bits() << (k * OCTET);
+                let ahead = |column: usize| &others[column][start..start + stride::<S>()];
+                let columns = [ahead(0), ahead(1), ahead(2), ahead(3), ahead(4)];
+                for k in (0..stride::<S>()).step_by(S::WIDTH) {
+                    let meets = s.load_from(&columns[0][k..]).le(end)
+                        & (s.load_from(&columns[1][k..]).le(u_max)
+                            & u_min.le(s.load_from(&columns[3][k..])))
+                        & (s.load_from(&columns[2][k..]).le(v_max)
+                            & v_min.le(s.load_from(&columns[4][k..])));
+                    bits |= meets.bits() << k;
                 }
                 meetings[found] = [i as u32, start as u32, bits];
                 found += usize::from(bits != 0);
-                start += STRIDE;
+                start += stride::<S>();
                 let goes_on = others[0][start - 1] <= own[5][i];
                 if !goes_on {
                     break;

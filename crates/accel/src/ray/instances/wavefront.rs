@@ -3,8 +3,8 @@
 
 use super::task::Task;
 use crate::bvh::layout::Link;
-use crate::ray::wavefront::{Queues, SLOTS, Wavefront, no_tests, slots_in};
-use crate::ray::{batch::Output, reference, stack::RayStack};
+use crate::ray::wavefront::{Queues, RayStack, SLOTS, Wavefront, slots_in};
+use crate::ray::{batch::Output, reference};
 use crate::scene::Instance;
 use crate::walk::beam::{Beam, SlabTest};
 use lanecast_core::{Ray, SceneHit, TreeHit, paths::Path};
@@ -44,16 +44,20 @@ impl Task<'_> {
         let (tree, stacks) = (self.instances.tree.view(), &mut stacks[..SLOTS]);
         let mut flights = [Flight { outer: test, top: 0, ray, index: 0, mask: 0, instance }; SLOTS];
         let (mut outer_links, mut inner_links) = ([Link::END; SLOTS], [Link::END; SLOTS]);
-        let (mut trees, mut tests) = ([tree; SLOTS], no_tests(s));
+        let (mut trees, mut tests) = ([tree; SLOTS], Wavefront::no_tests(s));
         let (mut taken, mut left, mut within) = (0, 0, 0);
         loop {
-            let mut inner = Queues::new(s, &inner_links);
+            let mut inner = Queues::new(s.wide(), &inner_links);
             for i in slots_in(within & !inner.busy()) {
-                outer_links[i] =
-                    flights[i].leave::<ANY>(s, &wavefront.slot(i).state.best, &mut stacks[i], out);
+                outer_links[i] = flights[i].leave::<ANY>(
+                    s,
+                    &wavefront.slot(i).state.hit(trees[i]),
+                    &mut stacks[i],
+                    out,
+                );
             }
 
-            let mut outer = Queues::new(s, &outer_links);
+            let mut outer = Queues::new(s.wide(), &outer_links);
             for i in slots_in(!(inner.busy() | outer.busy())).take(loose.len() - taken) {
                 let (index, flight) = (loose[taken] as usize, &mut flights[i]);
                 let ray =

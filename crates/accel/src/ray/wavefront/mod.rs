@@ -1,0 +1,16 @@
+//! Unrelated rays, interleaved.
+//!
+//! A lone ray spends most of its time waiting: for memory, and for branches that cannot be
+//! predicted. Here each ray in flight waits in a queue for its kind of step. A loop over one queue
+//! has no branch on what it finds, its steps are independent, and their data was asked for a round
+//! earlier.
+
+mod pending;
+mod queues;
+mod rounds;
+mod slot;
+mod stack;
+
+pub(super) use queues::{Queues, SLOTS, slots_in};
+pub(super) use rounds::Wavefront;
+pub(super) use stack::RayStack;
