@@ -82,7 +82,10 @@ pub(crate) struct Probe {
 impl Index {
     /// Indexes the given slots of `boxes`, on the current rayon pool.
     pub fn new(boxes: &[Aabb], slots: impl Iterator<Item = u32>) -> Self {
-        let center = |b: &Aabb| [0, 1, 2].map(|axis| b.min[axis] * 0.25 + b.max[axis] * 0.25);
+        let center = |b: &Aabb| {
+            [0, 1, 2]
+                .map(|axis| ordered((b.min[axis] * 0.25 + b.max[axis] * 0.25).to_bits() as i32))
+        };
         let mut points: Vec<_> = slots.map(|slot| (center(&boxes[slot as usize]), slot)).collect();
         arrange(&mut points);
         let slots: Vec<u32> = points.into_iter().map(|(_, slot)| slot).collect();
@@ -204,22 +207,33 @@ impl Index {
 }
 
 /// Orders points so that each aligned run of 8, 64, 512 and so on is a cell of a k-d tree.
-fn arrange(points: &mut [([f32; 3], u32)]) {
+fn arrange(points: &mut [([i32; 3], u32)]) {
     if points.len() <= FANOUT {
         return;
     }
     // A few dozen points show the longest axis well enough.
     let sample = points.iter().step_by(points.len().div_ceil(32));
-    let Aabb { min, max } =
-        sample.fold(EMPTY, |all, &(point, _)| union(&all, &Aabb::new(point, point)));
+    let (mut min, mut max) = ([i32::MAX; 3], [i32::MIN; 3]);
+    for (point, _) in sample {
+        for i in 0..3 {
+            (min[i], max[i]) = (min[i].min(point[i]), max[i].max(point[i]));
+        }
+    }
+    let [min, max] = [min, max].map(|keys| keys.map(|key| f32::from_bits(ordered(key) as u32)));
     let axis =
         (1..3).fold(0, |best, i| if max[i] - min[i] > max[best] - min[best] { i } else { best });
     let run = FANOUT.pow((points.len() - 1).ilog(FANOUT));
     let at = points.len().div_ceil(run) / 2 * run;
-    points.select_nth_unstable_by(at, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+    points.select_nth_unstable_by_key(at, |(point, _)| point[axis]);
     let count = points.len();
     let (first, second) = points.split_at_mut(at);
     crate::support::parallel::join(count, || arrange(first), || arrange(second));
+}
+
+/// Turns a float's bits into an integer in the order of [`f32::total_cmp`], and back.
+#[inline(always)]
+fn ordered(bits: i32) -> i32 {
+    bits ^ (bits >> 31 & i32::MAX)
 }
 
 /// A block's box, grown on every side by half of its longest one.

@@ -2,7 +2,7 @@
 
 use super::layout::{Leaf, Line};
 use lanecast_core::{Error, ErrorKind, error};
-use lanecast_scalar::{Kind, Primitives, with_primitive};
+use lanecast_scalar::{Kind, Primitives, with_primitives};
 use std::sync::Arc;
 
 /// The most primitives in one tree, which then stays within the 8 GiB that links reach.
@@ -77,15 +77,20 @@ impl Objects {
     /// Writes the leaf that holds these primitives.
     pub(super) fn write_leaf(&self, kind: Kind, ids: &[u32], lines: &mut [Line]) {
         let words = lines.as_flattened_mut();
-        let (object, index) = self.locate(ids[0]);
-        let (mut primitives, mut first_id) = (self.primitives(object), ids[0] - index);
-        for (lane, &id) in ids.iter().enumerate() {
-            if id.wrapping_sub(first_id) as usize >= primitives.count() {
-                let (object, index) = self.locate(id);
-                (primitives, first_id) = (self.primitives(object), id - index);
-            }
-            with_primitive!(primitives, (id - first_id) as usize, |shape| {
-                Leaf::write(words, ids.len(), lane, Leaf::marked(id, kind), shape)
+        let mut lane = 0;
+        while let Some(&first) = ids.get(lane) {
+            // Most leaves are of one object.
+            let (object, index) = self.locate(first);
+            let (primitives, first_id) = (self.primitives(object), first - index);
+            let count = primitives.count();
+            with_primitives!(primitives, |get| {
+                while let Some(&id) = ids.get(lane)
+                    && let index = id.wrapping_sub(first_id) as usize
+                    && index < count
+                {
+                    Leaf::write(words, ids.len(), lane, Leaf::marked(id, kind), &get(index));
+                    lane += 1;
+                }
             });
         }
     }

@@ -55,7 +55,9 @@ pub(crate) struct InstanceTree {
 
 impl InstanceTree {
     pub fn new(isa: Isa, objects: &[Option<Object>]) -> Result<Self, Error> {
-        let (mut list, mut boxes, mut all) = (Vec::new(), Vec::new(), EMPTY);
+        let count = objects.iter().flatten().filter(|object| object.tree.is_some()).count();
+        let (mut list, mut boxes, mut all) =
+            (Vec::with_capacity(count), Vec::with_capacity(count), EMPTY);
         let (mut worst, mut stretch) = (0.0, 0.0);
         let finite = |x: f32| x.clamp(f32::MIN, f32::MAX);
         for (id, object) in (0..).zip(objects) {

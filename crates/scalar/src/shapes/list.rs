@@ -96,7 +96,7 @@ macro_rules! with_primitives {
     ([$($variant:ident: $type:ty,)*] $primitives:expr, $get:ident, $body:expr) => {
         match $primitives {
             $crate::Primitives::Triangles { vertices, faces } => {
-                let $get = |index: usize| $crate::Primitives::triangle(vertices, faces[index]);
+                let $get = $crate::Primitives::triangles(vertices, faces);
                 $body
             }
             $($crate::Primitives::$variant(all) => {
@@ -126,6 +126,16 @@ macro_rules! with_primitive {
 }
 
 impl Primitives {
+    /// The function that gives a face's triangle, by its index.
+    #[inline(always)]
+    pub fn triangles(
+        vertices: &[[f32; 3]],
+        faces: &[[u32; 3]],
+    ) -> impl Fn(usize) -> Triangle + Copy {
+        #[inline(always)]
+        |index| Self::triangle(vertices, faces[index])
+    }
+
     /// The triangle of one face.
     #[inline(always)]
     pub fn triangle(vertices: &[[f32; 3]], [a, b, c]: [u32; 3]) -> Triangle {

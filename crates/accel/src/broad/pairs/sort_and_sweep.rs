@@ -2,7 +2,7 @@
 
 use super::cell::{Cell, prefetch, with_look_ahead};
 use crate::broad::sink::{BLOCK_PAIRS, Sink};
-use crate::support::sort::{float_key, radix_sort};
+use crate::support::sort::{self, float_key, radix_sort};
 use lanecast_core::Aabb;
 use lanecast_simd::{Floats, Lanes, Mask, OCTET, Simd, Simd8};
 
@@ -64,7 +64,7 @@ impl Sweep {
         self.rows.resize(count + 1, [0.0; OCTET]);
         self.rows[count] = [f32::NAN; OCTET];
         keys.resize(padded, [0; 2]);
-        spare.resize(count, [0; 2]);
+        spare.resize(padded, [0; 2]);
         let slots = self.rows.iter_mut().zip(keys.iter_mut());
         for (place, ((member, later), (row, key))) in
             with_look_ahead(members).zip(slots).enumerate()
@@ -74,7 +74,11 @@ impl Sweep {
             *row = [min[0], min[1], min[2], max[0], max[1], max[2], f32::from_bits(member), 0.0];
             *key = [float_key(boxes[member as usize].min[axis]), place as u32];
         }
-        radix_sort(&mut keys[..count], spare, |key| key[0]);
+        if radix_sort(&mut keys[..count], &mut spare[..count], |key| key[0])
+            == sort::Sorted::InSpare
+        {
+            std::mem::swap(keys, spare);
+        }
         keys[count..].fill([0, count as u32]);
 
         let sorted = &mut self.sets[set];

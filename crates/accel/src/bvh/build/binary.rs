@@ -5,22 +5,34 @@
 //! Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs" (2017).
 
 use super::bounds::{self, Bounds, Item};
-use crate::bvh::layout::{ARITY, LEAF_SIZE, Leaf, Node};
+use crate::bvh::layout::{ARITY, LEAF_SIZE, Leaf, Line, Node};
+use crate::bvh::objects::MAX_PRIMITIVES;
+use crate::support::parallel::PARALLEL_ITEMS;
 use lanecast_scalar::Kind;
+use lanecast_simd::Simd8;
+use std::hint::select_unpredictable;
 
+// Spatial splits at most double the items, and each adds at most a leaf and a node.
+const _: () =
+    assert!(2 * MAX_PRIMITIVES as u64 * (Leaf::MAX_LINES + Node::LINES) as u64 <= u32::MAX as u64);
+
+/// Most trees have more.
+const ITEMS_PER_FORK: usize = 4;
+
+#[derive(Clone, Copy)]
 pub(super) struct Subtree {
     pub bounds: Bounds,
     pub content: Content,
+    /// Its size as the child of a wide node.
+    pub lines: u32,
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Content {
     /// With no kind, it becomes a node whose children are the items themselves.
-    Leaf {
-        kind: Option<Kind>,
-        count: u8,
-        ids: [u32; LEAF_SIZE],
-    },
-    Fork(Box<Fork>),
+    Leaf { kind: Option<Kind>, count: u8, ids: [u32; LEAF_SIZE] },
+    /// An index into the [`Forks`] that hold it.
+    Fork(u32),
 }
 
 pub(super) struct Fork {
@@ -28,30 +40,92 @@ pub(super) struct Fork {
     /// Given `i + 1` lanes of a wide node, how many of them the first side gets. Zero means that
     /// the fork takes one lane and becomes a wide node itself.
     pub first_lanes: [u8; ARITY],
-    /// The size of this subtree, if the fork becomes a wide node.
-    pub lines: usize,
+    /// If the second side was a task of its own, the index of its forks in [`Forks::others`].
+    apart: Option<u32>,
 }
 
-impl Subtree {
-    /// The size of this subtree as the child of a wide node.
-    #[inline]
-    pub fn lines(&self) -> usize {
-        match &self.content {
-            &Content::Leaf { kind, count, .. } => {
-                kind.map_or(Node::LINES, |kind| Leaf::lines(kind, count.into()))
+/// The forks that one task made. One allocation each would take a tenth of a quick build.
+#[derive(Default)]
+pub(super) struct Forks {
+    own: Vec<Fork>,
+    others: Vec<Forks>,
+}
+
+impl Forks {
+    /// A fork, and the forks of its second side. Those of its first are these.
+    #[inline(always)]
+    pub fn get(&self, index: u32) -> (&Fork, &Self) {
+        let fork = &self.own[index as usize];
+        (fork, fork.apart.map_or(self, |other| &self.others[other as usize]))
+    }
+
+    /// Starts to load the forks that a wide node may take. They were made just before its own.
+    #[inline(always)]
+    pub fn prefetch<S: Simd8>(&self, s: S, index: u32) {
+        let end = self.own.as_ptr().wrapping_add(index as usize + 1).cast::<Line>();
+        (1..=(ARITY - 1) * size_of::<Fork>() / size_of::<Line>())
+            .for_each(|line| s.prefetch(end.wrapping_sub(line)));
+    }
+
+    /// Builds two sides, on two threads if they share enough items, and joins them.
+    #[inline(always)]
+    pub fn fork(
+        &mut self,
+        items: usize,
+        first: impl FnOnce(&mut Self) -> Planned + Send,
+        second: impl FnOnce(&mut Self) -> Planned + Send,
+    ) -> Planned {
+        if items < PARALLEL_ITEMS {
+            if self.own.is_empty() {
+                self.own.reserve(items / ITEMS_PER_FORK);
             }
-            Content::Fork(fork) => fork.lines,
+            let (first, second) = (first(self), second(self));
+            return self.plan(&first, &second, None);
         }
+        let mut other = Self::default();
+        let (first, second) = rayon::join(|| first(self), || second(&mut other));
+        other.own.shrink_to_fit();
+        self.others.push(other);
+        self.plan(&first, &second, Some(self.others.len() as u32 - 1))
+    }
+
+    fn plan(&mut self, first: &Planned, second: &Planned, apart: Option<u32>) -> Planned {
+        let (a, b) = (&first.subtree.bounds, &second.subtree.bounds);
+        let bounds = std::array::from_fn(|i| if a[i] < b[i] { a[i] } else { b[i] });
+
+        let (mut cost, mut lines, mut first_lanes) = ([0.0; ARITY], [0; ARITY], [0; ARITY]);
+        for i in 1..ARITY {
+            let (mut least, mut best) = (f64::INFINITY, 0);
+            for k in 0..i {
+                let shared = first.cost[k] + second.cost[i - 1 - k];
+                best = select_unpredictable(shared < least, k, best);
+                least = if shared < least { shared } else { least };
+            }
+            cost[i] = least;
+            lines[i] = first.lines[best] + second.lines[i - 1 - best];
+            first_lanes[i] = best as u8 + 1;
+        }
+        cost[0] = bounds::area(&bounds) + cost[ARITY - 1];
+        lines[0] = Node::LINES as u32 + lines[ARITY - 1];
+        for i in 1..ARITY - 1 {
+            if cost[0] < cost[i] {
+                (cost[i], lines[i], first_lanes[i]) = (cost[0], lines[0], 0);
+            }
+        }
+
+        let content = Content::Fork(self.own.len() as u32);
+        self.own.push(Fork { sides: [first.subtree, second.subtree], first_lanes, apart });
+        Planned { subtree: Subtree { bounds, content, lines: lines[0] }, cost, lines }
     }
 }
 
 /// A subtree, with what its parent needs to plan.
 pub(super) struct Planned {
     pub subtree: Subtree,
-    /// Given `i + 1` lanes, the least total area of its wide nodes.
-    cost: [f64; ARITY - 1],
+    /// Given `i + 1` lanes, the least total area of its wide nodes. The last is not used.
+    cost: [f64; ARITY],
     /// The size that goes with each cost.
-    lines: [usize; ARITY - 1],
+    lines: [u32; ARITY],
 }
 
 impl Planned {
@@ -62,41 +136,11 @@ impl Planned {
         for (id, item) in ids.iter_mut().zip(items) {
             *id = item.id();
         }
-        let content = Content::Leaf { kind: items[0].kind(), count: count as u8, ids };
-        let subtree = Subtree { bounds, content };
-        Self { lines: [subtree.lines(); ARITY - 1], cost: [0.0; ARITY - 1], subtree }
-    }
-
-    pub fn fork(first: Self, second: Self) -> Self {
-        let (a, b) = (&first.subtree.bounds, &second.subtree.bounds);
-        let bounds = std::array::from_fn(|i| if a[i] < b[i] { a[i] } else { b[i] });
-
-        let (mut cost, mut lines, mut first_lanes) = ([0.0; ARITY], [0; ARITY], [0; ARITY]);
-        for i in 1..ARITY {
-            let (mut least, mut best) = (f64::INFINITY, 0);
-            for k in 0..i {
-                let shared = first.cost[k] + second.cost[i - 1 - k];
-                best = std::hint::select_unpredictable(shared < least, k, best);
-                least = if shared < least { shared } else { least };
-            }
-            cost[i] = least;
-            lines[i] = first.lines[best] + second.lines[i - 1 - best];
-            first_lanes[i] = best as u8 + 1;
-        }
-        cost[0] = bounds::area(&bounds) + cost[ARITY - 1];
-        lines[0] = Node::LINES + lines[ARITY - 1];
-        for i in 1..ARITY - 1 {
-            if cost[0] < cost[i] {
-                (cost[i], lines[i], first_lanes[i]) = (cost[0], lines[0], 0);
-            }
-        }
-
-        let fork = Fork { sides: [first.subtree, second.subtree], first_lanes, lines: lines[0] };
-        Self {
-            subtree: Subtree { bounds, content: Content::Fork(Box::new(fork)) },
-            cost: std::array::from_fn(|i| cost[i]),
-            lines: std::array::from_fn(|i| lines[i]),
-        }
+        let kind = items[0].kind();
+        let lines = kind.map_or(Node::LINES, |kind| Leaf::lines(kind, count)) as u32;
+        let subtree =
+            Subtree { bounds, content: Content::Leaf { kind, count: count as u8, ids }, lines };
+        Self { subtree, cost: [0.0; ARITY], lines: [lines; ARITY] }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Writing a planned binary tree out as the wide tree.
 
-use super::binary::{Content, Subtree};
+use super::binary::{Content, Forks, Subtree};
 use super::bounds;
 use crate::bvh::layout::{ARITY, LEAF_SIZE, Line, Link, Node, SPARE_LINES, Tree};
 use crate::bvh::objects::Objects;
@@ -15,11 +15,12 @@ use std::hint::select_unpredictable;
 pub(super) fn tree<S: Simd8>(
     s: S,
     objects: &Objects,
+    forks: &Forks,
     root: Option<Subtree>,
 ) -> Result<Tree, Error> {
     // The root is always a node, even over one leaf or none.
     let is_fork = matches!(root, Some(Subtree { content: Content::Fork(_), .. }));
-    let size = root.as_ref().map_or(0, Subtree::lines) + if is_fork { 0 } else { Node::LINES };
+    let size = root.map_or(0, |root| root.lines as usize) + if is_fork { 0 } else { Node::LINES };
     if size > Link::MAX_LINES {
         let message =
             "the scene's tree would pass 8 GiB; use the balanced quality, or fewer primitives";
@@ -30,32 +31,41 @@ pub(super) fn tree<S: Simd8>(
             Aabb::new([x, y, z], [-neg_x, -neg_y, -neg_z])
         });
     let mut lines = Pages::zeroed(size + SPARE_LINES);
-    write_node(s, objects, root, &mut lines[..size], 0);
+    write_node(s, objects, root.as_ref().map(|root| (root, forks)), &mut lines[..size], 0);
     Ok(Tree { lines, bounds })
 }
 
+/// A subtree, and the forks under it.
+type Part<'a> = (&'a Subtree, &'a Forks);
+
 /// The children of one wide node.
 #[derive(Default)]
-struct Children {
-    subtrees: [Option<Subtree>; ARITY],
+struct Children<'a> {
+    subtrees: [Option<Part<'a>>; ARITY],
     /// For each child, a byte for each octant: its place in the order from the back.
     places: [u64; ARITY],
     count: usize,
 }
 
-impl Children {
+impl<'a> Children<'a> {
     /// Spreads a subtree over at most `lanes` lanes, as planned.
-    fn take(&mut self, subtree: Subtree, lanes: usize) {
-        let fork = match subtree.content {
-            Content::Fork(fork) if fork.first_lanes[lanes - 1] != 0 => fork,
-            _ => {
-                self.subtrees[self.count] = Some(subtree);
-                self.count += 1;
-                return;
+    #[inline(always)]
+    fn take(&mut self, part @ (subtree, forks): Part<'a>, lanes: usize) {
+        match subtree.content {
+            Content::Fork(index) if lanes > 1 && forks.get(index).0.first_lanes[lanes - 1] != 0 => {
+                self.spread(forks, index, lanes)
             }
-        };
-        let first_lanes = usize::from(fork.first_lanes[lanes - 1]);
-        let [first, second] = fork.sides;
+            _ => {
+                self.subtrees[self.count] = Some(part);
+                self.count += 1;
+            }
+        }
+    }
+
+    fn spread(&mut self, forks: &'a Forks, index: u32, lanes: usize) {
+        let (fork, second_forks) = forks.get(index);
+        let ([first, second], first_lanes) =
+            (&fork.sides, usize::from(fork.first_lanes[lanes - 1]));
 
         // A ray takes first the side that is nearer along the axis that parts them most.
         const EVERY: u64 = 0x0101_0101_0101_0101;
@@ -70,9 +80,9 @@ impl Children {
             widest = gap.abs().max(widest);
         }
         let start = self.count;
-        self.take(first, first_lanes);
+        self.take((first, forks), first_lanes);
         let middle = self.count;
-        self.take(second, lanes - first_lanes);
+        self.take((second, second_forks), lanes - first_lanes);
         let behind_first = (second_is_nearer ^ EVERY) * (self.count - middle) as u64;
         let behind_second = second_is_nearer * (middle - start) as u64;
         for (i, places) in self.places.iter_mut().enumerate() {
@@ -86,9 +96,8 @@ impl Children {
     #[inline(always)]
     fn lanes<S: Simd8>(&self, s: S) -> [usize; ARITY] {
         let mut keys = [f32::INFINITY; ARITY];
-        for (key, child) in keys.iter_mut().zip(self.subtrees.iter().flatten()) {
-            *key =
-                ((bounds::area(&child.bounds) / child.lines() as u32 as f64) as f32).min(f32::MAX);
+        for (key, (child, _)) in keys.iter_mut().zip(self.subtrees.iter().flatten()) {
+            *key = ((bounds::area(&child.bounds) / f64::from(child.lines)) as f32).min(f32::MAX);
         }
         let (all, mut lanes) = (s.load(&keys), [0; ARITY]);
         for (i, (lane, key)) in lanes.iter_mut().zip(keys).enumerate() {
@@ -104,14 +113,14 @@ impl Children {
 fn write_node<S: Simd8>(
     s: S,
     objects: &Objects,
-    subtree: Option<Subtree>,
+    subtree: Option<Part<'_>>,
     lines: &mut [Line],
     start: usize,
 ) {
     let is_large = lines.len() > PARALLEL_ITEMS;
     let mut children = Children::default();
     subtree.into_iter().for_each(|subtree| children.take(subtree, ARITY));
-    for child in children.subtrees.iter().flatten() {
+    for (child, _) in children.subtrees.iter().flatten() {
         if let Content::Leaf { ids, .. } = &child.content {
             prefetch_faces(s, objects, ids);
         }
@@ -119,26 +128,30 @@ fn write_node<S: Simd8>(
     let (node, mut rest) = lines.split_at_mut(Node::LINES);
     let links = vectorize!(s, write_header(s, &children, node, start));
 
-    let jobs = children.subtrees[..children.count].iter_mut().zip(links).map(|(child, link)| {
-        let (own, later) =
-            std::mem::take(&mut rest).split_at_mut(child.as_ref().map_or(0, Subtree::lines));
-        rest = later;
-        (child, own, link)
+    let jobs = children.subtrees.iter().flatten().zip(links).map(|(&child, link)| {
+        (child, lanecast_dispatch::take(&mut rest, child.0.lines as usize), link)
     });
-    let write = |(child, lines, link): (&mut Option<Subtree>, &mut [Line], Link)| match child {
-        Some(Subtree { content: Content::Leaf { kind, count, ids }, .. }) => {
+    let write = |(child, lines, link): (Part<'_>, &mut [Line], Link)| match &child.0.content {
+        Content::Leaf { kind, count, ids } => {
             let ids = &ids[..usize::from(*count)];
             match *kind {
                 Some(kind) => objects.write_leaf(kind, ids, lines),
                 None => write_items(objects, ids, lines),
             }
         }
-        _ => write_node(s, objects, child.take(), lines, link.line()),
+        Content::Fork(_) => write_node(s, objects, Some(child), lines, link.line()),
     };
     if is_large {
         jobs.collect::<Vec<_>>().into_par_iter().for_each(write)
     } else {
-        jobs.for_each(write)
+        for (i, job) in jobs.enumerate() {
+            if let Some(Some((Subtree { content: Content::Fork(next), .. }, forks))) =
+                children.subtrees.get(i + 1)
+            {
+                forks.prefetch(s, *next);
+            }
+            write(job);
+        }
     }
 }
 
@@ -146,13 +159,14 @@ fn write_node<S: Simd8>(
 #[inline(always)]
 fn write_header<S: Simd8>(
     s: S,
-    children: &Children,
+    children: &Children<'_>,
     lines: &mut [Line],
     start: usize,
 ) -> [Link; ARITY] {
     let (mut boxes, mut links) = ([bounds::empty(s); ARITY], [Link::END; ARITY]);
     let (mut line, lanes) = (start + Node::LINES, children.lanes(s));
-    for ((child, link), lane) in children.subtrees.iter().flatten().zip(&mut links).zip(lanes) {
+    for (((child, _), link), lane) in children.subtrees.iter().flatten().zip(&mut links).zip(lanes)
+    {
         let bounds = s.load(&child.bounds);
         // A box that stops at the largest f32 may hold a sphere that does not.
         boxes[lane] = bounds.eq(s.splat(f32::MIN)).select(s.splat(f32::NEG_INFINITY), bounds);
@@ -160,7 +174,7 @@ fn write_header<S: Simd8>(
             Content::Leaf { kind: Some(kind), count, .. } => Link::leaf(line, kind, count.into()),
             _ => Link::node(line),
         };
-        line += child.lines();
+        line += child.lines as usize;
     }
     let mut node: Node = bytemuck::Zeroable::zeroed();
     let order: &mut [u32; ARITY] = bytemuck::cast_mut(&mut node.order);

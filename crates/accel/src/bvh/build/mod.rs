@@ -12,6 +12,7 @@ mod spatial;
 use super::layout::Tree;
 use super::objects::Objects;
 use crate::support::{pages::Pages, parallel::for_each_chunk};
+use binary::Forks;
 use bounds::Item;
 use lanecast_core::{Error, Quality};
 use lanecast_scalar::{Kind, Primitive, with_primitives};
@@ -38,14 +39,14 @@ fn build<S: Simd8>(
     mut items: Pages<Item>,
     quality: Quality,
 ) -> Result<Tree, Error> {
+    let mut forks = Forks::default();
     let root = (!items.is_empty()).then(|| match quality {
-        Quality::Fast => morton::build(s, objects, &items),
-        _ => {
-            sah::Builder { s, objects, is_thorough: quality == Quality::Best }.build(&mut items, 0)
-        }
+        Quality::Fast => morton::build(s, objects, &mut forks, &items),
+        _ => sah::Builder { s, objects, is_thorough: quality == Quality::Best }
+            .build(&mut forks, &mut items, 0),
     });
     drop(items);
-    Ok(emit::tree(s, objects, root.map(|root| root.subtree))?.checked(objects))
+    Ok(emit::tree(s, objects, &forks, root.map(|root| root.subtree))?.checked(objects))
 }
 
 /// An item for each primitive that has bounds. `leaf_kind` says which kind of leaf it goes in.

@@ -1,15 +1,18 @@
 //! The quick builder: items sorted along a Morton curve, and split where their codes first differ.
 //! Lauterbach and others, "Fast BVH Construction on GPUs" (2009).
 
-use super::binary::{Planned, fits_leaf};
+use super::binary::{Forks, Planned, fits_leaf};
 use super::bounds::{self, Extent, Item};
 use super::sah;
 use crate::bvh::{layout::LEAF_SIZE, objects::Objects};
-use crate::support::parallel::{for_each_chunk, join};
-use crate::support::{pages::Pages, sort::radix_sort};
+use crate::support::parallel::for_each_chunk;
+use crate::support::{
+    pages::Pages,
+    sort::{Sorted, radix_sort},
+};
 use lanecast_simd::{Floats, Floats8, Lanes, Portable, Simd8, vectorize};
 
-const AXIS_BITS: usize = 10;
+const AXIS_BITS: usize = 11;
 const CELLS: usize = 1 << AXIS_BITS;
 // Each level uses up a bit of the code, and the other builder takes over from there.
 const _: () = assert!(3 * AXIS_BITS <= sah::MAX_SAH_DEPTH);
@@ -17,7 +20,12 @@ const _: () = assert!(3 * AXIS_BITS <= sah::MAX_SAH_DEPTH);
 /// A Morton code above an item's index.
 type Key = [u32; 2];
 
-pub(super) fn build<S: Simd8>(s: S, objects: &Objects, items: &[Item]) -> Planned {
+pub(super) fn build<S: Simd8>(
+    s: S,
+    objects: &Objects,
+    forks: &mut Forks,
+    items: &[Item],
+) -> Planned {
     let centers = vectorize!(s, Extent::of(s, items)).centers;
     // Cubic cells keep a flat scene from being sliced thinner still.
     let width = bounds::extents(&centers)[bounds::longest_axis(&centers)];
@@ -30,12 +38,17 @@ pub(super) fn build<S: Simd8>(s: S, objects: &Objects, items: &[Item]) -> Planne
                 let cell = (bounds::center(s, s.load(&item.0)) - s.load(&centers)) * s.splat(scale);
                 let [x, y, z, ..] = cell.min(s.splat(CELLS as f32 - 1.0)).to_integers();
                 let spread = |cell: u32| SPREAD[cell as usize % CELLS];
-                *key = [spread(x) << 2 | spread(y) << 1 | spread(z), index as u32];
+                // The last bit does not fit.
+                *key = [spread(x) << 1 | spread(y) | spread(z) >> 1, index as u32];
             }
         })
     });
-    radix_sort(&mut keys, &mut Pages::zeroed(items.len()), |key| key[0]);
-    subtree(sah::Builder { s, objects, is_thorough: false }, items, &keys, keys.len(), 0)
+    let mut spare = Pages::zeroed(items.len());
+    if radix_sort(&mut keys, &mut spare, |key| key[0]) == Sorted::InSpare {
+        std::mem::swap(&mut keys, &mut spare);
+    }
+    drop(spare);
+    subtree(sah::Builder { s, objects, is_thorough: false }, forks, items, &keys, keys.len(), 0)
 }
 
 /// Each number with two zeros between its bits.
@@ -52,6 +65,7 @@ static SPREAD: [u32; CELLS] = {
 /// Builds a subtree over the first `count` keys. The others are there to look ahead at.
 fn subtree<S: Simd8>(
     sah: sah::Builder<'_, S>,
+    forks: &mut Forks,
     items: &[Item],
     all: &[Key],
     count: usize,
@@ -71,18 +85,22 @@ fn subtree<S: Simd8>(
                 .fold(bounds::empty(Portable), |all, item| Lanes::min(all, Portable.load(&item.0)));
             return Planned::leaf(&own, count, Floats::to_array(bounds));
         }
-        return sah.build(&mut own[..count], depth);
+        return sah.build(forks, &mut own[..count], depth);
     }
     let Some(bit) = (keys[0][0] ^ keys[count - 1][0]).checked_ilog2() else {
         // One cell holds them all, as when an outlier has stretched the grid.
         let mut own: Vec<Item> = keys.iter().map(|key| items[key[1] as usize]).collect();
-        return sah.build(&mut own, depth);
+        return sah.build(forks, &mut own, depth);
     };
-    let at = keys.partition_point(|key| key[0] >> bit & 1 == 0);
-    let (first, second) = join(
+    // A search of a few keys would wait for each in turn. Those that follow them have greater codes.
+    let border = keys[count - 1][0] >> bit << bit;
+    let at = match all.first_chunk::<32>().filter(|few| count <= few.len()) {
+        Some(few) => few.iter().map(|key| u32::from(key[0] < border)).sum::<u32>() as usize,
+        None => keys.partition_point(|key| key[0] < border),
+    };
+    forks.fork(
         count,
-        || subtree(sah, items, all, at, depth + 1),
-        || subtree(sah, items, &all[at..], count - at, depth + 1),
-    );
-    Planned::fork(first, second)
+        |forks| subtree(sah, forks, items, all, at, depth + 1),
+        |forks| subtree(sah, forks, items, &all[at..], count - at, depth + 1),
+    )
 }

@@ -1,13 +1,12 @@
 //! Top-down splitting by the binned surface area heuristic: Wald, "On Fast Construction of
 //! SAH-based Bounding Volume Hierarchies" (2007).
 
-use super::binary::{Planned, fits_leaf};
+use super::binary::{Forks, Planned, fits_leaf};
 use super::bounds::{self, Extent, Item};
 use super::cut::{self, Cut};
 use super::spatial;
 use crate::bvh::layout::{LEAF_SIZE, MAX_DEPTH};
 use crate::bvh::objects::{MAX_PRIMITIVES, Objects};
-use crate::support::parallel::join;
 use lanecast_simd::{Floats8, Lanes, Mask, Simd8, vectorize};
 
 /// From here down, items are halved. That takes as many levels as their number has bits (spatial
@@ -35,15 +34,22 @@ enum Split {
 
 impl<S: Simd8> Builder<'_, S> {
     /// Builds a subtree at `depth`. Spatial splits may add as many items as there are.
-    pub fn build(self, items: &mut [Item], depth: usize) -> Planned {
+    pub fn build(self, forks: &mut Forks, items: &mut [Item], depth: usize) -> Planned {
         let spare = if self.is_thorough { items.len() } else { 0 };
         let extent = vectorize!(self.s, Extent::of(self.s, items));
-        self.subtree(items, &extent, spare, depth)
+        self.subtree(forks, items, &extent, spare, depth)
     }
 
-    fn subtree(self, items: &mut [Item], extent: &Extent, spare: usize, depth: usize) -> Planned {
+    fn subtree(
+        self,
+        forks: &mut Forks,
+        items: &mut [Item],
+        extent: &Extent,
+        spare: usize,
+        depth: usize,
+    ) -> Planned {
         if fits_leaf(items) {
-            return self.leaves(items, extent, depth);
+            return self.leaves(forks, items, extent, depth);
         }
         let count = items.len();
         let mut extents = [*extent; 2];
@@ -55,16 +61,21 @@ impl<S: Simd8> Builder<'_, S> {
         let total = first.len() + second.len();
         let spare = spare + count - total;
         let first_spare = (spare as u64 * first.len() as u64 / total as u64) as usize;
-        let (first, second) = join(
+        forks.fork(
             count,
-            || self.subtree(first, &extents[0], first_spare, depth + 1),
-            || self.subtree(second, &extents[1], spare - first_spare, depth + 1),
-        );
-        Planned::fork(first, second)
+            |forks| self.subtree(forks, first, &extents[0], first_spare, depth + 1),
+            |forks| self.subtree(forks, second, &extents[1], spare - first_spare, depth + 1),
+        )
     }
 
     /// One leaf; or for a thorough build several, where their boxes are much smaller.
-    fn leaves(self, items: &mut [Item], extent: &Extent, depth: usize) -> Planned {
+    fn leaves(
+        self,
+        forks: &mut Forks,
+        items: &mut [Item],
+        extent: &Extent,
+        depth: usize,
+    ) -> Planned {
         let mut sides = [*extent; 2];
         if self.is_thorough
             && items.len() > 1
@@ -75,9 +86,10 @@ impl<S: Simd8> Builder<'_, S> {
                 < WORTH_TWO_LEAVES * bounds::area(&extent.bounds)
         {
             let (first, second) = items.split_at_mut(at);
-            return Planned::fork(
-                self.leaves(first, &sides[0], depth + 1),
-                self.leaves(second, &sides[1], depth + 1),
+            return forks.fork(
+                LEAF_SIZE,
+                |forks| self.leaves(forks, first, &sides[0], depth + 1),
+                |forks| self.leaves(forks, second, &sides[1], depth + 1),
             );
         }
         Planned::leaf(items, items.len(), extent.bounds)
