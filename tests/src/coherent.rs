@@ -5,8 +5,8 @@ use crate::{Dice, INVALID_RAYS, Shape};
 use lanecast::{Camera, Pose, Ray};
 use std::array::from_fn;
 
-/// The rays in one packet.
-pub const PACKET: usize = 64;
+/// The most rays in one packet.
+pub const PACKET: usize = 256;
 
 /// What the rays of a bundle or grid have in common.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,7 +19,7 @@ pub enum Pattern {
     Converging,
 }
 
-/// Runs of [`PACKET`] rays, each run crowded around one feature.
+/// Runs of 64 to [`PACKET`] rays, each run crowded around one feature.
 pub fn bundles(dice: &mut Dice, shapes: &[Shape], pattern: Pattern, count: usize) -> Vec<Ray> {
     let mut rays = Vec::new();
     for _ in 0..count {
@@ -28,11 +28,12 @@ pub fn bundles(dice: &mut Dice, shapes: &[Shape], pattern: Pattern, count: usize
         let (origin, speed) = (dice.viewpoint(&shape, target), dice.speed());
         let central = dice.ray_between(origin, target, speed);
         let (spread, tight) = (dice.pick(&[0.0, 1e-6, 1e-3, 0.03, 0.125]), dice.one_in(3));
-        for i in 0..PACKET {
-            // The engine judges a run by its ends. The rays between them may stray.
+        let length = dice.pick(&[64, 64, 128, PACKET]);
+        for i in 0..length {
+            // The engine judges a run by the ends of its stretches. The rays between may stray.
             let other = if dice.one_in(8) { dice.pick(shapes) } else { shape };
             let moved = match dice.below(4) {
-                _ if i == 0 || i == PACKET - 1 => target,
+                _ if i % 32 == 0 || i % 32 == 31 => target,
                 0 => dice.nudge(target),
                 1 => dice.feature(&other),
                 2 => mix(target, dice.feature(&shape), spread),

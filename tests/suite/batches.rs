@@ -1,6 +1,8 @@
 //! A batch's answers do not depend on how it is given, what it asks for, or where it runs.
 
+use crate::paths::Taken;
 use lanecast::{AnyHits, Backend, Columns, Hits, Ray, Rays, Triangle};
+use lanecast_core::paths::Path;
 use lanecast_tests::coherent::{self, Pattern};
 use lanecast_tests::compare::{Answers, scenes};
 use lanecast_tests::{Dice, World, for_all};
@@ -133,6 +135,42 @@ fn single_rays_do_not_allocate() {
 }
 
 #[test]
+fn a_batch_that_reuses_its_buffers_does_not_allocate() {
+    for_all(6, |dice| {
+        let world = dice.world(60);
+        let (scene, rays) = (world.scene(), mixed_rays(dice, &world));
+        let (mut hits, mut any) = (Hits::new(), AnyHits::new());
+        for backend in Backend::available() {
+            let mut calls = || {
+                for rays in [5, 64, 256, 1024].into_iter().flat_map(|size| rays.chunks(size)) {
+                    let batch = scene.batch(rays).backend(backend).threads(1);
+                    batch.clone().closest(&mut hits).unwrap();
+                    batch.any(&mut any).unwrap();
+                }
+            };
+            (0..2).for_each(|_| calls());
+            assert_eq!(allocation_counter::measure(calls).bytes_total, 0, "{backend}");
+        }
+    });
+}
+
+#[test]
+fn irregular_rays_leave_their_packet_a_fan() {
+    let mut world = World::default();
+    world.add_triangles(&[Triangle::new([-1.0, -1.0, 1.0], [1.0, -1.0, 1.0], [0.0, 1.0, 1.0])]);
+    let mut rays = [Ray::new([0.0; 3], [0.01, 0.0, 1.0]); coherent::PACKET];
+    rays[1] = Ray::new([0.0, 0.0, 3.0], [0.0, 0.0, 1.0]).with_range(-5.0, 5.0);
+    rays[2] = Ray::new([f32::NAN; 3], [0.0, 0.0, 1.0]);
+    let answers = Answers::new(&world, &rays);
+    let found = [0, 1, 2].map(|i| answers.hits[i].map(|hit| hit.t()));
+    assert_eq!(found, [Some(1.0), Some(-2.0), None]);
+    let taken = Taken::new(&[Path::Fan]);
+    taken.note(&world.scene(), &rays);
+    taken.assert_each_ran(1);
+    answers.check_everywhere(&mut Dice::plain(1));
+}
+
+#[test]
 fn ray_in_another_octant_does_not_take_its_packets_origin() {
     let mut world = World::default();
     world.add_triangles(&[Triangle::new([-1.0, -1.0, 1.0], [1.0, -1.0, 1.0], [0.0, 1.0, 1.0])]);
@@ -141,8 +179,39 @@ fn ray_in_another_octant_does_not_take_its_packets_origin() {
     rays[2] = Ray::new([0.0, 0.0, -1.0], [0.01, -0.01, 1.0]);
     let answers = Answers::new(&world, &rays);
     assert_eq!([1, 2].map(|i| answers.hits[i].map(|hit| hit.t())), [None, Some(2.0)]);
-    let taken = crate::paths::Taken::new(&[lanecast_core::paths::Path::Fan]);
+    let taken = Taken::new(&[Path::Packet]);
     taken.note(&world.scene(), &rays);
     taken.assert_each_ran(1);
     answers.check_everywhere(&mut Dice::plain(1));
+}
+
+#[test]
+fn small_fans_in_one_batch_each_get_a_packet() {
+    let mut world = World::default();
+    world.add_triangles(&[Triangle::new([-1.0, -1.0, 1.0], [1.0, -1.0, 1.0], [0.0, 1.0, 1.0])]);
+    let fan = |i: u8| [Ray::new([0.0, f32::from(i) / 100.0, 0.0], [0.01, 0.01, 1.0]); 64];
+    let (rays, taken) = (Vec::from_iter((0..8).flat_map(fan)), Taken::new(&[Path::Fan]));
+    taken.note(&world.scene(), &rays);
+    taken.assert_each_ran(8);
+    Answers::new(&world, &rays).check_everywhere(&mut Dice::plain(1));
+}
+
+/// Their span meets every box, so a packet of them would walk the whole tree.
+#[test]
+fn scattered_rays_that_look_alike_do_not_stay_a_packet() {
+    let (mut dice, mut world) = (Dice::plain(2), World::default());
+    let speck = |dice: &mut Dice| [(); 3].map(|()| dice.signed() as f32);
+    let specks = dice.several(30_000, speck).into_iter();
+    world.add_spheres(&Vec::from_iter(specks.map(|center| lanecast::Sphere::new(center, 0.001))));
+    let upwards = |dice: &mut Dice| {
+        let [x, y, _] = speck(dice);
+        Ray::new([x, y, -1.0], [0.1, 0.1, 1.0])
+    };
+    let mut rays = dice.several(4096, upwards);
+    (0..rays.len()).step_by(32).for_each(|first| rays[first + 31] = rays[first]);
+    let scene = world.scene();
+    for backend in Backend::available() {
+        let batch = scene.batch(&rays).backend(backend).threads(1);
+        assert_eq!(Path::Packet.uses(|| batch.any(&mut AnyHits::new()).unwrap()), 0, "{backend}");
+    }
 }

@@ -6,6 +6,7 @@ mod depth;
 mod exact;
 mod kernels;
 mod known_cases;
+mod nodes;
 mod oracles;
 mod rational;
 mod tree;

@@ -75,6 +75,16 @@ fn lidar_rings_equal_brute_force() {
     });
 }
 
+#[test]
+fn lidars_in_firing_order_equal_brute_force() {
+    equals_brute_force(12, &[Path::Packet, Path::TransposedTile], |dice, shapes| {
+        let [steps, rings] = dice.pick(&[[1500, 16], [1201, 9], [1100, 21]]);
+        let rays = coherent::lidar(dice, shapes, [steps, rings]);
+        let (first, count) = (dice.below(steps / 2) * rings, 1100 + dice.below(600));
+        (first..first + count).map(|i| rays[i % rings * steps + i / rings]).collect()
+    });
+}
+
 /// Far from the origin, rounding a clipped box inwards would shave a corner off its triangle. These
 /// rays aim between the `f32` points there, and their ranges hold nothing but the hit.
 #[test]

@@ -9,6 +9,8 @@ pub enum Path {
     Packet,
     /// A packet's rays shared an origin, and a leaf was set up once for them all.
     Fan,
+    /// A tile took the columns of a batch for its rows.
+    TransposedTile,
     /// A ray joined the wavefront.
     Wavefront,
     /// A tile went through the instances as a packet.

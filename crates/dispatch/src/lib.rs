@@ -24,8 +24,10 @@ pub fn thread_count(threads: usize) -> usize {
 pub fn part_length(threads: usize, count: usize, unit: usize, smallest: usize) -> usize {
     const PARTS_PER_THREAD: usize = 16;
     // A small batch must not start the global pool just to ask its size.
-    let share =
-        if count <= smallest { 0 } else { count / PARTS_PER_THREAD / thread_count(threads) };
+    let share = match if count <= smallest { 1 } else { thread_count(threads) } {
+        1 => count,
+        threads => count / PARTS_PER_THREAD / threads,
+    };
     share.clamp(smallest, 8 * smallest).next_multiple_of(unit)
 }
 

@@ -72,10 +72,20 @@ impl<'a> TreeRef<'a> {
     /// Starts to load a node or leaf.
     #[inline(always)]
     pub fn prefetch<S: Simd8>(self, s: S, link: Link) {
-        let first = self.0.as_ptr().wrapping_byte_add(2 * (link.0 & !Link::TAG) as usize);
-        for line in 0..Leaf::MAX_LINES {
-            s.prefetch(first.wrapping_add(line));
-        }
+        prefetch(s, self.address(link));
+    }
+
+    #[inline(always)]
+    pub fn address(self, link: Link) -> *const Line {
+        self.0.as_ptr().wrapping_byte_add(2 * (link.0 & !Link::TAG) as usize)
+    }
+}
+
+/// Starts to load the node or leaf at an address.
+#[inline(always)]
+pub(crate) fn prefetch<S: Simd8>(s: S, first: *const Line) {
+    for line in 0..Leaf::MAX_LINES {
+        s.prefetch(first.wrapping_add(line));
     }
 }
 

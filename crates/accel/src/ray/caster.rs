@@ -1,13 +1,14 @@
 //! A part of a batch through one level of a scene: packets where they pay, and the wavefront for
 //! the rest.
 
-use super::batch::{Outcome, Output, Part};
+use super::batch::{Outcome, Output, Part, Pause};
 use super::instances::Task;
 use super::{
-    packet::Packet,
+    packet::{Bundle, Ledger, Packet},
     wavefront::{RayStack, Wavefront},
 };
 use crate::bvh::layout::Tree;
+use lanecast_core::paths::Path;
 use lanecast_simd::{Isa, Simd, Simd8, vectorize};
 
 /// Fewer rays than this are quicker one by one.
@@ -18,8 +19,12 @@ const SMALLEST_WAVEFRONT: usize = 12;
 pub(super) struct Caster {
     packet: Packet,
     wavefront: Option<Wavefront>,
+    /// For the shared tree, and for the instances.
+    pauses: [Pause; 2],
     /// The rays that no packet took.
     loose: Vec<u32>,
+    /// For a packet among instances.
+    outer_bundle: Option<Box<Bundle>>,
     /// For the rays in flight among instances.
     outer_stacks: Vec<RayStack>,
 }
@@ -42,6 +47,7 @@ impl Caster {
             return (0..part.rays.len()).map(|index| alone(index, out)).sum();
         };
         vectorize!(isa => |s| self.cast_tiles::<_, ANY>(s.wide(), tree, part, out));
+        vectorize!(isa => |s| part.drop_passers::<_, ANY>(s.wide(), tree, &mut self.loose, out));
         if self.loose.len() < SMALLEST_WAVEFRONT {
             return self.loose.iter().map(|&index| alone(index as usize, out)).sum();
         }
@@ -59,22 +65,28 @@ impl Caster {
         part: &Part<'_>,
         out: &mut Output<'_>,
     ) {
-        let (view, Self { packet, loose, .. }) = (tree.view(), self);
-        part.in_tiles(
+        let (view, Self { packet, loose, pauses, .. }) = (tree.view(), self);
+        part.in_tiles::<S>(
             tree,
+            &mut pauses[0],
             loose,
             #[inline(always)]
-            |tile| {
-                let outcome = packet.cast::<S, ANY>(
+            |tile, loose| {
+                let mut ledger = Ledger::new(tile.count);
+                packet.bundle.load(
                     s,
-                    view,
+                    tile.groups::<S>(),
+                    0.0,
                     #[inline(always)]
                     |group| part.lanes(s, tile, group),
                 );
-                if outcome != Outcome::GaveUp {
-                    packet.write::<S, ANY>(s, view, tile, out);
+                if !packet.cast::<S, ANY>(s, view, &mut ledger) {
+                    return Outcome::GaveUp;
                 }
-                outcome
+                Path::Packet.count();
+                packet.write::<S, ANY>(s, view, tile, out);
+                loose.extend(packet.bundle.irregular::<S>().map(|ray| tile.ray(ray) as u32));
+                ledger.outcome()
             },
         )
     }
@@ -87,18 +99,15 @@ impl Caster {
         task: &Task<'_>,
         out: &mut Output<'_>,
     ) -> &[u32] {
-        let (Self { packet, wavefront, loose, outer_stacks }, part) = (self, task.part);
+        let (Self { packet, wavefront, pauses, loose, outer_bundle, outer_stacks }, part) =
+            (self, task.part);
         let Some(isa) = isa.filter(|_| part.rays.len() >= SMALLEST_WAVEFRONT) else {
             loose.clear();
             loose.extend(0..part.rays.len() as u32);
             return loose;
         };
-        vectorize!(isa => |s| {
-
-            part.in_tiles(&task.instances.tree, loose, #[inline(always)] |tile| {
-                task.cast_tile::<_, ANY>(s.wide(), packet, tile, out)
-            })
-        });
+        let outer = outer_bundle.get_or_insert_default();
+        vectorize!(isa => |s| task.cast_tiles::<_, ANY>(s.wide(), outer, packet, &mut pauses[1], loose, out));
         if loose.len() >= SMALLEST_WAVEFRONT {
             vectorize!(isa => |s| {
                 let wavefront = wavefront.get_or_insert_default();

@@ -16,5 +16,5 @@ mod state;
 mod wavefront;
 mod worker;
 
-pub use batch::{Layout, Masks, Output, Source, TILE, row_length};
+pub use batch::{Grid, Layout, Masks, Output, Source, TILE};
 pub use worker::{Job, Worker};

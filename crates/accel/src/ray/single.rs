@@ -114,7 +114,7 @@ fn descend<S: Simd8, const ANY: bool>(
             } else if ANY {
                 // The lanes are in the order that suits this query.
                 let (links, count) =
-                    (s.load(&node.links).compress(bits), bits.count_ones() as usize);
+                    (s.compress(s.load(&node.links), bits), bits.count_ones() as usize);
                 stack.push_all(Children { links, entries: s.splat(0.0), count });
             } else {
                 stack.push_all(octant.sorted(s, node, BoxTest { meets: s.mask(bits), entries }));

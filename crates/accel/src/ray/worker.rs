@@ -1,6 +1,6 @@
 //! One part of a batch, on one thread: the shared tree, then the planes, instances and normals.
 
-use super::batch::{Masks, Output, Part, Source, add_normals};
+use super::batch::{Grid, Masks, Output, Part, Source, add_normals};
 use super::{caster::Caster, first_hit::FirstHit, instances::Task};
 use crate::scene::SceneTree;
 use lanecast_core::{INVALID_ID, TreeHit};
@@ -14,7 +14,7 @@ pub struct Job<'a> {
     pub isa: Option<Isa>,
     pub source: Source<'a>,
     pub masks: Masks<'a>,
-    pub row_length: usize,
+    pub grid: Grid,
 }
 
 #[derive(Default)]
@@ -67,7 +67,7 @@ impl Worker {
             fronts.resize(rays.len(), false);
             out.front = fronts;
         }
-        let part = Part { source: &job.source, row_length: job.row_length, rays };
+        let part = Part { source: &job.source, grid: job.grid, rays };
         let invalid = job.cast::<false>(caster, &part, &mut out);
         add_normals(job.scene, job.isa, &part, &out, normals);
         invalid
@@ -75,7 +75,7 @@ impl Worker {
 
     /// Returns how many rays were invalid.
     pub fn any(&mut self, job: &Job<'_>, rays: Range<usize>, hit: &mut [bool]) -> usize {
-        let part = Part { source: &job.source, row_length: job.row_length, rays };
+        let part = Part { source: &job.source, grid: job.grid, rays };
         job.cast::<true>(
             &mut self.0.get_or_insert_default().caster,
             &part,
@@ -116,7 +116,7 @@ impl Job<'_> {
             invalid = 0;
             for i in caster.cast_instances::<ANY>(self.isa, &task, out).iter().map(|&i| i as usize)
             {
-                let (ray, [end]) = (part.ray(i), out.ends::<ANY, 1>(i));
+                let (ray, [end]) = (part.ray(i), out.ends::<ANY, 1>(i, 1));
                 if !ray.is_valid() {
                     invalid += 1;
                     continue;

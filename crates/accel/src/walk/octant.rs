@@ -4,7 +4,7 @@ use super::stack::Children;
 use crate::bvh::layout::{ARITY, Link, Node, TreeRef};
 use lanecast_core::Vec3;
 use lanecast_simd::slab::{BoxTest, Slabs};
-use lanecast_simd::{Floats, Floats8, Simd, Simd8};
+use lanecast_simd::{Floats, Floats8, Simd8};
 
 /// The signs of a direction, in the forms that a node test reads.
 #[derive(Clone, Copy)]
@@ -61,14 +61,10 @@ impl Octant {
         slabs.test(near, far)
     }
 
-    /// All of a node's lanes, farthest first, in the low four bits of each octet's lanes.
+    /// All of a node's lanes, farthest first, in the low four bits of each lane.
     #[inline(always)]
-    pub fn order<S: Simd>(&self, s: S, node: &Node) -> S::F {
-        s.join(
-            #[inline(always)]
-            |_| s.eight().load(&node.order),
-        )
-        .shift_right(self.shift)
+    fn order<S: Simd8>(&self, s: S, node: &Node) -> S::F {
+        s.load(&node.order).shift_right(self.shift)
     }
 
     /// The lanes of a mask, farthest first, and their number.
@@ -76,17 +72,19 @@ impl Octant {
     pub fn sorted_lanes<S: Simd8>(&self, s: S, node: &Node, meets: S::M) -> (S::F, usize) {
         let order = self.order(s, node);
         let meets = S::F::permute_mask(meets, order);
-        (order.compress(meets), meets.count_ones() as usize)
+        (s.compress(order, meets), meets.count_ones() as usize)
     }
 
     /// The children that a test met, farthest first.
     #[inline(always)]
     pub fn sorted<S: Simd8>(&self, s: S, node: &Node, test: BoxTest<S>) -> Children<S::F> {
-        let (lanes, count) = self.sorted_lanes(s, node, test.meets);
+        // In this order, few steps wait for the test.
+        let order = self.order(s, node);
+        let meets = S::F::permute_mask(test.meets, order);
         Children {
-            links: s.load(&node.links).permute(lanes),
-            entries: test.entries.permute(lanes),
-            count,
+            links: s.compress(s.load(&node.links).permute(order), meets),
+            entries: s.compress(test.entries.permute(order), meets),
+            count: meets.count_ones() as usize,
         }
     }
 }

@@ -1,7 +1,7 @@
 use super::hits::{AnyHits, Columns, Hits};
 use super::{hits_mut::HitsMut, source::Rays};
 use crate::{bulk::resize, scene::Scene};
-use lanecast_accel::ray::{Job, Layout, Masks, Output, Source, TILE, Worker, row_length};
+use lanecast_accel::ray::{Grid, Job, Layout, Masks, Output, Source, TILE, Worker};
 use lanecast_accel::scene::EVERY_BIT;
 use lanecast_core::{Backend, Error, ErrorKind, error};
 use lanecast_dispatch::take;
@@ -163,18 +163,15 @@ impl<'a> Batch<'a> {
 
     /// Checks the options, and gives the length of a part.
     pub(super) fn plan(&self) -> Result<(Job<'a>, usize), Error> {
-        let (isa, count, row_length) =
-            (self.check()?, self.source.count(), row_length(&self.source));
-        let length =
-            lanecast_dispatch::part_length(self.threads, count, TILE * row_length, SMALLEST_PART);
+        let (isa, count, grid) = (self.check()?, self.source.count(), Grid::of(&self.source));
+        let length = lanecast_dispatch::part_length(
+            self.threads,
+            count,
+            TILE * grid.row_length.max(TILE),
+            SMALLEST_PART,
+        );
         Ok((
-            Job {
-                scene: &self.scene.tree,
-                isa,
-                source: self.source,
-                masks: self.masks,
-                row_length,
-            },
+            Job { scene: &self.scene.tree, isa, source: self.source, masks: self.masks, grid },
             length,
         ))
     }

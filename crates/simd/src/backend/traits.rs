@@ -218,6 +218,12 @@ pub trait Simd8: Simd<Narrow = Self, F: Floats8> {
         self.load_from(values)
     }
 
+    /// [`Floats::compress`], with any instruction that this back end has for it.
+    #[inline(always)]
+    fn compress(self, lanes: Self::F, bits: u32) -> Self::F {
+        lanes.compress(bits)
+    }
+
     /// Each of the first three lanes, in every lane.
     #[inline(always)]
     fn spread(self, lanes: Self::F) -> Vec3<Self::F> {

@@ -62,20 +62,36 @@ impl Fan {
     }
 }
 
-impl FanTriangles {
-    /// The first half of the filter for one triangle: the least of its vertices' weights.
+/// The first half of the filter, for one triangle in every lane.
+pub struct Edges<S: Simd> {
+    weights: [Vec3<S::F>; 3],
+    least: S::F,
+}
+
+impl<S: Simd> Edges<S> {
+    /// The least of the vertices' weights, for each direction.
     #[inline(always)]
-    pub fn weight<S: Simd>(&self, s: S, lane: usize, d: Vec3<S::F>) -> S::F {
-        let [u, v, w] = &self.weights;
-        d.fast_dot(splat(s, u, lane))
-            .min(d.fast_dot(splat(s, v, lane)))
-            .min(d.fast_dot(splat(s, w, lane)))
+    pub fn weight(&self, d: Vec3<S::F>) -> S::F {
+        let [u, v, w] = self.weights;
+        d.fast_dot(u).min(d.fast_dot(v)).min(d.fast_dot(w))
     }
 
-    /// The rays that surely pass beside a triangle, from their [`weight`](Self::weight).
+    /// The rays that surely pass beside the triangle, from their [`weight`](Self::weight).
     #[inline(always)]
-    pub fn beside<S: Simd>(&self, s: S, lane: usize, weight: S::F) -> S::M {
-        weight.lt(s.splat(-self.errors[0][lane]))
+    pub fn beside(&self, weight: S::F) -> S::M {
+        weight.lt(self.least)
+    }
+}
+
+impl FanTriangles {
+    /// The first half of the filter for one of them.
+    #[inline(always)]
+    pub fn edges<S: Simd>(&self, s: S, lane: usize) -> Edges<S> {
+        let [u, v, w] = &self.weights;
+        Edges {
+            weights: [splat(s, u, lane), splat(s, v, lane), splat(s, w, lane)],
+            least: s.splat(-self.errors[0][lane]),
+        }
     }
 
     /// The second half of the filter.

@@ -1,8 +1,8 @@
 //! The conservative slab test that tree nodes use, after Ize, "Robust BVH Ray Traversal" (2013).
 //! Its scalar twin is `lanecast_scalar::aabb::may_hold_hit`.
 
-use crate::{Lanes, RayLanes, Simd};
-use lanecast_core::Vec3;
+use crate::{Lanes, Mask, RayLanes, Simd};
+use lanecast_core::{Aabb, Vec3};
 
 /// Covers four roundings here and that of a reported `t`, even where the reciprocal of a huge
 /// direction is subnormal and has lost two bits.
@@ -78,4 +78,18 @@ impl<S: Simd> Slabs<S> {
         let exit = (far.x * b.x).min((far.y * b.y).min((far.z * b.z).min(self.t_max)));
         BoxTest { meets: entry.le(exit), entries: entry }
     }
+}
+
+/// The rays, of any octants, that may meet a box.
+#[inline(always)]
+pub fn meet_box<S: Simd>(s: S, rays: &RayLanes<S>, aabb: &Aabb) -> S::M {
+    let (mut near, mut far) = (s.splat3(aabb.min).to_array(), s.splat3(aabb.max).to_array());
+    for (axis, direction) in rays.direction.to_array().into_iter().enumerate() {
+        let (is_negative, low, high) = (s.mask(direction.sign_bits()), near[axis], far[axis]);
+        (near[axis], far[axis]) = (is_negative.select(high, low), is_negative.select(low, high));
+    }
+    let ([a, b, c], [x, y, z]) = (near, far);
+    Slabs::new(rays, &Reciprocals::new(s, rays.direction))
+        .test(Vec3::new(a, b, c), Vec3::new(x, y, z))
+        .meets
 }

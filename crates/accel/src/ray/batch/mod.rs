@@ -2,13 +2,14 @@
 
 mod normals;
 mod output;
+mod outside;
 mod rows;
 mod source;
 mod tiles;
 
 pub(crate) use normals::add_normals;
 pub use output::Output;
-pub use rows::row_length;
+pub use rows::Grid;
 pub use source::{Layout, Masks, Source};
 pub use tiles::TILE;
-pub(crate) use tiles::{Outcome, PACKET, Part, TILE_OCTETS, Tile};
+pub(crate) use tiles::{GROUPS, Outcome, PACKET, Part, Pause, Tile};

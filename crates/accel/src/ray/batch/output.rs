@@ -56,35 +56,37 @@ impl Output<'_> {
         }
     }
 
-    /// For some rays in a row, the `t` past which no hit could change their results.
+    /// For every `step`th ray from one on, the `t` past which no hit could change its result.
     #[inline(always)]
-    pub fn ends<const ANY: bool, const N: usize>(&self, index: usize) -> [f32; N] {
+    pub fn ends<const ANY: bool, const N: usize>(&self, first: usize, step: usize) -> [f32; N] {
         let mut ends = [f32::INFINITY; N];
-        if ANY {
-            for (end, &hit) in ends.iter_mut().zip(&self.hit[index..index + N]) {
-                *end = if hit { f32::NEG_INFINITY } else { *end };
+        for (i, end) in ends.iter_mut().enumerate() {
+            if !ANY {
+                *end = self.t[first + i * step];
+            } else if self.hit[first + i * step] {
+                *end = f32::NEG_INFINITY;
             }
-        } else {
-            ends.copy_from_slice(&self.t[index..index + N]);
         }
         ends
     }
 
-    /// Writes the closest hits of a vector of rays. Each octet goes to its entry in `starts`.
+    /// Writes the closest hits of a vector of rays. Each octet goes to every `step`th entry, from its own in
+    /// `starts` on.
     #[inline(always)]
     pub(crate) fn set_lanes<S: Simd>(
         &mut self,
         s: S,
         starts: &[usize],
+        step: usize,
         crossings: &Crossings<S>,
         ids: S::F,
     ) {
         for (i, &index) in starts[..S::OCTETS].iter().enumerate() {
-            write(self.t, index, s.octet(crossings.t, i).to_array());
-            write(self.id, index, s.octet(ids, i).to_bits());
+            spread(self.t, index, step, s.octet(crossings.t, i).to_array());
+            spread(self.id, index, step, s.octet(ids, i).to_bits());
             let (u, v) = (s.octet(crossings.u, i).to_array(), s.octet(crossings.v, i).to_array());
-            write::<_, OCTET>(self.uv, index, std::array::from_fn(|lane| [u[lane], v[lane]]));
-            write(self.front, index, lanecast_simd::flags(crossings.front >> (OCTET * i)));
+            spread(self.uv, index, step, std::array::from_fn(|lane| [u[lane], v[lane]]));
+            spread(self.front, index, step, lanecast_simd::flags(crossings.front >> (OCTET * i)));
             self.prefetch(s, index + 4 * OCTET);
         }
     }
@@ -97,10 +99,10 @@ impl Output<'_> {
         s.prefetch(self.uv.as_ptr().wrapping_add(index.min(self.uv.len())));
     }
 
-    /// Writes which of eight rays in a row hit anything.
+    /// Writes which of eight rays, `step` apart, hit anything.
     #[inline(always)]
-    pub(crate) fn set_hits(&mut self, index: usize, bits: u32) {
-        write(self.hit, index, lanecast_simd::flags(bits));
+    pub(crate) fn set_hits(&mut self, index: usize, step: usize, bits: u32) {
+        spread(self.hit, index, step, lanecast_simd::flags(bits));
     }
 }
 
@@ -108,5 +110,16 @@ impl Output<'_> {
 fn write<T: Copy, const N: usize>(column: &mut [T], index: usize, values: [T; N]) {
     if let Some(entries) = column.get_mut(index..index + N) {
         entries.copy_from_slice(&values);
+    }
+}
+
+#[inline(always)]
+fn spread<T: Copy>(column: &mut [T], index: usize, step: usize, values: [T; OCTET]) {
+    if step == 1 {
+        write(column, index, values);
+    } else if !column.is_empty() {
+        for (i, value) in values.into_iter().enumerate() {
+            column[index + i * step] = value;
+        }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Square tiles make far tighter packets than runs along one row. A wrong guess costs only speed.
 use super::source::{Layout, Source};
-use super::tiles::{PACKET, TILE};
+use lanecast_simd::OCTET;
 
 /// The ray that the others are compared with. It is some way into its row, so that a row that
 /// goes full circle, as a lidar's does, ends farther from it than the next row passes.
@@ -10,19 +10,32 @@ const PROBE: usize = 16;
 /// Longer rows are not looked for.
 const LONGEST_ROW: usize = 16384;
 
-/// The number of rays from one to its neighbour in the next row, or [`TILE`] if there are no rows.
-pub fn row_length(source: &Source<'_>) -> usize {
-    match source.layout {
-        Layout::Pinhole(camera) => Some(camera.size[0] as usize),
-        Layout::Sensor(sensor) => Some(sensor.size[0] as usize),
-        _ => search(source),
-    }
-    .map_or(TILE, |length| length.max(TILE))
+/// How a batch's rays lie in rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    /// The number of rays from one to its neighbour in the next row; 1 if there are no rows.
+    pub row_length: usize,
+    /// Whether that neighbour is much the closer, as for a lidar of few beams in firing order.
+    /// Tiles then take columns for their rows.
+    pub is_transposed: bool,
 }
 
-fn search(source: &Source<'_>) -> Option<usize> {
-    // Under this, a batch is one or two packets whatever its rows.
-    if source.count() < 4 * PACKET {
+impl Grid {
+    /// Looks at the first rays.
+    pub fn of(source: &Source<'_>) -> Self {
+        let length = match source.layout {
+            Layout::Pinhole(camera) => Some(camera.size[0] as usize),
+            Layout::Sensor(sensor) => Some(sensor.size[0] as usize),
+            _ => None,
+        };
+        let known = length.map(|length| Self { row_length: length.max(1), is_transposed: false });
+        known.or_else(|| search(source)).unwrap_or(Self { row_length: 1, is_transposed: false })
+    }
+}
+
+fn search(source: &Source<'_>) -> Option<Grid> {
+    // Under this, a batch is one packet whatever its rows.
+    if source.count() < 256 {
         return None;
     }
     let (probe, longest) = (source.ray(PROBE), (source.count() / 2).min(LONGEST_ROW));
@@ -46,12 +59,12 @@ fn search(source: &Source<'_>) -> Option<usize> {
         let current = distance(offset);
         if current < previous && current < least {
             (best, least) = (Some(offset), current);
-        } else if best.is_some_and(|best| offset > best + 2 * PROBE + TILE) {
+        } else if best.is_some_and(|best| offset > best + 2 * PROBE + OCTET) {
             break;
         }
         previous = current;
         // From 20 steps away, no row can come back within eight.
         offset += if current > 400.0 * step { 8 } else { 1 };
     }
-    best
+    best.map(|row_length| Grid { row_length, is_transposed: 9.0 * least < step })
 }

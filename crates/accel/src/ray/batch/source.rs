@@ -114,13 +114,26 @@ impl Source<'_> {
         }
     }
 
-    /// A vector of rays. Each octet holds rays in a row, from its entry in `starts` on.
+    /// A vector of rays. Each octet takes every `step`th ray, from its entry in `starts` on.
     #[inline(always)]
-    pub(crate) fn lanes<S: Simd>(&self, s: S, starts: [usize; MAX_WIDTH / OCTET]) -> RayLanes<S> {
+    pub(crate) fn lanes<S: Simd>(
+        &self,
+        s: S,
+        starts: [usize; MAX_WIDTH / OCTET],
+        step: usize,
+    ) -> RayLanes<S> {
         let (eight, used) = (s.eight(), &starts[..S::OCTETS]);
         let is_in_a_row = |x: u32, width: u32| x + OCTET as u32 <= width;
         let mut rays = 'made: {
             match self.layout {
+                Layout::Rays(rays) if step != 1 => {
+                    break 'made RayLanes::from_rows(
+                        s,
+                        #[inline(always)]
+                        |i, lane| eight.load(bytemuck::cast_ref(&rays[starts[i] + lane * step])),
+                    );
+                }
+                _ if step != 1 => {}
                 Layout::Rays(rays) => {
                     // Later packets read on from here, in too many places for the CPU to notice.
                     for start in used {
@@ -154,7 +167,7 @@ impl Source<'_> {
             let mut rows = [[eight.splat(0.0); OCTET]; MAX_WIDTH / OCTET];
             for (rows, start) in rows.iter_mut().zip(used) {
                 for (lane, row) in rows.iter_mut().enumerate() {
-                    *row = self.row(eight, start + lane);
+                    *row = self.row(eight, start + lane * step);
                 }
             }
             RayLanes::from_rows(s, |i, lane| rows[i][lane])

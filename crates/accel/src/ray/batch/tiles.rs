@@ -1,18 +1,20 @@
 //! Choosing which tiles of a part to cast as packets.
-use super::source::Source;
+use super::{rows::Grid, source::Source};
 use crate::bvh::layout::Tree;
-use lanecast_core::{Ray, Vec3};
+use lanecast_core::{Ray, Vec3, paths::Path};
 use lanecast_simd::{MAX_WIDTH, OCTET, RayLanes, Simd};
 use std::ops::Range;
 
-/// The side of a square tile.
-pub const TILE: usize = 8;
-/// The rays in a packet.
-pub(crate) const PACKET: usize = TILE * TILE;
-/// A tile's rays come in octets, each of which lies in one row.
-pub(crate) const TILE_OCTETS: usize = PACKET / OCTET;
-/// After a packet fails, up to this many tiles are not tried.
-const LONGEST_PAUSE: u32 = 32;
+/// The most rows of a tile.
+pub const TILE: usize = 16;
+/// The most groups in a packet. A group is one vector of rays.
+pub(crate) const GROUPS: usize = 16;
+/// The most rays in a packet, on any back end.
+pub(crate) const PACKET: usize = GROUPS * MAX_WIDTH;
+/// Fewer rays than this are not worth a packet.
+const SMALLEST_PACKET: usize = 32;
+/// After a packet fails, tiles are not tried for up to this many rays.
+const LONGEST_PAUSE: usize = 4096;
 
 /// How a packet went.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,26 +25,40 @@ pub(crate) enum Outcome {
     GaveUp,
 }
 
-/// Where a packet's rays are in a part. Its octets are counted column by column.
+/// Where a packet's rays are in a part. They come in octets, each of which lies in one row, and
+/// which are counted column by column.
 #[derive(Clone, Copy)]
 pub(crate) struct Tile {
     first: usize,
+    /// The step from one ray of a row to the next.
+    pub step: usize,
     /// The step from one of its rows to the next.
     stride: usize,
     /// A power of two, up to [`TILE`].
     rows: usize,
+    /// Its rays, which make up whole groups.
+    pub count: usize,
 }
 
 impl Tile {
     /// The first rays of a part, in order.
-    pub const FIRST: Self = Self { first: 0, stride: 0, rows: 1 };
+    #[inline(always)]
+    pub fn run(count: usize) -> Self {
+        Self { first: 0, step: 1, stride: 0, rows: 1, count }
+    }
+
+    /// How many groups it has.
+    #[inline(always)]
+    pub fn groups<S: Simd>(self) -> usize {
+        (self.count / S::WIDTH).min(GROUPS)
+    }
 
     /// The first ray of an octet.
     #[inline(always)]
     pub fn octet(self, index: usize) -> usize {
         self.first
             + (index & (self.rows - 1)) * self.stride
-            + (index >> self.rows.trailing_zeros()) * OCTET
+            + (index >> self.rows.trailing_zeros()) * OCTET * self.step
     }
 
     /// The first ray of each octet in a group, which is one vector of rays.
@@ -54,7 +70,35 @@ impl Tile {
     /// One of its rays.
     #[inline(always)]
     pub fn ray(self, ray: usize) -> usize {
-        self.octet(ray / OCTET) + ray % OCTET
+        self.octet(ray / OCTET) + ray % OCTET * self.step
+    }
+}
+
+/// How long to go without packets, which doubles while they fail. It lasts from one batch to the
+/// next, as a small one has no time to learn.
+#[derive(Default)]
+pub(crate) struct Pause {
+    rays: usize,
+    next: usize,
+}
+
+impl Pause {
+    /// If it is not, the tile counts towards it.
+    #[inline(always)]
+    fn is_over(&mut self, tile: Tile) -> bool {
+        let left = self.rays;
+        self.rays = left.saturating_sub(tile.count);
+        left == 0
+    }
+
+    #[inline(always)]
+    fn begin(&mut self, tile: Tile, went_well: bool) {
+        *self = match went_well {
+            true => Self::default(),
+            false => {
+                Self { rays: self.next, next: (2 * self.next + tile.count).min(LONGEST_PAUSE) }
+            }
+        };
     }
 }
 
@@ -63,63 +107,82 @@ impl Tile {
 pub struct Part<'a> {
     /// The whole batch.
     pub source: &'a Source<'a>,
-    /// Its [`row_length`](super::row_length).
-    pub row_length: usize,
+    /// How its rays lie.
+    pub grid: Grid,
     /// These are best a whole number of rows of tiles.
     pub rays: Range<usize>,
 }
 
 impl Part<'_> {
-    /// Calls `cast` with each tile that may make a good packet
-    /// in a tree, and replaces `loose` with the rays that got no result.
+    /// Calls `cast` with each tile that may make a good packet in a tree,
+    /// and replaces `loose` with the rays that got no result. `cast` may add some of its own.
     #[inline(always)]
-    pub(crate) fn in_tiles(
+    pub(crate) fn in_tiles<S: Simd>(
         &self,
         tree: &Tree,
+        pause: &mut Pause,
         loose: &mut Vec<u32>,
-        mut cast: impl FnMut(Tile) -> Outcome,
+        mut cast: impl FnMut(Tile, &mut Vec<u32>) -> Outcome,
     ) {
         loose.clear();
-        let (mut pause, mut next_pause, mut went_well) = (0, 0, false);
-        let mut band = 0;
-        // What is too short for a band of square tiles gets flatter ones, and at last runs.
-        for (rows, stride) in
-            [(TILE, self.row_length), (4, self.row_length), (2, self.row_length), (1, PACKET)]
-        {
-            let width = PACKET / rows;
-            while width <= stride && band + rows * stride <= self.rays.len() {
-                for first in (band..).step_by(width).take(stride / width) {
-                    let tile = Tile { first, stride, rows };
-                    let outcome = if pause > 0 {
-                        pause -= 1;
-                        None
-                    } else if went_well || self.looks_tight(tree, tile) {
-                        Some(cast(tile))
-                    } else {
-                        Some(Outcome::GaveUp)
-                    };
-                    went_well = outcome == Some(Outcome::Cheap);
-                    match outcome {
-                        Some(Outcome::Cheap) => next_pause = 0,
-                        Some(_) => {
-                            (pause, next_pause) =
-                                (next_pause, (2 * next_pause + 1).min(LONGEST_PAUSE))
-                        }
-                        None => {}
-                    }
-                    if matches!(outcome, None | Some(Outcome::GaveUp)) {
-                        for start in (0..TILE_OCTETS).map(|i| tile.octet(i) as u32) {
-                            loose.extend(start..start + OCTET as u32);
-                        }
-                    }
+        let largest = GROUPS * S::WIDTH;
+        let mut went_well = false;
+        for band in self.bands(if self.grid.is_transposed { OCTET } else { largest.isqrt() }) {
+            let Tile { step, stride, rows, .. } = band;
+            let (length, unit, mut column) =
+                (band.count / rows, if rows == 1 { MAX_WIDTH } else { OCTET }, 0);
+            let leave = |loose: &mut Vec<u32>, columns: Range<usize>| {
+                for row in (0..rows).map(|row| band.first + row * stride) {
+                    loose.extend(columns.clone().map(|column| (row + column * step) as u32));
                 }
-                for row in (band..).step_by(stride).take(rows) {
-                    loose.extend((row + stride / width * width) as u32..(row + stride) as u32);
+            };
+            while let width = (largest / rows).min((length - column) / unit * unit)
+                && width * rows >= SMALLEST_PACKET
+            {
+                let tile = self.one_fan(Tile {
+                    first: band.first + column * step,
+                    count: width * rows,
+                    ..band
+                });
+                let width = tile.count / rows;
+                let is_tried = went_well || (self.looks_tight(tree, tile) && pause.is_over(tile));
+                let outcome = is_tried.then(
+                    #[inline(always)]
+                    || cast(tile, loose),
+                );
+                went_well = outcome == Some(Outcome::Cheap);
+                if is_tried {
+                    if step > 1 {
+                        Path::TransposedTile.count();
+                    }
+                    pause.begin(tile, went_well);
                 }
-                band += rows * stride;
+                if matches!(outcome, None | Some(Outcome::GaveUp)) {
+                    leave(loose, column..column + width);
+                }
+                column += width;
             }
+            leave(loose, column..length);
         }
-        loose.extend(band as u32..self.rays.len() as u32);
+    }
+
+    /// All its rays, as long tiles of up to `most` rows. What is too short for so many gets flatter
+    /// ones, and at last a run.
+    #[inline(always)]
+    fn bands(&self, most: usize) -> impl Iterator<Item = Tile> {
+        let (Grid { row_length, is_transposed }, count) = (self.grid, self.rays.len());
+        let whole = if row_length < OCTET { 0 } else { count / row_length };
+        let (step, stride, length, height) = match is_transposed && whole >= OCTET {
+            true => (row_length, 1, whole, row_length),
+            false => (1, row_length, row_length, whole & !1),
+        };
+        let (mut row, end) = (0, length * height);
+        let bands = std::iter::from_fn(move || {
+            let rows = 1 << (height - row).min(most).checked_ilog2()?;
+            row += rows;
+            Some(Tile { first: (row - rows) * stride, step, stride, rows, count: rows * length })
+        });
+        bands.chain([Tile { first: end, ..Tile::run(count - end) }])
     }
 
     /// One of its rays.
@@ -131,24 +194,40 @@ impl Part<'_> {
     /// The rays of one group of a tile.
     #[inline(always)]
     pub fn lanes<S: Simd>(&self, s: S, tile: Tile, group: usize) -> RayLanes<S> {
-        self.source.lanes(s, tile.group::<S>(group).map(|start| self.rays.start + start))
+        self.source.lanes(s, tile.group::<S>(group).map(|start| self.rays.start + start), tile.step)
     }
 
-    /// Its corners alone would pass a lidar's full circle.
+    /// A run that begins with a fan ends with it, as in a batch of many small sensors.
+    #[inline(always)]
+    fn one_fan(&self, mut tile: Tile) -> Tile {
+        let origin = |ray: usize| self.ray(tile.first + ray).origin().map(f32::to_bits);
+        if tile.rows == 1 && tile.step == 1 && origin(0) == origin(SMALLEST_PACKET - 1) {
+            while origin(0) != origin(tile.count - 1) {
+                tile.count -= MAX_WIDTH;
+            }
+        }
+        tile
+    }
+
+    /// It is the groups that must be tight, as the walk culls each by itself.
     #[inline(always)]
     fn looks_tight(&self, tree: &Tree, tile: Tile) -> bool {
-        self.look_alike(tree, tile.first, tile.ray(PACKET - 1))
-            && self.look_alike(tree, tile.first, tile.ray(PACKET / 2))
+        self.look_alike(tree, tile.first, tile.ray(SMALLEST_PACKET - 1))
+            && self.look_alike(
+                tree,
+                tile.ray(tile.count - SMALLEST_PACKET),
+                tile.ray(tile.count - 1),
+            )
     }
 
-    /// Whether two rays are within 25° of each other, and an eighth of the scene.
+    /// Whether two rays are within 33° of each other, and an eighth of the scene.
     #[inline(always)]
     fn look_alike(&self, tree: &Tree, first: usize, last: usize) -> bool {
         let (a, b) = (self.ray(first), self.ray(last));
         let (u, v) = (Vec3::from(a.direction()), Vec3::from(b.direction()));
         let size =
             tree.bounds.map_or(f64::INFINITY, |b| (Vec3::from(b.max) - b.min.into()).norm1());
-        u.dot(v) * u.dot(v).abs() > 0.82 * u.dot(u) * v.dot(v)
+        u.dot(v) * u.dot(v).abs() > 0.7 * u.dot(u) * v.dot(v)
             && 8.0 * (Vec3::from(a.origin()) - b.origin().into()).norm1() <= size
     }
 }

@@ -1,146 +1,145 @@
-//! 64 close rays through the instances together, as a packet in the frame of each.
+//! Close rays through the instances together. The groups that meet an instance go on as a packet in
+//! its frame.
 
 use super::task::Task;
-use crate::bvh::layout::TreeRef;
-use crate::ray::batch::{Masks, Outcome, Output, PACKET, Tile};
-use crate::ray::packet::{Packet, RayColumns, Span, groups};
-use crate::walk::stack::Child;
-use crate::walk::{beam::SlabTest, octant::Octant, visitor::walk};
-use lanecast_core::{Crossing, INVALID_ID, SceneHit, Vec3, paths::Path};
-use lanecast_simd::{FARTHEST_ORIGIN, Floats, Lanes, Mask, OCTET, Simd, Simd8, Vec3Lanes, affine};
+use crate::ray::batch::{GROUPS, Masks, Outcome, Output, PACKET, Pause, Tile};
+use crate::ray::packet::{Bundle, Ledger, Meeting, Packet, Visit};
+use lanecast_core::{Crossing, SceneHit, paths::Path};
+use lanecast_simd::{Lanes, MAX_WIDTH, Mask, Simd, Simd8, affine, set_bits, vectorize};
 
-/// Starting a packet costs about this many nodes.
-const INSTANCE_WORK: usize = 20;
-/// With half this much work, interleaving the rays would have been quicker.
-const MOST_WORK: usize = 6000;
+/// What a packet found in one instance.
+#[derive(bytemuck::Zeroable)]
+struct Found {
+    t: [f32; PACKET],
+    id: [u32; PACKET],
+    uv: [[f32; 2]; PACKET],
+    front: [bool; PACKET],
+    hit: [bool; PACKET],
+}
 
 impl Task<'_> {
-    /// Casts a tile. If it gives up, some hits may have been offered.
+    /// Casts the tiles that make good packets, and replaces `loose` with the other rays. Some of
+    /// their hits may have been offered.
     #[inline(always)]
-    pub(crate) fn cast_tile<S: Simd, const ANY: bool>(
+    pub(crate) fn cast_tiles<S: Simd, const ANY: bool>(
         &self,
         s: S,
-        packet: &mut Packet,
-        tile: Tile,
+        outer: &mut Bundle,
+        inner: &mut Packet,
+        pause: &mut Pause,
+        loose: &mut Vec<u32>,
         out: &mut Output<'_>,
-    ) -> Outcome {
-        let (mask, mut rays) = (self.mask(tile.ray(0)), bytemuck::Zeroable::zeroed());
-        for group in 0..groups::<S>() {
-            RayColumns::set(&mut rays, s, group, &self.part.lanes(s, tile, group));
-        }
-        let is_mixed = matches!(self.masks, Masks::Each(_))
-            && (0..PACKET).any(|ray| self.mask(tile.ray(ray)) != mask);
-        let Some(test) = self.enclose(s, &rays).filter(|_| !is_mixed) else {
-            return Outcome::GaveUp;
-        };
-        let (mut work, mut outcome) = (0, Outcome::Cheap);
-        let bound = shorten::<S, ANY>(s, &mut rays, out, tile);
-        walk(
-            s.eight(),
-            self.instances.tree.view(),
-            &test,
-            bound,
+    ) {
+        let (instances, found) = (self.instances, &mut bytemuck::Zeroable::zeroed());
+        self.part.in_tiles::<S>(
+            &instances.tree,
+            pause,
+            loose,
             #[inline(always)]
-            |Child { link, .. }| {
-                let instance = &self.instances.list[link.item_id()];
-                if instance.mask & mask == 0 {
-                    return bound;
+            |tile, loose| {
+                let mask = self.mask(tile.ray(0));
+                if matches!(self.masks, Masks::Each(_))
+                    && (0..tile.count).any(|ray| self.mask(tile.ray(ray)) != mask)
+                {
+                    return Outcome::GaveUp;
                 }
-                let tree = instance.geometry.tree.view();
-                let own = packet.cast::<S, ANY>(
+                outer.load(
                     s,
-                    tree,
+                    tile.groups::<S>(),
+                    instances.least_speed,
                     #[inline(always)]
-                    |group| match &instance.map {
-                        Some(map) => affine::local_rays(s, map, &rays.get(s, group)),
-                        None => rays.get(s, group),
+                    |group| {
+                        let (mut rays, starts) =
+                            (self.part.lanes(s, tile, group), tile.group::<S>(group));
+                        let ends = s.join(
+                            #[inline(always)]
+                            |i| s.eight().load(&out.ends::<ANY, _>(starts[i], tile.step)),
+                        );
+                        rays.t_max = ends.min(rays.t_max);
+                        rays
                     },
                 );
-                work += INSTANCE_WORK + packet.work;
-                if own == Outcome::GaveUp || work > MOST_WORK {
-                    outcome = Outcome::GaveUp;
-                    return f32::NEG_INFINITY;
-                } else if own == Outcome::Costly || work > MOST_WORK / 2 {
-                    outcome = Outcome::Costly;
+                let mut ledger = Ledger::new(tile.count);
+                let got_through = outer.walk::<S, true>(
+                    s,
+                    instances.tree.view(),
+                    instances.growth,
+                    &mut ledger,
+                    #[inline(always)]
+                    |meeting| {
+                        vectorize!(s, self.enter::<S, ANY>(s, meeting, inner, found, tile, out))
+                    },
+                );
+                if !got_through {
+                    return Outcome::GaveUp;
                 }
-                if !packet.may_have_hit() {
-                    return bound;
+                Path::InstancePacket.count();
+                loose.extend(outer.irregular::<S>().map(|ray| tile.ray(ray) as u32));
+                ledger.outcome()
+            },
+        )
+    }
+
+    /// Casts some groups of a tile in one instance, and offers their hits.
+    #[inline(always)]
+    fn enter<S: Simd, const ANY: bool>(
+        &self,
+        s: S,
+        Meeting { link, groups, count, rays, ledger, .. }: Meeting<'_>,
+        packet: &mut Packet,
+        Found { t, id, uv, front, hit }: &mut Found,
+        tile: Tile,
+        out: &mut Output<'_>,
+    ) -> Visit {
+        let instance = &self.instances.list[link.item_id()];
+        if instance.mask & self.mask(tile.ray(0)) == 0 {
+            return Visit::Missed;
+        }
+        let (tree, mut each) = (instance.geometry.tree.view(), set_bits::<GROUPS>(groups));
+        ledger.instance(count);
+        packet.bundle.load(
+            s,
+            groups.count_ones() as usize,
+            0.0,
+            #[inline(always)]
+            |_| {
+                let rays = rays.get(s, each.next().unwrap_or(0));
+                match &instance.map {
+                    Some(map) => affine::local_rays(s, map, &rays),
+                    None => rays,
                 }
-                offer_hits::<S, ANY>(s, packet, tree, instance.object, tile, out);
-                shorten::<S, ANY>(s, &mut rays, out, tile)
             },
         );
-        if outcome != Outcome::GaveUp {
-            Path::InstancePacket.count();
+        if packet.bundle.has_irregular() || !packet.cast::<S, ANY>(s, tree, ledger) {
+            return Visit::GaveUp;
+        } else if !packet.may_have_hit() {
+            return Visit::Missed;
         }
-        outcome
-    }
-
-    /// One walk for all the rays, if they are regular and of one octant.
-    #[inline(always)]
-    fn enclose<S: Simd>(&self, s: S, rays: &RayColumns) -> Option<SlabTest<S::Narrow>> {
-        let [x, y, z] = rays.ray(0).direction().map(|x| x.to_bits() >> 31);
-        let zeros = [x, y, z].map(|sign| f32::from_bits(sign << 31));
-        let signs = s.splat3(zeros);
-        let mut alike = S::ALL;
-        for group in 0..groups::<S>() {
-            let rays = &rays.get(s, group);
-            let d = rays.direction;
-            alike &= rays.regular(s).bits()
-                & !((d.x ^ signs.x) | (d.y ^ signs.y) | (d.z ^ signs.z)).sign_bits();
-            alike &= s.splat(self.instances.least_speed).le(d.norm_max()).bits();
-        }
-        let octant = x | y << 1 | z << 2;
-        let mut slabs = Span::of(s, rays, 0, octant).slabs;
-        let size = slabs.near_origin.norm_max().max(slabs.far_origin.norm_max()).to_array()[0];
-        let margin = (self.instances.growth * f64::from(size)) as f32;
-        // Enough more that the sums cannot round inwards.
-        let room = s.eight().splat(margin + (margin + size) * f32::EPSILON);
-        let signs = s.eight().splat3(zeros);
-        let ahead = Vec3::new(room ^ signs.x, room ^ signs.y, room ^ signs.z);
-        (slabs.near_origin, slabs.far_origin) =
-            (slabs.near_origin + ahead, slabs.far_origin - ahead);
-        (alike == S::ALL && margin <= FARTHEST_ORIGIN)
-            .then_some(SlabTest { slabs, octant: Octant::new(octant) })
-    }
-}
-
-/// Offers what a packet found in one instance.
-#[inline(always)]
-fn offer_hits<S: Simd, const ANY: bool>(
-    s: S,
-    packet: &mut Packet,
-    tree: TreeRef<'_>,
-    object: u32,
-    tile: Tile,
-    out: &mut Output<'_>,
-) {
-    let (mut t, mut id, mut uv) = ([0.0; PACKET], [0; PACKET], [[0.0; 2]; PACKET]);
-    let (mut front, mut hit) = ([false; PACKET], [false; PACKET]);
-    let (t, id, uv, front, hit) = (&mut t, &mut id, &mut uv, &mut front, &mut hit);
-    let mut own = Output { t, object: &mut [], id, uv, front, hit };
-    packet.write::<S, ANY>(s, tree, Tile::FIRST, &mut own);
-    for ray in (0..PACKET).filter(|&ray| if ANY { hit[ray] } else { id[ray] != INVALID_ID }) {
-        let crossing = Crossing { t: t[ray], uv: uv[ray], front: front[ray] };
-        out.offer::<ANY>(tile.ray(ray), &SceneHit { crossing, object, primitive: id[ray] });
-    }
-}
-
-/// Ends each ray at its best hit so far, and gives the farthest that any still looks.
-#[inline(always)]
-fn shorten<S: Simd, const ANY: bool>(
-    s: S,
-    rays: &mut RayColumns,
-    out: &Output<'_>,
-    tile: Tile,
-) -> f32 {
-    for group in 0..groups::<S>() {
-        let starts = tile.group::<S>(group);
-        let ends = s.join(
-            #[inline(always)]
-            |i| s.eight().load(&out.ends::<ANY, OCTET>(starts[i])),
+        let mut own = Output { t, object: &mut [], id, uv, front, hit };
+        packet.write::<S, ANY>(
+            s,
+            tree,
+            Tile::run(groups.count_ones() as usize * S::WIDTH),
+            &mut own,
         );
-        rays.t_max.set(s, group, ends.min(rays.t_max.get(s, group)));
+        for (first, group) in (0..).step_by(S::WIDTH).zip(set_bits::<GROUPS>(groups)) {
+            let bits = match ANY {
+                true => hit[first..][..S::WIDTH]
+                    .iter()
+                    .rev()
+                    .fold(0, |bits, &hit| bits << 1 | u32::from(hit)),
+                false => s.load_from(&t[first..]).lt(s.splat(f32::INFINITY)).bits(),
+            };
+            let ends = if ANY { s.splat(f32::NEG_INFINITY) } else { s.load_from(&t[first..]) };
+            let t_max = rays.t_max.get(s, group);
+            rays.t_max.set(s, group, s.mask(bits).select(ends, t_max));
+            for lane in set_bits::<MAX_WIDTH>(bits) {
+                let i = (first + lane) % PACKET;
+                let crossing = Crossing { t: t[i], uv: uv[i], front: front[i] };
+                let hit = SceneHit { crossing, object: instance.object, primitive: id[i] };
+                out.offer::<ANY>(tile.ray(group * S::WIDTH + lane), &hit);
+            }
+        }
+        Visit::Shortened
     }
-    rays.farthest(s)
 }

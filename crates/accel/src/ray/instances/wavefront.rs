@@ -3,7 +3,7 @@
 
 use super::task::Task;
 use crate::bvh::layout::Link;
-use crate::ray::wavefront::{Queues, RayStack, SLOTS, Wavefront, slots_in};
+use crate::ray::wavefront::{Fetcher, Queues, RayStack, SLOTS, Wavefront, slots_in};
 use crate::ray::{batch::Output, reference};
 use crate::scene::Instance;
 use crate::walk::beam::{Beam, SlabTest};
@@ -44,7 +44,7 @@ impl Task<'_> {
         let (tree, stacks) = (self.instances.tree.view(), &mut stacks[..SLOTS]);
         let mut flights = [Flight { outer: test, top: 0, ray, index: 0, mask: 0, instance }; SLOTS];
         let (mut outer_links, mut inner_links) = ([Link::END; SLOTS], [Link::END; SLOTS]);
-        let (mut trees, mut tests) = ([tree; SLOTS], Wavefront::no_tests(s));
+        let (mut trees, mut fetcher) = ([tree; SLOTS], Fetcher::new(tree));
         let (mut taken, mut left, mut within) = (0, 0, 0);
         loop {
             let mut inner = Queues::new(s.wide(), &inner_links);
@@ -78,15 +78,13 @@ impl Task<'_> {
             }
 
             for i in slots_in(outer.nodes) {
-                let SlabTest { slabs, octant } = &flights[i].outer;
-                tests[i] = octant.test(s, tree, outer_links[i], slabs);
-            }
-            for i in slots_in(outer.nodes) {
                 let flight = &mut flights[i];
-                let children = flight.outer.octant.sorted(s, tree.node(outer_links[i]), tests[i]);
+                let SlabTest { slabs, octant } = &flight.outer;
+                let test = octant.test(s, tree, outer_links[i], slabs);
+                let children = octant.sorted(s, tree.node(outer_links[i]), test);
                 flight.top = stacks[i].push(flight.top, children);
                 outer_links[i] = flight.pop(&stacks[i]);
-                tree.prefetch(s, outer_links[i]);
+                fetcher.add(s, tree, outer_links[i]);
             }
             for i in slots_in(outer.leaves) {
                 let (flight, instance) =
@@ -109,7 +107,7 @@ impl Task<'_> {
                 }
             }
             within = inner.busy();
-            wavefront.step::<S, ANY>(s, |i| trees[i], &mut inner_links, &mut tests, inner);
+            wavefront.step::<S, ANY>(s, |i| trees[i], &mut inner_links, &mut fetcher, inner);
         }
     }
 }
@@ -138,7 +136,7 @@ impl<S: Simd8> Flight<'_, S> {
 
     #[inline(always)]
     fn shorten<const ANY: bool>(&mut self, s: S, stack: &mut RayStack, out: &Output<'_>) {
-        let [end] = out.ends::<ANY, 1>(self.index);
+        let [end] = out.ends::<ANY, 1>(self.index, 1);
         self.ray = self.ray.with_range(self.ray.t_min(), end.min(self.ray.t_max()));
         self.outer.slabs.t_max = s.splat(self.ray.t_max());
         self.top = stack.cull(s, self.top, self.ray.t_max());

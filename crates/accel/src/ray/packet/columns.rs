@@ -1,15 +1,11 @@
-//! A number for each ray of a packet. A group is one vector of them, so how many groups there are
-//! depends on the back end.
+//! A number for each ray of a packet. A group is one vector of them.
 
-use crate::ray::batch::PACKET;
+use crate::ray::batch::{GROUPS, PACKET};
 use lanecast_core::{Ray, Vec3};
-use lanecast_simd::{Floats, Lanes, RAY_FIELDS, RayLanes, Simd};
+use lanecast_simd::{Floats, RAY_FIELDS, RayLanes, Simd};
 
-/// The groups in a packet.
-#[inline(always)]
-pub(crate) const fn groups<S: Simd>() -> usize {
-    PACKET / S::WIDTH
-}
+/// The end of the range of a ray that is in another octant, or needs nothing more.
+pub(super) const IDLE: f32 = f32::NEG_INFINITY;
 
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(align(64))]
@@ -18,18 +14,18 @@ pub(crate) struct Column(pub [f32; PACKET]);
 impl Column {
     #[inline(always)]
     pub fn get<S: Simd>(&self, s: S, group: usize) -> S::F {
-        s.load_from(&self.0[group % groups::<S>() * S::WIDTH..])
+        s.load_from(&self.0[group % GROUPS * S::WIDTH..])
     }
 
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, _: S, group: usize, lanes: S::F) {
-        lanes.store(&mut self.0[group % groups::<S>() * S::WIDTH..]);
+        lanes.store(&mut self.0[group % GROUPS * S::WIDTH..]);
     }
 }
 
 /// A vector for each ray.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
-pub(crate) struct VectorColumns([Column; 3]);
+pub(crate) struct VectorColumns(pub [Column; 3]);
 
 impl VectorColumns {
     #[inline(always)]
@@ -53,6 +49,8 @@ pub(crate) struct RayColumns {
     pub direction: VectorColumns,
     pub t_min: Column,
     pub t_max: Column,
+    /// How many groups are in use.
+    pub groups: usize,
 }
 
 impl RayColumns {
@@ -80,15 +78,5 @@ impl RayColumns {
         let row: [f32; RAY_FIELDS] =
             [x, y, z, i, j, k, &self.t_min, &self.t_max].map(|column| column.0[ray]);
         row.into()
-    }
-
-    /// The farthest that any ray still looks.
-    #[inline(always)]
-    pub fn farthest<S: Simd>(&self, s: S) -> f32 {
-        let mut t_max = self.t_max.get(s, 0);
-        for group in 1..groups::<S>() {
-            t_max = self.t_max.get(s, group).max(t_max);
-        }
-        t_max.greatest()
     }
 }

@@ -1,10 +1,14 @@
-//! Close rays through a tree together.
+//! Close rays through a tree together, in groups of one vector each.
 
+mod bundle;
 mod candidates;
 mod columns;
+mod leaves;
+mod ledger;
 mod span;
 mod traverse;
 
-pub(super) use columns::{RayColumns, groups};
-pub(super) use span::Span;
-pub(super) use traverse::Packet;
+pub(super) use bundle::Bundle;
+pub(super) use leaves::Packet;
+pub(super) use ledger::Ledger;
+pub(super) use traverse::{Meeting, Visit};

@@ -5,12 +5,14 @@
 //! has no branch on what it finds, its steps are independent, and their data was asked for a round
 //! earlier.
 
+mod fetcher;
 mod pending;
 mod queues;
 mod rounds;
 mod slot;
 mod stack;
 
+pub(super) use fetcher::Fetcher;
 pub(super) use queues::{Queues, SLOTS, slots_in};
 pub(super) use rounds::Wavefront;
 pub(super) use stack::RayStack;

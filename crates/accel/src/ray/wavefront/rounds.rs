@@ -1,15 +1,15 @@
 //! The rounds, in each of which every ray in flight takes one step.
 
+use super::fetcher::Fetcher;
 use super::pending::Pending;
 use super::queues::{Queues, SLOTS, slots_in};
-use super::slot::{Slot, is_paired};
-use crate::bvh::layout::{Leaf, Link, TreeRef};
+use super::slot::Slot;
+use crate::bvh::layout::{Link, TreeRef};
 use crate::ray::batch::{Output, Part};
-use crate::ray::{reference, state::Open};
-use lanecast_core::{Triangle, paths::Path};
-use lanecast_scalar::Kind;
-use lanecast_simd::slab::BoxTest;
-use lanecast_simd::{Fields, Floats, Kernel, OCTET, RayLanes, Simd, Simd8, is_regular, vectorize};
+use crate::ray::reference;
+use lanecast_core::paths::Path;
+
+use lanecast_simd::{Simd8, is_regular, vectorize};
 
 /// The rays in flight.
 pub(crate) struct Wavefront {
@@ -34,7 +34,7 @@ impl Wavefront {
         indices: &[u32],
         out: &mut Output<'_>,
     ) -> usize {
-        let (mut links, mut tests) = ([Link::END; SLOTS], Self::no_tests(s));
+        let (mut links, mut fetcher) = ([Link::END; SLOTS], Fetcher::new(tree));
         let (mut waiting, mut invalid, mut busy) = (indices.iter(), 0, 0);
         loop {
             let (slots, mut queues) = (&mut self.slots[..SLOTS], Queues::new(s.wide(), &links));
@@ -69,19 +69,13 @@ impl Wavefront {
                 }
                 return invalid;
             }
-            self.step::<S, ANY>(s, |_| tree, &mut links, &mut tests, queues);
+            self.step::<S, ANY>(s, |_| tree, &mut links, &mut fetcher, queues);
         }
     }
 
     #[inline(always)]
     pub fn slot(&mut self, slot: usize) -> &mut Slot {
         &mut self.slots[..SLOTS][slot]
-    }
-
-    /// Room for each slot's node test.
-    #[inline(always)]
-    pub fn no_tests<S: Simd8>(s: S) -> [BoxTest<S>; SLOTS] {
-        [BoxTest { meets: s.mask(0), entries: s.splat(0.0) }; SLOTS]
     }
 
     /// Takes one step for each slot in the queues, in the tree that `tree` gives for it.
@@ -91,82 +85,24 @@ impl Wavefront {
         s: S,
         tree: impl Fn(usize) -> TreeRef<'a>,
         links: &mut [Link; SLOTS],
-        tests: &mut [BoxTest<S>; SLOTS],
+        fetcher: &mut Fetcher,
         queues: Queues,
     ) {
         let slots = &mut self.slots[..SLOTS];
-        if !is_paired::<S>() {
-            // Two short loops overlap better than one with a long chain of dependent steps.
-            for i in slots_in(queues.nodes) {
-                tests[i] = slots[i].test(s, tree(i), links[i]);
-            }
-        }
         for i in slots_in(queues.nodes) {
-            let node = tree(i).node(links[i]);
-            links[i] = match is_paired::<S>() {
-                true => slots[i].visit_paired::<S, ANY>(s, node),
-                false => slots[i].push::<S, ANY>(s, node, tests[i]),
-            };
-            tree(i).prefetch(s, links[i]);
+            links[i] = slots[i].visit::<S, ANY>(s, tree(i), links[i]);
+            fetcher.add(s, tree(i), links[i]);
         }
 
-        let (mut alone, mut open) = (queues.leaves, 0);
-        if is_paired::<S>() {
-            // Two rays' triangles share one filter.
-            let mut rest = std::mem::take(&mut alone);
-            while rest != 0 {
-                // The last of an odd number fills both halves.
-                let others = rest & (rest - 1);
-                let [i, j] = [rest, if others == 0 { rest } else { others }]
-                    .map(|bits| bits.trailing_zeros() as usize % SLOTS);
-                rest = others & others.wrapping_sub(1);
-                let leaves = [tree(i).leaf(links[i]), tree(j).leaf(links[j])];
-                if leaves.iter().any(|leaf| leaf.kind() != Kind::Triangles) {
-                    alone |= 1 << i | 1 << j;
-                    continue;
-                }
-                let [first, second] = filter_pair(s.wide(), [&slots[i], &slots[j]], &leaves);
-                open |= u32::from(slots[i].filtered::<ANY>(first, &mut links[i])) << i;
-                tree(i).prefetch(s, links[i]);
-                if i != j {
-                    open |= u32::from(slots[j].filtered::<ANY>(second, &mut links[j])) << j;
-                    tree(j).prefetch(s, links[j]);
-                }
-            }
-        }
-        for i in slots_in(alone) {
+        let mut open = 0;
+        for i in slots_in(queues.leaves) {
             let result = slots[i].state.filter(s, tree(i), links[i]);
             open |= u32::from(slots[i].filtered::<ANY>(result, &mut links[i])) << i;
-            tree(i).prefetch(s, links[i]);
+            fetcher.add(s, tree(i), links[i]);
         }
         for i in slots_in(open) {
             links[i] = slots[i].update::<S, ANY>(s, tree(i), links[i]);
-            tree(i).prefetch(s, links[i]);
+            fetcher.add(s, tree(i), links[i]);
         }
     }
-}
-
-/// Filters two leaves of triangles, each against its own ray, in the octets of one vector.
-#[inline(always)]
-fn filter_pair<S: Simd>(s: S, slots: [&Slot; 2], leaves: &[Leaf<'_>; 2]) -> [Open; 2] {
-    let eight = s.eight();
-    let rows = s.join(
-        #[inline(always)]
-        |i| eight.load(bytemuck::cast_ref(&slots[i].state.ray)),
-    );
-    let (mut rays, mut triangles) = ([rows; OCTET], [rows; Triangle::FIELDS]);
-    for (field, lanes) in rays.iter_mut().enumerate() {
-        *lanes = rows.permute(s.join(
-            #[inline(always)]
-            |i| eight.splat(f32::from_bits((i * OCTET + field) as u32)),
-        ));
-    }
-    for (field, lanes) in triangles.iter_mut().enumerate() {
-        *lanes = s.join(
-            #[inline(always)]
-            |i| leaves[i].field(eight, field),
-        );
-    }
-    let filtered = Triangle::filter(s, &RayLanes::from_fields(rays), &triangles);
-    [Open::new(s, &filtered, 0, leaves[0].used()), Open::new(s, &filtered, 1, leaves[1].used())]
 }

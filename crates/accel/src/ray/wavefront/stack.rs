@@ -2,7 +2,7 @@
 
 use crate::bvh::layout::{ARITY, Link, MAX_DEPTH};
 use crate::walk::stack::Children;
-use lanecast_simd::{Floats, Floats8, Lanes, Mask, OCTET, Simd8};
+use lanecast_simd::{Floats8, Lanes, Mask, OCTET, Simd8};
 
 /// A power of two, so that masking an index proves it to be in bounds.
 const CAPACITY: usize = 512;
@@ -58,8 +58,8 @@ impl RayStack {
             let links = s.load(&self.links[read % CAPACITY + 1..].as_chunks().0[0]);
             let entries = s.load(&self.entries[read % CAPACITY + 1..].as_chunks().0[0]);
             let keep = entries.le(s.splat(t_max)).bits() & ((1 << (top - read).min(OCTET)) - 1);
-            self.write_links(kept, links.compress(keep));
-            self.write_entries(kept, entries.compress(keep));
+            self.write_links(kept, s.compress(links, keep));
+            self.write_entries(kept, s.compress(entries, keep));
             kept += keep.count_ones() as usize;
             read += OCTET;
             if read >= top {

@@ -79,6 +79,11 @@ impl Simd8 for Avx512 {
     }
 
     #[inline(always)]
+    fn compress(self, lanes: F32x8, bits: u32) -> F32x8 {
+        F32x8(detected!(_mm256_mask_compress_ps(lanes.0, bits as u8, lanes.0)))
+    }
+
+    #[inline(always)]
     fn load64(self, values: &[f64; OCTET]) -> F64x8 {
         F64x8(cast(*values))
     }

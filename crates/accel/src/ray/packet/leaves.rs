@@ -1,0 +1,180 @@
+//! A packet against primitives: what its rays do at each leaf.
+
+use super::bundle::Bundle;
+use super::candidates::{Candidates, Place};
+use super::columns::Column;
+use super::ledger::Ledger;
+use super::traverse::{Meeting, Visit};
+use crate::bvh::layout::{LEAF_SIZE, TreeRef};
+use crate::ray::batch::{GROUPS, Output, Tile};
+use lanecast_core::paths::Path;
+use lanecast_scalar::{Kind, with_kind};
+use lanecast_simd::fan::Fan;
+use lanecast_simd::{Kernel, Mask, Simd, Splat, lanes_in, set_bits, vectorize};
+use std::hint::select_unpredictable;
+
+const MAILBOXES: usize = 32;
+
+/// Which groups have met a primitive in a pass. A spatial split puts one in several leaves.
+#[derive(Clone, Copy, Default)]
+struct Mailbox {
+    /// The primitive's id, above the three sign bits of the pass.
+    key: u32,
+    groups: u32,
+}
+
+/// The working memory of a packet, for any back end.
+#[derive(Default)]
+pub(crate) struct Packet {
+    pub bundle: Bundle,
+    leaves: Leaves,
+}
+
+struct Leaves {
+    found: Candidates,
+    /// For each triangle of a leaf, what the first half of the filter gave.
+    weights: [Column; LEAF_SIZE],
+    /// By id, modulo their number.
+    mailboxes: [Mailbox; MAILBOXES],
+}
+
+impl Default for Leaves {
+    fn default() -> Self {
+        Self {
+            found: Candidates::new(),
+            weights: bytemuck::Zeroable::zeroed(),
+            mailboxes: Default::default(),
+        }
+    }
+}
+
+impl Packet {
+    /// Casts the rays that its bundle was loaded with. Returns whether it got to the end.
+    #[inline(always)]
+    pub fn cast<S: Simd, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        ledger: &mut Ledger,
+    ) -> bool {
+        let Self { bundle, leaves } = self;
+        leaves.found.start(s, &bundle.rays);
+        leaves.mailboxes = Default::default();
+        bundle.walk::<S, false>(
+            s,
+            tree,
+            0.0,
+            ledger,
+            #[inline(always)]
+            |meeting| leaves.test::<S, ANY>(s, tree, meeting),
+        )
+    }
+
+    /// Whether the last cast may have results other than misses.
+    #[inline(always)]
+    pub fn may_have_hit(&self) -> bool {
+        !self.leaves.found.is_empty()
+    }
+
+    /// Writes the results of the last cast.
+    #[inline(always)]
+    pub fn write<S: Simd, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        tile: Tile,
+        out: &mut Output<'_>,
+    ) {
+        vectorize!(s, self.leaves.found.write::<S, ANY>(s, tree, &mut self.bundle.rays, tile, out));
+    }
+}
+
+impl Leaves {
+    #[inline(always)]
+    fn test<S: Simd, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        meeting: Meeting<'_>,
+    ) -> Visit {
+        let leaf = tree.leaf(meeting.link);
+        if self.found.is_full() {
+            return Visit::GaveUp;
+        } else if let (Some(fan), Kind::Triangles) = (meeting.fan, leaf.kind()) {
+            return self.test_fan::<S, ANY>(s, tree, meeting, fan);
+        }
+        let Meeting { link, groups, rays, signs, .. } = meeting;
+        let visit = self.found.note(link);
+        with_kind!(leaf.kind(), |Shape| {
+            for lane in lanes_in(leaf.used()) {
+                let shape: Shape = leaf.shape(lane);
+                for group in set_bits::<GROUPS>(self.first_meetings(leaf.id(lane), signs, groups)) {
+                    let filtered = Shape::filter(s, &rays.get(s, group), &Splat(&shape));
+                    self.found.offer::<S, ANY>(
+                        s,
+                        tree,
+                        rays,
+                        &filtered,
+                        Place { group, link, visit, lane },
+                    );
+                }
+            }
+        });
+        Visit::Shortened
+    }
+
+    /// Tests a leaf of triangles against rays from one origin. Most groups pass beside most
+    /// triangles, and which cannot be predicted, so the others are listed without a branch.
+    #[inline(always)]
+    fn test_fan<S: Simd, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        meeting: Meeting<'_>,
+        fan: &Fan,
+    ) -> Visit {
+        Path::Fan.count();
+        let Meeting { link, groups, rays, signs, .. } = meeting;
+        let leaf = tree.leaf(link);
+        // For each triangle, a bit for each group that may hit it.
+        let (triangles, mut pairs) = (fan.prepare(s.eight(), &leaf), 0u128);
+        for lane in lanes_in(leaf.used() & !triangles.missed) {
+            let (edges, mut open) = (triangles.edges(s, lane), 0);
+            for group in set_bits::<GROUPS>(groups) {
+                let weight = edges.weight(rays.direction.get(s, group));
+                self.weights[lane].set(s, group, weight);
+                open |= u32::from(edges.beside(weight).bits() != S::ALL) << group;
+            }
+            pairs |= u128::from(open & self.first_meetings(leaf.id(lane), signs, groups))
+                << (lane * GROUPS);
+        }
+        if pairs == 0 {
+            return Visit::Missed;
+        }
+        let visit = self.found.note(link);
+        while pairs != 0 {
+            let pair = pairs.trailing_zeros() as usize;
+            let (lane, group) = (pair / GROUPS % LEAF_SIZE, pair % GROUPS);
+            let filtered =
+                triangles.classify(s, lane, self.weights[lane].get(s, group), &rays.get(s, group));
+            self.found.offer::<S, ANY>(
+                s,
+                tree,
+                rays,
+                &filtered,
+                Place { group, link, visit, lane },
+            );
+            pairs &= pairs - 1;
+        }
+        Visit::Shortened
+    }
+
+    /// Those of the groups that have not yet met a primitive in this pass.
+    #[inline(always)]
+    fn first_meetings(&mut self, id: u32, signs: u32, groups: u32) -> u32 {
+        let (mailbox, key) = (&mut self.mailboxes[id as usize % MAILBOXES], id << 3 | signs);
+        let met = select_unpredictable(mailbox.key == key, mailbox.groups, 0);
+        *mailbox = Mailbox { key, groups: met | groups };
+        groups & !met
+    }
+}
