@@ -35,8 +35,8 @@ class Scene(RayQueries):
     """Meshes, spheres, boxes and planes to query. It can be changed, pickled and shared by threads.
 
     `nthreads` is for building. `quality` is "fast", "balanced" or "best", and `backend` is "auto"
-    or a name such as "scalar", "portable" or "avx2"; neither changes a result. f64 data far from
-    zero is recentred on an `origin`, which is chosen for you unless it is given.
+    or a name such as "scalar", "portable", "avx2" or "avx512"; neither changes a result. f64 data
+    far from zero is recentred on an `origin`, which is chosen for you unless it is given.
 
     >>> scene = Scene()
     >>> ball = scene.add_spheres([[0, 0, 5, 1]])
