@@ -123,9 +123,7 @@ fn descend<S: Simd8, const ANY: bool>(
             let leaf = tree.leaf(link);
             let open = match leaf.kind() {
                 Kind::Triangles => Open::new(
-                    s,
                     &Triangle::filter(s, &RayLanes::splat(s, &state.ray), &leaf),
-                    0,
                     leaf.used(),
                 ),
                 _ => vectorize!(s, state.filter(s, tree, link)),

@@ -8,7 +8,7 @@ use crate::bvh::layout::{LEAF_SIZE, Link, TreeRef};
 use lanecast_core::{Ray, TreeHit, Triangle};
 use lanecast_scalar::{triangle::clear_hit, with_kind};
 use lanecast_simd::{
-    Filtered, Floats, Kernel, Mask, OCTET, RAY_FIELDS, RayLanes, Simd, Simd8, lanes_in, vectorize,
+    Filtered, Floats, Kernel, Mask, RAY_FIELDS, RayLanes, Simd8, lanes_in, vectorize,
 };
 
 /// What the filter leaves open in a leaf.
@@ -25,14 +25,14 @@ pub(crate) struct Open {
 }
 
 impl Open {
-    /// From one octet of the filter's result, of which some lanes are in use.
+    /// From the filter's result, of which some lanes are in use.
     #[inline(always)]
-    pub fn new<S: Simd>(s: S, filtered: &Filtered<S>, octet: usize, used: u32) -> Self {
+    pub fn new<S: Simd8>(filtered: &Filtered<S>, used: u32) -> Self {
         Self {
-            t_low: s.octet(filtered.t_low, octet).to_array(),
-            t_high: s.octet(filtered.t_high, octet).to_array(),
-            lanes: used & !(filtered.miss.bits() >> (OCTET * octet)),
-            sure: used & filtered.hit.bits() >> (OCTET * octet),
+            t_low: filtered.t_low.to_array(),
+            t_high: filtered.t_high.to_array(),
+            lanes: used & !filtered.miss.bits(),
+            sure: used & filtered.hit.bits(),
         }
     }
 }
@@ -62,12 +62,7 @@ impl RayState {
     #[inline(always)]
     pub fn filter<S: Simd8>(&self, s: S, tree: TreeRef<'_>, link: Link) -> Open {
         let (leaf, rays) = (tree.leaf(link), RayLanes::splat(s, &self.ray));
-        with_kind!(leaf.kind(), |Shape| Open::new(
-            s,
-            &Shape::filter(s, &rays, &leaf),
-            0,
-            leaf.used()
-        ))
+        with_kind!(leaf.kind(), |Shape| Open::new(&Shape::filter(s, &rays, &leaf), leaf.used()))
     }
 
     /// Takes in the open lanes of a leaf, and ends the range at the best hit.

@@ -39,8 +39,8 @@ pub(crate) fn walk<S: Simd8>(
                 let nearest = (is_least & met.meets).bits().trailing_zeros() as usize % ARITY;
                 let others = met.meets.bits() & !(1 << nearest);
                 stack.push_all(Children {
-                    links: s.load(&node.links).compress(others),
-                    entries: met.entries.compress(others),
+                    links: s.compress(s.load(&node.links), others),
+                    entries: s.compress(met.entries, others),
                     count: others.count_ones() as usize,
                 });
                 next = Some(Child { link: node.link(nearest), entry: least });

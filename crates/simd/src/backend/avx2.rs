@@ -109,6 +109,12 @@ impl Simd8 for Avx2 {
     }
 
     #[inline(always)]
+    fn compress(self, lanes: F32x8, bits: u32) -> F32x8 {
+        let indices = i64::from_le_bytes(SET_BITS[usize::from(bits as u8)]);
+        lanes.permute(F32x8(cast(detected!(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(indices))))))
+    }
+
+    #[inline(always)]
     fn load64(self, values: &[f64; OCTET]) -> F64x8 {
         let [low, high] = cast(*values);
         F64x8(low, high)
@@ -338,12 +344,6 @@ impl Floats for F32x8 {
     #[inline(always)]
     fn to_array(self) -> [f32; OCTET] {
         cast(self.0)
-    }
-
-    #[inline(always)]
-    fn compress(self, bits: u32) -> Self {
-        let indices = i64::from_le_bytes(SET_BITS[usize::from(bits as u8)]);
-        self.permute(Self(cast(detected!(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(indices))))))
     }
 
     #[inline(always)]

@@ -29,8 +29,6 @@ fn any_width<S: Simd>(s: S) {
         assert_eq!(ramp.nan_where(mask).eq(ramp).bits(), !bits & S::ALL);
         assert_eq!(list(mask.select(ramp, one)), each(&|i| if has(i) { RAMP[i] } else { 1.0 }));
         assert_eq!(list(ramp.zero_unless(mask)), each(&|i| if has(i) { RAMP[i] } else { 0.0 }));
-        let kept = Vec::from_iter((0..S::WIDTH).filter(|&i| has(i)).map(|i| RAMP[i]));
-        assert_eq!(list(ramp.compress(bits))[..kept.len()], kept);
 
         let (signed, zero) = (s.widen(mask.select(-one, one)), s.splat64(0.0));
         assert_eq!(
@@ -67,6 +65,10 @@ fn eight_lanes<S: Simd8>(s: S) {
         s.load(&[0x70, 0x20, 0x21, 0, 0x10, 0x30, 0xc0, 0x50].map(f32::from_bits)).shift_right(4);
     assert_eq!(ramp.permute(indices).to_integers(), [7, 2, 2, 0, 1, 3, 4, 5]);
     assert_eq!(S::F::permute_mask(s.mask(0b1000_0100), indices), 0b111);
+    for bits in 0..=S::ALL {
+        let kept = Vec::from_iter((0..OCTET).filter(|&i| bits >> i & 1 != 0).map(|i| RAMP[i]));
+        assert_eq!(list(s.compress(ramp, bits))[..kept.len()], kept);
+    }
     let (signed, two) = (ramp - s.splat(3.0), s.splat(2.0));
     assert_eq!(list(signed.quick_max(two)), list(signed.max(two)));
     assert_eq!(list(signed.quick_min(two)), list(signed.min(two)));

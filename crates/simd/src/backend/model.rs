@@ -1,7 +1,7 @@
 //! Sixteen lanes as plain arrays, for tests. It runs the code that AVX-512 does, on any CPU.
 
 use super::bit_mask::BitMask;
-use super::bits::{OCTET, set_bits};
+use super::bits::OCTET;
 use super::portable::Portable;
 use super::traits::{Floats, Lanes, Mask, Octet, Simd, Simd8, floats_of, one_octet};
 use std::array::from_fn;
@@ -231,12 +231,6 @@ impl Floats for Array<f32> {
 
     fn permute(self, indices: Self) -> Self {
         Self(indices.0.map(|index| self.0[index.to_bits() as usize % WIDTH]))
-    }
-
-    /// The spare lanes are NaN, so that code which reads them fails.
-    fn compress(self, bits: u32) -> Self {
-        let mut kept = set_bits::<WIDTH>(bits);
-        Self(from_fn(|_| kept.next().map_or(f32::NAN, |lane| self.0[lane])))
     }
 
     fn least(self) -> f32 {

@@ -1,6 +1,6 @@
 //! The portable back end, on `wide`: whatever vector instructions the program was compiled for.
 
-use super::bits::{OCTET, SET_BITS};
+use super::bits::OCTET;
 use super::mask::VectorMask;
 use super::traits::{Floats, Floats8, Lanes, Mask, Simd, Simd8, one_octet};
 use bytemuck::cast;
@@ -196,11 +196,6 @@ impl Floats for f32x8 {
     #[inline(always)]
     fn to_array(self) -> [f32; OCTET] {
         cast(self)
-    }
-
-    #[inline(always)]
-    fn compress(self, bits: u32) -> Self {
-        self.permute(cast(SET_BITS[usize::from(bits as u8)].map(u32::from)))
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 //! Code that works at any width takes a [`Simd`]. Code that reads a tree takes a [`Simd8`], and can
 //! ask that for its widest form.
 
-use super::bits::{OCTET, first_lanes};
+use super::bits::{OCTET, SET_BITS, first_lanes};
 use lanecast_core::Vec3;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Index, Mul, Neg, Not, Sub};
 
@@ -67,8 +67,6 @@ pub trait Floats:
     fn nan_where(self, mask: Self::Mask) -> Self;
     /// The lanes in order.
     fn to_array(self) -> Self::Array;
-    /// Moves the lanes named in `bits` to the front, in order. The rest are unspecified.
-    fn compress(self, bits: u32) -> Self;
     /// Each lane's bits, shifted right by less than 32.
     fn shift_right(self, count: u32) -> Self;
     /// Lane `i` takes the lane that the bits of `indices[i]` name, modulo the width.
@@ -218,10 +216,10 @@ pub trait Simd8: Simd<Narrow = Self, F: Floats8> {
         self.load_from(values)
     }
 
-    /// [`Floats::compress`], with any instruction that this back end has for it.
+    /// Moves the lanes named in `bits` to the front, in order. The rest are unspecified.
     #[inline(always)]
     fn compress(self, lanes: Self::F, bits: u32) -> Self::F {
-        lanes.compress(bits)
+        lanes.permute(self.load(&bytemuck::cast(SET_BITS[usize::from(bits as u8)].map(u32::from))))
     }
 
     /// Each of the first three lanes, in every lane.

@@ -1,6 +1,7 @@
 //! Finding the rows of an image in a flat list of rays.
 //!
 //! Square tiles make far tighter packets than runs along one row. A wrong guess costs only speed.
+use super::PACKET;
 use super::source::{Layout, Source};
 use lanecast_simd::OCTET;
 
@@ -35,7 +36,7 @@ impl Grid {
 
 fn search(source: &Source<'_>) -> Option<Grid> {
     // Under this, a batch is one packet whatever its rows.
-    if source.count() < 256 {
+    if source.count() < PACKET {
         return None;
     }
     let (probe, longest) = (source.ray(PROBE), (source.count() / 2).min(LONGEST_ROW));

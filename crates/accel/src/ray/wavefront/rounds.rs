@@ -8,7 +8,6 @@ use crate::bvh::layout::{Link, TreeRef};
 use crate::ray::batch::{Output, Part};
 use crate::ray::reference;
 use lanecast_core::paths::Path;
-
 use lanecast_simd::{Simd8, is_regular, vectorize};
 
 /// The rays in flight.

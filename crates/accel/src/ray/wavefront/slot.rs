@@ -5,7 +5,6 @@ use crate::bvh::layout::{Link, TreeRef};
 use crate::ray::state::{Open, RayState};
 use crate::walk::octant::Octant;
 use bytemuck::Zeroable;
-
 use lanecast_simd::slab::{Reciprocals, Slabs, reciprocals};
 use lanecast_simd::{Floats, Mask, RAY_FIELDS, RayLanes, Simd8, direction_signs};
 use std::hint::select_unpredictable;
@@ -93,7 +92,6 @@ impl Slot {
         link: Link,
     ) -> Link {
         self.state.update(s, tree, link, &self.open);
-
         if ANY {
             self.top = if self.state.best.is_hit() { 0 } else { self.top };
         } else {

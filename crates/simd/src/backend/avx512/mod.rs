@@ -78,6 +78,7 @@ impl Simd8 for Avx512 {
         Avx512x16(self)
     }
 
+    /// It merges into its own input: on Zen 4 and 5, the form that zeroes has a false dependency.
     #[inline(always)]
     fn compress(self, lanes: F32x8, bits: u32) -> F32x8 {
         F32x8(detected!(_mm256_mask_compress_ps(lanes.0, bits as u8, lanes.0)))

@@ -165,12 +165,6 @@ impl Floats for F32x16 {
         Self(detected!(_mm512_permutexvar_ps(cast(indices.0), self.0)))
     }
 
-    /// It merges into its own input: on Zen 4 and 5, the form that zeroes has a false dependency.
-    #[inline(always)]
-    fn compress(self, bits: u32) -> Self {
-        Self(detected!(_mm512_mask_compress_ps(self.0, bits as u16, self.0)))
-    }
-
     #[inline(always)]
     fn least(self) -> f32 {
         let eight =
