@@ -27,6 +27,8 @@ pub enum ErrorKind {
     ZeroDirection,
     /// A planar ray that must start inside its rectangle does not.
     StartsOutside,
+    /// The system refused memory for a copy of the input, for the work, or for the result.
+    OutOfMemory,
 }
 
 impl Error {

@@ -6,6 +6,7 @@
 mod backend;
 mod error;
 mod geometry;
+pub mod memory;
 pub mod paths;
 mod quality;
 

@@ -3,11 +3,16 @@
 //! A batch is cut into parts that each own their stretch of the output, so results are in input
 //! order whichever thread takes a part. Nothing here is a stable interface. Depend on `lanecast`
 //! instead.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+mod context;
+#[allow(unsafe_code)]
+pub mod float_mode;
+pub mod interrupt;
 mod pools;
 mod spares;
 
+pub use context::Context;
 use lanecast_core::Error;
 pub use pools::{MAX_THREADS, check_threads, install};
 pub use spares::Spares;
@@ -16,7 +21,8 @@ use std::sync::{Mutex, PoisonError};
 
 /// How many threads work on a batch: `threads`, or for zero, those of the current rayon pool.
 pub fn thread_count(threads: usize) -> usize {
-    if threads == 0 { rayon::current_num_threads() } else { threads }
+    // Asking may start the global pool, whose threads inherit this one's mode.
+    if threads == 0 { float_mode::in_default(rayon::current_num_threads) } else { threads }
 }
 
 /// How many of `count` elements go in one part: a multiple of `unit`, at least `smallest`, and
@@ -40,26 +46,58 @@ pub fn run<P: Send, S>(
     state: impl Fn() -> S + Sync,
     work: impl Fn(&mut S, P) -> usize + Sync,
 ) -> Result<usize, Error> {
+    try_run(threads, parts, state, |state, part| Ok(work(state, part)))
+}
+
+/// [`run`], for work that can fail. The error is that of the earliest part that has one, whichever
+/// thread came to it first.
+pub fn try_run<P: Send, S>(
+    threads: usize,
+    parts: impl ExactSizeIterator<Item = P> + Send,
+    state: impl Fn() -> S + Sync,
+    work: impl Fn(&mut S, P) -> Result<usize, Error> + Sync,
+) -> Result<usize, Error> {
     check_threads(threads)?;
     let workers = if parts.len() <= 1 { 1 } else { thread_count(threads).min(parts.len()) };
-    let (parts, total) = (Mutex::new(parts), AtomicUsize::new(0));
-    let next = || parts.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let queue = Mutex::new(Queue { parts: parts.enumerate(), failure: None });
+    let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+    let (next, total) = (|| lock().next(), AtomicUsize::new(0));
     let worker = || {
         let mut state = state();
-        while let Some(part) = next() {
-            total.fetch_add(work(&mut state, part), Ordering::Relaxed);
+        while let Some((index, part)) = next() {
+            match work(&mut state, part).and_then(|count| interrupt::check().map(|()| count)) {
+                Ok(count) => _ = total.fetch_add(count, Ordering::Relaxed),
+                Err(error) => lock().fail(index, error),
+            }
         }
     };
     if workers == 1 {
-        worker();
+        float_mode::in_default(worker);
     } else {
         // The caller works too, and so starts at once while the others wake.
-        pools::scope(threads, |scope| {
-            (1..workers).for_each(|_| scope.spawn(|_| worker()));
-            worker();
-        })?;
+        pools::share(threads, (1..workers).map(|_| &worker), worker)?;
     }
-    Ok(total.into_inner())
+    let failure = lock().failure.take();
+    failure.map_or(Ok(total.into_inner()), |(_, error)| Err(error))
+}
+
+/// The parts that no thread has taken yet.
+struct Queue<I> {
+    parts: I,
+    /// The earliest part that failed.
+    failure: Option<(usize, Error)>,
+}
+
+impl<I: Iterator> Queue<I> {
+    fn next(&mut self) -> Option<I::Item> {
+        if self.failure.is_some() { None } else { self.parts.next() }
+    }
+
+    fn fail(&mut self, index: usize, error: Error) {
+        if self.failure.as_ref().is_none_or(|(earliest, _)| index < *earliest) {
+            self.failure = Some((index, error));
+        }
+    }
 }
 
 /// Takes up to `length` entries off the front of a column. An unused, empty one gives none.

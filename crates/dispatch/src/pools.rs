@@ -1,9 +1,10 @@
 //! Pools for callers who ask for a number of threads.
 
+use crate::{Context, float_mode, interrupt};
 use lanecast_core::{Error, ErrorKind, error};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 /// The most threads that a caller may ask for.
 pub const MAX_THREADS: usize = 1024;
@@ -17,16 +18,47 @@ static OWNER: AtomicU32 = AtomicU32::new(0);
 /// Runs `work` where rayon has `threads` threads. Zero means the current pool.
 pub fn install<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> Result<R, Error> {
     check_threads(threads)?;
-    Ok(if threads == 0 { work() } else { pool(threads)?.install(work) })
+    if threads == 0 {
+        return Ok(float_mode::in_default(work));
+    }
+    let mut result = None;
+    share(threads, std::iter::once(|| result = Some(work())), || ())?;
+    Ok(result.expect("a scope runs its tasks to their end"))
 }
 
-/// Runs `work` on this thread, and what it spawns where rayon has `threads` threads.
-pub(crate) fn scope<'a>(threads: usize, work: impl FnOnce(&rayon::Scope<'a>)) -> Result<(), Error> {
-    match threads {
-        0 => rayon::in_place_scope(work),
-        _ => pool(threads)?.in_place_scope(work),
+/// Runs `own` on this thread, and the tasks where rayon has `threads` threads.
+pub(crate) fn share(
+    threads: usize,
+    tasks: impl Iterator<Item = impl FnOnce() + Send>,
+    own: impl FnOnce(),
+) -> Result<(), Error> {
+    let context = &Context::current();
+    // New threads inherit this one's mode, so a pool is started in the default one.
+    float_mode::in_default(|| {
+        let pool = (threads > 0).then(|| pool(threads)).transpose()?;
+        in_place_scope(pool.as_deref(), |scope| {
+            let (sender, receiver) = interrupt::is_polling().then(mpsc::channel::<()>).unzip();
+            for task in tasks {
+                let sender = sender.clone();
+                scope.spawn(move |_| {
+                    context.run(task);
+                    drop(sender);
+                });
+            }
+            drop(sender);
+            own();
+            // Rayon's own wait would leave nobody to look out for an interrupt.
+            receiver.inspect(|all_ended| _ = interrupt::receive(all_ended));
+        });
+        Ok(())
+    })
+}
+
+fn in_place_scope<'a>(pool: Option<&ThreadPool>, work: impl FnOnce(&rayon::Scope<'a>)) {
+    match pool {
+        Some(pool) => pool.in_place_scope(work),
+        None => rayon::in_place_scope(work),
     }
-    Ok(())
 }
 
 /// Refuses a number of threads that is past the limit.

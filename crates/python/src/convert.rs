@@ -1,11 +1,12 @@
 //! Arrays, errors and poses, between the two languages.
 
+use crate::gil;
 use bytemuck::Pod;
 use lanecast::{Bulk, Error, ErrorKind, Pose};
 use numpy::{
     Element, IntoPyArray, PyArray1, PyReadonlyArrayDyn, PyReadwriteArrayDyn, PyUntypedArrayMethods,
 };
-use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::{create_exception, prelude::*};
 
 create_exception!(
@@ -30,6 +31,7 @@ pub fn raise(error: Error) -> PyErr {
     let message = error.to_string();
     match error.kind() {
         ErrorKind::Unavailable => PyRuntimeError::new_err(message),
+        ErrorKind::OutOfMemory => PyMemoryError::new_err(message),
         ErrorKind::EmptyRectangle => EmptyRectangleError::new_err(message),
         ErrorKind::ZeroDirection => ZeroDirectionError::new_err(message),
         ErrorKind::StartsOutside => StartsOutsideError::new_err(message),
@@ -77,7 +79,7 @@ pub fn collect<T: Clone + Default + Send>(
     threads: usize,
 ) -> PyResult<Vec<T>> {
     let mut results = Vec::new();
-    py.detach(|| query.threads(threads).collect(&mut results)).map_err(raise)?;
+    gil::released(py, || query.threads(threads).collect(&mut results))?.map_err(raise)?;
     Ok(results)
 }
 

@@ -1,6 +1,7 @@
 //! Mesh files.
 
 use crate::convert::{Flat, raise};
+use crate::gil;
 use crate::scene::Geometry;
 use lanecast::{Origin, place_meshes};
 use lanecast_io::ErrorKind;
@@ -41,7 +42,8 @@ pub struct Model(lanecast_io::Model);
 impl Model {
     #[new]
     fn new(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        py.detach(|| lanecast_io::Model::load(path)).map(Self).map_err(|error| match error.kind() {
+        let model = gil::on_own_thread(py, || lanecast_io::Model::load(path))?;
+        model.map(Self).map_err(|error| match error.kind() {
             ErrorKind::Io(kind) => std::io::Error::new(kind, error.to_string()).into(),
             _ => PyValueError::new_err(error.to_string()),
         })

@@ -1,10 +1,11 @@
-//! `lanecast._native`: flat, contiguous arrays in and out. Shapes, types, origins and Ctrl-C are the
+//! `lanecast._native`: flat, contiguous arrays in and out. Shapes, types and origins are the
 //! business of the Python half, in `python/lanecast`.
 #![forbid(unsafe_code)]
 
 mod convert;
 mod files;
 mod frames;
+mod gil;
 mod queries;
 mod scene;
 
