@@ -7,7 +7,7 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The system refused a read or a write.
+    /// The system refused a read or a write, or with [`io::ErrorKind::OutOfMemory`], an allocation.
     Io(io::ErrorKind),
     /// The data is broken, ambiguous, past a limit, or of a kind that is not read.
     Invalid,

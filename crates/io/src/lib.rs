@@ -9,11 +9,12 @@
 //!
 //! Numbers come back as plain arrays. One that the file holds as an `f32` is returned exactly, and
 //! any other is rounded once, to the nearest. A broken or ambiguous file gives an [`Error`] that
-//! names the file, the place and the cause.
+//! names the file, the place and the cause. So does a file that does not fit in memory.
 
 #![forbid(unsafe_code)]
 
 mod error;
+mod memory;
 mod mesh;
 mod number;
 mod output;

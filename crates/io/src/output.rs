@@ -1,6 +1,7 @@
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempPath;
 
@@ -36,6 +37,35 @@ pub struct OutputFile {
 struct Rename {
     temporary: TempPath,
     target: PathBuf,
+    _listed: Listed,
+}
+
+/// The temporary files of this process, or `None` once they have been discarded.
+fn unfinished() -> MutexGuard<'static, Option<Vec<PathBuf>>> {
+    static PATHS: Mutex<Option<Vec<PathBuf>>> = Mutex::new(Some(Vec::new()));
+    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A path that is among the [`unfinished`] until this is dropped.
+#[derive(Debug)]
+struct Listed(PathBuf);
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        if let Some(paths) = &mut *unfinished() {
+            paths.retain(|path| *path != self.0);
+        }
+    }
+}
+
+/// Holds the lock throughout, so that no file exists without being listed.
+fn create_listed(path: &Path) -> io::Result<(File, Listed)> {
+    let Some(paths) = &mut *unfinished() else {
+        return Err(io::Error::other("the process is ending"));
+    };
+    let file = File::create_new(path)?;
+    paths.push(path.to_owned());
+    Ok((file, Listed(path.to_owned())))
 }
 
 impl OutputFile {
@@ -62,15 +92,15 @@ impl OutputFile {
         }
         // A symbolic link stays, and the file behind it is replaced.
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let (file, temporary) = tempfile::Builder::new()
+        let ((file, _listed), temporary) = tempfile::Builder::new()
             .prefix(".lanecast-")
             .suffix(".tmp")
-            .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))?
+            .make_in(target.parent().unwrap_or(&target), create_listed)?
             .into_parts();
         if let Some(old) = old {
             file.set_permissions(old.permissions())?;
         }
-        Ok(Self { file, name, rename: Some(Rename { temporary, target }) })
+        Ok(Self { file, name, rename: Some(Rename { temporary, target, _listed }) })
     }
 
     /// Puts the finished file in place.
@@ -81,12 +111,24 @@ impl OutputFile {
     /// then stays as it was.
     pub fn commit(self) -> Result<()> {
         let Self { file, name, rename } = self;
-        let Some(Rename { temporary, target }) = rename else { return Ok(()) };
+        let Some(Rename { temporary, target, _listed }) = rename else { return Ok(()) };
         let synced = file.sync_data();
         drop(file);
         synced
             .and_then(|()| temporary.persist(target).map_err(|failure| failure.error))
             .map_err(|error| Error::io(error).in_file(&name))
+    }
+
+    /// Removes the temporary file of every unfinished output in the process, for a program that is
+    /// about to end without dropping them, as on Ctrl-C. Older files stay as they were, and no file
+    /// can be started or committed afterwards.
+    ///
+    /// It takes a lock, so call it from a thread and not from a signal handler.
+    pub fn discard_all() {
+        for path in unfinished().take().into_iter().flatten() {
+            // The others are still worth removing if one cannot be.
+            let _ = fs::remove_file(path);
+        }
     }
 }
 

@@ -6,9 +6,10 @@ use std::io::{self, BufRead, BufReader, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::error::{Error, Result};
+use crate::memory::Grow;
 
 /// Bounds the memory that a file without line breaks can take.
-const MAX_LINE_BYTES: usize = 64 << 20;
+pub(crate) const MAX_LINE_BYTES: usize = 64 << 20;
 
 /// Drops a byte-order mark, and turns UTF-16 that has one into UTF-8.
 pub(crate) fn decode(source: impl Read) -> impl Read {
@@ -59,7 +60,7 @@ impl<R: Read> Lines<R> {
             }
             let end = memchr::memchr2(b'\n', b'\r', buffer);
             let length = end.unwrap_or(buffer.len());
-            self.line.extend_from_slice(&buffer[..length]);
+            self.line.try_extend(&buffer[..length])?;
             if self.line.len() > MAX_LINE_BYTES {
                 let cause = format!("longer than the limit of {} MiB", MAX_LINE_BYTES >> 20);
                 return Err(Error::invalid(cause).at("line", self.number + 1));

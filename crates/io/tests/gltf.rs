@@ -140,11 +140,15 @@ fn buffers_come_only_from_the_folder_of_the_model() {
     let absolute = secret.to_str().unwrap();
     let url = format!("file://{absolute}");
     let mut refused = vec!["../out.bin", "sub/%2e%2e/..%2fout.bin", "..\\out.bin", absolute, &url];
-    refused.push("sub");
+    refused.extend(["sub", "c:out.bin"]);
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink(&secret, folder.join("link.bin")).unwrap();
         refused.push("link.bin");
+        fs::write(folder.join("a:b.bin"), buffer()).unwrap();
+        for uri in ["./a:b.bin", "a%3Ab.bin"] {
+            assert_eq!(placed(&with(uri).unwrap()), [TRIANGLE]);
+        }
     }
     for uri in refused {
         assert!(with(uri).unwrap_err().contains("is not a file in the model's folder"), "{uri}");
@@ -154,7 +158,8 @@ fn buffers_come_only_from_the_folder_of_the_model() {
 #[test]
 fn skins_and_sparse_morph_targets_give_the_default_pose() {
     let triangles = placed(&seed("posed.gltf"));
-    assert_eq!(triangles[0], [[0.0, 0.0, 4.0], [-1.5, 0.0, 4.0], [0.0, 2.0, 4.0]]);
+    // Its joint mirrors, which swaps two corners.
+    assert_eq!(triangles[0], [[0.0, 0.0, 4.0], [0.0, 2.0, 4.0], [-1.5, 0.0, 4.0]]);
     assert_eq!(triangles[4], [[-4.0, 0.0, 5.0], [-6.0, 0.0, 5.0], [-4.0, 2.0, 5.0]]);
 }
 
@@ -220,6 +225,8 @@ fn broken_or_unreadable_gltf_is_refused_with_its_place() {
         ),
         (json!({"/extensionsRequired": ["ACME_bend"]}), "the extension \"ACME_bend\""),
         (json!({"/asset/version": "1.0", "/nodes": {}}), "glTF \"1.0\" is not read"),
+        (json!({"/asset/version": 1, "/nodes": {}}), "glTF \"1\" is not read"),
+        (json!({"/asset": {"version": "2.1", "minVersion": "2.1"}}), "a reader of glTF \"2.1\""),
         (json!({"/nodes/0/children": [0]}), "node 0: its ancestors form a cycle"),
         (json!({"/nodes/0/children": [1]}), "node 0: node 1 does not exist"),
         (json!({"/nodes/0/mesh": 1}), "node 0: mesh 1 does not exist"),
@@ -264,4 +271,53 @@ fn hidden_node_hides_all_below_it() {
         let model = load(json!({"/nodes": nodes, "/extensionsRequired": required})).unwrap();
         assert_eq!(placed(&model), [TRIANGLE]);
     }
+}
+
+#[test]
+fn later_version_and_extensions_that_leave_geometry_alone_are_read() {
+    let required =
+        ["KHR_xmp_json_ld", "KHR_node_selectability", "ADOBE_materials_thin_transparency"];
+    for changes in [
+        json!({"/asset": {"version": "2.3", "minVersion": "2.0"}}),
+        json!({"/extensionsRequired": required}),
+    ] {
+        assert_eq!(placed(&load(changes).unwrap()), [TRIANGLE]);
+    }
+}
+
+#[test]
+fn centre_of_a_tile_is_added_after_its_nodes() {
+    let model = load(json!({
+        "/extensionsRequired": ["CESIUM_RTC"],
+        "/extensions": {"CESIUM_RTC": {"center": [6_378_137.25, 10, 20]}},
+        "/nodes/0/scale": [2, 2, 2],
+    }));
+    assert_eq!(placed(&model.unwrap())[0][1], [6_378_139.25, 10.0, 20.0]);
+}
+
+#[test]
+fn accessor_without_a_buffer_view_is_zeros() {
+    for pointer in ["/accessors/0/bufferView", "/accessors/1/bufferView"] {
+        assert_eq!(placed(&load(json!({pointer: null})).unwrap()), [[[0.0; 3]; 3]]);
+    }
+}
+
+#[test]
+fn joints_that_mirror_keep_the_outside() {
+    let normal_z = |scale: [i32; 3]| {
+        let mut document: Value = serde_json::from_str(&document(json!({
+            "/nodes": [{"mesh": 0, "skin": 0}, {"scale": scale}],
+            "/skins": [{"joints": [1]}],
+            "/meshes/0/primitives/0/attributes": {"POSITION": 0, "JOINTS_0": 2, "WEIGHTS_0": 3},
+        })))
+        .unwrap();
+        let joints = json!({"componentType": 5121, "type": "VEC4", "count": 4});
+        let weights = json!({"bufferView": 0, "componentType": 5126, "type": "VEC4", "count": 4});
+        document["accessors"].as_array_mut().unwrap().extend([joints, weights]);
+        let model = load_in(tempfile::tempdir().unwrap().path(), document.to_string()).unwrap();
+        let [a, b, c] = placed(&model)[0];
+        (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+    };
+    assert_eq!([[1, 1, 1], [-1, 1, 1], [-1, -1, 1]].map(normal_z), [1.0; 3]);
+    assert_eq!(normal_z([1, 1, -1]), -1.0);
 }

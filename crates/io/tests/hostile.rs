@@ -145,3 +145,36 @@ fn endless_line_is_refused() {
     let message = table.and_then(TableReader::read_all).unwrap_err().to_string();
     assert_eq!(message, "pipe, line 1: longer than the limit of 64 MiB");
 }
+
+/// Run by the next test, under its limit.
+#[test]
+#[ignore = "needs a limit on memory"]
+fn files_that_outgrow_memory() {
+    let exhausted = lanecast_io::ErrorKind::Io(std::io::ErrorKind::OutOfMemory);
+    let folder = tempfile::tempdir().unwrap();
+    let face = format!("f{}\n", " 1".repeat(1000));
+    let nodes = "{},".repeat(2_000_000);
+    for (name, text) in [
+        ("a.obj", format!("v 0 0 0\n{}", face.repeat(15_000))),
+        ("a.gltf", format!(r#"{{"asset": {{"version": "2.0"}}, "nodes": [{nodes} {{}}]}}"#)),
+    ] {
+        let path = folder.path().join(name);
+        fs::write(&path, text).unwrap();
+        assert_eq!(Model::load(path).unwrap_err().kind(), exhausted, "{name}");
+    }
+    let header = "{'descr': '|u1', 'fortran_order': False, 'shape': (4000000000, 4)}\n";
+    let start = [b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes()].concat();
+    let endless = std::io::Read::chain(std::io::Cursor::new(start), std::io::repeat(1));
+    let table = TableReader::new(endless, "pipe", Layout::SPHERES).unwrap();
+    assert_eq!(table.read_all().unwrap_err().kind(), exhausted);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn running_out_of_memory_is_an_error() {
+    let script = "ulimit -v 250000 && exec \"$0\" --ignored --exact files_that_outgrow_memory";
+    let mut command = std::process::Command::new("sh");
+    let output = command.args(["-c", script]).arg(std::env::current_exe().unwrap()).output();
+    let output = output.unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
+}

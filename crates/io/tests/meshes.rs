@@ -320,3 +320,57 @@ fn turned_comb_is_covered_although_its_corners_are_only_nearly_in_line() {
         assert_eq!(mesh.triangles().iter().map(area).sum::<f64>(), teeth + back, "{angle}");
     }
 }
+
+#[test]
+fn stl_keywords_may_be_split_or_joined() {
+    let facet = FACET.replace("end", "End ").replace("outer loop", "outerloop");
+    let text = format!("solid a\n{facet}{facet}end solid a\n");
+    for text in [text.replace('\n', " "), text] {
+        assert_eq!(corners("a.stl", text), [TRIANGLE; 2]);
+    }
+}
+
+#[test]
+fn short_obj_face_is_passed_over_and_keeps_its_number() {
+    let mesh = load("a.obj", format!("{VERTICES}f 1 2\nf 3\nf 1 2 3\nf 2 3\n")).unwrap();
+    assert_eq!((mesh.triangles(), mesh.polygon_of(0)), (&[[0, 1, 2]][..], Some(2)));
+}
+
+#[test]
+fn unused_ply_property_may_have_any_type_or_name() {
+    let header = |format: &str, extra: &str| {
+        let header = &PLY[..PLY.find("0 0 0").unwrap()];
+        header
+            .replace("ascii", format)
+            .replace("property float x", &format!("property {extra}\nproperty float x"))
+    };
+    let binary = |extra, size| {
+        let vertex = |v: [f32; 3]| [vec![7; size], v.map(f32::to_le_bytes).concat()].concat();
+        let face = [vec![3], [0, 1, 2].map(i32::to_le_bytes).concat()].concat();
+        [header("binary_little_endian", extra).into(), TRIANGLE.map(vertex).concat(), face].concat()
+    };
+    let body = "7 0 0 0\n7 1 0 0\n7 0 1 0\n3 0 1 2\n";
+    for (extra, size) in [("float16 w", 2), ("half w", 2), ("float Y", 4), ("uchar y scale", 1)] {
+        assert_eq!(corners("a.ply", header("ascii", extra) + body), [TRIANGLE], "{extra}");
+        assert_eq!(corners("a.ply", binary(extra, size)), [TRIANGLE], "{extra}");
+    }
+    assert_eq!(corners("a.ply", header("ascii", "token w") + body), [TRIANGLE]);
+    assert_refused("a.ply", binary("token w", 4), "\"token\" is not a PLY type, so its size");
+    assert_refused("a.ply", header("ascii", "float y") + body, "a second property \"y\"");
+    assert_refused("a.ply", PLY.replace("float y", "half y"), "\"half\" is not a PLY type");
+    assert_eq!(corners("a.ply", PLY.replace("float y", "float Y")), [TRIANGLE]);
+}
+
+#[test]
+fn archive_is_refused_with_advice_that_suits_it() {
+    assert_refused("a.3MF", b"PK\x03\x04\0\0", "3MF is not read; export");
+    assert_refused("a", b"PK\x03\x04\0\x003D/3dmodel.model", "3MF is not read; export");
+    assert_refused("a.zip", b"PK\x03\x04\0\0part.stl", "unpack it first");
+}
+
+#[test]
+fn bounds_leave_out_unused_vertices() {
+    let mesh = load("a.obj", format!("{VERTICES}v 9 9 9\nf 1 2 3")).unwrap();
+    assert_eq!(mesh.bounds(), Some([[0.0; 3], [1.0, 1.0, 0.0]]));
+    assert_eq!(load("a.obj", "# nothing").unwrap().bounds(), None);
+}

@@ -221,3 +221,53 @@ fn bad_column_names_are_refused_with_the_file() {
         assert!(error.to_string().contains("a.npy: columns need"), "{error}");
     }
 }
+
+#[test]
+fn units_an_index_and_quoted_line_breaks_change_nothing() {
+    for text in [
+        "x,y,z,r\nmm,mm,mm,mm\n1,2,3,0.5\n-4,5,6,1.25\n",
+        "id;x;y;z;r\n;[m];[m];[m];[m]\n7;1;2;3;0,5\nid;x;y;z;r\n;[m];[m];[m];[m]\n8;-4;5;6;1,25\n",
+        "x y z r\n- - - ---\n1 2 3 0.5\n-4 5 6 1.25\n",
+        ",0,1,2,3\n0,1.0,2.0,3.0,0.5\n1,-4.0,5.0,6.0,1.25\n",
+        "\t\t0\t1\t2\t3\na\t0\t1\t2\t3\t0.5\na\t1\t-4\t5\t6\t1.25\n",
+        "name,x,y,z,r\n\"left\r\n\r\n# 9,9,9,9\",1,2,3,0.5\n\"a \"\"b\"\"\nc\",-4,5,6,1.25\n",
+        "\"x\n(mm)\",\"y\n(mm)\",\"z\n(mm)\",\"r\n(mm)\"\n1,2,3,0.5\n-4,5,6,1.25\n",
+        "x;y;z;r;\"the\nnote\"\n1;2;3;0.5;5\" wide\n-4;5;6;1.25;\"two\nlines\"\n",
+        "# my two test spheres\n# mm mm mm mm\n# 9,9,9,9\n# all in mm now\n1,2,3,0.5\n-4,5,6,1.25\n",
+    ] {
+        assert_eq!(read(text, Layout::SPHERES), Ok(SPHERES.to_vec()), "{text:?}");
+    }
+}
+
+#[test]
+fn line_that_may_not_be_a_row_is_refused() {
+    for (text, cause) in [
+        ("0,1,2,3\n1.0,2.0,3.0,0.5\n", "line 1: this may be a row or pandas' column numbers"),
+        (",0,1,2,3\n,1,2,3,0.5\n", "line 1: this may be a row"),
+        ("n,x,y,z,r\na,1,1,1,1\nb,3,0,0,1\nTotal:,4,1,1,2\n", "line 4: \"Total:\" marks a row"),
+        ("x,y,z,r\n1,1,1,.1\n3,0,0,.1\n5,2,0,.1\n9,3,1,.3\n", "line 5: the last row is the sum"),
+        ("x,y,z,r\nN/A,N/A,N/A,N/A\n", "line 2: \"N/A\" is not a number"),
+        ("x,y,z,r\n1,2,3,4\nmm,mm,mm,mm\n", "line 3: \"mm\" is not a number"),
+        ("n,x,y,z,r\n\"a,1,2,3,4\nb,1,2,3,4\n", "line 2: a quote is not closed"),
+        ("n,x,y,z,r\n\"a,1,2,3,4\n\"b,1,2,3,4\n", "line 2: a quote is not closed"),
+        ("n,x,y,z,r\n\"a\nb\",1,2,3,4\nc,1,2,3,?\n", "line 4: \"?\" is not a number"),
+    ] {
+        let message = read(text, Layout::SPHERES).unwrap_err();
+        assert!(message.starts_with(&format!("table, {cause}")), "{message}");
+    }
+    assert_eq!(read("0,1,2,3\n", Layout::SPHERES), Ok(vec![[0.0, 1.0, 2.0, 3.0]]));
+    assert_eq!(read("x,y,z\n0,0,0\n1,0,0\n0,1,0\n1,1,0", Layout::POSES).unwrap().len(), 4);
+}
+
+#[test]
+fn comment_that_names_other_columns_is_refused() {
+    for comment in [
+        "# cx cy cz sx sy sz",
+        "# columns: posX posY posZ width height depth",
+        "% east,north,up,length,width,height",
+        "# a (m) b (m) c (m) d (m) e (m) f (m)\n# from the survey",
+    ] {
+        let message = read(format!("{comment}\n0 0 0 1 1 1\n"), Layout::BOXES).unwrap_err();
+        assert!(message.starts_with("table, line 1: ") && message.contains("min_x"), "{message}");
+    }
+}

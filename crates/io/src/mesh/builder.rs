@@ -3,6 +3,7 @@
 use super::model::Mesh;
 use super::polygon;
 use crate::error::{Error, Result, refuse};
+use crate::memory::{self, Grow};
 use crate::number;
 
 /// Indices are `u32`, and the largest is kept to mean "none".
@@ -15,8 +16,8 @@ pub(super) struct Builder {
 
 impl Default for Builder {
     fn default() -> Self {
-        let (vertices, precise, triangles, faces) = Default::default();
-        Self { mesh: Mesh { vertices, precise, triangles, faces }, face_count: 0 }
+        let (vertices, precise, triangles, faces, bounds) = Default::default();
+        Self { mesh: Mesh { vertices, precise, triangles, faces, bounds }, face_count: 0 }
     }
 }
 
@@ -37,10 +38,11 @@ impl Builder {
             refuse!("more than the limit of {MAX_ELEMENTS} vertices");
         }
         if !precise.is_empty() || rounded.map(f64::from) != position {
+            precise.make_room(vertices.len() + 1 - precise.len())?;
             precise.extend(vertices[precise.len()..].iter().map(|v| v.map(f64::from)));
             precise.push(position);
         }
-        vertices.push(rounded);
+        vertices.try_push(rounded)?;
         Ok(vertices.len() as u32 - 1)
     }
 
@@ -67,9 +69,11 @@ impl Builder {
             refuse!("more than the limit of {MAX_ELEMENTS} triangles");
         }
         if added != 1 || !faces.is_empty() || self.face_count != triangles.len() {
+            faces.make_room(triangles.len() + added - faces.len())?;
             faces.extend(faces.len() as u32..triangles.len() as u32);
             faces.extend(std::iter::repeat_n(self.face_count as u32, added));
         }
+        triangles.make_room(added)?;
         triangles.extend((0..added).map(|i| [corners[0], corners[i + 1], corners[i + 2]]));
         self.face_count += 1;
         Ok(())
@@ -94,6 +98,16 @@ impl Builder {
             start += face.len();
         }
         mesh.triangles = triangles;
+        mesh.bounds = bounds(&mesh)?;
         Ok(mesh)
     }
+}
+
+fn bounds(mesh: &Mesh) -> Result<Option<[[f64; 3]; 2]>> {
+    let mut used = memory::filled(false, mesh.vertices.len())?;
+    mesh.triangles.as_flattened().iter().for_each(|&index| used[index as usize] = true);
+    let points = mesh.precise_vertices().zip(used).filter(|&(_, used)| used);
+    Ok(points.map(|(point, _)| [point; 2]).reduce(|[min, max], [point, _]| {
+        [[0, 1, 2].map(|i| min[i].min(point[i])), [0, 1, 2].map(|i| max[i].max(point[i]))]
+    }))
 }

@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::path::Path;
 
+use memchr::memmem;
+
 use super::{off, stl};
 use crate::error::{Error, Result, refuse};
 use crate::text::{self, is_any, words};
@@ -51,8 +53,17 @@ impl Format {
         {
             return Ok(Self::Off);
         }
-        if bytes.starts_with(b"\x1f\x8b") || bytes.starts_with(b"PK\x03\x04") {
-            refuse!("this is a compressed archive; unpack it first");
+        let zip = bytes.starts_with(b"PK\x03\x04");
+        // A ZIP archive ends with the names of its members.
+        let names = &bytes[bytes.len().saturating_sub(SAMPLE_BYTES as usize)..];
+        if zip && (is_any(extension, &["3mf"]) || memmem::find(names, b".model").is_some()) {
+            refuse!("3MF is not read; export the mesh as OBJ, PLY, STL, OFF or glTF");
+        }
+        if zip || bytes.starts_with(b"\x1f\x8b") {
+            refuse!(
+                "this is a compressed archive; unpack it first if it holds an OBJ, PLY, STL, OFF \
+                 or glTF file, and otherwise export one"
+            );
         }
         if bytes.starts_with(b"version https://git-lfs") {
             refuse!("this is a Git LFS pointer; fetch the mesh with `git lfs pull`");

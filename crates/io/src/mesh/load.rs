@@ -13,7 +13,8 @@ impl Model {
     ///
     /// # Errors
     ///
-    /// [`Io`](crate::ErrorKind::Io) if the file, or a glTF buffer that it needs, cannot be read.
+    /// [`Io`](crate::ErrorKind::Io) if the file, or a glTF buffer that it needs, cannot be read or
+    /// does not fit in memory.
     /// [`Invalid`](crate::ErrorKind::Invalid) if it is broken, of no known format, a point cloud,
     /// past a limit, or in need of a feature that is not read, such as Draco.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {

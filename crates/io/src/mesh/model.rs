@@ -67,6 +67,7 @@ pub struct Mesh {
     pub(super) triangles: Vec<[u32; 3]>,
     /// The face of each triangle. Empty if they are numbered alike.
     pub(super) faces: Vec<u32>,
+    pub(super) bounds: Option<[[f64; 3]; 2]>,
 }
 
 impl Mesh {
@@ -78,6 +79,12 @@ impl Mesh {
     /// The positions before that rounding, for moving a distant model to the origin without loss.
     pub fn precise_vertices(&self) -> impl ExactSizeIterator<Item = [f64; 3]> + Clone + '_ {
         (0..self.vertices.len()).map(|index| self.precise_vertex(index))
+    }
+
+    /// The lowest and highest corner of the box around the triangles, before that rounding. A
+    /// vertex that no triangle uses does not count. `None` if there are no triangles.
+    pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
+        self.bounds
     }
 
     /// Indices into the vertices. A face of `n` corners gives `n - 2` triangles of its winding.

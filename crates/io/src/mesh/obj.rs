@@ -2,6 +2,7 @@
 
 use super::builder::{Builder, MAX_ELEMENTS};
 use crate::error::{Error, Result, quote, refuse};
+use crate::memory::Grow;
 use crate::number::parse_integer;
 use crate::text::{self, Lines, is_any, words};
 
@@ -18,13 +19,11 @@ pub(super) fn read(bytes: &[u8]) -> Result<Builder> {
         let geometry = |start| words(start).next().is_some_and(|word| is_any(word, &["v", "f"]));
         let result = match line.strip_suffix(b"\\") {
             Some(start) if !joined.is_empty() || geometry(start) => {
-                joined.extend_from_slice(start);
-                joined.push(b' ');
-                Ok(())
+                joined.try_extend(start).and_then(|()| joined.try_push(b' '))
             }
             _ if joined.is_empty() => parser.statement(line),
             _ => {
-                joined.extend_from_slice(line);
+                joined.try_extend(line)?;
                 parser.statement(&std::mem::take(&mut joined))
             }
         };
@@ -32,6 +31,11 @@ pub(super) fn read(bytes: &[u8]) -> Result<Builder> {
     }
     if !joined.is_empty() {
         return Err(Error::invalid("the file ends within a statement").at("line", parser.line));
+    }
+    // The zero is half of a line ending in UTF-16.
+    if parser.short_face_line == Some(parser.line) && !matches!(bytes, [.., b'\n' | b'\r' | 0]) {
+        let cause = format!("{} corners, and the file ends within the face", parser.corners.len());
+        return Err(Error::invalid(cause).at("line", parser.line));
     }
     parser.finish()
 }
@@ -48,6 +52,8 @@ struct Parser {
     /// The last line ended in a backslash, which either continues it or is part of a name.
     may_continue: bool,
     first_unknown: Option<Error>,
+    /// The line of the latest face that has too few corners for a triangle.
+    short_face_line: Option<u64>,
 }
 
 impl Parser {
@@ -94,10 +100,10 @@ impl Parser {
                 self.highest = index + 1;
                 self.highest_line = self.line;
             }
-            self.corners.push(index as u32);
+            self.corners.try_push(index as u32)?;
         }
         if self.corners.len() < 3 {
-            refuse!("{} corners; a face needs at least 3", self.corners.len());
+            self.short_face_line = Some(self.line);
         }
         self.builder.face(&self.corners)
     }

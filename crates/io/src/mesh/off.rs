@@ -2,6 +2,7 @@
 
 use super::builder::{Builder, MAX_ELEMENTS};
 use crate::error::{Error, Result, quote, refuse};
+use crate::memory::Grow;
 use crate::number::parse_integer;
 use crate::text::{self, Lines, is_any, words};
 
@@ -92,7 +93,9 @@ impl Parser {
         self.corners.clear();
         for word in words.take(length) {
             match parse_integer(word) {
-                Some(index @ 0..) if index < vertices as i64 => self.corners.push(index as u32),
+                Some(index @ 0..) if index < vertices as i64 => {
+                    self.corners.try_push(index as u32)?
+                }
                 Some(index) => refuse!("vertex {index} does not exist; the file has {vertices}"),
                 None => refuse!("{} is not a vertex number", quote(word)),
             }

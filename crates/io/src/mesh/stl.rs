@@ -2,6 +2,7 @@
 
 use super::builder::Builder;
 use crate::error::{Error, Result, quote, refuse};
+use crate::memory::Grow;
 use crate::text::{self, Lines, is_any, words};
 
 const HEADER_BYTES: usize = 84;
@@ -93,16 +94,19 @@ struct TextParser {
 
 impl TextParser {
     fn line(&mut self, line: &[u8]) -> Result<()> {
-        let mut words = words(line).peekable();
+        let mut words = keywords(line).peekable();
         while let Some(word) = words.next() {
             let starts = |with: &str| word.get(..with.len()).is_some_and(|w| is_any(w, &[with]));
             if self.in_facet && is_any(word, &["vertex"]) {
-                self.corners.push(self.builder.text_vertex(&mut words)?);
+                self.corners.try_push(self.builder.text_vertex(&mut words)?)?;
             } else if !self.in_facet && is_any(word, &["facet"]) {
                 (self.in_solid, self.in_facet) = (true, true);
             } else if is_any(word, &["normal"]) {
                 // Its numbers may be missing, or spelled like `-1.#IND`.
-                while words.next_if(|word| !is_any(word, &["outer", "vertex"])).is_some() {}
+                while words
+                    .next_if(|word| !is_any(word, &["outer", "outerloop", "vertex"]))
+                    .is_some()
+                {}
             } else if self.in_facet && is_any(word, &["endfacet"]) {
                 if self.corners.len() < 3 {
                     refuse!("{} vertices; a facet needs 3", self.corners.len());
@@ -113,16 +117,32 @@ impl TextParser {
             } else if !self.in_facet && (starts("solid") || starts("endsolid")) {
                 self.in_solid = starts("solid");
                 // The rest is a name, unless the whole file is on this line.
-                if !text::words(line).any(|word| is_any(word, &["endfacet"])) {
+                if !keywords(line).any(|word| is_any(word, &["endfacet"])) {
                     break;
                 }
                 while words.next_if(|word| !is_any(word, &["facet", "endsolid"])).is_some() {}
             } else if !self.in_solid || is_any(word, &["color"]) {
                 break;
-            } else if !is_any(word, &["outer", "loop", "endloop"]) {
+            } else if !is_any(word, &["outer", "loop", "outerloop", "endloop"]) {
                 refuse!("{} is out of place in an STL file", quote(word));
             }
         }
         Ok(())
     }
+}
+
+/// The words of a line, with `end loop` and its like joined into one.
+fn keywords(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut words = words(line).peekable();
+    std::iter::from_fn(move || {
+        let word = words.next()?;
+        if is_any(word, &["end"]) {
+            for joined in ["endloop", "endfacet", "endsolid"] {
+                if words.next_if(|next| is_any(next, &[&joined[3..]])).is_some() {
+                    return Some(joined.as_bytes());
+                }
+            }
+        }
+        Some(word)
+    })
 }

@@ -78,7 +78,8 @@ impl Layout<7> {
         names: ["x tx px", "y ty py", "z tz pz", "qx", "qy", "qz", "qw"],
         defaults: &[0.0, 0.0, 0.0, 1.0],
         defaults_together: true,
-        other_forms: "roll pitch yaw heading omega phi kappa rx ry rz rot_x rot_y rot_z \
+        other_forms: "roll pitch yaw heading azimuth omega phi kappa theta psi rotation \
+                      rx ry rz rot_x rot_y rot_z \
                       q0 q1 q2 q3 quat_x quat_y quat_z orientation_x orientation_y orientation_z",
     };
 }
@@ -145,7 +146,7 @@ impl<const N: usize> Layout<N> {
     }
 }
 
-fn is_named(heading: &[u8], names: &str) -> bool {
+pub(super) fn is_named(heading: &[u8], names: &str) -> bool {
     fn key(name: &[u8]) -> impl Iterator<Item = u8> {
         let name = name.iter().take_while(|byte| !b"([".contains(byte));
         name.filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase)

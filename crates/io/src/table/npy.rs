@@ -82,7 +82,11 @@ impl<const N: usize> Reader<N> {
         self.header.scalar == Scalar::F32
     }
 
-    pub(super) fn read(&mut self, max_rows: usize, mut push: impl FnMut([f64; N])) -> Result<()> {
+    pub(super) fn read(
+        &mut self,
+        max_rows: usize,
+        mut push: impl FnMut([f64; N]) -> Result<()>,
+    ) -> Result<()> {
         let end = self.rows.min(self.done.saturating_add(max_rows as u64));
         while self.done < end {
             let count = (end - self.done).min(CHUNK_ROWS as u64) as usize;
@@ -113,7 +117,7 @@ impl<const N: usize> Reader<N> {
         count: usize,
         scalar: Scalar,
         order: ByteOrder,
-        push: &mut impl FnMut([f64; N]),
+        push: &mut impl FnMut([f64; N]) -> Result<()>,
     ) -> Result<()> {
         let (row_step, column_step) =
             if self.header.fortran { (1, count) } else { (self.width, 1) };
@@ -127,7 +131,7 @@ impl<const N: usize> Reader<N> {
                         .ok_or_else(|| cut_short(self.rows))?;
                 }
             }
-            push(row);
+            push(row)?;
         }
         Ok(())
     }

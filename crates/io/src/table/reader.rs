@@ -7,6 +7,7 @@ use super::layout::Layout;
 use super::stream::Stream;
 use super::{csv, npy, npy_header};
 use crate::error::{Error, Result, refuse};
+use crate::memory::Grow;
 
 /// Reads a CSV or NPY table a block at a time, so that its length costs no memory. The content
 /// decides the format.
@@ -81,18 +82,36 @@ impl<const N: usize> TableReader<N> {
         matches!(&self.format, Format::Npy(reader) if reader.is_f32())
     }
 
+    /// The headings of the CSV columns that are not read. They are known once a row has been read.
+    ///
+    /// ```
+    /// use lanecast_io::{Layout, TableReader};
+    ///
+    /// let mut table = TableReader::new(&b"x,y,z,turn\n1,2,3,90"[..], "poses", Layout::POSES)?;
+    /// table.read_block(&mut Vec::new(), 100)?;
+    /// assert_eq!(table.ignored_columns(), ["turn"]);
+    /// # Ok::<(), lanecast_io::Error>(())
+    /// ```
+    pub fn ignored_columns(&self) -> &[String] {
+        match &self.format {
+            Format::Csv(reader) => reader.ignored_columns(),
+            Format::Npy(_) => &[],
+        }
+    }
+
     /// Replaces `block` with the next `max_rows` rows, in the layout's column order, and returns
     /// how many there are. It is fewer only at the end of the table.
     ///
     /// # Errors
     ///
-    /// [`Io`](crate::ErrorKind::Io) if a read fails. [`Invalid`](crate::ErrorKind::Invalid) if a
-    /// header or row does not fit the layout, a field is not a number, or the data does not match
-    /// an NPY header. Commas that could separate thousands are refused only at the end of the
+    /// [`Io`](crate::ErrorKind::Io) if a read fails or memory runs out.
+    /// [`Invalid`](crate::ErrorKind::Invalid) if a header or row does not fit the layout, a field
+    /// is not a number, or the data does not match an NPY header. Commas that could separate
+    /// thousands, and a last row that is the sum of the others, are refused only at the end of the
     /// table. Every later call gives the same error. NaN and infinity are not errors.
     pub fn read_block(&mut self, block: &mut Vec<[f32; N]>, max_rows: usize) -> Result<usize> {
         block.clear();
-        self.read(max_rows, |row| block.push(row.map(|number| number as f32)))?;
+        self.read(max_rows, |row| block.try_push(row.map(|number| number as f32)))?;
         Ok(block.len())
     }
 
@@ -118,11 +137,11 @@ impl<const N: usize> TableReader<N> {
         max_rows: usize,
     ) -> Result<usize> {
         block.clear();
-        self.read(max_rows, |row| block.push(row))?;
+        self.read(max_rows, |row| block.try_push(row))?;
         Ok(block.len())
     }
 
-    fn read(&mut self, max_rows: usize, push: impl FnMut([f64; N])) -> Result<()> {
+    fn read(&mut self, max_rows: usize, push: impl FnMut([f64; N]) -> Result<()>) -> Result<()> {
         if let Some(failure) = &self.failure {
             return Err(failure.repeat());
         }

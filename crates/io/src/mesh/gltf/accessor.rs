@@ -3,6 +3,7 @@
 use super::buffers::{Buffers, Bytes};
 use super::document::{self, item};
 use crate::error::{Result, quote, refuse};
+use crate::memory;
 use crate::number::{ByteOrder, Scalar};
 
 /// The elements that a sparse accessor replaces.
@@ -91,7 +92,7 @@ impl<const N: usize> Accessor<N> {
             buffers.spend(*replaced, size_of::<usize>())?;
             let indices =
                 (0..*replaced).map(|i| position(indices.get::<1>(i)[0], count, "element"));
-            let indices = indices.collect::<Result<Vec<_>>>()?;
+            let indices = memory::collect(indices)?;
             if !indices.is_sorted_by(|a, b| a < b) {
                 refuse!("its sparse indices do not ascend");
             }

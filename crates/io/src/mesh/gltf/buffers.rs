@@ -12,6 +12,7 @@ use percent_encoding::percent_decode_str;
 use super::document::{Document, item};
 use super::meshopt;
 use crate::error::{Error, Result, quote, refuse};
+use crate::memory;
 
 /// Compression and reuse let a file describe far more than it holds. It may expand to this many
 /// bytes, and to `EXPANSION` more for each of its own.
@@ -108,6 +109,7 @@ impl<'a> Buffers<'a> {
             }
         };
         let bytes = fetch().map_err(|error| error.at("buffer view", index))?;
+        self.views.try_reserve(1).map_err(memory::exhausted)?;
         self.views.insert(index, bytes.clone());
         Ok(bytes)
     }
@@ -123,6 +125,7 @@ impl<'a> Buffers<'a> {
             (None, _) => Err(Error::invalid("it has neither a URI nor a GLB chunk")),
         };
         let bytes = bytes.map_err(|error| error.at("buffer", index))?;
+        self.buffers.try_reserve(1).map_err(memory::exhausted)?;
         self.buffers.insert(index, bytes.clone());
         Ok(bytes)
     }
@@ -136,8 +139,9 @@ impl<'a> Buffers<'a> {
         };
         let name = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
         let downwards = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-        // A colon marks a URL or a drive.
-        if name.contains(':') || !Path::new(&name).components().all(downwards) {
+        // An unescaped colon in the first segment ends a scheme or a drive (RFC 3986, section 4.2).
+        let is_url = uri.split(['/', '\\']).next().is_some_and(|first| first.contains(':'));
+        if is_url || !Path::new(&name).components().all(downwards) {
             return Err(outside());
         }
         let failed = |error| Error::io(error).about(&shown);
@@ -164,5 +168,7 @@ impl<'a> Buffers<'a> {
 
 fn embedded(uri: &str) -> Result<Vec<u8>> {
     let Some((_, text)) = uri.split_once(";base64,") else { refuse!("its data is not base64") };
-    BASE64.decode(text).map_err(|error| Error::invalid(format!("broken base64: {error}")))
+    let mut bytes = memory::with_capacity(base64::decoded_len_estimate(text.len()))?;
+    let decoded = BASE64.decode_vec(text, &mut bytes);
+    decoded.map(|()| bytes).map_err(|error| Error::invalid(format!("broken base64: {error}")))
 }

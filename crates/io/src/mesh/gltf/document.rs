@@ -8,27 +8,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::error::{Error, Result, quote, refuse};
-
-pub(super) const DRACO: &str = "the mesh is compressed with Draco, which is not read; \
-    convert it with `gltf-transform copy in.glb out.glb`";
-
-/// The starts of the names of extensions that are read, or that leave geometry alone.
-const UNDERSTOOD: &[&str] = &[
-    "KHR_mesh_quantization",
-    "KHR_meshopt_compression",
-    "EXT_meshopt_compression",
-    "EXT_mesh_gpu_instancing",
-    "KHR_node_visibility",
-    "KHR_materials_",
-    "KHR_texture_",
-    "EXT_texture_",
-    "MSFT_texture_",
-    "KHR_techniques_",
-    "KHR_lights_",
-    "EXT_lights_",
-    "KHR_animation_",
-];
+use super::support::{Asset, check_extension};
+use crate::error::{Error, Result, refuse};
+use crate::memory;
 
 pub(super) type Attributes = BTreeMap<String, usize>;
 
@@ -37,6 +19,7 @@ pub(super) type Attributes = BTreeMap<String, usize>;
 pub(super) struct Document {
     asset: Asset,
     extensions_required: Vec<String>,
+    extensions: RootExtensions,
     pub scene: Option<usize>,
     pub scenes: Vec<Scene>,
     pub nodes: Vec<Node>,
@@ -48,8 +31,14 @@ pub(super) struct Document {
 }
 
 #[derive(Deserialize, Default)]
-struct Asset {
-    version: String,
+struct RootExtensions {
+    #[serde(rename = "CESIUM_RTC")]
+    relative_to_center: Option<RelativeToCenter>,
+}
+
+#[derive(Deserialize)]
+struct RelativeToCenter {
+    center: [f64; 3],
 }
 
 #[derive(Deserialize)]
@@ -198,6 +187,7 @@ impl Document {
             Chunks { json: 0..file.len(), binary: None }
         };
         let json = crate::text::decode_all(&file[json])?;
+        memory::check_room(parsed_size(&json), 1)?;
         // Names may be in another encoding, and some writers pad with zeros.
         let json = String::from_utf8_lossy(&json);
         let json = json.trim_end_matches('\0');
@@ -214,14 +204,13 @@ impl Document {
             })
         })?;
         document.asset.check()?;
-        for name in &document.extensions_required {
-            if name == "KHR_draco_mesh_compression" {
-                refuse!("{DRACO}");
-            } else if !UNDERSTOOD.iter().any(|start| name.starts_with(start)) {
-                refuse!("the file needs the extension {}, which is not read", quote(name.as_ref()));
-            }
-        }
+        document.extensions_required.iter().try_for_each(|name| check_extension(name))?;
         Ok((document, binary))
+    }
+
+    /// What is added to every position in the world.
+    pub(super) fn center(&self) -> Option<[f64; 3]> {
+        self.extensions.relative_to_center.as_ref().map(|extension| extension.center)
     }
 
     /// glTF lets an integer be spelled `2.0` or `2e0`, and the last of a repeated key win. Such files
@@ -240,6 +229,17 @@ impl Document {
     }
 }
 
+/// Roughly the most memory that parsing takes, as serde cannot report a failed allocation.
+fn parsed_size(json: &[u8]) -> usize {
+    const OBJECT_BYTES: usize = 768;
+    const ITEM_BYTES: usize = 64;
+    // Strings are copied, twice if they have escapes. Bytes that are not UTF-8 grow threefold, in a copy of their own.
+    let copies = if std::str::from_utf8(json).is_ok() { 2 } else { 8 };
+    let count = |byte| memchr::memchr_iter(byte, json).count();
+    let parts = [(json.len(), copies), (count(b'{'), OBJECT_BYTES), (count(b','), ITEM_BYTES)];
+    parts.into_iter().fold(0, |sum, (count, size)| count.saturating_mul(size).saturating_add(sum))
+}
+
 /// The parser limits the depth of the tree, and so of this recursion.
 fn respell_integers(value: &mut Value) {
     match value {
@@ -249,16 +249,6 @@ fn respell_integers(value: &mut Value) {
             if let Some(x) = value.as_f64().filter(|&x| value.is_f64() && x as u64 as f64 == x) {
                 *value = (x as u64).into();
             }
-        }
-    }
-}
-
-impl Asset {
-    fn check(&self) -> Result<()> {
-        match self.version.split('.').next() {
-            Some("2") => Ok(()),
-            Some("") => refuse!("this JSON is not glTF: it has no asset version"),
-            _ => refuse!("glTF {} is not read; export version 2", quote(self.version.as_ref())),
         }
     }
 }

@@ -6,6 +6,7 @@ mod document;
 mod meshopt;
 mod nodes;
 mod primitive;
+mod support;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -13,6 +14,7 @@ use std::path::Path;
 use super::builder::Builder;
 use super::model::{IDENTITY, Matrix, Mesh, Model, Placement};
 use crate::error::{Result, refuse};
+use crate::memory::{self, Grow};
 use accessor::Accessor;
 use buffers::Buffers;
 use document::{Attributes, Document, Node, item};
@@ -25,6 +27,7 @@ pub(super) fn read(file: Vec<u8>, path: &Path) -> Result<Model> {
     let (mut document, chunk) = Document::read(&file)?;
     if document.nodes.is_empty() {
         // A file with no nodes places each of its meshes once.
+        document.nodes.make_room(document.meshes.len())?;
         document.nodes.extend(
             (0..document.meshes.len()).map(|mesh| Node { mesh: Some(mesh), ..Node::default() }),
         );
@@ -75,12 +78,14 @@ impl Reader<'_> {
         });
         let weights = node.weights.as_ref().map(|all| all.iter().map(|w| w.to_bits()).collect());
         let next = self.model.meshes.len();
+        self.known.try_reserve(1).map_err(memory::exhausted)?;
         let mesh = *self.known.entry(Variant { number, skin, weights }).or_insert(next);
         if mesh == next {
             let morph_weights = node.weights.as_ref().unwrap_or(&source.weights);
             let joints = skin.map(|skin| self.joints(skin)).transpose()?;
-            let built = self.mesh(source, &Pose { morph_weights, joints });
-            self.model.meshes.push(built.map_err(|error| error.at("mesh", number))?);
+            let may_mirror = joints.iter().flatten().any(nodes::mirrors);
+            let built = self.mesh(source, &Pose { morph_weights, joints, may_mirror });
+            self.model.meshes.try_push(built.map_err(|error| error.at("mesh", number))?)?;
         }
         // Joints put a skinned mesh in the world, whatever its own node does.
         let world = if skin.is_some() { IDENTITY } else { world };
@@ -109,7 +114,7 @@ impl Reader<'_> {
             let bind = binds.as_ref().map_or(Ok(IDENTITY), |binds| nodes::affine(&binds.get(i)))?;
             Ok(multiply(&item(self.located, "node", node)?.world, &bind))
         };
-        skin.joints.iter().enumerate().map(matrix).collect()
+        memory::collect(skin.joints.iter().enumerate().map(matrix))
     }
 
     fn instances(&mut self, mesh: usize, world: &Matrix, attributes: &Attributes) -> Result<()> {
@@ -135,10 +140,14 @@ impl Reader<'_> {
         if count > MAX_PLACEMENTS - self.model.placements.len() {
             refuse!("more than the limit of {MAX_PLACEMENTS} instances");
         }
-        self.buffers.spend(count, size_of::<Placement>())
+        self.buffers.spend(count, size_of::<Placement>())?;
+        self.model.placements.make_room(count)
     }
 
-    fn push(&mut self, mesh: usize, matrix: Matrix) -> Result<()> {
+    fn push(&mut self, mesh: usize, mut matrix: Matrix) -> Result<()> {
+        if let Some(center) = self.buffers.document.center() {
+            matrix[3].iter_mut().zip(center).for_each(|(x, shift)| *x += shift);
+        }
         if let Some(x) = matrix.as_flattened().iter().find(|&&x| !(x as f32).is_finite()) {
             refuse!("its world matrix holds {x:e}, which is not a finite 32-bit number");
         }

@@ -4,6 +4,7 @@ use std::array::from_fn;
 
 use super::document::{Document, Node, item};
 use crate::error::{Error, Result, refuse};
+use crate::memory::{self, filled};
 use crate::mesh::model::{IDENTITY, Matrix};
 
 #[derive(Clone, Copy)]
@@ -16,7 +17,7 @@ pub(super) struct Located {
 /// Locates every node, without recursion. No node may have two parents, so none is met twice.
 pub(super) fn locate(document: &Document) -> Result<Vec<Located>> {
     let nodes = &document.nodes;
-    let mut parents = vec![None; nodes.len()];
+    let mut parents = filled(None, nodes.len())?;
     for (index, node) in nodes.iter().enumerate() {
         for &child in &node.children {
             item(nodes, "node", child).map_err(|error| error.at("node", index))?;
@@ -32,7 +33,7 @@ pub(super) fn locate(document: &Document) -> Result<Vec<Located>> {
 
     let no_scene = document.scenes.is_empty() && document.scene.is_none();
     let mut located =
-        vec![Located { world: IDENTITY, in_scene: no_scene, hidden: false }; nodes.len()];
+        filled(Located { world: IDENTITY, in_scene: no_scene, hidden: false }, nodes.len())?;
     if !no_scene {
         let scene = document.scene.unwrap_or(0);
         for &root in &item(&document.scenes, "scene", scene)?.nodes {
@@ -40,8 +41,9 @@ pub(super) fn locate(document: &Document) -> Result<Vec<Located>> {
             located[root].in_scene = true;
         }
     }
-    let mut reached = vec![false; nodes.len()];
-    let mut pending: Vec<_> = (0..nodes.len()).filter(|&index| parents[index].is_none()).collect();
+    let mut reached = filled(false, nodes.len())?;
+    let mut pending = memory::with_capacity(nodes.len())?;
+    pending.extend((0..nodes.len()).filter(|&index| parents[index].is_none()));
     while let Some(index) = pending.pop() {
         let own = local(&nodes[index]).map_err(|error| error.at("node", index))?;
         let above = parents[index].map(|parent| located[parent]);
@@ -108,4 +110,10 @@ pub(super) fn multiply(left: &Matrix, right: &Matrix) -> Matrix {
 
 pub(super) fn apply(matrix: &Matrix, vector: [f64; 4]) -> [f64; 4] {
     from_fn(|row| (0..4).map(|k| matrix[k][row] * vector[k]).sum())
+}
+
+/// Whether a matrix turns a mesh inside out.
+pub(super) fn mirrors([a, b, c, _]: &Matrix) -> bool {
+    let cofactor = |i: usize| b[(i + 1) % 3] * c[(i + 2) % 3] - b[(i + 2) % 3] * c[(i + 1) % 3];
+    (0..3).map(|i| a[i] * cofactor(i)).sum::<f64>() < 0.0
 }

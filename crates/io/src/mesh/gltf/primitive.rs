@@ -4,9 +4,11 @@ use std::array::from_fn;
 
 use super::accessor::{Accessor, position};
 use super::buffers::Buffers;
-use super::document::{DRACO, Primitive};
-use super::nodes::apply;
+use super::document::Primitive;
+use super::nodes::{apply, mirrors};
+use super::support::DRACO;
 use crate::error::{Result, refuse};
+use crate::memory;
 use crate::mesh::builder::{Builder, MAX_ELEMENTS};
 use crate::mesh::model::Matrix;
 
@@ -21,6 +23,8 @@ pub(super) struct Pose<'a> {
     pub morph_weights: &'a [f64],
     /// For a skinned mesh, each joint's map from the mesh to the world.
     pub joints: Option<Vec<Matrix>>,
+    /// Some joint mirrors.
+    pub may_mirror: bool,
 }
 
 pub(super) fn add(
@@ -37,11 +41,9 @@ pub(super) fn add(
     };
     let indices = primitive.indices.map(|index| Accessor::<1>::open(buffers, index)).transpose()?;
     let count = positions.count;
-    if positions.is_blank() || indices.as_ref().is_some_and(Accessor::is_blank) {
-        match primitive.extensions.draco {
-            Some(_) => refuse!("{DRACO}"),
-            None => refuse!("its positions or indices have no data"),
-        }
+    let is_blank = positions.is_blank() || indices.as_ref().is_some_and(Accessor::is_blank);
+    if is_blank && primitive.extensions.draco.is_some() {
+        refuse!("{DRACO}");
     } else if count > MAX_ELEMENTS {
         refuse!("more than the limit of {MAX_ELEMENTS} vertices");
     }
@@ -62,7 +64,7 @@ pub(super) fn add(
     // Many primitives may each use a little of one long array, so only that little is copied.
     let mut used = None;
     if count > length {
-        let mut list = (0..length).map(corner).collect::<Result<Vec<_>>>()?;
+        let mut list = memory::collect((0..length).map(corner))?;
         list.sort_unstable();
         list.dedup();
         used = Some(list);
@@ -85,6 +87,10 @@ pub(super) fn add(
             STRIP => [i, i + 1 + i % 2, i + 2 - i % 2],
             _ => [i + 1, i + 2, 0],
         };
+        // A mirroring placement keeps a mesh's outside, so joints that mirror must keep it too.
+        let is_mirrored =
+            deformation.may_mirror && deformation.mirrors([corner(a)?, corner(b)?, corner(c)?]);
+        let [b, c] = if is_mirrored { [c, b] } else { [b, c] };
         builder.face(&[renumbered(a)?, renumbered(b)?, renumbered(c)?])?;
     }
     Ok(())
@@ -95,6 +101,7 @@ struct Deformation<'a> {
     /// Joint numbers and their weights, four to a set.
     influences: Vec<[Accessor<4>; 2]>,
     joints: Option<&'a [Matrix]>,
+    may_mirror: bool,
 }
 
 impl<'a> Deformation<'a> {
@@ -124,7 +131,20 @@ impl<'a> Deformation<'a> {
             influences.push([joints, Accessor::open_for(buffers, weights, count)?]);
         }
         buffers.spend(copied, (morphs.len() + influences.len()) * ELEMENT_BYTES)?;
-        Ok(Self { morphs, influences, joints: pose.joints.as_deref() })
+        Ok(Self { morphs, influences, joints: pose.joints.as_deref(), may_mirror: pose.may_mirror })
+    }
+
+    /// Whether most of the weight on a triangle's vertices is that of joints that mirror.
+    fn mirrors(&self, vertices: [usize; 3]) -> bool {
+        let mut balance = 0.0;
+        for [joints, weights] in &self.influences {
+            let pairs = |vertex| joints.get(vertex).into_iter().zip(weights.get(vertex));
+            for (joint, weight) in vertices.into_iter().flat_map(pairs) {
+                let matrix = self.joints.and_then(|all| all.get(joint as usize));
+                balance += if matrix.is_some_and(mirrors) { weight } else { -weight };
+            }
+        }
+        balance > 0.0
     }
 
     #[inline]

@@ -1,11 +1,12 @@
 //! The numbers after a PLY header, in text or in binary.
 
+use super::header::Type;
 use crate::error::{Error, Result, refuse};
 use crate::number::{self, ByteOrder, Scalar};
 
 pub(super) trait Body {
     fn number(&mut self, scalar: Scalar) -> Result<f64>;
-    fn skip(&mut self, scalar: Scalar) -> Result<()>;
+    fn skip(&mut self, kind: &Type) -> Result<()>;
     fn end_item(&mut self) -> Result<()>;
     /// What has not been read.
     fn rest(&self) -> &[u8];
@@ -26,12 +27,13 @@ impl Body for Binary<'_> {
     #[inline]
     fn number(&mut self, scalar: Scalar) -> Result<f64> {
         let number = scalar.read(self.rest, self.order).ok_or_else(cut_short)?;
-        self.skip(scalar).map(|()| number)
+        self.rest = &self.rest[scalar.size()..];
+        Ok(number)
     }
 
     #[inline]
-    fn skip(&mut self, scalar: Scalar) -> Result<()> {
-        self.rest = self.rest.get(scalar.size()..).ok_or_else(cut_short)?;
+    fn skip(&mut self, kind: &Type) -> Result<()> {
+        self.rest = self.rest.get(kind.size()?..).ok_or_else(cut_short)?;
         Ok(())
     }
 
@@ -93,7 +95,7 @@ impl Body for Text<'_> {
         number::real(self.value()?)
     }
 
-    fn skip(&mut self, _: Scalar) -> Result<()> {
+    fn skip(&mut self, _: &Type) -> Result<()> {
         self.value().map(drop)
     }
 

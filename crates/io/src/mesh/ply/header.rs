@@ -1,6 +1,7 @@
 //! The text at the start of a PLY file, which declares its elements.
 
 use crate::error::{Result, quote, refuse};
+use crate::memory::{self, Grow};
 use crate::number::{ByteOrder, Scalar};
 use crate::text::words;
 
@@ -19,9 +20,20 @@ pub(super) struct Element {
 
 pub(super) struct Property {
     pub role: Role,
-    pub scalar: Scalar,
+    pub kind: Type,
     /// The type of the length, if this is a list.
     pub length: Option<Scalar>,
+    /// Its name is in lower case, as the format spells it.
+    is_exact: bool,
+}
+
+pub(super) enum Type {
+    Known(Scalar),
+    /// One that can at most be passed over.
+    Unknown {
+        quoted: String,
+        size: Option<usize>,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,6 +56,8 @@ impl Header {
             }
             let end = memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len());
             let (line, rest) = bytes.split_at(end);
+            // For the copies of the line and of its names.
+            memory::check_room(line.len(), 6)?;
             let lower = line.to_ascii_lowercase();
             let words: Vec<_> = words(&lower).take(6).collect();
             let last = words == [b"end_header"];
@@ -78,12 +92,18 @@ impl Header {
                 if name == "vertex" && self.elements.iter().any(|old| old.name == name) {
                     refuse!("a second \"vertex\" element");
                 }
-                self.elements.push(Element { name, count, properties: Vec::new() });
+                self.elements.try_push(Element { name, count, properties: Vec::new() })?;
             }
             [b"property", b"list", length, item, name] => {
-                self.property(name, scalar(item)?, Some(scalar(length)?))?;
+                self.property(name, Type::new(item), Some(Type::new(length).scalar()?), line)?;
             }
-            [b"property", kind, name] => self.property(name, scalar(kind)?, None)?,
+            [b"property", kind, name] if kind != b"list" => {
+                self.property(name, Type::new(kind), None, line)?;
+            }
+            // A name with spaces is none of those that are read.
+            [b"property", kind, _, _, ..] if kind != b"list" => {
+                self.property(b"", Type::new(kind), None, line)?;
+            }
             [b"format" | b"element" | b"property", ..] => {
                 refuse!("{} is not a PLY declaration", quote(line))
             }
@@ -93,21 +113,34 @@ impl Header {
         Ok(())
     }
 
-    fn property(&mut self, name: &[u8], scalar: Scalar, length: Option<Scalar>) -> Result<()> {
+    fn property(
+        &mut self,
+        name: &[u8],
+        kind: Type,
+        length: Option<Scalar>,
+        line: &[u8],
+    ) -> Result<()> {
         let Some(element) = self.elements.last_mut() else {
             refuse!("a property before any element")
         };
-        let role = match (element.name.as_str(), name, length) {
+        let mut role = match (element.name.as_str(), name, length) {
             ("vertex", &[axis @ b'x'..=b'z'], None) => Role::Coordinate((axis - b'x').into()),
             ("face", b"vertex_indices" | b"vertex_index", Some(_)) => Role::Corners,
             ("tristrips", b"vertex_indices" | b"vertex_index", Some(_)) => Role::Strips,
             _ => Role::Ignored,
         };
-        if role != Role::Ignored && element.has(role) {
-            refuse!("a second property {}", quote(name));
+        // `Y` is a coordinate on its own, but beside `y` it is something else, such as luminance.
+        let is_exact = words(line).last() == Some(name);
+        if role != Role::Ignored
+            && let Some(rival) = element.properties.iter_mut().find(|other| other.role == role)
+        {
+            match (rival.is_exact, is_exact) {
+                (true, false) => role = Role::Ignored,
+                (false, true) => rival.role = Role::Ignored,
+                _ => refuse!("a second property {}", quote(name)),
+            }
         }
-        element.properties.push(Property { role, scalar, length });
-        Ok(())
+        element.properties.try_push(Property { role, kind, length, is_exact })
     }
 }
 
@@ -135,18 +168,52 @@ impl Element {
     }
 }
 
-fn scalar(name: &[u8]) -> Result<Scalar> {
-    Ok(match name {
-        b"char" | b"int8" => Scalar::I8,
-        b"uchar" | b"uint8" => Scalar::U8,
-        b"short" | b"int16" => Scalar::I16,
-        b"ushort" | b"uint16" => Scalar::U16,
-        b"int" | b"int32" => Scalar::I32,
-        b"uint" | b"uint32" => Scalar::U32,
-        b"int64" => Scalar::I64,
-        b"uint64" => Scalar::U64,
-        b"float" | b"float32" => Scalar::F32,
-        b"double" | b"float64" => Scalar::F64,
-        _ => refuse!("{} is not a PLY type", quote(name)),
-    })
+impl Type {
+    fn new(name: &[u8]) -> Self {
+        Self::Known(match name {
+            b"char" | b"int8" => Scalar::I8,
+            b"uchar" | b"uint8" => Scalar::U8,
+            b"short" | b"int16" => Scalar::I16,
+            b"ushort" | b"uint16" => Scalar::U16,
+            b"int" | b"int32" => Scalar::I32,
+            b"uint" | b"uint32" => Scalar::U32,
+            b"int64" => Scalar::I64,
+            b"uint64" => Scalar::U64,
+            b"float" | b"float32" => Scalar::F32,
+            b"double" | b"float64" => Scalar::F64,
+            _ => return Self::Unknown { quoted: quote(name), size: size_from_name(name) },
+        })
+    }
+
+    #[inline]
+    pub(super) fn scalar(&self) -> Result<Scalar> {
+        match self {
+            Self::Known(scalar) => Ok(*scalar),
+            Self::Unknown { quoted, .. } => refuse!("{quoted} is not a PLY type"),
+        }
+    }
+
+    #[inline]
+    pub(super) fn size(&self) -> Result<usize> {
+        match self {
+            Self::Known(scalar) => Ok(scalar.size()),
+            Self::Unknown { size: Some(size), .. } => Ok(*size),
+            Self::Unknown { quoted, .. } => {
+                refuse!("{quoted} is not a PLY type, so its size is unknown; save the file as text")
+            }
+        }
+    }
+}
+
+/// The bytes of a type such as `float16`, whose name ends in its bits.
+fn size_from_name(name: &[u8]) -> Option<usize> {
+    let letters = name.iter().take_while(|byte| !byte.is_ascii_digit()).count();
+    match (name, &name[letters..]) {
+        (b"bool", _) | (_, b"8") => Some(1),
+        (b"half", _) | (_, b"16") => Some(2),
+        (_, b"32") => Some(4),
+        (_, b"64") => Some(8),
+        (_, b"128") => Some(16),
+        _ => None,
+    }
 }

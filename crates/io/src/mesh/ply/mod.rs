@@ -5,6 +5,7 @@ mod header;
 
 use super::builder::Builder;
 use crate::error::{Result, refuse};
+use crate::memory::Grow;
 use crate::text;
 use body::{Binary, Body, Text};
 use header::{Element, Header, Role};
@@ -53,13 +54,14 @@ impl<B: Body> Parser<B> {
             let Some(length) = whole(length) else { refuse!("{length} is not a list length") };
             match property.role {
                 Role::Coordinate(axis) => {
-                    position.get_or_insert([0.0; 3])[axis] = self.body.number(property.scalar)?;
+                    position.get_or_insert([0.0; 3])[axis] =
+                        self.body.number(property.kind.scalar()?)?;
                 }
-                Role::Ignored => (0..length).try_for_each(|_| self.body.skip(property.scalar))?,
+                Role::Ignored => (0..length).try_for_each(|_| self.body.skip(&property.kind))?,
                 Role::Corners => {
                     self.list.clear();
                     for _ in 0..length {
-                        let number = self.body.number(property.scalar)?;
+                        let number = self.body.number(property.kind.scalar()?)?;
                         self.push_index(number)?;
                     }
                     self.builder.face(&self.list)?;
@@ -67,7 +69,7 @@ impl<B: Body> Parser<B> {
                 Role::Strips => {
                     self.list.clear();
                     for _ in 0..length {
-                        let number = self.body.number(property.scalar)?;
+                        let number = self.body.number(property.kind.scalar()?)?;
                         self.extend_strip(number)?;
                     }
                 }
@@ -82,10 +84,9 @@ impl<B: Body> Parser<B> {
     #[inline]
     fn push_index(&mut self, number: f64) -> Result<()> {
         match whole(number) {
-            Some(index) if u64::from(index) < self.vertex_count => self.list.push(index),
+            Some(index) if u64::from(index) < self.vertex_count => self.list.try_push(index),
             _ => refuse!("vertex {number} does not exist; the file has {}", self.vertex_count),
         }
-        Ok(())
     }
 
     /// Each triangle of a strip counts as a face, and -1 starts another strip.

@@ -5,12 +5,15 @@ mod sweep_line;
 use earcut::Earcut;
 
 use crate::error::{Result, refuse};
+use crate::memory;
 
 /// Ear clipping copes with faces that touch themselves, but its time grows with the square of the
 /// corners or worse. Above this many, a sweep is tried first.
 const SWEPT_CORNERS: usize = 256;
 /// The most corners that ear clipping is given.
 const MAX_CLIPPED_CORNERS: usize = 1 << 14;
+/// The most memory that splitting takes for each corner.
+const CORNER_BYTES: usize = 384;
 
 /// Buffers that are reused from face to face.
 #[derive(Default)]
@@ -28,6 +31,9 @@ impl Splitter {
         fan: &mut [[u32; 3]],
         position: impl Fn(u32) -> [f64; 3],
     ) -> Result<()> {
+        if fan.len() > SWEPT_CORNERS {
+            memory::check_room(fan.len(), CORNER_BYTES)?;
+        }
         let Self { earcut, corners, points, ears } = self;
         corners.clear();
         corners.extend(&fan[0][..2]);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::error::{Result, refuse};
+use crate::memory::Grow;
 
 /// In order of preference. A space stands for any run of white space.
 pub(super) const DELIMITERS: [u8; 5] = *b"\t;,| ";
@@ -32,12 +33,17 @@ impl Fields {
                     refuse!("a quote is not closed on this line");
                 }
             }
+            let closed = end;
             end = scan(end, &ends);
             let text = line[start..end].trim_ascii_end();
-            self.0.push(match text {
+            // Two stray quotes must not swallow the rows between them.
+            if quoted && start + text.len() > closed && text.contains(&b'\n') {
+                refuse!("a quote is not closed on this line");
+            }
+            self.0.try_push(match text {
                 [_, .., b'"'] if quoted => start + 1..start + text.len() - 1,
                 _ => start..start + text.len(),
-            });
+            })?;
             start = end + 1;
         }
         Ok(())
@@ -58,7 +64,7 @@ impl Fields {
         self.0.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1)
     }
 
-    pub(super) fn of<'a>(&self, line: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+    pub(super) fn of<'a>(&self, line: &'a [u8]) -> impl Iterator<Item = &'a [u8]> + Clone {
         self.0.iter().map(|field| &line[field.clone()])
     }
 }

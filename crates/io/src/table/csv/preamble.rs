@@ -2,7 +2,9 @@
 
 use super::decimals::parse_any;
 use super::fields::{DELIMITERS, Fields};
+use super::headings;
 use crate::error::{Error, Result, quote, refuse};
+use crate::memory;
 use crate::table::layout::Layout;
 
 /// A line before the first row that was not taken as the header.
@@ -18,6 +20,10 @@ pub(super) struct Dialect {
     pub columns: Vec<Option<usize>>,
     /// The header's line, if there is one.
     pub header: Option<Vec<u8>>,
+    /// The headings of the other fields.
+    pub ignored: Vec<String>,
+    /// The table's first line, if it is 0, 1, 2 and so on. Only an index shows that to be a header.
+    pub numbered: Option<u64>,
 }
 
 #[derive(Default)]
@@ -29,6 +35,8 @@ pub(super) struct Preamble {
     unfit: Option<Error>,
     /// The latest line that may be a header with the wrong names.
     title: Option<Title>,
+    /// The latest comment that lists other names, and how many it has.
+    other_names: Option<(Title, usize)>,
     fields: Fields,
 }
 
@@ -52,6 +60,8 @@ impl Preamble {
         if line.contains(&0) {
             refuse!("this is not CSV text (UTF-16 needs a byte-order mark) or an NPY array");
         }
+        // For the lists of fields and the copies of the line that are made here.
+        memory::check_room(line.len(), 64)?;
         let comment = is_comment(line);
         if self.header.is_none() || self.commented_header && !comment {
             // NumPy's `savetxt` writes the header as a comment.
@@ -69,12 +79,19 @@ impl Preamble {
                 let fit = layout.check_headings(&Vec::from_iter(self.fields.of(text)));
                 self.unfit = fit.err().map(|error| error.at("line", number));
                 let columns = columns[..self.fields.width()].to_vec();
-                self.header = Some(Dialect { delimiter, columns, header: Some(line.to_vec()) });
+                let others =
+                    self.fields.of(text).filter(|f| !f.is_empty() && layout.column(f).is_none());
+                let ignored = others.map(|field| String::from_utf8_lossy(field).into()).collect();
+                let header = Some(line.to_vec());
+                self.header = Some(Dialect { delimiter, columns, header, ignored, numbered: None });
                 self.commented_header = comment;
                 return Ok(None);
             }
             if comment && names >= 2 {
                 self.title = Some(Title { number, text: line.to_vec() });
+            }
+            if comment && let Some(count) = self.count_names(text, N) {
+                self.other_names = Some((Title { number, text: line.to_vec() }, count));
             }
         }
         if comment {
@@ -90,6 +107,21 @@ impl Preamble {
             self.title = Some(Title { number, text: line.to_vec() });
             return Ok(None);
         }
+        // pandas leaves the headings of its index empty.
+        let indices = self.fields.of(line).take_while(|field| field.is_empty()).count();
+        let numbered = headings::are_column_numbers(self.fields.of(line).take(width).skip(indices));
+        if numbered && indices > 0 && self.header.is_none() {
+            layout.check_width(width - indices)?;
+            let columns = (0..width).map(|field| field.checked_sub(indices)).collect();
+            let header = Some(line.to_vec());
+            return Ok(Some(Dialect {
+                delimiter,
+                columns,
+                header,
+                ignored: Vec::new(),
+                numbered: Some(number),
+            }));
+        }
         if let Some(mut header) = self.header.take() {
             if !self.commented_header || width == header.columns.len() {
                 if self.commented_header || numbers >= layout.required() {
@@ -101,7 +133,7 @@ impl Preamble {
             if !header.columns.iter().flatten().is_sorted() {
                 refuse!("{width} columns; the commented header has {}", header.columns.len());
             }
-            self.title = None;
+            (self.title, self.other_names) = (None, None);
         }
         if let Some(Title { number, text: title }) = self.title.take() {
             let (_, names) = self.best_split(&title, |field| layout.column(field).is_some());
@@ -111,8 +143,30 @@ impl Preamble {
                 return Err(wrong_header(number, &title, layout));
             }
         }
+        if let Some((title, _)) = self.other_names.take().filter(|&(_, count)| count == width) {
+            return Err(wrong_header(title.number, &title.text, layout));
+        }
         layout.check_width(width)?;
-        Ok(Some(Dialect { delimiter, columns: (0..width).map(Some).collect(), header: None }))
+        let columns = (0..width).map(Some).collect();
+        Ok(Some(Dialect {
+            delimiter,
+            columns,
+            header: None,
+            ignored: Vec::new(),
+            numbered: numbered.then_some(number),
+        }))
+    }
+
+    /// How many names a comment lists, after any label such as `columns:`, if it is such a list.
+    fn count_names(&mut self, text: &[u8], most: usize) -> Option<usize> {
+        let text = text.rsplit(|&byte| byte == b':').next()?;
+        DELIMITERS.into_iter().find_map(|delimiter| {
+            self.fields.split(text, delimiter).ok()?;
+            // A unit in brackets belongs to the name before it.
+            let is_name = |field: &&[u8]| !matches!(field, [] | [b'(' | b'[', ..]);
+            let names = Vec::from_iter(self.fields.of(text).filter(is_name).take(most + 1));
+            (names.len() >= 3 && headings::are_names(&names, delimiter)).then_some(names.len())
+        })
     }
 
     /// Checks a file that has ended without a row.

@@ -8,8 +8,13 @@ const MAX_BLOCK_BYTES: usize = 8192;
 
 type Plane = [u8; MAX_BLOCK];
 
-/// `stride` is a multiple of 4, up to 256.
-pub(super) fn decode(mut data: &[u8], count: usize, stride: usize) -> Option<Vec<u8>> {
+/// `stride` is a multiple of 4, up to 256. `output` is empty, with room for the result.
+pub(super) fn decode(
+    mut data: &[u8],
+    count: usize,
+    stride: usize,
+    mut output: Vec<u8>,
+) -> Option<Vec<u8>> {
     // Version 1 adds, for each four bytes, a control byte to each block and a mode to the tail.
     let (extra, least_tail) = match data.split_off_first()? {
         0xa0 => (0, 32),
@@ -21,7 +26,6 @@ pub(super) fn decode(mut data: &[u8], count: usize, stride: usize) -> Option<Vec
     let mut previous: Vec<_> = first.as_chunks().0.iter().map(|&b| u32::from_le_bytes(b)).collect();
 
     let block = (MAX_BLOCK_BYTES / stride / GROUP * GROUP).min(MAX_BLOCK);
-    let mut output = Vec::new();
     for start in (0..count).step_by(block) {
         let length = block.min(count - start);
         output.resize((start + length) * stride, 0);

@@ -31,14 +31,18 @@ struct Triangles<'a> {
     last: u32,
 }
 
-pub(super) fn triangles(mut data: &[u8], count: usize, size: usize) -> Option<Vec<u8>> {
+pub(super) fn triangles(
+    mut data: &[u8],
+    count: usize,
+    size: usize,
+    mut output: Vec<u8>,
+) -> Option<Vec<u8>> {
     if *data.split_off_first()? != 0xe1 || !count.is_multiple_of(3) {
         return None;
     }
     let codes = data.split_off(..count / 3)?;
     let (data, table) = data.split_last_chunk()?;
     let mut state = Triangles { data, ..Triangles::default() };
-    let mut output = Vec::with_capacity(count * size);
     for &code in codes {
         let corners = match (code >> 4, code & 15) {
             (15, kind) => state.apart(kind, table)?,
@@ -106,13 +110,17 @@ impl Triangles<'_> {
     }
 }
 
-pub(super) fn sequence(mut data: &[u8], count: usize, size: usize) -> Option<Vec<u8>> {
+pub(super) fn sequence(
+    mut data: &[u8],
+    count: usize,
+    size: usize,
+    mut output: Vec<u8>,
+) -> Option<Vec<u8>> {
     const TAIL: usize = 4;
     if *data.split_off_first()? != 0xd1 {
         return None;
     }
     let mut baselines = [0u32; 2];
-    let mut output = Vec::new();
     for _ in 0..count {
         let code = varint(&mut data)?;
         let index = &mut baselines[code as usize & 1];

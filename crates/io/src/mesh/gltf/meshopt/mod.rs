@@ -7,15 +7,17 @@ mod zigzag;
 
 use super::document::Compressed;
 use crate::error::{Result, quote, refuse};
+use crate::memory;
 
 pub(super) fn decode(view: &Compressed, data: &[u8]) -> Result<Vec<u8>> {
     let &Compressed { count, byte_stride: stride, .. } = view;
+    let room = memory::with_capacity(count.saturating_mul(stride))?;
     let decoded = match (view.mode.as_str(), stride) {
         ("ATTRIBUTES", 4..=256) if stride.is_multiple_of(4) => {
-            attributes::decode(data, count, stride)
+            attributes::decode(data, count, stride, room)
         }
-        ("TRIANGLES", 2 | 4) => indices::triangles(data, count, stride),
-        ("INDICES", 2 | 4) => indices::sequence(data, count, stride),
+        ("TRIANGLES", 2 | 4) => indices::triangles(data, count, stride, room),
+        ("INDICES", 2 | 4) => indices::sequence(data, count, stride, room),
         (mode, _) => refuse!("meshopt has no mode {} of stride {stride}", quote(mode.as_ref())),
     };
     let Some(mut bytes) = decoded else { refuse!("the meshopt data is damaged or cut short") };
