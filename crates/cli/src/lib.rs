@@ -12,6 +12,8 @@ mod files;
 mod input;
 mod render;
 mod session;
+#[cfg(unix)]
+mod signals;
 
 use std::process::ExitCode;
 

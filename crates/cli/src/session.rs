@@ -51,6 +51,8 @@ pub struct Session {
 
 impl Session {
     pub fn run(settings: Settings, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        #[cfg(unix)]
+        crate::signals::watch().context("cannot watch for signals")?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.threads.into());
         pool.build_global().context("cannot start the worker threads")?;
         let progress = ProgressBar::no_length();
@@ -69,6 +71,11 @@ impl Session {
             }));
         }
         result
+    }
+
+    /// Tells the user something that is no reason to stop.
+    pub fn note(&self, text: impl std::fmt::Display) {
+        self.progress.suspend(|| say(format_args!("note: {text}")));
     }
 
     /// Shows a new stage of the work, with a bar if its length is known.

@@ -199,3 +199,26 @@ fn scan_refuses_bad_poses_and_options_but_takes_no_poses() {
     folder.run(scan, 0);
     assert!(cloud(&folder.read("a.ply")).1.is_empty());
 }
+
+#[test]
+fn an_unused_vertex_has_no_say_in_the_origin() {
+    let folder = Folder::new();
+    let far = "v 500000 4000000.13 0\nv 500002 4000000.13 0\nv 500000 4000000.13 2\n";
+    folder.write("wall.obj", format!("v 0 0 0\n{far}f 2 3 4\n"));
+    folder.write("ray.csv", "500000.5,4000000.43,0.5,0,-1,0\n");
+    let hits = folder.run("cast wall.obj --rays ray.csv", 0).stdout;
+    let t: f64 = hits.lines().nth(1).unwrap().split(',').nth(1).unwrap().parse().unwrap();
+    assert!((t - 0.3).abs() < 1e-6, "{hits}");
+}
+
+#[test]
+fn columns_that_may_hold_a_rotation_are_not_dropped_in_silence() {
+    let folder = Folder::new();
+    let stderr = |table: &str, status| {
+        folder.write("poses.csv", table);
+        folder.run("scan square.obj --poses poses.csv --out cloud.ply", status).stderr
+    };
+    assert!(stderr("X,Y,Z,A,B,C\n0,0,1,90,0,0\n", 0).contains(r#"["A", "B", "C"] are ignored"#));
+    assert!(stderr("x,y,z,theta\n0,0,1,1.57\n", 1).contains("\"theta\" is not read"));
+    assert_eq!(stderr("time,x,y,z,qx,qy,qz,qw\n7,0,0,1,0,0,1,1\n", 0), "");
+}

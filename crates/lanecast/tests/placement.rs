@@ -126,3 +126,13 @@ fn default_up_is_never_along_the_line_of_sight() {
     assert_eq!(Pose::default_up([1.0, 5.0, 0.0], [0.0; 3]), [0.0, 1.0, 0.0]);
     assert_eq!(Pose::default_up([1.0, 5.0, 2.0], [1.0, 0.0, 2.0]), [0.0, 0.0, -1.0]);
 }
+
+#[test]
+fn an_unused_vertex_has_no_say_in_the_origin_of_its_mesh() {
+    let far = TRIANGLE.map(|[x, y, _]| [x, y, 4e6 + 0.13]);
+    let vertices = [far[0], far[1], far[2], [0.0; 3]];
+    let back = matrix(AXES, [0.0, 0.0, -4e6]);
+    let placed = place_meshes([(vertices, &[[0, 1, 2]][..])], [(0, back)], Origin::ZERO).unwrap();
+    let hit = scene(&placed).cast(Ray::new([0.25, 0.25, 0.0], [0.0, 0.0, 1.0]));
+    assert_eq!(hit.unwrap().t(), 0.13);
+}

@@ -52,6 +52,14 @@ impl Scan {
         let out = OutputFile::create(&self.out)?;
         let (mut table, mut rows) = (files::open_table(&self.poses, Layout::POSES)?, Vec::new());
         timed(&mut session.stats.load, || table.read_precise_block(&mut rows, usize::MAX))?;
+        // No list of headings could name every form of rotation.
+        let ignored = table.ignored_columns();
+        if !ignored.is_empty() && rows.iter().all(|row| row[3..6] == [0.0; 3]) {
+            session.note(format_args!(
+                "{}: the columns {ignored:?} are ignored; only qx,qy,qz,qw turn a pose",
+                files::name(&self.poses)
+            ));
+        }
         let positions = rows.iter().map(|&[x, y, z, ..]| [x, y, z]);
         let LoadedScene { objects, origin } = self.scene.load(positions, session)?;
         let poses = origin::with_user_errors(origin, |origin| self.poses(&rows, origin))?;

@@ -40,10 +40,13 @@ pub fn instances(model: &Model, origin: Origin) -> Result<Vec<Instance>, Error> 
     Ok(place_meshes(meshes, placements, origin)?.into_iter().map(Instance::from).collect())
 }
 
-/// For each placement of a mesh that has vertices, the eight corners of its box in the world.
+/// For each placement of a mesh that has triangles, the eight corners of its box in the world.
 pub fn corners(model: &Model) -> impl Iterator<Item = [f64; 3]> {
     let placements = model.placements().iter().map(|p| (p.mesh(), p.matrix()));
-    placed_corners(model.meshes().iter().map(Mesh::precise_vertices), placements)
+    placed_corners(
+        model.meshes().iter().map(|mesh| mesh.bounds().into_iter().flatten()),
+        placements,
+    )
 }
 
 pub type Bounds = Option<[DVec3; 2]>;
@@ -62,7 +65,9 @@ pub fn grow_tightly(mut bounds: Bounds, model: &Model) -> Bounds {
     };
     let used = Vec::from_iter(model.meshes().iter().map(used));
     let mut corners = corners(model);
-    for placement in model.placements().iter().filter(|p| !used[p.mesh()].is_empty()) {
+    for placement in
+        model.placements().iter().filter(|p| model.meshes()[p.mesh()].bounds().is_some())
+    {
         if corners.by_ref().take(8).fold(bounds, grow) != bounds {
             let (mesh, matrix) = (placement.mesh(), matrix(placement));
             let vertices = model.meshes()[mesh].precise_vertices().zip(&used[mesh]);

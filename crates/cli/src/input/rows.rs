@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use lanecast::Origin;
 use lanecast_io::Layout;
 
@@ -46,7 +46,7 @@ impl<const N: usize> Rows<N> {
         })
     }
 
-    pub fn to_scene(&self, origin: Origin) -> Vec<[f32; N]> {
+    pub fn to_scene(&self, origin: Origin) -> Result<Vec<[f32; N]>> {
         let convert = |row: [f64; N]| {
             let mut moved = row.map(|x| x as f32);
             for (to, &from) in moved.as_chunks_mut().0.iter_mut().zip(row.as_chunks::<3>().0) {
@@ -54,6 +54,9 @@ impl<const N: usize> Rows<N> {
             }
             moved
         };
-        self.iter().map(convert).collect()
+        let mut rows = Vec::new();
+        rows.try_reserve_exact(self.iter().size_hint().0).context("out of memory")?;
+        rows.extend(self.iter().map(convert));
+        Ok(rows)
     }
 }

@@ -1,6 +1,5 @@
 //! The SCENE arguments, and loading them.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -148,12 +147,10 @@ impl Contents {
                     0 => String::new(),
                     count => format!(" and {count} more"),
                 };
-                let note = format!(
-                    "note: {source}: a singular matrix flattens object {id}{more}; \
+                session.note(format_args!(
+                    "{source}: a singular matrix flattens object {id}{more}; \
                      rays hit only what keeps an area"
-                );
-                // A note that cannot be shown is no reason to stop.
-                session.progress.suspend(|| writeln!(io::stderr(), "{note}").ok());
+                ));
             }
         }
         Ok(objects)
@@ -187,8 +184,8 @@ impl Content {
     fn instances(&self, origin: Origin) -> Result<Vec<Instance>> {
         match self {
             Self::Model(model) => Ok(placements::instances(model, origin)?),
-            Self::Spheres(rows) => Ok(vec![Geometry::spheres(&rows.to_scene(origin))?.into()]),
-            Self::Boxes(rows) => Ok(vec![Geometry::boxes(&rows.to_scene(origin))?.into()]),
+            Self::Spheres(rows) => Ok(vec![Geometry::spheres(&rows.to_scene(origin)?)?.into()]),
+            Self::Boxes(rows) => Ok(vec![Geometry::boxes(&rows.to_scene(origin)?)?.into()]),
         }
     }
 }

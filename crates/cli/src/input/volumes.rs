@@ -77,7 +77,7 @@ fn load<const N: usize>(
         let origin = origin::choose(all.iter().flat_map(Rows::corners).chain(eye));
         let convert = |(rows, path): (Rows<N>, &&Path)| {
             origin::with_user_errors(origin, |origin| {
-                let table = wrap(rows.to_scene(origin));
+                let table = wrap(rows.to_scene(origin).with_context(|| files::name(path))?);
                 // Culling with no frustum only checks the rows. Doing it here lets an error name the file.
                 let check = lanecast::cull(&[], table.volumes()).visible(&mut Visible::new());
                 check.with_context(|| files::name(path)).map(|()| table)

@@ -2,7 +2,7 @@
 
 use crate::space::check_affine;
 use crate::{Error, ErrorKind, Geometry, Origin, Transform};
-use lanecast_core::{Vec3, error};
+use lanecast_core::{Vec3, error, memory};
 use std::collections::{HashMap, hash_map::Entry};
 
 /// Four columns, of which the last is the translation.
@@ -67,8 +67,8 @@ impl PlacedMesh {
 /// | shrinks it to a line or a point | Triangles of zero area, which rays never hit. |
 ///
 /// # Errors
-/// A mesh that is invalid or does not exist, a matrix that is not finite and affine, or over 2²⁶
-/// triangles or vertices to copy for placements that are flattened into a plane.
+/// A mesh that is invalid or does not exist, a matrix that is not finite and affine, over 2²⁶
+/// triangles or vertices to copy for placements that are flattened into a plane, or too little memory.
 ///
 /// ```
 /// use lanecast::{Origin, Ray, Scene, place_meshes};
@@ -88,12 +88,11 @@ pub fn place_meshes<'a>(
     placements: impl IntoIterator<Item = (usize, [[f64; 4]; 4])>,
     origin: Origin,
 ) -> Result<Vec<PlacedMesh>, Error> {
-    let meshes = Vec::from_iter(meshes.into_iter().map(|(points, faces)| Mesh::new(points, faces)));
+    let meshes = try_collect(meshes.into_iter().map(|(points, faces)| Mesh::new(points, faces)))?;
     let check = |(index, (mesh, matrix))| {
         Placement::new(mesh, matrix, meshes.len()).map_err(|cause| in_placement(index, cause))
     };
-    let placements: Vec<_> =
-        placements.into_iter().enumerate().map(check).collect::<Result<_, _>>()?;
+    let placements = try_collect(placements.into_iter().enumerate().map(check))?;
 
     let copied = |effects: &[Effect]| {
         let copies = placements.iter().filter(|placement| effects.contains(&placement.effect));
@@ -108,13 +107,21 @@ pub fn place_meshes<'a>(
 
     let mut placer = Placer { meshes, origin, copies_lines, shared: HashMap::new() };
     let place = |(index, placement)| placer.place(placement).map_err(|e| in_placement(index, e));
-    placements.iter().enumerate().map(place).collect()
+    try_collect(placements.iter().enumerate().map(place))
+}
+
+fn try_collect<T>(items: impl Iterator<Item = Result<T, Error>>) -> Result<Vec<T>, Error> {
+    let mut list = memory::with_capacity(items.size_hint().0)?;
+    for item in items {
+        memory::push(&mut list, item?)?;
+    }
+    Ok(list)
 }
 
 /// The eight corners of each placed mesh's box, in the user's frame, for [`Origin::for_points`].
 ///
-/// A mesh is its vertices, and placements are as for [`place_meshes`]. A placement gives no corners
-/// if its mesh has no vertices or does not exist.
+/// A mesh is the vertices that its triangles use, or the corners of their box. Placements are as for
+/// [`place_meshes`]. One gives no corners if its mesh has no vertices or does not exist.
 ///
 /// ```
 /// let far = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [5e6, 0.0, 0.0, 1.0]];
@@ -195,6 +202,8 @@ impl Placement {
 struct Mesh<'a, V> {
     vertices: V,
     faces: &'a [[u32; 3]],
+    /// Which vertices the faces use. The others have no say in an origin.
+    used: Vec<bool>,
     /// What a copy counts towards [`MAX_COPIED`].
     size: usize,
     /// An origin that suits its own coordinates.
@@ -202,13 +211,27 @@ struct Mesh<'a, V> {
 }
 
 impl<'a, V: IntoIterator<Item = [f64; 3]> + Clone> Mesh<'a, V> {
-    fn new(vertices: V, faces: &'a [[u32; 3]]) -> Self {
-        let size = vertices.clone().into_iter().count().max(faces.len());
-        Self { origin: Origin::for_points(vertices.clone()), vertices, faces, size }
+    fn new(vertices: V, faces: &'a [[u32; 3]]) -> Result<Self, Error> {
+        let mut used = memory::zeroed(vertices.clone().into_iter().count())?;
+        for &index in faces.as_flattened() {
+            // An index out of range is refused when the geometry is made.
+            if let Some(is_used) = used.get_mut(index as usize) {
+                *is_used = true;
+            }
+        }
+        let size = used.len().max(faces.len());
+        let mesh = Self { vertices, faces, used, size, origin: Origin::ZERO };
+        Ok(Self { origin: Origin::for_points(mesh.used_vertices()), ..mesh })
+    }
+
+    fn used_vertices(&self) -> impl Iterator<Item = [f64; 3]> {
+        let vertices = self.vertices.clone().into_iter();
+        vertices.zip(&self.used).filter_map(|(point, is_used)| is_used.then_some(point))
     }
 
     fn geometry(&self, to_local: impl Fn([f64; 3]) -> [f32; 3]) -> Result<Geometry, Error> {
-        let vertices = Vec::from_iter(self.vertices.clone().into_iter().map(to_local));
+        let mut vertices = memory::with_capacity(self.used.len())?;
+        vertices.extend(self.vertices.clone().into_iter().map(to_local));
         Geometry::triangles(&vertices, self.faces)
     }
 }
@@ -240,7 +263,7 @@ impl<V: IntoIterator<Item = [f64; 3]> + Clone> Placer<'_, V> {
             }
             Effect::ToPlane | Effect::ToLine if effect == Effect::ToPlane || self.copies_lines => {
                 let mesh = &self.meshes[mesh];
-                let points = mesh.vertices.clone().into_iter().map(|point| apply(&matrix, point));
+                let points = mesh.used_vertices().map(|point| apply(&matrix, point));
                 let own = Origin::for_points(points);
                 let copy = mesh.geometry(|point| own.to_scene(apply(&matrix, point)))?;
                 (if effect == Effect::ToLine { to_segments(copy)? } else { copy }, own, IDENTITY)
@@ -275,5 +298,5 @@ fn to_segments(mesh: Geometry) -> Result<Geometry, Error> {
     };
     let longer = |p, q| if length(q) > length(p) { q } else { p };
     let segment = |&[a, b, c]: &[u32; 3]| longer(longer([a, b, b], [b, c, c]), [c, a, a]);
-    Geometry::triangles(vertices, &Vec::from_iter(faces.iter().map(segment)))
+    Geometry::triangles(vertices, &memory::collect(faces.iter().map(segment))?)
 }
