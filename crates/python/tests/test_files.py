@@ -1,4 +1,8 @@
 import json
+import os
+import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -92,3 +96,46 @@ def test_an_unmoved_f32_mesh_is_taken_as_it_is(tmp_path):
 def test_flattened_copies_have_a_limit(tmp_path):
     with pytest.raises(ValueError, match="nodes.gltf: .* limit of 67108864"):
         load_nodes(tmp_path, np.zeros((3 << 15, 3)), [{"scale": [1, 1, 0]}] * 700)
+
+
+def test_a_node_that_is_flattened_between_two_rotations_is_hit_from_every_side(tmp_path):
+    outer = {"rotation": [0.6, 0, 0, 0.8], "scale": [1, 1, 0], "children": [1], "mesh": None}
+    triangle = [[-9, -9, 1], [9, -9, 2], [0, 9, 3]]
+    scene = load_nodes(tmp_path, triangle, [outer, {"rotation": [0.1, 0.2, 0.3, 0.9]}])
+    starts = np.random.default_rng(0).normal(size=(200, 3))
+    assert_allclose(scene.cast_rays(origins=starts, directions=-starts)["t_hit"], 1, atol=1e-3)
+
+
+def in_child(script, path):
+    done = subprocess.run([sys.executable, "-c", script, path], capture_output=True, timeout=60)
+    return done.stdout.decode().strip() or done.stderr.decode()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_a_file_that_outgrows_memory_raises(tmp_path):
+    (tmp_path / "fans.obj").write_text("v 0 0 0\n" + f"f{' 1' * 1000}\n" * 15_000)
+    script = """
+import resource, sys, lanecast
+limit = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize() + (200 << 20)
+resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+try:
+    lanecast.load(sys.argv[1])
+except MemoryError as error:
+    print(error)
+"""
+    assert re.search(r"fans.obj.*: out of memory$", in_child(script, tmp_path / "fans.obj"))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it needs a named pipe")
+def test_ctrl_c_stops_a_load_that_would_never_end(tmp_path):
+    os.mkfifo(tmp_path / "pipe.obj")
+    script = """
+import os, signal, sys, threading, lanecast
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+    lanecast.load(sys.argv[1])
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    assert in_child(script, tmp_path / "pipe.obj") == "stopped"

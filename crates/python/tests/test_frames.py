@@ -29,3 +29,24 @@ def test_a_large_sphere_does_not_draw_the_origin_to_its_centre():
     world = lanecast.BroadPhase()
     world.insert([7], ground)
     assert world.query([[0, 0.2, 0, 0.1], [0, 0.05, 0, 0.1]]).tolist() == [[1, 7]]
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "words"),
+    [
+        (np.eye(4), np.diag([2, 2, 2, 1]), "rigid"),
+        (np.eye(4), np.full((4, 4), np.inf), "finite"),
+        ([0, 0, 0], [0, np.nan, 0], "finite"),
+        ([0, 0, 0, 0, 0, 0, 1], [0] * 7, "turned by a quaternion"),
+    ],
+)
+def test_a_bad_pose_among_many_is_named_by_its_index(good, bad, words):
+    lidar = lanecast.Lidar([0], 4)
+    with pytest.raises(ValueError, match=rf"poses\[2\] must be {words}"):
+        lanecast.Scene().scan(lidar, [good, good, bad, bad])
+    with pytest.raises(ValueError, match=rf"poses\[1, 0\] must be {words}"):
+        lidar.rays([[good], [bad]])
+
+
+def test_a_3x3_array_is_three_positions():
+    assert lanecast.Lidar([0], 4).rays(np.eye(3))[:, 0, 0, :3].tolist() == np.eye(3).tolist()

@@ -235,3 +235,14 @@ def test_an_inverted_matrix_is_taken_as_affine():
     matrix[3] = [1e-9, 0, -1e-9, 1 - 1e-7]
     scene.set_transform(0, matrix)
     assert scene.cast_rays(UP)["t_hit"] == 3
+
+
+def test_open3ds_keywords_are_taken():
+    scene, points = lanecast.Scene(), [[0.5, 0.5, 0.25], [0.5, 0.5, 3]]
+    scene.add_triangles(vertex_positions=CUBE_VERTICES, triangle_indices=CUBE_FACES)
+    assert scene.compute_signed_distance(points, 0, 3).tolist() == [-0.25, 2]
+    assert scene.compute_occupancy(query_points=points, nthreads=1, nsamples=5).tolist() == [1, 0]
+    with pytest.raises(ValueError, match="nsamples must be at least 1"):
+        scene.compute_occupancy(points, nsamples=0)
+    with pytest.raises(TypeError, match="exactly one of faces and triangle_indices"):
+        scene.add_triangles(CUBE_VERTICES)

@@ -1,6 +1,7 @@
 """lanecast.trimesh, against trimesh's own intersectors."""
 
 import copy
+import inspect
 import pickle
 import subprocess
 import sys
@@ -130,3 +131,33 @@ def test_copies_and_pickles_give_the_same_faces(ring):
 def test_import_needs_no_trimesh():
     code = "import sys; sys.modules['trimesh'] = None; import lanecast.trimesh"
     assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
+
+
+@pytest.mark.parametrize("order", [[0, 1, 2], [1, 2, 0], [2, 1, 0]])
+@pytest.mark.parametrize("welded", [True, False])
+def test_a_repeated_face_is_crossed_once(order, welded):
+    box = trimesh.creation.box()
+    faces = np.stack([box.faces, box.faces[:, order] + (0 if welded else 8)], 1).reshape(-1, 3)
+    mesh = ours(trimesh.Trimesh(np.tile(box.vertices, (2, 1)), faces, process=False))
+    once = ours(box).ray.intersects_id(*UP)[0]
+    assert mesh.ray.intersects_id(*UP)[0].tolist() == (2 * once).tolist()
+    assert mesh.ray.intersects_first(UP[0], [[0, 0, 1], [0, 0, -1]]).tolist() == [2 * once[0], -1]
+    assert mesh.contains([[0.1, 0.2, 0], [0.1, 0.2, 0.6]]).tolist() == [True, False]
+
+
+def test_bodies_that_share_a_wall_both_have_an_inside():
+    box = trimesh.creation.box()
+    mirrored = box.vertices * [1, 1, -1] + [0, 0, 1]
+    faces = np.r_[box.faces, box.faces[:, ::-1] + 8]
+    mesh = ours(trimesh.Trimesh(np.r_[box.vertices, mirrored], faces, process=False))
+    assert mesh.ray.intersects_location(*UP)[0][:, 2].tolist() == [-0.5, 0.5, 1.5]
+    assert mesh.contains([[0, 0, 0.4], [0, 0, 0.6], [0, 0, 2]]).tolist() == [True, True, False]
+
+
+def test_every_keyword_of_trimeshs_back_ends_is_taken(ring, peer):
+    names = ["__init__", "contains_points", *(n for n in dir(peer) if n.startswith("intersects_"))]
+    for name in names:
+        theirs = set(inspect.signature(getattr(peer, name)).parameters) - {"args"}
+        assert theirs <= set(inspect.signature(getattr(RayMeshIntersector, name)).parameters)
+    first = RayMeshIntersector(mesh=ring).intersects_first(*make_rays(), max_hits=5)
+    np.testing.assert_array_equal(first, ring.ray.intersects_first(*make_rays()))

@@ -117,7 +117,7 @@ def convex_separations(
 ) -> dict[str, Array]:
     """The `depth` and `normal` of `Convex.separation` for each of (n, 2) pairs of indices.
 
-    `poses`, one for each shape, replace their own.
+    `poses`, one for each shape, replace their own. A 3×3 array is three positions, not a rotation.
     """
     depth, normal = _native.convex_separations(*_arguments(shapes, pairs, poses, nthreads))
     return {"depth": depth, "normal": normal.reshape(-1, 3)}
@@ -126,5 +126,8 @@ def convex_separations(
 def convex_overlaps(
     shapes: Sequence[Convex], pairs: ArrayLike, *, poses: ArrayLike | None = None, nthreads: int = 0
 ) -> Array:
-    """Whether each pair touches. For boxes it is several times faster than `convex_separations`."""
+    """Whether each pair touches. For boxes it is several times faster than `convex_separations`.
+
+    `poses` are as there, so a 3×3 array is three positions, not a rotation.
+    """
     return _native.convex_overlaps(*_arguments(shapes, pairs, poses, nthreads))

@@ -1,6 +1,7 @@
 """Mesh files."""
 
 import os
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,11 @@ def read_meshes(path: str | os.PathLike[str]) -> list[dict[str, Array]]:
     from zero and the file holds more digits. A broken file raises `ValueError`.
     """
     model = _native.Model(os.fspath(path))
-    meshes = _meshes(model)
-    return [
-        {**meshes[p["index"]], "transform": np.array(p["columns"]).T} for p in model.placements()
+    meshes = [
+        {**mesh, "vertices": mesh["vertices"].reshape(-1, 3), "faces": mesh["faces"].reshape(-1, 3)}
+        for mesh in model.meshes()
     ]
+    return [{**meshes[i], "transform": matrix} for i, matrix in _each(model.placements())]
 
 
 def load(path: str | os.PathLike[str], **options: Any) -> Scene:
@@ -32,39 +34,27 @@ def load(path: str | os.PathLike[str], **options: Any) -> Scene:
     """
     scene = Scene(**options)
     model = _native.Model(os.fspath(path))
+    unmoved = model.unmoved()
+    # As in `add_triangles`, f32 has no say.
+    own = origin_for(np.array([mesh["bounds"] for mesh in unmoved if mesh["needs_f64"]]))
+    corners = np.reshape([mesh["bounds"] for mesh in unmoved], (-1, 3))
     try:
-        placed = model.place(scene._nearby_or(_origin_of_unmoved(model)).tolist())
+        placed = model.place(scene._origin_in_place_of(own, corners).tolist())
     except ValueError as cause:
         raise ValueError(f"{os.fspath(path)}: {cause}") from None
     geometries = []
-    for native, position in zip(placed["geometries"], placed["origins"], strict=True):
-        origin = np.array(position)
-        corners = corners_of("triangles", native.arrays()[0].reshape(-1, 3)) + origin
+    for each in placed["geometries"]:
+        origin, bounds = np.array(each["origin"]), np.reshape(each["bounds"], (-1, 3))
+        used = None if each["used"] is None else np.frombuffer(each["used"], bool)
+        corners = corners_of("triangles", bounds, None) + origin
+        geometries.append(Geometry("triangles", each["native"], origin, corners, used=used))
         scene._use_origin(origin)
-        geometries.append(Geometry("triangles", native, origin, corners))
-    for placement in placed["placements"]:
-        scene._append(Object(geometries[placement["index"]], np.array(placement["columns"]).T))
+    for index, matrix in _each(placed["placements"]):
+        scene._append(Object(geometries[index], matrix))
     return scene
 
 
-def _meshes(model: _native.Model) -> list[dict[str, Array]]:
-    meshes = []
-    for mesh in model.meshes():
-        rounded, precise = mesh["rounded"].reshape(-1, 3), mesh["precise"].reshape(-1, 3)
-        is_far = origin_for(precise).any() and not np.array_equal(rounded, precise)
-        meshes.append(
-            {
-                "vertices": precise if is_far else rounded,
-                "faces": mesh["faces"].reshape(-1, 3),
-                "polygon_ids": mesh["polygon_ids"],
-            }
-        )
-    return meshes
-
-
-def _origin_of_unmoved(model: _native.Model) -> Array:
-    """The origin for meshes that have no transform. As in `add_triangles`, f32 has no say."""
-    identity, meshes = np.eye(4).tolist(), _meshes(model)
-    unmoved = {p["index"] for p in model.placements() if p["columns"] == identity}
-    vertices = [meshes[index]["vertices"] for index in unmoved]
-    return origin_for(*(array for array in vertices if array.dtype != np.float32))
+def _each(placements: dict[str, Array]) -> Iterator[tuple[int, Array]]:
+    """The index and the 4×4 matrix of each placement."""
+    matrices = placements["columns"].reshape(-1, 4, 4).transpose(0, 2, 1)
+    return zip(placements["indices"], matrices, strict=True)

@@ -14,6 +14,8 @@ WIDTHS = {"triangles": 3, "spheres": 4, "boxes": 6, "planes": 4}
 NO_FACES = np.empty((0, 3), np.uint32)
 # From here on, the steps of f32 are 1/128 or more.
 FAR = 65536.0
+# Faces are gone through in parts of this many, which bounds the memory and the wait for Ctrl-C.
+FACES_AT_ONCE = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,8 @@ class Geometry:
     corners: Array
     # The rows of f64 planes, which have no place of their own and are recentred on the scene's.
     terms: Array | None = None
+    # Which of a mesh's vertices its faces use, unless they use all.
+    used: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +58,32 @@ class Object:
             return False
         return bool(distance > 1024 * np.ptp(self.corners(), axis=0).max())
 
+    def local(self, point: Array) -> Array:
+        """A point of the caller's frame in that of the geometry as it was given."""
+        return np.linalg.solve(self.matrix[:3, :3], point - self.matrix[:3, 3])
+
 
 def make_geometry(kind: str, numbers: Array, faces: Array, origin: Array) -> Geometry:
     """From f32 numbers that are already about `origin`."""
     native = _native.Geometry(kind, numbers, faces)
-    return Geometry(kind, native, origin, corners_of(kind, numbers) + origin)
+    used = used_vertices(len(numbers), faces) if kind == "triangles" else None
+    return described(kind, native, numbers, used, origin)
+
+
+def described(
+    kind: str, native: _native.Geometry, numbers: Array, used: Array | None, origin: Array
+) -> Geometry:
+    """From a native geometry and the numbers that it was made of."""
+    return Geometry(kind, native, origin, corners_of(kind, numbers, used) + origin, used=used)
+
+
+def used_vertices(count: int, faces: Array) -> Array | None:
+    """A mask of the vertices that some face uses, or None if that is all of them."""
+    used = np.zeros(count, bool)
+    for start in range(0, len(faces) if count else 0, FACES_AT_ONCE):
+        # An index out of range is refused later, by name.
+        used.put(faces[start : start + FACES_AT_ONCE].astype(np.intp), True, mode="clip")
+    return None if used.all() else used
 
 
 def make_planes(terms: Array, origin: Array) -> Geometry:
@@ -80,8 +105,9 @@ def points_of(kind: str, numbers: Array) -> Array:
     return numbers[: 0 if kind == "planes" else None, :3]
 
 
-def corners_of(kind: str, numbers: Array) -> Array:
-    points = points_of(kind, numbers)
+def corners_of(kind: str, numbers: Array, used: Array | None) -> Array:
+    """The eight corners around the primitives, without the vertices that no face uses."""
+    points = points_of(kind, numbers if used is None else numbers[used])
     if not len(points):
         return np.empty((0, 3))
     ends = [(points[:, i].min(), points[:, i].max()) for i in range(3)]

@@ -21,20 +21,26 @@ def pick_origin(low: _Row, high: _Row) -> list[float]: ...
 def look_at(eye: _Row, target: _Row, up: _Row | None) -> _Matrix: ...
 def check_transform(columns: _Matrix) -> None: ...
 
-class _Placement(TypedDict):
-    index: int
-    columns: _Matrix
+class _Unmoved(TypedDict):
+    bounds: _Matrix
+    needs_f64: bool
+
+class _Described(TypedDict):
+    native: Geometry
+    origin: _Row
+    bounds: _Matrix
+    used: bytes | None
 
 class _Placed(TypedDict):
-    geometries: list[Geometry]
-    origins: _Matrix
-    placements: list[_Placement]
+    geometries: list[_Described]
+    placements: _Columns
 
 @final
 class Model:
     def __new__(cls, path: str) -> Model: ...
     def meshes(self) -> list[_Columns]: ...
-    def placements(self) -> list[_Placement]: ...
+    def placements(self) -> _Columns: ...
+    def unmoved(self) -> list[_Unmoved]: ...
     def place(self, origin: _Row) -> _Placed: ...
 
 @final

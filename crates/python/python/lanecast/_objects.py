@@ -33,13 +33,15 @@ from ._geometry import (
     Object,
     checked_matrix,
     corners_of,
+    described,
     make_geometry,
     make_planes,
     origin_among,
     origin_of_feet,
-    points_of,
+    used_vertices,
     without_models,
 )
+from ._keywords import either
 
 # Far geometry this close to an origin that is in use shares it, and so shares one tree.
 NEARBY = 4096.0
@@ -89,9 +91,21 @@ class Objects:
         self._handed_over = 0
         self._moved: set[int] = set()
 
-    def add_triangles(self, vertices: ArrayLike, faces: ArrayLike) -> int:
-        """Adds a mesh of (n, 3) vertices and (m, 3) indices, and returns its id."""
-        return self._add("triangles", table("vertices", vertices, 3), unsigned("faces", faces, 3))
+    def add_triangles(
+        self,
+        vertices: ArrayLike | None = None,
+        faces: ArrayLike | None = None,
+        *,
+        vertex_positions: ArrayLike | None = None,
+        triangle_indices: ArrayLike | None = None,
+    ) -> int:
+        """Adds a mesh of (n, 3) vertices and (m, 3) indices, and returns its id.
+
+        `vertex_positions` and `triangle_indices` are Open3D's names for the two.
+        """
+        points = table("vertices", either(vertices=vertices, vertex_positions=vertex_positions), 3)
+        indices = unsigned("faces", either(faces=faces, triangle_indices=triangle_indices), 3)
+        return self._add("triangles", points, indices)
 
     def add_spheres(self, spheres: ArrayLike) -> int:
         """Adds (n, 4) rows of x, y, z and radius as one object, and returns its id."""
@@ -121,16 +135,25 @@ class Objects:
         self._change(geometry_id, mask=bits(mask))
 
     def set_vertices(self, geometry_id: int, vertices: ArrayLike) -> None:
-        """Gives one object's mesh new positions. Its tree is refitted, not rebuilt."""
+        """Gives one object's mesh new positions.
+
+        Its tree is refitted, not rebuilt, unless it has moved so far that it needs another origin.
+        """
         with self._lock:
-            old = self._get(geometry_id)
-            origin = old.geometry.origin
-            numbers = recentred(table("vertices", vertices, 3), origin)
+            old, numbers = self._get(geometry_id), table("vertices", vertices, 3)
+            origin, used = old.geometry.origin, old.geometry.used
             self._hand_over()
-            native = self._builder.set_vertices(geometry_id, numbers)
-            geometry = Geometry(
-                "triangles", native, origin, corners_of("triangles", numbers) + origin
-            )
+            local = recentred(numbers, origin)
+            native = self._builder.set_vertices(geometry_id, local)
+            geometry = described("triangles", native, local, used, origin)
+            if origin_for(geometry.corners - origin).any() or self._is_origin_given:
+                better = self._origin_of("triangles", numbers, used)
+                if not np.array_equal(better, origin):
+                    self._start_again()
+                    faces = native.arrays()[1].reshape(-1, 3)
+                    geometry = make_geometry("triangles", recentred(numbers, better), faces, better)
+                    self._use_origin(better)
+                    self._origin = self._origin if self._is_origin_given else None
             self._objects[geometry_id], self._built = replace(old, geometry=geometry), None
 
     def remove(self, geometry_id: int) -> None:
@@ -172,15 +195,32 @@ class Objects:
         self._build()
 
     def _geometry(self, kind: str, numbers: Array, faces: Array) -> Geometry:
-        if kind == "planes" and numbers.dtype != np.float32:
-            return make_planes(numbers.copy(), origin_of_feet(numbers))
-        origin = ZERO
-        if numbers.dtype != np.float32:
-            origin = origin_for(points_of(kind, numbers))
-        origin = self._nearby_or(origin)
-        geometry = make_geometry(kind, recentred(numbers, origin, WIDTHS[kind] // 3), faces, origin)
+        if kind == "planes" and (numbers.dtype != np.float32 or self._is_origin_given):
+            return make_planes(numbers.astype(np.float64), origin_of_feet(numbers))
+        used = used_vertices(len(numbers), faces) if kind == "triangles" else None
+        origin = self._origin_of(kind, numbers, used)
+        local = recentred(numbers, origin, WIDTHS[kind] // 3)
+        geometry = described(kind, _native.Geometry(kind, local, faces), local, used, origin)
         self._use_origin(origin)
         return geometry
+
+    def _origin_of(self, kind: str, numbers: Array, used: Array | None) -> Array:
+        """The origin for a geometry. f32 is taken as it is, unless the scene was given one."""
+        if numbers.dtype == np.float32 and not self._is_origin_given:
+            return ZERO
+        corners = corners_of(kind, numbers, used)
+        own = ZERO if numbers.dtype == np.float32 else origin_for(corners)
+        return self._origin_in_place_of(own, corners)
+
+    def _origin_in_place_of(self, own: Array, corners: Array) -> Array:
+        """The origin for a geometry that has these corners, and would by itself pick `own`.
+
+        A given origin is used unless it would cost precision, as for a model that is made at zero.
+        """
+        if self._is_origin_given and self._origin is not None and len(corners):
+            if np.abs(corners - self._origin).max() <= 2 * np.abs(corners - own).max():
+                return self._origin
+        return self._nearby_or(own)
 
     def _nearby_or(self, origin: Array) -> Array:
         """The shared origin, if it is close enough to stand in for this one."""
@@ -198,9 +238,16 @@ class Objects:
 
     def _append(self, entry: Object) -> int:
         with self._lock:
-            self._objects.append(entry)
+            self._objects.append(self._about_given_origin(entry))
             self._built = None
             return len(self._objects) - 1
+
+    def _about_given_origin(self, entry: Object) -> Object:
+        """Planes have no place of their own, so they take that of a given origin."""
+        terms = entry.geometry.terms
+        if terms is None or not self._is_origin_given or self._origin is None:
+            return entry
+        return replace(entry, geometry=make_planes(terms, entry.local(self._origin)))
 
     def _get(self, geometry_id: int) -> Object:
         index = operator.index(geometry_id)
@@ -211,7 +258,9 @@ class Objects:
 
     def _change(self, geometry_id: int, **changes: Any) -> None:
         with self._lock:
-            self._objects[geometry_id] = replace(self._get(geometry_id), **changes)
+            entry = replace(self._get(geometry_id), **changes)
+            is_new = geometry_id >= self._handed_over
+            self._objects[geometry_id] = self._about_given_origin(entry) if is_new else entry
             self._moved.add(int(geometry_id))
             self._built = None
 
@@ -257,7 +306,7 @@ class Objects:
         for index in list(self._moved):
             entry = self._objects[index]
             if entry is not None and entry.geometry.terms is not None:
-                local = np.linalg.solve(entry.matrix[:3, :3], origin - entry.matrix[:3, 3])
+                local = entry.local(origin)
                 if np.abs(local - entry.geometry.origin).max() > NEARBY:
                     planes = make_planes(entry.geometry.terms, local)
                     self._start_again()

@@ -23,7 +23,21 @@ def look_at(eye: ArrayLike, target: ArrayLike, up: ArrayLike = _DEFAULT_UP) -> A
 
 def pose_rows(name: str, poses: ArrayLike) -> Array:
     """Poses as f64 rows of x, y, z, qx, qy, qz, qw, from those, positions or 4×4 matrices."""
-    array = real(name, poses).astype(np.float64)
+    rows = _as_rows(name, real(name, poses).astype(np.float64))
+    _require(name, np.isfinite(rows).all(axis=-1), "finite")
+    _require(name, rows[..., 3:].any(axis=-1), "turned by a quaternion that is not zero")
+    return rows
+
+
+def _require(name: str, is_good: ArrayLike, quality: str) -> None:
+    """Names the first bad pose, by its index if there are many."""
+    if not np.all(is_good):
+        index = np.unravel_index(np.argmin(is_good), np.shape(is_good))
+        place = f"[{', '.join(map(str, index))}]" if index else ""
+        raise ValueError(f"{name}{place} must be {quality}")
+
+
+def _as_rows(name: str, array: Array) -> Array:
     if array.shape[-2:] == (4, 4):
         return np.concatenate([array[..., :3, 3], _quaternions(name, array)], axis=-1)
     if array.shape[-1:] == (3,):
@@ -50,11 +64,14 @@ def native_pose(row: Array, origin: Array = ZERO) -> list[float]:
 
 def _quaternions(name: str, matrices: Array) -> Array:
     r = matrices[..., :3, :3]
-    is_rigid = np.allclose(r @ np.swapaxes(r, -1, -2), np.eye(3), atol=1e-3)
-    if not (
-        is_rigid and (np.linalg.det(r) > 0).all() and np.allclose(matrices[..., 3, :], [0, 0, 0, 1])
-    ):
-        raise ValueError(f"{name} must be rigid: a rotation, with the position in the last column")
+    _require(name, np.isfinite(matrices).all(axis=(-2, -1)), "finite")
+    with np.errstate(all="ignore"):
+        is_rigid = (
+            np.isclose(r @ np.swapaxes(r, -1, -2), np.eye(3), atol=1e-3).all(axis=(-2, -1))
+            & (np.linalg.det(r) > 0)
+            & np.isclose(matrices[..., 3, :], [0, 0, 0, 1]).all(axis=-1)
+        )
+    _require(name, is_rigid, "rigid: a rotation, with the position in the last column")
     # Each row of this matrix is the quaternion times one of its components; the largest is exact.
     trace = np.trace(r, axis1=-2, axis2=-1)
     k = np.empty_like(matrices)

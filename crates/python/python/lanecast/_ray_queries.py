@@ -190,6 +190,7 @@ class RayQueries(Objects):
         A pose is a 4×4 matrix, a position, or a position and then a quaternion x, y, z, w. Results
         have the shape (..., rows, columns). They are those of `cast_rays`, where `t_hit` is the
         range, with `points` (NaN for a miss) and, for a camera, `z_depth`.
+        A 3×3 array of `poses` is three positions, not a rotation.
         """
         if not isinstance(sensor, Sensor):
             raise TypeError(f"sensor must be a Camera or a Lidar, not {type(sensor).__name__}")

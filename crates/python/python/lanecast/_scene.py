@@ -25,6 +25,7 @@ from ._arrays import (
     table,
     threads,
 )
+from ._keywords import check_samples
 from ._ray_queries import RayQueries
 from ._sweeps import sweep
 
@@ -92,15 +93,22 @@ class Scene(RayQueries):
         """The distance from each of (..., 3) points to the nearest surface."""
         return self._distances(query_points, False, nthreads)
 
-    def compute_signed_distance(self, query_points: ArrayLike, nthreads: int = 0) -> Array:
+    def compute_signed_distance(
+        self, query_points: ArrayLike, nthreads: int = 0, nsamples: int = 1
+    ) -> Array:
         """`compute_distance`, negative where `compute_occupancy` is 1."""
+        check_samples(nsamples)
         return self._distances(query_points, True, nthreads)
 
-    def compute_occupancy(self, query_points: ArrayLike, nthreads: int = 0) -> Array:
+    def compute_occupancy(
+        self, query_points: ArrayLike, nthreads: int = 0, nsamples: int = 1
+    ) -> Array:
         """1.0 for each of (..., 3) points that is inside, and otherwise 0.0.
 
-        Inside is by winding number, so meshes may overlap or have holes.
+        Inside is by winding number, so meshes may overlap or have holes. Open3D's `nsamples` is
+        accepted, and has no effect.
         """
+        check_samples(nsamples)
         scene, _, flat, shape = self._points(query_points)
         count = threads(nthreads)
         parts = [_native.inside(scene, flat[p], count) for p in calls(len(flat), FIRST_CALL)]

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import EVERY_BIT, real
+from ._keywords import check_samples
 from ._scene import Scene
 
 try:
@@ -207,12 +208,14 @@ class DaskScene:
         """`Scene.compute_distance`: the distance from each point to the nearest surface."""
         return self._blocks("compute_distance", {"query_points": query_points})[0]
 
-    def compute_signed_distance(self, query_points: ArrayLike) -> da.Array:
+    def compute_signed_distance(self, query_points: ArrayLike, *, nsamples: int = 1) -> da.Array:
         """`Scene.compute_signed_distance`: the distance, negative inside."""
+        check_samples(nsamples)
         return self._blocks("compute_signed_distance", {"query_points": query_points})[0]
 
-    def compute_occupancy(self, query_points: ArrayLike) -> da.Array:
+    def compute_occupancy(self, query_points: ArrayLike, *, nsamples: int = 1) -> da.Array:
         """`Scene.compute_occupancy`: 1.0 inside, and otherwise 0.0."""
+        check_samples(nsamples)
         return self._blocks("compute_occupancy", {"query_points": query_points})[0]
 
     def _blocks(

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, broadcast, table, threads
+from ._arrays import Array, broadcast, table, threads, unsigned
+from ._keywords import either
+from ._repeats import Repeats, find_repeats
 from ._scene import Scene
 
 __all__ = ["RayMeshIntersector"]
@@ -25,18 +28,56 @@ def _rays(ray_origins: ArrayLike, ray_directions: ArrayLike) -> tuple[Array, Arr
     return np.broadcast_to(origins, shape), np.broadcast_to(directions, shape)
 
 
+class _Scenes:
+    """The scenes for one state of a mesh. Repeated faces are looked for only if they matter."""
+
+    def __init__(self, mesh: Any, nthreads: int) -> None:
+        self._mesh, self._nthreads = mesh, nthreads
+        self.whole = self._of(mesh.faces)
+
+    @cached_property
+    def _repeats(self) -> Repeats:
+        return find_repeats(self._mesh.vertices, unsigned("faces", self._mesh.faces, 3))
+
+    @cached_property
+    def distinct(self) -> tuple[Scene, Array]:
+        """A scene with no repeated faces, and the mesh's index of each face in it."""
+        later = self._repeats.later
+        scene = self._of(self._mesh.faces[~later]) if later.any() else self.whole
+        return scene, np.flatnonzero(~later)
+
+    @cached_property
+    def for_parity(self) -> Scene:
+        """The same, but a wall between two bodies keeps both of its sides."""
+        later, walls = self._repeats.later, self._repeats.walls
+        return self._of(self._mesh.faces[~later | walls]) if walls.any() else self.distinct[0]
+
+    def _of(self, faces: ArrayLike) -> Scene:
+        scene = Scene(self._nthreads)
+        scene.add_triangles(self._mesh.vertices, faces)
+        return scene
+
+
 class RayMeshIntersector:
     """Ray queries on a `trimesh.Trimesh`, which follow changes to its vertices and faces.
 
-    Rays are (n, 3) origins and directions, and one of either can serve all. `scale_to_box` is
-    accepted as trimesh's Embree back end does, and has no effect, since no scale is special.
+    Rays are (n, 3) origins and directions, and one of either can serve all. It takes the keywords
+    of both of trimesh's back ends: the mesh is `geometry` or `mesh`, `scale_to_box` has no effect
+    since no scale is special, and a query passes over keywords that it does not know.
     """
 
-    def __init__(self, geometry: Any, scale_to_box: bool = True, *, nthreads: int = 0) -> None:
+    def __init__(
+        self,
+        geometry: Any = None,
+        scale_to_box: bool = True,
+        *,
+        mesh: Any = None,
+        nthreads: int = 0,
+    ) -> None:
         threads(nthreads)
-        self.mesh = geometry
+        self.mesh = either(geometry=geometry, mesh=mesh)
         self._nthreads = nthreads
-        self._cached: tuple[int, Scene] | None = None
+        self._cached: tuple[int, _Scenes] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_cached": None}
@@ -48,6 +89,7 @@ class RayMeshIntersector:
         multiple_hits: bool = True,
         *,
         max_hits: int | None = None,
+        **kwargs: Any,
     ) -> tuple[Array, Array, Array]:
         """The hits' (m, 3) f64 locations, ray indices and face indices, as in `intersects_id`."""
         faces, rays, locations = self.intersects_id(
@@ -62,43 +104,51 @@ class RayMeshIntersector:
         multiple_hits: bool = True,
         max_hits: int | None = None,
         return_locations: bool = False,
+        **kwargs: Any,
     ) -> tuple[Array, ...]:
         """The hits' face indices, ray indices and, with `return_locations`, locations.
 
         They are sorted by ray and then by distance. Each ray gives all its hits, its nearest
-        `max_hits`, or without `multiple_hits` its first. A shared edge is crossed once.
+        `max_hits`, or without `multiple_hits` its first. A shared edge is crossed once, and so is a
+        repeated face.
         """
         origins, directions = _rays(ray_origins, ray_directions)
         given: dict[str, Any] = {"origins": origins, "directions": directions}
         if multiple_hits:
-            hits = self._scene().list_intersections(nthreads=self._nthreads, **given)
+            scene, indices = self._scenes().distinct
+            hits = scene.list_intersections(nthreads=self._nthreads, **given)
             rays = hits["ray_ids"]
             ranks = np.arange(len(rays)) - hits["ray_splits"][rays]
             kept = np.arange(len(rays)) if max_hits is None else np.flatnonzero(ranks < max_hits)
-            rays = rays[kept]
+            faces, rays = indices[hits["primitive_ids"][kept]], rays[kept]
         else:
             outputs = ["t_hit", "primitive_ids"]
-            hits = self._scene().cast_rays(nthreads=self._nthreads, outputs=outputs, **given)
+            hits = self._scenes().whole.cast_rays(nthreads=self._nthreads, outputs=outputs, **given)
             rays = kept = np.flatnonzero(np.isfinite(hits["t_hit"]))
-        faces, rays = hits["primitive_ids"][kept].astype(np.int64), rays.astype(np.int64)
+            faces = hits["primitive_ids"][kept]
+        faces, rays = faces.astype(np.int64), rays.astype(np.int64)
         if not return_locations:
             return faces, rays
         t = hits["t_hit"][kept]
         return faces, rays, self._locations(origins[rays], directions[rays], faces, t)
 
-    def intersects_first(self, ray_origins: ArrayLike, ray_directions: ArrayLike) -> Array:
+    def intersects_first(
+        self, ray_origins: ArrayLike, ray_directions: ArrayLike, **kwargs: Any
+    ) -> Array:
         """The index of the first face that each ray hits, or -1."""
         origins, directions = _rays(ray_origins, ray_directions)
-        hits = self._scene().cast_rays(
+        hits = self._scenes().whole.cast_rays(
             origins=origins, directions=directions, outputs="primitive_ids", nthreads=self._nthreads
         )
         # INVALID_ID has the bits of -1.
         return hits["primitive_ids"].view(np.int32).astype(np.int64)
 
-    def intersects_any(self, ray_origins: ArrayLike, ray_directions: ArrayLike) -> Array:
+    def intersects_any(
+        self, ray_origins: ArrayLike, ray_directions: ArrayLike, **kwargs: Any
+    ) -> Array:
         """Whether each ray hits the mesh."""
         origins, directions = _rays(ray_origins, ray_directions)
-        return self._scene().test_occlusions(
+        return self._scenes().whole.test_occlusions(
             origins=origins, directions=directions, nthreads=self._nthreads
         )
 
@@ -114,19 +164,17 @@ class RayMeshIntersector:
 
     def _parity(self, points: Array, line: Array) -> tuple[Array, Array]:
         """Which points are inside both ways along a line, and where a hole leaves it open."""
-        counts = self._scene().count_intersections(
+        counts = self._scenes().for_parity.count_intersections(
             origins=points, directions=np.array([[line], [-line]]), nthreads=self._nthreads
         )
         ahead, behind = counts % 2 == 1
         return ahead & behind, (ahead != behind) & counts.all(axis=0)
 
-    def _scene(self) -> Scene:
+    def _scenes(self) -> _Scenes:
         # trimesh's hash covers the vertices and faces, and is cached until they change.
         key, cached = hash(self.mesh), self._cached
         if cached is None or cached[0] != key:
-            scene = Scene(self._nthreads)
-            scene.add_triangles(self.mesh.vertices, self.mesh.faces)
-            cached = self._cached = key, scene
+            cached = self._cached = key, _Scenes(self.mesh, self._nthreads)
         return cached[1]
 
     def _locations(self, origins: Array, directions: Array, faces: Array, t: Array) -> Array:

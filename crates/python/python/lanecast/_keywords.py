@@ -1,0 +1,22 @@
+"""Keywords that are accepted so that code written for Open3D or trimesh runs as it is."""
+
+from __future__ import annotations
+
+import operator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def either(**spellings: T | None) -> T:
+    """The value of a required argument that has two names."""
+    given = [value for value in spellings.values() if value is not None]
+    if len(given) != 1:
+        raise TypeError(f"give exactly one of {' and '.join(spellings)}")
+    return given[0]
+
+
+def check_samples(nsamples: int) -> None:
+    """Open3D votes among this many rays. A winding number needs no vote, so it has no effect."""
+    if operator.index(nsamples) < 1:
+        raise ValueError(f"nsamples must be at least 1, not {nsamples}")
