@@ -136,3 +136,12 @@ fn an_unused_vertex_has_no_say_in_the_origin_of_its_mesh() {
     let hit = scene(&placed).cast(Ray::new([0.25, 0.25, 0.0], [0.0, 0.0, 1.0]));
     assert_eq!(hit.unwrap().t(), 0.13);
 }
+
+#[test]
+fn a_singular_matrix_that_was_saved_at_five_decimals_is_flattened() {
+    // The third axis is the sum of the others, but for the last digit.
+    let axes = [[0.33333, 0.66667, 0.0], [0.33333, 0.0, 0.66667], [0.66667, 0.66667, 0.66667]];
+    assert!(place(TRIANGLE, &[matrix(axes, [0.0; 3])], Origin::ZERO)[0].is_flattened());
+    let thin = matrix([AXES[0], AXES[1], [0.0, 0.0, 1e-9]], [0.0; 3]);
+    assert!(!place(TRIANGLE, &[thin], Origin::ZERO)[0].is_flattened());
+}

@@ -11,7 +11,8 @@ type Matrix = [[f64; 4]; 4];
 const IDENTITY: Matrix =
     [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
 /// Unit axes that span less volume than this are too nearly flat to invert once rounded to `f32`.
-const MIN_VOLUME: f64 = 1e-6;
+/// It is wide enough for a singular matrix that was saved at five decimals.
+const MIN_VOLUME: f64 = 1e-4;
 /// Flattened placements cannot share their mesh, so a small file could ask for endless copies.
 const MAX_COPIED: usize = 1 << 26;
 
