@@ -224,6 +224,26 @@ fn only_exact_mode_culls_the_box_past_a_corner() {
 }
 
 #[test]
+fn a_matrix_in_f64_keeps_its_far_plane() {
+    for (near, far) in [(0.01, 1e5), (0.001, 1e6), (0.1, 3e4)] {
+        // Far from zero, a row's last term dwarfs the difference between two rows.
+        let eye = DVec3::new(7e5, -2e5, 4e6);
+        let look = DMat4::look_to_rh(eye, DVec3::new(0.6, 0.0, 0.8), DVec3::Y);
+        for (depth, projection) in [
+            (DepthRange::MinusOneToOne, DMat4::perspective_rh_gl(1.0, 1.5, near, far)),
+            (DepthRange::ZeroToOne, DMat4::perspective_rh(1.0, 1.5, near, far)),
+        ] {
+            let frustum = Frustum::from_matrix_f64((projection * look).to_cols_array_2d(), depth);
+            let class = |share: f64| {
+                let center = eye + DVec3::new(0.6, 0.0, 0.8) * far * share;
+                frustum.as_ref().unwrap().classify(ball(center.into(), 0.0)).unwrap()
+            };
+            assert_eq!([class(0.9999), class(1.0001)], [Inside, Outside], "{near} to {far}");
+        }
+    }
+}
+
+#[test]
 fn bad_views_and_volumes_are_refused() {
     let pose = Pose::look_at([0.0; 3], [0.0, 0.0, 1.0], [0.0, 1.0, 0.0]).unwrap();
     for (result, cause) in [
@@ -232,6 +252,8 @@ fn bad_views_and_volumes_are_refused() {
         (Frustum::perspective(pose, 60.0, 1.0, 1.0, f32::NAN), "far"),
         (Frustum::orthographic(pose, [1.0, -1.0], 1.0, 2.0), "height"),
         (Frustum::from_matrix([[1.0; 4]; 4], DepthRange::ZeroToOne), "singular"),
+        (Frustum::from_matrix_f64([[0.1, 0.2, 0.3, 0.4]; 4], DepthRange::ZeroToOne), "singular"),
+        (Frustum::from_matrix_f64([[1e39; 4]; 4], DepthRange::ZeroToOne), "not finite"),
         (Frustum::from_planes([Plane::new([0.0; 3], 1.0); 6]), "normal"),
     ] {
         assert!(result.unwrap_err().to_string().contains(cause), "{cause}");

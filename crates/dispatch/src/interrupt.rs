@@ -5,7 +5,7 @@
 //! early if a [`check`] follows before its result is used. Outside [`watch`], every check passes.
 
 use lanecast_core::{Error, ErrorKind, error};
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -15,8 +15,6 @@ use std::time::{Duration, Instant};
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// A waiting thread looks this often whether a poll is due.
 const WAKE_INTERVAL: Duration = Duration::from_millis(25);
-/// Reading the clock takes a tenth as long as a quick query.
-const TICKS_PER_CHECK: u8 = 8;
 
 pub(crate) type Flag = Arc<AtomicBool>;
 
@@ -30,7 +28,6 @@ struct Watch {
 
 thread_local! {
     static WATCH: RefCell<Option<Watch>> = const { RefCell::new(None) };
-    static TICKS: Cell<u8> = const { Cell::new(0) };
 }
 
 /// Runs `work`, and meanwhile calls `poll` on this thread about ten times a second. Once that returns
@@ -92,12 +89,29 @@ pub fn check() -> Result<(), Error> {
     }
 }
 
-/// A [`check`] at every few calls, for steps that are usually shorter.
-#[inline]
-pub fn tick() -> Result<(), Error> {
-    let ticks = TICKS.get().wrapping_add(1);
-    TICKS.set(ticks);
-    if ticks.is_multiple_of(TICKS_PER_CHECK) { check() } else { Ok(()) }
+/// Counts the steps of a loop that are too short for a [`check`] each.
+#[derive(Clone, Copy, Default)]
+pub struct Every<const STEPS: u32>(u32);
+
+impl<const STEPS: u32> Every<STEPS> {
+    /// Counts a step, and at every so many, makes a [`check`].
+    #[inline(always)]
+    pub fn check(&mut self) -> Result<(), Error> {
+        if self.is_interrupted() { check() } else { Ok(()) }
+    }
+
+    /// The same, for a loop that has no error to return. It must end at the first true.
+    #[inline(always)]
+    pub fn is_interrupted(&mut self) -> bool {
+        self.0 = self.0.wrapping_add(1);
+        self.0.is_multiple_of(STEPS) && is_interrupted()
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn is_interrupted() -> bool {
+    check().is_err()
 }
 
 /// Waits for a message. There is none if every sender is gone, or the call is interrupted.

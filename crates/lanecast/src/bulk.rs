@@ -1,4 +1,7 @@
 use crate::{Backend, Error};
+use bytemuck::Zeroable;
+use lanecast_core::memory;
+use lanecast_dispatch::interrupt;
 use lanecast_simd::{Isa, OCTET};
 use std::fmt;
 
@@ -14,7 +17,11 @@ pub struct Bulk<'a, T> {
     count: usize,
     /// Fewer inputs take less time than it does to wake a thread for them.
     smallest_part: usize,
+    /// The inputs between two looks for an interrupt, which also follow each part.
+    piece: usize,
     work: Box<Work<'a, T>>,
+    /// Makes so many default results.
+    allocate: fn(usize) -> Result<Vec<T>, Error>,
     backend: Backend,
     threads: usize,
 }
@@ -25,7 +32,30 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
         smallest_part: usize,
         work: impl Fn(Option<Isa>, usize, &mut [T]) -> Result<(), Error> + Send + Sync + 'a,
     ) -> Self {
-        Self { count, smallest_part, work: Box::new(work), backend: Backend::Auto, threads: 0 }
+        let allocate = |count| memory::collect(std::iter::repeat_n(T::default(), count));
+        let work = Box::new(work);
+        Self {
+            count,
+            smallest_part,
+            piece: usize::MAX,
+            work,
+            allocate,
+            backend: Backend::Auto,
+            threads: 0,
+        }
+    }
+
+    /// For a query on which one input may take milliseconds, so that a part is too long for Ctrl-C.
+    pub(crate) fn in_pieces_of(self, piece: usize) -> Self {
+        Self { piece, ..self }
+    }
+
+    /// For results whose default is zero, which the threads that fill them can be the first to touch.
+    pub(crate) fn zeroed(self) -> Self
+    where
+        T: Zeroable,
+    {
+        Self { allocate: memory::zeroed, ..self }
     }
 
     /// Sets the back end.
@@ -41,30 +71,31 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
     /// Replaces the contents of `results`, in the order of the inputs.
     ///
     /// # Errors
-    /// The first bad input, more than 1,024 threads, or a back end that this CPU lacks. `results` is
-    /// then empty.
+    /// The first bad input, more than 1,024 threads, a back end that this CPU lacks, or too little
+    /// memory. `results` is then empty.
     pub fn collect(self, results: &mut Vec<T>) -> Result<(), Error> {
-        resize(results, self.count);
         self.fill(results).inspect_err(|_| results.clear())
     }
 
-    fn fill(&self, results: &mut [T]) -> Result<(), Error> {
+    fn fill(&self, results: &mut Vec<T>) -> Result<(), Error> {
         let isa = Isa::select(self.backend)?;
+        resize_by(self.allocate, results, self.count)?;
         let length =
             lanecast_dispatch::part_length(self.threads, self.count, OCTET, self.smallest_part);
-        let parts = results.chunks_mut(length).enumerate();
-        let work = |part: usize, results: &mut [T]| (self.work)(isa, part * length, results);
-        if lanecast_dispatch::run(
+        let work = |(): &mut (), (part, results): (usize, &mut [T])| {
+            for (i, results) in results.chunks_mut(self.piece).enumerate() {
+                (self.work)(isa, part * length + i * self.piece, results)?;
+                interrupt::check()?;
+            }
+            Ok(0)
+        };
+        lanecast_dispatch::try_run(
             self.threads,
-            parts,
+            results.chunks_mut(length).enumerate(),
             || (),
-            |(), (i, part)| usize::from(work(i, part).is_err()),
-        )? > 0
-        {
-            // Again in order, so that the error does not depend on which thread was first.
-            results.chunks_mut(length).enumerate().try_for_each(|(i, part)| work(i, part))?;
-        }
-        Ok(())
+            work,
+        )
+        .map(drop)
     }
 }
 
@@ -94,11 +125,24 @@ pub(crate) fn in_blocks<I, T>(
 }
 
 /// Sets the length of a column that is about to be overwritten.
-pub(crate) fn resize<T: Clone + Default>(column: &mut Vec<T>, length: usize) {
+pub(crate) fn resize<T: Clone + Default + Zeroable>(
+    column: &mut Vec<T>,
+    length: usize,
+) -> Result<(), Error> {
+    // New zeroed memory is first touched by the threads that fill it, not by this one.
+    resize_by(memory::zeroed, column, length)
+}
+
+fn resize_by<T: Clone + Default>(
+    allocate: fn(usize) -> Result<Vec<T>, Error>,
+    column: &mut Vec<T>,
+    length: usize,
+) -> Result<(), Error> {
     if length > column.capacity() {
-        // New zeroed memory is first touched by the threads that fill it, not by this one.
-        *column = vec![T::default(); length];
+        *column = Vec::new();
+        *column = allocate(length)?;
     } else {
         column.resize(length, T::default());
     }
+    Ok(())
 }

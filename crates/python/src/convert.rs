@@ -3,6 +3,7 @@
 use crate::gil;
 use bytemuck::Pod;
 use lanecast::{Bulk, Error, ErrorKind, Pose};
+use lanecast_core::memory;
 use numpy::{
     Element, IntoPyArray, PyArray1, PyReadonlyArrayDyn, PyReadwriteArrayDyn, PyUntypedArrayMethods,
 };
@@ -68,8 +69,23 @@ pub fn column<'py, R, T: Element, const N: usize>(
     py: Python<'py>,
     results: &[R],
     field: impl Fn(&R) -> [T; N],
-) -> Flat<'py, T> {
-    results.iter().map(field).collect::<Vec<_>>().into_flattened().into_pyarray(py)
+) -> PyResult<Flat<'py, T>> {
+    Ok(collected(results.iter().map(field))?.into_flattened().into_pyarray(py))
+}
+
+/// A copy for NumPy. `PyArray1::from_slice` would panic if memory ran out.
+pub fn copied<'py, T: Element + Clone>(py: Python<'py>, values: &[T]) -> PyResult<Flat<'py, T>> {
+    Ok(memory::copy(values).map_err(raise)?.into_pyarray(py))
+}
+
+/// `Iterator::collect`, or a `MemoryError`.
+pub fn collected<T>(values: impl ExactSizeIterator<Item = T>) -> PyResult<Vec<T>> {
+    memory::collect(values).map_err(raise)
+}
+
+/// Runs work of the engine without the GIL.
+pub fn run<R: Send>(py: Python<'_>, work: impl FnOnce() -> Result<R, Error> + Send) -> PyResult<R> {
+    gil::released(py, work)?.map_err(raise)
 }
 
 /// Runs a query without the GIL.
@@ -79,7 +95,7 @@ pub fn collect<T: Clone + Default + Send>(
     threads: usize,
 ) -> PyResult<Vec<T>> {
     let mut results = Vec::new();
-    gil::released(py, || query.threads(threads).collect(&mut results))?.map_err(raise)?;
+    run(py, || query.threads(threads).collect(&mut results))?;
     Ok(results)
 }
 

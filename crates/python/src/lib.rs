@@ -8,6 +8,7 @@ mod frames;
 mod gil;
 mod queries;
 mod scene;
+mod threads;
 
 #[pyo3::pymodule]
 mod _native {
@@ -23,6 +24,7 @@ mod _native {
         queries::rays::{Rays, Sensor, cast_all, cast_any, cast_closest, count_hits},
         queries::sphere_casts::{sweep_plane, sweep_scene},
         scene::{Builder, Geometry, Scene, check_transform},
+        threads::threads_from_environment,
     };
 
     #[pymodule_export]

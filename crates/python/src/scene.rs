@@ -1,10 +1,11 @@
 //! Geometries, and the scenes that are built from them.
 
-use crate::convert::{Flat, In, raise, rows};
+use crate::convert::{Flat, In, copied, raise, rows, run};
+use crate::gil;
 use lanecast::{SceneBuilder, Transform};
-use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 #[pyclass(frozen, module = "lanecast._native")]
 pub struct Geometry(pub lanecast::Geometry);
@@ -16,7 +17,7 @@ impl Geometry {
         let geometry = match kind {
             "triangles" => {
                 let (vertices, faces) = (rows::<_, [f32; 3]>(&numbers)?, rows(&faces)?);
-                py.detach(|| lanecast::Geometry::triangles(vertices, faces))
+                gil::released(py, || lanecast::Geometry::triangles(vertices, faces))?
             }
             "spheres" => lanecast::Geometry::spheres(rows::<_, [f32; 4]>(&numbers)?),
             "boxes" => lanecast::Geometry::boxes(rows::<_, [f32; 6]>(&numbers)?),
@@ -31,15 +32,15 @@ impl Geometry {
     }
 
     /// A copy of the numbers and faces that it was made from.
-    fn arrays<'py>(&self, py: Python<'py>) -> (Flat<'py>, Flat<'py, u32>) {
+    fn arrays<'py>(&self, py: Python<'py>) -> PyResult<(Flat<'py>, Flat<'py, u32>)> {
         let (vertices, faces) = self.0.as_triangles().unwrap_or_default();
         let numbers = (self.0.as_spheres().map(bytemuck::cast_slice))
             .or(self.0.as_boxes().map(bytemuck::cast_slice))
             .or(self.0.as_planes().map(bytemuck::cast_slice));
-        (
-            PyArray1::from_slice(py, numbers.unwrap_or(vertices.as_flattened())),
-            PyArray1::from_slice(py, faces.as_flattened()),
-        )
+        Ok((
+            copied(py, numbers.unwrap_or(vertices.as_flattened()))?,
+            copied(py, faces.as_flattened())?,
+        ))
     }
 }
 
@@ -81,14 +82,36 @@ impl Builder {
     /// Builds the scene. Later changes are edits of it, so that they reuse its trees.
     fn build(&mut self, py: Python<'_>, threads: usize) -> PyResult<Scene> {
         self.0 = std::mem::take(&mut self.0).threads(threads);
-        let scene = py.detach(|| self.0.build()).map_err(raise)?;
+        let scene = run(py, || self.0.build())?;
         self.0 = scene.edit();
-        Ok(Scene(scene))
+        Ok(Scene(scene, AtomicBool::new(false)))
     }
 }
 
 #[pyclass(frozen, module = "lanecast._native")]
-pub struct Scene(pub lanecast::Scene);
+pub struct Scene(
+    pub lanecast::Scene,
+    /// Whether it has had an inside test.
+    AtomicBool,
+);
+
+impl Scene {
+    /// The first inside test finds the meshes' borders, and cannot be cut short. In a large scene it
+    /// is made here, where Ctrl-C need not wait for it.
+    pub fn prepare_inside(&self, py: Python<'_>) -> PyResult<()> {
+        /// Some 100,000 triangles, whose borders take far longer than starting a thread.
+        const LARGE_BYTES: usize = 5 << 20;
+        if !self.1.load(Ordering::Relaxed)
+            && let Some(bounds) = self.0.bounds().filter(|_| self.0.tree_bytes() > LARGE_BYTES)
+        {
+            let scene = self.0.clone();
+            let test = move || scene.inside(&[bounds.min]).threads(1).collect(&mut Vec::new());
+            gil::on_own_thread(py, test)?.map_err(raise)?;
+        }
+        self.1.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+}
 
 #[pymethods]
 impl Scene {

@@ -74,3 +74,12 @@ def test_a_frustum_keeps_what_it_sees(frustum):
 def test_a_frustum_far_from_zero_is_precise():
     frustum = Frustum.orthographic([0, 5e6 + 0.1, 0], 2, 2, 1, 10)
     assert frustum.cull([[0, 5e6 + y, -5, 0.01] for y in (1.1, 1.12)]).tolist() == [0]
+
+
+def test_a_matrix_in_f64_keeps_its_far_plane():
+    near, far = 0.02, 3e5
+    matrix = np.array(OPENGL)
+    matrix[2, 2:] = np.array([far + near, 2 * far * near]) / (near - far)
+    spheres = [[0, 0, -far + step, 1] for step in (2, 0, -2)]
+    classes = Frustum.from_matrix(matrix, "minus_one_to_one").classify(spheres)
+    assert classes.tolist() == [INSIDE, INTERSECTING, OUTSIDE]

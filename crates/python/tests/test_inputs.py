@@ -1,5 +1,6 @@
 import pickle
 import tracemalloc
+import warnings
 
 import numpy as np
 import pytest
@@ -141,6 +142,16 @@ def test_invalid_rays_warn_once_with_their_count(query):
     with pytest.warns(RuntimeWarning, match="2 of 4 rays are invalid") as caught:
         getattr(cube(), query)([UP, [0] * 6, MISS, [np.nan] * 6])
     assert [warning.filename for warning in caught] == [__file__]
+
+
+@pytest.mark.parametrize(("action", "shown"), [("default", [1]), ("always", [1, 2, 3])])
+def test_a_loop_warns_of_invalid_rays_once_whatever_their_count(action, shown):
+    scene = cube()
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter(action)
+        for count in (1, 2, 3):
+            scene.cast_rays([[0] * 6] * count)
+    assert [int(str(warning.message).split()[0]) for warning in caught] == shown
 
 
 @pytest.mark.parametrize("placed", [False, True])

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import subprocess
 import sys
@@ -7,7 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from shapes import UP, assert_same, cube, moved, random_rays
+from shapes import CUBE_FACES, CUBE_VERTICES, UP, assert_same, cube, moved, random_rays
+
+import lanecast
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
 
@@ -64,6 +67,74 @@ def test_other_threads_run_during_a_native_call():
         watcher.join()
         sys.setswitchinterval(interval)
     assert "cast_closest" in seen
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="lists threads through /proc")
+@pytest.mark.parametrize(("setting", "nthreads", "expected"), [(1, 0, 0), (5, 0, 5), (5, 3, 3)])
+def test_rayon_num_threads_sets_the_default(setting, nthreads, expected):
+    script = f"""
+import os
+os.environ["RAYON_NUM_THREADS"] = "{setting}"
+from shapes import *
+scene = cube(nthreads=1)
+scene.build()
+before = len(os.listdir("/proc/self/task"))
+scene.cast_rays(random_rays(100_000), {nthreads})
+print(len(os.listdir("/proc/self/task")) - before)
+"""
+    assert run(script) == str(expected)
+
+
+@pytest.mark.parametrize("setting", ["", "0", "-2", "many"])
+def test_rayon_num_threads_is_ignored_unless_it_is_a_count(monkeypatch, setting):
+    monkeypatch.setenv("RAYON_NUM_THREADS", setting)
+    assert cube().cast_rays(UP)["t_hit"] == 2
+
+
+def while_changing(array, bad, call):
+    """What some calls return, while another thread keeps spoiling an array's last number."""
+    stop, good, results = threading.Event(), array[-1, -1], []
+
+    def change():
+        while not stop.is_set():
+            array[-1, -1] = bad
+            stop.wait(0.0002)
+            array[-1, -1] = good
+            stop.wait(0.0002)
+
+    changer = threading.Thread(target=change)
+    changer.start()
+    try:
+        while len(results) < 20:
+            with contextlib.suppress(ValueError):
+                results.append(call())
+    finally:
+        stop.set()
+        changer.join()
+    return results
+
+
+def test_faces_that_another_thread_changes_are_checked_as_they_were_copied():
+    faces = np.tile(np.uint32(CUBE_FACES), (10_000, 1))
+
+    def add():
+        scene = lanecast.Scene(quality="fast")
+        scene.add_triangles(CUBE_VERTICES, faces)
+        return scene.bounds.tolist()
+
+    assert while_changing(faces, 1 << 30, add) == [[[0, 0, 0], [1, 1, 1]]] * 20
+
+
+def test_volumes_that_another_thread_changes_are_checked_as_they_were_copied():
+    low = np.arange(50_000, dtype=np.float32)[:, None].repeat(3, 1)
+    boxes = np.hstack([low, low + 0.5])
+
+    def insert():
+        world = lanecast.BroadPhase()
+        world.insert(np.arange(len(boxes)), boxes)
+        return world.query(np.r_[low[-1], low[-1]]).tolist()
+
+    assert while_changing(boxes, np.nan, insert) == [[[0, 49_999]]] * 20
 
 
 @posix_only

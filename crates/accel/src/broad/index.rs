@@ -5,7 +5,9 @@
 
 use super::sink::{BLOCK_PAIRS, Sink};
 use crate::support::boxes::{EMPTY, union};
-use lanecast_core::Aabb;
+use crate::support::parallel::{PARALLEL_ITEMS, join};
+use lanecast_core::{Aabb, Error, memory};
+use lanecast_dispatch::interrupt;
 use lanecast_simd::overlap::{RoundedLanes, Solid};
 use lanecast_simd::{Isa, Mask, OCTET, Rows, Simd8, Splat, lanes_in, vectorize};
 
@@ -81,27 +83,25 @@ pub(crate) struct Probe {
 
 impl Index {
     /// Indexes the given slots of `boxes`, on the current rayon pool.
-    pub fn new(boxes: &[Aabb], slots: impl Iterator<Item = u32>) -> Self {
+    pub fn new(boxes: &[Aabb], slots: impl ExactSizeIterator<Item = u32>) -> Result<Self, Error> {
         let center = |b: &Aabb| {
             [0, 1, 2]
                 .map(|axis| ordered((b.min[axis] * 0.25 + b.max[axis] * 0.25).to_bits() as i32))
         };
-        let mut points: Vec<_> = slots.map(|slot| (center(&boxes[slot as usize]), slot)).collect();
+        let mut points = memory::collect(slots.map(|slot| (center(&boxes[slot as usize]), slot)))?;
         arrange(&mut points);
-        let slots: Vec<u32> = points.into_iter().map(|(_, slot)| slot).collect();
+        interrupt::check()?;
+        let slots = memory::collect(points.into_iter().map(|(_, slot)| slot))?;
 
         let block = |slots: &[u32]| Block::new(slots.iter().map(|&slot| boxes[slot as usize]));
-        let mut levels = vec![slots.chunks(FANOUT).map(block).collect::<Vec<_>>()];
-        let homes = levels[0].iter().map(|block| home(block.bounds())).collect();
+        let mut levels = vec![memory::collect(slots.chunks(FANOUT).map(block))?];
+        interrupt::check()?;
+        let homes = memory::collect(levels[0].iter().map(|block| home(block.bounds())))?;
         while let Some(below) = levels.last().filter(|below| below.len() > 1) {
-            levels.push(
-                below
-                    .chunks(FANOUT)
-                    .map(|blocks| Block::new(blocks.iter().map(Block::bounds)))
-                    .collect(),
-            );
+            let around = |blocks: &[Block]| Block::new(blocks.iter().map(Block::bounds));
+            levels.push(memory::collect(below.chunks(FANOUT).map(around))?);
         }
-        Self { levels, slots, homes }
+        Ok(Self { levels, slots, homes })
     }
 
     /// The slot of each entry, until any is vacated.
@@ -141,21 +141,20 @@ impl Index {
     }
 
     /// Hands the sink each query's position with each slot that it overlaps, in order of query.
-    /// Returns whether it took them all.
     pub fn query(
         &self,
         isa: Isa,
         queries: &[Aabb],
         probe: &mut Probe,
         sink: &mut Sink<'_>,
-    ) -> bool {
+    ) -> Result<(), Error> {
         if self.slots.is_empty() {
-            return true;
+            return Ok(());
         }
         probe.waves.resize_with(self.levels.len().max(probe.waves.len()), Vec::new);
         probe.pairs.clear();
         let mut roots = [[0; 2]; WAVE];
-        let went_on = (0..queries.len()).step_by(WAVE).all(|start| {
+        (0..queries.len()).step_by(WAVE).try_for_each(|start| {
             let roots = &mut roots[..WAVE.min(queries.len() - start)];
             (start..).zip(roots.iter_mut()).for_each(|(query, root)| root[0] = query as u32);
             self.descend(
@@ -166,8 +165,8 @@ impl Index {
                 &mut probe.pairs,
                 sink,
             )
-        });
-        went_on && sink(&mut probe.pairs)
+        })?;
+        sink(&mut probe.pairs)
     }
 
     /// Takes visits to blocks of the highest level that `waves` has a buffer for.
@@ -179,16 +178,19 @@ impl Index {
         waves: &mut [Vec<[u32; 2]>],
         pairs: &mut Vec<[u32; 2]>,
         sink: &mut Sink<'_>,
-    ) -> bool {
+    ) -> Result<(), Error> {
         let [lower @ .., next] = waves else {
             pairs.extend(visits.iter().map(|&[query, entry]| [query, self.slots[entry as usize]]));
             if pairs.len() < BLOCK_PAIRS {
-                return true;
+                return Ok(());
             }
-            let goes_on = sink(pairs);
+            sink(pairs)?;
             pairs.clear();
-            return goes_on;
+            return Ok(());
         };
+        if visits.len() == WAVE {
+            interrupt::check()?;
+        }
         let blocks = &self.levels[lower.len()];
         next.clear();
         vectorize!(isa => |s| {
@@ -202,13 +204,14 @@ impl Index {
                 next.extend(lanes_in(overlaps).map(|lane| [query, first + lane as u32]));
             }
         });
-        next.chunks(WAVE).all(|visits| self.descend(isa, queries, visits, lower, pairs, sink))
+        next.chunks(WAVE)
+            .try_for_each(|visits| self.descend(isa, queries, visits, lower, pairs, sink))
     }
 }
 
 /// Orders points so that each aligned run of 8, 64, 512 and so on is a cell of a k-d tree.
 fn arrange(points: &mut [([i32; 3], u32)]) {
-    if points.len() <= FANOUT {
+    if points.len() <= FANOUT || (points.len() >= PARALLEL_ITEMS && interrupt::check().is_err()) {
         return;
     }
     // A few dozen points show the longest axis well enough.
@@ -227,7 +230,7 @@ fn arrange(points: &mut [([i32; 3], u32)]) {
     points.select_nth_unstable_by_key(at, |(point, _)| point[axis]);
     let count = points.len();
     let (first, second) = points.split_at_mut(at);
-    crate::support::parallel::join(count, || arrange(first), || arrange(second));
+    join(count, || arrange(first), || arrange(second));
 }
 
 /// Turns a float's bits into an integer in the order of [`f32::total_cmp`], and back.

@@ -5,6 +5,7 @@ use super::pairs::{Engine, Out};
 use super::persistent::Store;
 use super::{sink::keep, volumes::VolumeSlice};
 use lanecast_core::{Aabb, Error, error};
+use lanecast_dispatch::float_mode;
 
 /// What the first set is paired with.
 #[derive(Clone, Copy, Debug)]
@@ -32,12 +33,22 @@ pub struct Workspace {
 
 impl Workspace {
     /// Sorts pairs by their first number, then by their second.
-    pub fn sort(&mut self, pairs: &mut [[u32; 2]]) {
-        self.engine.sort(pairs);
+    pub fn sort(&mut self, pairs: &mut [[u32; 2]]) -> Result<(), Error> {
+        self.engine.sort(pairs)
     }
 
     /// Checks the volumes, and finds their pairs.
     pub fn find(
+        &mut self,
+        first: VolumeSlice<'_>,
+        against: Against<'_>,
+        options: Options,
+        out: Out<'_>,
+    ) -> Result<(), Error> {
+        float_mode::in_default(|| self.check_and_find(first, against, options, out))
+    }
+
+    fn check_and_find(
         &mut self,
         first: VolumeSlice<'_>,
         against: Against<'_>,

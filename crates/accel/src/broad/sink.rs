@@ -1,7 +1,9 @@
 //! Where a search puts its pairs.
 
-/// Takes blocks of pairs, which it may change, and says whether the search should go on.
-pub(super) type Sink<'a> = dyn FnMut(&mut Vec<[u32; 2]>) -> bool + 'a;
+use lanecast_core::Error;
+
+/// Takes blocks of pairs, which it may change. An error ends the search.
+pub(super) type Sink<'a> = dyn FnMut(&mut Vec<[u32; 2]>) -> Result<(), Error> + 'a;
 
 /// A sink is handed about this many pairs at a time.
 pub(super) const BLOCK_PAIRS: usize = 4096;

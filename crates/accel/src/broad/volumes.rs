@@ -1,6 +1,6 @@
 //! Slices of boxes or spheres, and their checks.
 
-use lanecast_core::{Aabb, Error, ErrorKind, Sphere, Validate, error};
+use lanecast_core::{Aabb, Error, ErrorKind, Sphere, Validate, error, memory};
 use lanecast_scalar::Rounded;
 use lanecast_simd::{Isa, overlap};
 
@@ -88,7 +88,7 @@ impl<'a> VolumeSlice<'a> {
             Self::Boxes(boxes) => return Ok(boxes),
             Self::Spheres(spheres) => spheres,
         };
-        buffer.resize(spheres.len(), bytemuck::Zeroable::zeroed());
+        memory::resize(buffer, spheres.len(), bytemuck::Zeroable::zeroed())?;
         let parts = spheres.chunks(VOLUMES_PER_PART).zip(buffer.chunks_mut(VOLUMES_PER_PART));
         lanecast_dispatch::run(
             threads,

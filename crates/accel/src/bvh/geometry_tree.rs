@@ -26,12 +26,9 @@ impl GeometryTree {
     }
 
     /// See [`Tree::refit`].
-    pub fn refit(&self, objects: Objects) -> Arc<Self> {
-        Arc::new(Self {
-            tree: self.tree.refit(&self.objects, &objects),
-            objects,
-            radius: OnceLock::new(),
-        })
+    pub fn refit(&self, objects: Objects) -> Result<Arc<Self>, Error> {
+        let tree = self.tree.refit(&self.objects, &objects)?;
+        Ok(Arc::new(Self { tree, objects, radius: OnceLock::new() }))
     }
 
     /// The corners of a box around the tree under a map. A turned box is loose, so the result is also

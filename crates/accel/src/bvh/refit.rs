@@ -3,26 +3,27 @@ use super::layout::{ARITY, LEAF_SIZE, Leaf, Line, Link, Node, Tree, TreeRef};
 use super::objects::Objects;
 use crate::support::boxes::{EMPTY, unclamped, union};
 use crate::support::pages::Pages;
-use lanecast_core::Aabb;
+use lanecast_core::{Aabb, Error};
+use lanecast_dispatch::interrupt::Every;
 use lanecast_scalar::{Primitive, with_primitive};
 use std::sync::Arc;
 
 impl Tree {
     /// The tree of `old`, for `new`. Each object in it is the same, empty, or a mesh of the same
     /// faces. Only leaves that hold a changed one are written.
-    pub(crate) fn refit(&self, old: &Objects, new: &Objects) -> Self {
-        let mut lines = Pages::zeroed(self.lines.len());
+    pub(crate) fn refit(&self, old: &Objects, new: &Objects) -> Result<Self, Error> {
+        let mut lines = Pages::zeroed(self.lines.len())?;
         lines.copy_from_slice(&self.lines);
         let is_same = |object| Arc::ptr_eq(old.shared(object), new.shared(object));
         let changed: Vec<bool> = (0..old.count() as u32).map(|object| !is_same(object)).collect();
-        let all = Refit { old: self.view(), objects: new, changed: &changed, lines: &mut lines }
-            .node(Link::ROOT);
+        let nodes = Every::default();
+        let all =
+            Refit { old: self.view(), objects: new, changed: &changed, lines: &mut lines, nodes }
+                .node(Link::ROOT)?;
         let finite = |corner: [f32; 3]| corner.map(|x| x.clamp(f32::MIN, f32::MAX));
-        Self {
-            lines,
-            bounds: (all.min[0] <= all.max[0]).then(|| Aabb::new(finite(all.min), finite(all.max))),
-        }
-        .checked(new)
+        let bounds =
+            (all.min[0] <= all.max[0]).then(|| Aabb::new(finite(all.min), finite(all.max)));
+        Self { lines, bounds }.checked(new)
     }
 }
 
@@ -31,23 +32,25 @@ struct Refit<'a> {
     objects: &'a Objects,
     changed: &'a [bool],
     lines: &'a mut [Line],
+    nodes: Every<1024>,
 }
 
 impl Refit<'_> {
     /// Returns the node's bounds.
-    fn node(&mut self, link: Link) -> Aabb {
+    fn node(&mut self, link: Link) -> Result<Aabb, Error> {
+        self.nodes.check()?;
         let (mut node, mut all) = (*self.old.node(link), EMPTY);
         for lane in 0..ARITY {
             let (child, bounds) = match node.link(lane) {
                 Link::END => continue,
-                child if child.is_node() => (child, self.node(child)),
+                child if child.is_node() => (child, self.node(child)?),
                 child => self.leaf(child).unwrap_or((child, node.bounds(lane))),
             };
             node.set(lane, child, &bounds);
             all = union(&all, &bounds);
         }
         self.lines[link.line()..][..Node::LINES].copy_from_slice(bytemuck::cast_slice(&[node]));
-        all
+        Ok(all)
     }
 
     /// The leaf's new link and bounds, if it has changed.

@@ -2,19 +2,24 @@
 use super::layout::{ARITY, Leaf, Link, MAX_DEPTH, Node, SPARE_LINES, Tree};
 use super::objects::Objects;
 use crate::support::boxes::{EMPTY, unclamped, union};
-use lanecast_core::Aabb;
+use lanecast_core::{Aabb, Error, memory};
 use lanecast_scalar::{Primitive, with_kind, with_primitive};
 
 impl Tree {
     /// Checks that links and depth are in range, that boxes contain what is below them, and that
-    /// the tree holds every primitive of its objects and no other. The error names the first flaw.
-    pub(crate) fn validate(&self, objects: &Objects) -> Result<(), String> {
+    /// the tree holds every primitive of its objects and no other. The inner error names the first
+    /// flaw, and the outer one is a lack of memory.
+    pub(crate) fn validate(&self, objects: &Objects) -> Result<Result<(), String>, Error> {
         let ids =
             objects.iter().map(|(first, all)| first as usize + all.count()).max().unwrap_or(0);
-        let (covered, is_used) = (vec![EMPTY; ids], vec![false; self.lines.len() - SPARE_LINES]);
-        let mut check = Check { tree: self, objects, covered, is_used };
+        let covered = memory::collect(std::iter::repeat_n(EMPTY, ids))?;
+        let is_used = memory::zeroed(self.lines.len() - SPARE_LINES)?;
+        Ok(self.find_flaw(Check { tree: self, objects, covered, is_used }))
+    }
+
+    fn find_flaw(&self, mut check: Check<'_>) -> Result<(), String> {
         check.node(Link::ROOT, &self.bounds.as_ref().map_or(EMPTY, unclamped), 1)?;
-        for (first, all) in objects.iter().filter(|(_, all)| all.kind().is_some()) {
+        for (first, all) in check.objects.iter().filter(|(_, all)| all.kind().is_some()) {
             for (index, covered) in
                 check.covered[first as usize..][..all.count()].iter().enumerate()
             {
@@ -31,11 +36,11 @@ impl Tree {
     }
 
     /// The same tree, which under test must be valid.
-    pub(super) fn checked(self, objects: &Objects) -> Self {
+    pub(super) fn checked(self, objects: &Objects) -> Result<Self, Error> {
         if cfg!(feature = "testing") {
-            assert_eq!(self.validate(objects), Ok(()));
+            assert_eq!(self.validate(objects)?, Ok(()));
         }
-        self
+        Ok(self)
     }
 }
 
@@ -134,9 +139,9 @@ mod tests {
         let objects = Objects::new(vec![Primitives::Spheres(spheres).into()]).unwrap();
         let mut tree =
             Tree::build(lanecast_simd::Isa::best(), &objects, Quality::Balanced).unwrap();
-        assert_eq!(tree.validate(&objects), Ok(()));
+        assert_eq!(tree.validate(&objects), Ok(Ok(())));
         change(&mut bytemuck::cast_slice_mut(&mut tree.lines[..Node::LINES])[0]);
-        tree.validate(&objects).unwrap_err()
+        tree.validate(&objects).unwrap().unwrap_err()
     }
 
     #[test]

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::bvh::layout::Tree;
 use lanecast_core::paths::Path;
+use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Isa, Simd, Simd8, vectorize};
 
 /// Fewer rays than this are quicker one by one.
@@ -44,7 +45,9 @@ impl Caster {
             usize::from(!ray.is_valid())
         };
         let Some(isa) = isa.filter(|_| part.rays.len() >= SMALLEST_WAVEFRONT) else {
-            return (0..part.rays.len()).map(|index| alone(index, out)).sum();
+            let mut rays = Every::<4>::default();
+            let wanted = (0..part.rays.len()).take_while(|_| !rays.is_interrupted());
+            return wanted.map(|index| alone(index, out)).sum();
         };
         vectorize!(isa => |s| self.cast_tiles::<_, ANY>(s.wide(), tree, part, out));
         vectorize!(isa => |s| part.drop_passers::<_, ANY>(s.wide(), tree, &mut self.loose, out));

@@ -4,6 +4,8 @@ use super::batch::{Grid, Masks, Output, Part, Source, add_normals};
 use super::{caster::Caster, first_hit::FirstHit, instances::Task};
 use crate::scene::SceneTree;
 use lanecast_core::{INVALID_ID, TreeHit};
+use lanecast_dispatch::interrupt;
+use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::Isa;
 use std::{cell::Cell, ops::Range};
 
@@ -69,7 +71,9 @@ impl Worker {
         }
         let part = Part { source: &job.source, grid: job.grid, rays };
         let invalid = job.cast::<false>(caster, &part, &mut out);
-        add_normals(job.scene, job.isa, &part, &out, normals);
+        if !normals.is_empty() && interrupt::check().is_ok() {
+            add_normals(job.scene, job.isa, &part, &out, normals);
+        }
         invalid
     }
 
@@ -104,11 +108,19 @@ impl Job<'_> {
                     .filter(|&i| mask(i) == 0)
                     .for_each(|i| out.set::<ANY>(i, &TreeHit::MISS));
             }
+            // An interrupted cast leaves ids that name nothing.
+            if interrupt::check().is_err() {
+                return invalid;
+            }
             name_objects(scene, out);
         }
+        let mut rays = Every::<64>::default();
         for (id, planes) in scene.plane_objects() {
             for (i, ray) in (0..count).map(|i| (i, part.ray(i))).filter(|(_, ray)| ray.is_valid()) {
                 planes.for_each_crossing(id, &ray, mask(i), |hit| out.offer::<ANY>(i, &hit));
+                if rays.is_interrupted() {
+                    return invalid;
+                }
             }
         }
         if has_instances {
@@ -120,6 +132,8 @@ impl Job<'_> {
                 if !ray.is_valid() {
                     invalid += 1;
                     continue;
+                } else if interrupt::check().is_err() {
+                    break;
                 }
                 let ray = ray.with_range(ray.t_min(), end.min(ray.t_max()));
                 let mut visitor = FirstHit::<ANY>::new(self.isa, ray, mask(i));

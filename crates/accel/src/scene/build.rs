@@ -4,7 +4,7 @@ use super::instances::InstanceTree;
 use super::object::Object;
 use super::tree::SceneTree;
 use crate::bvh::{geometry_tree::GeometryTree, objects::Objects};
-use lanecast_core::{Error, Quality};
+use lanecast_core::{Error, Quality, memory};
 use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;
 use std::collections::{HashMap, HashSet};
@@ -28,7 +28,7 @@ impl From<&SceneTree> for SceneDraft {
 impl SceneDraft {
     /// Builds its trees, on the current rayon pool.
     pub fn build(&self, isa: Isa, quality: Quality) -> Result<SceneTree, Error> {
-        let (shared, mut objects) = (self.shared_tree(isa, quality)?, self.objects.clone());
+        let (shared, mut objects) = (self.shared_tree(isa, quality)?, memory::copy(&self.objects)?);
         self.give_own_trees(isa, quality, &shared.objects, &mut objects)?;
         let ids_of = |test: fn(&Object) -> bool| {
             let passes = move |object: &Option<Object>| object.as_ref().is_some_and(test);
@@ -70,7 +70,7 @@ impl SceneDraft {
         let changes = changes.map(|id| (id, plain(id as usize).unwrap_or(&nothing)));
         let changes: Vec<_> =
             changes.filter(|(id, new)| !Arc::ptr_eq(old.objects.shared(*id), new)).collect();
-        Ok(if changes.is_empty() { old.clone() } else { old.refit(old.objects.replaced(changes)) })
+        if changes.is_empty() { Ok(old.clone()) } else { old.refit(old.objects.replaced(changes)) }
     }
 
     /// Gives each object that is not in the shared tree the tree of its geometry.
@@ -105,7 +105,7 @@ impl SceneDraft {
             if tree.is_none() {
                 let own = Objects::new(vec![object.geometry.primitives.clone()])?;
                 *tree = Some(match &object.tree {
-                    Some(stale) => stale.refit(own),
+                    Some(stale) => stale.refit(own)?,
                     None => GeometryTree::new(isa, own, quality)?,
                 });
             }

@@ -4,7 +4,7 @@ use super::object::Object;
 use crate::bvh::{geometry_tree::GeometryTree, layout::Tree, objects::Objects};
 use crate::support::boxes::{EMPTY, union};
 use crate::walk::beam::Beam;
-use lanecast_core::{Aabb, Error, Ray, Vec3};
+use lanecast_core::{Aabb, Error, Ray, Vec3, memory};
 use lanecast_scalar::{Primitives, affine::Affine, exact::power_of_two};
 use lanecast_simd::Isa;
 use std::sync::Arc;
@@ -57,7 +57,7 @@ impl InstanceTree {
     pub fn new(isa: Isa, objects: &[Option<Object>]) -> Result<Self, Error> {
         let count = objects.iter().flatten().filter(|object| object.tree.is_some()).count();
         let (mut list, mut boxes, mut all) =
-            (Vec::with_capacity(count), Vec::with_capacity(count), EMPTY);
+            (memory::with_capacity(count)?, memory::with_capacity(count)?, EMPTY);
         let (mut worst, mut stretch) = (0.0, 0.0);
         let finite = |x: f32| x.clamp(f32::MIN, f32::MAX);
         for (id, object) in (0..).zip(objects) {

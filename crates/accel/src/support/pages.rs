@@ -1,6 +1,7 @@
 //! Large arrays that start on a cache line and, where the system allows, use huge pages.
 
 use bytemuck::Pod;
+use lanecast_core::{Error, memory};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
@@ -15,12 +16,12 @@ pub(crate) struct Pages<T> {
 
 impl<T: Pod> Pages<T> {
     /// The system zeroes each page when it is first written, so threads share that cost.
-    pub fn zeroed(count: usize) -> Self {
+    pub fn zeroed(count: usize) -> Result<Self, Error> {
         let length = count * size_of::<T>() / size_of::<u32>();
-        let mut words = vec![0u32; length + CACHE_LINE / size_of::<u32>()];
+        let mut words = memory::zeroed::<u32>(length + CACHE_LINE / size_of::<u32>())?;
         advise_huge_pages(&mut words);
         let start = words.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<u32>();
-        Self { words, range: start..start + length, marker: PhantomData }
+        Ok(Self { words, range: start..start + length, marker: PhantomData })
     }
 }
 

@@ -1,17 +1,26 @@
 //! Work that is shared with the current rayon pool only if there is enough of it.
 
+use lanecast_core::Error;
+use lanecast_dispatch::{Context, interrupt};
 use rayon::prelude::*;
 
 /// Work on fewer primitives than this is not worth another thread's attention.
 pub(crate) const PARALLEL_ITEMS: usize = 4096;
 
 /// Calls `work` with each part of a slice and its offset, on other threads too if it is long.
-pub(crate) fn for_each_chunk<T: Send>(values: &mut [T], work: impl Fn(usize, &mut [T]) + Sync) {
+pub(crate) fn for_each_chunk<T: Send>(
+    values: &mut [T],
+    work: impl Fn(usize, &mut [T]) + Sync,
+) -> Result<(), Error> {
     const CHUNK: usize = 4 * PARALLEL_ITEMS;
     if values.len() <= CHUNK {
-        return work(0, values);
+        work(0, values);
+        return interrupt::check();
     }
-    values.par_chunks_mut(CHUNK).enumerate().for_each(|(i, chunk)| work(i * CHUNK, chunk));
+    let context = Context::current();
+    values.par_chunks_mut(CHUNK).enumerate().try_for_each(|(i, chunk)| {
+        context.run(|| interrupt::check().map(|()| work(i * CHUNK, chunk)))
+    })
 }
 
 /// Runs both, on two threads if they share enough items.
@@ -21,5 +30,9 @@ pub(crate) fn join<A: Send, B: Send>(
     a: impl FnOnce() -> A + Send,
     b: impl FnOnce() -> B + Send,
 ) -> (A, B) {
-    if items < PARALLEL_ITEMS { (a(), b()) } else { rayon::join(a, b) }
+    if items < PARALLEL_ITEMS {
+        return (a(), b());
+    }
+    let context = Context::current();
+    rayon::join(|| context.run(a), || context.run(b))
 }

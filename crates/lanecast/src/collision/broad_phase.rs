@@ -5,13 +5,15 @@ use super::volumes::{Volume, Volumes};
 use bytemuck::TransparentWrapper;
 use lanecast_accel::broad::{Against, CullQuery, Lists, Options, Store, Tracker, VolumeSlice};
 use lanecast_core::{Backend, Error, ErrorKind, error};
+use lanecast_dispatch::float_mode::{in_default, in_default_briefly};
 use std::fmt;
 
 /// Boxes and spheres that stay from frame to frame, under the caller's ids.
 ///
 /// Change any of them, then [`step`](Self::step) to get the overlapping pairs and how they changed.
 /// Queries and culling always see the latest changes, with or without a step. They take `&mut self`
-/// to bring an index up to date. A call that returns an error changes nothing.
+/// to bring an index up to date. A call that returns an error changes nothing, and any
+/// that can may do so for lack of memory.
 ///
 /// ```
 /// use lanecast::{Aabb, BroadPhase, Sphere};
@@ -61,7 +63,7 @@ impl BroadPhase {
     /// An invalid volume, an id that is in use, or over 2³⁰ objects.
     pub fn insert(&mut self, id: u32, volume: impl Into<Volume>) -> Result<(), Error> {
         let shape = volume.into().checked(id as usize)?;
-        self.store.insert(id, shape)
+        in_default_briefly(|| self.store.insert(id, shape))
     }
 
     /// Adds an object for each id and volume.
@@ -74,7 +76,7 @@ impl BroadPhase {
         volumes: impl Into<Volumes<'a>>,
     ) -> Result<(), Error> {
         let volumes = self.checked(ids, volumes.into())?;
-        self.store.insert_many(ids, volumes)
+        in_default(|| self.store.insert_many(ids, volumes))
     }
 
     /// Moves an object, by giving it a new box or sphere. If that is the old one, nothing changes.
@@ -83,8 +85,7 @@ impl BroadPhase {
     /// An invalid volume, or an id that is not in use.
     pub fn update(&mut self, id: u32, volume: impl Into<Volume>) -> Result<(), Error> {
         let shape = volume.into().checked(id as usize)?;
-        self.store.update(self.store.slot(id)?, shape);
-        Ok(())
+        in_default_briefly(|| self.store.update(self.store.slot(id)?, shape))
     }
 
     /// Moves many objects. It is fastest with ids in the order of [`ids`](Self::ids). Of an id that
@@ -98,7 +99,7 @@ impl BroadPhase {
         volumes: impl Into<Volumes<'a>>,
     ) -> Result<(), Error> {
         let volumes = self.checked(ids, volumes.into())?;
-        self.store.update_many(ids, volumes)
+        in_default(|| self.store.update_many(ids, volumes))
     }
 
     /// Removes an object. Its pairs end at the next step, unless its id is in use again by then.
@@ -106,8 +107,7 @@ impl BroadPhase {
     /// # Errors
     /// An id that is not in use.
     pub fn remove(&mut self, id: u32) -> Result<(), Error> {
-        self.store.remove(self.store.slot(id)?);
-        Ok(())
+        self.store.remove(self.store.slot(id)?)
     }
 
     /// Sets an object's bits. Two objects pair only if each one's group meets the other's mask.
@@ -115,8 +115,7 @@ impl BroadPhase {
     /// # Errors
     /// An id that is not in use.
     pub fn set_filter(&mut self, id: u32, group: u32, mask: u32) -> Result<(), Error> {
-        self.store.set_filter(self.store.slot(id)?, group, mask);
-        Ok(())
+        self.store.set_filter(self.store.slot(id)?, group, mask)
     }
 
     /// Finds the pairs that overlap now. If few objects have changed, only those are searched for.
@@ -124,7 +123,8 @@ impl BroadPhase {
     /// # Errors
     /// More pairs than the limit, over 1,024 threads, or a back end that this CPU lacks.
     pub fn step(&mut self) -> Result<Step<'_>, Error> {
-        self.tracker.step(&mut self.store, self.options).map(Step)
+        let Self { store, tracker, options } = self;
+        in_default(|| tracker.step(store, *options)).map(Step)
     }
 
     /// Starts a search for the objects that each volume overlaps, as `[index of volume, id]`.
@@ -181,8 +181,11 @@ impl BroadPhase {
     }
 
     fn search<'a>(&'a mut self, volumes: Volumes<'a>, mask: Option<u32>) -> PairQuery<'a> {
-        self.store.index(self.options.threads);
-        PairQuery::new(volumes, Against::Objects { store: &self.store, mask }, self.options)
+        let failure = self.store.index(self.options.threads).err();
+        let against = Against::Objects { store: &self.store, mask };
+        let mut query = PairQuery::new(volumes, against, self.options);
+        query.failure = failure;
+        query
     }
 
     fn checked<'a>(

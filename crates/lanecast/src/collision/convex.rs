@@ -1,5 +1,6 @@
 use crate::{Aabb, Bulk, Error, ErrorKind, Pose, Triangle};
 use lanecast_core::{Validate, Vec3, error};
+use lanecast_dispatch::float_mode::in_default_briefly;
 use lanecast_scalar::convex::{self, Gap};
 use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::hull::Hull;
@@ -160,7 +161,9 @@ impl Convex {
 
     /// The depth and direction of least penetration, or a separating axis. Touching counts.
     pub fn separation(&self, other: &Self) -> Separation {
-        Separation::new(lanes::widest_gap(Some(Isa::best()), &self.0, &other.0))
+        in_default_briefly(|| {
+            Separation::new(lanes::widest_gap(Some(Isa::best()), &self.0, &other.0))
+        })
     }
 
     /// [`separation`](Self::separation), if the shapes overlap or touch.
@@ -198,6 +201,7 @@ impl Convex {
             }
             Ok(())
         })
+        .in_pieces_of(8)
     }
 
     /// [`Separation::is_contact`] alone for each pair. For boxes it is several times faster than
@@ -219,6 +223,8 @@ impl Convex {
             lanes::touching(isa, inner, checked(shapes, pairs, start, results.len())?, results);
             Ok(())
         })
+        .in_pieces_of(256)
+        .zeroed()
     }
 
     fn at_origin(size: [f32; 3], hull: Option<Arc<Hull>>) -> Self {

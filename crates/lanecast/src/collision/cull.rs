@@ -50,7 +50,7 @@ impl Cull<'_> {
     ///
     /// # Errors
     /// An invalid volume, over 2³⁰ volumes, over 1,024 threads, or a back end that this CPU lacks.
-    /// The result is then left as it was.
+    /// The result is then left as it was. Too little memory may leave it empty.
     pub fn visible(self, visible: &mut Visible) -> Result<(), Error> {
         self.0.visible(&mut visible.0)
     }

@@ -2,6 +2,8 @@ use crate::{Containment, Error, ErrorKind, Plane, Pose, Volume};
 use crate::{checks::positive, sensors::half_height};
 use lanecast_accel::broad::PreparedFrustum;
 use lanecast_core::{Validate, Vec3, error};
+use lanecast_dispatch::float_mode::{in_default, in_default_briefly};
+use lanecast_scalar::exact::Sum;
 use lanecast_scalar::frustum::{self, HalfSpace};
 
 /// The depths that a projection matrix gives to the near and far planes.
@@ -55,7 +57,8 @@ impl Frustum {
     pub fn from_planes(planes: [impl Into<Plane>; 6]) -> Result<Self, Error> {
         let planes = planes.map(Into::into);
         planes.iter().enumerate().try_for_each(|(index, plane)| plane.validate(index))?;
-        Ok(Self::new(planes.map(|plane| HalfSpace::new(plane.normal.into(), plane.offset.into()))))
+        let side = |plane: Plane| HalfSpace::new(plane.normal.into(), plane.offset.into());
+        Ok(in_default(|| Self::new(planes.map(side))))
     }
 
     /// A perspective view, with a vertical field of view, an aspect of width over height, and the
@@ -79,7 +82,9 @@ impl Frustum {
                 format!("near is {near}; it cannot be negative"),
             ));
         }
-        Self::from_pose(pose, [slope * f64::from(aspect), slope], [0.0; 2], near, far)
+        in_default(|| {
+            Self::from_pose(pose, [slope * f64::from(aspect), slope], [0.0; 2], near, far)
+        })
     }
 
     /// An orthographic view of `[width, height]`, between two distances. `far` may be infinite.
@@ -88,7 +93,8 @@ impl Frustum {
     /// A side that is not positive and finite, or distances that are not `near < far`.
     pub fn orthographic(pose: Pose, size: [f32; 2], near: f32, far: f32) -> Result<Self, Error> {
         positive("width", size[0]).and(positive("height", size[1]))?;
-        Self::from_pose(pose, [0.0; 2], size.map(|side| f64::from(side) / 2.0), near, far)
+        let half = size.map(|side| f64::from(side) / 2.0);
+        in_default(|| Self::from_pose(pose, [0.0; 2], half, near, far))
     }
 
     /// The view of a view-projection matrix, perspective or orthographic, by the method of Gribb
@@ -103,32 +109,60 @@ impl Frustum {
         columns: impl Into<[[f32; 4]; 4]>,
         depth: DepthRange,
     ) -> Result<Self, Error> {
-        let columns: [[f32; 4]; 4] = columns.into();
+        Self::from_matrix_f64(columns.into().map(|column| column.map(f64::from)), depth)
+    }
+
+    /// [`from_matrix`](Self::from_matrix) for a matrix in `f64`. The far plane is the difference of
+    /// two rows that are nearly equal, so rounding them to `f32` moves it a long way.
+    ///
+    /// # Errors
+    /// A number that is not finite or too large for an `f32`, or a singular matrix.
+    ///
+    /// ```
+    /// use lanecast::{Containment, DepthRange, Frustum, Sphere};
+    ///
+    /// let (near, far) = (0.01, 1e5);
+    /// let depth = far / (near - far);
+    /// let (x, y) = ([1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0]);
+    /// let columns = [x, y, [0.0, 0.0, depth, -1.0], [0.0, 0.0, depth * near, 0.0]];
+    /// let frustum = Frustum::from_matrix_f64(columns, DepthRange::ZeroToOne)?;
+    /// assert_eq!(frustum.classify(Sphere::new([0.0, 0.0, -99_998.0], 1.0))?, Containment::Inside);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn from_matrix_f64(
+        columns: impl Into<[[f64; 4]; 4]>,
+        depth: DepthRange,
+    ) -> Result<Self, Error> {
+        let columns: [[f64; 4]; 4] = columns.into();
         let refuse = |cause| {
             Err(error(ErrorKind::InvalidArgument, format!("the view-projection matrix {cause}")))
         };
-        if !columns.as_flattened().iter().all(|x| x.is_finite()) {
-            return refuse("holds a number that is not finite");
-        } else if lanecast_scalar::exact::determinant4(columns) == 0.0 {
-            return refuse("is singular");
+        if !columns.as_flattened().iter().all(|x| x.abs() <= f32::MAX.into()) {
+            return refuse("holds a number that is not finite as an f32");
         }
+        in_default(|| match is_singular(columns) {
+            true => refuse("is singular"),
+            false => Ok(Self::from_clip_space(columns, depth)),
+        })
+    }
+
+    fn from_clip_space(columns: [[f64; 4]; 4], depth: DepthRange) -> Self {
         // The half-space where `w_share * w + sign * coordinate >= 0` in clip space.
         let side = |w_share: f64, sign: f64, row: usize| {
-            let [x, y, z, offset] =
-                columns.map(|c| w_share * f64::from(c[3]) + sign * f64::from(c[row]));
+            let [x, y, z, offset] = columns.map(|c| w_share * c[3] + sign * c[row]);
             HalfSpace::new(Vec3::new(x, y, z), offset)
         };
         let low_depth = side(if depth == DepthRange::MinusOneToOne { 1.0 } else { 0.0 }, 1.0, 2);
         let [left, right, bottom, top] =
             [(1.0, 0), (-1.0, 0), (1.0, 1), (-1.0, 1)].map(|(sign, row)| side(1.0, sign, row));
-        Ok(Self::new([left, right, bottom, top, low_depth, side(1.0, -1.0, 2)]))
+        Self::new([left, right, bottom, top, low_depth, side(1.0, -1.0, 2)])
     }
 
     /// The same frustum, culling every volume that does not touch it. Only volumes that cross a
     /// plane take longer.
     #[must_use]
     pub fn exact(self) -> Self {
-        Self(PreparedFrustum::new(self.0.frustum.exact()))
+        in_default(|| Self(PreparedFrustum::new(self.0.frustum.exact())))
     }
 
     /// Where one volume lies. This is the scalar twin of [`cull`](crate::cull()).
@@ -136,7 +170,8 @@ impl Frustum {
     /// # Errors
     /// An invalid volume.
     pub fn classify(&self, volume: impl Into<Volume>) -> Result<Containment, Error> {
-        Ok(self.0.frustum.classify(&volume.into().checked(0)?))
+        let shape = volume.into().checked(0)?;
+        Ok(in_default_briefly(|| self.0.frustum.classify(&shape)))
     }
 
     fn new(sides: [HalfSpace; 6]) -> Self {
@@ -170,6 +205,26 @@ impl Frustum {
         let sides = [side(0, 1.0), side(0, -1.0), side(1, 1.0), side(1, -1.0), near, far];
         Ok(Self::new(sides.map(|side| side.moved(pose.position.into()))))
     }
+}
+
+/// Decided exactly, but for digits below the smallest `f32`. A determinant is linear in each column,
+/// and a column is the sum of three in `f32`.
+fn is_singular(columns: [[f64; 4]; 4]) -> bool {
+    let [a, b, c, d] = columns.map(|mut rest| {
+        let parts = [(); 3].map(|()| {
+            let part = rest.map(|x| x as f32);
+            rest = std::array::from_fn(|i| rest[i] - f64::from(part[i]));
+            part
+        });
+        Vec::from_iter(parts.into_iter().filter(|part| *part != [0.0; 4]))
+    });
+    let mut sum = Sum::ZERO;
+    for (&a, &b) in a.iter().flat_map(|a| b.iter().map(move |b| (a, b))) {
+        for (&c, &d) in c.iter().flat_map(|c| d.iter().map(move |d| (c, d))) {
+            sum.add_determinant4([a, b, c, d]);
+        }
+    }
+    sum.value() == 0.0
 }
 
 /// Lets one frustum stand where several may.

@@ -1,6 +1,6 @@
 use super::volumes::Volumes;
 use lanecast_accel::broad::{Against, Options, Out, Workspace};
-use lanecast_core::{Backend, Error};
+use lanecast_core::{Backend, Error, ErrorKind};
 use std::fmt;
 
 /// Starts a search for every pair of volumes that overlap or touch, as `[lower, higher]` indices.
@@ -48,11 +48,13 @@ pub struct PairQuery<'a> {
     first: Volumes<'a>,
     against: Against<'a>,
     options: Options,
+    /// Why a broad phase could not bring its index up to date.
+    pub(super) failure: Option<Error>,
 }
 
 impl<'a> PairQuery<'a> {
     pub(crate) fn new(first: Volumes<'a>, against: Against<'a>, options: Options) -> Self {
-        Self { first, against, options }
+        Self { first, against, options, failure: None }
     }
 
     /// Sets the back end. The search has no scalar form but [brute force](crate::scalar), so
@@ -77,10 +79,11 @@ impl<'a> PairQuery<'a> {
     /// Replaces the contents of `pairs`.
     ///
     /// # Errors
-    /// An invalid volume, more pairs than the limit, over 2³⁰ volumes, over 1,024 threads, or a back
-    /// end that this CPU lacks. `pairs` is then empty.
+    /// An invalid volume, more pairs than the limit, over 2³⁰ volumes, over 1,024 threads, a back
+    /// end that this CPU lacks, or too little memory. `pairs` is then empty.
     pub fn collect(self, pairs: &mut Pairs) -> Result<(), Error> {
         pairs.pairs.clear();
+        self.failure.map_or(Ok(()), Err)?;
         pairs
             .workspace
             .find(self.first.0, self.against, self.options, Out::List(&mut pairs.pairs))
@@ -91,8 +94,10 @@ impl<'a> PairQuery<'a> {
     /// Memory does not grow with the number of pairs, and no limit applies.
     ///
     /// # Errors
-    /// Those of [`collect`](Self::collect) but the limit, before any pair is visited.
+    /// Those of [`collect`](Self::collect) but the limit. Only a lack of memory can come after a
+    /// pair has been visited.
     pub fn for_each(self, mut visit: impl FnMut([u32; 2])) -> Result<(), Error> {
+        self.failure.map_or(Ok(()), Err)?;
         Workspace::default().find(
             self.first.0,
             self.against,
@@ -137,7 +142,11 @@ impl Pairs {
 
     /// Sorts the pairs by their first number, then by their second.
     pub fn sort(&mut self) {
-        self.workspace.sort(&mut self.pairs);
+        let result = self.workspace.sort(&mut self.pairs);
+        if result.is_err_and(|error| error.kind() == ErrorKind::OutOfMemory) {
+            // This is slower, but needs no second list.
+            self.pairs.sort_unstable();
+        }
     }
 }
 

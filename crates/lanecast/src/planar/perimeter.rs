@@ -200,6 +200,7 @@ impl Perimeter {
                 Ok(())
             },
         )
+        .zeroed()
     }
 
     fn new(vertices: &[[f64; 2]]) -> Result<Self, Error> {

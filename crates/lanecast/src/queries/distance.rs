@@ -117,7 +117,7 @@ impl Scene {
             }
             Ok(())
         });
-        bulk.backend(self.backend())
+        bulk.in_pieces_of(16).backend(self.backend())
     }
 
     fn distance(&self, isa: Option<Isa>, point: Vec3<f64>) -> f32 {

@@ -213,7 +213,7 @@ impl Scene {
             }
             Ok(())
         });
-        bulk.backend(self.backend())
+        bulk.in_pieces_of(16).backend(self.backend())
     }
 
     fn first_impact(&self, isa: Option<Isa>, sweep: &Sweep) -> Option<Impact> {

@@ -1,8 +1,16 @@
 use super::hits::{Columns, Hits};
 use super::{batch::Batch, hit::Hit};
 use crate::bulk::resize;
-use lanecast_core::Error;
+use lanecast_accel::ray::Job;
+use lanecast_core::{Error, memory};
+use lanecast_dispatch::interrupt::Every;
+use lanecast_dispatch::{interrupt, try_run};
 use std::ops::Range;
+
+/// One ray may cross every primitive.
+const RAYS_PER_CHECK: u32 = 8;
+/// This many are copied to the columns in a few milliseconds.
+const HITS_PER_CHECK: usize = 1 << 20;
 
 /// Every hit of every ray of a batch. Keep it from one batch to the next.
 #[derive(Clone, Debug, Default)]
@@ -89,37 +97,43 @@ impl Batch<'_> {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn all(self, all: &mut AllHits) -> Result<(), Error> {
-        let ((job, length), AllHits { offsets, hits, parts }) = (self.plan()?, all);
-        resize(offsets, self.source.count() + 1);
+        let (job, length) = self.plan()?;
+        self.list(&job, length, all).inspect_err(|_| *all = AllHits::default())
+    }
+
+    fn list(&self, job: &Job<'_>, length: usize, all: &mut AllHits) -> Result<(), Error> {
+        let AllHits { offsets, hits, parts } = all;
+        resize(offsets, self.source.count() + 1)?;
         parts.resize_with(self.source.count().div_ceil(length), Vec::new);
         let work = self.parts(length).zip(offsets[1..].chunks_mut(length)).zip(parts.iter_mut());
-        let invalid = lanecast_dispatch::run(
-            self.threads,
-            work,
-            Vec::new,
-            |found, ((rays, counts), hits)| {
-                hits.clear();
-                let each = rays.zip(counts).map(|(index, count)| {
-                    let ray = self.source.ray(index);
-                    job.scene.all_hits(job.isa, ray, job.masks.get(index), found);
-                    let normal = |hit| {
-                        if self.columns.contains(Columns::NORMAL) {
-                            job.scene.normal(&ray, hit)
-                        } else {
-                            [0.0; 3]
-                        }
-                    };
-                    hits.extend(found.iter().map(|hit| Hit::new(*hit, normal(hit))));
-                    *count = found.len();
-                    usize::from(!ray.is_valid())
-                });
-                each.sum()
-            },
-        )?;
+        let invalid = try_run(self.threads, work, Vec::new, |found, ((rays, counts), hits)| {
+            hits.clear();
+            let (mut invalid, mut steps) = (0, Every::<RAYS_PER_CHECK>::default());
+            for (index, count) in rays.zip(counts) {
+                steps.check()?;
+                let ray = self.source.ray(index);
+                job.scene.all_hits(job.isa, ray, job.masks.get(index), found);
+                let normal = |hit| {
+                    if self.columns.contains(Columns::NORMAL) {
+                        job.scene.normal(&ray, hit)
+                    } else {
+                        [0.0; 3]
+                    }
+                };
+                memory::extend(hits, found.iter().map(|hit| Hit::new(*hit, normal(hit))))?;
+                (*count, invalid) = (found.len(), invalid + usize::from(!ray.is_valid()));
+            }
+            Ok(invalid)
+        })?;
         offsets[0] = 0;
         (1..offsets.len()).for_each(|i| offsets[i] += offsets[i - 1]);
-        hits.resize(offsets[offsets.len() - 1], self.columns);
-        parts.iter().flatten().enumerate().for_each(|(row, hit)| hits.set(row, hit));
+        hits.resize(offsets[offsets.len() - 1], self.columns)?;
+        let mut first = 0;
+        for block in parts.iter().flat_map(|part| part.chunks(HITS_PER_CHECK)) {
+            interrupt::check()?;
+            (first..).zip(block).for_each(|(row, hit)| hits.set(row, hit));
+            first += block.len();
+        }
         hits.invalid_rays = invalid;
         Ok(())
     }
@@ -130,18 +144,18 @@ impl Batch<'_> {
     /// As for [`closest`](Self::closest).
     pub fn count(self, counts: &mut HitCounts) -> Result<(), Error> {
         let (job, length) = self.plan()?;
-        resize(&mut counts.counts, self.source.count());
+        resize(&mut counts.counts, self.source.count())?;
         let work = self.parts(length).zip(counts.counts.chunks_mut(length));
-        counts.invalid_rays =
-            lanecast_dispatch::run(self.threads, work, Vec::new, |found, (rays, counts)| {
-                let each = rays.zip(counts).map(|(index, count)| {
-                    let ray = self.source.ray(index);
-                    job.scene.all_hits(job.isa, ray, job.masks.get(index), found);
-                    *count = found.len() as u32;
-                    usize::from(!ray.is_valid())
-                });
-                each.sum()
-            })?;
+        counts.invalid_rays = try_run(self.threads, work, Vec::new, |found, (rays, counts)| {
+            let (mut invalid, mut steps) = (0, Every::<RAYS_PER_CHECK>::default());
+            for (index, count) in rays.zip(counts) {
+                steps.check()?;
+                let ray = self.source.ray(index);
+                job.scene.all_hits(job.isa, ray, job.masks.get(index), found);
+                (*count, invalid) = (found.len() as u32, invalid + usize::from(!ray.is_valid()));
+            }
+            Ok(invalid)
+        })?;
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use crate::{bulk::resize, scene::Scene};
 use lanecast_accel::ray::{Grid, Job, Layout, Masks, Output, Source, TILE, Worker};
 use lanecast_accel::scene::EVERY_BIT;
 use lanecast_core::{Backend, Error, ErrorKind, error};
-use lanecast_dispatch::take;
+use lanecast_dispatch::{float_mode, take};
 use lanecast_simd::Isa;
 use std::ops::Range;
 
@@ -82,11 +82,12 @@ impl<'a> Batch<'a> {
     /// Finds each ray's closest hit, and replaces the contents of `hits`.
     ///
     /// # Errors
-    /// Origins or masks too few or too many, more than 1,024 threads, or a back end that
-    /// this CPU lacks. An invalid ray is no error: see [`Hits::invalid_rays`].
+    /// Origins or masks too few or too many, more than 1,024 threads, a back end that this CPU
+    /// lacks, or too little memory, which leaves `hits` empty. An invalid ray is no error: see
+    /// [`Hits::invalid_rays`].
     pub fn closest(self, hits: &mut Hits) -> Result<(), Error> {
         self.check()?;
-        hits.resize(self.source.count(), self.columns);
+        hits.resize(self.source.count(), self.columns)?;
         let Hits { t, object, primitive, uv, normal, front, invalid_rays } = hits;
         *invalid_rays = self.closest_into(HitsMut { t, object, primitive, uv, normal, front })?;
         Ok(())
@@ -134,7 +135,7 @@ impl<'a> Batch<'a> {
     /// ```
     pub fn any(self, hits: &mut AnyHits) -> Result<(), Error> {
         let (job, length) = self.plan()?;
-        resize(&mut hits.hit, self.source.count());
+        resize(&mut hits.hit, self.source.count())?;
         let parts = self.parts(length).zip(hits.hit.chunks_mut(length));
         hits.invalid_rays =
             lanecast_dispatch::run(self.threads, parts, Worker::default, |worker, (rays, hit)| {
@@ -163,7 +164,8 @@ impl<'a> Batch<'a> {
 
     /// Checks the options, and gives the length of a part.
     pub(super) fn plan(&self) -> Result<(Job<'a>, usize), Error> {
-        let (isa, count, grid) = (self.check()?, self.source.count(), Grid::of(&self.source));
+        let (isa, count) = (self.check()?, self.source.count());
+        let grid = float_mode::in_default(|| Grid::of(&self.source));
         let length = lanecast_dispatch::part_length(
             self.threads,
             count,

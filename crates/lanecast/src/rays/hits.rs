@@ -1,6 +1,6 @@
 use super::hit::Hit;
 use crate::bulk::resize;
-use lanecast_core::{Crossing, INVALID_ID};
+use lanecast_core::{Crossing, Error, INVALID_ID};
 use std::ops::BitOr;
 
 /// The columns of [`Hits`] that a batch computes. Join them with `|`.
@@ -138,14 +138,16 @@ impl Hits {
         write(&mut self.front, row, hit.front());
     }
 
-    pub(crate) fn resize(&mut self, rays: usize, columns: Columns) {
+    /// After an error every column is empty.
+    pub(crate) fn resize(&mut self, rays: usize, columns: Columns) -> Result<(), Error> {
         let length = |column| if columns.contains(column) { rays } else { 0 };
-        resize(&mut self.t, rays);
-        resize(&mut self.object, length(Columns::IDS));
-        resize(&mut self.primitive, length(Columns::IDS));
-        resize(&mut self.uv, length(Columns::UV));
-        resize(&mut self.normal, length(Columns::NORMAL));
-        resize(&mut self.front, length(Columns::NORMAL));
+        resize(&mut self.t, rays)
+            .and_then(|()| resize(&mut self.object, length(Columns::IDS)))
+            .and_then(|()| resize(&mut self.primitive, length(Columns::IDS)))
+            .and_then(|()| resize(&mut self.uv, length(Columns::UV)))
+            .and_then(|()| resize(&mut self.normal, length(Columns::NORMAL)))
+            .and_then(|()| resize(&mut self.front, length(Columns::NORMAL)))
+            .inspect_err(|_| *self = Self::default())
     }
 }
 

@@ -2,6 +2,7 @@ use super::hit::Hit;
 use crate::scene::Scene;
 use lanecast_accel::scene::EVERY_BIT;
 use lanecast_core::Ray;
+use lanecast_dispatch::float_mode::in_default_briefly;
 
 impl Scene {
     /// The closest hit of one ray. It does not allocate. For many rays, [`Scene::batch`] is faster.
@@ -23,7 +24,11 @@ impl Scene {
     /// [`cast`](Self::cast), at the objects whose mask shares a bit with this one.
     #[inline]
     pub fn cast_masked(&self, ray: Ray, mask: u32) -> Option<Hit> {
-        self.tree.closest_hit(self.isa, &ray, mask).map(|(hit, normal)| Hit::new(hit, normal))
+        in_default_briefly(
+            #[inline(always)]
+            || self.tree.closest_hit(self.isa, &ray, mask),
+        )
+        .map(|(hit, normal)| Hit::new(hit, normal))
     }
 
     /// Whether one ray hits anything. It does not allocate.
@@ -45,6 +50,9 @@ impl Scene {
     /// [`cast_any`](Self::cast_any), at the objects whose mask shares a bit with this one.
     #[inline]
     pub fn cast_any_masked(&self, ray: Ray, mask: u32) -> bool {
-        self.tree.any_hit(self.isa, &ray, mask)
+        in_default_briefly(
+            #[inline(always)]
+            || self.tree.any_hit(self.isa, &ray, mask),
+        )
     }
 }

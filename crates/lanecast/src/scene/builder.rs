@@ -136,8 +136,8 @@ impl SceneBuilder {
     /// Builds the scene. The builder stays as it is, and so does a scene that it came from.
     ///
     /// # Errors
-    /// More than 100 million primitives in one tree, a tree over 8 GiB, more than 1,024 threads, or
-    /// a back end that this CPU lacks.
+    /// More than 100 million primitives in one tree, a tree over 8 GiB, more than 1,024 threads, a
+    /// back end that this CPU lacks, or too little memory.
     pub fn build(&self) -> Result<Scene, Error> {
         let (isa, settings) = (Isa::select(self.settings.backend)?, self.settings);
         let build = || self.draft.build(isa.unwrap_or(Isa::PORTABLE), settings.quality);

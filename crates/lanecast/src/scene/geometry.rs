@@ -1,12 +1,13 @@
 use bytemuck::TransparentWrapper;
 use lanecast_accel::scene::SharedGeometry;
-use lanecast_core::{Aabb, Error, ErrorKind, Plane, Sphere, Validate, error};
+use lanecast_core::{Aabb, Error, ErrorKind, Plane, Sphere, Validate, error, memory};
 use lanecast_scalar::Primitives;
 use std::fmt;
 
 /// A checked list of triangles, spheres, boxes or planes. It is immutable and cheap to clone.
 ///
-/// A hit names a primitive by its index in the list that was given here.
+/// A hit names a primitive by its index in the list that was given here. Each constructor copies
+/// that list, and gives an error if there is no memory for it.
 #[derive(Clone, TransparentWrapper)]
 #[repr(transparent)]
 pub struct Geometry(Inner);
@@ -32,9 +33,10 @@ impl Geometry {
         vertices: &[impl Into<[f32; 3]> + Copy],
         faces: &[[u32; 3]],
     ) -> Result<Self, Error> {
-        let vertices = checked(vertices)?;
-        check_faces(faces, vertices.len())?;
-        Ok(Self::new(Primitives::Triangles { vertices, faces: faces.to_vec() }))
+        // The copies are checked, as another thread may be writing to a Python array.
+        let (vertices, faces) = (checked(vertices)?, memory::copy(faces)?);
+        check_faces(&faces, vertices.len())?;
+        Ok(Self::new(Primitives::Triangles { vertices, faces }))
     }
 
     /// Spheres, or rows of `[x, y, z, radius]`.
@@ -135,7 +137,7 @@ impl fmt::Debug for Geometry {
 
 /// A copy of the caller's values, or an error that names the first bad one.
 fn checked<T: Validate>(values: &[impl Into<T> + Copy]) -> Result<Vec<T>, Error> {
-    let values: Vec<T> = values.iter().map(|&value| value.into()).collect();
+    let values: Vec<T> = memory::collect(values.iter().map(|&value| value.into()))?;
     values.iter().enumerate().try_for_each(|(index, value)| value.validate(index))?;
     Ok(values)
 }

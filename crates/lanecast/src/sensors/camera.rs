@@ -1,6 +1,7 @@
 use super::frames::{check_poses, check_size};
 use crate::{Error, ErrorKind, Frames, Pose, Ray};
-use lanecast_core::{Vec3, error};
+use lanecast_core::{Vec3, error, memory};
+use lanecast_dispatch::float_mode;
 use lanecast_scalar::camera::CameraBasis;
 use lanecast_scalar::sensor::{Kind, Sensor};
 
@@ -43,7 +44,8 @@ impl Camera {
     /// # Errors
     /// A field of view outside 0° to 180°, a side of zero or over 2²⁰, or over 2³⁰ pixels.
     pub fn pinhole(pose: Pose, fov_degrees: f32, size: [u32; 2]) -> Result<Self, Error> {
-        let pixel = 2.0 * half_height(fov_degrees)? / f64::from(size[1]);
+        let half = half_height(fov_degrees)?;
+        let pixel = float_mode::in_default(|| 2.0 * half / f64::from(size[1]));
         check_size("image", size.map(|side| side as usize))?;
         Ok(Self { view: view(&pose, pixel, size), lens: Lens::Pinhole, pixel })
     }
@@ -66,7 +68,7 @@ impl Camera {
             return Err(error(ErrorKind::InvalidArgument, message));
         }
         check_size("image", size.map(|side| side as usize))?;
-        let pixel = f64::from(view_height) / f64::from(size[1]);
+        let pixel = float_mode::in_default(|| f64::from(view_height) / f64::from(size[1]));
         let view = view(&pose, pixel, size);
         let lens = Lens::Orthographic(Sensor { size, kind: Kind::Orthographic(vec![view]) });
         Ok(Self { view, lens, pixel })
@@ -75,11 +77,11 @@ impl Camera {
     /// An image from each of these poses, in place of the camera's own, for one batch.
     ///
     /// # Errors
-    /// Over 2³⁰ rays in all.
+    /// Over 2³⁰ rays in all, or too little memory.
     pub fn frames(&self, poses: &[Pose]) -> Result<Frames, Error> {
         let size = self.size();
         check_poses(poses.len(), size)?;
-        let views = poses.iter().map(|pose| view(pose, self.pixel, size)).collect();
+        let views = memory::collect(poses.iter().map(|pose| view(pose, self.pixel, size)))?;
         let kind = match self.lens {
             Lens::Pinhole => Kind::Pinhole(views),
             Lens::Orthographic(_) => Kind::Orthographic(views),
@@ -147,14 +149,15 @@ impl Camera {
 
 fn view(pose: &Pose, pixel: f64, size: [u32; 2]) -> CameraBasis {
     let [x, y, z] = pose.axes.map(Vec3::from);
-    let [forward, right, down] = [z * -1.0, x * pixel, y * -pixel].map(Vec3::rounded);
+    let [forward, right, down] =
+        float_mode::in_default_briefly(|| [z * -1.0, x * pixel, y * -pixel].map(Vec3::rounded));
     CameraBasis { eye: pose.position, forward, right, down, size }
 }
 
 /// Half the height of the view, at a distance of 1.
 pub(crate) fn half_height(fov_degrees: f32) -> Result<f64, Error> {
     if fov_degrees > 0.0 && fov_degrees < 180.0 {
-        return Ok(libm::tan(f64::from(fov_degrees).to_radians() / 2.0));
+        return Ok(float_mode::in_default(|| libm::tan(f64::from(fov_degrees).to_radians() / 2.0)));
     }
     let message =
         format!("the field of view is {fov_degrees} degrees; it must be above 0 and below 180");

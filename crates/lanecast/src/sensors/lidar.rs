@@ -1,6 +1,7 @@
 use super::frames::{check_poses, check_size};
 use crate::{Error, ErrorKind, Frames, Pose};
-use lanecast_core::error;
+use lanecast_core::{error, memory};
+use lanecast_dispatch::float_mode;
 use lanecast_scalar::sensor::{Beams, Kind, Sensor};
 
 /// A spinning lidar, with a row of rays for each beam and a column for each step of a full turn.
@@ -36,10 +37,12 @@ impl Lidar {
             );
             return Err(error(ErrorKind::InvalidArgument, message));
         }
-        let elevations = elevations_degrees.iter().map(|&e| cos_sin(e.into())).collect();
-        let azimuths = (0..columns).map(|x| cos_sin(360.0 * f64::from(x) / f64::from(columns)));
-        let (cos, sin) = azimuths.map(|[cos, sin]| (cos, sin)).unzip();
-        Ok(Self(Beams { elevations, azimuths: [cos, sin], range: [0.0, f32::INFINITY] }))
+        float_mode::in_default(|| {
+            let elevations = elevations_degrees.iter().map(|&e| cos_sin(e.into())).collect();
+            let azimuths = (0..columns).map(|x| cos_sin(360.0 * f64::from(x) / f64::from(columns)));
+            let (cos, sin) = azimuths.map(|[cos, sin]| (cos, sin)).unzip();
+            Ok(Self(Beams { elevations, azimuths: [cos, sin], range: [0.0, f32::INFINITY] }))
+        })
     }
 
     /// The same lidar, seeing only from `min` to `max`. What is nearer blocks nothing.
@@ -62,11 +65,14 @@ impl Lidar {
     /// One full turn from each pose, for one batch.
     ///
     /// # Errors
-    /// Over 2³⁰ rays in all.
+    /// Over 2³⁰ rays in all, or too little memory.
     pub fn frames(&self, poses: &[Pose]) -> Result<Frames, Error> {
         check_poses(poses.len(), self.size())?;
         let poses = poses.iter().map(|&Pose { position, axes: [x, y, z] }| [x, y, z, position]);
-        Ok(Frames(Sensor { size: self.size(), kind: Kind::Lidar(self.0.clone(), poses.collect()) }))
+        Ok(Frames(Sensor {
+            size: self.size(),
+            kind: Kind::Lidar(self.0.clone(), memory::collect(poses)?),
+        }))
     }
 }
 

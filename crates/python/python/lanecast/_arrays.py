@@ -21,7 +21,8 @@ INVALID_ID = 0xFFFFFFFF
 
 EVERY_BIT = 0xFFFFFFFF
 ZERO = np.zeros(3)
-# Long work is cut into calls of about this long, as Python sees Ctrl-C only between them.
+# Long work is cut into calls of about this long. That bounds the native half's working memory,
+# and the time that it takes to copy results, during which it does not look for Ctrl-C.
 CALL_SECONDS = 0.2
 
 
@@ -185,8 +186,10 @@ def threads(nthreads: int) -> int:
     count = operator.index(nthreads)
     if not 0 <= count <= MAX_THREADS:
         raise ValueError(f"nthreads must be from 0 to {MAX_THREADS}, not {count}")
+    if count := count or _native.threads_from_environment():
+        return count
     affinity = getattr(os, "sched_getaffinity", None)
-    return count or min(len(affinity(0)) if affinity else os.cpu_count() or 1, MAX_THREADS)
+    return min(len(affinity(0)) if affinity else os.cpu_count() or 1, MAX_THREADS)
 
 
 def calls(count: int, first: int) -> Iterator[slice]:

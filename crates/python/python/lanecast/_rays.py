@@ -15,6 +15,17 @@ from ._arrays import Array, broadcast, contiguous, joined, real, recentred, rows
 FIRST_CALL = 1 << 17
 
 
+class _InvalidRays(str):
+    """The text of a warning. `warnings` shows a text once for each line of the caller, so these
+    all count as one text, whatever numbers they hold."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _InvalidRays) or super().__eq__(other)
+
+    def __hash__(self) -> int:
+        return hash(_InvalidRays)
+
+
 class Rays:
     """Checked, flat rays in a scene's frame. Contiguous f32 input is borrowed, not copied."""
 
@@ -81,4 +92,4 @@ class Rays:
         if invalid:
             causes = "a NaN, an infinite origin or direction, or a zero direction"
             message = f"{invalid} of {self.count} rays are invalid and miss ({causes})"
-            warnings.warn(message, RuntimeWarning, stacklevel=3)
+            warnings.warn(_InvalidRays(message), RuntimeWarning, stacklevel=3)

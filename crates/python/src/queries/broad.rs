@@ -1,23 +1,29 @@
 //! Pairs and culling.
 
-use crate::convert::{Flat, In, column, pose, raise, rows};
-use lanecast::{Classes, Cull, DepthRange, PairQuery, Pairs, Visible, Volumes};
-use numpy::{IntoPyArray, PyArray1, PyUntypedArrayMethods};
+use crate::convert::{Flat, In, column, copied, pose, raise, rows, run};
+use crate::gil;
+use lanecast::{Classes, Cull, DepthRange, Error, PairQuery, Pairs, Visible, Volumes};
+use lanecast_core::memory;
+use numpy::{IntoPyArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-/// Rows of four are spheres, and rows of six are boxes.
 fn volumes<'a>(array: &'a In<'_>) -> PyResult<Volumes<'a>> {
-    Ok(if array.shape().last() == Some(&4) {
-        rows::<_, [f32; 4]>(array)?.into()
-    } else {
-        rows::<_, [f32; 6]>(array)?.into()
-    })
+    Ok(volumes_in(rows(array)?, array.shape()))
 }
 
-fn sorted(query: PairQuery<'_>) -> PyResult<Vec<u32>> {
+/// Rows of four are spheres, and rows of six are boxes.
+fn volumes_in<'a>(numbers: &'a [f32], shape: &[usize]) -> Volumes<'a> {
+    if shape.last() == Some(&4) {
+        numbers.as_chunks::<4>().0.into()
+    } else {
+        numbers.as_chunks::<6>().0.into()
+    }
+}
+
+fn sorted(query: PairQuery<'_>) -> Result<Vec<u32>, Error> {
     let mut pairs = Pairs::new();
-    query.collect(&mut pairs).map_err(raise)?;
+    query.collect(&mut pairs)?;
     pairs.sort();
     Ok(pairs.into_vec().into_flattened())
 }
@@ -34,7 +40,7 @@ pub fn overlapping_pairs<'py>(
         Some(second) => lanecast::overlapping_pairs_between(volumes(&first)?, volumes(second)?),
         None => lanecast::overlapping_pairs(volumes(&first)?),
     };
-    Ok(py.detach(|| sorted(query.limit(limit).threads(threads)))?.into_pyarray(py))
+    Ok(run(py, || sorted(query.limit(limit).threads(threads)))?.into_pyarray(py))
 }
 
 #[pyclass(frozen, module = "lanecast._native")]
@@ -66,7 +72,7 @@ impl Frustum {
     }
 
     #[staticmethod]
-    fn from_matrix(columns: [[f32; 4]; 4], depth: &str) -> PyResult<Self> {
+    fn from_matrix(columns: [[f64; 4]; 4], depth: &str) -> PyResult<Self> {
         let depth = match depth {
             "minus_one_to_one" => DepthRange::MinusOneToOne,
             "zero_to_one" => DepthRange::ZeroToOne,
@@ -77,7 +83,7 @@ impl Frustum {
                 )));
             }
         };
-        lanecast::Frustum::from_matrix(columns, depth).map(Self).map_err(raise)
+        lanecast::Frustum::from_matrix_f64(columns, depth).map(Self).map_err(raise)
     }
 
     fn exact(&self) -> Self {
@@ -97,13 +103,15 @@ fn finish<'py>(
     classify: bool,
 ) -> PyResult<Vec<Bound<'py, PyAny>>> {
     let (mut visible, mut classes) = (Visible::new(), Classes::new());
-    py.detach(|| if classify { query.classify(&mut classes) } else { query.visible(&mut visible) })
-        .map_err(raise)?;
-    let array = |i| match classify {
-        true => column(py, classes.get(i), |&class| [class as u8]).into_any(),
-        false => PyArray1::from_slice(py, visible.get(i)).into_any(),
+    run(py, || if classify { query.classify(&mut classes) } else { query.visible(&mut visible) })?;
+    let array = |i| {
+        py.check_signals()?;
+        Ok(match classify {
+            true => column(py, classes.get(i), |&class| [class as u8])?.into_any(),
+            false => copied(py, visible.get(i))?.into_any(),
+        })
     };
-    Ok((0..frusta).map(array).collect())
+    (0..frusta).map(array).collect()
 }
 
 #[pyfunction]
@@ -123,7 +131,12 @@ pub fn cull<'py>(
 }
 
 #[pyclass(module = "lanecast._native")]
-pub struct BroadPhase(lanecast::BroadPhase);
+pub struct BroadPhase {
+    world: lanecast::BroadPhase,
+    /// The arguments of `set`. Another thread could change the caller's between check and use.
+    ids: Vec<u32>,
+    numbers: Vec<f32>,
+}
 
 #[pymethods]
 impl BroadPhase {
@@ -132,7 +145,7 @@ impl BroadPhase {
         let mut world = lanecast::BroadPhase::new();
         world.set_limit(limit);
         world.set_threads(threads);
-        Self(world)
+        Self { world, ids: Vec::new(), numbers: Vec::new() }
     }
 
     fn set(
@@ -142,34 +155,38 @@ impl BroadPhase {
         array: In<'_>,
         are_new: bool,
     ) -> PyResult<()> {
-        let (ids, volumes) = (ids.as_slice()?, volumes(&array)?);
-        py.detach(|| {
+        self.ids.clear();
+        self.numbers.clear();
+        memory::append(&mut self.ids, ids.as_slice()?).map_err(raise)?;
+        memory::append(&mut self.numbers, rows(&array)?).map_err(raise)?;
+        let volumes = volumes_in(&self.numbers, array.shape());
+        run(py, || {
             if are_new {
-                self.0.insert_many(ids, volumes)
+                self.world.insert_many(&self.ids, volumes)
             } else {
-                self.0.update_many(ids, volumes)
+                self.world.update_many(&self.ids, volumes)
             }
         })
-        .map_err(raise)
     }
 
     /// The ids must differ.
     fn remove(&mut self, ids: In<'_, u32>) -> PyResult<()> {
         self.check(ids.as_slice()?)?;
-        ids.as_slice()?.iter().try_for_each(|&id| self.0.remove(id)).map_err(raise)
+        ids.as_slice()?.iter().try_for_each(|&id| self.world.remove(id)).map_err(raise)
     }
 
     fn set_filters(&mut self, ids: In<'_, u32>, filters: In<'_, u32>) -> PyResult<()> {
         self.check(ids.as_slice()?)?;
         let mut each = ids.as_slice()?.iter().zip(rows::<_, [u32; 2]>(&filters)?);
-        each.try_for_each(|(&id, &[group, mask])| self.0.set_filter(id, group, mask)).map_err(raise)
+        each.try_for_each(|(&id, &[group, mask])| self.world.set_filter(id, group, mask))
+            .map_err(raise)
     }
 
     /// The pairs, those that began, and those that ended.
     fn step<'py>(&mut self, py: Python<'py>) -> PyResult<[Flat<'py, u32>; 3]> {
-        let step = py.detach(|| self.0.step()).map_err(raise)?;
-        Ok([step.pairs(), step.began(), step.ended()]
-            .map(|pairs| PyArray1::from_slice(py, pairs.as_flattened())))
+        let step = run(py, || self.world.step())?;
+        let array = |pairs: &[[u32; 2]]| copied(py, pairs.as_flattened());
+        Ok([array(step.pairs())?, array(step.began())?, array(step.ended())?])
     }
 
     fn query<'py>(
@@ -179,10 +196,10 @@ impl BroadPhase {
         mask: Option<u32>,
     ) -> PyResult<Flat<'py, u32>> {
         let volumes = volumes(&array)?;
-        let pairs = py.detach(|| {
+        let pairs = run(py, || {
             sorted(match mask {
-                Some(mask) => self.0.query_masked(volumes, mask),
-                None => self.0.query(volumes),
+                Some(mask) => self.world.query_masked(volumes, mask),
+                None => self.world.query(volumes),
             })
         });
         Ok(pairs?.into_pyarray(py))
@@ -195,22 +212,22 @@ impl BroadPhase {
         classify: bool,
     ) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let frusta = unwrapped(&frusta);
-        finish(py, py.detach(|| self.0.cull(&frusta)), frusta.len(), classify)
+        finish(py, gil::released(py, || self.world.cull(&frusta))?, frusta.len(), classify)
     }
 
-    fn ids<'py>(&self, py: Python<'py>) -> Flat<'py, u32> {
-        PyArray1::from_slice(py, self.0.ids())
+    fn ids<'py>(&self, py: Python<'py>) -> PyResult<Flat<'py, u32>> {
+        copied(py, self.world.ids())
     }
 
     fn __len__(&self) -> usize {
-        self.0.len()
+        self.world.len()
     }
 }
 
 impl BroadPhase {
     /// Looks at every id first, so that a refused call changes nothing.
     fn check(&self, ids: &[u32]) -> PyResult<()> {
-        let unknown = ids.iter().find(|&&id| !self.0.contains(id));
+        let unknown = ids.iter().find(|&&id| !self.world.contains(id));
         unknown
             .map_or(Ok(()), |id| Err(PyValueError::new_err(format!("no object has the id {id}"))))
     }

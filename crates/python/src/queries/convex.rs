@@ -1,6 +1,8 @@
 //! Convex shapes.
 
 use crate::convert::{Flat, In, collect, column, pose, raise, rows};
+use crate::gil;
+use lanecast_core::memory;
 use numpy::IntoPyArray;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -11,8 +13,13 @@ pub struct Convex(lanecast::Convex);
 #[pymethods]
 impl Convex {
     #[new]
-    fn new(vertices: In<'_>, faces: Vec<Vec<u32>>) -> PyResult<Self> {
-        lanecast::Convex::new(rows::<_, [f32; 3]>(&vertices)?, &faces).map(Self).map_err(raise)
+    fn new(py: Python<'_>, vertices: In<'_>, faces: Vec<Vec<u32>>) -> PyResult<Self> {
+        /// Each vertex is tested against each face. This many tests take about a millisecond.
+        const MANY_TESTS: usize = 1 << 20;
+        let vertices = memory::copy(rows::<_, [f32; 3]>(&vertices)?).map_err(raise)?;
+        let is_slow = vertices.len().saturating_mul(faces.len()) > MANY_TESTS;
+        let make = move || lanecast::Convex::new(&vertices, &faces);
+        if is_slow { gil::on_own_thread(py, make)? } else { make() }.map(Self).map_err(raise)
     }
 
     #[staticmethod]
@@ -45,7 +52,16 @@ fn posed(shapes: &[PyRef<'_, Convex>], poses: In<'_>) -> PyResult<Vec<lanecast::
             shapes.len()
         )));
     }
-    shapes.zip(poses).map(|(shape, &row)| Ok(shape.with_pose(pose(row)?))).collect()
+    let mut posed = memory::with_capacity(poses.len()).map_err(raise)?;
+    for (shape, &row) in shapes.zip(poses) {
+        posed.push(shape.with_pose(pose(row)?));
+    }
+    Ok(posed)
+}
+
+/// A copy, so that no other thread can change an index between its check and its use.
+fn own_pairs(pairs: &In<'_, u32>) -> PyResult<Vec<[u32; 2]>> {
+    memory::copy(rows(pairs)?).map_err(raise)
 }
 
 #[pyfunction]
@@ -58,10 +74,10 @@ pub fn convex_separations<'py>(
 ) -> PyResult<(Flat<'py>, Flat<'py>)> {
     let found = collect(
         py,
-        lanecast::Convex::separations(&posed(&shapes, poses)?, rows(&pairs)?),
+        lanecast::Convex::separations(&posed(&shapes, poses)?, &own_pairs(&pairs)?),
         threads,
     )?;
-    Ok((column(py, &found, |found| [found.depth()]), column(py, &found, |found| found.normal())))
+    Ok((column(py, &found, |found| [found.depth()])?, column(py, &found, |found| found.normal())?))
 }
 
 #[pyfunction]
@@ -72,6 +88,10 @@ pub fn convex_overlaps<'py>(
     pairs: In<'_, u32>,
     threads: usize,
 ) -> PyResult<Flat<'py, bool>> {
-    Ok(collect(py, lanecast::Convex::overlaps(&posed(&shapes, poses)?, rows(&pairs)?), threads)?
-        .into_pyarray(py))
+    Ok(collect(
+        py,
+        lanecast::Convex::overlaps(&posed(&shapes, poses)?, &own_pairs(&pairs)?),
+        threads,
+    )?
+    .into_pyarray(py))
 }

@@ -1,6 +1,6 @@
 //! Queries in two dimensions.
 
-use crate::convert::{Flat, In, collect, column, raise, rows};
+use crate::convert::{Flat, In, collect, collected, column, raise, rows, run};
 use lanecast::planar::{self, Pace, Ray, Rectangle, Side};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
@@ -47,27 +47,26 @@ pub fn ray_rectangle<'py>(
     let ray = |&[origin, direction]: &[[f32; 2]; 2]| {
         if by_angle { Ray::from_angle(origin, direction[0]) } else { Ray::new(origin, direction) }
     };
-    let rays: Vec<Ray> = rows(&rays)?.iter().map(ray).collect();
+    let rays: Vec<Ray> = collected(rows(&rays)?.iter().map(ray))?;
     // This also names the first bad ray.
     let mut hits = collect(py, rectangle.casts(&rays), threads)?;
     if strict {
-        py.detach(|| {
+        run(py, || {
             rays.iter()
                 .zip(&mut hits)
                 .try_for_each(|(&ray, hit)| rectangle.exit(ray).map(|exit| *hit = Some(exit)))
-        })
-        .map_err(raise)?;
+        })?;
     }
     Ok(Hits {
-        t: column(py, &hits, |hit| [hit.map_or(f32::INFINITY, |hit| hit.t())]),
-        point: column(py, &hits, |hit| hit.map_or([f32::NAN; 2], |hit| hit.point())),
+        t: column(py, &hits, |hit| [hit.map_or(f32::INFINITY, |hit| hit.t())])?,
+        point: column(py, &hits, |hit| hit.map_or([f32::NAN; 2], |hit| hit.point()))?,
         side: column(py, &hits, |hit| {
             [SIDES
                 .iter()
                 .position(|&side| hit.is_some_and(|hit| hit.side() == side))
                 .map_or(0, |i| i as u8 + 1)]
-        }),
-        inside: column(py, &hits, |hit| [hit.is_some_and(|hit| hit.inside())]),
+        })?,
+        inside: column(py, &hits, |hit| [hit.is_some_and(|hit| hit.inside())])?,
     })
 }
 
@@ -108,9 +107,9 @@ impl Perimeter {
     ) -> PyResult<Positions<'py>> {
         let found = collect(py, self.0.positions(times.as_slice()?), threads)?;
         Ok(Positions {
-            point: column(py, &found, |at| at.point()),
-            edge: column(py, &found, |at| [at.edge()]),
-            direction: column(py, &found, |at| at.direction()),
+            point: column(py, &found, |at| at.point())?,
+            edge: column(py, &found, |at| [at.edge()])?,
+            direction: column(py, &found, |at| at.direction())?,
         })
     }
 

@@ -1,8 +1,10 @@
 //! Queries at points.
 
-use crate::convert::{Flat, In, collect, column, raise, rows};
+use crate::convert::{Flat, In, collect, column, rows, run};
 use crate::scene::Scene;
 use lanecast::{ClosestPoint, INVALID_ID};
+use lanecast_core::memory;
+use lanecast_dispatch::interrupt::Every;
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
@@ -27,11 +29,11 @@ pub fn closest_points<'py>(
         column(py, &found, |c| [c.as_ref().map_or(INVALID_ID, field)])
     };
     Ok(Closest {
-        points: column(py, &found, |c| c.map_or([f32::INFINITY; 3], |c| c.point())),
-        geometry_ids: id(ClosestPoint::object),
-        primitive_ids: id(ClosestPoint::primitive),
-        primitive_uvs: column(py, &found, |c| c.map_or([0.0; 2], |c| c.uv())),
-        primitive_normals: column(py, &found, |c| c.map_or([0.0; 3], |c| c.normal())),
+        points: column(py, &found, |c| c.map_or([f32::INFINITY; 3], |c| c.point()))?,
+        geometry_ids: id(ClosestPoint::object)?,
+        primitive_ids: id(ClosestPoint::primitive)?,
+        primitive_uvs: column(py, &found, |c| c.map_or([0.0; 2], |c| c.uv()))?,
+        primitive_normals: column(py, &found, |c| c.map_or([0.0; 3], |c| c.normal()))?,
     })
 }
 
@@ -44,6 +46,9 @@ pub fn distances<'py>(
     threads: usize,
 ) -> PyResult<Flat<'py>> {
     let points = rows(&points)?;
+    if signed {
+        scene.prepare_inside(py)?;
+    }
     let query = if signed { scene.0.signed_distances(points) } else { scene.0.distances(points) };
     Ok(collect(py, query, threads)?.into_pyarray(py))
 }
@@ -55,6 +60,7 @@ pub fn inside<'py>(
     points: In<'_>,
     threads: usize,
 ) -> PyResult<Flat<'py, bool>> {
+    scene.prepare_inside(py)?;
     Ok(collect(py, scene.0.inside(rows(&points)?), threads)?.into_pyarray(py))
 }
 
@@ -62,8 +68,15 @@ pub fn inside<'py>(
 #[pyfunction]
 pub fn spawn<'py>(py: Python<'py>, scene: &Scene, rays: In<'_>) -> PyResult<Flat<'py>> {
     let rays: &[[[f32; 3]; 2]] = rows(&rays)?;
-    let start = |&[point, direction]: &[[f32; 3]; 2]| scene.0.spawn(point, direction).t_min();
-    Ok(py.detach(|| rays.iter().map(start).collect::<Vec<_>>()).into_pyarray(py))
+    let starts = run(py, || {
+        let (mut starts, mut steps) = (memory::with_capacity(rays.len())?, Every::<8>::default());
+        for &[point, direction] in rays {
+            steps.check()?;
+            starts.push(scene.0.spawn(point, direction).t_min());
+        }
+        Ok(starts)
+    })?;
+    Ok(starts.into_pyarray(py))
 }
 
 /// What all the calls of one `visibility` query share.
@@ -100,6 +113,6 @@ pub fn visibility<'py>(
         query = query.weights(weights.as_slice()?);
     }
     let (query, mut sums) = (if by_cosine { query.by_cosine() } else { query }, Vec::new());
-    py.detach(|| query.collect(&mut sums)).map_err(raise)?;
+    run(py, || query.collect(&mut sums))?;
     Ok(sums.into_pyarray(py))
 }

@@ -1,9 +1,11 @@
 //! Ray queries.
 
-use crate::convert::{Flat, In, Out, column, pose, raise, rows, rows_mut};
+use crate::convert::{Flat, In, Out, collected, copied, pose, raise, rows, rows_mut, run};
 use crate::scene::Scene;
 use lanecast::{AllHits, AnyHits, Batch, Camera, Columns, Frames, HitCounts, HitsMut, Lidar, Pose};
-use numpy::{PyArray1, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
+use lanecast_core::memory;
+use lanecast_dispatch::interrupt;
+use numpy::{IntoPyArray, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 enum SensorKind {
@@ -45,20 +47,36 @@ impl Sensor {
     /// Eight numbers for each ray of each pose.
     fn rays<'py>(&self, py: Python<'py>, poses: In<'_>) -> PyResult<Flat<'py>> {
         let frames = self.frames(&poses)?;
-        let rays: Vec<_> = py.detach(|| frames.rays().collect());
-        Ok(PyArray1::from_slice(py, bytemuck::cast_slice(&rays)))
+        let rays = run(py, || {
+            let mut each = frames.rays().map(bytemuck::cast::<_, [f32; 8]>);
+            let mut rays = memory::with_capacity(each.len())?;
+            while each.len() > 0 {
+                interrupt::check()?;
+                rays.extend(each.by_ref().take(1 << 16));
+            }
+            Ok(rays)
+        })?;
+        Ok(rays.into_flattened().into_pyarray(py))
     }
 
     /// A camera's depths for its ranges; none for a lidar.
     fn z_depths<'py>(&self, py: Python<'py>, ranges: In<'_>) -> PyResult<Option<Flat<'py>>> {
         let SensorKind::Camera(camera) = &self.0 else { return Ok(None) };
-        Ok(Some(PyArray1::from_iter(py, camera.z_depths(ranges.as_slice()?))))
+        let mut each = camera.z_depths(ranges.as_slice()?);
+        let mut depths = memory::with_capacity(each.len()).map_err(raise)?;
+        while each.len() > 0 {
+            py.check_signals()?;
+            depths.extend(each.by_ref().take(1 << 16));
+        }
+        Ok(Some(depths.into_pyarray(py)))
     }
 }
 
 impl Sensor {
     fn frames(&self, poses: &In<'_>) -> PyResult<Frames> {
-        let poses = rows(poses)?.iter().copied().map(pose).collect::<PyResult<Vec<_>>>()?;
+        let rows = rows(poses)?;
+        let mut poses = memory::with_capacity(rows.len()).map_err(raise)?;
+        rows.iter().try_for_each(|&row| pose(row).map(|pose| poses.push(pose)))?;
         match &self.0 {
             SensorKind::Camera(camera) => camera.frames(&poses),
             SensorKind::Lidar(lidar) => lidar.frames(&poses),
@@ -127,7 +145,7 @@ impl Rays {
             &[mask] => batch.mask(mask),
             masks => batch.masks(masks),
         };
-        py.detach(|| query(batch)).map_err(raise)
+        run(py, || query(batch))
     }
 }
 
@@ -158,7 +176,7 @@ pub fn cast_any<'py>(
 ) -> PyResult<(usize, Flat<'py, bool>)> {
     let mut hits = AnyHits::new();
     rays.run(py, scene, |batch| batch.any(&mut hits))?;
-    Ok((hits.invalid_rays(), PyArray1::from_slice(py, hits.hit())))
+    Ok((hits.invalid_rays(), copied(py, hits.hit())?))
 }
 
 #[pyfunction]
@@ -169,7 +187,7 @@ pub fn count_hits<'py>(
 ) -> PyResult<(usize, Flat<'py, u32>)> {
     let mut counts = HitCounts::new();
     rays.run(py, scene, |batch| batch.count(&mut counts))?;
-    Ok((counts.invalid_rays(), PyArray1::from_slice(py, counts.counts())))
+    Ok((counts.invalid_rays(), copied(py, counts.counts())?))
 }
 
 /// The number of hits of each ray, and then a row for each hit.
@@ -194,11 +212,11 @@ pub fn cast_all<'py>(
     let (counts, hits) =
         (all.offsets().windows(2).map(|ends| (ends[1] - ends[0]) as i64), all.hits());
     let listed = Listed {
-        counts: PyArray1::from_iter(py, counts),
-        t: PyArray1::from_slice(py, hits.t()),
-        objects: PyArray1::from_slice(py, hits.object()),
-        primitives: PyArray1::from_slice(py, hits.primitive()),
-        uvs: column(py, hits.uv(), |&uv| uv),
+        counts: collected(counts)?.into_pyarray(py),
+        t: copied(py, hits.t())?,
+        objects: copied(py, hits.object())?,
+        primitives: copied(py, hits.primitive())?,
+        uvs: copied(py, hits.uv().as_flattened())?,
     };
     Ok((all.invalid_rays(), listed))
 }

@@ -1,6 +1,6 @@
 //! Moving spheres.
 
-use crate::convert::{Flat, In, collect, column, rows};
+use crate::convert::{Flat, In, collect, collected, column, rows};
 use crate::scene::Scene;
 use lanecast::{INVALID_ID, Impact, Plane, Sweep};
 use numpy::IntoPyArray;
@@ -19,11 +19,15 @@ fn sweeps(numbers: &In<'_>) -> PyResult<Vec<Sweep>> {
     let sweep = |&[x, y, z, i, j, k, radius, restitution]: &[f32; 8]| {
         Sweep::new([x, y, z], [i, j, k], radius).with_restitution(restitution)
     };
-    Ok(rows(numbers)?.iter().map(sweep).collect())
+    collected(rows(numbers)?.iter().map(sweep))
 }
 
-fn impacts<'py>(py: Python<'py>, sweeps: &[Sweep], found: &[Option<Impact>]) -> Impacts<'py> {
-    let numbers = sweeps.iter().zip(found).flat_map(|(sweep, found)| {
+fn impacts<'py>(
+    py: Python<'py>,
+    sweeps: &[Sweep],
+    found: &[Option<Impact>],
+) -> PyResult<Impacts<'py>> {
+    let numbers = sweeps.iter().zip(found).map(|(sweep, found)| {
         let step = [0, 1, 2].map(|i| sweep.end()[i] - sweep.start()[i]);
         let (t, vectors) = match found {
             Some(impact) => {
@@ -31,12 +35,14 @@ fn impacts<'py>(py: Python<'py>, sweeps: &[Sweep], found: &[Option<Impact>]) -> 
             }
             None => (f32::INFINITY, [[f32::NAN; 3], [0.0; 3], sweep.end(), step]),
         };
-        std::iter::once(t).chain(vectors.into_iter().flatten())
+        let mut row = [t; 13];
+        row[1..].copy_from_slice(vectors.as_flattened());
+        row
     });
     let ids = column(py, found, |found| {
         found.map_or([INVALID_ID; 2], |impact| [impact.object(), impact.primitive()])
-    });
-    Impacts { numbers: numbers.collect::<Vec<_>>().into_pyarray(py), ids }
+    })?;
+    Ok(Impacts { numbers: collected(numbers)?.into_flattened().into_pyarray(py), ids })
 }
 
 #[pyfunction]
@@ -47,11 +53,7 @@ pub fn sweep_plane<'py>(
     threads: usize,
 ) -> PyResult<Impacts<'py>> {
     let sweeps = sweeps(&numbers)?;
-    Ok(impacts(
-        py,
-        &sweeps,
-        &collect(py, Sweep::each_against(&sweeps, &Plane::from(plane)), threads)?,
-    ))
+    impacts(py, &sweeps, &collect(py, Sweep::each_against(&sweeps, &Plane::from(plane)), threads)?)
 }
 
 #[pyfunction]
@@ -62,5 +64,5 @@ pub fn sweep_scene<'py>(
     threads: usize,
 ) -> PyResult<Impacts<'py>> {
     let sweeps = sweeps(&numbers)?;
-    Ok(impacts(py, &sweeps, &collect(py, scene.0.sweeps(&sweeps), threads)?))
+    impacts(py, &sweeps, &collect(py, scene.0.sweeps(&sweeps), threads)?)
 }

@@ -81,6 +81,17 @@ impl Sum {
         }
     }
 
+    /// Adds the determinant of a 4 × 4 matrix.
+    pub fn add_determinant4(&mut self, [a, b, c, d]: [[f32; 4]; 4]) {
+        for (i, sign) in [1.0, -1.0, 1.0, -1.0].into_iter().enumerate() {
+            let rest = |n: usize| n % 3 + usize::from(n % 3 >= i);
+            for n in 0..3 {
+                self.add([sign * a[i], b[rest(n)], c[rest(n + 1)], d[rest(n + 2)]]);
+                self.add([-sign * a[i], b[rest(n)], c[rest(n + 2)], d[rest(n + 1)]]);
+            }
+        }
+    }
+
     /// The sum, with a relative error below 2⁻⁵¹. It is zero only if the sum is.
     pub fn value(mut self) -> f64 {
         // Digits from -2³¹ to 2³¹ leave the sign with the highest one that is not zero.
@@ -98,19 +109,6 @@ impl Sum {
         let leading = leading.fold(0.0, |sum, &digit| sum * power_of_two(32) + digit as f64);
         leading * power_of_two((bottom * DIGIT_BITS) as i32 + DEGREE as i32 * LOWEST_EXPONENT)
     }
-}
-
-/// The determinant of a 4 × 4 matrix. It is zero only if the matrix is singular.
-pub fn determinant4([a, b, c, d]: [[f32; 4]; 4]) -> f64 {
-    let mut sum = Sum::ZERO;
-    for (i, sign) in [1.0, -1.0, 1.0, -1.0].into_iter().enumerate() {
-        let rest = |n: usize| n % 3 + usize::from(n % 3 >= i);
-        for n in 0..3 {
-            sum.add([sign * a[i], b[rest(n)], c[rest(n + 1)], d[rest(n + 2)]]);
-            sum.add([-sign * a[i], b[rest(n)], c[rest(n + 2)], d[rest(n + 1)]]);
-        }
-    }
-    sum.value()
 }
 
 /// Exact, which `powi` does not promise.

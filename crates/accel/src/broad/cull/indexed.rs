@@ -2,7 +2,7 @@
 
 use super::marks::{Marks, PreparedFrustum, set};
 use crate::broad::index::{FANOUT, Index};
-use lanecast_core::{Aabb, Containment};
+use lanecast_core::{Aabb, Containment, Error, memory};
 use lanecast_scalar::Rounded;
 use lanecast_simd::overlap::RoundedLanes;
 use lanecast_simd::{Isa, OCTET, Simd8, lanes_in, vectorize};
@@ -21,11 +21,16 @@ pub(super) struct IndexCuller<'a> {
 
 impl IndexCuller<'_> {
     /// Adds the marks of the index's slots. `waves` are buffers.
-    pub fn run(&mut self, isa: Isa, index: &Index, waves: &mut [Vec<u32>; 2]) {
+    pub fn run(&mut self, isa: Isa, index: &Index, waves: &mut [Vec<u32>; 2]) -> Result<(), Error> {
+        // No wave is longer than the first level.
+        for wave in waves.iter_mut() {
+            wave.clear();
+            memory::reserve(wave, index.levels.first().map_or(0, Vec::len))?;
+        }
         let [wave, next] = waves;
-        wave.clear();
         wave.extend((!index.slots.is_empty()).then_some(0));
         vectorize!(isa => |s| self.descend(s, index, wave, next));
+        Ok(())
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Frustum culling, to sets of bits with one for each shape.
 
-use lanecast_core::Containment;
+use lanecast_core::{Containment, Error, memory};
 use lanecast_scalar::{Rounded, frustum::Frustum};
 use lanecast_simd::frustum::Sides;
 use lanecast_simd::overlap::{RoundedLanes, Solid};
@@ -119,10 +119,10 @@ impl<T: Solid> Run<'_, T> {
 }
 
 /// Replaces `list` with the indices of the visible shapes.
-pub(super) fn list_visible(isa: Isa, marks: &[Marks], list: &mut Vec<u32>) {
+pub(super) fn list_visible(isa: Isa, marks: &[Marks], list: &mut Vec<u32>) -> Result<(), Error> {
     vectorize!(isa => |_s| {
         let count = marks.iter().map(|marks| marks[0].count_ones()).sum::<u32>() as usize;
-        list.resize(count + OCTET, 0);
+        memory::resize(list, count + OCTET, 0)?;
         let (mut end, entries) = (0, &mut list[..]);
         for (start, &[visible, _]) in (0..).step_by(OCTET).zip(marks) {
             let lanes = SET_BITS[usize::from(visible)];
@@ -130,6 +130,7 @@ pub(super) fn list_visible(isa: Isa, marks: &[Marks], list: &mut Vec<u32>) {
             end += visible.count_ones() as usize;
         }
         list.truncate(count);
+        Ok(())
     })
 }
 

@@ -4,7 +4,8 @@ use super::indexed::IndexCuller;
 use super::marks::{Marks, PreparedFrustum, Run, list_visible};
 use crate::broad::persistent::Store;
 use crate::broad::volumes::{VOLUMES_PER_PART, VolumeSlice, with_shapes};
-use lanecast_core::{Backend, Containment, Error};
+use lanecast_core::{Backend, Containment, Error, memory};
+use lanecast_dispatch::{float_mode, interrupt, try_run};
 use lanecast_simd::{Isa, OCTET, lanes_in};
 
 /// Volumes to cull against some frusta.
@@ -55,46 +56,48 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
 
     /// Lists the volumes that are not outside.
     pub fn visible(self, visible: &mut CullLists<u32>) -> Result<(), Error> {
-        self.mark::<false>(&mut visible.marks)?;
+        float_mode::in_default(|| self.mark::<false>(&mut visible.marks))?;
         visible.lists.resize_with(self.frusta.len(), Vec::new);
         let parts = visible.lists.iter_mut().zip(&visible.marks.rows);
-        lanecast_dispatch::run(
+        try_run(
             self.finishing_threads(),
             parts,
             || (),
             |(), (list, marks)| {
                 let isa = Isa::select(self.backend).ok().flatten().unwrap_or(Isa::PORTABLE);
-                list_visible(isa, marks, list);
+                list_visible(isa, marks, list)?;
                 if let Some(store) = self.store.filter(|store| store.is_renumbered) {
                     list.iter_mut().for_each(|slot| *slot = store.ids[*slot as usize]);
                 }
-                0
+                Ok(0)
             },
-        )?;
+        )
+        .inspect_err(|_| visible.lists.clear())?;
         Ok(())
     }
 
     /// Finds where each volume lies.
     pub fn classify(self, classes: &mut CullLists<Containment>) -> Result<(), Error> {
-        self.mark::<true>(&mut classes.marks)?;
+        float_mode::in_default(|| self.mark::<true>(&mut classes.marks))?;
         classes.lists.resize_with(self.frusta.len(), Vec::new);
         let parts = classes.lists.iter_mut().zip(&classes.marks.rows);
-        lanecast_dispatch::run(
+        try_run(
             self.finishing_threads(),
             parts,
             || (),
             |(), (list, marks)| {
                 list.clear();
-                list.resize(self.volumes.count(), Containment::Outside);
+                memory::resize(list, self.volumes.count(), Containment::Outside)?;
                 for (list, &[visible, inside]) in list.chunks_mut(OCTET).zip(marks) {
                     for lane in lanes_in(visible.into()) {
                         list[lane] = [Containment::Intersecting, Containment::Inside]
                             [usize::from(inside >> lane & 1)];
                     }
                 }
-                0
+                Ok(0)
             },
-        )?;
+        )
+        .inspect_err(|_| classes.lists.clear())?;
         Ok(())
     }
 
@@ -107,13 +110,16 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
         let (isa, count) = (Isa::select(self.backend)?, self.volumes.count());
         let MarkRows { rows, waves } = marks;
         rows.resize_with(self.frusta.len(), Vec::new);
-        rows.iter_mut().for_each(|row| row.resize(count.div_ceil(OCTET), [0; 2]));
+        for row in rows.iter_mut() {
+            memory::resize(row, count.div_ceil(OCTET), [0; 2])?;
+            interrupt::check()?;
+        }
         let actual = self.store.and_then(Store::rounded);
 
         if let (Some(isa), Some(store)) = (isa, self.store.filter(|store| store.is_indexed())) {
             waves.resize_with(self.frusta.len(), Default::default);
             let parts = self.frusta.iter().zip(rows).zip(waves);
-            lanecast_dispatch::run(
+            try_run(
                 self.threads,
                 parts,
                 || (),
@@ -125,8 +131,11 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
                         actual,
                         marks,
                     };
-                    store.indexes().into_iter().for_each(|index| walk.run(isa, index, waves));
-                    0
+                    store
+                        .indexes()
+                        .into_iter()
+                        .try_for_each(|index| walk.run(isa, index, waves))?;
+                    Ok(0)
                 },
             )?;
             return Ok(());
@@ -135,7 +144,7 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
         // Each frustum takes a part in turn while that is in the cache, so memory is read once.
         const PART: usize = VOLUMES_PER_PART;
         let shared = std::sync::Mutex::new(rows);
-        let flawed = lanecast_dispatch::run(
+        let flawed = try_run(
             self.threads,
             (0..count).step_by(PART),
             || [[0; 2]; PART / OCTET],
@@ -154,11 +163,12 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
                             marks,
                         )
                     });
+                    interrupt::check()?;
                     flawed += usize::from(!valid);
                     let mut rows = shared.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
                     rows[row][start / OCTET..][..marks.len()].copy_from_slice(marks);
                 }
-                flawed
+                Ok(flawed)
             },
         )?;
         if flawed > 0 || self.frusta.is_empty() {

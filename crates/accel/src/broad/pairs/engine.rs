@@ -2,8 +2,8 @@
 use super::search::{Scratch, Search, Slab, Slabs};
 use crate::broad::index::{Index, Probe};
 use crate::broad::{options::Options, sink::Sink};
-use lanecast_core::{Aabb, Error};
-use lanecast_dispatch::{Spares, run, thread_count};
+use lanecast_core::{Aabb, Error, memory};
+use lanecast_dispatch::{Spares, interrupt, thread_count, try_run};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Fewer boxes than this are searched on the caller's thread.
@@ -57,13 +57,12 @@ impl Engine {
         if let Some(cuts) = &cuts {
             let length = count.div_ceil(4 * thread_count(options.threads)).max(BOXES_PER_PART);
             self.dealt.resize_with(count.div_ceil(length), Slabs::default);
-            run(
+            try_run(
                 options.threads,
                 self.dealt.iter_mut().enumerate(),
                 || (),
                 |(), (part, slabs)| {
-                    search.deal_range(cuts, part * length..(part + 1) * length, slabs);
-                    0
+                    search.deal_range(cuts, part * length..(part + 1) * length, slabs).map(|()| 0)
                 },
             )?;
         }
@@ -102,14 +101,14 @@ impl Engine {
                     sink(pairs)
                 };
                 self.probes.with(|probe| {
-                    indexes.iter().all(|index| index.query(isa, queries, probe, &mut sink))
+                    indexes.iter().try_for_each(|index| index.query(isa, queries, probe, &mut sink))
                 })
             },
         )
     }
 
-    pub fn sort(&mut self, pairs: &mut [[u32; 2]]) {
-        crate::support::sort::sort_pairs(pairs, &mut self.spare);
+    pub fn sort(&mut self, pairs: &mut [[u32; 2]]) -> Result<(), Error> {
+        crate::support::sort::sort_pairs(pairs, &mut self.spare)
     }
 }
 
@@ -119,15 +118,20 @@ fn deliver(
     tasks: usize,
     held: &mut Vec<Held>,
     mut out: Out<'_>,
-    task: impl Fn(usize, &mut Sink<'_>) -> bool + Sync,
+    task: impl Fn(usize, &mut Sink<'_>) -> Result<(), Error> + Sync,
 ) -> Result<(), Error> {
     let total = AtomicUsize::new(0);
     let is_list = matches!(out, Out::List(_));
-    let within_limit =
-        |more: usize| total.fetch_add(more, Ordering::Relaxed) + more <= options.limit;
+    let count = |more: usize| match total.fetch_add(more, Ordering::Relaxed) + more {
+        total if is_list && total > options.limit => Err(options.too_many()),
+        _ => interrupt::check(),
+    };
     let mut take = |pairs: &[[u32; 2]]| match &mut out {
         Out::List(list) => append(list, pairs),
-        Out::Visit(visit) => visit(pairs),
+        Out::Visit(visit) => {
+            visit(pairs);
+            Ok(())
+        }
     };
     let threads = if tasks <= 1 { 1 } else { thread_count(options.threads) };
 
@@ -137,41 +141,27 @@ fn deliver(
     for first in (0..tasks).step_by(wave) {
         let held = &mut held[..wave.min(tasks - first)];
         if threads > 1 {
-            run(
-                options.threads,
-                held.iter_mut().enumerate(),
-                || (),
-                |(), (i, Held { list, is_whole })| {
-                    list.clear();
-                    *is_whole = task(first + i, &mut |pairs| {
-                        let fits = if is_list {
-                            within_limit(pairs.len())
-                        } else {
-                            list.len() < HELD_PAIRS
-                        };
-                        append(list, if fits { pairs } else { &[] });
-                        fits
-                    });
-                    0
-                },
-            )?;
-            if total.load(Ordering::Relaxed) > options.limit {
-                held.fill_with(Default::default);
-                return Err(options.too_many());
-            }
+            let hold = |(): &mut (), (i, Held { list, is_whole }): (usize, &mut Held)| {
+                list.clear();
+                let result = task(first + i, &mut |pairs| {
+                    count(pairs.len())?;
+                    if !is_list && list.len() >= HELD_PAIRS {
+                        return Err(options.too_many());
+                    }
+                    append(list, pairs)
+                });
+                *is_whole = result.is_ok();
+                // A visitor's task that was cut short runs again below, and holds nothing back.
+                if is_list { result.map(|()| 0) } else { Ok(0) }
+            };
+            try_run(options.threads, held.iter_mut().enumerate(), || (), hold)
+                .inspect_err(|_| held.fill_with(Default::default))?;
         }
         for (i, Held { list, is_whole }) in held.iter().enumerate() {
             if threads > 1 && *is_whole {
-                take(list);
-                continue;
-            }
-            let mut sink = |pairs: &mut Vec<[u32; 2]>| {
-                let fits = !is_list || within_limit(pairs.len());
-                take(if fits { pairs } else { &[] });
-                fits
-            };
-            if !task(first + i, &mut sink) {
-                return Err(options.too_many());
+                interrupt::check().and_then(|()| take(list))?;
+            } else {
+                task(first + i, &mut |pairs| count(pairs.len()).and_then(|()| take(pairs)))?;
             }
         }
     }
@@ -179,9 +169,10 @@ fn deliver(
 }
 
 /// Grows by a sixteenth, not by doubling, as the pairs may be most of the memory in use.
-fn append(list: &mut Vec<[u32; 2]>, pairs: &[[u32; 2]]) {
+fn append(list: &mut Vec<[u32; 2]>, pairs: &[[u32; 2]]) -> Result<(), Error> {
     if list.capacity() - list.len() < pairs.len() {
-        list.reserve_exact(pairs.len() + list.len() / 16);
+        memory::reserve_exact(list, pairs.len() + list.len() / 16)?;
     }
     list.extend_from_slice(pairs);
+    Ok(())
 }

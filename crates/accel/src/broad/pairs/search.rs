@@ -4,7 +4,7 @@ use super::cell::{Cell, prefetch, with_look_ahead};
 use super::plan::{self, Cuts, MAX_SLABS, Plan, SAMPLE};
 use super::sort_and_sweep::Sweep;
 use crate::broad::sink::Sink;
-use lanecast_core::Aabb;
+use lanecast_core::{Aabb, Error, memory};
 use lanecast_simd::{Isa, Simd8, vectorize};
 use std::ops::Range;
 
@@ -53,25 +53,35 @@ impl Search<'_> {
     }
 
     /// Sorts the boxes of each set whose indices are in `range` into slabs.
-    pub fn deal_range(&self, cuts: &Cuts, range: Range<usize>, slabs: &mut Slabs) {
+    pub fn deal_range(
+        &self,
+        cuts: &Cuts,
+        range: Range<usize>,
+        slabs: &mut Slabs,
+    ) -> Result<(), Error> {
         for (boxes, lists) in self.sets.iter().zip(&mut slabs.0) {
             let members = range.start as u32..range.end.min(boxes.len()) as u32;
             let members = members.map(|i| (i, i));
-            vectorize!(self.isa => |s| deal(s, cuts, boxes, members, lists));
+            vectorize!(self.isa => |s| deal(s, cuts, boxes, members, lists))?;
         }
+        Ok(())
     }
 
     /// Searches one slab; or with none, all of space.
-    /// Returns whether the sink took every pair.
-    pub fn run(&self, slab: Option<Slab<'_>>, scratch: &mut Scratch, sink: &mut Sink<'_>) -> bool {
+    pub fn run(
+        &self,
+        slab: Option<Slab<'_>>,
+        scratch: &mut Scratch,
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Error> {
         let Scratch { members, levels, sweep } = scratch;
         members.iter_mut().for_each(Vec::clear);
         for (set, (members, boxes)) in members.iter_mut().zip(self.sets).enumerate() {
             match slab {
-                Some(Slab { index, dealt, .. }) => {
-                    dealt.iter().for_each(|part| members.extend(&part.0[set][index]))
-                }
-                None => members.extend(0..boxes.len() as u32),
+                Some(Slab { index, dealt, .. }) => dealt
+                    .iter()
+                    .try_for_each(|part| memory::append(members, &part.0[set][index]))?,
+                None => memory::extend(members, 0..boxes.len() as u32)?,
             }
         }
         let everywhere = [f32::NEG_INFINITY; 3];
@@ -86,10 +96,10 @@ impl Search<'_> {
         levels: &mut [Slabs],
         sweep: &mut Sweep,
         sink: &mut Sink<'_>,
-    ) -> bool {
+    ) -> Result<(), Error> {
         let counts = cell.members.map(<[u32]>::len);
         if self.pairs(counts) == 0.0 {
-            return true;
+            return Ok(());
         }
         let axis =
             match (self.plan(counts, cell.low, |set, i| cell.members[set][i] as usize), levels) {
@@ -98,13 +108,13 @@ impl Search<'_> {
                         self.sets.iter().zip(cell.members).zip(&mut slabs.0)
                     {
                         let members = with_look_ahead(members);
-                        vectorize!(self.isa => |s| deal(s, &cuts, boxes, members, lists));
+                        vectorize!(self.isa => |s| deal(s, &cuts, boxes, members, lists))?;
                     }
                     let members = |slab: usize| [0, 1].map(|set| &slabs.0[set][slab][..]);
                     let pairs =
                         (0..cuts.slabs()).map(|slab| self.pairs(members(slab).map(<[u32]>::len)));
                     if pairs.sum::<f64>() < PROGRESS * self.pairs(counts) {
-                        return (0..cuts.slabs()).all(|slab| {
+                        return (0..cuts.slabs()).try_for_each(|slab| {
                             let cell = Cell {
                                 low: slab_low(cell.low, &cuts, slab),
                                 members: members(slab),
@@ -163,17 +173,19 @@ fn deal<S: Simd8>(
     boxes: &[Aabb],
     members: impl Iterator<Item = (u32, u32)>,
     lists: &mut [Vec<u32>; MAX_SLABS],
-) {
+) -> Result<(), Error> {
     lists.iter_mut().for_each(Vec::clear);
     let axis = cuts.axis.min(2);
     for (member, later) in members {
         prefetch(s, boxes, later);
         let Aabb { min, max } = &boxes[member as usize];
         let mut slab = cuts.slab(s.wide(), min[axis]);
-        lists[slab].push(member);
-        while cuts.planes[slab] <= max[axis] {
-            slab = (slab + 1) % MAX_SLABS;
-            lists[slab].push(member);
+        memory::push(&mut lists[slab], member)?;
+        // The last plane is infinite. A box that Python changed after its check may reach that too.
+        while cuts.planes[slab] <= max[axis] && slab + 1 < MAX_SLABS {
+            slab += 1;
+            memory::push(&mut lists[slab], member)?;
         }
     }
+    Ok(())
 }

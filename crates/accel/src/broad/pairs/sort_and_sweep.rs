@@ -3,7 +3,8 @@
 use super::cell::{Cell, prefetch, with_look_ahead};
 use crate::broad::sink::{BLOCK_PAIRS, Sink};
 use crate::support::sort::{self, float_key, radix_sort};
-use lanecast_core::Aabb;
+use lanecast_core::{Aabb, Error, memory};
+use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Floats, Lanes, Mask, OCTET, Simd, Simd8};
 
 /// Boxes tested between two looks at whether a span has ended. Most spans end within one stride.
@@ -35,7 +36,6 @@ const INDEX: usize = 6;
 const EARLY: usize = 7;
 
 impl Sweep {
-    /// Returns whether the sink took every pair.
     #[inline(always)]
     pub fn run<S: Simd8>(
         &mut self,
@@ -44,27 +44,32 @@ impl Sweep {
         cell: &Cell<'_>,
         axis: usize,
         sink: &mut Sink<'_>,
-    ) -> bool {
+    ) -> Result<(), Error> {
         for (set, boxes) in sets.iter().enumerate() {
-            self.sort(s, set, boxes, cell, axis);
+            self.sort(s, set, boxes, cell, axis)?;
         }
         let passes: &[[usize; 2]] = if sets.len() == 1 { &[[0, 0]] } else { &[[0, 1], [1, 0]] };
         for &pass in passes {
-            if !self.sweep(s.wide(), pass, axis, sink) {
-                return false;
-            }
+            self.sweep(s.wide(), pass, axis, sink)?;
         }
-        true
+        Ok(())
     }
 
     #[inline(always)]
-    fn sort<S: Simd8>(&mut self, s: S, set: usize, boxes: &[Aabb], cell: &Cell<'_>, axis: usize) {
+    fn sort<S: Simd8>(
+        &mut self,
+        s: S,
+        set: usize,
+        boxes: &[Aabb],
+        cell: &Cell<'_>,
+        axis: usize,
+    ) -> Result<(), Error> {
         let (members, [keys, spare]) = (cell.members[set], &mut self.keys);
         let (count, padded) = (members.len(), members.len().next_multiple_of(OCTET));
-        self.rows.resize(count + 1, [0.0; OCTET]);
+        memory::resize(&mut self.rows, count + 1, [0.0; OCTET])?;
         self.rows[count] = [f32::NAN; OCTET];
-        keys.resize(padded, [0; 2]);
-        spare.resize(padded, [0; 2]);
+        memory::resize(keys, padded, [0; 2])?;
+        memory::resize(spare, padded, [0; 2])?;
         let slots = self.rows.iter_mut().zip(keys.iter_mut());
         for (place, ((member, later), (row, key))) in
             with_look_ahead(members).zip(slots).enumerate()
@@ -74,7 +79,7 @@ impl Sweep {
             *row = [min[0], min[1], min[2], max[0], max[1], max[2], f32::from_bits(member), 0.0];
             *key = [float_key(boxes[member as usize].min[axis]), place as u32];
         }
-        if radix_sort(&mut keys[..count], &mut spare[..count], |key| key[0])
+        if radix_sort(&mut keys[..count], &mut spare[..count], |key| key[0])?
             == sort::Sorted::InSpare
         {
             std::mem::swap(keys, spare);
@@ -84,7 +89,7 @@ impl Sweep {
         let sorted = &mut self.sets[set];
         sorted.count = count;
         for column in &mut sorted.columns {
-            column.resize(padded + LONGEST_STRIDE, 0.0);
+            memory::resize(column, padded + LONGEST_STRIDE, 0.0)?;
             column[padded..].fill(f32::NAN);
         }
         for (block, keys) in keys.as_chunks::<OCTET>().0.iter().enumerate() {
@@ -104,6 +109,7 @@ impl Sweep {
                 column.as_chunks_mut().0[block] = lanes.to_array();
             }
         }
+        Ok(())
     }
 
     /// Finds the pairs in which a box of set `from` starts first, and one of set `to` second.
@@ -115,7 +121,7 @@ impl Sweep {
         [from, to]: [usize; 2],
         axis: usize,
         sink: &mut Sink<'_>,
-    ) -> bool {
+    ) -> Result<(), Error> {
         let Self { sets, meetings, pairs, .. } = self;
         let (a, b) = (&sets[from], &sets[to]);
         let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
@@ -123,9 +129,9 @@ impl Sweep {
         let own = order.map(|column| &a.columns[column][..a.count]);
         let others = order.map(|column| &b.columns[column][..b.count + stride::<S>()]);
         // Room for a block, and for one box that meets every other.
-        meetings.resize(BLOCK_PAIRS + b.count / stride::<S>() + 1, [0; 3]);
+        memory::resize(meetings, BLOCK_PAIRS + b.count / stride::<S>() + 1, [0; 3])?;
 
-        let (mut found, mut first) = (0, 0);
+        let (mut found, mut first, mut boxes) = (0, 0, Every::<512>::default());
         for i in 0..a.count {
             if from == to {
                 first = i + 1;
@@ -159,13 +165,12 @@ impl Sweep {
                 }
             }
             if found >= BLOCK_PAIRS || i + 1 == a.count {
-                if !report(&meetings[..found], [a, b], [from, to], pairs, sink) {
-                    return false;
-                }
+                report(&meetings[..found], [a, b], [from, to], pairs, sink)?;
                 found = 0;
             }
+            boxes.check()?;
         }
-        true
+        Ok(())
     }
 }
 
@@ -177,7 +182,7 @@ fn report(
     [from, to]: [usize; 2],
     pairs: &mut Vec<[u32; 2]>,
     sink: &mut Sink<'_>,
-) -> bool {
+) -> Result<(), Error> {
     let [(a_index, a_early), (b_index, b_early)] =
         sets.map(|set| (&set.columns[INDEX], &set.columns[EARLY]));
     for meetings in meetings.chunks(BLOCK_PAIRS) {
@@ -189,14 +194,12 @@ fn report(
                 bits &= bits - 1;
                 let b = b_index[j].to_bits();
                 let in_order = (from < to) | ((from == to) & (a < b));
-                pairs.push(std::hint::select_unpredictable(in_order, [a, b], [b, a]));
+                memory::push(pairs, std::hint::select_unpredictable(in_order, [a, b], [b, a]))?;
                 // If both start early on one axis, the pair is an earlier cell's.
                 pairs.truncate(pairs.len() - usize::from(early & b_early[j].to_bits() != 0));
             }
         }
-        if !sink(pairs) {
-            return false;
-        }
+        sink(pairs)?;
     }
-    true
+    Ok(())
 }

@@ -1,4 +1,5 @@
 //! Tables keyed by the caller's ids.
+use lanecast_core::{Error, memory};
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
@@ -33,16 +34,19 @@ pub(super) struct IdSet {
 
 impl IdSet {
     /// Replaces the ids. Most that it is asked about will be below `range`.
-    pub fn fill(&mut self, ids: impl Iterator<Item = u32>, range: usize) {
+    pub fn fill(&mut self, ids: impl Iterator<Item = u32>, range: usize) -> Result<(), Error> {
         self.sorted.clear();
-        self.sorted.extend(ids);
+        for id in ids {
+            memory::push(&mut self.sorted, id)?;
+        }
         self.sorted.sort_unstable();
         self.bits.clear();
-        self.bits.resize(range.div_ceil(64).next_power_of_two(), 0);
+        memory::resize(&mut self.bits, range.div_ceil(64).next_power_of_two(), 0)?;
         for &id in &self.sorted {
             let word = (id as usize / 64) & (self.bits.len() - 1);
             self.bits[word] |= 1 << (id % 64);
         }
+        Ok(())
     }
 
     #[inline]

@@ -3,7 +3,8 @@
 use crate::broad::options::Options;
 use crate::broad::pairs::{Engine, Out};
 use crate::support::boxes::EMPTY;
-use lanecast_core::Aabb;
+use lanecast_core::{Aabb, Error, memory};
+use lanecast_dispatch::interrupt::Every;
 
 /// The margin, as a share of a typical box's side. It about doubles the number of pairs.
 const MARGIN: f32 = 0.125;
@@ -39,7 +40,7 @@ impl Neighbours {
         engine: &mut Engine,
         options: Options,
     ) -> bool {
-        if !self.grown.is_empty() && !self.find_strays(boxes) {
+        if !self.grown.is_empty() && self.find_strays(boxes) != Ok(true) {
             self.drop_list();
         }
         if self.grown.is_empty() {
@@ -47,26 +48,26 @@ impl Neighbours {
                 self.pause -= 1;
                 return false;
             }
-            self.grow(boxes);
             let options =
                 Options { limit: options.limit.min(4 * pairs + 2 * boxes.len()), ..options };
-            if engine.search(options, &[&self.grown], Out::List(&mut self.list), |_| {}).is_err() {
+            if self.make_list(boxes, engine, options).is_err() {
                 self.drop_list();
                 return false;
             }
-            engine.sort(&mut self.list);
         }
         self.steps_served = self.steps_served.saturating_add(1);
         true
     }
 
     /// Replaces `pairs` with the slots in the list whose boxes overlap.
-    pub fn test(&self, boxes: &[Aabb], pairs: &mut Vec<[u32; 2]>) {
+    pub fn test(&self, boxes: &[Aabb], pairs: &mut Vec<[u32; 2]>) -> Result<(), Error> {
         const BLOCK: usize = 256;
         pairs.clear();
         let (mut kept, mut seconds) = ([[0; 2]; BLOCK], [EMPTY; BLOCK]);
         let get = |slot: u32| boxes.get(slot as usize).unwrap_or(&EMPTY);
+        let mut blocks = Every::<256>::default();
         for block in self.list.chunks(BLOCK) {
+            blocks.check()?;
             // These lie anywhere. In a loop of their own, their trips to memory overlap.
             seconds.iter_mut().zip(block).for_each(|(second, pair)| *second = *get(pair[1]));
             let mut count = 0;
@@ -75,12 +76,13 @@ impl Neighbours {
                 kept[count % BLOCK] = pair;
                 count += usize::from(all_at_most(a.min, b.max) & all_at_most(b.min, a.max));
             }
-            pairs.extend_from_slice(&kept[..count]);
+            memory::append(pairs, &kept[..count])?;
         }
+        Ok(())
     }
 
     /// Returns whether they are few.
-    fn find_strays(&mut self, boxes: &[Aabb]) -> bool {
+    fn find_strays(&mut self, boxes: &[Aabb]) -> Result<bool, Error> {
         let has_left = |&(slot, own): &(usize, &Aabb)| {
             self.grown.get(slot).is_none_or(|room| {
                 !(all_at_most(room.min, own.min) & all_at_most(own.max, room.max))
@@ -88,17 +90,27 @@ impl Neighbours {
         };
         let (most, strays) = (boxes.len() / MANY_STRAYS, boxes.iter().enumerate().filter(has_left));
         self.strays.clear();
+        memory::reserve(&mut self.strays, most + 1)?;
         self.strays.extend(strays.take(most + 1).map(|(slot, _)| slot as u32));
         self.stray_boxes.clear();
-        self.stray_boxes.extend(self.strays.iter().map(|&slot| boxes[slot as usize]));
-        self.strays.len() <= most
+        memory::extend(
+            &mut self.stray_boxes,
+            self.strays.iter().map(|&slot| boxes[slot as usize]),
+        )?;
+        Ok(self.strays.len() <= most)
     }
 
-    fn grow(&mut self, boxes: &[Aabb]) {
+    fn make_list(
+        &mut self,
+        boxes: &[Aabb],
+        engine: &mut Engine,
+        options: Options,
+    ) -> Result<(), Error> {
         let side = |own: &Aabb| (0..3).map(|i| own.max[i] - own.min[i]).sum::<f32>() / 3.0;
         let mut sides: [f32; 65] =
             std::array::from_fn(|i| boxes.get(i * boxes.len() / 65).map_or(0.0, side));
         let margin = MARGIN * *sides.select_nth_unstable_by(32, f32::total_cmp).1;
+        memory::reserve(&mut self.grown, boxes.len())?;
         self.grown.extend(boxes.iter().map(|own| {
             Aabb::new(
                 own.min.map(|x| (x - margin).max(f32::MIN)),
@@ -108,6 +120,8 @@ impl Neighbours {
         self.list.clear();
         self.strays.clear();
         self.stray_boxes.clear();
+        engine.search(options, &[&self.grown], Out::List(&mut self.list), |_| {})?;
+        engine.sort(&mut self.list)
     }
 
     fn drop_list(&mut self) {

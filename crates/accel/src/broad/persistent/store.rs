@@ -2,7 +2,9 @@
 use super::ids::IdMap;
 use crate::broad::volumes::{MAX_VOLUMES, VolumeSlice};
 use crate::broad::{index::Index, sink::keep};
-use lanecast_core::{Aabb, Error, ErrorKind, error};
+use lanecast_core::{Aabb, Error, ErrorKind, error, memory};
+use lanecast_dispatch::install;
+use lanecast_dispatch::interrupt::Every;
 use lanecast_scalar::Rounded;
 
 /// Once more than one object in this many changes, starting afresh is quicker than keeping up.
@@ -84,6 +86,7 @@ impl Store {
 
     /// Adds an object.
     pub fn insert(&mut self, id: u32, shape: Rounded) -> Result<(), Error> {
+        self.reserve(1, shape.radius > 0.0)?;
         self.claim(id, self.ids.len())?;
         self.push(id, shape);
         Ok(())
@@ -91,15 +94,29 @@ impl Store {
 
     /// Adds an object for each id, or none.
     pub fn insert_many(&mut self, ids: &[u32], volumes: VolumeSlice<'_>) -> Result<(), Error> {
-        self.slots.reserve(ids.len());
+        self.reserve(ids.len(), has_radius(volumes))?;
+        let mut claims = Every::<4096>::default();
         for (i, &id) in ids.iter().enumerate() {
-            if let Err(refusal) = self.claim(id, self.ids.len() + i) {
+            if let Err(refusal) = claims.check().and_then(|()| self.claim(id, self.ids.len() + i)) {
                 ids[..i].iter().for_each(|id| _ = self.slots.remove(id));
                 return Err(refusal);
             }
         }
         ids.iter().enumerate().for_each(|(i, &id)| self.push(id, volumes.get(i)));
         Ok(())
+    }
+
+    /// Makes all the room that `more` objects need, so that adding them cannot fail halfway.
+    fn reserve(&mut self, more: usize, has_radius: bool) -> Result<(), Error> {
+        self.allow_radius(has_radius)?;
+        let total = self.ids.len() + more;
+        self.slots.try_reserve(more).map_err(|_| memory::refused::<[u32; 2]>(total))?;
+        memory::reserve(&mut self.ids, more)?;
+        memory::reserve(&mut self.bounds, more)?;
+        memory::reserve(&mut self.changed, more)?;
+        self.rounded.iter_mut().try_for_each(|all| memory::reserve(all, more))?;
+        self.filters.iter_mut().try_for_each(|all| memory::reserve(all, more))?;
+        self.indexes.entries.iter_mut().try_for_each(|all| memory::reserve(all, more))
     }
 
     fn claim(&mut self, id: u32, slot: usize) -> Result<(), Error> {
@@ -118,7 +135,6 @@ impl Store {
     }
 
     fn push(&mut self, id: u32, shape: Rounded) {
-        self.make_room_for(&shape);
         self.is_renumbered |= id as usize != self.ids.len();
         self.ids.push(id);
         self.bounds.push(shape.bounds());
@@ -131,10 +147,11 @@ impl Store {
     }
 
     #[inline]
-    fn make_room_for(&mut self, shape: &Rounded) {
-        if shape.radius > 0.0 && self.rounded.is_none() {
-            self.rounded = Some(self.bounds.iter().map(|&aabb| aabb.into()).collect());
+    fn allow_radius(&mut self, has_radius: bool) -> Result<(), Error> {
+        if has_radius && self.rounded.is_none() {
+            self.rounded = Some(memory::collect(self.bounds.iter().map(|&aabb| aabb.into()))?);
         }
+        Ok(())
     }
 
     #[inline]
@@ -144,11 +161,15 @@ impl Store {
 
     /// Gives the object in a slot a new shape.
     #[inline]
-    pub fn update(&mut self, slot: usize, shape: Rounded) {
+    pub fn update(&mut self, slot: usize, shape: Rounded) -> Result<(), Error> {
+        self.allow_radius(shape.radius > 0.0).map(|()| self.set_shape(slot, shape))
+    }
+
+    #[inline]
+    fn set_shape(&mut self, slot: usize, shape: Rounded) {
         if self.shape(slot) == shape {
             return;
         }
-        self.make_room_for(&shape);
         self.rounded.iter_mut().for_each(|all| all[slot] = shape);
         self.bounds[slot] = if shape.radius > 0.0 { shape.bounds() } else { shape.core };
         self.changed[slot] = true;
@@ -161,24 +182,29 @@ impl Store {
 
     /// The same for each id, or for none.
     pub fn update_many(&mut self, ids: &[u32], volumes: VolumeSlice<'_>) -> Result<(), Error> {
+        self.allow_radius(self.rounded.is_none() && has_radius(volumes))?;
         if ids == self.ids {
             match volumes {
                 VolumeSlice::Boxes(boxes) if !self.is_indexed() && self.rounded.is_none() => {
                     self.replace(boxes)
                 }
-                _ => (0..ids.len()).for_each(|slot| self.update(slot, volumes.get(slot))),
+                _ => (0..ids.len()).for_each(|slot| self.set_shape(slot, volumes.get(slot))),
             }
             return Ok(());
         }
         let (mut slots, mut next) = (std::mem::take(&mut self.buffer), 0);
         slots.clear();
+        memory::reserve(&mut slots, ids.len())?;
         for &id in ids {
             // Ids often come in runs, which need no look-up.
             let slot = if self.ids.get(next) == Some(&id) { next } else { self.slot(id)? };
             slots.push(slot as u32);
             next = slot + 1;
         }
-        slots.iter().enumerate().for_each(|(i, &slot)| self.update(slot as usize, volumes.get(i)));
+        slots
+            .iter()
+            .enumerate()
+            .for_each(|(i, &slot)| self.set_shape(slot as usize, volumes.get(i)));
         self.buffer = slots;
         Ok(())
     }
@@ -194,24 +220,29 @@ impl Store {
     }
 
     /// Sets an object's group and mask.
-    pub fn set_filter(&mut self, slot: usize, group: u32, mask: u32) {
+    pub fn set_filter(&mut self, slot: usize, group: u32, mask: u32) -> Result<(), Error> {
+        let filters = match &mut self.filters {
+            Some(filters) => filters,
+            none => none.insert(memory::collect(std::iter::repeat_n(NO_FILTER, self.ids.len()))?),
+        };
         let filter = Filter { group, mask };
-        let old = &mut self.filters.get_or_insert_with(|| vec![NO_FILTER; self.ids.len()])[slot];
-        self.changed[slot] |= std::mem::replace(old, filter) != filter;
+        self.changed[slot] |= std::mem::replace(&mut filters[slot], filter) != filter;
+        Ok(())
     }
 
     /// Removes the object in a slot. The last takes its place.
-    pub fn remove(&mut self, slot: usize) {
-        self.indexes.loosen(slot);
-        let id = self.ids.swap_remove(slot);
-        self.slots.remove(&id);
-        self.removed.push(id);
+    pub fn remove(&mut self, slot: usize) -> Result<(), Error> {
         // With no step to clear it, the list would grow for ever.
         if self.removed.len() == self.removed.capacity() {
             self.removed.sort_unstable();
             self.removed.dedup();
-            self.removed.reserve(self.removed.len());
+            let more = self.removed.len() + 1;
+            memory::reserve(&mut self.removed, more)?;
         }
+        self.indexes.loosen(slot);
+        let id = self.ids.swap_remove(slot);
+        self.slots.remove(&id);
+        self.removed.push(id);
         self.bounds.swap_remove(slot);
         self.changed.swap_remove(slot);
         self.rounded.iter_mut().for_each(|all| _ = all.swap_remove(slot));
@@ -219,7 +250,7 @@ impl Store {
         self.indexes.entries.iter_mut().for_each(|all| _ = all.swap_remove(slot));
         if let Some(&last) = self.ids.get(slot) {
             self.is_renumbered = true;
-            self.slots.insert(last, slot as u32);
+            self.slots.get_mut(&last).into_iter().for_each(|own| *own = slot as u32);
             if let Some(entry) =
                 self.indexes.entries.as_ref().map(|all| all[slot]).filter(|&e| e != LOOSE)
             {
@@ -227,6 +258,7 @@ impl Store {
             }
         }
         self.count_changes(1);
+        Ok(())
     }
 
     #[inline]
@@ -248,22 +280,24 @@ impl Store {
     /// Builds or updates the indexes, if culling will repay that.
     pub fn prepare_to_cull(&mut self, threads: usize) {
         self.flat_passes += 1;
-        if self.is_indexed() || self.flat_passes > PASSES_PER_INDEX {
-            self.index(threads);
+        if (self.is_indexed() || self.flat_passes > PASSES_PER_INDEX)
+            && self.index(threads).is_err()
+        {
+            // Culling needs none.
+            (self.indexes, self.flat_passes) = (Indexes::default(), 0);
         }
         self.settle();
     }
 
     /// Brings the indexes up to date.
-    pub fn index(&mut self, threads: usize) {
+    pub fn index(&mut self, threads: usize) -> Result<(), Error> {
         self.settle();
-        if !self.is_indexed() || self.indexes.loose_is_stale {
-            let mut rebuild = || self.indexes.rebuild(&self.bounds);
-            // The search that follows reports threads that cannot be had.
-            if lanecast_dispatch::install(threads, &mut rebuild).is_err() {
-                rebuild();
-            }
+        if self.is_indexed() && !self.indexes.loose_is_stale {
+            return Ok(());
         }
+        let mut rebuild = || self.indexes.rebuild(&self.bounds);
+        // The search that follows reports threads that cannot be had.
+        install(threads, &mut rebuild).or_else(|_| install(0, rebuild))?
     }
 
     /// Whether the objects in two slots, whose boxes overlap, are a pair; and its ids.
@@ -321,17 +355,25 @@ impl Indexes {
         }
     }
 
-    fn rebuild(&mut self, bounds: &[Aabb]) {
+    /// After an error they are still stale, or there are none.
+    fn rebuild(&mut self, bounds: &[Aabb]) -> Result<(), Error> {
         if let Some(entries) = self.entries.as_ref().filter(|_| self.waste < bounds.len()) {
-            let loose = (0..).zip(entries).filter(|&(_, &entry)| entry == LOOSE);
-            self.loose = Index::new(bounds, loose.map(|(slot, _)| slot));
+            let mut slots = Vec::new();
+            let mut loose = (0..).zip(entries).filter(|&(_, &entry)| entry == LOOSE);
+            loose.try_for_each(|(slot, _)| memory::push(&mut slots, slot))?;
+            self.loose = Index::new(bounds, slots.into_iter())?;
             self.waste += self.loose.slots().len();
             self.loose_is_stale = false;
-            return;
+            return Ok(());
         }
         *self = Self::default();
-        self.main = Index::new(bounds, 0..bounds.len() as u32);
-        let entries = self.entries.insert(vec![0; bounds.len()]);
+        self.main = Index::new(bounds, 0..bounds.len() as u32)?;
+        let entries = self.entries.insert(memory::zeroed(bounds.len())?);
         (0..).zip(self.main.slots()).for_each(|(entry, &slot)| entries[slot as usize] = entry);
+        Ok(())
     }
+}
+
+fn has_radius(volumes: VolumeSlice<'_>) -> bool {
+    volumes.is_round() && (0..volumes.count()).any(|i| volumes.get(i).radius > 0.0)
 }

@@ -7,7 +7,9 @@
 use super::bounds::{self, Bounds, Item};
 use crate::bvh::layout::{ARITY, LEAF_SIZE, Leaf, Line, Node};
 use crate::bvh::objects::MAX_PRIMITIVES;
-use crate::support::parallel::PARALLEL_ITEMS;
+use crate::support::parallel::{PARALLEL_ITEMS, join};
+use lanecast_core::{Error, memory};
+use lanecast_dispatch::interrupt;
 use lanecast_scalar::Kind;
 use lanecast_simd::Simd8;
 use std::hint::select_unpredictable;
@@ -49,6 +51,8 @@ pub(super) struct Fork {
 pub(super) struct Forks {
     own: Vec<Fork>,
     others: Vec<Forks>,
+    /// Why the tree is incomplete. It waits here, as a `Result` would be copied at every fork.
+    pub failure: Option<Error>,
 }
 
 impl Forks {
@@ -76,17 +80,37 @@ impl Forks {
         second: impl FnOnce(&mut Self) -> Planned + Send,
     ) -> Planned {
         if items < PARALLEL_ITEMS {
-            if self.own.is_empty() {
-                self.own.reserve(items / ITEMS_PER_FORK);
+            if self.own.is_empty()
+                && let Err(error) = memory::reserve(&mut self.own, items / ITEMS_PER_FORK)
+            {
+                return self.give_up(error);
             }
             let (first, second) = (first(self), second(self));
             return self.plan(&first, &second, None);
         }
         let mut other = Self::default();
-        let (first, second) = rayon::join(|| first(self), || second(&mut other));
+        let (first, second) = join(items, || self.attempt(first), || other.attempt(second));
         other.own.shrink_to_fit();
-        self.others.push(other);
-        self.plan(&first, &second, Some(self.others.len() as u32 - 1))
+        let kept = other.failure.take().map_or_else(|| memory::push(&mut self.others, other), Err);
+        match kept {
+            Ok(()) => self.plan(&first, &second, Some(self.others.len() as u32 - 1)),
+            Err(error) => self.give_up(error),
+        }
+    }
+
+    /// Builds a large side, unless the tree is no longer wanted.
+    fn attempt(&mut self, side: impl FnOnce(&mut Self) -> Planned) -> Planned {
+        match self.failure.take().map_or_else(interrupt::check, Err) {
+            Ok(()) => side(self),
+            Err(error) => self.give_up(error),
+        }
+    }
+
+    /// Notes a failure, and gives an empty subtree in place of the one that was wanted.
+    #[cold]
+    pub fn give_up(&mut self, error: Error) -> Planned {
+        self.failure = Some(error);
+        Planned::leaf(&[bytemuck::Zeroable::zeroed()], 1, [0.0; _])
     }
 
     fn plan(&mut self, first: &Planned, second: &Planned, apart: Option<u32>) -> Planned {
@@ -114,6 +138,9 @@ impl Forks {
         }
 
         let content = Content::Fork(self.own.len() as u32);
+        if let Err(error) = memory::reserve(&mut self.own, 1) {
+            return self.give_up(error);
+        }
         self.own.push(Fork { sides: [first.subtree, second.subtree], first_lanes, apart });
         Planned { subtree: Subtree { bounds, content, lines: lines[0] }, cost, lines }
     }

@@ -7,6 +7,7 @@ use crate::bvh::objects::Objects;
 use crate::support::boxes::{EMPTY, unclamped};
 use crate::support::{pages::Pages, parallel::PARALLEL_ITEMS};
 use lanecast_core::{Aabb, Error, ErrorKind, error};
+use lanecast_dispatch::{Context, interrupt};
 use lanecast_scalar::{Primitive, Primitives, with_primitive};
 use lanecast_simd::{Floats, Lanes, Mask, Simd8, vectorize};
 use rayon::prelude::*;
@@ -30,8 +31,9 @@ pub(super) fn tree<S: Simd8>(
         root.as_ref().map(|&Subtree { bounds: [x, y, z, _, neg_x, neg_y, neg_z, _], .. }| {
             Aabb::new([x, y, z], [-neg_x, -neg_y, -neg_z])
         });
-    let mut lines = Pages::zeroed(size + SPARE_LINES);
+    let mut lines = Pages::zeroed(size + SPARE_LINES)?;
     write_node(s, objects, root.as_ref().map(|root| (root, forks)), &mut lines[..size], 0);
+    interrupt::check()?;
     Ok(Tree { lines, bounds })
 }
 
@@ -142,7 +144,10 @@ fn write_node<S: Simd8>(
         Content::Fork(_) => write_node(s, objects, Some(child), lines, link.line()),
     };
     if is_large {
-        jobs.collect::<Vec<_>>().into_par_iter().for_each(write)
+        if interrupt::check().is_ok() {
+            let context = Context::current();
+            jobs.collect::<Vec<_>>().into_par_iter().for_each(|job| context.run(|| write(job)))
+        }
     } else {
         for (i, job) in jobs.enumerate() {
             if let Some(Some((Subtree { content: Content::Fork(next), .. }, forks))) =

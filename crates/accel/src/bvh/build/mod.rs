@@ -23,13 +23,13 @@ impl Tree {
     ///
     /// The tree is the same for any number of threads.
     pub(crate) fn build(isa: Isa, objects: &Objects, quality: Quality) -> Result<Self, Error> {
-        vectorize!(isa => |s| build(s, objects, items(objects, Some), quality))
+        vectorize!(isa => |s| build(s, objects, items(objects, Some)?, quality))
     }
 
     /// Builds a tree with no leaves: each primitive's box is a child of a node, as a
     /// [`Link::item`](super::layout::Link::item).
     pub(crate) fn build_over_items(isa: Isa, objects: &Objects) -> Result<Self, Error> {
-        vectorize!(isa => |s| build(s, objects, items(objects, |_| None), Quality::Balanced))
+        vectorize!(isa => |s| build(s, objects, items(objects, |_| None)?, Quality::Balanced))
     }
 }
 
@@ -40,19 +40,23 @@ fn build<S: Simd8>(
     quality: Quality,
 ) -> Result<Tree, Error> {
     let mut forks = Forks::default();
-    let root = (!items.is_empty()).then(|| match quality {
-        Quality::Fast => morton::build(s, objects, &mut forks, &items),
-        _ => sah::Builder { s, objects, is_thorough: quality == Quality::Best }
-            .build(&mut forks, &mut items, 0),
-    });
+    let root = match quality {
+        _ if items.is_empty() => None,
+        Quality::Fast => Some(morton::build(s, objects, &mut forks, &items)?),
+        _ => {
+            let builder = sah::Builder { s, objects, is_thorough: quality == Quality::Best };
+            Some(builder.build(&mut forks, &mut items, 0))
+        }
+    };
     drop(items);
-    Ok(emit::tree(s, objects, &forks, root.map(|root| root.subtree))?.checked(objects))
+    forks.failure.take().map_or(Ok(()), Err)?;
+    emit::tree(s, objects, &forks, root.map(|root| root.subtree))?.checked(objects)
 }
 
 /// An item for each primitive that has bounds. `leaf_kind` says which kind of leaf it goes in.
-fn items(objects: &Objects, leaf_kind: fn(Kind) -> Option<Kind>) -> Pages<Item> {
+fn items(objects: &Objects, leaf_kind: fn(Kind) -> Option<Kind>) -> Result<Pages<Item>, Error> {
     let bounded = || objects.iter().filter(|(_, all)| all.kind().is_some());
-    let mut items = Pages::zeroed(bounded().map(|(_, all)| all.count()).sum());
+    let mut items = Pages::zeroed(bounded().map(|(_, all)| all.count()).sum())?;
     let mut rest = &mut *items;
     for (first_id, primitives) in bounded() {
         let own = lanecast_dispatch::take(&mut rest, primitives.count());
@@ -61,7 +65,7 @@ fn items(objects: &Objects, leaf_kind: fn(Kind) -> Option<Kind>) -> Pages<Item> 
             for (index, item) in (start..).zip(items) {
                 *item = Item::new(&get(index).bounds(), first_id + index as u32, kind);
             }
-        }));
+        }))?;
     }
-    items
+    Ok(items)
 }

@@ -10,6 +10,7 @@ use crate::support::{
     pages::Pages,
     sort::{Sorted, radix_sort},
 };
+use lanecast_core::{Error, memory};
 use lanecast_simd::{Floats, Floats8, Lanes, Portable, Simd8, vectorize};
 
 const AXIS_BITS: usize = 11;
@@ -25,13 +26,13 @@ pub(super) fn build<S: Simd8>(
     objects: &Objects,
     forks: &mut Forks,
     items: &[Item],
-) -> Planned {
+) -> Result<Planned, Error> {
     let centers = vectorize!(s, Extent::of(s, items)).centers;
     // Cubic cells keep a flat scene from being sliced thinner still.
     let width = bounds::extents(&centers)[bounds::longest_axis(&centers)];
     let scale = (CELLS as f64 / width).min(f32::MAX.into()) as f32;
 
-    let mut keys = Pages::<Key>::zeroed(items.len());
+    let mut keys = Pages::<Key>::zeroed(items.len())?;
     for_each_chunk(&mut keys, |start, keys| {
         vectorize!(s, {
             for (index, (key, item)) in (start..).zip(keys.iter_mut().zip(&items[start..])) {
@@ -42,13 +43,13 @@ pub(super) fn build<S: Simd8>(
                 *key = [spread(x) << 1 | spread(y) | spread(z) >> 1, index as u32];
             }
         })
-    });
-    let mut spare = Pages::zeroed(items.len());
-    if radix_sort(&mut keys, &mut spare, |key| key[0]) == Sorted::InSpare {
+    })?;
+    let mut spare = Pages::zeroed(items.len())?;
+    if radix_sort(&mut keys, &mut spare, |key| key[0])? == Sorted::InSpare {
         std::mem::swap(&mut keys, &mut spare);
     }
     drop(spare);
-    subtree(sah::Builder { s, objects, is_thorough: false }, forks, items, &keys, keys.len(), 0)
+    Ok(subtree(sah::Builder { s, objects, is_thorough: false }, forks, items, &keys, keys.len(), 0))
 }
 
 /// Each number with two zeros between its bits.
@@ -89,8 +90,10 @@ fn subtree<S: Simd8>(
     }
     let Some(bit) = (keys[0][0] ^ keys[count - 1][0]).checked_ilog2() else {
         // One cell holds them all, as when an outlier has stretched the grid.
-        let mut own: Vec<Item> = keys.iter().map(|key| items[key[1] as usize]).collect();
-        return sah.build(forks, &mut own, depth);
+        return match memory::collect(keys.iter().map(|key| items[key[1] as usize])) {
+            Ok(mut own) => sah.build(forks, &mut own, depth),
+            Err(error) => forks.give_up(error),
+        };
     };
     // A search of a few keys would wait for each in turn. Those that follow them have greater codes.
     let border = keys[count - 1][0] >> bit << bit;

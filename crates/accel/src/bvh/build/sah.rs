@@ -7,6 +7,7 @@ use super::cut::{self, Cut};
 use super::spatial;
 use crate::bvh::layout::{LEAF_SIZE, MAX_DEPTH};
 use crate::bvh::objects::{MAX_PRIMITIVES, Objects};
+use lanecast_core::Error;
 use lanecast_simd::{Floats8, Lanes, Mask, Simd8, vectorize};
 
 /// From here down, items are halved. That takes as many levels as their number has bits (spatial
@@ -30,6 +31,8 @@ enum Split {
     Objects(usize),
     /// Into two new lists, with some items in both.
     Space([Vec<Item>; 2]),
+    /// Not at all.
+    Failed(Error),
 }
 
 impl<S: Simd8> Builder<'_, S> {
@@ -57,6 +60,7 @@ impl<S: Simd8> Builder<'_, S> {
         let (first, second) = match &mut split {
             Split::Objects(at) => items.split_at_mut(*at),
             Split::Space([first, second]) => (&mut first[..], &mut second[..]),
+            Split::Failed(error) => return forks.give_up(error.clone()),
         };
         let total = first.len() + second.len();
         let spare = spare + count - total;
@@ -118,9 +122,13 @@ impl<S: Simd8> Builder<'_, S> {
                     let cost = cut.map_or(f32::INFINITY, |(_, cost)| cost);
                     let sides =
                         vectorize!(s, spatial::split(s, self.objects, items, &extent, cost, spare));
-                    if let Some(sides) = sides {
-                        *extents = [Extent::of(s, &sides[0]), Extent::of(s, &sides[1])];
-                        return Split::Space(sides);
+                    match sides {
+                        Ok(Some(sides)) => {
+                            *extents = [Extent::of(s, &sides[0]), Extent::of(s, &sides[1])];
+                            return Split::Space(sides);
+                        }
+                        Ok(None) => {}
+                        Err(error) => return Split::Failed(error),
                     }
                 }
                 if let Some((at, _)) = cut {

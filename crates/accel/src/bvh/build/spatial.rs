@@ -4,6 +4,8 @@
 use super::bounds::{self, BOX_LANES, Extent, Item};
 use super::cut::{self, Cut};
 use crate::bvh::objects::Objects;
+use lanecast_core::{Error, memory};
+use lanecast_dispatch::interrupt::Every;
 use lanecast_scalar::Primitives;
 use lanecast_simd::{Floats, Lanes, Mask, Simd8};
 
@@ -32,12 +34,13 @@ pub(super) fn split<S: Simd8>(
     extent: &Extent,
     to_beat: f32,
     spare: usize,
-) -> Option<[Vec<Item>; 2]> {
+) -> Result<Option<[Vec<Item>; 2]>, Error> {
     let (mut cut, unit) = (Cut { cost: to_beat, ..Cut::NONE }, cut::unit(&extent.bounds));
     // Trying the other two axes as well doubles the time of a build, and no ray is faster for it.
     let axis = bounds::longest_axis(&extent.bounds);
-    let grid = Grid::new(extent, axis)?;
+    let Some(grid) = Grid::new(extent, axis) else { return Ok(None) };
     let (mut boxes, mut starts, mut ends) = ([bounds::empty(s); BINS], [0; BINS], [0; BINS]);
+    let mut clipped = Every::<4096>::default();
     for item in items {
         let (first, last) = grid.bins(item);
         starts[first] += 1;
@@ -46,6 +49,7 @@ pub(super) fn split<S: Simd8>(
             boxes[first] = boxes[first].min(s.load(&item.0));
             continue;
         }
+        clipped.check()?;
         let clipper = Clipper::new(s, objects, item, axis);
         let mut low = clipper.section(s, item.0[axis]);
         for (bin, bounds) in (first..=last).zip(&mut boxes[first..]) {
@@ -56,11 +60,11 @@ pub(super) fn split<S: Simd8>(
     }
     cut::cheapest(s, &boxes, [&starts, &ends], axis, unit, &mut cut);
     if cut.cost >= to_beat {
-        return None;
+        return Ok(None);
     }
-    let sides = part(s, objects, items, axis, grid.plane(cut.bin));
+    let sides = part(s, objects, items, axis, grid.plane(cut.bin))?;
     let (first, second) = (sides[0].len(), sides[1].len());
-    (first > 0 && second > 0 && first + second <= items.len() + spare).then_some(sides)
+    Ok((first > 0 && second > 0 && first + second <= items.len() + spare).then_some(sides))
 }
 
 /// Sorts the items to the sides of a plane. One that crosses it is cut in two, unless it costs
@@ -72,9 +76,10 @@ fn part<S: Simd8>(
     items: &[Item],
     axis: usize,
     plane: f32,
-) -> [Vec<Item>; 2] {
-    let mut sides = [Vec::with_capacity(items.len()), Vec::with_capacity(items.len())];
+) -> Result<[Vec<Item>; 2], Error> {
+    let mut sides = [memory::with_capacity(items.len())?, memory::with_capacity(items.len())?];
     let (mut boxes, mut crossing) = ([bounds::empty(s); 2], Vec::new());
+    let mut clipped = Every::<4096>::default();
     for item in items {
         let (low, high) = (item.0[axis], -item.0[axis + 4]);
         if high <= plane || low >= plane {
@@ -87,7 +92,8 @@ fn part<S: Simd8>(
             let first = clipper.between(s, &clipper.section(s, low), &middle);
             let second = clipper.between(s, &middle, &clipper.section(s, high));
             boxes = [boxes[0].min(first), boxes[1].min(second)];
-            crossing.push((item, [first, second]));
+            memory::push(&mut crossing, (item, [first, second]))?;
+            clipped.check()?;
         }
     }
     let mut counts = [0, 1].map(|side| (sides[side].len() + crossing.len()) as f64);
@@ -110,7 +116,7 @@ fn part<S: Simd8>(
             }
         }
     }
-    sides
+    Ok(sides)
 }
 
 /// Equal bins along one axis of a node.

@@ -8,6 +8,7 @@ use crate::ray::{batch::Output, reference};
 use crate::scene::Instance;
 use crate::walk::beam::{Beam, SlabTest};
 use lanecast_core::{Ray, SceneHit, TreeHit, paths::Path};
+use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Floats, Simd8, is_regular};
 
 #[derive(Clone, Copy)]
@@ -46,6 +47,7 @@ impl Task<'_> {
         let (mut outer_links, mut inner_links) = ([Link::END; SLOTS], [Link::END; SLOTS]);
         let (mut trees, mut fetcher) = ([tree; SLOTS], Fetcher::new(tree));
         let (mut taken, mut left, mut within) = (0, 0, 0);
+        let mut rounds = Every::<64>::default();
         loop {
             let mut inner = Queues::new(s.wide(), &inner_links);
             for i in slots_in(within & !inner.busy()) {
@@ -75,6 +77,8 @@ impl Task<'_> {
             }
             if inner.busy() | outer.busy() == 0 && taken == loose.len() {
                 return loose.truncate(left);
+            } else if rounds.is_interrupted() {
+                return loose.clear();
             }
 
             for i in slots_in(outer.nodes) {

@@ -1,18 +1,21 @@
 //! What a packet has cost so far, against what its rays would have cost in the wavefront.
 
 use crate::ray::batch::Outcome;
+use lanecast_dispatch::interrupt::Every;
 
-/// Both in rough nanoseconds. Only their ratio matters.
+/// Both costs are in rough nanoseconds. Only their ratio matters.
 #[derive(Clone, Copy)]
 pub(crate) struct Ledger {
     packet: u32,
     wavefront: u32,
+    /// The nodes that it has opened, in all trees.
+    pub nodes: Every<64>,
 }
 
 impl Ledger {
     #[inline(always)]
     pub fn new(rays: usize) -> Self {
-        Self { packet: 0, wavefront: 7 * rays as u32 }
+        Self { packet: 0, wavefront: 7 * rays as u32, nodes: Every::default() }
     }
 
     /// So many groups begin a pass through a tree.

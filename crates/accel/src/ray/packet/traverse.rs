@@ -97,6 +97,9 @@ impl Bundle {
         let mut memory = StackMemory::new();
         let (mut stack, mut link) = (memory.stack(), Link::ROOT);
         loop {
+            if ledger.nodes.is_interrupted() {
+                return false;
+            }
             let (node, test) = (tree.node(link), octant.test(eight, tree, link, &span.slabs));
             let (lanes, count) = octant.sorted_lanes(eight, node, test.meets);
             let links = lanes & eight.splat(f32::from_bits(ARITY as u32 - 1))

@@ -8,6 +8,7 @@ use crate::bvh::layout::{Link, TreeRef};
 use crate::ray::batch::{Output, Part};
 use crate::ray::reference;
 use lanecast_core::paths::Path;
+use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Simd8, is_regular, vectorize};
 
 /// The rays in flight.
@@ -35,6 +36,7 @@ impl Wavefront {
     ) -> usize {
         let (mut links, mut fetcher) = ([Link::END; SLOTS], Fetcher::new(tree));
         let (mut waiting, mut invalid, mut busy) = (indices.iter(), 0, 0);
+        let (mut rounds, mut slow_rays) = (Every::<64>::default(), Every::<4>::default());
         loop {
             let (slots, mut queues) = (&mut self.slots[..SLOTS], Queues::new(s.wide(), &links));
             for Slot { state, index, .. } in slots_in(busy & !queues.busy()).map(|i| &slots[i]) {
@@ -59,10 +61,14 @@ impl Wavefront {
                     let ray = part.ray(index);
                     invalid += usize::from(!ray.is_valid());
                     out.set::<ANY>(index, &reference::cast::<ANY>(tree, &ray));
+                    if slow_rays.is_interrupted() {
+                        waiting = [].iter();
+                        break;
+                    }
                 }
             }
             busy = queues.busy();
-            if busy == 0 && waiting.len() == 0 {
+            if (busy == 0 && waiting.len() == 0) || rounds.is_interrupted() {
                 if !ANY {
                     vectorize!(s, self.pending.flush(s.wide(), out));
                 }
