@@ -8,7 +8,8 @@ pub enum Backend {
     /// The fastest one that this CPU has.
     #[default]
     Auto,
-    /// The reference formulas, one ray and one shape at a time.
+    /// The reference formulas, one ray and one shape at a time. Builds, the search for pairs, and
+    /// the node tests of queries other than closest and any hits, still use portable lanes.
     Scalar,
     /// The vector instructions that the program was compiled for: SSE2 or NEON.
     Portable,

@@ -20,6 +20,7 @@
 //! ```
 
 use crate::{Aabb, Backend, Error, Plane, Ray, Sphere, Triangle};
+use lanecast_dispatch::float_mode;
 use lanecast_simd::rays::{self, CrossingSoa, RaySoa};
 use lanecast_simd::{Isa, Kernel, overlap, soa::Soa};
 
@@ -153,14 +154,18 @@ impl Kernels {
         shape: &impl Shape,
         hits: &mut PacketHits,
     ) -> Result<(), Error> {
-        shape.validate(0)?;
-        rays::rays_against(self.0, &rays.0, shape, &mut hits.0);
-        Ok(())
+        float_mode::in_default_briefly(|| {
+            shape.validate(0)?;
+            rays::rays_against(self.0, &rays.0, shape, &mut hits.0);
+            Ok(())
+        })
     }
 
     /// Tests one ray against each shape, and replaces the contents of `hits`.
     pub fn ray_against(&self, ray: Ray, shapes: &Shapes<impl Shape>, hits: &mut PacketHits) {
-        rays::ray_against(self.0, &ray, &shapes.0, &mut hits.0);
+        float_mode::in_default_briefly(|| {
+            rays::ray_against(self.0, &ray, &shapes.0, &mut hits.0);
+        })
     }
 
     /// Tests whether a box or sphere overlaps each of many, and replaces the contents of `overlaps`.
@@ -183,8 +188,10 @@ impl Kernels {
         solids: &Shapes<impl Solid>,
         overlaps: &mut Vec<bool>,
     ) -> Result<(), Error> {
-        solid.validate(0)?;
-        overlap::one_against(self.0, solid, &solids.0, overlaps);
-        Ok(())
+        float_mode::in_default_briefly(|| {
+            solid.validate(0)?;
+            overlap::one_against(self.0, solid, &solids.0, overlaps);
+            Ok(())
+        })
     }
 }

@@ -105,3 +105,17 @@ fn pairs_and_culling_give_the_same_answers() {
         (pairs, world.step().unwrap().pairs().to_vec(), frustum, visible.get(0).to_vec())
     });
 }
+
+#[test]
+fn poses_and_planar_queries_give_the_same_answers() {
+    let square = planar::Rectangle::new([0.0; 2], [1.0; 2]).unwrap();
+    let each = |&[x, y, z]: &[f32; 3]| {
+        let pose = Pose::look_at([x, y, z], [z, x, y], [0.0, 1.0, 0.0]).unwrap();
+        // It starts on a side.
+        let ray = planar::Ray::from_angle([0.0, 0.3], x);
+        let position = planar::Perimeter::regular(7, [x, y], 3.0).unwrap().at(z.into());
+        (Transform::from(pose), Pose::new([x; 3], [x, y, z, 1.0]), square.cast(ray), position)
+    };
+    let points = points(7, 100);
+    assert_same_in_each_mode(|| Vec::from_iter(points.iter().map(each)));
+}

@@ -1,6 +1,6 @@
 use crate::{Aabb, Bulk, Error, ErrorKind, Pose, Triangle};
 use lanecast_core::{Validate, Vec3, error};
-use lanecast_dispatch::float_mode::in_default_briefly;
+use lanecast_dispatch::float_mode;
 use lanecast_scalar::convex::{self, Gap};
 use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::hull::Hull;
@@ -147,21 +147,23 @@ impl Convex {
 
     /// A box around it, for the broad phase.
     pub fn bounds(&self) -> Aabb {
-        let slack = power_of_two(-44) * Vec3::from(self.0.rows[4]).norm1();
-        let [x, y, z] = Pose::IDENTITY.axes.map(|axis| {
-            let (position, [low, high]) =
-                (self.0.position().dot(axis.into()), self.0.shadow(Vec3::from(axis)));
-            [
-                ((position + low - slack) as f32).next_down().clamp(f32::MIN, f32::MAX),
-                ((position + high + slack) as f32).next_up().clamp(f32::MIN, f32::MAX),
-            ]
-        });
-        Aabb::new([x[0], y[0], z[0]], [x[1], y[1], z[1]])
+        float_mode::in_default_briefly(|| {
+            let slack = power_of_two(-44) * Vec3::from(self.0.rows[4]).norm1();
+            let [x, y, z] = Pose::IDENTITY.axes.map(|axis| {
+                let (position, [low, high]) =
+                    (self.0.position().dot(axis.into()), self.0.shadow(Vec3::from(axis)));
+                [
+                    ((position + low - slack) as f32).next_down().clamp(f32::MIN, f32::MAX),
+                    ((position + high + slack) as f32).next_up().clamp(f32::MIN, f32::MAX),
+                ]
+            });
+            Aabb::new([x[0], y[0], z[0]], [x[1], y[1], z[1]])
+        })
     }
 
     /// The depth and direction of least penetration, or a separating axis. Touching counts.
     pub fn separation(&self, other: &Self) -> Separation {
-        in_default_briefly(|| {
+        float_mode::in_default_briefly(|| {
             Separation::new(lanes::widest_gap(Some(Isa::best()), &self.0, &other.0))
         })
     }

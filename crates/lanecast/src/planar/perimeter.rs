@@ -1,7 +1,8 @@
 use super::{rectangle::Rectangle, turns::on_circle};
 use crate::bulk::in_blocks;
 use crate::{Bulk, Error, ErrorKind};
-use lanecast_core::error;
+use lanecast_core::{error, memory};
+use lanecast_dispatch::float_mode;
 use lanecast_scalar::planar::{Circuit, Edge};
 
 /// The most sides of a regular polygon.
@@ -67,7 +68,7 @@ impl Perimeter {
     /// # Errors
     /// A number that is not finite, or a perimeter of zero.
     pub fn polygon(vertices: &[impl Into<[f32; 2]> + Copy]) -> Result<Self, Error> {
-        Self::new(&vertices.iter().map(|&vertex| vertex.into().map(f64::from)).collect::<Vec<_>>())
+        Self::new(&memory::collect(vertices.iter().map(|&vertex| vertex.into().map(f64::from)))?)
     }
 
     /// A rectangle, counter-clockwise from `(x, y)`. One side may be zero.
@@ -75,14 +76,16 @@ impl Perimeter {
     /// # Errors
     /// A number that is not finite, a negative side, or a perimeter of zero.
     pub fn rectangle(x: f32, y: f32, width: f32, height: f32) -> Result<Self, Error> {
-        if width < 0.0 || height < 0.0 {
-            return Err(error(
-                ErrorKind::EmptyRectangle,
-                format!("a {width} by {height} rectangle is inverted"),
-            ));
-        }
-        let [x, y, width, height] = [x, y, width, height].map(f64::from);
-        Self::new(&[[x, y], [x + width, y], [x + width, y + height], [x, y + height]])
+        float_mode::in_default_briefly(|| {
+            if width < 0.0 || height < 0.0 {
+                return Err(error(
+                    ErrorKind::EmptyRectangle,
+                    format!("a {width} by {height} rectangle is inverted"),
+                ));
+            }
+            let [x, y, width, height] = [x, y, width, height].map(f64::from);
+            Self::new(&[[x, y], [x + width, y], [x + width, y + height], [x, y + height]])
+        })
     }
 
     /// A regular polygon, counter-clockwise from the vertex that lies along +x from its centre.
@@ -99,21 +102,24 @@ impl Perimeter {
         }
         let ([x, y], radius) = (center.into().map(f64::from), f64::from(radius));
         let corners = (0..sides).map(|i| on_circle(f64::from(i) / f64::from(sides)));
-        Self::new(
-            &corners.map(|[cos, sin]| [x + radius * cos, y + radius * sin]).collect::<Vec<_>>(),
-        )
+        let corners = corners.map(|[cos, sin]| [x + radius * cos, y + radius * sin]);
+        Self::new(&float_mode::in_default(|| memory::collect(corners))?)
     }
 
     /// Sets how time is shared among the edges.
     #[must_use]
     pub fn with_pace(mut self, pace: Pace) -> Self {
-        let share = |edge: &Edge| if pace == Pace::ConstantSpeed { length(edge.step) } else { 1.0 };
-        self.0.marks = vec![0.0];
-        self.0.marks.extend(self.0.edges.iter().scan(0.0, |mark, edge| {
-            *mark += share(edge);
-            Some(*mark)
-        }));
-        self
+        float_mode::in_default_briefly(|| {
+            let share =
+                |edge: &Edge| if pace == Pace::ConstantSpeed { length(edge.step) } else { 1.0 };
+            self.0.marks.clear();
+            self.0.marks.push(0.0);
+            self.0.marks.extend(self.0.edges.iter().scan(0.0, |mark, edge| {
+                *mark += share(edge);
+                Some(*mark)
+            }));
+            self
+        })
     }
 
     /// Sets the time of one lap, which is 1 by default.
@@ -133,7 +139,7 @@ impl Perimeter {
 
     /// The length of the path.
     pub fn length(&self) -> f64 {
-        self.0.edges.iter().map(|edge| length(edge.step)).sum()
+        float_mode::in_default_briefly(|| self.0.edges.iter().map(|edge| length(edge.step)).sum())
     }
 
     /// Where the point is at a time. This is logarithmic in the number of edges.
@@ -141,7 +147,7 @@ impl Perimeter {
     /// # Errors
     /// A time that is not finite.
     pub fn at(&self, t: f64) -> Result<Position, Error> {
-        check_time(0, t).map(|()| Position::new(self.0.at(t)))
+        float_mode::in_default_briefly(|| check_time(0, t).map(|()| Position::new(self.0.at(t))))
     }
 
     /// [`at`](Self::at) for each of many times.
@@ -171,8 +177,10 @@ impl Perimeter {
     /// # Errors
     /// A point that is not finite.
     pub fn time_of(&self, point: impl Into<[f32; 2]>) -> Result<f64, Error> {
-        let point = point.into().map(f64::from);
-        check_point("point", 0, point).map(|()| self.0.time_of(point))
+        float_mode::in_default_briefly(|| {
+            let point = point.into().map(f64::from);
+            check_point("point", 0, point).map(|()| self.0.time_of(point))
+        })
     }
 
     /// [`time_of`](Self::time_of) for each of many points.
@@ -213,14 +221,18 @@ impl Perimeter {
             let step = [end[0] - start[0], end[1] - start[1]];
             Edge { index, start, step, direction: step.map(|x| (x / length(step)) as f32 + 0.0) }
         };
-        let edges: Vec<Edge> = sides.filter(|(_, (start, end))| start != end).map(edge).collect();
+        let mut edges = memory::with_capacity(vertices.len())?;
+        float_mode::in_default(|| {
+            edges.extend(sides.filter(|(_, (start, end))| start != end).map(edge))
+        });
         if edges.is_empty() {
             return Err(error(
                 ErrorKind::InvalidGeometry,
                 "the perimeter is zero; it needs two different vertices",
             ));
         }
-        Ok(Self(Circuit { edges, marks: Vec::new(), period: 1.0 }).with_pace(Pace::default()))
+        let marks = memory::with_capacity(edges.len() + 1)?;
+        Ok(Self(Circuit { edges, marks, period: 1.0 }).with_pace(Pace::default()))
     }
 }
 

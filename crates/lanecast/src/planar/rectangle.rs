@@ -1,6 +1,7 @@
 use crate::bulk::in_blocks;
 use crate::{Bulk, Error, ErrorKind};
 use lanecast_core::{Crossing, error};
+use lanecast_dispatch::float_mode;
 use lanecast_scalar::planar;
 
 /// The points `origin + t * direction` for `t >= 0`.
@@ -20,15 +21,17 @@ impl Ray {
     ///
     /// The `f32` nearest to a multiple of 45°, within two turns, counts as exactly that.
     pub fn from_angle(origin: impl Into<[f32; 2]>, radians: f32) -> Self {
-        let eighths = (f64::from(radians) / std::f64::consts::FRAC_PI_4).round();
-        let is_exact =
-            eighths.abs() <= 16.0 && (eighths * std::f64::consts::FRAC_PI_4) as f32 == radians;
-        let (sin, cos) = libm::sincos(radians.into());
-        Self::new(
-            origin,
-            if is_exact { super::turns::on_circle(eighths / 8.0) } else { [cos, sin] }
-                .map(|x| x as f32),
-        )
+        float_mode::in_default_briefly(|| {
+            let eighths = (f64::from(radians) / std::f64::consts::FRAC_PI_4).round();
+            let is_exact =
+                eighths.abs() <= 16.0 && (eighths * std::f64::consts::FRAC_PI_4) as f32 == radians;
+            let (sin, cos) = libm::sincos(radians.into());
+            Self::new(
+                origin,
+                if is_exact { super::turns::on_circle(eighths / 8.0) } else { [cos, sin] }
+                    .map(|x| x as f32),
+            )
+        })
     }
 
     /// The point at `t = 0`.
@@ -160,7 +163,7 @@ impl Rectangle {
     /// [`ErrorKind::ZeroDirection`], or [`ErrorKind::InvalidGeometry`] for a number that is not finite.
     pub fn cast(&self, ray: Ray) -> Result<Option<Hit>, Error> {
         ray.check(0)?;
-        Ok(self.hit(planar::cast(self.0, &ray.in_space(), false)))
+        Ok(self.first_hit(ray, false))
     }
 
     /// The strict form: where a ray that starts inside, or on the border, leaves.
@@ -187,7 +190,7 @@ impl Rectangle {
             );
             return Err(error(ErrorKind::StartsOutside, message));
         }
-        self.hit(planar::cast(self.0, &ray.in_space(), true)).ok_or_else(|| {
+        self.first_hit(ray, true).ok_or_else(|| {
             error(
                 ErrorKind::LimitExceeded,
                 "the ray's direction is so short that its t is past the largest f32",
@@ -220,6 +223,11 @@ impl Rectangle {
             });
             Ok(())
         })
+    }
+
+    #[inline]
+    fn first_hit(&self, ray: Ray, is_exit: bool) -> Option<Hit> {
+        float_mode::in_default_briefly(|| self.hit(planar::cast(self.0, &ray.in_space(), is_exit)))
     }
 
     #[inline]

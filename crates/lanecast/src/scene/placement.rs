@@ -3,6 +3,7 @@
 use crate::space::check_affine;
 use crate::{Error, ErrorKind, Geometry, Origin, Transform};
 use lanecast_core::{Vec3, error, memory};
+use lanecast_dispatch::float_mode;
 use std::collections::{HashMap, hash_map::Entry};
 
 /// Four columns, of which the last is the translation.
@@ -89,26 +90,30 @@ pub fn place_meshes<'a>(
     placements: impl IntoIterator<Item = (usize, [[f64; 4]; 4])>,
     origin: Origin,
 ) -> Result<Vec<PlacedMesh>, Error> {
-    let meshes = try_collect(meshes.into_iter().map(|(points, faces)| Mesh::new(points, faces)))?;
-    let check = |(index, (mesh, matrix))| {
-        Placement::new(mesh, matrix, meshes.len()).map_err(|cause| in_placement(index, cause))
-    };
-    let placements = try_collect(placements.into_iter().enumerate().map(check))?;
+    float_mode::in_default(|| {
+        let meshes =
+            try_collect(meshes.into_iter().map(|(points, faces)| Mesh::new(points, faces)))?;
+        let check = |(index, (mesh, matrix))| {
+            Placement::new(mesh, matrix, meshes.len()).map_err(|cause| in_placement(index, cause))
+        };
+        let placements = try_collect(placements.into_iter().enumerate().map(check))?;
 
-    let copied = |effects: &[Effect]| {
-        let copies = placements.iter().filter(|placement| effects.contains(&placement.effect));
-        copies.map(|placement| meshes[placement.mesh].size).fold(0, usize::saturating_add)
-    };
-    if copied(&[Effect::ToPlane]) > MAX_COPIED {
-        let message = format!("flattened placements pass the limit of {MAX_COPIED} triangles");
-        return Err(error(ErrorKind::LimitExceeded, message));
-    }
-    // No ray can tell a line from a point, so past the limit lines shrink to points.
-    let copies_lines = copied(&[Effect::ToPlane, Effect::ToLine]) <= MAX_COPIED;
+        let copied = |effects: &[Effect]| {
+            let copies = placements.iter().filter(|placement| effects.contains(&placement.effect));
+            copies.map(|placement| meshes[placement.mesh].size).fold(0, usize::saturating_add)
+        };
+        if copied(&[Effect::ToPlane]) > MAX_COPIED {
+            let message = format!("flattened placements pass the limit of {MAX_COPIED} triangles");
+            return Err(error(ErrorKind::LimitExceeded, message));
+        }
+        // No ray can tell a line from a point, so past the limit lines shrink to points.
+        let copies_lines = copied(&[Effect::ToPlane, Effect::ToLine]) <= MAX_COPIED;
 
-    let mut placer = Placer { meshes, origin, copies_lines, shared: HashMap::new() };
-    let place = |(index, placement)| placer.place(placement).map_err(|e| in_placement(index, e));
-    try_collect(placements.iter().enumerate().map(place))
+        let mut placer = Placer { meshes, origin, copies_lines, shared: HashMap::new() };
+        let place =
+            |(index, placement)| placer.place(placement).map_err(|e| in_placement(index, e));
+        try_collect(placements.iter().enumerate().map(place))
+    })
 }
 
 fn try_collect<T>(items: impl Iterator<Item = Result<T, Error>>) -> Result<Vec<T>, Error> {

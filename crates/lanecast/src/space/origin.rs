@@ -1,5 +1,6 @@
 use crate::{Error, ErrorKind, Ray, Transform};
 use lanecast_core::error;
+use lanecast_dispatch::float_mode;
 
 /// Up to here, `f32` rounds by at most 0.00003: in metres, finer than a survey.
 const NEAR: f64 = 1024.0;
@@ -50,22 +51,24 @@ impl Origin {
     /// round number near that middle. On any other axis it is zero. Points among them that are
     /// already `f32` values convert with no rounding. Numbers that are not finite are passed over.
     pub fn for_points(points: impl IntoIterator<Item = impl Into<[f64; 3]>>) -> Self {
-        let mut spans = [[f64::INFINITY, f64::NEG_INFINITY]; 3];
-        for point in points {
-            for (span, x) in spans.iter_mut().zip(point.into()).filter(|(_, x)| x.is_finite()) {
-                *span = [span[0].min(x), span[1].max(x)];
+        float_mode::in_default(|| {
+            let mut spans = [[f64::INFINITY, f64::NEG_INFINITY]; 3];
+            for point in points {
+                for (span, x) in spans.iter_mut().zip(point.into()).filter(|(_, x)| x.is_finite()) {
+                    *span = [span[0].min(x), span[1].max(x)];
+                }
             }
-        }
-        Self(spans.map(|[low, high]| {
-            let (middle, extent) = (low / 2.0 + high / 2.0, high - low);
-            if middle.abs() > NEAR.max(2.0 * extent) {
-                // A multiple of a coarse power of two has no low bits to add to a difference.
-                let step = libm::scalbn(1.0, libm::ilogb((extent / 16.0).max(1.0)));
-                (middle / step).round() * step
-            } else {
-                0.0
-            }
-        }))
+            Self(spans.map(|[low, high]| {
+                let (middle, extent) = (low / 2.0 + high / 2.0, high - low);
+                if middle.abs() > NEAR.max(2.0 * extent) {
+                    // A multiple of a coarse power of two has no low bits to add to a difference.
+                    let step = libm::scalbn(1.0, libm::ilogb((extent / 16.0).max(1.0)));
+                    (middle / step).round() * step
+                } else {
+                    0.0
+                }
+            }))
+        })
     }
 
     /// Where it is, in the user's frame.
@@ -114,11 +117,13 @@ impl Origin {
         columns: impl Into<[[f64; 4]; 4]>,
         geometry: Self,
     ) -> Result<Transform, Error> {
-        let mut columns = columns.into();
-        for (i, own) in self.0.into_iter().enumerate() {
-            let moved: f64 = (0..3).map(|j| columns[j][i] * geometry.0[j]).sum();
-            columns[3][i] += moved - own;
-        }
-        Transform::from_matrix(columns.map(|column| column.map(|x| x as f32)))
+        float_mode::in_default_briefly(|| {
+            let mut columns = columns.into();
+            for (i, own) in self.0.into_iter().enumerate() {
+                let moved: f64 = (0..3).map(|j| columns[j][i] * geometry.0[j]).sum();
+                columns[3][i] += moved - own;
+            }
+            Transform::from_matrix(columns.map(|column| column.map(|x| x as f32)))
+        })
     }
 }

@@ -1,5 +1,6 @@
 use crate::{Error, ErrorKind};
 use lanecast_core::{Vec3, error};
+use lanecast_dispatch::float_mode;
 use std::fmt::Debug;
 
 /// A position and a rotation. A camera in this pose looks along its own -z, with +y up and +x to
@@ -30,17 +31,23 @@ impl Pose {
         position: impl Into<[f32; 3]>,
         rotation: impl Into<[f32; 4]>,
     ) -> Result<Self, Error> {
-        let (position, rotation): ([f32; 3], [f32; 4]) = (position.into(), rotation.into());
-        if !position.iter().chain(&rotation).all(|x| x.is_finite()) || rotation == [0.0; 4] {
-            let message = format!(
-                "the position {position:?} and rotation {rotation:?} must be finite, and the rotation not zero"
-            );
-            return Err(error(ErrorKind::InvalidArgument, message));
-        }
-        let (v, w) = (Vec3::from([rotation[0], rotation[1], rotation[2]]), f64::from(rotation[3]));
-        let scale = 2.0 / (v.dot(v) + w * w);
-        let turned = |axis: Vec3<f64>| axis + v.cross(v.cross(axis) + axis * w) * scale;
-        Ok(Self { position, axes: Self::IDENTITY.axes.map(|axis| turned(axis.into()).rounded()) })
+        float_mode::in_default_briefly(|| {
+            let (position, rotation): ([f32; 3], [f32; 4]) = (position.into(), rotation.into());
+            if !position.iter().chain(&rotation).all(|x| x.is_finite()) || rotation == [0.0; 4] {
+                let message = format!(
+                    "the position {position:?} and rotation {rotation:?} must be finite, and the rotation not zero"
+                );
+                return Err(error(ErrorKind::InvalidArgument, message));
+            }
+            let (v, w) =
+                (Vec3::from([rotation[0], rotation[1], rotation[2]]), f64::from(rotation[3]));
+            let scale = 2.0 / (v.dot(v) + w * w);
+            let turned = |axis: Vec3<f64>| axis + v.cross(v.cross(axis) + axis * w) * scale;
+            Ok(Self {
+                position,
+                axes: Self::IDENTITY.axes.map(|axis| turned(axis.into()).rounded()),
+            })
+        })
     }
 
     /// A position, not turned.
@@ -66,9 +73,11 @@ impl Pose {
         target: impl Into<[f32; 3]>,
         up: impl Into<[f32; 3]>,
     ) -> Result<Self, Error> {
-        let (eye, target, up): ([f32; 3], _, _) = (eye.into(), target.into(), up.into());
-        let axes = look_axes(eye, target, up)?.map(|axis| axis.normalized().rounded());
-        Ok(Self { position: eye, axes })
+        float_mode::in_default_briefly(|| {
+            let (eye, target, up): ([f32; 3], _, _) = (eye.into(), target.into(), up.into());
+            let axes = look_axes(eye, target, up)?.map(|axis| axis.normalized().rounded());
+            Ok(Self { position: eye, axes })
+        })
     }
 
     /// [`look_at`](Self::look_at) in `f64`, as the four columns of a matrix. It suits positions
@@ -87,13 +96,15 @@ impl Pose {
         target: impl Into<[f64; 3]>,
         up: impl Into<[f64; 3]>,
     ) -> Result<[[f64; 4]; 4], Error> {
-        let eye: [f64; 3] = eye.into();
-        let [x, y, z] = look_axes(eye, target.into(), up.into())?.map(|axis| {
-            // Dividing, unlike multiplying by a reciprocal, gives exactly 1 along an axis.
-            let length = axis.dot(axis).sqrt();
-            [axis.x / length, axis.y / length, axis.z / length, 0.0]
-        });
-        Ok([x, y, z, [eye[0], eye[1], eye[2], 1.0]])
+        float_mode::in_default_briefly(|| {
+            let eye: [f64; 3] = eye.into();
+            let [x, y, z] = look_axes(eye, target.into(), up.into())?.map(|axis| {
+                // Dividing, unlike multiplying by a reciprocal, gives exactly 1 along an axis.
+                let length = axis.dot(axis).sqrt();
+                [axis.x / length, axis.y / length, axis.z / length, 0.0]
+            });
+            Ok([x, y, z, [eye[0], eye[1], eye[2], 1.0]])
+        })
     }
 
     /// The `up` for a user who gave none: +y, or -z for a view straight up or down.

@@ -1,5 +1,6 @@
 use crate::{Error, ErrorKind, Pose};
 use lanecast_core::error;
+use lanecast_dispatch::float_mode;
 use lanecast_scalar::affine::Affine;
 
 /// An invertible affine map, which places an object in a scene. It may mirror, stretch and shear.
@@ -23,11 +24,13 @@ impl Transform {
     /// A number that is not finite, a bottom row other than `0, 0, 0, 1` to within what inverting a
     /// matrix leaves there, or a singular matrix.
     pub fn from_matrix(columns: impl Into<[[f32; 4]; 4]>) -> Result<Self, Error> {
-        let columns: [[f32; 4]; 4] = columns.into();
-        check_affine(columns)?;
-        Affine::new(columns.map(|[x, y, z, _]| [x, y, z]))
-            .map(Self)
-            .ok_or_else(|| refuse("is singular"))
+        float_mode::in_default_briefly(|| {
+            let columns: [[f32; 4]; 4] = columns.into();
+            check_affine(columns)?;
+            Affine::new(columns.map(|[x, y, z, _]| [x, y, z]))
+                .map(Self)
+                .ok_or_else(|| refuse("is singular"))
+        })
     }
 
     /// The four columns.
@@ -67,6 +70,7 @@ fn is_affine(columns: [[f32; 4]; 4]) -> bool {
 impl From<Pose> for Transform {
     fn from(Pose { position, axes: [x, y, z] }: Pose) -> Self {
         // A rotation is never singular.
-        Affine::new([x, y, z, position]).map_or(Self::IDENTITY, Self)
+        float_mode::in_default_briefly(|| Affine::new([x, y, z, position]))
+            .map_or(Self::IDENTITY, Self)
     }
 }

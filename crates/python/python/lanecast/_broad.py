@@ -206,8 +206,12 @@ class BroadPhase:
 
     def remove(self, ids: ArrayLike) -> None:
         """Removes objects. Their pairs end at the next step."""
+        # `np.unique` hashes, which takes many times as long, and Ctrl-C would wait for it.
+        named = np.sort(unsigned("ids", ids), axis=None)
+        is_first = np.ones(len(named), bool)
+        is_first[1:] = named[1:] != named[:-1]
         with self._lock:
-            self._native.remove(np.unique(unsigned("ids", ids)))
+            self._native.remove(named[is_first])
 
     def set_filter(
         self, ids: ArrayLike, *, group: ArrayLike = EVERY_BIT, mask: ArrayLike = EVERY_BIT

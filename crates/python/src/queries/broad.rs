@@ -170,13 +170,18 @@ impl BroadPhase {
     }
 
     /// The ids must differ.
-    fn remove(&mut self, ids: In<'_, u32>) -> PyResult<()> {
-        self.check(ids.as_slice()?)?;
+    fn remove(&mut self, py: Python<'_>, ids: In<'_, u32>) -> PyResult<()> {
+        self.check(py, ids.as_slice()?)?;
         ids.as_slice()?.iter().try_for_each(|&id| self.world.remove(id)).map_err(raise)
     }
 
-    fn set_filters(&mut self, ids: In<'_, u32>, filters: In<'_, u32>) -> PyResult<()> {
-        self.check(ids.as_slice()?)?;
+    fn set_filters(
+        &mut self,
+        py: Python<'_>,
+        ids: In<'_, u32>,
+        filters: In<'_, u32>,
+    ) -> PyResult<()> {
+        self.check(py, ids.as_slice()?)?;
         let mut each = ids.as_slice()?.iter().zip(rows::<_, [u32; 2]>(&filters)?);
         each.try_for_each(|(&id, &[group, mask])| self.world.set_filter(id, group, mask))
             .map_err(raise)
@@ -226,9 +231,13 @@ impl BroadPhase {
 
 impl BroadPhase {
     /// Looks at every id first, so that a refused call changes nothing.
-    fn check(&self, ids: &[u32]) -> PyResult<()> {
-        let unknown = ids.iter().find(|&&id| !self.world.contains(id));
-        unknown
-            .map_or(Ok(()), |id| Err(PyValueError::new_err(format!("no object has the id {id}"))))
+    fn check(&self, py: Python<'_>, ids: &[u32]) -> PyResult<()> {
+        for ids in ids.chunks(1 << 16) {
+            py.check_signals()?;
+            if let Some(id) = ids.iter().find(|&&id| !self.world.contains(id)) {
+                return Err(PyValueError::new_err(format!("no object has the id {id}")));
+            }
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Queries in two dimensions.
 
 use crate::convert::{Flat, In, collect, collected, column, raise, rows, run};
+use crate::gil;
 use lanecast::planar::{self, Pace, Ray, Rectangle, Side};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
@@ -86,8 +87,13 @@ impl Perimeter {
     }
 
     #[staticmethod]
-    fn regular(sides: u32, center: [f32; 2], radius: f32) -> PyResult<Self> {
-        planar::Perimeter::regular(sides, center, radius).map(Self).map_err(raise)
+    fn regular(py: Python<'_>, sides: u32, center: [f32; 2], radius: f32) -> PyResult<Self> {
+        /// These take about ten milliseconds.
+        const MANY_SIDES: u32 = 1 << 17;
+        let make = move || planar::Perimeter::regular(sides, center, radius);
+        if sides > MANY_SIDES { gil::on_own_thread(py, make)? } else { make() }
+            .map(Self)
+            .map_err(raise)
     }
 
     fn timed(&self, equal_time: bool, period: f64) -> PyResult<Self> {

@@ -195,7 +195,9 @@ impl Store {
         let (mut slots, mut next) = (std::mem::take(&mut self.buffer), 0);
         slots.clear();
         memory::reserve(&mut slots, ids.len())?;
+        let mut look_ups = Every::<4096>::default();
         for &id in ids {
+            look_ups.check()?;
             // Ids often come in runs, which need no look-up.
             let slot = if self.ids.get(next) == Some(&id) { next } else { self.slot(id)? };
             slots.push(slot as u32);
