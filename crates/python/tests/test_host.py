@@ -140,6 +140,44 @@ def test_a_step_that_ctrl_c_stopped_does_not_count():
     assert world.step()["began"].tolist() == [[0, 2], [1, 2]]
 
 
+def is_busy(world):
+    try:
+        world._native.ids()
+    except RuntimeError:
+        return True
+    return False
+
+
+@needs_timers
+def test_the_changes_of_a_step_that_raised_as_it_ended_are_not_lost():
+    def stop_in_step(number, frame):
+        # Once the native call has returned, it is too late.
+        if is_busy(world):
+            stops.append(number)
+            raise KeyboardInterrupt
+
+    rng, world, ids = np.random.default_rng(0), lanecast.BroadPhase(), np.arange(20_000)
+    spheres = np.c_[rng.random((len(ids), 3)) * 40, np.full(len(ids), 0.5)]
+    world.insert(ids, spheres)
+    known, stops, previous = set(), [], signal.signal(signal.SIGALRM, stop_in_step)
+    try:
+        for frame in range(12):
+            spheres[:, :3] += rng.normal(size=(len(ids), 3)) / 9
+            world.update(ids, spheres)
+            # The step is too short for a poll, so the signal is handled once it is made.
+            signal.setitimer(signal.ITIMER_REAL, 0.0001 if frame % 3 < 2 else 0, 0.0001)
+            with contextlib.suppress(KeyboardInterrupt):
+                step = {name: set(map(tuple, a.tolist())) for name, a in world.step().items()}
+                assert step["began"] == step["pairs"] - known
+                assert step["ended"] == known - step["pairs"]
+                known = step["pairs"]
+            signal.setitimer(signal.ITIMER_REAL, 0)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+    assert known and stops
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
 @pytest.mark.parametrize(
     "call",

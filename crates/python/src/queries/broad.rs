@@ -136,6 +136,8 @@ pub struct BroadPhase {
     /// The arguments of `set`. Another thread could change the caller's between check and use.
     ids: Vec<u32>,
     numbers: Vec<f32>,
+    /// What began and ended in steps that were made, but whose calls raised.
+    unreported: [Vec<[u32; 2]>; 2],
 }
 
 #[pymethods]
@@ -145,7 +147,7 @@ impl BroadPhase {
         let mut world = lanecast::BroadPhase::new();
         world.set_limit(limit);
         world.set_threads(threads);
-        Self { world, ids: Vec::new(), numbers: Vec::new() }
+        Self { world, ids: Vec::new(), numbers: Vec::new(), unreported: Default::default() }
     }
 
     fn set(
@@ -190,8 +192,17 @@ impl BroadPhase {
     /// The pairs, those that began, and those that ended.
     fn step<'py>(&mut self, py: Python<'py>) -> PyResult<[Flat<'py, u32>; 3]> {
         let step = run(py, || self.world.step())?;
-        let array = |pairs: &[[u32; 2]]| copied(py, pairs.as_flattened());
-        Ok([array(step.pairs())?, array(step.began())?, array(step.ended())?])
+        let [began, ended] = &self.unreported;
+        self.unreported = [
+            net_changes([began, step.ended()], [step.began(), ended]).map_err(raise)?,
+            net_changes([ended, step.began()], [step.ended(), began]).map_err(raise)?,
+        ];
+        let pairs = copied(py, step.pairs().as_flattened())?;
+        // A signal that came since the last poll would otherwise raise as this call returns.
+        py.check_signals()?;
+        let changes = std::mem::take(&mut self.unreported);
+        let [began, ended] = changes.map(|pairs| pairs.into_flattened().into_pyarray(py));
+        Ok([pairs, began, ended])
     }
 
     fn query<'py>(
@@ -240,4 +251,17 @@ impl BroadPhase {
         }
         Ok(())
     }
+}
+
+/// The changes of one kind over two steps. Each comes with the other step's opposite ones, which
+/// cancel them. All are sorted.
+fn net_changes(earlier: [&[[u32; 2]]; 2], later: [&[[u32; 2]]; 2]) -> Result<Vec<[u32; 2]>, Error> {
+    let mut net = memory::with_capacity(earlier[0].len() + later[0].len())?;
+    for [changes, opposite] in [earlier, later] {
+        net.extend(changes.iter().filter(|pair| opposite.binary_search(pair).is_err()));
+    }
+    if !earlier[0].is_empty() {
+        net.sort_unstable();
+    }
+    Ok(net)
 }
