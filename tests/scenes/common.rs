@@ -96,6 +96,19 @@ impl Mesh {
         Self { vertices: vertices.collect(), faces: self.faces.iter().map(turn).collect() }
     }
 
+    /// The faces of both, in one mesh.
+    pub fn joined(&self, other: &Self) -> Self {
+        let moved = other.faces.iter().map(|face| face.map(|i| i + self.vertices.len() as u32));
+        let faces = self.faces.iter().copied().chain(moved).collect();
+        Self { vertices: [&self.vertices[..], &other.vertices].concat(), faces }
+    }
+
+    /// The same mesh with each face also stored reversed.
+    pub fn two_sided(&self) -> Self {
+        let backs = self.faces.iter().map(|&[a, b, c]| [c, b, a]);
+        Self { faces: self.faces.iter().copied().chain(backs).collect(), ..self.clone() }
+    }
+
     pub fn geometry(&self) -> Geometry {
         Geometry::triangles(&self.vertices, &self.faces).unwrap()
     }
@@ -159,10 +172,10 @@ impl Item {
         Self { geometry: geometry.unwrap(), shapes, map: DMat4::IDENTITY, mask: u32::MAX }
     }
 
-    /// Moves it, near or far. Spheres stay round if it must be `measurable`.
-    pub fn scatter(&mut self, dice: &mut Dice, measurable: bool) {
+    /// Moves it, near or far.
+    pub fn scatter(&mut self, dice: &mut Dice) {
         let reach = dice.frame.scale * dice.pick(&[0.0, 0.5, 0.5, 2.0, 1e5]);
-        let round = measurable && matches!(self.shapes[0], Shape::Sphere(_));
+        let round = matches!(self.shapes[0], Shape::Sphere(_)) && dice.one_in(2);
         self.map = if dice.one_in(5) { DMat4::IDENTITY } else { map(dice, round, reach) };
     }
 
@@ -188,12 +201,12 @@ impl Item {
 }
 
 /// Up to 24 overlapping objects, which share a few geometries.
-pub fn items(dice: &mut Dice, measurable: bool) -> Vec<Item> {
+pub fn items(dice: &mut Dice) -> Vec<Item> {
     let unique: Vec<_> = (0..1 + dice.below(4)).map(|_| Item::new(dice)).collect();
     let count = 1 + dice.below(24);
     let item = |_| {
         let mut item = unique[dice.below(unique.len())].clone();
-        item.scatter(dice, measurable);
+        item.scatter(dice);
         Item { mask: mask(dice), ..item }
     };
     (0..count).map(item).collect()

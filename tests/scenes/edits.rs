@@ -19,7 +19,7 @@ fn reshape(dice: &mut Dice, item: &mut Item) -> Vec<[f32; 3]> {
 #[test]
 fn edits_equal_a_fresh_build_and_leave_the_old_scene_alone() {
     for_all_on_every_backend(60, |dice, backend| {
-        let mut items = items(dice, true);
+        let mut items = items(dice);
         items.truncate(3);
         items.extend((0..4).map(|_| Item::new(dice)));
         let first = builder(&items).quality(dice.pick(&QUALITIES));
@@ -44,7 +44,7 @@ fn edits_equal_a_fresh_build_and_leave_the_old_scene_alone() {
                         gone.push(id);
                     }
                     2 => {
-                        item.scatter(dice, true);
+                        item.scatter(dice);
                         edit.set_transform(id, transform(item.map)).unwrap();
                     }
                     3 => {

@@ -6,7 +6,7 @@ use lanecast::{Backend, Scene, scalar};
 use lanecast_tests::{Dice, for_all};
 
 /// The answers, which must be the same on every back end.
-fn inside(scene: &Scene, points: &[[f32; 3]]) -> Vec<bool> {
+pub fn inside(scene: &Scene, points: &[[f32; 3]]) -> Vec<bool> {
     let (mut expected, mut found) = (Vec::new(), Vec::new());
     scene.inside(points).collect(&mut expected).unwrap();
     for backend in Backend::available() {
@@ -79,7 +79,7 @@ fn holes_change_the_sign_only_near_them() {
 #[test]
 fn inside_follows_the_winding_number_among_instances() {
     for_all(60, |dice| {
-        let mut items = items(dice, false);
+        let mut items = items(dice);
         items.truncate(6);
         let points: Vec<_> = (0..60).map(|i| items[i % items.len()].point(dice)).collect();
         check_winding(&builder(&items).build().unwrap(), &points);

@@ -4,7 +4,7 @@ use crate::common::{
     Mesh, builder, items, map, narrow, placed, rays, scene_of, transform, vector, wide,
 };
 use glam::{DMat4, DVec3};
-use lanecast::{ErrorKind, Geometry, Hits, Ray, Scene, Sweep, Transform};
+use lanecast::{Geometry, Hits, Ray, Scene, Sweep, Transform};
 use lanecast_tests::Dice;
 use lanecast_tests::compare::on_every_backend;
 
@@ -107,7 +107,7 @@ fn memory_grows_with_unique_geometry() {
 #[test]
 fn single_rays_through_instances_do_not_allocate() {
     let mut dice = Dice::plain(4);
-    let items: Vec<_> = (0..4).flat_map(|_| items(&mut dice, false)).collect();
+    let items: Vec<_> = (0..4).flat_map(|_| items(&mut dice)).collect();
     let (scene, rays) = (builder(&items).build().unwrap(), rays(&mut dice, &items, 500));
     for scene in on_every_backend(&scene) {
         let mut hits = 0;
@@ -131,12 +131,9 @@ fn bad_matrices_are_refused() {
 }
 
 #[test]
-fn ellipsoids_cannot_be_measured() {
+fn ellipsoid_has_an_inside() {
     let ball = Geometry::spheres(&[[0.0, 0.0, 0.0, 1.0]]).unwrap();
     let scene = placed(&ball, DMat4::from_scale(DVec3::new(3.0, 1.0, 1.0)));
-    assert_eq!(scene.closest_point([5.0; 3]).unwrap_err().kind(), ErrorKind::Unsupported);
-    let sweep = Sweep::new([5.0; 3], [0.0; 3], 1.0);
-    assert_eq!(scene.sweep(sweep).unwrap_err().kind(), ErrorKind::Unsupported);
     let mut inside = Vec::new();
     for scene in on_every_backend(&scene) {
         scene.inside(&[[2.0, 0.0, 0.0], [0.0, 2.0, 0.0]]).collect(&mut inside).unwrap();

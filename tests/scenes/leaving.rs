@@ -92,7 +92,7 @@ fn outward_directions_from_the_vertices_of_a_convex_mesh_are_unblocked() {
 fn visibility_sums_the_unblocked_spawned_rays() {
     let (mut dice, mut sums) = (Dice::plain(4), Vec::new());
     for _ in 0..6 {
-        let mut items = items(&mut dice, false);
+        let mut items = items(&mut dice);
         items.truncate(6);
         let scene = builder(&items).build().unwrap();
         let points: Vec<_> = (0..70).map(|i| items[i % items.len()].point(&mut dice)).collect();

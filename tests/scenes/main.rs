@@ -2,12 +2,16 @@
 #![forbid(unsafe_code)]
 
 mod all_hits;
+mod bounces;
 mod common;
 mod distances;
 mod edits;
+mod ellipsoids;
 mod inside;
 mod instances;
 mod leaving;
+mod orientation;
+mod slides;
 mod twins;
 
 #[path = "../paths.rs"]

@@ -56,7 +56,7 @@ pub fn check(
 fn check_rays(cases: u32, count: usize) {
     let taken = Taken::new(&[Path::InstancePacket, Path::InstanceWavefront]);
     for_all(cases, |dice| {
-        let items = items(dice, false);
+        let items = items(dice);
         let mut rays = rays(dice, &items, count);
         for pattern in [Pattern::Fan, Pattern::Parallel, Pattern::Converging] {
             let item = &items[dice.below(items.len())];
@@ -89,7 +89,7 @@ fn batches_of_several_parts_match_brute_force() {
 #[test]
 fn spawned_rays_among_instances_match_brute_force() {
     for_all(100, |dice| {
-        let items = items(dice, false);
+        let items = items(dice);
         let scenes = on_every_backend(&builder(&items).build().unwrap());
         for ray in rays(dice, &items, 30) {
             // From a surface if the ray finds one: onwards, back, and out.
@@ -110,7 +110,7 @@ fn spawned_rays_among_instances_match_brute_force() {
 #[test]
 fn closest_points_among_instances_match_brute_force() {
     for_all(100, |dice| {
-        let items = items(dice, true);
+        let items = items(dice);
         let count = dice.pick(&[30, 30, 30, 30, 30, 300]);
         let points: Vec<_> =
             (0..count).map(|_| items[dice.below(items.len())].point(dice)).collect();
@@ -132,7 +132,7 @@ fn closest_points_among_instances_match_brute_force() {
 #[test]
 fn sweeps_among_instances_match_brute_force() {
     for_all(100, |dice| {
-        let (items, count) = (items(dice, true), dice.pick(&[20, 20, 20, 20, 20, 150]));
+        let (items, count) = (items(dice), dice.pick(&[20, 20, 20, 20, 20, 150]));
         let sweep = |_| {
             let [start, end] = [0; 2].map(|_| items[dice.below(items.len())].point(dice));
             Sweep::new(start, end, (dice.frame.scale * dice.pick(&[0.0, 1e-3, 0.1])) as f32)

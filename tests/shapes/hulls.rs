@@ -63,6 +63,26 @@ fn polyhedra_that_rounding_has_bent_are_accepted() {
 }
 
 #[test]
+fn polyhedra_that_were_saved_as_text_are_accepted() {
+    let mut dice = Dice::plain(2);
+    for (half, decimals) in [(0.003, 6), (0.05, 6), (0.05, 5), (1.0, 5), (80.0, 3)].repeat(40) {
+        let axes = Pose::new([0.0; 3], rotation(&mut dice)).unwrap().axes().map(wide);
+        let saved = corners([half, 0.5 * half, 0.3 * half]).map(|v| {
+            let turned = (0..3).fold([0.0; 3], |p, i| along(p, axes[i], v[i].into()));
+            turned.map(|x| format!("{x:.decimals$}").parse::<f32>().unwrap())
+        });
+        let shape = Convex::new(&saved, &QUADS).unwrap();
+        assert!((shape.separation(&shape).depth() / half - 0.6).abs() < 2e-3);
+        assert!(Convex::new(&saved, &[QUADS[0], QUADS[0]]).is_ok());
+    }
+    for half in [1e-9, 1.0, 1e9] {
+        let mut bent = corners([half; 3]);
+        bent[7][2] *= 1.2;
+        refused(Convex::new(&bent, &QUADS), InvalidGeometry, "not flat");
+    }
+}
+
+#[test]
 fn pose_turns_as_rodrigues_formula_does() {
     let mut dice = Dice::plain(1);
     for _ in 0..500 {

@@ -182,7 +182,7 @@ fn surface_is_passed_over_up_to_its_allowance_and_not_a_step_further() {
 }
 
 #[test]
-fn surface_is_passed_over_if_the_exact_tangent_plane_is_within_its_allowance() {
+fn surface_is_passed_over_if_it_and_its_exact_tangent_plane_are_within_the_allowance() {
     let (mut dice, mut outcomes) = (Dice::plain(2), [0; 2]);
     for _ in 0..3000 {
         dice.frame.scale = dice.pick(&[1e-15, 1.0, 1e15]);
@@ -208,8 +208,17 @@ fn surface_is_passed_over_if_the_exact_tangent_plane_is_within_its_allowance() {
         let doubt = 1e-6 * (allowance + steps.iter().map(|x| x.abs()).sum::<f64>());
         if (height - allowance).abs() > doubt {
             let (scene, t) = (placed(shape, Transform::IDENTITY), shape.cast(&ray).unwrap().t());
-            assert_eq!(passes_over(&scene, ray, t), height < allowance, "{ray:?}\n{shape:?}");
-            outcomes[usize::from(height < allowance)] += 1;
+            let (is_passed, nearest) = (passes_over(&scene, ray, t), scene.closest_point(origin));
+            let (nearest, room) = (nearest.unwrap().unwrap(), |size: f32| size / (1 << 21) as f32);
+            let gaps: [f32; 3] = from_fn(|i| (nearest.point()[i] - origin[i]).abs());
+            let is_on = (0..3).all(|i| gaps[i] <= 0.8 * room(size(i).min(origin[i].abs())));
+            let is_off = nearest.distance() > 1.01 * (0..3).map(|i| room(size(i))).sum::<f32>();
+            // On a ball that is lost in rounding, the far side is as near as the ray's own.
+            let is_speck = matches!(shape, Shape::Sphere(ball) if ball.radius < 100.0 * room(size(0) + size(1) + size(2)));
+            if is_off || height > allowance || (is_on && !is_speck) {
+                assert_eq!(is_passed, !is_off && height < allowance, "{ray:?}\n{shape:?}");
+                outcomes[usize::from(is_passed)] += 1;
+            }
         }
     }
     assert!(outcomes.iter().all(|&count| count > 200), "seen, passed over: {outcomes:?}");

@@ -270,4 +270,10 @@ fn comment_that_names_other_columns_is_refused() {
         let message = read(format!("{comment}\n0 0 0 1 1 1\n"), Layout::BOXES).unwrap_err();
         assert!(message.starts_with("table, line 1: ") && message.contains("min_x"), "{message}");
     }
+    // Two points are a box's corners, but not a ray's origin and direction.
+    for comment in ["# x0 y0 z0 x1 y1 z1", "# x1,y1,z1,x2,y2,z2", "# xlo ylo zlo xhi yhi zhi"] {
+        let table = format!("{comment}\n0 0 0 1 1 1\n");
+        assert_eq!(read(&table, Layout::BOXES), Ok(vec![[0.0, 0.0, 0.0, 1.0, 1.0, 1.0]]));
+        assert!(read(&table, Layout::RAYS).is_err());
+    }
 }

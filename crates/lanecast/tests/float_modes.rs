@@ -52,6 +52,9 @@ fn a_ray_from_a_face_of_a_box_enters_and_leaves() {
         let mut counts = HitCounts::new();
         scene.batch(&rays).threads(2).count(&mut counts).unwrap();
         assert_eq!(counts.counts(), [2; 5000]);
+        let mut sums = Vec::new();
+        scene.visibility(&[ray.origin()], &[[-1.0, 0.0, 0.0]]).collect(&mut sums).unwrap();
+        assert_eq!(sums, [1.0]);
         assert_eq!(scene.cast(past).map(|hit| hit.t()), Some(1.0));
     });
 }
@@ -74,7 +77,12 @@ fn builds_and_batches_give_the_same_answers() {
 #[test]
 fn single_calls_give_the_same_answers() {
     let (scene, rays) = (builder().build().unwrap(), rays(500));
-    let each = |ray: &Ray| (scene.cast(*ray), scene.cast_any(*ray));
+    let each = |ray: &Ray| {
+        let (hit, from, to) = (scene.cast(*ray), ray.origin(), ray.direction());
+        let point = hit.map_or(from, |hit| scene.hit_point(ray, &hit));
+        let measures = (scene.closest_point(from), scene.sweep(Sweep::new(from, to, 0.01)));
+        (hit, scene.cast_any(*ray), scene.spawn(point, to), measures)
+    };
     assert_same_in_each_mode(|| Vec::from_iter(rays.iter().map(each)));
 }
 

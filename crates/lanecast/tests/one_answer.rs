@@ -9,7 +9,7 @@ use lanecast::packet::{Kernels, PacketHits, RayPacket, Shapes};
 use lanecast::planar::{self, Perimeter, Rectangle};
 use lanecast::*;
 
-const RECORDED: u64 = 0x4e7930b97086503c;
+const RECORDED: u64 = 0xa81880f41f93c050;
 
 /// FNV-1a.
 struct Hash(u64);

@@ -2,6 +2,7 @@ import doctest
 
 import numpy as np
 import pytest
+import trimesh
 from numpy.testing import assert_allclose
 from shapes import CUBE_FACES, CUBE_VERTICES, MISS, UP, assert_same, cube, moved, random_rays
 
@@ -138,3 +139,27 @@ def test_a_lidar_turns_from_x_towards_y_within_its_range():
     frame = cube().scan(lanecast.Lidar([0], 4, max_range=0.8), [0.25, 0.125, 0.5])
     assert_allclose(frame["t_hit"], [[0.75, INF, 0.25, 0.125]], 1e-6)
     assert np.isnan(frame["points"][0, 1]).all()
+
+
+@pytest.mark.parametrize("distance", [10, 1000])
+def test_scanned_points_are_not_in_their_own_shadow(distance):
+    ball, sun = trimesh.creation.icosphere(2), np.array([[-0.4, 0.1, 1]])
+    scene = lanecast.Scene()
+    scene.add_triangles(ball.vertices, ball.faces)
+    camera = lanecast.Camera.pinhole(120 / distance, 48, 48)
+    hits = scene.scan(camera, lanecast.look_at([0, 0, distance], [0, 0, 0]))
+    lit = hits["primitive_normals"] @ sun[0] > 0.01
+    assert lit.sum() > 1000 and scene.visibility(hits["points"][lit], sun).all()
+    assert (np.isnan(hits["points"]).all(axis=-1) == np.isinf(hits["t_hit"])).all()
+
+
+def test_no_bounce_from_a_scanned_point_gets_out_of_a_far_room():
+    room, rng = trimesh.creation.box([4, 3, 5]), np.random.default_rng(0)
+    room.apply_transform(trimesh.transformations.euler_matrix(0.3, 0.2, 0.1))
+    scene, far = lanecast.Scene(), np.float32([4000, 100, -3000])
+    scene.add_triangles(np.float32(room.vertices + far), room.faces)
+    hits = scene.scan(lanecast.Camera.pinhole(150, 400, 400), far)
+    ways = np.float32(rng.normal(size=(400, 400, 3)))
+    ways *= -np.sign((ways * hits["primitive_normals"]).sum(axis=-1, keepdims=True))
+    starts = scene.spawn_tnear(hits["points"], ways)
+    assert scene.test_occlusions(origins=hits["points"], directions=ways, tnear=starts).all()

@@ -14,7 +14,7 @@ mod sensors;
 mod shapes;
 
 pub use numeric::{affine, exact, real, winding};
-pub use queries::{contact, convex, frustum, hull, measure, pairs, planar};
+pub use queries::{contact, convex, frustum, hull, leaving, measure, orientation, pairs, planar};
 pub use sensors::{camera, sensor};
 pub use shapes::list::{Kind, Primitives, first_at_each_position};
 pub use shapes::primitive::{Primitive, crossings};

@@ -5,8 +5,8 @@ use crate::bvh::layout::Tree;
 use crate::scene::{EVERY_BIT, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::stack::Child;
 use crate::walk::{point::PointTest, visitor::walk};
-use crate::winding::{Border, Interior, WindingTree};
-use lanecast_core::{Crossing, Ray, Vec3};
+use crate::winding::{Border, Interior};
+use lanecast_core::{Crossing, Ray, SceneHit, Vec3};
 use lanecast_scalar::{Primitive, Primitives, measure::Distance, winding::Estimate, with_kind};
 use lanecast_simd::{Isa, Simd8, vectorize};
 
@@ -41,7 +41,7 @@ impl SceneTree {
         let plain = self.objects().filter(|(_, object)| object.is_plain());
         let placed = self.objects().filter(|(_, object)| is_mesh(object) && !object.is_plain());
         Interior {
-            border: Border::new(plain.map(|(_, object)| object.primitives())),
+            border: Border::new(plain.map(|(_, own)| (own.primitives(), own.orientation()))),
             placed: placed.map(|(id, _)| id).collect(),
         }
     }
@@ -54,11 +54,13 @@ impl SceneTree {
         hits.retain(|hit| self.get(hit.object).is_some_and(|own| is_mesh(own) && own.is_plain()));
         hits.sort_unstable_by_key(|hit| (hit.object, hit.primitive));
         hits.dedup();
-        let signed = |Crossing { t, uv: [u, v], front }| {
+        let signed = |hit: &SceneHit| {
+            let Crossing { t, uv: [u, v], front } = hit.crossing;
+            let sign = f64::from(self.get(hit.object)?.orientation().sign(hit.primitive as usize));
             (t > 0.0 && u > 0.0 && v > 0.0 && u + v < 1.0 - 4.0 * f32::EPSILON)
-                .then_some(if front { -1.0 } else { 1.0 })
+                .then_some(if front { -sign } else { sign })
         };
-        let crossings: f64 = hits.iter().map(|hit| signed(hit.crossing)).sum::<Option<_>>()?;
+        let crossings: f64 = hits.iter().map(signed).sum::<Option<_>>()?;
         BORDER_PASSES.into_iter().zip(TRIANGLE_PASSES).find_map(|((budget, in_lanes), far)| {
             let border = interior.border.sum(isa.filter(|_| in_lanes), &ray, budget);
             let placed = interior.placed.iter().filter_map(|&id| self.get(id));
@@ -85,15 +87,7 @@ fn winding_sum<'a>(
     far: f64,
 ) -> Estimate {
     let each = objects.map(|object| {
-        let Primitives::Triangles { vertices, faces } = object.primitives() else {
-            return Estimate::default();
-        };
-        let build = || {
-            WindingTree::new(
-                faces.iter().map(|&face| Primitives::triangle(vertices, face)).collect(),
-            )
-        };
-        object.geometry.winding.get_or_init(build).winding(object.local_point(point), far)
+        object.geometry.winding.tree(object.primitives()).winding(object.local_point(point), far)
     });
     each.fold(Estimate::default(), |a, b| a + b)
 }

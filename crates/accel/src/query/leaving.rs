@@ -1,50 +1,116 @@
-//! Rays that leave a surface.
-//!
-//! A point on a surface was rounded, so it lies a little to one side, and a ray from it may cross
-//! that surface at once. Such a crossing is told by its geometry, not by its `t`: the ray's origin
-//! is within rounding of the tangent plane there.
-use crate::scene::SceneTree;
-use lanecast_core::{Ray, SceneHit, Vec3};
-use lanecast_scalar::{Primitive, body::Body, exact::power_of_two, with_primitive};
+//! Where a ray that leaves a surface starts. [`lanecast_scalar::leaving`] has the geometry.
 
-/// Allows for a point that took several `f32` operations to compute from a primitive's coordinates.
-const ROUNDING: f64 = power_of_two(-21);
+use super::near::Near;
+use crate::scene::{EVERY_BIT, SceneTree};
+use lanecast_core::{Ray, Vec3};
+use lanecast_scalar::body::Body;
+use lanecast_scalar::leaving::{Foothold, JUST_AFTER_ZERO, Placed};
+use lanecast_scalar::{Primitive, with_placed, with_primitive};
+use lanecast_simd::Isa;
+
+/// How many allowances around a point are searched for other surfaces. Few rays graze so closely
+/// that they need longer to pass through their own.
+const CLEARING: f64 = 64.0;
+
+/// What all the rays from one point share.
+#[derive(Default)]
+pub struct Footing {
+    footholds: Vec<Foothold>,
+    /// Within this distance a ray can cross nothing but footholds.
+    clearing: f64,
+}
 
 impl SceneTree {
-    /// The point of a hit, put back on its surface; none if the hit is not of this scene.
-    pub fn hit_point(&self, ray: &Ray, hit: &SceneHit) -> Option<[f32; 3]> {
-        let index = hit.primitive as usize;
-        let object = self.get(hit.object).filter(|object| index < object.primitives().count())?;
-        let along = Vec3::from(ray.direction()) * f64::from(hit.crossing.t);
-        let near = object.local_point(Vec3::from(ray.origin()) + along);
-        let (ray, t) = (object.local_ray(ray), hit.crossing.t);
-        let local =
-            with_primitive!(object.primitives(), index, |shape| on_surface(shape, &ray, t, near));
-        Some(object.map.map_or(local, |map| map.point(local)).rounded())
+    /// A ray from a point on a surface, with its range starting past that surface.
+    pub fn spawn(&self, isa: Option<Isa>, ray: Ray) -> Ray {
+        let mut until = -1.0;
+        if ray.is_valid() {
+            self.for_each_foothold(isa, ray.origin(), EVERY_BIT, |foothold| {
+                until = foothold.time_to_clear(ray.direction().into()).max(until);
+            });
+        }
+        self.past_own_crossings(isa, ray, EVERY_BIT, until)
     }
 
-    /// The rest of a ray, if this hit, which has this normal, is on the surface that it starts on.
-    pub fn past_own_surface(&self, ray: &Ray, hit: &SceneHit, normal: [f32; 3]) -> Option<Ray> {
-        let object = self.get(hit.object)?;
-        let origin = object.local_point(ray.origin().into());
-        let local = with_primitive!(object.primitives(), hit.primitive as usize, |shape| shape
-            .coordinate_sizes(origin));
-        let sizes =
-            object.map.map_or(local, |map| map.reach(local) + Vec3::from(map.columns[3]).abs());
-        let (normal, t) = (Vec3::from(normal), hit.crossing.t);
-        let height = (f64::from(t) * normal.dot(ray.direction().into())).abs();
-        let is_own = height <= ROUNDING * normal.abs().dot(sizes) + power_of_two(-147);
-        is_own.then(|| ray.with_range(t.next_up(), ray.t_max()))
+    /// Prepares for many rays from one finite point.
+    pub fn find_footing(
+        &self,
+        isa: Option<Isa>,
+        point: [f32; 3],
+        mask: u32,
+        footing: &mut Footing,
+    ) {
+        footing.footholds.clear();
+        self.for_each_foothold(isa, point, mask, |foothold| footing.footholds.push(foothold));
+        let widest =
+            footing.footholds.iter().map(|own| own.allowance.norm_max()).fold(0.0, f64::max);
+        let radius = CLEARING * widest;
+        footing.clearing = radius;
+        if radius > 0.0 {
+            self.for_each_near(isa, Near { point, radius, mask }, &mut |id, index| {
+                let Some(object) = self.get(id) else { return };
+                let own = with_primitive!(object.primitives(), index as usize, |shape| {
+                    clearing(&object.place(shape), point)
+                });
+                footing.clearing = own.min(footing.clearing);
+            });
+        }
+    }
+
+    /// A valid ray from a footing's point, with a range that has the same hits as that of
+    /// [`spawn`](Self::spawn). It may start later, where the filters are surer.
+    #[inline]
+    pub fn leave(&self, isa: Option<Isa>, footing: &Footing, ray: Ray, mask: u32) -> Ray {
+        let direction = Vec3::from(ray.direction());
+        let times = footing.footholds.iter().map(|own| own.time_to_clear(direction));
+        let (until, clear) = (times.fold(-1.0, f64::max), footing.clearing / direction.norm1());
+        if until < 0.5 * clear && (f64::from(JUST_AFTER_ZERO)..f32::MAX.into()).contains(&clear) {
+            return ray.with_range(clear as f32, ray.t_max());
+        }
+        self.past_own_crossings(isa, ray, mask, until)
+    }
+
+    fn for_each_foothold(
+        &self,
+        isa: Option<Isa>,
+        point: [f32; 3],
+        mask: u32,
+        mut found: impl FnMut(Foothold),
+    ) {
+        self.for_each_near(isa, Near { point, radius: 0.0, mask }, &mut |id, index| {
+            let Some(object) = self.get(id) else { return };
+            with_primitive!(object.primitives(), index as usize, |shape| {
+                object.place(shape).for_each_foothold(point, &mut found)
+            });
+        });
+    }
+
+    /// Moves a ray's start past the crossings up to `until` whose tangent planes its origin is on.
+    fn past_own_crossings(&self, isa: Option<Isa>, ray: Ray, mask: u32, until: f64) -> Ray {
+        let mut start = if until < 0.0 { 0.0 } else { JUST_AFTER_ZERO };
+        while until > 0.0
+            && let Some((hit, normal)) =
+                self.closest_hit(isa, &ray.with_range(start, until as f32), mask)
+            && let Some(object) = self.get(hit.object)
+            && with_primitive!(object.primitives(), hit.primitive as usize, |shape| {
+                object.place(shape).is_tangent_to_origin(&ray, hit.crossing.t, normal)
+            })
+        {
+            start = hit.crossing.t.next_up();
+        }
+        ray.with_range(start, ray.t_max())
     }
 }
 
-/// The point of a shape that stands for `near`, where a ray hits it at `t`.
-fn on_surface(shape: &impl Primitive, ray: &Ray, t: f32, near: Vec3<f64>) -> Vec3<f64> {
-    let nearest = near - shape.widen().nearest(near).offset;
-    // A point that is on the right face to within rounding can stay, as `spawn` allows for that.
-    let slack = (shape.coordinate_sizes(near) * (ROUNDING / 4.0)).to_array();
-    let is_far = |point: &Vec3<f64>| {
-        (*point - nearest).abs().to_array().into_iter().zip(slack).any(|(gap, slack)| gap > slack)
-    };
-    shape.point_on_face(ray, t, near).filter(is_far).unwrap_or(nearest)
+/// How far a ray from a point surely gets before a crossing of this primitive that is not its own.
+fn clearing<P: Primitive>(placed: &Placed<'_, P>, point: [f32; 3]) -> f64 {
+    let mut is_own = false;
+    placed.for_each_foothold(point, |own| is_own = own.height.abs() <= 0.75 * own.tolerance());
+    // A solid has more crossings than the one at the point.
+    if is_own && !P::IS_SOLID {
+        return f64::INFINITY;
+    }
+    let square = with_placed!(placed.shape, placed.map, |body| body.nearest(point.into()).square());
+    let rounding = placed.allowance(placed.local_origin(point).into()).norm1();
+    (0.5 * square.sqrt() - rounding).max(0.0)
 }

@@ -2,8 +2,11 @@
 //! hit, which is in [`ray`](crate::ray).
 
 mod all_hits;
+mod hit_point;
 mod inside;
 mod leaving;
+mod near;
 mod nearest;
 
+pub use leaving::Footing;
 pub use nearest::Nearest;

@@ -6,7 +6,7 @@ use crate::walk::beam::{Beam, BeamTest};
 use crate::walk::point::PointTest;
 use crate::walk::stack::Child;
 use crate::walk::visitor::{NodeTest, walk};
-use lanecast_core::{Error, ErrorKind, INVALID_ID, Ray, Vec3, error};
+use lanecast_core::{INVALID_ID, Ray, Vec3};
 use lanecast_scalar::measure::{Distance, Measure};
 use lanecast_scalar::{Kind, affine::Affine, body::Motion, exact::power_of_two};
 use lanecast_scalar::{with_kind, with_placed, with_primitive};
@@ -52,15 +52,6 @@ impl Nearest {
 }
 
 impl SceneTree {
-    /// Refuses a scene in which distances cannot be measured.
-    pub fn check_measurable(&self) -> Result<(), Error> {
-        let Some(id) = self.distorted else { return Ok(()) };
-        let message = format!(
-            "object {id}: its transform makes its spheres ellipsoids, which only rays can be cast at"
-        );
-        Err(error(ErrorKind::Unsupported, message))
-    }
-
     /// The primitive that is nearest to a point.
     pub fn nearest(&self, isa: Option<Isa>, point: Vec3<f64>) -> Option<Nearest> {
         self.search(isa, Distance(point))

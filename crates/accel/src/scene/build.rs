@@ -30,19 +30,10 @@ impl SceneDraft {
     pub fn build(&self, isa: Isa, quality: Quality) -> Result<SceneTree, Error> {
         let (shared, mut objects) = (self.shared_tree(isa, quality)?, memory::copy(&self.objects)?);
         self.give_own_trees(isa, quality, &shared.objects, &mut objects)?;
-        let ids_of = |test: fn(&Object) -> bool| {
-            let passes = move |object: &Option<Object>| object.as_ref().is_some_and(test);
-            (0..).zip(&objects).filter(move |(_, object)| passes(object)).map(|(id, _)| id)
-        };
-        let is_distorted = |object: &Object| {
-            object.primitives().need_uniform_scale()
-                && object.map.is_some_and(|map| map.uniform_scale().is_none())
-        };
-        let (planes, distorted) =
-            (ids_of(Object::is_planes).collect(), ids_of(is_distorted).next());
+        let is_planes = |object: &Option<Object>| object.as_ref().is_some_and(Object::is_planes);
+        let planes = (0..).zip(&objects).filter(|own| is_planes(own.1)).map(|own| own.0).collect();
         let instances = InstanceTree::new(isa, &objects)?;
-        let scene =
-            SceneTree { objects, shared, instances, planes, distorted, interior: OnceLock::new() };
+        let scene = SceneTree { objects, shared, instances, planes, interior: OnceLock::new() };
         if cfg!(feature = "testing") {
             assert_eq!(scene.validate(), Ok(()));
         }

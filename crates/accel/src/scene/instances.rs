@@ -49,6 +49,8 @@ pub(crate) struct InstanceTree {
     pub bounds: Option<Aabb>,
     /// How much the boxes must grow for a ray, for each unit of its origin.
     pub growth: f64,
+    /// The most room that any box has.
+    pub most_room: f64,
     /// A shorter direction may be subnormal in an instance's frame, and so be turned by any angle.
     pub least_speed: f32,
 }
@@ -58,7 +60,7 @@ impl InstanceTree {
         let count = objects.iter().flatten().filter(|object| object.tree.is_some()).count();
         let (mut list, mut boxes, mut all) =
             (memory::with_capacity(count)?, memory::with_capacity(count)?, EMPTY);
-        let (mut worst, mut stretch) = (0.0, 0.0);
+        let (mut worst, mut stretch, mut most_room) = (0.0, 0.0, 0.0);
         let finite = |x: f32| x.clamp(f32::MIN, f32::MAX);
         for (id, object) in (0..).zip(objects) {
             let Some(object @ Object { tree: Some(geometry), .. }) = object else { continue };
@@ -75,7 +77,7 @@ impl InstanceTree {
                     + map.reach(Vec3::from(local.min).abs()).norm_max();
                 // Past this share, the stray has no bound.
                 let room = min.map(|_| if share < 0.25 { share * size } else { f64::INFINITY });
-                worst = share.max(worst);
+                (worst, most_room) = (share.max(worst), room.x.max(most_room));
                 let roomy = Aabb::new(
                     (min - room).rounded().map(|x| finite(x.next_down())),
                     (max + room).rounded().map(|x| finite(x.next_up())),
@@ -94,7 +96,14 @@ impl InstanceTree {
         let tree =
             Tree::build_over_items(isa, &Objects::new(vec![Arc::new(Primitives::Boxes(boxes))])?)?;
         let bounds = (!list.is_empty()).then_some(all);
-        Ok(Self { list, tree, bounds, growth: worst, least_speed: (stretch * SUBNORMAL) as f32 })
+        Ok(Self {
+            list,
+            tree,
+            bounds,
+            growth: worst,
+            most_room,
+            least_speed: (stretch * SUBNORMAL) as f32,
+        })
     }
 
     /// The beam that meets the box of every instance that a ray may hit.

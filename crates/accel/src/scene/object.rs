@@ -1,9 +1,12 @@
 //! One object of a scene.
 use crate::bvh::geometry_tree::GeometryTree;
-use crate::winding::WindingTree;
+use crate::winding::MeshWinding;
 use lanecast_core::{Ray, SceneHit, Vec3};
-use lanecast_scalar::{Primitive, Primitives, affine::Affine, with_primitive};
-use std::sync::{Arc, OnceLock};
+use lanecast_scalar::{
+    Primitive, Primitives, affine::Affine, leaving::Placed, orientation::Orientation,
+    with_primitive,
+};
+use std::sync::Arc;
 
 /// The mask of an object or a ray that was given none.
 pub const EVERY_BIT: u32 = u32::MAX;
@@ -13,8 +16,7 @@ pub const EVERY_BIT: u32 = u32::MAX;
 pub struct SharedGeometry {
     /// The primitives.
     pub primitives: Arc<Primitives>,
-    /// Built by the first inside test that needs it.
-    pub(crate) winding: Arc<OnceLock<WindingTree>>,
+    pub(crate) winding: Arc<MeshWinding>,
 }
 
 impl From<Primitives> for SharedGeometry {
@@ -48,6 +50,11 @@ impl Object {
         &self.geometry.primitives
     }
 
+    /// Which way each face counts in a winding number, if it is a mesh.
+    pub fn orientation(&self) -> &Orientation {
+        self.geometry.winding.orientation(self.primitives())
+    }
+
     /// Whether it can share one tree with the others that are.
     pub fn is_plain(&self) -> bool {
         self.map.is_none() && self.mask == EVERY_BIT
@@ -55,6 +62,12 @@ impl Object {
 
     pub(crate) fn is_planes(&self) -> bool {
         matches!(self.primitives(), Primitives::Planes(_))
+    }
+
+    /// One of its primitives, where it puts that.
+    #[inline]
+    pub fn place<'a, P>(&'a self, shape: &'a P) -> Placed<'a, P> {
+        Placed { shape, map: self.map.as_ref() }
     }
 
     /// A ray in its frame.

@@ -16,8 +16,6 @@ pub struct SceneTree {
     pub(crate) instances: InstanceTree,
     /// The objects made of planes, which have no bounds and are in no tree.
     pub(crate) planes: Vec<u32>,
-    /// The first object that needs a uniform scale to be measured, and lacks one.
-    pub(crate) distorted: Option<u32>,
     /// Found by the first inside test.
     pub(crate) interior: OnceLock<Interior>,
 }

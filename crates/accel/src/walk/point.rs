@@ -18,9 +18,24 @@ impl<S: Simd8> PointTest<S> {
     /// The test for anything within `margin` of a point on each axis.
     #[inline(always)]
     pub fn new(s: S, point: Vec3<f64>, margin: f64) -> Self {
-        let slack =
-            point.abs() * power_of_two(-22) + point.map(|_| margin + f64::from(f32::MIN_POSITIVE));
+        Self::around(s, point, point.map(|_| margin))
+    }
+
+    /// The same, with a margin for each axis.
+    #[inline(always)]
+    pub fn around(s: S, point: Vec3<f64>, margins: Vec3<f64>) -> Self {
+        let least = point.map(|_| f64::from(f32::MIN_POSITIVE));
+        let slack = (point.abs() + margins) * power_of_two(-22) + margins + least;
         Self { low: s.splat3((point - slack).rounded()), high: s.splat3((point + slack).rounded()) }
+    }
+
+    /// Whether it meets each of some boxes.
+    #[inline(always)]
+    pub fn meets(&self, [min, max]: [Vec3<S::F>; 2]) -> S::M {
+        let Self { low, high } = self;
+        (min.x.le(high.x) & low.x.le(max.x))
+            & (min.y.le(high.y) & low.y.le(max.y))
+            & (min.z.le(high.z) & low.z.le(max.z))
     }
 }
 

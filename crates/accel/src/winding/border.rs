@@ -5,9 +5,9 @@
 //! spans the loop. So a far group of loops counts as the dipole of the fans that span them.
 
 use lanecast_core::{Ray, Vec3};
-use lanecast_scalar::Primitives;
 use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::winding::{Estimate, of_edge};
+use lanecast_scalar::{Primitives, orientation::Orientation};
 use lanecast_simd::winding::{Edges, of_edges};
 use lanecast_simd::{Isa, OCTET, vectorize};
 use std::ops::Range;
@@ -48,9 +48,14 @@ struct Loop {
 }
 
 impl Border {
-    /// Finds it on the calling thread.
-    pub fn new<'a>(meshes: impl Iterator<Item = &'a Primitives>) -> Self {
-        let loops = super::loops::loops(meshes).into_iter();
+    /// Joins up the borders of some meshes, on the calling thread.
+    pub fn new<'a>(meshes: impl Iterator<Item = (&'a Primitives, &'a Orientation)>) -> Self {
+        let mut ends = Vec::new();
+        for (mesh, orientation) in meshes {
+            let Primitives::Triangles { vertices, .. } = mesh else { continue };
+            ends.extend(orientation.border.as_flattened().iter().map(|&i| vertices[i as usize]));
+        }
+        let loops = super::loops::loops(&ends).into_iter();
         let mut loops: Vec<Loop> = loops.map(|points| Loop { fan: fan(&points), points }).collect();
         let mut border = Self::default();
         if !loops.is_empty() {

@@ -1,18 +1,10 @@
 //! The border of some meshes: the edges that are run along more often one way than the other.
-use lanecast_scalar::{Primitives, first_at_each_position};
+use lanecast_scalar::first_at_each_position;
 
-/// The border as closed loops, none of which meets a position twice. Vertices at one position are one.
-pub(super) fn loops<'a>(meshes: impl Iterator<Item = &'a Primitives>) -> Vec<Vec<[f32; 3]>> {
-    // What cancels within each mesh goes first, which leaves little to weld across them.
-    let mut ends = Vec::new();
-    for mesh in meshes {
-        let Primitives::Triangles { vertices, faces } = mesh else { continue };
-        let edges = faces.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-        ends.extend(
-            unmatched(vertices, edges).as_flattened().iter().map(|&i| vertices[i as usize]),
-        );
-    }
-    let mut edges = unmatched(&ends, (0..ends.len() as u32 / 2).map(|i| [2 * i, 2 * i + 1]));
+/// Edges, given by one end after the other, as closed loops, none of which meets a position twice.
+/// Vertices at one position are one.
+pub(super) fn loops(ends: &[[f32; 3]]) -> Vec<Vec<[f32; 3]>> {
+    let mut edges = unmatched(ends, (0..ends.len() as u32 / 2).map(|i| [2 * i, 2 * i + 1]));
     edges.sort_unstable();
 
     // For each vertex, its first edge that is still to be walked, and its place in the path.

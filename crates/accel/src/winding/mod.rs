@@ -5,7 +5,8 @@ mod border;
 mod dipoles;
 mod interior;
 mod loops;
+mod mesh;
 
 pub use border::Border;
-pub use dipoles::WindingTree;
 pub(crate) use interior::Interior;
+pub(crate) use mesh::MeshWinding;

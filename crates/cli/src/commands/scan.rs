@@ -67,15 +67,19 @@ impl Scan {
 
         session.stage("Scanning", Some(poses.len() as u64));
         let (mut cloud, mut hits) = (Cloud::new(out, &self.out, origin)?, Hits::new());
-        let turn = (self.channels * self.columns) as usize;
+        let (turn, mut points) = ((self.channels * self.columns) as usize, Vec::new());
         let step = BLOCK_RAYS.div_ceil(turn);
         for (first, poses) in (0..).step_by(step).zip(poses.chunks(step)) {
             let frames = lidar.frames(poses)?;
             let batch = scene.batch(&frames).columns(Columns::IDS);
             timed(&mut session.stats.query, || batch.closest(&mut hits))?;
-            for (i, ray) in frames.rays().enumerate().filter(|&(i, _)| hits.t()[i].is_finite()) {
+            let positions = scene.hit_points(&frames, &hits);
+            timed(&mut session.stats.query, || positions.collect(&mut points))?;
+            for (i, &position) in
+                points.iter().enumerate().filter(|&(i, _)| hits.t()[i].is_finite())
+            {
                 let (range, object, pose) = (hits.t()[i], hits.object()[i], first + i / turn);
-                cloud.add(&Point { position: ray.at(range), range, pose: pose as u32, object })?;
+                cloud.add(&Point { position, range, pose: pose as u32, object })?;
             }
             session.stats.rays += hits.len() as u64;
             session.progress.inc(poses.len() as u64);

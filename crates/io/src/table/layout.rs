@@ -15,6 +15,8 @@ pub struct Layout<const N: usize> {
     /// Headings that give that value in another form. They are refused, or it would silently take
     /// its default.
     other_forms: &'static str,
+    /// Any two points in a row mean what its columns do, whatever they are called.
+    pub(super) is_two_corners: bool,
 }
 
 impl Layout<8> {
@@ -33,6 +35,7 @@ impl Layout<8> {
         ],
         defaults: &[0.0, f64::INFINITY],
         defaults_together: false,
+        is_two_corners: false,
         other_forms: "",
     };
 }
@@ -49,6 +52,7 @@ impl Layout<4> {
         ],
         defaults: &[],
         defaults_together: false,
+        is_two_corners: false,
         other_forms: "",
     };
 }
@@ -67,6 +71,7 @@ impl Layout<6> {
         ],
         defaults: &[],
         defaults_together: false,
+        is_two_corners: true,
         other_forms: "",
     };
 }
@@ -78,6 +83,7 @@ impl Layout<7> {
         names: ["x tx px", "y ty py", "z tz pz", "qx", "qy", "qz", "qw"],
         defaults: &[0.0, 0.0, 0.0, 1.0],
         defaults_together: true,
+        is_two_corners: false,
         other_forms: "roll pitch yaw heading azimuth omega phi kappa theta psi rotation \
                       rx ry rz rot_x rot_y rot_z \
                       q0 q1 q2 q3 quat_x quat_y quat_z orientation_x orientation_y orientation_z",

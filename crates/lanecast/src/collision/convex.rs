@@ -83,7 +83,7 @@ impl Convex {
     ///
     /// # Errors
     /// A vertex that is not finite, an index out of range, a face that is not flat or has no area,
-    /// or a shape that is open or not convex, beyond what rounding to `f32` explains.
+    /// or a shape that is open or not convex, beyond what rounding to `f32` or to five decimals explains.
     ///
     /// ```
     /// let corners = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];

@@ -1,6 +1,7 @@
 use crate::{Bulk, Error, ErrorKind, Scene};
 use lanecast_accel::query::Nearest;
 use lanecast_core::{Vec3, error};
+use lanecast_dispatch::float_mode::in_default_briefly;
 use lanecast_scalar::body::Body;
 use lanecast_scalar::{Primitive, with_placed, with_primitive};
 use lanecast_simd::Isa;
@@ -49,7 +50,7 @@ impl ClosestPoint {
 }
 
 /// Distances are to the surfaces of all objects, whatever their masks. Each query fails for a point
-/// that is not finite, and those that measure fail for spheres that a transform has made ellipsoids.
+/// that is not finite.
 impl Scene {
     /// The nearest point to one point; none in an empty scene.
     ///
@@ -71,23 +72,22 @@ impl Scene {
     /// ```
     pub fn closest_point(&self, point: impl Into<[f32; 3]>) -> Result<Option<ClosestPoint>, Error> {
         let point = checked(0, point.into())?;
-        self.tree.check_measurable()?;
-        Ok(self.nearest(self.isa, point))
+        Ok(in_default_briefly(|| self.nearest(self.isa, point)))
     }
 
     /// [`closest_point`](Self::closest_point) for each of many points.
     pub fn closest_points<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, Option<ClosestPoint>> {
-        self.each_point(points, true, |isa, point| self.nearest(isa, point))
+        self.each_point(points, |isa, point| self.nearest(isa, point))
     }
 
     /// The distance from each point to the nearest surface; infinite in an empty scene.
     pub fn distances<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, f32> {
-        self.each_point(points, true, |isa, point| self.distance(isa, point))
+        self.each_point(points, |isa, point| self.distance(isa, point))
     }
 
     /// [`distances`](Self::distances), negative where a point is [`inside`](Self::inside).
     pub fn signed_distances<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, f32> {
-        self.each_point(points, true, |isa, point| match self.distance(isa, point) {
+        self.each_point(points, |isa, point| match self.distance(isa, point) {
             distance if distance > 0.0 && self.tree.holds(isa, point) => -distance,
             distance => distance,
         })
@@ -96,22 +96,19 @@ impl Scene {
     /// Whether each point is inside: in a sphere or box, on a surface other than a plane, or where the
     /// winding number of all the meshes is past a half, either way.
     ///
-    /// So meshes may overlap, have holes or be inside out. Those with no transform or mask are much
+    /// So meshes may overlap, have holes or be inside out, and closed ones may be wound both ways or
+    /// two-sided. Those with no transform or mask are much
     /// the fastest. The first call on a scene finds the meshes' borders.
     pub fn inside<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, bool> {
-        self.each_point(points, false, |isa, point| self.tree.holds(isa, point))
+        self.each_point(points, |isa, point| self.tree.holds(isa, point))
     }
 
     fn each_point<'a, T: Clone + Default + Send>(
         &'a self,
         points: &'a [[f32; 3]],
-        measures: bool,
         query: impl Fn(Option<Isa>, Vec3<f64>) -> T + Send + Sync + 'a,
     ) -> Bulk<'a, T> {
         let bulk = Bulk::new(points.len(), 256, move |isa, start, results: &mut [T]| {
-            if measures {
-                self.tree.check_measurable()?;
-            }
             for (index, result) in (start..).zip(results) {
                 *result = query(isa, checked(index, points[index])?);
             }
@@ -140,11 +137,12 @@ impl Scene {
             |shape| with_placed!(shape, &object.map, |body| body.nearest(query))
         );
         let point = query - nearest.offset;
-        let local = with_primitive!(object.primitives(), primitive as usize, |shape| shape
-            .normal_at(object.local_point(point)));
+        let (local, point) = with_primitive!(object.primitives(), primitive as usize, |shape| {
+            (shape.normal_at(object.local_point(point)), object.place(shape).snapped(point))
+        });
         let normal = object.map.map_or(local, |map| map.normal(local));
         Some(ClosestPoint {
-            point: point.rounded(),
+            point,
             distance: nearest.square().sqrt() as f32,
             object: id,
             primitive,

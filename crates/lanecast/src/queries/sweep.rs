@@ -4,8 +4,9 @@ use crate::{Bulk, Error, ErrorKind, Scene};
 use lanecast_core::{Vec3, error};
 
 use lanecast_accel::query::Nearest;
+use lanecast_dispatch::float_mode::in_default_briefly;
 use lanecast_scalar::body::{Body, Motion};
-use lanecast_scalar::{with_placed, with_primitive};
+use lanecast_scalar::{Primitive, leaving::Placed, with_placed, with_primitive};
 use lanecast_simd::{Isa, contact};
 
 /// A sphere that moves in a straight line as time runs from 0 to 1. It never passes through a
@@ -59,6 +60,9 @@ impl Impact {
     }
 
     /// The centre at time 1, with the rest of the movement reflected. Nothing else is struck.
+    ///
+    /// After a slide it is a few roundings clear of the shape, so that a sweep from the point of
+    /// contact to here is free of it.
     pub fn end(&self) -> [f32; 3] {
         self.end
     }
@@ -112,7 +116,7 @@ impl Sweep {
     /// An invalid shape, a number that is not finite, or a negative radius or restitution.
     pub fn against(&self, shape: &impl Shape) -> Result<Option<Impact>, Error> {
         self.check(0).and(shape.validate(0))?;
-        Ok(self.impact(&shape.widen()))
+        Ok(in_default_briefly(|| self.impact(&Placed { shape, map: None })))
     }
 
     /// [`against`](Self::against) for each of many spheres.
@@ -130,11 +134,12 @@ impl Sweep {
         Bulk::new(sweeps.len(), 1024, move |isa, start, results: &mut [_]| {
             shape.validate(0)?;
             let (sweeps, wide) = (checked(sweeps, start, results.len())?, shape.widen());
+            let placed = Placed { shape, map: None };
             let eight = |isa, sweeps: &[Self; 8]| {
                 let times = contact::contact_times(isa, &sweeps.map(|sweep| sweep.row()), shape);
-                std::array::from_fn(|i| sweeps[i].impact_at(&wide, times[i]))
+                std::array::from_fn(|i| sweeps[i].impact_at(&placed, &wide, times[i]))
             };
-            in_blocks(isa, sweeps, results, eight, |sweep| sweep.impact(&wide));
+            in_blocks(isa, sweeps, results, eight, |sweep| sweep.impact(&placed));
             Ok(())
         })
     }
@@ -164,15 +169,23 @@ impl Sweep {
         }
     }
 
-    pub(crate) fn impact(&self, shape: &impl Body<f64>) -> Option<Impact> {
-        self.impact_at(shape, shape.contact_time(&self.motion()))
+    fn impact(&self, placed: &Placed<'_, impl Primitive>) -> Option<Impact> {
+        with_placed!(placed.shape, placed.map, |body| {
+            self.impact_at(placed, &body, body.contact_time(&self.motion()))
+        })
     }
 
-    fn impact_at(&self, shape: &impl Body<f64>, time: f64) -> Option<Impact> {
-        let touch = (time <= 1.0).then(|| self.motion().touch(shape, time))?;
+    /// The contact at a time with a primitive, of which `body` is the placed form.
+    fn impact_at(
+        &self,
+        placed: &Placed<'_, impl Primitive>,
+        body: &impl Body<f64>,
+        time: f64,
+    ) -> Option<Impact> {
+        let touch = (time <= 1.0).then(|| self.motion().touch(body, time))?;
         let [end, velocity] =
-            self.motion().respond(&touch, self.restitution.into()).map(Vec3::rounded);
-        let (point, normal) = (touch.point.rounded(), touch.normal.rounded());
+            self.motion().respond(body, &touch, self.restitution.into()).map(Vec3::rounded);
+        let (point, normal) = (placed.snapped(touch.point), touch.normal.rounded());
         Some(Impact { t: time as f32 + 0.0, point, normal, end, velocity, object: 0, primitive: 0 })
     }
 }
@@ -187,8 +200,7 @@ impl Scene {
     /// object id, then the lowest primitive index.
     ///
     /// # Errors
-    /// A number that is not finite, a negative radius or restitution, or spheres in the scene that a
-    /// transform has made ellipsoids.
+    /// A number that is not finite, or a negative radius or restitution.
     ///
     /// ```
     /// use lanecast::{Geometry, Scene, Sweep};
@@ -200,14 +212,13 @@ impl Scene {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn sweep(&self, sweep: Sweep) -> Result<Option<Impact>, Error> {
-        sweep.check(0).and(self.tree.check_measurable())?;
-        Ok(self.first_impact(self.isa, &sweep))
+        sweep.check(0)?;
+        Ok(in_default_briefly(|| self.first_impact(self.isa, &sweep)))
     }
 
     /// [`sweep`](Self::sweep) for each of many spheres.
     pub fn sweeps<'a>(&'a self, sweeps: &'a [Sweep]) -> Bulk<'a, Option<Impact>> {
         let bulk = Bulk::new(sweeps.len(), 128, move |isa, start, results: &mut [_]| {
-            self.tree.check_measurable()?;
             for (sweep, result) in checked(sweeps, start, results.len())?.iter().zip(results) {
                 *result = self.first_impact(isa, sweep);
             }
@@ -227,11 +238,8 @@ impl Scene {
         sweep: &Sweep,
     ) -> Option<Impact> {
         let object = self.tree.get(id)?;
-        with_primitive!(object.primitives(), primitive as usize, |shape| with_placed!(
-            shape,
-            &object.map,
-            |body| sweep.impact(&body)
-        ))
+        with_primitive!(object.primitives(), primitive as usize, |shape| sweep
+            .impact(&object.place(shape)))
         .map(|impact| Impact { object: id, primitive, ..impact })
     }
 }

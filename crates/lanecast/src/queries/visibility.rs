@@ -1,6 +1,8 @@
-use crate::{Backend, Bulk, Columns, Error, ErrorKind, Hits, Ray, Scene};
-use lanecast_accel::scene::EVERY_BIT;
+use crate::{AnyHits, Backend, Bulk, Error, ErrorKind, Ray, Scene};
+use lanecast_accel::{query::Footing, scene::EVERY_BIT};
 use lanecast_core::{Vec3, error};
+use lanecast_dispatch::interrupt;
+use lanecast_simd::Isa;
 
 /// Rays that one thread holds at a time.
 const BLOCK: usize = 4096;
@@ -106,8 +108,8 @@ impl<'a> Visibility<'a> {
     pub fn collect(self, sums: &mut Vec<f32>) -> Result<(), Error> {
         self.check()?;
         let smallest_part = BLOCK.div_ceil(self.directions.len().max(1));
-        let bulk = Bulk::new(self.points.len(), smallest_part, |_, start, sums: &mut [f32]| {
-            self.sum(start, sums)
+        let bulk = Bulk::new(self.points.len(), smallest_part, |isa, start, sums: &mut [f32]| {
+            self.sum(isa, start, sums)
         });
         bulk.backend(self.backend).threads(self.threads).collect(sums)
     }
@@ -160,41 +162,35 @@ impl<'a> Visibility<'a> {
         }
     }
 
-    fn sum(&self, start: usize, sums: &mut [f32]) -> Result<(), Error> {
-        let pairs = (0..sums.len()).flat_map(|i| (0..self.directions.len()).map(move |j| (i, j)));
-        let mut views = pairs
-            .map(|(i, j)| (i, j, self.weight(start + i, j)))
-            .filter(|view| view.2 != 0.0)
-            .peekable();
-        let (mut totals, mut block, mut hits) = (vec![0.0; sums.len()], Vec::new(), Hits::new());
-        let (mut rays, mut places) = (Vec::new(), Vec::new());
-        while views.peek().is_some() {
-            block.clear();
-            block.extend(views.by_ref().take(BLOCK));
-            rays.extend(block.iter().map(|&(i, j, _)| {
-                Ray::new(self.points[start + i], self.directions[j]).with_range(0.0, self.t_max)
-            }));
-            places.extend(0..block.len());
-            // A ray that strikes its own surface goes round again, from just past it.
-            while !rays.is_empty() {
-                let batch =
-                    self.scene.batch(&rays).mask(self.mask).columns(Columns::IDS | Columns::NORMAL);
-                batch.backend(self.backend).threads(1).closest(&mut hits)?;
-                let mut kept = 0;
-                for k in 0..rays.len() {
-                    match hits.get(k).map(|hit| self.scene.past_own_surface(&rays[k], &hit)) {
-                        Some(Some(rest)) => {
-                            (rays[kept], places[kept], kept) = (rest, places[k], kept + 1)
-                        }
-                        Some(None) => block[places[k]].2 = 0.0,
-                        None => {}
-                    }
-                }
-                rays.truncate(kept);
-                places.truncate(kept);
+    fn sum(&self, isa: Option<Isa>, start: usize, sums: &mut [f32]) -> Result<(), Error> {
+        let (tree, mut footing) = (&self.scene.tree, Footing::default());
+        let (mut totals, mut hits) = (vec![0.0; sums.len()], AnyHits::new());
+        let (mut rays, mut views) = (Vec::new(), Vec::<(usize, f64)>::new());
+        let mut cast = |rays: &mut Vec<Ray>, views: &mut Vec<(usize, f64)>| {
+            let batch = self.scene.batch(&*rays).mask(self.mask);
+            batch.backend(self.backend).threads(1).any(&mut hits)?;
+            for ((i, weight), &is_blocked) in views.drain(..).zip(hits.hit()) {
+                totals[i] += if is_blocked { 0.0 } else { weight };
             }
-            block.iter().for_each(|&(i, _, weight)| totals[i] += weight);
+            rays.clear();
+            Ok::<_, Error>(())
+        };
+        for (i, &point) in self.points[start..][..sums.len()].iter().enumerate() {
+            interrupt::check()?;
+            tree.find_footing(isa, point, self.mask, &mut footing);
+            for (j, &direction) in self.directions.iter().enumerate() {
+                let weight = self.weight(start + i, j);
+                if weight != 0.0 {
+                    let ray = Ray::new(point, direction).with_range(0.0, self.t_max);
+                    rays.push(tree.leave(isa, &footing, ray, self.mask));
+                    views.push((i, weight));
+                }
+                if rays.len() == BLOCK {
+                    cast(&mut rays, &mut views)?;
+                }
+            }
         }
+        cast(&mut rays, &mut views)?;
         sums.iter_mut().zip(totals).for_each(|(sum, total)| *sum = total as f32);
         Ok(())
     }

@@ -144,7 +144,7 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    fn check(&self) -> Result<Option<Isa>, Error> {
+    pub(super) fn check(&self) -> Result<Option<Isa>, Error> {
         let count = self.source.count();
         let same_number = |name: &str, number: usize| {
             let message = || format!("there are {number} {name} but {count} directions");

@@ -1,6 +1,8 @@
-use super::hit::Hit;
-use crate::scene::Scene;
-use lanecast_core::Ray;
+use crate::{Bulk, Hit, Hits, Rays, Scene};
+use lanecast_accel::ray::Source;
+use lanecast_core::{ErrorKind, Ray, error};
+use lanecast_dispatch::float_mode::in_default_briefly;
+use lanecast_simd::Isa;
 
 impl Scene {
     /// The ray from a point on a surface, with its range starting just past that surface.
@@ -21,23 +23,62 @@ impl Scene {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn spawn(&self, point: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>) -> Ray {
-        let mut ray = Ray::new(point, direction);
-        while let Some(rest) = self.cast(ray).and_then(|hit| self.past_own_surface(&ray, &hit)) {
-            ray = rest;
-        }
-        ray
+        let ray = Ray::new(point, direction);
+        in_default_briefly(|| self.tree.spawn(self.isa, ray))
     }
 
-    /// The point of a ray's hit, put back on its surface, to [`spawn`](Self::spawn) from.
-    /// [`Ray::at`] is off the surface by the rounding of `t`, which grows with the distance.
+    /// The point of a ray's hit, made fit to [`spawn`](Self::spawn) from. [`Ray::at`] is off the
+    /// surface by the rounding of `t`, which grows with the distance.
+    ///
+    /// The point is on the face that was hit, or rounded to the ray's side of it. In a corner it is
+    /// moved a few roundings along that face, so that a bounce does not pass through the next one.
     ///
     /// The hit must have its ids. One that is not of this scene gives `ray.at(hit.t())`.
     pub fn hit_point(&self, ray: &Ray, hit: &Hit) -> [f32; 3] {
-        self.tree.hit_point(ray, &hit.without_normal()).unwrap_or_else(|| ray.at(hit.t()))
+        in_default_briefly(|| self.point_of(self.isa, ray, hit))
     }
 
-    /// The rest of a ray, if this hit is on the surface that it starts on.
-    pub(crate) fn past_own_surface(&self, ray: &Ray, hit: &Hit) -> Option<Ray> {
-        self.tree.past_own_surface(ray, &hit.without_normal(), hit.normal)
+    /// [`hit_point`](Self::hit_point) for each ray of a batch, or NaN for a miss. It is an error if
+    /// `hits` lacks the ids, or is for another number of rays.
+    ///
+    /// ```
+    /// use lanecast::{Geometry, Hits, Ray, Scene};
+    ///
+    /// let mut builder = Scene::builder();
+    /// builder.add(&Geometry::planes(&[[0.0, 1.0, 0.0, 0.0]])?);
+    /// let (scene, rays) = (builder.build()?, [Ray::new([2.0, 0.7, 0.0], [0.0, -0.3, 0.0])]);
+    /// let (mut hits, mut points) = (Hits::new(), Vec::new());
+    /// scene.batch(&rays).closest(&mut hits)?;
+    /// scene.hit_points(&rays, &hits).collect(&mut points)?;
+    /// assert_eq!(points, [[2.0, 0.0, 0.0]]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn hit_points<'a>(
+        &'a self,
+        rays: impl Into<Rays<'a>>,
+        hits: &'a Hits,
+    ) -> Bulk<'a, [f32; 3]> {
+        let rays = rays.into();
+        let source = Source { layout: rays.0, range: None };
+        let count = source.count().max(hits.len());
+        let bulk = Bulk::new(count, 512, move |isa, start, points: &mut [[f32; 3]]| {
+            self.batch(rays).check()?;
+            if source.count() != hits.object().len() {
+                let (rays, ids) = (source.count(), hits.object().len());
+                let message = format!("there are {rays} rays, but the hits have the ids of {ids}");
+                return Err(error(ErrorKind::InvalidArgument, message));
+            }
+            for (index, point) in (start..).zip(points) {
+                let hit = hits.get(index);
+                *point =
+                    hit.map_or([f32::NAN; 3], |hit| self.point_of(isa, &source.ray(index), &hit));
+            }
+            Ok(())
+        });
+        bulk.zeroed().in_pieces_of(64).backend(self.backend())
+    }
+
+    fn point_of(&self, isa: Option<Isa>, ray: &Ray, hit: &Hit) -> [f32; 3] {
+        self.tree.hit_point(isa, ray, &hit.without_normal()).unwrap_or_else(|| ray.at(hit.t()))
     }
 }

@@ -89,14 +89,13 @@ pub fn closest_point(
     point: impl Into<[f32; 3]>,
 ) -> Result<Option<ClosestPoint>, Error> {
     let point = crate::queries::checked_point(0, point.into())?;
-    scene.tree.check_measurable()?;
     Ok(scene
         .tree
         .least_by_brute_force(&Distance(point))
         .and_then(|ids| scene.closest_on(ids, point)))
 }
 
-/// The winding number at a point, summed over every triangle; infinite in a sphere or box, or on a
+/// The winding number at a point, summed over every triangle once each closed piece has one winding; infinite in a sphere or box, or on a
 /// triangle. [`Scene::inside`] says whether its size is over a half, wherever it is not within a
 /// millionth of that.
 ///
@@ -106,7 +105,13 @@ pub fn winding_number(scene: &Scene, point: impl Into<[f32; 3]>) -> Result<f64, 
     let point = crate::queries::checked_point(0, point.into())?;
     let of_object = |object: &lanecast_accel::scene::Object| {
         let (all, point) = (object.primitives(), object.local_point(point));
-        with_primitives!(all, |get| (0..all.count()).map(|i| get(i).winding(point)).sum::<f64>())
+        let signed = |i: usize, share: f64| match share {
+            f64::INFINITY => share,
+            _ => share * f64::from(object.orientation().sign(i)),
+        };
+        with_primitives!(all, |get| (0..all.count())
+            .map(|i| signed(i, get(i).winding(point)))
+            .sum::<f64>())
     };
     Ok(scene.tree.objects().map(|(_, object)| of_object(object)).sum())
 }
@@ -116,7 +121,7 @@ pub fn winding_number(scene: &Scene, point: impl Into<[f32; 3]>) -> Result<f64, 
 /// # Errors
 /// As for [`Scene::sweep`].
 pub fn sweep(scene: &Scene, sweep: Sweep) -> Result<Option<Impact>, Error> {
-    sweep.check(0).and(scene.tree.check_measurable())?;
+    sweep.check(0)?;
     Ok(scene
         .tree
         .least_by_brute_force(&sweep.motion())

@@ -1,12 +1,12 @@
 //! Brute force for rays in a scene, which follows the query rules step by step.
 //!
 //! The engine is tested against this, so it shares none of the engine's code for listing, merging
-//! or passing over hits. It does share the test of one shape and the map to an instance's frame,
-//! whose rounding is part of the answer. Those are tested against exact arithmetic.
+//! or passing over hits. It does share the tests of one shape and the map to an instance's frame,
+//! whose rounding is part of the answer. Those are tested by themselves.
 
 use crate::{Geometry, Hit, Ray, Scene, Transform, Triangle};
-use lanecast_scalar::Primitive;
 use lanecast_scalar::exact::{Sum, power_of_two};
+use lanecast_scalar::{Primitive, with_primitives};
 use std::array::from_fn;
 
 /// What [`Batch::all`](crate::Batch::all) lists for a ray with a mask, found by testing every
@@ -27,12 +27,21 @@ pub fn cast_all(scene: &Scene, ray: Ray, mask: u32) -> Vec<Hit> {
 /// What [`Scene::spawn`] returns, found by testing every primitive.
 pub fn spawn(scene: &Scene, point: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>) -> Ray {
     let ray = Ray::new(point, direction);
-    let mut start = ray.t_min();
+    let mut until = -1.0;
+    for (_, object) in scene.tree.objects().filter(|(_, own)| own.mask != 0 && ray.is_valid()) {
+        let all = object.primitives();
+        with_primitives!(all, |get| for index in 0..all.count() {
+            object.place(&get(index)).for_each_foothold(ray.origin(), |foothold| {
+                until = foothold.time_to_clear(ray.direction().into()).max(until);
+            });
+        });
+    }
+    let mut start = if until < 0.0 { 0.0 } else { f32::MIN_POSITIVE };
     for Crossing { hit, .. } in crossings(scene, &ray, u32::MAX) {
         if hit.t() < start {
-            continue; // It ties with one that was passed over.
+            continue; // It is at the origin, or ties with one that was passed over.
         }
-        if !starts_on_tangent_plane(scene, &ray, &hit) {
+        if hit.t() > until as f32 || !starts_on_tangent_plane(scene, &ray, &hit) {
             break;
         }
         start = hit.t().next_up();
@@ -139,7 +148,7 @@ fn meets_an_edge(ray: &Ray, corners: &[[f32; 3]; 3]) -> bool {
 }
 
 /// Whether the ray's origin is on the tangent plane at a hit, to within 2⁻²¹ of the size of the
-/// primitive's coordinates.
+/// primitive's coordinates on each axis, and 2⁻⁴⁰ of the largest.
 fn starts_on_tangent_plane(scene: &Scene, ray: &Ray, hit: &Hit) -> bool {
     let (Some(geometry), Some(transform)) =
         (scene.geometry(hit.object), scene.transform(hit.object))
@@ -150,12 +159,13 @@ fn starts_on_tangent_plane(scene: &Scene, ray: &Ray, hit: &Hit) -> bool {
     let local_sizes = coordinate_sizes(geometry, hit.primitive as usize, local_origin);
     // A coordinate in the scene is a sum of four terms, and its size is the sum of theirs.
     let [x, y, z, shift] = transform.matrix().map(|column| column.map(|x| f64::from(x).abs()));
-    let sizes = from_fn(|i| dot([x[i], y[i], z[i]], local_sizes) + shift[i]);
+    let sizes: [f64; 3] = from_fn(|i| dot([x[i], y[i], z[i]], local_sizes) + shift[i]);
 
     let normal = hit.normal.map(f64::from);
     let height = f64::from(hit.t()) * dot(normal, ray.direction().map(f64::from));
     // Subnormal coordinates round by a fixed step, of which four are allowed.
-    height.abs() <= power_of_two(-21) * dot(normal.map(f64::abs), sizes) + power_of_two(-147)
+    let least = power_of_two(-40) * sizes.into_iter().fold(0.0, f64::max) + power_of_two(-147);
+    height.abs() <= dot(normal.map(f64::abs), sizes.map(|size| size * power_of_two(-21) + least))
 }
 
 /// The largest size of each coordinate on a primitive. A plane has none, and takes the origin's.

@@ -34,6 +34,7 @@ COLUMNS: dict[str, tuple[type, tuple[int, ...]]] = {
     "primitive_uvs": (np.float32, (2,)),
     "primitive_normals": (np.float32, (3,)),
 }
+SCAN_COLUMNS = {**COLUMNS, "points": (np.float32, (3,))}
 
 
 def wanted(outputs: str | Iterable[str] | None, offered: Iterable[str]) -> list[str]:
@@ -57,12 +58,12 @@ def _closest(
         needed |= {"geometry_ids", "primitive_ids"}
     columns: dict[str, Array] = {
         name: np.empty((math.prod(shape), *tail), dtype)
-        for name, (dtype, tail) in COLUMNS.items()
+        for name, (dtype, tail) in SCAN_COLUMNS.items()
         if name in needed
     }
     invalid = 0
     for part, rays in parts:
-        targets = tuple(columns[name][part] if name in columns else None for name in COLUMNS)
+        targets = tuple(columns[name][part] if name in columns else None for name in SCAN_COLUMNS)
         invalid += _native.cast_closest(scene, rays, *targets)
     return {name: a.reshape(shape + a.shape[1:]) for name, a in columns.items()}, invalid
 
@@ -189,7 +190,8 @@ class RayQueries(Objects):
 
         A pose is a 4×4 matrix, a position, or a position and then a quaternion x, y, z, w. Results
         have the shape (..., rows, columns). They are those of `cast_rays`, where `t_hit` is the
-        range, with `points` (NaN for a miss) and, for a camera, `z_depth`.
+        range, with `points` (NaN for a miss) and, for a camera, `z_depth`. The points are fit to
+        start rays from, and take longer than the cast does: leave them out of `outputs` if unused.
         A 3×3 array of `poses` is three positions, not a rotation.
         """
         if not isinstance(sensor, Sensor):
@@ -212,6 +214,5 @@ class RayQueries(Objects):
         if "z_depth" in names and (depths := sensor._native.z_depths(t)) is not None:
             columns["z_depth"] = depths.reshape(t.shape)
         if "points" in names:
-            rays, along = sensor.rays(given), np.where(np.isfinite(t), t, np.float32(np.nan))
-            columns["points"] = restored(rays[..., :3] + along[..., None] * rays[..., 3:6], origin)
+            columns["points"] = restored(columns["points"], origin)
         return {name: columns[name] for name in names}

@@ -2,7 +2,9 @@
 
 use crate::convert::{Flat, In, Out, collected, copied, pose, raise, rows, rows_mut, run};
 use crate::scene::Scene;
-use lanecast::{AllHits, AnyHits, Batch, Camera, Columns, Frames, HitCounts, HitsMut, Lidar, Pose};
+use lanecast::{
+    AllHits, AnyHits, Batch, Camera, Columns, Frames, HitCounts, Hits, HitsMut, Lidar, Pose,
+};
 use lanecast_core::memory;
 use lanecast_dispatch::interrupt;
 use numpy::{IntoPyArray, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
@@ -121,7 +123,7 @@ impl Rays {
         &self,
         py: Python<'_>,
         scene: &Scene,
-        query: impl FnOnce(Batch<'_>) -> Result<T, lanecast::Error> + Send,
+        query: impl FnOnce(Batch<'_>, lanecast::Rays<'_>) -> Result<T, lanecast::Error> + Send,
     ) -> PyResult<T> {
         let (numbers, masks) =
             (self.rows.bind(py).try_readonly()?, self.masks.bind(py).try_readonly()?);
@@ -145,7 +147,7 @@ impl Rays {
             &[mask] => batch.mask(mask),
             masks => batch.masks(masks),
         };
-        run(py, || query(batch))
+        run(py, || query(batch, rays))
     }
 }
 
@@ -161,11 +163,35 @@ pub fn cast_closest(
     mut primitive: Option<Out<'_, u32>>,
     mut uv: Option<Out<'_>>,
     mut normal: Option<Out<'_>>,
+    mut point: Option<Out<'_>>,
 ) -> PyResult<usize> {
-    let hits =
-        HitsMut::new(rows_mut(&mut t)?).ids(rows_mut(&mut object)?, rows_mut(&mut primitive)?);
-    let hits = hits.uv(rows_mut(&mut uv)?).normal(rows_mut(&mut normal)?);
-    rays.run(py, scene, |batch| batch.closest_into(hits))
+    let (t, object, primitive) =
+        (rows_mut(&mut t)?, rows_mut(&mut object)?, rows_mut(&mut primitive)?);
+    let (uv, normal, point) = (rows_mut(&mut uv)?, rows_mut(&mut normal)?, rows_mut(&mut point)?);
+    if point.is_empty() {
+        let hits = HitsMut::new(t).ids(object, primitive).uv(uv).normal(normal);
+        return rays.run(py, scene, |batch, _| batch.closest_into(hits));
+    }
+    let wanted = |column: Columns, length: usize| if length > 0 { column } else { Columns::IDS };
+    let columns =
+        Columns::IDS | wanted(Columns::UV, uv.len()) | wanted(Columns::NORMAL, normal.len());
+    rays.run(py, scene, |batch, source| {
+        let (mut hits, mut points) = (Hits::new(), Vec::new());
+        batch.columns(columns).closest(&mut hits)?;
+        scene.0.hit_points(source, &hits).threads(rays.threads).collect(&mut points)?;
+        fill(t, hits.t());
+        fill(object, hits.object());
+        fill(primitive, hits.primitive());
+        fill(uv, hits.uv());
+        fill(normal, hits.normal());
+        fill(point, &points);
+        Ok(hits.invalid_rays())
+    })
+}
+
+/// A column that was not asked for is empty, and stays so.
+fn fill<T: Copy>(column: &mut [T], values: &[T]) {
+    column.iter_mut().zip(values).for_each(|(entry, value)| *entry = *value);
 }
 
 #[pyfunction]
@@ -175,7 +201,7 @@ pub fn cast_any<'py>(
     rays: &Rays,
 ) -> PyResult<(usize, Flat<'py, bool>)> {
     let mut hits = AnyHits::new();
-    rays.run(py, scene, |batch| batch.any(&mut hits))?;
+    rays.run(py, scene, |batch, _| batch.any(&mut hits))?;
     Ok((hits.invalid_rays(), copied(py, hits.hit())?))
 }
 
@@ -186,7 +212,7 @@ pub fn count_hits<'py>(
     rays: &Rays,
 ) -> PyResult<(usize, Flat<'py, u32>)> {
     let mut counts = HitCounts::new();
-    rays.run(py, scene, |batch| batch.count(&mut counts))?;
+    rays.run(py, scene, |batch, _| batch.count(&mut counts))?;
     Ok((counts.invalid_rays(), copied(py, counts.counts())?))
 }
 
@@ -208,7 +234,7 @@ pub fn cast_all<'py>(
     rays: &Rays,
 ) -> PyResult<(usize, Listed<'py>)> {
     let mut all = AllHits::new();
-    rays.run(py, scene, |batch| batch.columns(Columns::IDS | Columns::UV).all(&mut all))?;
+    rays.run(py, scene, |batch, _| batch.columns(Columns::IDS | Columns::UV).all(&mut all))?;
     let (counts, hits) =
         (all.offsets().windows(2).map(|ends| (ends[1] - ends[0]) as i64), all.hits());
     let listed = Listed {

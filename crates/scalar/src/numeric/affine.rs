@@ -41,8 +41,21 @@ impl Affine {
     /// A point, in the scene's frame.
     #[inline]
     pub fn point(&self, p: Vec3<f64>) -> Vec3<f64> {
-        let [x, y, z, origin] = self.columns.map(Vec3::from);
-        x * p.x + y * p.y + z * p.z + origin
+        self.step(p) + self.columns[3].into()
+    }
+
+    /// A step, in the scene's frame.
+    #[inline]
+    pub fn step(&self, step: Vec3<f64>) -> Vec3<f64> {
+        let [x, y, z, _] = self.columns.map(Vec3::from);
+        x * step.x + y * step.y + z * step.z
+    }
+
+    /// A normal, in the object's frame, and not of unit length.
+    #[inline]
+    pub fn local_normal(&self, n: Vec3<f64>) -> Vec3<f64> {
+        let [x, y, z, _] = self.columns.map(Vec3::from);
+        Vec3::new(x.dot(n), y.dot(n), z.dot(n))
     }
 
     /// A normal, in the scene's frame, and not of unit length. It stays on its side of the surface.
@@ -76,6 +89,13 @@ impl Affine {
     pub fn reach(&self, sizes: Vec3<f64>) -> Vec3<f64> {
         let [x, y, z, _] = self.columns.map(|column| Vec3::from(column).abs());
         x * sizes.x + y * sizes.y + z * sizes.z
+    }
+
+    /// [`reach`](Self::reach), from the scene's frame to the object's.
+    #[inline]
+    pub fn local_reach(&self, sizes: Vec3<f64>) -> Vec3<f64> {
+        let [x, y, z] = self.inverse.map(|row| row.abs().dot(sizes));
+        Vec3::new(x, y, z)
     }
 
     /// How much rounding in the object's frame can grow on the way back: Skeel's condition number.

@@ -3,4 +3,5 @@
 pub mod affine;
 pub mod exact;
 pub mod real;
+pub(crate) mod sets;
 pub mod winding;

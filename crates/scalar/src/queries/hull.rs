@@ -6,6 +6,10 @@ use std::collections::BTreeMap;
 
 /// Vertices were rounded to `f32`, so one may stand off a face by this share of their size.
 const TOLERANCE: f64 = power_of_two(-21);
+/// Or they were saved as text, to five decimals or six digits: this much, or this share of their size.
+const TYPED: f64 = 2e-5;
+/// That explains no more than this share of a shape's width.
+const MOST_TYPED: f64 = 1e-3;
 /// Unit directions closer than this give the same axis.
 const PARALLEL: f64 = power_of_two(-40);
 
@@ -31,6 +35,8 @@ impl Hull {
         used.dedup();
         let point = |index: u32| Vec3::from(vertices[index as usize]);
         let size = used.iter().map(|&index| point(index).norm1()).fold(0.0, f64::max);
+        let width = used.iter().map(|&i| (point(i) - point(used[0])).norm1()).fold(0.0, f64::max);
+        let tolerance = (TYPED * size.max(1.0)).min(MOST_TYPED * width).max(TOLERANCE * size);
 
         let (mut normals, mut edges) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for (number, face) in faces.iter().enumerate() {
@@ -48,11 +54,7 @@ impl Hull {
             let height = |index: u32| {
                 let from = point(index) - origin;
                 let height = normal.dot(from);
-                if height.abs() > TOLERANCE * size * (1.0 + tilt * from.norm1()) {
-                    height
-                } else {
-                    0.0
-                }
+                if height.abs() > tolerance * (1.0 + tilt * from.norm1()) { height } else { 0.0 }
             };
             if let Some(vertex) = face.iter().find(|&&index| height(index) != 0.0) {
                 return refuse(format!("face {number}: it is not flat at vertex {vertex}"));
@@ -74,11 +76,10 @@ impl Hull {
         }
 
         let first = point(used[0]);
-        let is_flat = used
-            .iter()
-            .all(|&index| normals[0].dot(point(index) - first).abs() <= TOLERANCE * size);
+        let is_flat =
+            used.iter().all(|&index| normals[0].dot(point(index) - first).abs() <= tolerance);
         if is_flat {
-            check_outline(&faces, &normals, &used, point, TOLERANCE * size)?;
+            check_outline(&faces, &normals, &used, point, tolerance)?;
         }
         // An edge between faces in one plane, such as a square's diagonal, is no edge of the shape.
         edges.retain(|_, faces| {

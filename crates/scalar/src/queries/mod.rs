@@ -4,6 +4,8 @@ pub mod contact;
 pub mod convex;
 pub mod frustum;
 pub mod hull;
+pub mod leaving;
 pub mod measure;
+pub mod orientation;
 pub mod pairs;
 pub mod planar;

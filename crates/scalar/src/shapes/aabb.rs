@@ -1,7 +1,8 @@
 //! Boxes. Rays use the slab test of Kay and Kajiya, "Ray Tracing Complex Scenes" (1986).
 
 use super::body::{Body, Motion, Nearest, Place, enter_ball, enter_cylinder, enter_slab, when};
-use super::{primitive::Primitive, range, rounded::Rounded, triangle::TriangleBody};
+use super::primitive::{Face, Primitive};
+use super::{range, rounded::Rounded, triangle::TriangleBody};
 use crate::exact::{Sum, TRUSTED, power_of_two};
 use crate::{affine::Affine, real::Real};
 use lanecast_core::{Aabb, Crossing, Ray, Vec3};
@@ -63,19 +64,38 @@ impl Primitive for Aabb {
         [0, 1, 2].map(|i| if i == axis { sign } else { 0.0 }).into()
     }
 
-    fn point_on_face(&self, ray: &Ray, t: f32, near: Vec3<f64>) -> Option<Vec3<f64>> {
-        // A hit that was read from columns may lack its normal and side, so they are found again.
-        let at_hit = Some(ray.with_range(t, t)).filter(Ray::is_valid)?;
-        let (normal, near) = (self.normal(ray, self.intersect(&at_hit)?.front), near.to_array());
+    fn faces(&self, point: [f32; 3]) -> impl Iterator<Item = Face> {
+        let faces = [(-1.0, self.min), (1.0, self.max)];
+        (0..3).flat_map(move |axis| {
+            faces.map(|(sign, corner)| Face {
+                normal: [0, 1, 2].map(|i| if i == axis { sign } else { 0.0 }).into(),
+                height: f64::from(sign) * (f64::from(point[axis]) - f64::from(corner[axis])),
+            })
+        })
+    }
+
+    fn project(&self, point: Vec3<f64>, normal: Vec3<f64>) -> Vec3<f64> {
+        let (point, normal) = (point.to_array(), normal.to_array());
         let [x, y, z] = [0, 1, 2].map(|i| {
             let (min, max) = (f64::from(self.min[i]), f64::from(self.max[i]));
             match normal[i] {
-                0.0 => near[i].max(min).min(max),
+                0.0 => point[i].max(min).min(max),
                 ..0.0 => min,
                 _ => max,
             }
         });
-        Some(Vec3::new(x, y, z))
+        Vec3::new(x, y, z)
+    }
+
+    fn meets_box(&self, center: Vec3<f64>, half: Vec3<f64>) -> bool {
+        let gaps = [Vec3::from(self.min) - center - half, center - self.max.into() - half];
+        gaps.iter().flat_map(|gap| gap.to_array()).all(|gap| gap <= 0.0)
+    }
+
+    fn extent_from(&self, point: Vec3<f64>, direction: Vec3<f64>) -> f64 {
+        let along = direction.to_array();
+        let corner = [0, 1, 2].map(|i| if along[i] < 0.0 { self.min[i] } else { self.max[i] });
+        direction.dot(Vec3::from(corner) - point)
     }
 
     fn holds(&self, point: Vec3<f64>) -> bool {

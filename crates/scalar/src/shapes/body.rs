@@ -72,7 +72,7 @@ pub trait Body<T: Real>: Copy {
 pub trait Place: Body<f64> {
     /// What it becomes.
     type Placed: Body<f64>;
-    /// The body under a map, which for a sphere must have a [`Affine::uniform_scale`].
+    /// The body under a map.
     fn place(&self, map: &Affine) -> Self::Placed;
 }
 

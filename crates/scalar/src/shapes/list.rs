@@ -1,6 +1,5 @@
 //! The kinds of primitive, and lists of them.
 
-use super::primitive::Primitive;
 use lanecast_core::{Plane, Triangle};
 
 /// The one list of primitives. It calls a macro with the list, and then the given arguments.
@@ -140,11 +139,6 @@ impl Primitives {
     #[inline(always)]
     pub fn triangle(vertices: &[[f32; 3]], [a, b, c]: [u32; 3]) -> Triangle {
         Triangle::new(vertices[a as usize], vertices[b as usize], vertices[c as usize])
-    }
-
-    /// See [`Primitive::NEEDS_UNIFORM_SCALE`].
-    pub fn need_uniform_scale(&self) -> bool {
-        self.kind().is_some_and(|kind| with_kind!(kind, |Shape| Shape::NEEDS_UNIFORM_SCALE))
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod aabb;
 pub mod body;
+mod ellipsoid;
 pub mod list;
 pub mod plane;
 pub mod primitive;

@@ -1,7 +1,8 @@
 //! Planes.
 
 use super::body::{Body, Motion, Nearest, Place};
-use super::{primitive::Primitive, range};
+use super::primitive::{Face, Primitive};
+use super::range;
 use crate::exact::{Sum, refine};
 use crate::{affine::Affine, real::Real};
 use lanecast_core::{Aabb, Crossing, Plane, Ray, Vec3};
@@ -38,6 +39,32 @@ impl Primitive for Plane {
 
     fn normal_at(&self, _: Vec3<f64>) -> Vec3<f64> {
         self.normal.into()
+    }
+
+    fn faces(&self, point: [f32; 3]) -> impl Iterator<Item = Face> {
+        let height = height(self.normal, self.offset, point);
+        std::iter::once(Face { normal: self.normal.into(), height })
+    }
+
+    /// It solves for one coordinate, which is precise however close to zero the point is.
+    fn project(&self, point: Vec3<f64>, _: Vec3<f64>) -> Vec3<f64> {
+        let (n, mut p) = (self.normal.map(f64::from), point.to_array());
+        let i = (0..3).max_by(|&i, &j| n[i].abs().total_cmp(&n[j].abs())).unwrap_or(0);
+        let (j, k) = ((i + 1) % 3, (i + 2) % 3);
+        p[i] = -(n[j] * p[j] + n[k] * p[k] + f64::from(self.offset)) / n[i];
+        Vec3::new(p[0], p[1], p[2])
+    }
+
+    fn meets_box(&self, center: Vec3<f64>, half: Vec3<f64>) -> bool {
+        let PlaneBody { normal, offset } = self.widen();
+        (normal.dot(center) + offset).abs() <= normal.abs().dot(half)
+    }
+
+    fn extent_from(&self, point: Vec3<f64>, direction: Vec3<f64>) -> f64 {
+        match direction.cross(self.normal.into()).norm1() {
+            0.0 => -direction.dot(self.widen().nearest(point).offset),
+            _ => f64::INFINITY,
+        }
     }
 
     /// A plane has no inside.

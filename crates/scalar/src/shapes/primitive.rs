@@ -3,12 +3,19 @@
 use super::body::Place;
 use lanecast_core::{Aabb, Crossing, Ray, Validate, Vec3};
 
+/// A tangent plane, seen from a point.
+#[derive(Clone, Copy, Debug)]
+pub struct Face {
+    /// The outward normal, not of unit length; zero if there is none.
+    pub normal: Vec3<f64>,
+    /// Its dot product with the step from the plane to the point. The sign is exact.
+    pub height: f64,
+}
+
 /// A shape that a scene can hold. Its lane twin is `lanecast_simd::Kernel`.
 pub trait Primitive: Validate + Send + Sync {
     /// Whether it has an inside, so that a ray can cross it twice.
     const IS_SOLID: bool = false;
-    /// Whether distances to it need a transform that scales all lengths alike.
-    const NEEDS_UNIFORM_SCALE: bool = false;
 
     /// Its form for distances and moving spheres.
     type Body: Place;
@@ -31,11 +38,23 @@ pub trait Primitive: Validate + Send + Sync {
     /// The direction of the outward normal at a point on it; zero if there is none.
     fn normal_at(&self, point: Vec3<f64>) -> Vec3<f64>;
 
-    /// The point nearest to `near` on the face that a ray crosses at `t`, if it has several faces.
-    /// Close to an edge, the nearest point of the whole shape may be on another.
-    fn point_on_face(&self, _ray: &Ray, _t: f32, _near: Vec3<f64>) -> Option<Vec3<f64>> {
-        None
+    /// The tangent plane of each of its faces that is nearest to a point.
+    fn faces(&self, point: [f32; 3]) -> impl Iterator<Item = Face>;
+
+    /// A point that is close to the face with this outward normal, put on that face.
+    fn project(&self, point: Vec3<f64>, normal: Vec3<f64>) -> Vec3<f64>;
+
+    /// The nearest point that is at least `distance` from a border where another primitive may join
+    /// it, or else the farthest from that border.
+    fn inset(&self, point: Vec3<f64>, _distance: f64) -> Vec3<f64> {
+        point
     }
+
+    /// Whether it meets the box that has this centre and these half extents.
+    fn meets_box(&self, center: Vec3<f64>, half: Vec3<f64>) -> bool;
+
+    /// The greatest dot product of a direction with the step from a point to any part of it.
+    fn extent_from(&self, point: Vec3<f64>, direction: Vec3<f64>) -> f64;
 
     /// Whether the inside test counts a point as in it or on it.
     fn holds(&self, point: Vec3<f64>) -> bool;

@@ -2,8 +2,9 @@
 //! Improvements for Ray/Sphere Intersection" (2019), which do not cancel for a far or huge sphere.
 
 use super::body::{Body, Motion, Nearest, Place, enter_ball};
-use super::{primitive::Primitive, range, rounded::Rounded};
-use crate::exact::{Sum, TRUSTED, refine};
+use super::primitive::{Face, Primitive};
+use super::{ellipsoid::PlacedSphere, range, rounded::Rounded};
+use crate::exact::{Sum, TRUSTED, power_of_two, refine};
 use crate::{affine::Affine, real::Real};
 use lanecast_core::{Aabb, Crossing, Ray, Sphere, Vec3};
 
@@ -13,7 +14,6 @@ pub const MARGIN: f64 = 4.0;
 
 impl Primitive for Sphere {
     const IS_SOLID: bool = true;
-    const NEEDS_UNIFORM_SCALE: bool = true;
 
     type Body = SphereBody<f64>;
 
@@ -72,6 +72,34 @@ impl Primitive for Sphere {
 
     fn normal_at(&self, point: Vec3<f64>) -> Vec3<f64> {
         point - self.center.into()
+    }
+
+    fn faces(&self, point: [f32; 3]) -> impl Iterator<Item = Face> {
+        let (normal, radius) = (Vec3::from(point) - self.center.into(), f64::from(self.radius));
+        let (square, length) = (normal.dot(normal), normal.length());
+        // Only its sign must be right, so a rougher estimate serves.
+        let excess = refine(
+            square - radius * radius,
+            (square + radius * radius) * power_of_two(-22),
+            || exact_c(&Ray::new(point, [0.0; 3]), self),
+        );
+        std::iter::once(match length > 0.0 {
+            true => Face { normal, height: excess * (length / (length + radius)) },
+            false => Face { normal: Vec3::new(1.0, 0.0, 0.0), height: -radius },
+        })
+    }
+
+    fn project(&self, point: Vec3<f64>, _: Vec3<f64>) -> Vec3<f64> {
+        point - self.widen().nearest(point).offset
+    }
+
+    fn meets_box(&self, center: Vec3<f64>, half: Vec3<f64>) -> bool {
+        let gap = ((center - self.center.into()).abs() - half).map(|x| x.max(0.0));
+        gap.length() <= self.radius.into()
+    }
+
+    fn extent_from(&self, point: Vec3<f64>, direction: Vec3<f64>) -> f64 {
+        direction.dot(Vec3::from(self.center) - point) + direction.length() * f64::from(self.radius)
     }
 
     fn holds(&self, point: Vec3<f64>) -> bool {
@@ -189,12 +217,9 @@ impl<T: Real> Body<T> for SphereBody<T> {
 }
 
 impl Place for SphereBody<f64> {
-    type Placed = Self;
+    type Placed = PlacedSphere;
 
-    fn place(&self, map: &Affine) -> Self {
-        Self {
-            center: map.point(self.center),
-            radius: self.radius * map.uniform_scale().unwrap_or(0.0),
-        }
+    fn place(&self, map: &Affine) -> PlacedSphere {
+        PlacedSphere::new(self, map)
     }
 }

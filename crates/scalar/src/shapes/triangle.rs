@@ -2,7 +2,8 @@
 //! Intersection" (1997), with exact signs, so that no ray slips between two neighbours.
 
 use super::body::{Body, Motion, Nearest, Place, enter_ball, enter_cylinder, enter_slab, when};
-use super::{primitive::Primitive, range};
+use super::primitive::{Face, Primitive};
+use super::range;
 use crate::exact::{Sum, power_of_two, refine};
 use crate::{affine::Affine, real::Real, winding};
 use lanecast_core::{Aabb, Crossing, Ray, Triangle, Vec3};
@@ -67,6 +68,74 @@ impl Primitive for Triangle {
 
     fn normal_at(&self, _: Vec3<f64>) -> Vec3<f64> {
         self.widen().normal().0
+    }
+
+    #[inline]
+    fn faces(&self, point: [f32; 3]) -> impl Iterator<Item = Face> {
+        let TriangleBody { a, b, c } = self.widen();
+        let (ab, ac, step) = (b - a, c - a, Vec3::from(point) - a);
+        let (mut normal, (p, q)) = (ab.cross(ac), (ab.abs(), ac.abs()));
+        // By axis, so that a face across one axis needs no exact arithmetic.
+        let terms = Vec3::new(p.y * q.z + p.z * q.y, p.z * q.x + p.x * q.z, p.x * q.y + p.y * q.x);
+        let (mut height, size) = (normal.dot(step), terms.dot(step.abs()));
+        if height.abs() < size * power_of_two(-46) {
+            height = -depth(&Ray::new(point, [0.0; 3]), self).value();
+        }
+        if normal.norm1() < crate::exact::TRUSTED * terms.norm1() {
+            normal = exact_normal(self);
+        }
+        std::iter::once(Face { normal, height })
+    }
+
+    #[inline]
+    fn project(&self, point: Vec3<f64>, _: Vec3<f64>) -> Vec3<f64> {
+        let body = self.widen();
+        let (normal, square) = body.normal();
+        let offset = match square.is_nan() {
+            true => body.nearest(point).offset,
+            false => normal * (normal.dot(point - body.a) / square),
+        };
+        // A coordinate that the whole triangle shares is exact.
+        let (Self { a, b, c }, point) = (self, (point - offset).to_array());
+        let [x, y, z] =
+            [0, 1, 2].map(|i| if a[i] == b[i] && a[i] == c[i] { a[i].into() } else { point[i] });
+        Vec3::new(x, y, z)
+    }
+
+    /// The triangle is shrunk about the centre of its incircle.
+    fn inset(&self, point: Vec3<f64>, distance: f64) -> Vec3<f64> {
+        let TriangleBody { a, b, c } = self.widen();
+        let [at_a, at_b, at_c] = [c - b, a - c, b - a].map(Vec3::length);
+        let perimeter = at_a + at_b + at_c;
+        let center = a + ((b - a) * at_b + (c - a) * at_c) * (1.0 / perimeter);
+        let scale = 1.0 - distance * perimeter / (b - a).cross(c - a).length();
+        if scale > 0.0 {
+            let [a, b, c] = [a, b, c].map(|corner| center + (corner - center) * scale);
+            point - TriangleBody { a, b, c }.nearest(point).offset
+        } else {
+            center
+        }
+    }
+
+    /// The 13 separating axes of Akenine-Möller, "Fast 3D Triangle-Box Overlap Testing" (2001).
+    fn meets_box(&self, center: Vec3<f64>, half: Vec3<f64>) -> bool {
+        let TriangleBody { a, b, c } = self.widen();
+        let (edges, corners) = ([b - a, c - b, a - c], [a - center, b - center, c - center]);
+        let overlaps = |axis: Vec3<f64>| {
+            let (reach, [p, q, r]) = (axis.abs().dot(half), corners.map(|corner| axis.dot(corner)));
+            (p <= reach || q <= reach || r <= reach) && (p >= -reach || q >= -reach || r >= -reach)
+        };
+        let units = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(Vec3::from);
+        overlaps(edges[0].cross(edges[1]))
+            && units
+                .iter()
+                .all(|&unit| overlaps(unit) && edges.iter().all(|&edge| overlaps(unit.cross(edge))))
+    }
+
+    #[inline]
+    fn extent_from(&self, point: Vec3<f64>, direction: Vec3<f64>) -> f64 {
+        let [a, b, c] = [self.a, self.b, self.c].map(|own| direction.dot(Vec3::from(own) - point));
+        a.greater(b).greater(c)
     }
 
     fn holds(&self, point: Vec3<f64>) -> bool {

@@ -142,6 +142,16 @@ impl<S: Simd> Terms<S> {
     }
 }
 
+/// The least and the greatest corner of each triangle's box.
+#[inline(always)]
+pub fn bounds<S: Simd>(s: S, triangles: &impl Fields<S>) -> [Vec3<S::F>; 2] {
+    let (a, b, c) = (triangles.vector(s, 0), triangles.vector(s, 3), triangles.vector(s, 6));
+    [
+        Vec3::new(a.x.min(b.x).min(c.x), a.y.min(b.y).min(c.y), a.z.min(b.z).min(c.z)),
+        Vec3::new(a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y), a.z.max(b.z).max(c.z)),
+    ]
+}
+
 /// Each triangle's unit normal.
 #[inline(always)]
 pub fn normals<S: Simd8>(s: S, triangles: &[Triangle; OCTET]) -> [[f32; 3]; OCTET] {

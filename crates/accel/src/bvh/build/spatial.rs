@@ -12,8 +12,9 @@ use lanecast_simd::{Floats, Lanes, Mask, Simd8};
 const BINS: usize = 16;
 /// Sides that overlap by less than this share of the node's area leave too little to gain.
 const MIN_OVERLAP: f64 = 0.15;
-/// A point on an edge is off by at most 11 roundings of the triangle's largest coordinate.
-const PADDING: f32 = 1.0 / (1 << 20) as f32;
+/// A point on an edge is off by at most 11 roundings of the triangle's largest coordinate, and a
+/// point that is 8 more from a triangle still counts as on it.
+const PADDING: f32 = 10.0 * f32::EPSILON;
 /// Within this, the difference of two coordinates is finite.
 const LARGEST_COORDINATE: f32 = f32::MAX / 4.0;
 
@@ -220,8 +221,9 @@ impl<S: Simd8> Clipper<S> {
             let outside = (at < low.plane) | (high.plane < at);
             bounds = middle.nan_where(s.mask(S::ALL * u32::from(outside))).min(bounds);
         }
-        let bounds = s.mask(1 << self.axis).select(s.splat(low.plane), bounds - self.padding);
-        s.mask(16 << self.axis).select(s.splat(-high.plane), bounds).max(self.whole)
+        let bounds = s.mask(1 << self.axis).select(s.splat(low.plane), bounds);
+        let bounds = s.mask(16 << self.axis).select(s.splat(-high.plane), bounds);
+        (bounds - self.padding).max(self.whole)
     }
 }
 

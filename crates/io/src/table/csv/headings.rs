@@ -42,3 +42,13 @@ pub(super) fn are_names(fields: &[&[u8]], delimiter: u8) -> bool {
         && fields.iter().all(|field| is_name(field) && !field.contains(&b'='))
         && (fields.iter().all(is_code) || fields.windows(3).any(are_axes))
 }
+
+/// Whether the fields name two points and nothing else, as `x0 y0 z0 x1 y1 z1` and `xlo … zhi` do.
+pub(super) fn are_two_points(fields: &[&[u8]]) -> bool {
+    let is_axis = |(field, axis): (&&[u8], &u8)| {
+        field.split_first().is_some_and(|(first, rest)| {
+            first.eq_ignore_ascii_case(axis) && is_named(rest, "0 1 2 lo hi")
+        })
+    };
+    fields.len() == 6 && fields.iter().zip(b"xyzxyz").all(is_axis)
+}

@@ -90,7 +90,7 @@ impl Preamble {
             if comment && names >= 2 {
                 self.title = Some(Title { number, text: line.to_vec() });
             }
-            if comment && let Some(count) = self.count_names(text, N) {
+            if comment && let Some(count) = self.count_names(text, layout) {
                 self.other_names = Some((Title { number, text: line.to_vec() }, count));
             }
         }
@@ -158,14 +158,16 @@ impl Preamble {
     }
 
     /// How many names a comment lists, after any label such as `columns:`, if it is such a list.
-    fn count_names(&mut self, text: &[u8], most: usize) -> Option<usize> {
+    fn count_names<const N: usize>(&mut self, text: &[u8], layout: &Layout<N>) -> Option<usize> {
         let text = text.rsplit(|&byte| byte == b':').next()?;
         DELIMITERS.into_iter().find_map(|delimiter| {
             self.fields.split(text, delimiter).ok()?;
             // A unit in brackets belongs to the name before it.
             let is_name = |field: &&[u8]| !matches!(field, [] | [b'(' | b'[', ..]);
-            let names = Vec::from_iter(self.fields.of(text).filter(is_name).take(most + 1));
-            (names.len() >= 3 && headings::are_names(&names, delimiter)).then_some(names.len())
+            let names = Vec::from_iter(self.fields.of(text).filter(is_name).take(N + 1));
+            let is_in_order = layout.is_two_corners && headings::are_two_points(&names);
+            (names.len() >= 3 && !is_in_order && headings::are_names(&names, delimiter))
+                .then_some(names.len())
         })
     }
 
