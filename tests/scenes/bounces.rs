@@ -65,7 +65,10 @@ fn bounce_from_a_corner_of_a_closed_room_stays_in_and_leaves_its_wall() {
                 // On a ball, rounding the point turns the normal by more than the closest graze.
                 let way = bounce(&mut dice, normal) + normal * if kind == 3 { 1e-3 } else { 0.0 };
                 let next = scene.cast(scene.spawn(point, narrow(way)));
-                assert!(next.is_some(), "round {round}: {ray:?} got out from {point:?}");
+                assert!(
+                    next.is_some(),
+                    "{ray:?} got out from {point:?} along {way}: kind {kind}, {place}, {hit:?}"
+                );
             }
             // Towards the eye there is nothing, and away from it there is only the wall.
             let to_eye = scene.spawn(point, narrow(eye - wide(point)));

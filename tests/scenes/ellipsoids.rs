@@ -19,7 +19,7 @@ fn search(dice: &mut Dice, map: DMat4, point: DVec3) -> f64 {
             if distance(next) < distance(best) { next } else { best }
         })
     };
-    (0..6).map(descend).map(distance).fold(f64::MAX, f64::min)
+    (0..20).map(descend).map(distance).fold(f64::MAX, f64::min)
 }
 
 #[test]

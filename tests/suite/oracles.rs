@@ -215,6 +215,13 @@ fn surface_is_passed_over_if_it_and_its_exact_tangent_plane_are_within_the_allow
             let is_off = nearest.distance() > 1.01 * (0..3).map(|i| room(size(i))).sum::<f32>();
             // On a ball that is lost in rounding, the far side is as near as the ray's own.
             let is_speck = matches!(shape, Shape::Sphere(ball) if ball.radius < 100.0 * room(size(0) + size(1) + size(2)));
+            // A ray that heads into a ball from within it has left the surface that it is on.
+            let is_chord = matches!(shape, Shape::Sphere(ball) if {
+                let out = |i: usize| f64::from(origin[i]) - f64::from(ball.center[i]);
+                let rate = |way: [f64; 3]| (0..3).map(|i| out(i) * way[i]).sum::<f64>();
+                rate(steps) < 0.0 && rate(from_fn(out)) < f64::from(ball.radius).powi(2)
+            });
+            let is_off = is_off || (is_chord && !is_speck);
             if is_off || height > allowance || (is_on && !is_speck) {
                 assert_eq!(is_passed, !is_off && height < allowance, "{ray:?}\n{shape:?}");
                 outcomes[usize::from(is_passed)] += 1;

@@ -42,13 +42,13 @@ impl Foothold {
     }
 
     /// The `t` by which a ray from the point has passed through the face and its tolerance. It is
-    /// negative for a ray that does not head through, and zero if the point is exactly on the face.
+    /// negative for a ray that heads away, and zero if the point is exactly on the face.
     #[inline]
     pub fn time_to_clear(&self, direction: Vec3<f64>) -> f64 {
         let rate = self.normal.dot(direction);
         if self.height == 0.0 {
             0.0
-        } else if rate * self.height.signum() < 0.0 {
+        } else if rate * self.height.signum() <= 0.0 {
             (self.height.abs() + self.tolerance()) / rate.abs()
         } else {
             -1.0
