@@ -147,20 +147,22 @@ impl Candidate {
         is_own: bool,
         is_near_border: &dyn Fn(f64) -> bool,
     ) -> f64 {
-        // A bounce cannot meet what lies wholly below its start.
-        let up = other.map.map_or(self.up, |map| map.local_normal(self.up));
         let local = other.local_origin(self.point);
-        if other.shape.extent_from(local.into(), up) <= 0.0
-            || !other.is_within(local, other.allowance(local.into()).map(|x| x + self.radius()))
-        {
+        if !other.is_within(local, other.allowance(local.into()).map(|x| x + self.radius())) {
             return 0.0;
         }
-        let is_wall =
-            !is_own && !self.is_parallel_to(other.normal(other.shape.normal_at(local.into())));
+        // A bounce cannot meet what lies wholly below its start. But while it clears that one's
+        // plane it passes others too, so only a point exactly in the plane may stay.
+        let up = other.map.map_or(self.up, |map| map.local_normal(self.up));
+        let is_below = other.shape.extent_from(local.into(), up) <= 0.0;
+        let is_wall = !is_own
+            && !is_below
+            && !self.is_parallel_to(other.normal(other.shape.normal_at(local.into())));
         let mut most = if is_wall && is_crossed(other, &self.path) { self.radius() } else { 0.0 };
         other.for_each_foothold(self.point, |foothold| {
             // A parallel face is a neighbour at the border, and elsewhere a layer of the same surface.
             let room = match foothold.allowance.length() {
+                _ if is_below && foothold.height == 0.0 => 0.0,
                 _ if !self.is_parallel_to(foothold.normal) => foothold.tolerance(),
                 reach if !is_own && is_near_border(reach) => reach,
                 _ => 0.0,
