@@ -56,6 +56,26 @@ fn a_ray_from_a_face_of_a_box_enters_and_leaves() {
         scene.visibility(&[ray.origin()], &[[-1.0, 0.0, 0.0]]).collect(&mut sums).unwrap();
         assert_eq!(sums, [1.0]);
         assert_eq!(scene.cast(past).map(|hit| hit.t()), Some(1.0));
+        assert_eq!(scalar::cast_all(&scene, ray, u32::MAX).len(), 2);
+    });
+}
+
+#[test]
+fn brute_force_gives_the_same_answers() {
+    let (scene, rays) = (builder().build().unwrap(), rays(12));
+    assert_same_in_each_mode(|| {
+        let answers = |ray: &Ray| {
+            let (from, to) = (ray.origin(), ray.direction());
+            (
+                scalar::cast(&scene, *ray),
+                scalar::spawn(&scene, from, to),
+                scalar::closest_point(&scene, from),
+                scalar::winding_number(&scene, from),
+                scalar::sweep(&scene, Sweep::new(from, to, 0.1)),
+                scalar::ray_sphere(ray, &Sphere::new(from, 0.3)),
+            )
+        };
+        Vec::from_iter(rays.iter().map(answers))
     });
 }
 

@@ -97,11 +97,13 @@ impl Convex {
         faces: &[impl AsRef<[u32]>],
     ) -> Result<Self, Error> {
         let vertices: Vec<[f32; 3]> = vertices.iter().map(|&vertex| vertex.into()).collect();
-        let hull = Hull::new(&vertices, &faces.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
-        let size = [0, 1, 2].map(|i| {
-            hull.vertices.iter().map(|v| v.to_array()[i].abs() as f32).fold(0.0, f32::max)
-        });
-        Ok(Self::at_origin(size, Some(Arc::new(hull))))
+        float_mode::in_default(|| {
+            let hull = Hull::new(&vertices, &faces.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
+            let size = [0, 1, 2].map(|i| {
+                hull.vertices.iter().map(|v| v.to_array()[i].abs() as f32).fold(0.0, f32::max)
+            });
+            Ok(Self::at_origin(size, Some(Arc::new(hull))))
+        })
     }
 
     /// A box about the origin. With a pose, it is an oriented box.

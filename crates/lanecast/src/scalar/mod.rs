@@ -7,6 +7,7 @@ mod rays;
 
 use crate::{Aabb, Error, Hit, Plane, Ray, Scene, Sphere, Triangle, Volume, Volumes};
 use crate::{ClosestPoint, Impact, Sweep};
+use lanecast_dispatch::float_mode::{in_default, in_default_briefly};
 use lanecast_scalar::{Primitive, Rounded, measure::Distance, pairs::pairs, with_primitives};
 pub use rays::{cast_all, spawn};
 
@@ -89,10 +90,8 @@ pub fn closest_point(
     point: impl Into<[f32; 3]>,
 ) -> Result<Option<ClosestPoint>, Error> {
     let point = crate::queries::checked_point(0, point.into())?;
-    Ok(scene
-        .tree
-        .least_by_brute_force(&Distance(point))
-        .and_then(|ids| scene.closest_on(ids, point)))
+    let nearest = || scene.tree.least_by_brute_force(&Distance(point));
+    Ok(in_default(|| nearest().and_then(|ids| scene.closest_on(ids, point))))
 }
 
 /// The winding number at a point, summed over every triangle once each closed piece has one winding; infinite in a sphere or box, or on a
@@ -113,7 +112,7 @@ pub fn winding_number(scene: &Scene, point: impl Into<[f32; 3]>) -> Result<f64, 
             .map(|i| signed(i, get(i).winding(point)))
             .sum::<f64>())
     };
-    Ok(scene.tree.objects().map(|(_, object)| of_object(object)).sum())
+    Ok(in_default(|| scene.tree.objects().map(|(_, object)| of_object(object)).sum()))
 }
 
 /// What [`Scene::sweep`] returns, found by testing every primitive.
@@ -122,10 +121,8 @@ pub fn winding_number(scene: &Scene, point: impl Into<[f32; 3]>) -> Result<f64, 
 /// As for [`Scene::sweep`].
 pub fn sweep(scene: &Scene, sweep: Sweep) -> Result<Option<Impact>, Error> {
     sweep.check(0)?;
-    Ok(scene
-        .tree
-        .least_by_brute_force(&sweep.motion())
-        .and_then(|ids| scene.impact_on(ids, &sweep)))
+    let first = || scene.tree.least_by_brute_force(&sweep.motion());
+    Ok(in_default(|| first().and_then(|ids| scene.impact_on(ids, &sweep))))
 }
 
 /// Whether two volumes overlap or touch.
@@ -138,7 +135,8 @@ pub fn sweep(scene: &Scene, sweep: Sweep) -> Result<Option<Impact>, Error> {
 /// ```
 #[inline]
 pub fn overlaps(a: impl Into<Volume>, b: impl Into<Volume>) -> bool {
-    matches!((a.into().checked(0), b.into().checked(0)), (Ok(a), Ok(b)) if a.overlaps(&b))
+    let (a, b) = (a.into(), b.into());
+    in_default_briefly(|| matches!((a.checked(0), b.checked(0)), (Ok(a), Ok(b)) if a.overlaps(&b)))
 }
 
 /// The sorted pairs of [`crate::overlapping_pairs`], found by testing every one.
@@ -146,7 +144,7 @@ pub fn overlaps(a: impl Into<Volume>, b: impl Into<Volume>) -> bool {
 /// # Errors
 /// An invalid volume.
 pub fn overlapping_pairs<'a>(volumes: impl Into<Volumes<'a>>) -> Result<Vec<[u32; 2]>, Error> {
-    Ok(pairs(&rounded(volumes.into())?, None))
+    in_default(|| Ok(pairs(&rounded(volumes.into())?, None)))
 }
 
 /// The sorted pairs of [`crate::overlapping_pairs_between`], found by testing every one.
@@ -157,7 +155,7 @@ pub fn overlapping_pairs_between<'a>(
     first: impl Into<Volumes<'a>>,
     second: impl Into<Volumes<'a>>,
 ) -> Result<Vec<[u32; 2]>, Error> {
-    Ok(pairs(&rounded(first.into())?, Some(&rounded(second.into())?)))
+    in_default(|| Ok(pairs(&rounded(first.into())?, Some(&rounded(second.into())?))))
 }
 
 fn rounded(Volumes(volumes): Volumes<'_>) -> Result<Vec<Rounded>, Error> {
@@ -167,7 +165,9 @@ fn rounded(Volumes(volumes): Volumes<'_>) -> Result<Vec<Rounded>, Error> {
 
 #[inline]
 fn intersect(ray: &Ray, shape: &impl Primitive) -> Option<Hit> {
-    let crossing =
-        (ray.is_valid() && shape.validate(0).is_ok()).then(|| shape.intersect(ray))??;
-    Some(Hit { crossing, object: 0, primitive: 0, normal: shape.normal(ray, crossing.front) })
+    in_default_briefly(|| {
+        let crossing =
+            (ray.is_valid() && shape.validate(0).is_ok()).then(|| shape.intersect(ray))??;
+        Some(Hit { crossing, object: 0, primitive: 0, normal: shape.normal(ray, crossing.front) })
+    })
 }

@@ -5,6 +5,7 @@
 //! whose rounding is part of the answer. Those are tested by themselves.
 
 use crate::{Geometry, Hit, Ray, Scene, Transform, Triangle};
+use lanecast_dispatch::float_mode::in_default;
 use lanecast_scalar::exact::{Sum, power_of_two};
 use lanecast_scalar::{Primitive, with_primitives};
 use std::array::from_fn;
@@ -12,6 +13,10 @@ use std::array::from_fn;
 /// What [`Batch::all`](crate::Batch::all) lists for a ray with a mask, found by testing every
 /// primitive. The first is the closest hit.
 pub fn cast_all(scene: &Scene, ray: Ray, mask: u32) -> Vec<Hit> {
+    in_default(|| merged_hits(scene, ray, mask))
+}
+
+fn merged_hits(scene: &Scene, ray: Ray, mask: u32) -> Vec<Hit> {
     let mut listed: Vec<Crossing> = Vec::new();
     for crossing in crossings(scene, &ray, mask) {
         // One point may be given two neighbouring values of `t`, but none further apart.
@@ -27,6 +32,10 @@ pub fn cast_all(scene: &Scene, ray: Ray, mask: u32) -> Vec<Hit> {
 /// What [`Scene::spawn`] returns, found by testing every primitive.
 pub fn spawn(scene: &Scene, point: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>) -> Ray {
     let ray = Ray::new(point, direction);
+    in_default(|| past_own_surface(scene, ray))
+}
+
+fn past_own_surface(scene: &Scene, ray: Ray) -> Ray {
     let mut until = -1.0;
     for (_, object) in scene.tree.objects().filter(|(_, own)| own.mask != 0 && ray.is_valid()) {
         let all = object.primitives();
