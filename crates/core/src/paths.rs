@@ -17,6 +17,14 @@ pub enum Path {
     InstancePacket,
     /// A ray joined the wavefront through the instances.
     InstanceWavefront,
+    /// Triangles that the filter left open were settled in lanes.
+    Settle,
+    /// A leaf was filtered for a ray that reaches behind its origin.
+    BothWays,
+    /// A ray of a batch was cast behind its origin.
+    Behind,
+    /// A group of rays met planes in lanes.
+    Planes,
     /// A sum was taken in exact arithmetic.
     Exact,
 }

@@ -20,7 +20,7 @@ pub use backend::{isa::Isa, portable::Portable, real};
 pub use queries::{contact, convex, frustum, overlap, planar, rays, winding};
 pub use sensors::{camera, sensor};
 pub use shapes::kernel::{Crossings, Filtered, Kernel};
-pub use shapes::{affine, fan, node, slab, triangle};
+pub use shapes::{affine, fan, node, plane, settle, slab, triangle};
 pub use storage::fields::{Fields, Rows, Splat};
 pub use storage::rays::{FARTHEST_ORIGIN, RAY_FIELDS, RayLanes, direction_signs, is_regular};
 pub use storage::soa;

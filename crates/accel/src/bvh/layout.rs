@@ -1,9 +1,10 @@
 //! The layout of the 8-wide tree: one array of cache lines, holding nodes and leaves depth first.
 
+use super::twins;
 use crate::support::pages::Pages;
 use lanecast_core::Aabb;
 use lanecast_scalar::{Kind, with_kind};
-use lanecast_simd::{Fields, Kernel, OCTET, Rows, Simd8, first_lanes};
+use lanecast_simd::{Fields, Kernel, Lanes, OCTET, Rows, Simd8, first_lanes, lanes_in};
 
 /// The most children of a node.
 pub(crate) const ARITY: usize = 8;
@@ -198,8 +199,13 @@ pub(crate) struct Leaf<'a> {
 /// Makes an id read as an ordinary `f32`: the spare lanes of a short row do arithmetic on it, and
 /// some CPUs are slow on subnormals.
 pub(crate) const ID_BIAS: u32 = 1 << 30;
-/// The bits of an id. The three above them are for [`ESCAPE`].
-const ID_BITS: u32 = 27;
+/// The bits of an id. The three above them are for [`ESCAPE`] or, in a leaf of triangles, lead to a
+/// [twin](twins).
+pub(super) const ID_BITS: u32 = 27;
+pub(crate) const ID_MASK: u32 = (1 << ID_BITS) - 1;
+pub(crate) const TWIN_MASK: u32 = 0b111 << ID_BITS;
+/// Marks the id of a triangle that is [hidden](twins).
+pub(super) const HIDDEN: u32 = 1 << 31;
 /// The kind in a link that stands for this and all later ones. The leaf's ids then say which.
 const ESCAPE: u32 = 0b11;
 const _: () = assert!(Kind::ALL.len() < ESCAPE as usize + 8);
@@ -251,7 +257,32 @@ impl<'a> Leaf<'a> {
 
     #[inline(always)]
     pub fn id(&self, lane: usize) -> u32 {
-        self.words[lane].to_bits() & ((1 << ID_BITS) - 1)
+        self.words[lane].to_bits() & ID_MASK
+    }
+
+    /// The bits of the lanes that a closest or any hit looks at.
+    #[inline(always)]
+    pub fn visible<S: Simd8>(&self, s: S) -> u32 {
+        self.used() & !s.load(&self.biased_ids()).sign_bits()
+    }
+
+    /// Whether a triangle hides a copy whose `t` may round the other way.
+    #[inline(always)]
+    pub fn has_twin(&self, lane: usize) -> bool {
+        self.words[lane].to_bits() & TWIN_MASK != 0
+    }
+
+    /// The bits of some triangles, and of all their twins.
+    #[inline(always)]
+    pub fn with_twins(&self, lanes: u32) -> u32 {
+        let mut all = lanes;
+        for mut lane in lanes_in(lanes) {
+            while self.has_twin(lane) {
+                lane = twins::next(self.words[lane].to_bits(), lane);
+                all |= 1 << lane;
+            }
+        }
+        all
     }
 
     #[inline(always)]

@@ -5,4 +5,5 @@ pub mod geometry_tree;
 pub mod layout;
 pub mod objects;
 mod refit;
+mod twins;
 mod validate;

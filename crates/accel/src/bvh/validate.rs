@@ -2,8 +2,9 @@
 use super::layout::{ARITY, Leaf, Link, MAX_DEPTH, Node, SPARE_LINES, Tree};
 use super::objects::Objects;
 use crate::support::boxes::{EMPTY, unclamped, union};
-use lanecast_core::{Aabb, Error, memory};
+use lanecast_core::{Aabb, Error, Triangle, memory};
 use lanecast_scalar::{Primitive, with_kind, with_primitive};
+use lanecast_simd::{Portable, lanes_in};
 
 impl Tree {
     /// Checks that links and depth are in range, that boxes contain what is below them, and that
@@ -94,6 +95,18 @@ impl Check<'_> {
                 }));
             require(is_same && all.kind() == Some(leaf.kind()), || {
                 format!("a leaf has a stale primitive {id}")
+            })?;
+        }
+        let visible = leaf.visible(Portable);
+        for lane in lanes_in(leaf.used() & !visible) {
+            let own @ Triangle { a, b, c } = leaf.shape(lane);
+            let stands_in = |other| {
+                let is_same = leaf.shape::<Triangle>(other) == own;
+                other == lane || (is_same && leaf.id(other) < leaf.id(lane))
+            };
+            let is_covered = lanes_in(leaf.with_twins(visible)).any(stands_in);
+            require(is_covered || a == b || b == c || c == a, || {
+                format!("triangle {} is hidden by nothing", leaf.id(lane))
             })?;
         }
         Ok(())

@@ -1,13 +1,11 @@
 //! All the hits along one ray.
 
-use crate::bvh::layout::TreeRef;
+use crate::ray::each_crossing;
 use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
-use crate::walk::beam::{Beam, BeamTest};
-use crate::walk::stack::Child;
-use crate::walk::visitor::walk;
-use lanecast_core::{Ray, SceneHit, TreeHit};
-use lanecast_scalar::{Primitives, crossings, triangle::on_border, with_kind};
-use lanecast_simd::{Isa, Kernel, Mask, RayLanes, Simd8, is_regular, lanes_in, vectorize};
+use crate::walk::beam::BeamTest;
+use lanecast_core::{Ray, SceneHit};
+use lanecast_scalar::{Primitives, triangle::on_border};
+use lanecast_simd::{Isa, Simd8, vectorize};
 
 impl SceneTree {
     /// Replaces `hits` with all of a ray's, in order.
@@ -111,42 +109,13 @@ impl SceneVisitor for AllCrossings<'_> {
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {
         let (ray, tree, in_lanes) =
             (placed.local_ray(&self.ray), placed.geometry.tree.view(), self.isa.is_some());
-        let found = |hit| self.hits.push(placed.scene_hit(hit));
+        let found = &mut |hit| {
+            self.hits.push(placed.scene_hit(hit));
+            f32::INFINITY
+        };
         if ray.is_valid() {
             let isa = self.isa.unwrap_or(Isa::PORTABLE);
             vectorize!(isa => |s| each_crossing(s, tree, &ray, in_lanes, found));
         }
     }
-}
-
-#[inline(always)]
-fn each_crossing<S: Simd8>(
-    s: S,
-    tree: TreeRef<'_>,
-    ray: &Ray,
-    in_lanes: bool,
-    mut found: impl FnMut(TreeHit),
-) {
-    let can_filter = in_lanes && is_regular(s, s.load(bytemuck::cast_ref(ray)));
-    let test = Beam { ray: *ray, margin: 0.0 }.node_test(s);
-    walk(
-        s,
-        tree,
-        &test,
-        ray.t_max(),
-        #[inline(always)]
-        |Child { link, .. }| {
-            let (leaf, rays) = (tree.leaf(link), RayLanes::splat(s, ray));
-            with_kind!(leaf.kind(), |Shape| {
-                let missed =
-                    if can_filter { Shape::filter(s, &rays, &leaf).miss.bits() } else { 0 };
-                for lane in lanes_in(leaf.used() & !missed) {
-                    for crossing in crossings(&leaf.shape::<Shape>(lane), ray) {
-                        found(TreeHit { crossing, id: leaf.id(lane) });
-                    }
-                }
-            });
-            f32::INFINITY
-        },
-    );
 }

@@ -1,8 +1,10 @@
 //! One ray by itself, through a scene.
 
+use super::planes::first_plane;
 use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::beam::BeamTest;
 use lanecast_core::{Ray, SceneHit};
+use lanecast_scalar::Primitives;
 use lanecast_simd::{Isa, Simd8};
 
 impl SceneTree {
@@ -25,7 +27,7 @@ impl SceneTree {
     }
 
     #[inline(always)]
-    fn first_hit<const ANY: bool>(
+    pub(super) fn first_hit<const ANY: bool>(
         &self,
         isa: Option<Isa>,
         ray: &Ray,
@@ -94,7 +96,13 @@ impl<const ANY: bool> SceneVisitor for FirstHit<ANY> {
     }
 
     fn visit_planes(&mut self, id: u32, planes: &Object) {
-        planes.for_each_crossing(id, &{ self.ray }, self.mask, |hit| self.offer(hit, None));
+        if let (Primitives::Planes(all), ray) = (planes.primitives(), planes.local_ray(&self.ray))
+            && self.sees(planes.mask)
+            && ray.is_valid()
+            && let Some((crossing, primitive)) = first_plane(self.isa, all, &ray)
+        {
+            self.offer(SceneHit { crossing, object: id, primitive }, None);
+        }
     }
 
     #[inline]

@@ -5,16 +5,20 @@
 //! existence is reported.
 
 mod batch;
+mod behind;
 mod caster;
+mod crossings;
 mod first_hit;
 mod instances;
+mod open;
 mod packet;
+mod planes;
 mod reference;
 mod single;
-
 mod state;
 mod wavefront;
 mod worker;
 
 pub use batch::{Grid, Layout, Masks, Output, Source, TILE};
+pub(crate) use crossings::each_crossing;
 pub use worker::{Job, Worker};

@@ -1,7 +1,7 @@
 //! One ray by itself, through one tree.
 
-use super::reference;
 use super::state::{Open, RayState};
+use super::{crossings::cast_irregular, reference};
 use crate::bvh::layout::{ARITY, Link, Tree, TreeRef};
 use crate::walk::octant::Octant;
 use crate::walk::stack::{Children, StackMemory};
@@ -36,7 +36,7 @@ fn cast<S: Simd8, const ANY: bool>(
 ) -> (TreeHit, Option<[f32; 3]>) {
     let row = s.load(bytemuck::cast_ref(ray));
     if !is_regular(s, row) {
-        return (reference::cast::<ANY>(tree, ray), None);
+        return (cast_irregular::<S, ANY>(s, tree, ray), None);
     }
     let octant = Octant::new(direction_signs(row));
     match FusedSlabs::new(s, row) {
@@ -124,14 +124,14 @@ fn descend<S: Simd8, const ANY: bool>(
             let open = match leaf.kind() {
                 Kind::Triangles => Open::new(
                     &Triangle::filter(s, &RayLanes::splat(s, &state.ray), &leaf),
-                    leaf.used(),
+                    leaf.visible(s),
                 ),
                 _ => vectorize!(s, state.filter(s, tree, link)),
             };
             if ANY && open.sure != 0 {
                 return (TreeHit { id: 0, ..TreeHit::MISS }, None);
             } else if open.lanes != 0 {
-                state.update(s, tree, link, &open);
+                state.update::<S, ANY>(s, tree, link, &open);
                 if ANY && state.best.is_hit() {
                     return (state.best, None);
                 }
@@ -141,7 +141,7 @@ fn descend<S: Simd8, const ANY: bool>(
         let Some(next) = stack.pop(if ANY { f32::INFINITY } else { t_max }) else { break };
         link = next.link;
     }
-    let Some((triangle, id)) = state.candidate(tree).filter(|_| !ANY) else {
+    let Some((triangle, id)) = (if ANY { None } else { state.candidate(s, tree) }) else {
         return (state.best, None);
     };
     (TreeHit { crossing: clear_hit(ray, &triangle), id }, Some(triangle.normal(ray, true)))

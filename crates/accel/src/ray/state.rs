@@ -3,7 +3,7 @@
 //! As in a packet, a triangle that is surely hit, and surely the nearest yet, is only noted as the
 //! candidate. Most rays then run the `f64` formula once, at the end.
 
-use super::reference;
+use super::open;
 use crate::bvh::layout::{LEAF_SIZE, Link, TreeRef};
 use lanecast_core::{Ray, TreeHit, Triangle};
 use lanecast_scalar::{triangle::clear_hit, with_kind};
@@ -62,12 +62,18 @@ impl RayState {
     #[inline(always)]
     pub fn filter<S: Simd8>(&self, s: S, tree: TreeRef<'_>, link: Link) -> Open {
         let (leaf, rays) = (tree.leaf(link), RayLanes::splat(s, &self.ray));
-        with_kind!(leaf.kind(), |Shape| Open::new(&Shape::filter(s, &rays, &leaf), leaf.used()))
+        with_kind!(leaf.kind(), |Shape| Open::new(&Shape::filter(s, &rays, &leaf), leaf.visible(s)))
     }
 
     /// Takes in the open lanes of a leaf, and ends the range at the best hit.
     #[inline(always)]
-    pub fn update<S: Simd8>(&mut self, s: S, tree: TreeRef<'_>, link: Link, open: &Open) {
+    pub fn update<S: Simd8, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        link: Link,
+        open: &Open,
+    ) {
         let mut unclear = open.lanes & !open.sure;
         for lane in lanes_in(open.sure) {
             if open.t_high[lane] < self.clear {
@@ -79,30 +85,45 @@ impl RayState {
         }
         if unclear != 0 {
             // Out of line, so that the loops around this keep their registers.
-            vectorize!(s, self.decide(tree, link, unclear));
+            vectorize!(s, self.decide::<S, ANY>(s, tree, link, unclear));
         }
     }
 
-    /// The candidate's triangle and id, if there is one.
+    /// The candidate's triangle and id, if there is one. One that has a twin becomes the best hit.
     #[inline(always)]
-    pub fn candidate(&self, tree: TreeRef<'_>) -> Option<(Triangle, u32)> {
+    pub fn candidate<S: Simd8>(&mut self, s: S, tree: TreeRef<'_>) -> Option<(Triangle, u32)> {
         let (leaf, lane) = (tree.leaf(self.leaf), self.lane as usize % LEAF_SIZE);
-        (self.leaf != Link::END).then(|| (leaf.shape(lane), leaf.id(lane)))
+        if self.leaf == Link::END {
+            return None;
+        } else if leaf.has_twin(lane) {
+            // Copies, so that a lone ray's state can stay in registers.
+            let (ray, mut best) = (self.ray, TreeHit::MISS);
+            open::decide::<S, false>(s, tree, self.leaf, 1 << lane, &ray, &mut best);
+            (self.best, self.leaf) = (best, Link::END);
+            return None;
+        }
+        Some((leaf.shape(lane), leaf.id(lane)))
     }
 
     /// The best hit so far.
     #[inline(always)]
-    pub fn hit(&self, tree: TreeRef<'_>) -> TreeHit {
-        match self.candidate(tree) {
+    pub fn hit<S: Simd8>(&mut self, s: S, tree: TreeRef<'_>) -> TreeHit {
+        match self.candidate(s, tree) {
             Some((triangle, id)) => TreeHit { crossing: clear_hit(&self.ray, &triangle), id },
             None => self.best,
         }
     }
 
     #[inline(always)]
-    fn decide(&mut self, tree: TreeRef<'_>, link: Link, lanes: u32) {
-        (self.best, self.leaf) = (self.hit(tree), Link::END);
-        reference::decide(tree, link, lanes, &self.ray, &mut self.best);
+    fn decide<S: Simd8, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        link: Link,
+        lanes: u32,
+    ) {
+        (self.best, self.leaf) = (self.hit(s, tree), Link::END);
+        open::decide::<S, ANY>(s, tree, link, lanes, &self.ray, &mut self.best);
         if self.best.is_hit() {
             self.clear = self.best.crossing.t;
             self.shorten(self.clear);

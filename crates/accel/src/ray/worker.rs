@@ -1,11 +1,12 @@
-//! One part of a batch, on one thread: the shared tree, then the planes, instances and normals.
+//! One part of a batch, on one thread: the shared tree, then the planes, the instances, what lies
+//! behind the rays, and normals.
 
 use super::batch::{Grid, Masks, Output, Part, Source, add_normals};
-use super::{caster::Caster, first_hit::FirstHit, instances::Task};
+use super::{behind::cast_behind, caster::Caster, first_hit::FirstHit};
+use super::{instances::Task, planes::cast_planes};
 use crate::scene::SceneTree;
-use lanecast_core::{INVALID_ID, TreeHit};
+use lanecast_core::{INVALID_ID, Ray, TreeHit};
 use lanecast_dispatch::interrupt;
-use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::Isa;
 use std::{cell::Cell, ops::Range};
 
@@ -24,6 +25,7 @@ struct Buffers {
     ids: Vec<u32>,
     objects: Vec<u32>,
     fronts: Vec<bool>,
+    rays: Vec<Ray>,
     caster: Caster,
 }
 
@@ -57,7 +59,8 @@ impl Worker {
         out: Output<'_>,
         normals: &mut [[f32; 3]],
     ) -> usize {
-        let Buffers { ids, objects, fronts, caster } = &mut **self.0.get_or_insert_default();
+        let Buffers { ids, objects, fronts, rays: copy, caster } =
+            &mut **self.0.get_or_insert_default();
         let mut out: Output<'_> = out;
         // Normals and ties need the ids, even if the caller does not.
         if out.object.is_empty() && (!normals.is_empty() || !job.scene.is_all_shared()) {
@@ -70,7 +73,7 @@ impl Worker {
             out.front = fronts;
         }
         let part = Part { source: &job.source, grid: job.grid, rays };
-        let invalid = job.cast::<false>(caster, &part, &mut out);
+        let invalid = job.cast::<false>(caster, copy, &part, &mut out);
         if !normals.is_empty() && interrupt::check().is_ok() {
             add_normals(job.scene, job.isa, &part, &out, normals);
         }
@@ -80,11 +83,8 @@ impl Worker {
     /// Returns how many rays were invalid.
     pub fn any(&mut self, job: &Job<'_>, rays: Range<usize>, hit: &mut [bool]) -> usize {
         let part = Part { source: &job.source, grid: job.grid, rays };
-        job.cast::<true>(
-            &mut self.0.get_or_insert_default().caster,
-            &part,
-            &mut Output { hit, ..Output::default() },
-        )
+        let Buffers { rays: copy, caster, .. } = &mut **self.0.get_or_insert_default();
+        job.cast::<true>(caster, copy, &part, &mut Output { hit, ..Output::default() })
     }
 }
 
@@ -92,11 +92,34 @@ impl Job<'_> {
     fn cast<const ANY: bool>(
         &self,
         caster: &mut Caster,
+        copy: &mut Vec<Ray>,
+        part: &Part<'_>,
+        out: &mut Output<'_>,
+    ) -> usize {
+        let Some((isa, (source, first))) = self.isa.and_then(|isa| Some((isa, part.ahead(copy)?)))
+        else {
+            return self.cast_ahead::<ANY>(caster, part, part, out);
+        };
+        let ahead = Part { source: &source, rays: first..first + part.rays.len(), ..*part };
+        let invalid = self.cast_ahead::<ANY>(caster, part, &ahead, out);
+        if interrupt::check().is_ok() {
+            cast_behind::<ANY>(self.scene, isa, part, self.masks, out);
+        }
+        invalid
+    }
+
+    /// Casts `whole` at the planes, and `part` at all else. They differ only in where ranges start.
+    #[inline(never)]
+    fn cast_ahead<const ANY: bool>(
+        &self,
+        caster: &mut Caster,
+        whole: &Part<'_>,
         part: &Part<'_>,
         out: &mut Output<'_>,
     ) -> usize {
         let (scene, count) = (self.scene, part.rays.len());
-        let mask = |i: usize| self.masks.get(part.rays.start + i);
+        let masks = self.masks.skip(whole.rays.start - part.rays.start);
+        let mask = |i: usize| masks.get(part.rays.start + i);
         let has_instances = !scene.instances.list.is_empty();
         let mut invalid = 0;
         if has_instances && scene.shared.tree.bounds().is_none() {
@@ -114,17 +137,9 @@ impl Job<'_> {
             }
             name_objects(scene, out);
         }
-        let mut rays = Every::<64>::default();
-        for (id, planes) in scene.plane_objects() {
-            for (i, ray) in (0..count).map(|i| (i, part.ray(i))).filter(|(_, ray)| ray.is_valid()) {
-                planes.for_each_crossing(id, &ray, mask(i), |hit| out.offer::<ANY>(i, &hit));
-                if rays.is_interrupted() {
-                    return invalid;
-                }
-            }
-        }
+        cast_planes::<ANY>(scene, self.isa, whole, self.masks, out);
         if has_instances {
-            let task = Task { instances: &scene.instances, part, masks: self.masks };
+            let task = Task { instances: &scene.instances, part, masks };
             invalid = 0;
             for i in caster.cast_instances::<ANY>(self.isa, &task, out).iter().map(|&i| i as usize)
             {

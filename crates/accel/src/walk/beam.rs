@@ -39,13 +39,18 @@ pub(crate) struct BeamTest<S: Simd8> {
     beam: Beam,
     octant: &'static Octant,
     lanes: Option<SlabTest<S>>,
+    reaches_behind: bool,
 }
 
 impl<S: Simd8> NodeTest<S> for BeamTest<S> {
     #[inline(always)]
     fn test(&self, s: S, tree: TreeRef<'_>, link: Link, bound: f32) -> BoxTest<S> {
         if let Some(lanes) = &self.lanes {
-            return lanes.test(s, tree, link, bound);
+            if !self.reaches_behind {
+                return lanes.test(s, tree, link, bound);
+            }
+            let [near, far] = self.octant.face_lanes(s, tree, link);
+            return Slabs { t_max: s.splat(bound), ..lanes.slabs }.test_both_ways(near, far);
         }
         let node = tree.node(link);
         let entry = |lane| match node.link(lane) {
@@ -66,10 +71,16 @@ impl Beam {
     #[inline(always)]
     pub fn node_test<S: Simd8>(self, s: S) -> BeamTest<S> {
         let octant = Octant::new(direction_signs(s.load(bytemuck::cast_ref(&self.ray))));
-        BeamTest { beam: self, octant, lanes: self.slab_test(s) }
+        let (t_min, reaches_behind) = (self.ray.t_min(), self.ray.t_min() < 0.0);
+        let ahead = self.ray.with_range(if reaches_behind { 0.0 } else { t_min }, self.ray.t_max());
+        let mut lanes = Self { ray: ahead, ..self }.slab_test(s);
+        if let Some(test) = &mut lanes {
+            test.slabs.t_min = s.splat(t_min);
+        }
+        BeamTest { beam: self, octant, lanes, reaches_behind }
     }
 
-    /// The beam's slab test, unless it is too extreme for one.
+    /// The beam's slab test, unless it is too extreme for one or reaches behind its origin.
     #[inline(always)]
     pub fn slab_test<S: Simd8>(&self, s: S) -> Option<SlabTest<S>> {
         let (row, margin) = (s.load(bytemuck::cast_ref(&self.ray)), s.splat(self.margin));

@@ -174,9 +174,40 @@ pub fn clear_hit(ray: &Ray, triangle: &Triangle) -> Crossing {
 
 /// Whether a ray that hits a triangle does so exactly on an edge or vertex.
 pub fn on_border(ray: &Ray, &Triangle { a, b, c }: &Triangle) -> bool {
-    [(a, b), (b, c), (c, a)]
-        .into_iter()
-        .any(|(from, to)| volume(ray, ray.origin(), from, to).value() == 0.0)
+    [(a, b), (b, c), (c, a)].into_iter().any(|(from, to)| meets_line(ray, from, to))
+}
+
+/// Whether a ray's line lies in one plane with the line through two points.
+fn meets_line(ray: &Ray, from: [f32; 3], to: [f32; 3]) -> bool {
+    let (o, d) = (ray.origin(), ray.direction());
+    let ([p, q], mut value, mut magnitude) = ([from, to].map(|p| Step::new(o, p)), 0.0, 0.0);
+    for (i, j, k) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
+        let (left, right) = (p[j].along * q[k].along, p[k].along * q[j].along);
+        let is_exact = p[j].is_short & q[k].is_short & p[k].is_short & q[j].is_short;
+        let size = if is_exact { (left - right).abs() } else { left.abs() + right.abs() };
+        value += f64::from(d[i]) * (left - right);
+        magnitude += f64::from(d[i]).abs() * size;
+    }
+    magnitude == 0.0
+        || (value.abs() <= magnitude * power_of_two(-48) && volume(ray, o, from, to).value() == 0.0)
+}
+
+/// A difference of two `f32`.
+struct Step {
+    along: f64,
+    /// Whether it is an `f32`, so that the product of two is exact in `f64`.
+    is_short: bool,
+}
+
+impl Step {
+    #[inline(always)]
+    fn new(from: [f32; 3], to: [f32; 3]) -> [Self; 3] {
+        [0, 1, 2].map(|i| {
+            let (from, to, short) = (from[i], to[i], to[i] - from[i]);
+            let is_short = (to - short == from) & (short + from == to);
+            Self { along: f64::from(to) - f64::from(from), is_short }
+        })
+    }
 }
 
 #[cold]

@@ -28,6 +28,9 @@ pub struct FanTriangles {
     errors: [[f32; OCTET]; 3],
     /// The bits of the triangles that no ray of the fan can hit.
     pub missed: u32,
+    /// Of those that are seen edge on or have next to no area, so that their side is in doubt. Only
+    /// [`Edges::beside_either_side`] holds for them.
+    pub doubtful: u32,
 }
 
 impl Fan {
@@ -41,13 +44,12 @@ impl Fan {
         let longest = low.norm_max().max(high.norm_max());
         let errors = Errors::<S>::new(s, longest, ab.norm1() + ac.norm1(), oa.norm1());
 
-        // A hit ahead of the origin gives `det` the sign of `t`. If that is in doubt, so is all.
+        // A hit ahead of the origin gives `det` the sign of `t`.
         let normal = ab.fast_cross(ac);
         let t = oa.fast_dot(normal);
         let (sign, in_doubt) = (s.signs(t), t.abs().le(errors.t));
         let det = flipped(normal, sign);
         let (u, v) = (flipped(ac.fast_cross(oa), sign), flipped(oa.fast_cross(ab), sign));
-        let weight_error = errors.weight.nan_where(in_doubt);
 
         let w = det - u - v;
         let weight = greatest_dot(u, low, high).min(greatest_dot(v, low, high));
@@ -56,8 +58,9 @@ impl Fan {
             det: stored(det),
             weights: [stored(u), stored(v), stored(w)],
             t: t.abs().to_array(),
-            errors: stored(Vec3::new(weight_error, errors.det, errors.t.nan_where(in_doubt))),
-            missed: weight.lt(-weight_error).bits(),
+            errors: stored(Vec3::new(errors.weight, errors.det, errors.t)),
+            missed: weight.lt(-errors.weight).and_not(in_doubt).bits(),
+            doubtful: in_doubt.bits(),
         }
     }
 }
@@ -80,6 +83,14 @@ impl<S: Simd> Edges<S> {
     #[inline(always)]
     pub fn beside(&self, weight: S::F) -> S::M {
         weight.lt(self.least)
+    }
+
+    /// The directions whose lines surely pass beside the triangle, as their weights differ in sign.
+    #[inline(always)]
+    pub fn beside_either_side(&self, d: Vec3<S::F>) -> S::M {
+        let [u, v, w] = self.weights;
+        let (u, v, w) = (d.fast_dot(u), d.fast_dot(v), d.fast_dot(w));
+        self.beside(u.min(v).min(w)) & self.beside(-u.max(v).max(w))
     }
 }
 

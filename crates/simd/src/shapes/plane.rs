@@ -1,8 +1,10 @@
 //! Rays against planes.
 
 use crate::real::RealLanes;
-use crate::shapes::kernel::untrusted;
-use crate::{Crossings, Fields, Filtered, Kernel, Lanes, Mask, RayLanes, Simd, Vec3Lanes};
+use crate::shapes::kernel::{ROUNDOFF, untrusted};
+use crate::{
+    Crossings, Fields, Filtered, Floats, Kernel, Lanes, Mask, RayLanes, Simd, Vec3Floats, Vec3Lanes,
+};
 use lanecast_core::Plane;
 use lanecast_scalar::plane::PlaneBody;
 
@@ -34,4 +36,19 @@ impl Kernel for Plane {
         let crossings = Crossings::in_range(s, rays, -start / slope);
         Crossings { front: slope.sign_bits(), unsure: unsure.bits(), ..crossings }
     }
+}
+
+/// The lanes where a regular ray surely stays on one side of a plane until its range ends. This pays
+/// among many planes, where the nearest so far ends the range.
+#[inline(always)]
+pub fn misses<S: Simd>(s: S, rays: &RayLanes<S>, planes: &impl Fields<S>) -> S::M {
+    let (normal, offset) = (planes.vector(s, 0), planes.field(s, 3));
+    let (share, floor) = (s.splat(16.0 * ROUNDOFF), s.splat(f32::MIN_POSITIVE));
+    let (start, sizes) = (normal.fast_dot(rays.origin) + offset, normal.abs());
+    let start_error = (sizes.fast_dot(rays.origin.abs()) + offset.abs()).mul_add(share, floor);
+    let slope_error = sizes.fast_dot(rays.direction.abs()).mul_add(share, floor);
+    // The least that the height above the plane can be, and its rate of change.
+    let height = start.abs() - start_error;
+    let slope = (normal.fast_dot(rays.direction) ^ s.signs(start)) - slope_error;
+    s.splat(0.0).lt(height) & s.splat(0.0).lt(slope.mul_add(rays.t_max + floor, height))
 }

@@ -78,6 +78,21 @@ impl<S: Simd> Slabs<S> {
         let exit = (far.x * b.x).min((far.y * b.y).min((far.z * b.z).min(self.t_max)));
         BoxTest { meets: entry.le(exit), entries: entry }
     }
+
+    /// The same for a range that may begin behind the origin. There the two reciprocals change roles.
+    #[inline(always)]
+    pub fn test_both_ways(&self, near: Vec3<S::F>, far: Vec3<S::F>) -> BoxTest<S> {
+        let (near, far) =
+            ((near - self.near_origin).to_array(), (far - self.far_origin).to_array());
+        let (small, large) = (self.inverse.near.to_array(), self.inverse.far.to_array());
+        let (mut entry, mut exit) = (self.t_min, self.t_max);
+        for i in 0..3 {
+            // A ray that lies in a face gives 0 × ∞. In this order, that NaN takes its axis out.
+            entry = (near[i] * small[i]).min(near[i] * large[i]).max(entry);
+            exit = (far[i] * small[i]).max(far[i] * large[i]).min(exit);
+        }
+        BoxTest { meets: entry.le(exit), entries: entry }
+    }
 }
 
 /// The rays, of any octants, that may meet a box.

@@ -51,9 +51,18 @@ impl Output<'_> {
         } else if (hit.crossing.t, hit.object, hit.primitive)
             < (self.t[index], self.object[index], self.id[index])
         {
-            self.set::<ANY>(index, &TreeHit { crossing: hit.crossing, id: hit.primitive });
-            write(self.object, index, [hit.object]);
+            self.replace::<ANY>(index, hit);
         }
+    }
+
+    /// Writes one ray's hit.
+    #[inline(always)]
+    pub fn replace<const ANY: bool>(&mut self, index: usize, hit: &SceneHit) {
+        if ANY {
+            return write(self.hit, index, [true]);
+        }
+        self.set::<ANY>(index, &TreeHit { crossing: hit.crossing, id: hit.primitive });
+        write(self.object, index, [hit.object]);
     }
 
     /// For every `step`th ray from one on, the `t` past which no hit could change its result.

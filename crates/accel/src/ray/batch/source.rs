@@ -40,6 +40,15 @@ pub enum Masks<'a> {
 }
 
 impl Masks<'_> {
+    /// Those of the rays from `first` on.
+    #[inline(always)]
+    pub(crate) fn skip(self, first: usize) -> Self {
+        match self {
+            Self::Same(_) => self,
+            Self::Each(masks) => Self::Each(&masks[first..]),
+        }
+    }
+
     /// One ray's.
     #[inline(always)]
     pub fn get(self, index: usize) -> u32 {

@@ -2,21 +2,24 @@
 //!
 //! A triangle that the filter is sure of, and that is surely the nearest yet, is only noted as its
 //! ray's candidate. The `f64` formula runs once at the end, in lanes. Anything less clear is decided
-//! at once by the scalar code.
+//! at once.
 
 use super::columns::{Column, IDLE, RayColumns};
-use crate::bvh::layout::{ID_BIAS, LEAF_SIZE, Leaf, Link, TreeRef};
+use super::decided::{Decided, plain_ids};
+use crate::bvh::layout::{ID_BIAS, ID_MASK, LEAF_SIZE, Link, TWIN_MASK, TreeRef};
 use crate::ray::batch::{GROUPS, Output, PACKET, Tile};
 use crate::ray::reference;
-use crate::support::boxes::unclamped;
 use bytemuck::Zeroable;
-use lanecast_core::{INVALID_ID, TreeHit, Triangle};
-use lanecast_scalar::{Primitive, with_kind};
-use lanecast_simd::slab::meet_box;
+use lanecast_core::{INVALID_ID, TreeHit, Triangle, paths::Path};
+use lanecast_scalar::{Kind, with_kind};
+use lanecast_simd::settle::{is_firm, settle};
 use lanecast_simd::{
-    Crossings, Fields, Filtered, Floats, Kernel, Lanes, MAX_WIDTH, Mask, OCTET, RayLanes, Simd,
-    Simd8, set_bits, vectorize,
+    Crossings, Fields, Filtered, Floats, Kernel, Lanes, MAX_WIDTH, Mask, OCTET, Simd, Simd8, Splat,
+    lanes_in, set_bits, vectorize,
 };
+
+/// Fewer rays than this are quicker one by one, against anything but a triangle.
+const FEWEST_IN_LANES: u32 = 3;
 
 /// The most leaves that one packet visits, plus one that stands for no candidate.
 const MAX_LEAVES: usize = 1024;
@@ -36,9 +39,7 @@ pub(super) struct Candidates {
     clear: Column,
     /// Each candidate's [`place_number`], or zero.
     places: Column,
-    /// For each group, the bits of the rays that have an entry in `decided`; for any-hit, of those that hit.
-    has_hit: [u32; GROUPS],
-    decided: [TreeHit; PACKET],
+    decided: Decided,
     leaves: [Link; MAX_LEAVES],
     visits: usize,
 }
@@ -48,8 +49,7 @@ impl Candidates {
         Self {
             clear: Zeroable::zeroed(),
             places: Zeroable::zeroed(),
-            has_hit: [0; GROUPS],
-            decided: [TreeHit::MISS; PACKET],
+            decided: Zeroable::zeroed(),
             leaves: [Link::END; MAX_LEAVES],
             visits: 0,
         }
@@ -62,7 +62,7 @@ impl Candidates {
             self.clear.set(s, group, rays.t_max.get(s, group));
             self.places.set(s, group, s.splat(0.0));
         }
-        (self.has_hit, self.visits) = ([0; GROUPS], 0);
+        (self.decided.has_hit, self.visits) = ([0; GROUPS], 0);
     }
 
     /// Whether no leaf was noted.
@@ -71,10 +71,10 @@ impl Candidates {
         self.visits == 0
     }
 
-    /// Whether no more leaves can be noted.
+    /// Whether another leaf cannot be noted twice, as that of a fan may be.
     #[inline(always)]
     pub fn is_full(&self) -> bool {
-        self.visits == MAX_LEAVES - 1
+        self.visits >= MAX_LEAVES - 2
     }
 
     /// Notes a leaf that may come to hold candidates, and returns its index.
@@ -99,7 +99,7 @@ impl Candidates {
         // No hit is in an idle ray's range. That matters, as a fan's bounds do not hold for it.
         let t_max = rays.t_max.get(s, group);
         let taken = if ANY {
-            self.has_hit[group % GROUPS] |= filtered.hit.bits();
+            self.decided.has_hit[group % GROUPS] |= filtered.hit.bits();
             rays.t_max.set(s, group, s.splat(IDLE).nan_where(!filtered.hit).min(t_max));
             filtered.hit
         } else {
@@ -118,8 +118,7 @@ impl Candidates {
         }
     }
 
-    /// Decides one primitive of a leaf for some rays of a group, with the scalar code.
-    #[cold]
+    /// Decides one primitive of a leaf, and its twins, for some rays of a group.
     #[inline(never)]
     fn decide<S: Simd, const ANY: bool>(
         &mut self,
@@ -130,18 +129,44 @@ impl Candidates {
         Place { group, link, lane, .. }: Place,
     ) {
         vectorize!(s, {
-            let bits = bits & near_primitive(s, &rays.get(s, group), tree.leaf(link), lane);
-            for (i, bit) in set_bits::<MAX_WIDTH>(bits).map(|i| (group * S::WIDTH + i, 1 << i)) {
-                let mut best =
-                    if self.has_hit[group] & bit == 0 { TreeHit::MISS } else { self.decided[i] };
-                reference::decide(tree, link, 1 << lane, &rays.ray(i), &mut best);
-                if best.is_hit() {
-                    self.decided[i] = best;
-                    self.has_hit[group] |= bit;
-                    let t_max = if ANY { IDLE } else { best.crossing.t.min(rays.t_max.0[i]) };
-                    (rays.t_max.0[i], self.clear.0[i]) = (t_max, self.clear.0[i].min(t_max));
+            let (leaf, own) = (tree.leaf(link), rays.get(s, group));
+            let is_triangle = leaf.kind() == Kind::Triangles;
+            for lane in lanes_in(if is_triangle { leaf.with_twins(1 << lane) } else { 1 << lane }) {
+                let mut found = Crossings { unsure: bits, ..Crossings::misses(s) };
+                if is_triangle {
+                    Path::Settle.count();
+                    found = settle::<S, ANY>(s, &own, &Splat(&leaf.shape::<Triangle>(lane)), bits);
+                } else if bits.count_ones() >= FEWEST_IN_LANES {
+                    found = with_kind!(leaf.kind(), |Shape| {
+                        Shape::decide(s, &own, &Splat(&leaf.shape::<Shape>(lane)))
+                    });
+                    found.hit &= bits & !found.unsure;
+                }
+                self.decided.offer(
+                    s,
+                    group,
+                    &found,
+                    s.splat(f32::from_bits(leaf.id(lane) | ID_BIAS)),
+                );
+                for i in set_bits::<MAX_WIDTH>(found.unsure & bits) {
+                    let mut hit = TreeHit::MISS;
+                    reference::decide(
+                        tree,
+                        link,
+                        1 << lane,
+                        &rays.ray(group * S::WIDTH + i),
+                        &mut hit,
+                    );
+                    if hit.is_hit() {
+                        self.decided.offer_one(s, group, i, &hit);
+                    }
                 }
             }
+            let (best, _) = self.decided.get(s, group);
+            let end = if ANY { s.splat(IDLE) } else { best.t };
+            let end = end.nan_where(!s.mask(best.hit));
+            rays.t_max.set(s, group, end.min(own.t_max));
+            self.clear.set(s, group, end.min(self.clear.get(s, group)));
         })
     }
 
@@ -160,7 +185,7 @@ impl Candidates {
                 out.set_hits(
                     tile.octet(octet),
                     tile.step,
-                    self.has_hit[octet / S::OCTETS % GROUPS] >> (octet % S::OCTETS * OCTET),
+                    self.decided.has_hit[octet / S::OCTETS % GROUPS] >> (octet % S::OCTETS * OCTET),
                 );
             }
             return;
@@ -168,37 +193,51 @@ impl Candidates {
         for group in 0..rays.groups {
             let (places, starts) = (self.places.get(s, group), tile.group::<S>(group));
             let (noted, no_id) = (s.splat(0.0).lt(places), s.splat(f32::from_bits(INVALID_ID)));
-            if noted.bits() == 0 {
-                out.set_lanes(s, &starts, tile.step, &Crossings::misses(s), no_id);
-                continue;
-            }
-            let (triangles, ids) = self.gather(s, tree, group, noted.bits());
-            let crossings = Triangle::decide_sure(s, &rays.get(s, group), &triangles);
-            out.set_lanes(s, &starts, tile.step, &crossings.only(s, noted.bits()), ids);
-        }
-        // Rays with a decided hit, which their candidate may yet beat.
-        if self.has_hit == [0; GROUPS] {
-            return;
-        }
-        for (group, bits) in self.has_hit.into_iter().enumerate() {
-            for (ray, bit) in set_bits::<MAX_WIDTH>(bits).map(|i| (group * S::WIDTH + i, 1 << i)) {
-                if self.visit(ray) != 0 {
-                    let lane = self.places.0[ray].to_bits() as usize % LEAF_SIZE;
-                    let visit = self.visit(ray);
-                    self.decide::<S, ANY>(
-                        s,
-                        tree,
-                        rays,
-                        bit,
-                        Place { group, link: self.leaves[visit], visit, lane },
-                    );
+            let (noted, is_decided) = (noted.bits(), self.decided.has_hit[group % GROUPS] != 0);
+            let (mut crossings, mut ids) = (Crossings::misses(s), no_id);
+            if noted != 0 {
+                let ((triangles, stored), own) =
+                    (self.gather(s, tree, group, noted), rays.get(s, group));
+                crossings = Triangle::decide_sure(s, &own, &triangles).only(s, noted);
+                ids = plain_ids(s, stored, noted);
+                let twins = stored & s.splat(f32::from_bits(TWIN_MASK | ID_BIAS));
+                let mut unsure = s.splat(f32::from_bits(ID_BIAS)).lt(twins).bits() & noted;
+                if unsure != 0 {
+                    unsure &= !is_firm(s, &own, &triangles);
                 }
-                out.set::<ANY>(tile.ray(ray), &self.decided[ray]);
+                if is_decided || unsure != 0 {
+                    let biased = stored & s.splat(f32::from_bits(ID_MASK | ID_BIAS));
+                    self.decided.offer(s, group, &crossings, biased);
+                    self.decide_twins::<S>(s, tree, rays, group, unsure);
+                    (crossings, ids) = self.decided.get(s, group);
+                }
+            } else if is_decided {
+                (crossings, ids) = self.decided.get(s, group);
             }
+            out.set_lanes(s, &starts, tile.step, &crossings, ids);
         }
     }
 
-    /// The fields and the id of each candidate of the given rays. They lie in few leaves, and a
+    /// Decides the twins of some rays' candidates.
+    #[inline(always)]
+    fn decide_twins<S: Simd>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        rays: &mut RayColumns,
+        group: usize,
+        bits: u32,
+    ) {
+        for i in set_bits::<MAX_WIDTH>(bits) {
+            let ray = (group * S::WIDTH + i) % PACKET;
+            let (visit, lane) =
+                (self.visit(ray), self.places.0[ray].to_bits() as usize % LEAF_SIZE);
+            let place = Place { group, link: self.leaves[visit], visit, lane };
+            self.decide::<S, false>(s, tree, rays, 1 << i, place);
+        }
+    }
+
+    /// The fields and the stored id of each candidate of the given rays. They lie in few leaves, and a
     /// leaf's rows are small enough to look up with one permutation each.
     #[inline(always)]
     fn gather<S: Simd>(
@@ -210,8 +249,7 @@ impl Candidates {
     ) -> ([S::F; Triangle::FIELDS], S::F) {
         let places = self.places.get(s, group);
         let visits = places & s.splat(f32::from_bits(!(LEAF_SIZE as u32 - 1)));
-        let (mut fields, mut ids) =
-            ([s.splat(0.0); Triangle::FIELDS], s.splat(f32::from_bits(INVALID_ID)));
+        let (mut fields, mut ids) = ([s.splat(0.0); Triangle::FIELDS], s.splat(0.0));
         while rays != 0 {
             let visit = self.visit((group * S::WIDTH + rays.trailing_zeros() as usize) % PACKET);
             let (leaf, within) =
@@ -227,7 +265,7 @@ impl Candidates {
                 #[inline(always)]
                 |_| s.eight().load(&leaf.biased_ids()),
             );
-            ids = within.select(row.permute(places) & s.splat(f32::from_bits(!ID_BIAS)), ids);
+            ids = within.select(row.permute(places), ids);
             rays &= !within.bits();
         }
         (fields, ids)
@@ -244,12 +282,4 @@ impl Candidates {
 #[inline(always)]
 fn place_number(visit: usize, lane: usize) -> f32 {
     f32::from_bits(1f32.to_bits() | (visit * LEAF_SIZE + lane) as u32)
-}
-
-/// The bits of a group's rays that meet a primitive's box. The filter has no opinion on a triangle
-/// that is seen edge on, wherever a ray goes.
-#[inline(always)]
-fn near_primitive<S: Simd>(s: S, rays: &RayLanes<S>, leaf: Leaf<'_>, lane: usize) -> u32 {
-    let bounds = with_kind!(leaf.kind(), |Shape| leaf.shape::<Shape>(lane).bounds());
-    meet_box(s, rays, &unclamped(&bounds)).bits()
 }

@@ -2,14 +2,14 @@
 
 use super::bundle::Bundle;
 use super::candidates::{Candidates, Place};
-use super::columns::Column;
+use super::columns::{Column, RayColumns};
 use super::ledger::Ledger;
 use super::traverse::{Meeting, Visit};
-use crate::bvh::layout::{LEAF_SIZE, TreeRef};
+use crate::bvh::layout::{LEAF_SIZE, Leaf, Link, TreeRef};
 use crate::ray::batch::{GROUPS, Output, Tile};
-use lanecast_core::paths::Path;
+use lanecast_core::{Triangle, paths::Path};
 use lanecast_scalar::{Kind, with_kind};
-use lanecast_simd::fan::Fan;
+use lanecast_simd::fan::{Fan, FanTriangles};
 use lanecast_simd::{Kernel, Mask, Simd, Splat, lanes_in, set_bits, vectorize};
 use std::hint::select_unpredictable;
 
@@ -106,9 +106,9 @@ impl Leaves {
         let Meeting { link, groups, rays, signs, .. } = meeting;
         let visit = self.found.note(link);
         with_kind!(leaf.kind(), |Shape| {
-            for lane in lanes_in(leaf.used()) {
+            for lane in lanes_in(leaf.visible(s.eight())) {
                 let shape: Shape = leaf.shape(lane);
-                for group in set_bits::<GROUPS>(self.first_meetings(leaf.id(lane), signs, groups)) {
+                for group in set_bits::<GROUPS>(self.first_meetings(leaf, lane, signs, groups)) {
                     let filtered = Shape::filter(s, &rays.get(s, group), &Splat(&shape));
                     self.found.offer::<S, ANY>(
                         s,
@@ -138,18 +138,26 @@ impl Leaves {
         let leaf = tree.leaf(link);
         // For each triangle, a bit for each group that may hit it.
         let (triangles, mut pairs) = (fan.prepare(s.eight(), &leaf), 0u128);
-        for lane in lanes_in(leaf.used() & !triangles.missed) {
+        let seen = leaf.visible(s.eight()) & !triangles.missed;
+        if seen & triangles.doubtful != 0 {
+            let lanes = seen & triangles.doubtful;
+            vectorize!(
+                s,
+                self.test_doubtful::<S, ANY>(s, tree, link, rays, groups, &triangles, lanes)
+            );
+        }
+        for lane in lanes_in(seen & !triangles.doubtful) {
             let (edges, mut open) = (triangles.edges(s, lane), 0);
             for group in set_bits::<GROUPS>(groups) {
                 let weight = edges.weight(rays.direction.get(s, group));
                 self.weights[lane].set(s, group, weight);
                 open |= u32::from(edges.beside(weight).bits() != S::ALL) << group;
             }
-            pairs |= u128::from(open & self.first_meetings(leaf.id(lane), signs, groups))
+            pairs |= u128::from(open & self.first_meetings(leaf, lane, signs, groups))
                 << (lane * GROUPS);
         }
         if pairs == 0 {
-            return Visit::Missed;
+            return if seen & triangles.doubtful == 0 { Visit::Missed } else { Visit::Shortened };
         }
         let visit = self.found.note(link);
         while pairs != 0 {
@@ -169,11 +177,42 @@ impl Leaves {
         Visit::Shortened
     }
 
+    /// Tests some of a fan's doubtful triangles, with the filter for any rays.
+    #[inline(always)]
+    #[expect(clippy::too_many_arguments, reason = "they are the parts of a meeting")]
+    fn test_doubtful<S: Simd, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        link: Link,
+        rays: &mut RayColumns,
+        groups: u32,
+        triangles: &FanTriangles,
+        lanes: u32,
+    ) {
+        let mut visit = None;
+        for lane in lanes_in(lanes) {
+            let (edges, shape) =
+                (triangles.edges(s, lane), tree.leaf(link).shape::<Triangle>(lane));
+            for group in set_bits::<GROUPS>(groups) {
+                if edges.beside_either_side(rays.direction.get(s, group)).bits() != S::ALL {
+                    let filtered = Triangle::filter(s, &rays.get(s, group), &Splat(&shape));
+                    let visit = *visit.get_or_insert_with(|| self.found.note(link));
+                    let place = Place { group, link, visit, lane };
+                    self.found.offer::<S, ANY>(s, tree, rays, &filtered, place);
+                }
+            }
+        }
+    }
+
     /// Those of the groups that have not yet met a primitive in this pass.
     #[inline(always)]
-    fn first_meetings(&mut self, id: u32, signs: u32, groups: u32) -> u32 {
+    fn first_meetings(&mut self, leaf: Leaf<'_>, lane: usize, signs: u32, groups: u32) -> u32 {
+        let id = leaf.id(lane);
         let (mailbox, key) = (&mut self.mailboxes[id as usize % MAILBOXES], id << 3 | signs);
-        let met = select_unpredictable(mailbox.key == key, mailbox.groups, 0);
+        // The triangle may have come without its twin before.
+        let is_known = (mailbox.key == key) & !leaf.has_twin(lane);
+        let met = select_unpredictable(is_known, mailbox.groups, 0);
         *mailbox = Mailbox { key, groups: met | groups };
         groups & !met
     }

@@ -3,6 +3,7 @@
 mod bundle;
 mod candidates;
 mod columns;
+mod decided;
 mod leaves;
 mod ledger;
 mod span;

@@ -6,7 +6,7 @@ use super::queues::{Queues, SLOTS, slots_in};
 use super::slot::Slot;
 use crate::bvh::layout::{Link, TreeRef};
 use crate::ray::batch::{Output, Part};
-use crate::ray::reference;
+use crate::ray::crossings::cast_irregular;
 use lanecast_core::paths::Path;
 use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Simd8, is_regular, vectorize};
@@ -39,8 +39,9 @@ impl Wavefront {
         let (mut rounds, mut slow_rays) = (Every::<64>::default(), Every::<4>::default());
         loop {
             let (slots, mut queues) = (&mut self.slots[..SLOTS], Queues::new(s.wide(), &links));
-            for Slot { state, index, .. } in slots_in(busy & !queues.busy()).map(|i| &slots[i]) {
-                match if ANY { None } else { state.candidate(tree) } {
+            for i in slots_in(busy & !queues.busy()) {
+                let Slot { state, index, .. } = &mut slots[i];
+                match if ANY { None } else { state.candidate(s, tree) } {
                     None => out.set::<ANY>(*index, &state.best),
                     Some((triangle, id)) => {
                         if self.pending.push::<S::Wide>(*index, &state.ray, &triangle, id) {
@@ -60,7 +61,7 @@ impl Wavefront {
                 } else {
                     let ray = part.ray(index);
                     invalid += usize::from(!ray.is_valid());
-                    out.set::<ANY>(index, &reference::cast::<ANY>(tree, &ray));
+                    out.set::<ANY>(index, &cast_irregular::<S, ANY>(s, tree, &ray));
                     if slow_rays.is_interrupted() {
                         waiting = [].iter();
                         break;

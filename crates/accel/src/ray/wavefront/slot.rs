@@ -91,7 +91,7 @@ impl Slot {
         tree: TreeRef<'_>,
         link: Link,
     ) -> Link {
-        self.state.update(s, tree, link, &self.open);
+        self.state.update::<S, ANY>(s, tree, link, &self.open);
         if ANY {
             self.top = if self.state.best.is_hit() { 0 } else { self.top };
         } else {

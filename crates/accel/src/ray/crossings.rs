@@ -1,0 +1,105 @@
+//! Each crossing of one ray with a tree, over any range.
+
+use super::{open::each_triangle, reference};
+use crate::bvh::layout::{Link, TreeRef};
+use crate::walk::{beam::Beam, stack::Child, visitor::walk};
+use lanecast_core::{Ray, TreeHit, paths::Path};
+use lanecast_scalar::{Kind, crossings, triangle::clear_hit, with_kind};
+use lanecast_simd::{Kernel, Mask, RayLanes, Simd8, is_regular, lanes_in, vectorize};
+
+/// Casts a ray that the tuned loops cannot take: it reaches behind its origin, or is extreme or
+/// invalid.
+#[inline(never)]
+pub(super) fn cast_irregular<S: Simd8, const ANY: bool>(
+    s: S,
+    tree: TreeRef<'_>,
+    ray: &Ray,
+) -> TreeHit {
+    if !(ray.t_min() < 0.0 && ray.is_valid()) {
+        return reference::cast::<ANY>(tree, ray);
+    }
+    let mut best = TreeHit::MISS;
+    each_crossing(s, tree, ray, true, &mut |found| {
+        if found.beats(&best) {
+            best = found;
+        }
+        if ANY { f32::NEG_INFINITY } else { best.crossing.t }
+    });
+    best
+}
+
+/// Calls `found` with each crossing of a valid ray. That gives the `t` past which it wants no more.
+/// Unless `in_lanes`, the scalar formula tests every primitive that the ray comes to.
+#[inline(never)]
+pub(crate) fn each_crossing<S: Simd8>(
+    s: S,
+    tree: TreeRef<'_>,
+    ray: &Ray,
+    in_lanes: bool,
+    found: &mut dyn FnMut(TreeHit) -> f32,
+) {
+    vectorize!(s, {
+        let ahead = ray.with_range(ray.t_min().max(0.0), ray.t_max());
+        let can_filter = in_lanes && is_regular(s, s.load(bytemuck::cast_ref(&ahead)));
+        walk(
+            s,
+            tree,
+            &Beam { ray: *ray, margin: 0.0 }.node_test(s),
+            ray.t_max(),
+            #[inline(always)]
+            |Child { link, .. }| {
+                let mut bound = f32::INFINITY;
+                let found = |hit| bound = found(hit).min(bound);
+                in_leaf(s, tree, link, ray, can_filter, found);
+                bound
+            },
+        )
+    })
+}
+
+#[inline(always)]
+fn in_leaf<S: Simd8>(
+    s: S,
+    tree: TreeRef<'_>,
+    link: Link,
+    ray: &Ray,
+    can_filter: bool,
+    mut found: impl FnMut(TreeHit),
+) {
+    let leaf = tree.leaf(link);
+    let mut lanes = leaf.used();
+    if can_filter {
+        let mut rays = RayLanes::splat(s, ray);
+        let sure = with_kind!(leaf.kind(), |Shape| {
+            rays.t_min = s.splat(ray.t_min().max(0.0));
+            let ahead = Shape::filter(s, &rays, &leaf);
+            let mut missed = ahead.miss.bits();
+            // The filters take no negative `t`, so what lies behind is ahead of the reversed ray.
+            if ray.t_min() < 0.0 {
+                Path::BothWays.count();
+                rays.direction = s.splat3(ray.direction().map(|d| -d));
+                (rays.t_min, rays.t_max) =
+                    (s.splat((-ray.t_max()).max(0.0)), s.splat(-ray.t_min()));
+                missed &= Shape::filter(s, &rays, &leaf).miss.bits();
+            }
+            lanes &= !missed;
+            lanes & ahead.hit.bits()
+        });
+        if leaf.kind() == Kind::Triangles {
+            for lane in lanes_in(sure) {
+                found(TreeHit { crossing: clear_hit(ray, &leaf.shape(lane)), id: leaf.id(lane) });
+            }
+            if lanes & !sure != 0 {
+                vectorize!(s, each_triangle::<S, false>(s, tree, link, lanes & !sure, ray, found));
+            }
+            return;
+        }
+    }
+    with_kind!(leaf.kind(), |Shape| {
+        for lane in lanes_in(lanes) {
+            for crossing in crossings(&leaf.shape::<Shape>(lane), ray) {
+                found(TreeHit { crossing, id: leaf.id(lane) });
+            }
+        }
+    });
+}
