@@ -71,6 +71,37 @@ impl Mesh {
         Mesh { vertices, faces }
     }
 
+    /// The mesh with a triangle of no area along an edge of every tenth face, as CAD exports have.
+    pub fn with_zero_areas(mut self) -> Mesh {
+        let added: Vec<_> = self.faces.iter().step_by(10).map(|&[a, b, _]| [a, b, b]).collect();
+        self.faces.extend(added);
+        self
+    }
+
+    /// The mesh with a sliver along an edge of every tenth face, as where a T-junction was mended.
+    pub fn with_slivers(mut self) -> Mesh {
+        for face in (0..self.faces.len()).step_by(10) {
+            let ([a, b, _], [from, to, _]) = (self.faces[face], self.corners(face));
+            self.faces.push([a, b, self.vertices.len() as u32]);
+            self.vertices.push(from.midpoint(to).into());
+        }
+        self
+    }
+
+    /// The mesh with each face also stored reversed.
+    pub fn two_sided(mut self) -> Mesh {
+        let reversed: Vec<_> = self.faces.iter().map(|&[a, b, c]| [c, b, a]).collect();
+        self.faces.extend(reversed);
+        self
+    }
+
+    /// The mesh with its vertices on a lattice of about a thousand steps to the diagonal.
+    pub fn snapped(mut self) -> Mesh {
+        let step = (self.bounds().diagonal() / 1024.0).log2().round().exp2();
+        self.vertices.as_flattened_mut().iter_mut().for_each(|x| *x = (*x / step).round() * step);
+        self
+    }
+
     /// A checked copy for lanecast.
     pub fn geometry(&self) -> Result<Geometry, Error> {
         Geometry::triangles(&self.vertices, &self.faces)

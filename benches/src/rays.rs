@@ -17,6 +17,14 @@ pub fn tiled(camera: &Camera, side: u32) -> Vec<Ray> {
     (0..side * side).map(|code| camera.ray(even_bits(code), even_bits(code >> 1))).collect()
 }
 
+/// Rays straight down from above the bounds, one unit apart, from an offset along X and Z.
+pub fn downwards(bounds: Bounds, [x, z]: [f32; 2]) -> Vec<Ray> {
+    let (size, first) = (bounds.max - bounds.min, bounds.min.with_y(bounds.max.y + 1.0));
+    let (columns, rows) = (size.x as u32, size.z as u32);
+    let step = |i: u32| Vec3::new((i % columns) as f32 + x, 0.0, (i / columns) as f32 + z);
+    (0..columns * rows).map(|i| Ray::new(first + step(i), Vec3::NEG_Y)).collect()
+}
+
 /// Rays from anywhere in the bounds, in any direction.
 pub fn in_bounds(bounds: Bounds, count: usize) -> Vec<Ray> {
     let mut rng = Rng::with_seed(2);

@@ -12,7 +12,7 @@ use lanecast_cli::demo::Demo;
 use lanecast_io::Model;
 
 use crate::options::SceneName;
-use crate::row::{Row, Subject};
+use crate::row::{Flaw, Row, Subject};
 
 pub const GENERATED: [&str; 4] = ["demo", "interior", "cad", "terrain"];
 
@@ -71,7 +71,7 @@ pub fn meshes(names: &[SceneName]) -> Result<Vec<Dataset>> {
     Ok(datasets)
 }
 
-/// The generated scenes that `names` leaves out, for the rows on varied scenes only.
+/// The generated scenes that `names` leaves out, for the rows on varied and rough scenes only.
 pub fn other_generated(names: &[SceneName]) -> Result<Vec<Dataset>> {
     let is_new = |source: &&str| names.iter().all(|name| name.source != *source);
     let load = |source: &str| {
@@ -101,6 +101,23 @@ impl Dataset {
         let name = Path::new(source).file_stem().unwrap_or_default().to_string_lossy().into();
         let (bounds, view) = (mesh.bounds(), view.unwrap_or(own_view));
         Ok(Self { name, subject: Subject::Meshes, shapes: Shapes::Mesh(mesh), bounds, view })
+    }
+
+    /// The same scene, with a flaw.
+    pub fn rough(&self, flaw: Flaw) -> Result<Self> {
+        let roughen = match flaw {
+            Flaw::ZeroAreas => Mesh::with_zero_areas,
+            Flaw::Slivers => Mesh::with_slivers,
+            Flaw::TwoSided => Mesh::two_sided,
+            Flaw::Snapped => Mesh::snapped,
+        };
+        let shapes = Shapes::Mesh(roughen(self.shapes.mesh()?.clone()));
+        Ok(Self { name: self.name.clone(), subject: Subject::Rough(flaw), shapes, ..*self })
+    }
+
+    pub fn height_map() -> Result<Self> {
+        let dataset = Self::load(&SceneName { source: "terrain".into(), view: None })?;
+        Ok(Self { name: "generated terrain".into(), subject: Subject::HeightMap, ..dataset })
     }
 
     pub fn spheres() -> Self {

@@ -36,7 +36,7 @@ use families::Session;
 use options::Options;
 use peers::Peers;
 use report::Report;
-use row::{Family, Subject};
+use row::{Family, Flaw, Subject};
 
 fn main() -> ExitCode {
     match run(&Options::parse()) {
@@ -64,7 +64,9 @@ fn run(options: &Options) -> Result<()> {
     }
     let wanted = |subject| rows.iter().any(|row| row.subject == subject);
     let on_meshes = wanted(Subject::Meshes) || wanted(Subject::Varied);
-    let needs_meshes = on_meshes || wanted(Subject::Copies);
+    let flaws: Vec<_> =
+        Flaw::ALL.into_iter().filter(|&flaw| wanted(Subject::Rough(flaw))).collect();
+    let needs_meshes = on_meshes || !flaws.is_empty() || wanted(Subject::Copies);
     let meshes = if needs_meshes { dataset::meshes(&options.scenes)? } else { Vec::new() };
 
     let mut report = Report::new(rows.clone(), backend, options);
@@ -73,10 +75,18 @@ fn run(options: &Options) -> Result<()> {
     if on_meshes {
         meshes.iter().try_for_each(|dataset| session.run(dataset))?;
     }
-    if wanted(Subject::Varied) && options.with_generated {
-        dataset::other_generated(&options.scenes)?
-            .iter()
-            .try_for_each(|dataset| session.run(dataset))?;
+    let generated = match options.with_generated && (wanted(Subject::Varied) || !flaws.is_empty()) {
+        true => dataset::other_generated(&options.scenes)?,
+        false => Vec::new(),
+    };
+    if wanted(Subject::Varied) {
+        generated.iter().try_for_each(|dataset| session.run(dataset))?;
+    }
+    for dataset in meshes.iter().chain(&generated) {
+        flaws.iter().try_for_each(|&flaw| session.run(&dataset.rough(flaw)?))?;
+    }
+    if wanted(Subject::HeightMap) {
+        session.run(&Dataset::height_map()?)?;
     }
     if wanted(Subject::Spheres) {
         session.run(&Dataset::spheres())?;

@@ -31,6 +31,7 @@ impl Row {
 pub enum Family {
     Rays,
     Varied,
+    Rough,
     SmallCalls,
     Building,
     Broad,
@@ -49,6 +50,7 @@ impl Family {
         match self {
             Self::Rays => "rays",
             Self::Varied => "varied",
+            Self::Rough => "rough",
             Self::SmallCalls => "calls",
             Self::Building => "building",
             Self::Broad => "broad",
@@ -66,6 +68,7 @@ impl Family {
         match self {
             Self::Rays => "Rays",
             Self::Varied => "Sensors on varied scenes",
+            Self::Rough => "Rough meshes and grids",
             Self::SmallCalls => "Small calls",
             Self::Building => "Building",
             Self::Broad => "Broad phase and culling",
@@ -86,6 +89,10 @@ pub enum Subject {
     Meshes,
     /// The meshes, and those that `--with-generated` adds.
     Varied,
+    /// The same scenes, each with a flaw.
+    Rough(Flaw),
+    /// The generated terrain.
+    HeightMap,
     Spheres,
     /// Sixteen copies of the largest mesh.
     Copies,
@@ -93,6 +100,19 @@ pub enum Subject {
     Boxes,
     /// Instances that the family generates.
     Instances,
+}
+
+/// What people's meshes have, and clean ones lack.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flaw {
+    ZeroAreas,
+    Slivers,
+    TwoSided,
+    Snapped,
+}
+
+impl Flaw {
+    pub const ALL: [Self; 4] = [Self::ZeroAreas, Self::Slivers, Self::TwoSided, Self::Snapped];
 }
 
 #[derive(Clone, Copy)]

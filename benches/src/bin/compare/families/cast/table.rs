@@ -9,7 +9,7 @@ use super::small_calls::{self, Source};
 use crate::answers::Query;
 use crate::dataset::Dataset;
 use crate::peers::ours::Call;
-use crate::row::{Engine, Family, Row, Subject, Unit};
+use crate::row::{Engine, Family, Flaw, Row, Subject, Unit};
 
 /// The picture's width and height. A set has as many rays as it has pixels, unless it says otherwise.
 pub const SIDE: u32 = 1024;
@@ -35,6 +35,8 @@ pub enum RaySet {
     SmallCamera,
     /// One scan of 128 × 2,048.
     OneScan,
+    /// One for each cell of a height map, at this offset from its first corner.
+    Down([f32; 2]),
     /// The rays for calls of this size.
     SmallCalls(Source, usize),
 }
@@ -56,6 +58,7 @@ impl RaySet {
             Self::Shadow => rays::shadow(dataset.shapes.mesh()?, dataset.view, count),
             Self::SmallCamera => dataset.view.camera(512)?.rays().collect(),
             Self::OneScan => Lidar::BEAMS_128.rays(dataset.view, ScanOrder::RangeImage, 128 * 2048),
+            Self::Down(offset) => rays::downwards(dataset.bounds, offset),
             Self::SmallCalls(source, per_call) => source.generate(dataset, per_call)?,
         })
     }
@@ -64,8 +67,8 @@ impl RaySet {
 #[rustfmt::skip]
 pub fn table() -> Vec<(Row, Cast)> {
     use Engine::{Embree,  EmbreeRobust, LanecastOneThread, Obvhs, Parry};
-    use RaySet::{Camera, Firing, Lidar, OneScan, Random, Shadow, SmallCamera, Surface, Tiles};
-    use Subject::{Copies, Meshes, Spheres, Varied};
+    use RaySet::{Camera, Down, Firing, Lidar, OneScan, Random, Shadow, SmallCamera, Surface, Tiles};
+    use Subject::{Copies, HeightMap, Meshes, Rough, Spheres, Varied};
 
     // A way to run a row: scenes, call, threads, baseline and peers. obvhs and parry take one ray
     // at a time whatever the row, so they run once for each kind of ray.
@@ -75,12 +78,18 @@ pub fn table() -> Vec<(Row, Cast)> {
     let generated = (Meshes, Call::Camera, 1, Embree, &[Embree][..]);
     let copies = (Copies, Call::Batch, 1, Embree, embree);
     let varied = (Varied, Call::Batch, 1, Embree, &[Embree][..]);
+    let rough = |flaw| (Rough(flaw), Call::Batch, 1, Embree, &[Embree][..]);
+    let grid = (HeightMap, Call::Batch, 1, Embree, embree);
     let spheres = (Spheres, Call::Batch, 1, Embree, embree);
     let single = (Meshes, Call::Single, 1, Embree, &[Embree, EmbreeRobust][..]);
     let threads = (Meshes, Call::Batch, 2, LanecastOneThread, &[Embree][..]);
 
     let row = |id, title, rays, (subject, call, threads, baseline, peers)| {
-        let family = if subject == Varied { Family::Varied } else { Family::Rays };
+        let family = match subject {
+            Varied => Family::Varied,
+            Rough(_) | HeightMap => Family::Rough,
+            _ => Family::Rays,
+        };
         let row = Row { id, title, family, subject, unit: Unit::MEGARAYS, baseline: Some(baseline), rays_per_call: None };
         (row, Cast { rays, call, threads, peers })
     };
@@ -103,6 +112,13 @@ pub fn table() -> Vec<(Row, Cast)> {
         row("threads-surface", "two threads, surface rays", Surface, threads),
         row("varied-camera", "512 × 512 camera", SmallCamera, varied),
         row("varied-lidar", "128 × 2,048 lidar", OneScan, varied),
+        row("zero-area-lidar", "9% of triangles of no area, lidar", OneScan, rough(Flaw::ZeroAreas)),
+        row("sliver-lidar", "9% slivers, lidar", OneScan, rough(Flaw::Slivers)),
+        row("two-sided-camera", "each face also reversed, camera", SmallCamera, rough(Flaw::TwoSided)),
+        row("snapped-camera", "snapped to a lattice, camera", SmallCamera, rough(Flaw::Snapped)),
+        row("grid-cells", "height map, down between the edges", Down([0.31, 0.57]), grid),
+        row("grid-centres", "height map, down through cell centres", Down([0.5; 2]), grid),
+        row("grid-vertices", "height map, down through vertices", Down([0.0; 2]), grid),
     ];
     table.extend(small_calls::table());
     table
