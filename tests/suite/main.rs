@@ -9,6 +9,8 @@ mod known_cases;
 mod nodes;
 mod oracles;
 mod rational;
+mod rough;
+mod settle;
 mod tree;
 mod watertight;
 

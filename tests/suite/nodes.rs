@@ -15,8 +15,8 @@ type Verdict = (&'static str, u32, [f32; OCTET]);
 #[inline(always)]
 fn verdicts<S: Simd8>(s: S, ray: &Ray, boxes: &[Aabb; OCTET]) -> Vec<Verdict> {
     let ([x, y, z], [i, j, k]) = (ray.origin(), ray.direction());
-    let row = s.load(&[x, y, z, i, j, k, ray.t_min(), ray.t_max()]);
-    if !is_regular(s, row) {
+    let row = s.load(&[x, y, z, i, j, k, ray.t_min().max(0.0), ray.t_max()]);
+    if !ray.is_valid() || !is_regular(s, row) {
         return Vec::new();
     }
     let faces: [_; 3] = from_fn(|axis| [boxes.map(|b| b.min[axis]), boxes.map(|b| b.max[axis])]);
@@ -27,8 +27,13 @@ fn verdicts<S: Simd8>(s: S, ray: &Ray, boxes: &[Aabb; OCTET]) -> Vec<Verdict> {
     });
 
     let rays = RayLanes::splat(s, ray);
-    let plain = Slabs::new(&rays, &Reciprocals::new(s, rays.direction)).test(near, far);
-    let mut all = vec![("plain", plain.meets.bits(), plain.entries.to_array())];
+    let slabs = Slabs::new(&rays, &Reciprocals::new(s, rays.direction));
+    let (both, plain) = (slabs.test_both_ways(near, far), slabs.test(near, far));
+    let mut all = vec![("both ways", both.meets.bits(), both.entries.to_array())];
+    if ray.t_min() < 0.0 {
+        return all;
+    }
+    all.push(("plain", plain.meets.bits(), plain.entries.to_array()));
     if let Some(fused) = FusedSlabs::new(s, row) {
         let (bits, entries) = fused.test(near, far, s.splat(ray.t_max() + 0.0));
         all.push(("fused", bits, entries.to_array()));

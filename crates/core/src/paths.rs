@@ -19,6 +19,12 @@ pub enum Path {
     InstanceWavefront,
     /// Triangles that the filter left open were settled in lanes.
     Settle,
+    /// The few rays of a packet that met a leaf took it one by one.
+    Sparse,
+    /// Triangles that the filter left open were gathered from several groups of a packet, and settled together.
+    Gather,
+    /// A ray that lies in the plane of a triangle was cast again, past all flat boxes.
+    InPlane,
     /// A leaf was filtered for a ray that reaches behind its origin.
     BothWays,
     /// A ray of a batch was cast behind its origin.

@@ -42,6 +42,12 @@ impl Tree {
         size_of_val(&*self.lines)
     }
 
+    /// Notes what [`TreeRef::flats_are_triangles`] says, in the last spare line.
+    pub(super) fn note_flats(&mut self, are_triangles: bool) {
+        let last = self.lines.len() - 1;
+        self.lines[last][0] = are_triangles.into();
+    }
+
     #[inline]
     pub(crate) fn view(&self) -> TreeRef<'_> {
         TreeRef(&self.lines)
@@ -68,6 +74,12 @@ impl<'a> TreeRef<'a> {
     pub fn leaf(self, link: Link) -> Leaf<'a> {
         let words = self.0[link.line()..link.line() + Leaf::MAX_LINES].as_flattened();
         Leaf { words, count: link.count(), link }
+    }
+
+    /// Whether every primitive with a flat box is known to be a triangle.
+    #[inline(always)]
+    pub fn flats_are_triangles(self) -> bool {
+        self.0.last().is_some_and(|line| line[0] != 0.0)
     }
 
     /// Starts to load a node or leaf.

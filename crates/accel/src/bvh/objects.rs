@@ -1,7 +1,7 @@
 //! A tree's objects, and the one numbering of all their primitives.
 
-use super::layout::{LEAF_SIZE, Leaf, Line};
-use super::twins;
+use super::layout::{Leaf, Line};
+use super::twins::Keys;
 use lanecast_core::{Error, ErrorKind, error};
 use lanecast_scalar::{Kind, Primitives, with_primitives};
 use std::sync::Arc;
@@ -78,7 +78,7 @@ impl Objects {
     /// Writes the leaf that holds these primitives.
     pub(super) fn write_leaf(&self, kind: Kind, ids: &[u32], lines: &mut [Line]) {
         let words = lines.as_flattened_mut();
-        let (mut lane, mut keys) = (0, [0; LEAF_SIZE]);
+        let (mut lane, mut keys) = (0, Keys::default());
         while let Some(&first) = ids.get(lane) {
             // Most leaves are of one object.
             let (object, index) = self.locate(first);
@@ -91,13 +91,15 @@ impl Objects {
                 {
                     let shape = get(index);
                     Leaf::write(words, ids.len(), lane, Leaf::marked(id, kind), &shape);
-                    keys[lane % LEAF_SIZE] = bytemuck::try_cast(shape).map_or(0, twins::key);
+                    if let Ok(corners) = bytemuck::try_cast(shape) {
+                        keys.add(lane, corners);
+                    }
                     lane += 1;
                 }
             });
         }
         if kind == Kind::Triangles {
-            twins::mark(words, ids.len(), &keys);
+            keys.mark(words, ids.len());
         }
     }
 }

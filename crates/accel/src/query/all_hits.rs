@@ -72,6 +72,11 @@ impl SceneTree {
 
     /// The corners of the triangle that was hit, if that was exactly on an edge or vertex.
     fn border_triangle(&self, ray: &Ray, hit: &SceneHit) -> Option<[[f32; 3]; 3]> {
+        let [u, v] = hit.crossing.uv;
+        // They are within a step of their true values.
+        if u.min(v).min(1.0 - u - v) > 4.0 * f32::EPSILON {
+            return None;
+        }
         let object = self.get(hit.object)?;
         let Primitives::Triangles { vertices, faces } = object.primitives() else { return None };
         let triangle = Primitives::triangle(vertices, faces[hit.primitive as usize]);

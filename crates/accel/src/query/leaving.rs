@@ -2,15 +2,18 @@
 
 use super::near::Near;
 use crate::scene::{EVERY_BIT, SceneTree};
-use lanecast_core::{Ray, Vec3};
+use lanecast_core::{Ray, SceneHit, Vec3};
 use lanecast_scalar::body::Body;
-use lanecast_scalar::leaving::{Foothold, JUST_AFTER_ZERO, Placed};
+use lanecast_scalar::leaving::{Foothold, JUST_AFTER_ZERO, Placed, ROUNDING};
 use lanecast_scalar::{Primitive, with_placed, with_primitive};
 use lanecast_simd::Isa;
 
 /// How many allowances around a point are searched for other surfaces. Few rays graze so closely
 /// that they need longer to pass through their own.
 const CLEARING: f64 = 64.0;
+
+/// The most primitives near a point that [`SceneTree::spawn`] keeps.
+const MOST_NEAR: usize = 16;
 
 /// What all the rays from one point share.
 #[derive(Default)]
@@ -23,13 +26,28 @@ pub struct Footing {
 impl SceneTree {
     /// A ray from a point on a surface, with its range starting past that surface.
     pub fn spawn(&self, isa: Option<Isa>, ray: Ray) -> Ray {
-        let mut until = -1.0;
-        if ray.is_valid() {
-            self.for_each_foothold(isa, ray.origin(), EVERY_BIT, |foothold| {
-                until = foothold.time_to_clear(ray.direction().into()).max(until);
-            });
+        if !ray.is_valid() {
+            return ray.with_range(0.0, ray.t_max());
         }
-        self.past_own_crossings(isa, ray, EVERY_BIT, until)
+        // One search finds the footholds, and nearly always all that the ray crosses as it clears them.
+        let (point, direction) = (ray.origin(), Vec3::from(ray.direction()));
+        let radius = CLEARING * ROUNDING * Vec3::from(point).norm_max();
+        let (mut until, mut near, mut count) = (-1.0, [(0, 0); MOST_NEAR], 0);
+        self.for_each_near(isa, Near { point, radius, mask: EVERY_BIT }, &mut |id, index| {
+            (near[count % MOST_NEAR], count) = ((id, index), count + 1);
+            self.for_each_foothold(id, index, point, |foothold| {
+                until = foothold.time_to_clear(direction).max(until);
+            });
+        });
+        let stays_near = until * direction.norm_max() < 0.5 * radius
+            && until >= f64::from(JUST_AFTER_ZERO)
+            && ray.direction().iter().any(|d| d.abs() >= self.instances.least_speed);
+        match near.get(..count).filter(|_| stays_near) {
+            Some(near) => self.past_own_crossings(ray, until, |ray| self.closest_among(near, ray)),
+            None => {
+                self.past_own_crossings(ray, until, |ray| self.closest_hit(isa, ray, EVERY_BIT))
+            }
+        }
     }
 
     /// Prepares for many rays from one finite point.
@@ -41,7 +59,9 @@ impl SceneTree {
         footing: &mut Footing,
     ) {
         footing.footholds.clear();
-        self.for_each_foothold(isa, point, mask, |foothold| footing.footholds.push(foothold));
+        self.for_each_near(isa, Near { point, radius: 0.0, mask }, &mut |id, index| {
+            self.for_each_foothold(id, index, point, |foothold| footing.footholds.push(foothold));
+        });
         let widest =
             footing.footholds.iter().map(|own| own.allowance.norm_max()).fold(0.0, f64::max);
         let radius = CLEARING * widest;
@@ -67,30 +87,41 @@ impl SceneTree {
         if until < 0.5 * clear && (f64::from(JUST_AFTER_ZERO)..f32::MAX.into()).contains(&clear) {
             return ray.with_range(clear as f32, ray.t_max());
         }
-        self.past_own_crossings(isa, ray, mask, until)
+        self.past_own_crossings(ray, until, |ray| self.closest_hit(isa, ray, mask))
     }
 
-    fn for_each_foothold(
-        &self,
-        isa: Option<Isa>,
-        point: [f32; 3],
-        mask: u32,
-        mut found: impl FnMut(Foothold),
-    ) {
-        self.for_each_near(isa, Near { point, radius: 0.0, mask }, &mut |id, index| {
-            let Some(object) = self.get(id) else { return };
+    /// Calls `found` with each face of one primitive that a point is on.
+    fn for_each_foothold(&self, id: u32, index: u32, point: [f32; 3], found: impl FnMut(Foothold)) {
+        if let Some(object) = self.get(id) {
             with_primitive!(object.primitives(), index as usize, |shape| {
-                object.place(shape).for_each_foothold(point, &mut found)
+                object.place(shape).for_each_foothold(point, found)
             });
+        }
+    }
+
+    /// The closest hit on some primitives, given by object and index, and the normal there.
+    fn closest_among(&self, primitives: &[(u32, u32)], ray: &Ray) -> Option<(SceneHit, [f32; 3])> {
+        let hits = primitives.iter().filter_map(|&(id, primitive)| {
+            let object = self.get(id)?;
+            let ray = Some(object.local_ray(ray)).filter(Ray::is_valid)?;
+            let crossing = with_primitive!(object.primitives(), primitive as usize, |shape| shape
+                .intersect(&ray))?;
+            Some(SceneHit { crossing, object: id, primitive })
         });
+        let best = hits.reduce(|best, hit| if hit.beats(&best) { hit } else { best })?;
+        Some((best, self.normal(ray, &best)))
     }
 
     /// Moves a ray's start past the crossings up to `until` whose tangent planes its origin is on.
-    fn past_own_crossings(&self, isa: Option<Isa>, ray: Ray, mask: u32, until: f64) -> Ray {
+    fn past_own_crossings(
+        &self,
+        ray: Ray,
+        until: f64,
+        cast: impl Fn(&Ray) -> Option<(SceneHit, [f32; 3])>,
+    ) -> Ray {
         let mut start = if until < 0.0 { 0.0 } else { JUST_AFTER_ZERO };
         while until > 0.0
-            && let Some((hit, normal)) =
-                self.closest_hit(isa, &ray.with_range(start, until as f32), mask)
+            && let Some((hit, normal)) = cast(&ray.with_range(start, until as f32))
             && let Some(object) = self.get(hit.object)
             && with_primitive!(object.primitives(), hit.primitive as usize, |shape| {
                 object.place(shape).is_tangent_to_origin(&ray, hit.crossing.t, normal)

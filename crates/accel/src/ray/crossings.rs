@@ -2,10 +2,13 @@
 
 use super::{open::each_triangle, reference};
 use crate::bvh::layout::{Link, TreeRef};
-use crate::walk::{beam::Beam, stack::Child, visitor::walk};
+use crate::walk::beam::{Beam, BeamTest};
+use crate::walk::visitor::{NodeTest, walk};
+use crate::walk::{octant::Octant, stack::Child};
 use lanecast_core::{Ray, TreeHit, paths::Path};
 use lanecast_scalar::{Kind, crossings, triangle::clear_hit, with_kind};
-use lanecast_simd::{Kernel, Mask, RayLanes, Simd8, is_regular, lanes_in, vectorize};
+use lanecast_simd::slab::BoxTest;
+use lanecast_simd::{Kernel, Lanes, Mask, RayLanes, Simd8, is_regular, lanes_in, vectorize};
 
 /// Casts a ray that the tuned loops cannot take: it reaches behind its origin, or is extreme or
 /// invalid.
@@ -15,9 +18,19 @@ pub(super) fn cast_irregular<S: Simd8, const ANY: bool>(
     tree: TreeRef<'_>,
     ray: &Ray,
 ) -> TreeHit {
-    if !(ray.t_min() < 0.0 && ray.is_valid()) {
-        return reference::cast::<ANY>(tree, ray);
+    match ray.t_min() < 0.0 && ray.is_valid() {
+        true => cast_by_walk::<S, ANY>(s, tree, ray),
+        false => reference::cast::<ANY>(tree, ray),
     }
+}
+
+/// Casts any valid ray.
+#[inline(never)]
+pub(super) fn cast_by_walk<S: Simd8, const ANY: bool>(
+    s: S,
+    tree: TreeRef<'_>,
+    ray: &Ray,
+) -> TreeHit {
     let mut best = TreeHit::MISS;
     each_crossing(s, tree, ray, true, &mut |found| {
         if found.beats(&best) {
@@ -44,7 +57,7 @@ pub(crate) fn each_crossing<S: Simd8>(
         walk(
             s,
             tree,
-            &Beam { ray: *ray, margin: 0.0 }.node_test(s),
+            &PastFlats::new(s, tree, ray),
             ray.t_max(),
             #[inline(always)]
             |Child { link, .. }| {
@@ -102,4 +115,40 @@ fn in_leaf<S: Simd8>(
             }
         }
     });
+}
+
+/// A ray's node test that also rules out each box that is flat on an axis along which the ray does
+/// not move. The ray would lie in the plane of any triangle there.
+struct PastFlats<S: Simd8> {
+    beam: BeamTest<S>,
+    /// The bits of those axes.
+    axes: u32,
+}
+
+impl<S: Simd8> PastFlats<S> {
+    #[inline(always)]
+    fn new(s: S, tree: TreeRef<'_>, ray: &Ray) -> Self {
+        let mut axes = (0..3).fold(0, |bits, i| bits | u32::from(ray.direction()[i] == 0.0) << i);
+        if axes != 0 && !tree.flats_are_triangles() {
+            axes = 0;
+        }
+        Self { beam: Beam { ray: *ray, margin: 0.0 }.node_test(s), axes }
+    }
+}
+
+impl<S: Simd8> NodeTest<S> for PastFlats<S> {
+    #[inline(always)]
+    fn test(&self, s: S, tree: TreeRef<'_>, link: Link, bound: f32) -> BoxTest<S> {
+        let mut test = self.beam.test(s, tree, link, bound);
+        for axis in lanes_in(self.axes) {
+            let [low, high] = &tree.node(link).faces[axis % 3];
+            test.meets = test.meets.and_not(s.load(low).eq(s.load(high)));
+        }
+        test
+    }
+
+    #[inline(always)]
+    fn octant(&self) -> Option<&'static Octant> {
+        self.beam.octant()
+    }
 }

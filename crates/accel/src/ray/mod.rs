@@ -12,6 +12,7 @@ mod first_hit;
 mod instances;
 mod open;
 mod packet;
+mod pending;
 mod planes;
 mod reference;
 mod single;

@@ -3,28 +3,40 @@
 use super::reference;
 use crate::bvh::layout::{Link, TreeRef};
 use lanecast_core::{Crossing, Ray, TreeHit, Triangle, paths::Path};
-use lanecast_scalar::{Kind, Primitive};
+use lanecast_scalar::{Primitive, triangle::clear_hit};
 use lanecast_simd::settle::settle;
 use lanecast_simd::{Floats, RayLanes, Simd8, lanes_in, vectorize};
 
-/// Keeps the best hit in some lanes of a leaf, and in their twins.
+/// Whether a ray lies in the plane of a triangle that is square to an axis. It misses that, and
+/// any number of others in the same floor or wall.
 #[inline(always)]
-pub(super) fn decide<S: Simd8, const ANY: bool>(
-    s: S,
+pub(super) fn lies_in_plane(ray: &Ray, triangle: &Triangle) -> bool {
+    let (Triangle { a, b, c }, o, d) = (triangle, ray.origin(), ray.direction());
+    (0..3).any(|i| d[i] == 0.0 && (a[i] == o[i]) & (b[i] == o[i]) & (c[i] == o[i]))
+}
+
+/// Keeps the best hit among some triangles of a leaf that the filter is sure of, and their twins.
+#[inline(never)]
+pub(super) fn decide_sure(
     tree: TreeRef<'_>,
     link: Link,
     lanes: u32,
     ray: &Ray,
     best: &mut TreeHit,
 ) {
-    match tree.leaf(link).kind() {
-        Kind::Triangles => decide_triangles::<S, ANY>(s, tree, link, lanes, ray, best),
-        _ => reference::decide(tree, link, lanes, ray, best),
+    let leaf = tree.leaf(link);
+    for lane in lanes_in(lanes) {
+        let found = TreeHit { crossing: clear_hit(ray, &leaf.shape(lane)), id: leaf.id(lane) };
+        if found.beats(best) {
+            *best = found;
+        }
     }
+    reference::decide(tree, link, leaf.with_twins(lanes) & !lanes, ray, best);
 }
 
+/// The same for triangles that it is not sure of.
 #[inline(never)]
-fn decide_triangles<S: Simd8, const ANY: bool>(
+pub(super) fn decide_unsure<S: Simd8, const ANY: bool>(
     s: S,
     tree: TreeRef<'_>,
     link: Link,

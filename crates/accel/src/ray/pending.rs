@@ -1,8 +1,11 @@
-//! The candidates of rays that have ended. They wait until there are enough to decide in lanes.
+//! Pairs of a ray and a triangle, which wait until there are enough to decide in lanes.
 
-use crate::ray::batch::Output;
-use lanecast_core::{Crossing, Ray, TreeHit, Triangle};
-use lanecast_simd::{Floats, Kernel, MAX_WIDTH, OCTET, RayLanes, Rows, Simd, Simd8};
+use lanecast_core::{Crossing, Ray, TreeHit, Triangle, paths::Path};
+use lanecast_scalar::Primitive;
+use lanecast_simd::settle::settle;
+use lanecast_simd::{
+    Floats, Kernel, MAX_WIDTH, OCTET, RayLanes, Rows, Simd, Simd8, first_lanes, set_bits,
+};
 
 #[derive(Clone, bytemuck::Zeroable)]
 #[repr(C, align(64))]
@@ -11,9 +14,9 @@ pub(super) struct Pending {
     /// A row for each field.
     triangles: [f32; Triangle::FIELDS * MAX_WIDTH],
     ids: [u32; MAX_WIDTH],
-    /// The places in the output.
+    /// The rays' places, in the output or in a packet.
     indices: [usize; MAX_WIDTH],
-    count: usize,
+    pub count: usize,
 }
 
 impl Pending {
@@ -27,24 +30,53 @@ impl Pending {
         self.count == S::WIDTH
     }
 
-    /// Decides them all, and writes their results.
+    /// Decides pairs that the filter was sure of. Calls `found` with each ray's place and its hit.
     #[inline(always)]
-    pub fn flush<S: Simd>(&mut self, s: S, out: &mut Output<'_>) {
-        let rays = RayLanes::from_rows(
+    pub fn flush_sure<S: Simd>(&mut self, s: S, mut found: impl FnMut(usize, &TreeHit)) {
+        let all = Triangle::decide_sure(s, &self.rays(s), &self.triangles());
+        let (t, u, v) = (all.t.to_array(), all.u.to_array(), all.v.to_array());
+        for lane in 0..std::mem::take(&mut self.count).min(S::WIDTH) {
+            let front = all.front >> lane & 1 != 0;
+            let crossing = Crossing { t: t[lane], uv: [u[lane], v[lane]], front };
+            found(self.indices[lane], &TreeHit { crossing, id: self.ids[lane] });
+        }
+    }
+
+    /// The same for pairs that it left open, which may miss.
+    #[inline(always)]
+    pub fn flush_open<S: Simd, const ANY: bool>(
+        &mut self,
+        s: S,
+        mut found: impl FnMut(usize, &TreeHit),
+    ) {
+        Path::Gather.count();
+        let wanted = first_lanes(std::mem::take(&mut self.count));
+        let all = settle::<S, ANY>(s, &self.rays(s), &self.triangles(), wanted);
+        let (t, u, v) = (all.t.to_array(), all.u.to_array(), all.v.to_array());
+        for lane in set_bits::<MAX_WIDTH>(all.hit) {
+            let front = all.front >> lane & 1 != 0;
+            let crossing = Crossing { t: t[lane], uv: [u[lane], v[lane]], front };
+            found(self.indices[lane], &TreeHit { crossing, id: self.ids[lane] });
+        }
+        for lane in set_bits::<MAX_WIDTH>(all.unsure) {
+            let triangle: Triangle = self.triangles().shape(lane);
+            if let Some(crossing) = triangle.intersect(&self.rays[lane]) {
+                found(self.indices[lane], &TreeHit { crossing, id: self.ids[lane] });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn rays<S: Simd>(&self, s: S) -> RayLanes<S> {
+        RayLanes::from_rows(
             s,
             #[inline(always)]
             |octet, lane| s.eight().load(bytemuck::cast_ref(&self.rays[octet * OCTET + lane])),
-        );
-        let found =
-            Triangle::decide_sure(s, &rays, &Rows { words: &self.triangles, count: MAX_WIDTH });
-        let (t, u, v) = (found.t.to_array(), found.u.to_array(), found.v.to_array());
-        for lane in 0..std::mem::take(&mut self.count).min(S::WIDTH) {
-            let crossing = Crossing {
-                t: t[lane],
-                uv: [u[lane], v[lane]],
-                front: found.front >> lane & 1 != 0,
-            };
-            out.set::<false>(self.indices[lane], &TreeHit { crossing, id: self.ids[lane] });
-        }
+        )
+    }
+
+    #[inline(always)]
+    fn triangles(&self) -> Rows<'_> {
+        Rows { words: &self.triangles, count: MAX_WIDTH }
     }
 }

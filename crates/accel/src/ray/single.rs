@@ -141,7 +141,7 @@ fn descend<S: Simd8, const ANY: bool>(
         let Some(next) = stack.pop(if ANY { f32::INFINITY } else { t_max }) else { break };
         link = next.link;
     }
-    let Some((triangle, id)) = (if ANY { None } else { state.candidate(s, tree) }) else {
+    let Some((triangle, id)) = (if ANY { None } else { state.candidate(tree) }) else {
         return (state.best, None);
     };
     (TreeHit { crossing: clear_hit(ray, &triangle), id }, Some(triangle.normal(ray, true)))

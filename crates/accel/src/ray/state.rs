@@ -3,10 +3,10 @@
 //! As in a packet, a triangle that is surely hit, and surely the nearest yet, is only noted as the
 //! candidate. Most rays then run the `f64` formula once, at the end.
 
-use super::open;
+use super::{crossings::cast_by_walk, open, reference};
 use crate::bvh::layout::{LEAF_SIZE, Link, TreeRef};
-use lanecast_core::{Ray, TreeHit, Triangle};
-use lanecast_scalar::{triangle::clear_hit, with_kind};
+use lanecast_core::{Ray, TreeHit, Triangle, paths::Path};
+use lanecast_scalar::{Kind, triangle::clear_hit, with_kind};
 use lanecast_simd::{
     Filtered, Floats, Kernel, Mask, RAY_FIELDS, RayLanes, Simd8, lanes_in, vectorize,
 };
@@ -85,20 +85,20 @@ impl RayState {
         }
         if unclear != 0 {
             // Out of line, so that the loops around this keep their registers.
-            vectorize!(s, self.decide::<S, ANY>(s, tree, link, unclear));
+            vectorize!(s, self.decide::<S, ANY>(s, tree, link, unclear, open.sure));
         }
     }
 
     /// The candidate's triangle and id, if there is one. One that has a twin becomes the best hit.
     #[inline(always)]
-    pub fn candidate<S: Simd8>(&mut self, s: S, tree: TreeRef<'_>) -> Option<(Triangle, u32)> {
+    pub fn candidate(&mut self, tree: TreeRef<'_>) -> Option<(Triangle, u32)> {
         let (leaf, lane) = (tree.leaf(self.leaf), self.lane as usize % LEAF_SIZE);
         if self.leaf == Link::END {
             return None;
         } else if leaf.has_twin(lane) {
             // Copies, so that a lone ray's state can stay in registers.
             let (ray, mut best) = (self.ray, TreeHit::MISS);
-            open::decide::<S, false>(s, tree, self.leaf, 1 << lane, &ray, &mut best);
+            open::decide_sure(tree, self.leaf, 1 << lane, &ray, &mut best);
             (self.best, self.leaf) = (best, Link::END);
             return None;
         }
@@ -107,8 +107,8 @@ impl RayState {
 
     /// The best hit so far.
     #[inline(always)]
-    pub fn hit<S: Simd8>(&mut self, s: S, tree: TreeRef<'_>) -> TreeHit {
-        match self.candidate(s, tree) {
+    pub fn hit(&mut self, tree: TreeRef<'_>) -> TreeHit {
+        match self.candidate(tree) {
             Some((triangle, id)) => TreeHit { crossing: clear_hit(&self.ray, &triangle), id },
             None => self.best,
         }
@@ -121,9 +121,28 @@ impl RayState {
         tree: TreeRef<'_>,
         link: Link,
         lanes: u32,
+        sure: u32,
     ) {
-        (self.best, self.leaf) = (self.hit(s, tree), Link::END);
-        open::decide::<S, ANY>(s, tree, link, lanes, &self.ray, &mut self.best);
+        (self.best, self.leaf) = (self.hit(tree), Link::END);
+        let (leaf, unsure, ray) = (tree.leaf(link), lanes & !sure, &self.ray);
+        if lanes & sure != 0 {
+            open::decide_sure(tree, link, lanes & sure, ray, &mut self.best);
+        }
+        if leaf.kind() != Kind::Triangles {
+            reference::decide(tree, link, unsure, ray, &mut self.best);
+        } else if unsure == 0 {
+        } else if tree.flats_are_triangles()
+            && open::lies_in_plane(ray, &leaf.shape(unsure.trailing_zeros() as usize))
+        {
+            Path::InPlane.count();
+            let found = cast_by_walk::<S, ANY>(s, tree, ray);
+            if found.beats(&self.best) {
+                self.best = found;
+            }
+            return self.shorten(f32::NEG_INFINITY);
+        } else {
+            open::decide_unsure::<S, ANY>(s, tree, link, unsure, ray, &mut self.best);
+        }
         if self.best.is_hit() {
             self.clear = self.best.crossing.t;
             self.shorten(self.clear);

@@ -111,7 +111,7 @@ impl<'a> Visibility<'a> {
         let bulk = Bulk::new(self.points.len(), smallest_part, |isa, start, sums: &mut [f32]| {
             self.sum(isa, start, sums)
         });
-        bulk.backend(self.backend).threads(self.threads).collect(sums)
+        bulk.zeroed().backend(self.backend).threads(self.threads).collect(sums)
     }
 
     fn check(&self) -> Result<(), Error> {

@@ -78,7 +78,9 @@ impl Primitive for Triangle {
         // By axis, so that a face across one axis needs no exact arithmetic.
         let terms = Vec3::new(p.y * q.z + p.z * q.y, p.z * q.x + p.x * q.z, p.x * q.y + p.y * q.x);
         let (mut height, size) = (normal.dot(step), terms.dot(step.abs()));
-        if height.abs() < size * power_of_two(-46) {
+        if point == self.b || point == self.c {
+            height = 0.0;
+        } else if height.abs() < size * power_of_two(-46) {
             height = -depth(&Ray::new(point, [0.0; 3]), self).value();
         }
         if normal.norm1() < crate::exact::TRUSTED * terms.norm1() {
@@ -181,15 +183,22 @@ pub fn on_border(ray: &Ray, &Triangle { a, b, c }: &Triangle) -> bool {
 fn meets_line(ray: &Ray, from: [f32; 3], to: [f32; 3]) -> bool {
     let (o, d) = (ray.origin(), ray.direction());
     let ([p, q], mut value, mut magnitude) = ([from, to].map(|p| Step::new(o, p)), 0.0, 0.0);
+    let is_sum = |a: f64, b: f64, sum: f64| (sum - a == b) & (sum - b == a) & (a + b == sum);
+    // Points on a lattice have so few bits that nothing is rounded.
+    let mut is_exact = true;
     for (i, j, k) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
         let (left, right) = (p[j].along * q[k].along, p[k].along * q[j].along);
-        let is_exact = p[j].is_short & q[k].is_short & p[k].is_short & q[j].is_short;
-        let size = if is_exact { (left - right).abs() } else { left.abs() + right.abs() };
-        value += f64::from(d[i]) * (left - right);
-        magnitude += f64::from(d[i]).abs() * size;
+        let (minor, factor) = (left - right, f64::from(d[i]));
+        let is_short = p[j].is_short & q[k].is_short & p[k].is_short & q[j].is_short;
+        let is_few = is_short & is_sum(minor, right, left) & (f64::from(minor as f32) == minor);
+        is_exact &=
+            (factor == 0.0) | is_few & is_sum(value, factor * minor, value + factor * minor);
+        value += factor * minor;
+        magnitude += factor.abs() * if is_short { minor.abs() } else { left.abs() + right.abs() };
     }
-    magnitude == 0.0
-        || (value.abs() <= magnitude * power_of_two(-48) && volume(ray, o, from, to).value() == 0.0)
+    value.abs() <= magnitude * power_of_two(-48)
+        && if is_exact || magnitude == 0.0 { value } else { volume(ray, o, from, to).value() }
+            == 0.0
 }
 
 /// A difference of two `f32`.

@@ -5,7 +5,7 @@
 //! is settled if every value within the bounds gives the same answer.
 
 use crate::shapes::kernel::untrusted;
-use crate::{Crossings, Fields, Lanes, Mask, RayLanes, Simd, Vec3Lanes};
+use crate::{Crossings, Fields, Lanes, Mask, RayLanes, Simd, Vec3Lanes, vectorize};
 use lanecast_core::Vec3;
 use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::triangle::determinants;
@@ -72,6 +72,17 @@ pub fn settle<S: Simd, const ANY: bool>(
         w.replace(doubts_w, volumes[2]);
     }
 
+    if !(det.has_sign() & t.has_sign() & u.has_sign() & v.has_sign() & w.has_sign()).bits() & open
+        != 0
+    {
+        let found = vectorize!(s, on_lattice(s, rays, [a, b, c]));
+        let doubts = [doubts_det, doubts_u, doubts_v, doubts_w, doubts_t];
+        for (i, term) in [&mut det, &mut u, &mut v, &mut w, &mut t].into_iter().enumerate() {
+            term.replace(doubts[i] & found[i].0, found[i].1);
+        }
+        open &= !det.is_zero(s).bits();
+    }
+
     let is_positive = u.error.lt(u.value) | v.error.lt(v.value) | w.error.lt(w.value);
     let is_negative = u.value.lt(-u.error) | v.value.lt(-v.error) | w.value.lt(-w.error);
     let has_det = det.error.lt(det.value.abs());
@@ -110,6 +121,44 @@ pub fn is_firm<S: Simd>(s: S, rays: &RayLanes<S>, triangles: &impl Fields<S>) ->
         (Bounded::<S> { value: t, error: unit * (ao.norm1() + edges) }, unit * d.norm1());
     let [low, high] = t.quotient(s.splat64(1.0) / det, det_error);
     s.narrow(low).eq(s.narrow(high)).bits() & (det_error.lt(det.abs()) & t.has_sign()).bits()
+}
+
+/// `[det, u, v, w, t]`, each with the lanes where only its last step is rounded. Points on a lattice
+/// have so few bits that this is so even for a slanting ray, whose terms cancel.
+#[inline(always)]
+fn on_lattice<S: Simd>(
+    s: S,
+    rays: &RayLanes<S>,
+    [a, b, c]: [Vec3<S::F>; 3],
+) -> [(<S::D as Lanes>::Mask, Bounded<S>); 5] {
+    let (o, d) = (rays.origin, Step::new(s, s.splat3([0.0; 3]), rays.direction));
+    let (oa, ob, oc) = (Step::new(s, o, a), Step::new(s, o, b), Step::new(s, o, c));
+    let (ab, ac, zero) = (Step::new(s, a, b), Step::new(s, a, c), s.splat64(0.0));
+    let mut all = [(zero.eq(zero), Bounded::exact(s, zero)); 5];
+    let triples = [[&d, &ab, &ac], [&d, &oc, &oa], [&d, &oa, &ob], [&d, &ob, &oc], [&oa, &ab, &ac]];
+    for ((is_exact, sum), [r, p, q]) in all.iter_mut().zip(triples) {
+        for (i, j, k) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
+            let (left, right) = (p.along[j] * q.along[k], p.along[k] * q.along[j]);
+            let (minor, factor) = (left - right, r.along[i]);
+            let is_short = (p.is_short[j] & q.is_short[k])
+                & (p.is_short[k] & q.is_short[j])
+                & (r.is_short[i] & is_sum(minor, right, left))
+                & s.widen(s.narrow(minor)).eq(minor);
+            let total = sum.value + factor * minor;
+            *is_exact = *is_exact & (is_short | factor.eq(zero));
+            if i == 1 {
+                *is_exact = *is_exact & is_sum(sum.value, factor * minor, total);
+            }
+            *sum = Bounded { value: total, error: total.abs() * s.splat64(ERROR) };
+        }
+    }
+    all
+}
+
+/// Where `a + b` is exactly `sum`, given that one of the three was rounded from the other two.
+#[inline(always)]
+fn is_sum<D: Lanes>(a: D, b: D, sum: D) -> D::Mask {
+    (sum - a).eq(b) & (sum - b).eq(a) & (a + b).eq(sum)
 }
 
 #[inline(always)]

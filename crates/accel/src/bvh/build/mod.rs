@@ -14,8 +14,8 @@ use super::objects::Objects;
 use crate::support::{pages::Pages, parallel::for_each_chunk};
 use binary::Forks;
 use bounds::Item;
-use lanecast_core::{Error, Quality};
-use lanecast_scalar::{Kind, Primitive, with_primitives};
+use lanecast_core::{Aabb, Error, Quality};
+use lanecast_scalar::{Kind, Primitive, Primitives, with_primitives};
 use lanecast_simd::{Isa, Simd8, vectorize};
 
 impl Tree {
@@ -23,7 +23,9 @@ impl Tree {
     ///
     /// The tree is the same for any number of threads.
     pub(crate) fn build(isa: Isa, objects: &Objects, quality: Quality) -> Result<Self, Error> {
-        vectorize!(isa => |s| build(s, objects, items(objects, Some)?, quality))
+        let mut tree = vectorize!(isa => |s| build(s, objects, items(objects, Some)?, quality))?;
+        tree.note_flats(!objects.iter().any(|(_, primitives)| has_flat_solid(primitives)));
+        Ok(tree)
     }
 
     /// Builds a tree with no leaves: each primitive's box is a child of a node, as a
@@ -51,6 +53,14 @@ fn build<S: Simd8>(
     drop(items);
     forks.failure.take().map_or(Ok(()), Err)?;
     emit::tree(s, objects, &forks, root.map(|root| root.subtree))?.checked(objects)
+}
+
+/// Whether any is a solid whose box has no thickness on some axis.
+fn has_flat_solid(primitives: &Primitives) -> bool {
+    let is_flat = |Aabb { min, max }| (min[0] == max[0]) | (min[1] == max[1]) | (min[2] == max[2]);
+    primitives.kind().is_some_and(|kind| kind != Kind::Triangles)
+        && with_primitives!(primitives, |get| (0..primitives.count())
+            .any(|i| is_flat(get(i).bounds())))
 }
 
 /// An item for each primitive that has bounds. `leaf_kind` says which kind of leaf it goes in.

@@ -53,7 +53,7 @@ impl Task<'_> {
             for i in slots_in(within & !inner.busy()) {
                 outer_links[i] = flights[i].leave::<ANY>(
                     s,
-                    &wavefront.slot(i).state.hit(s, trees[i]),
+                    &wavefront.slot(i).state.hit(trees[i]),
                     &mut stacks[i],
                     out,
                 );

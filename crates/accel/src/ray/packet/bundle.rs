@@ -15,7 +15,9 @@ pub(crate) struct Bundle {
     ends: Column,
     /// For each group, the bits of the rays that a packet cannot take. They are idle.
     irregular: [u32; GROUPS],
-    /// The origin of all the others, if they share one.
+    /// For each group, the bits of the rays that met the last box that it was tested against.
+    pub(super) met: [u32; GROUPS],
+    /// The origin of all the regular rays, if they share one.
     pub(super) origin: Option<[f32; 3]>,
     /// The bits of the axes on which all directions are negative, x lowest.
     pub(super) negative: u32,
@@ -33,6 +35,7 @@ impl Default for Bundle {
             },
             ends: bytemuck::Zeroable::zeroed(),
             irregular: [0; GROUPS],
+            met: [0; GROUPS],
             origin: None,
             negative: 0,
             mixed: 0,

@@ -1,42 +1,28 @@
 //! What the rays of a packet have found so far.
 //!
 //! A triangle that the filter is sure of, and that is surely the nearest yet, is only noted as its
-//! ray's candidate. The `f64` formula runs once at the end, in lanes. Anything less clear is decided
-//! at once.
+//! ray's candidate. The `f64` formula runs once at the end, in lanes. Anything less clear goes to
+//! [`Decided`].
 
 use super::columns::{Column, IDLE, RayColumns};
-use super::decided::{Decided, plain_ids};
-use crate::bvh::layout::{ID_BIAS, ID_MASK, LEAF_SIZE, Link, TWIN_MASK, TreeRef};
+use super::decided::{Decided, Place, plain_ids};
+use crate::bvh::layout::{ID_BIAS, ID_MASK, LEAF_SIZE, Leaf, Link, TWIN_MASK, TreeRef};
 use crate::ray::batch::{GROUPS, Output, PACKET, Tile};
-use crate::ray::reference;
 use bytemuck::Zeroable;
-use lanecast_core::{INVALID_ID, TreeHit, Triangle, paths::Path};
-use lanecast_scalar::{Kind, with_kind};
-use lanecast_simd::settle::{is_firm, settle};
+use lanecast_core::{INVALID_ID, Triangle};
+use lanecast_simd::settle::is_firm;
 use lanecast_simd::{
-    Crossings, Fields, Filtered, Floats, Kernel, Lanes, MAX_WIDTH, Mask, OCTET, Simd, Simd8, Splat,
-    lanes_in, set_bits, vectorize,
+    Crossings, Fields, Filtered, Floats, Kernel, Lanes, MAX_WIDTH, Mask, OCTET, RayLanes, Simd,
+    Simd8, lanes_in, set_bits,
 };
-
-/// Fewer rays than this are quicker one by one, against anything but a triangle.
-const FEWEST_IN_LANES: u32 = 3;
 
 /// The most leaves that one packet visits, plus one that stands for no candidate.
 const MAX_LEAVES: usize = 1024;
 
-/// A group, and a primitive in a leaf that it is visiting.
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    pub group: usize,
-    pub link: Link,
-    /// What [`Candidates::note`] gave for the leaf.
-    pub visit: usize,
-    pub lane: usize,
-}
+/// Rays that meet more triangles than this in their own planes are quicker one by one.
+const MOST_IN_PLANE: u32 = 256;
 
 pub(super) struct Candidates {
-    /// A hit before this beats all that was found.
-    clear: Column,
     /// Each candidate's [`place_number`], or zero.
     places: Column,
     decided: Decided,
@@ -47,7 +33,6 @@ pub(super) struct Candidates {
 impl Candidates {
     pub fn new() -> Self {
         Self {
-            clear: Zeroable::zeroed(),
             places: Zeroable::zeroed(),
             decided: Zeroable::zeroed(),
             leaves: [Link::END; MAX_LEAVES],
@@ -59,10 +44,11 @@ impl Candidates {
     #[inline(always)]
     pub fn start<S: Simd>(&mut self, s: S, rays: &RayColumns) {
         for group in 0..rays.groups {
-            self.clear.set(s, group, rays.t_max.get(s, group));
+            self.decided.best.clear.set(s, group, rays.t_max.get(s, group));
             self.places.set(s, group, s.splat(0.0));
         }
-        (self.decided.has_hit, self.visits) = ([0; GROUPS], 0);
+        self.decided.start();
+        self.visits = 0;
     }
 
     /// Whether no leaf was noted.
@@ -71,10 +57,10 @@ impl Candidates {
         self.visits == 0
     }
 
-    /// Whether another leaf cannot be noted twice, as that of a fan may be.
+    /// Whether the packet must give up. A fan's leaf may be noted twice.
     #[inline(always)]
     pub fn is_full(&self) -> bool {
-        self.visits >= MAX_LEAVES - 2
+        (self.visits >= MAX_LEAVES - 2) | (self.decided.in_plane > MOST_IN_PLANE)
     }
 
     /// Notes a leaf that may come to hold candidates, and returns its index.
@@ -99,75 +85,58 @@ impl Candidates {
         // No hit is in an idle ray's range. That matters, as a fan's bounds do not hold for it.
         let t_max = rays.t_max.get(s, group);
         let taken = if ANY {
-            self.decided.has_hit[group % GROUPS] |= filtered.hit.bits();
+            self.decided.best.has_hit[group % GROUPS] |= filtered.hit.bits();
             rays.t_max.set(s, group, s.splat(IDLE).nan_where(!filtered.hit).min(t_max));
             filtered.hit
         } else {
             // Written with `select`, these become masked stores, which are slow on AMD's CPUs.
-            let (clear, places) = (self.clear.get(s, group), self.places.get(s, group));
+            let (clear, places) =
+                (self.decided.best.clear.get(s, group), self.places.get(s, group));
             let wins = filtered.hit & filtered.t_high.lt(clear);
             let own = s.splat(place_number(place.visit, place.lane));
             rays.t_max.set(s, group, filtered.t_high.nan_where(!wins).min(t_max));
-            self.clear.set(s, group, filtered.t_low.nan_where(!wins).min(clear));
+            self.decided.best.clear.set(s, group, filtered.t_low.nan_where(!wins).min(clear));
             self.places.set(s, group, own.zero_unless(wins).max(places));
             wins
         };
         let open = s.splat(IDLE).lt(t_max).and_not(filtered.miss | taken).bits();
         if open != 0 {
-            self.decide::<S, ANY>(s, tree, rays, open, place);
+            self.decided.decide::<S, ANY>(s, tree, rays, [open, filtered.hit.bits()], place);
         }
     }
 
-    /// Decides one primitive of a leaf, and its twins, for some rays of a group.
-    #[inline(never)]
-    fn decide<S: Simd, const ANY: bool>(
+    /// Filters the leaf of triangles that was noted last, for one ray.
+    #[inline(always)]
+    pub fn offer_leaf<S: Simd, const ANY: bool>(
         &mut self,
         s: S,
-        tree: TreeRef<'_>,
+        leaf: Leaf<'_>,
         rays: &mut RayColumns,
-        bits: u32,
-        Place { group, link, lane, .. }: Place,
+        ray: usize,
     ) {
-        vectorize!(s, {
-            let (leaf, own) = (tree.leaf(link), rays.get(s, group));
-            let is_triangle = leaf.kind() == Kind::Triangles;
-            for lane in lanes_in(if is_triangle { leaf.with_twins(1 << lane) } else { 1 << lane }) {
-                let mut found = Crossings { unsure: bits, ..Crossings::misses(s) };
-                if is_triangle {
-                    Path::Settle.count();
-                    found = settle::<S, ANY>(s, &own, &Splat(&leaf.shape::<Triangle>(lane)), bits);
-                } else if bits.count_ones() >= FEWEST_IN_LANES {
-                    found = with_kind!(leaf.kind(), |Shape| {
-                        Shape::decide(s, &own, &Splat(&leaf.shape::<Shape>(lane)))
-                    });
-                    found.hit &= bits & !found.unsure;
-                }
-                self.decided.offer(
-                    s,
-                    group,
-                    &found,
-                    s.splat(f32::from_bits(leaf.id(lane) | ID_BIAS)),
-                );
-                for i in set_bits::<MAX_WIDTH>(found.unsure & bits) {
-                    let mut hit = TreeHit::MISS;
-                    reference::decide(
-                        tree,
-                        link,
-                        1 << lane,
-                        &rays.ray(group * S::WIDTH + i),
-                        &mut hit,
-                    );
-                    if hit.is_hit() {
-                        self.decided.offer_one(s, group, i, &hit);
-                    }
-                }
+        let (eight, ray) = (s.eight(), ray % PACKET);
+        let own = rays.ray(ray);
+        let filtered = Triangle::filter(eight, &RayLanes::splat(eight, &own), &leaf);
+        let (visible, best) = (leaf.visible(eight), &mut self.decided.best);
+        let (mut open, sure) = (visible & !filtered.miss.bits(), visible & filtered.hit.bits());
+        if ANY && sure != 0 {
+            best.has_hit[ray / S::WIDTH % GROUPS] |= 1 << (ray % S::WIDTH);
+            rays.t_max.0[ray] = IDLE;
+            return;
+        }
+        let (t_low, t_high) = (filtered.t_low.to_array(), filtered.t_high.to_array());
+        for lane in lanes_in(sure) {
+            if t_high[lane] < best.clear.0[ray] {
+                (best.clear.0[ray], rays.t_max.0[ray]) = (t_low[lane], t_high[lane]);
+                self.places.0[ray] = place_number(self.visits, lane);
+                open &= !(1 << lane);
+            } else if t_low[lane] > rays.t_max.0[ray] {
+                open &= !(1 << lane);
             }
-            let (best, _) = self.decided.get(s, group);
-            let end = if ANY { s.splat(IDLE) } else { best.t };
-            let end = end.nan_where(!s.mask(best.hit));
-            rays.t_max.set(s, group, end.min(own.t_max));
-            self.clear.set(s, group, end.min(self.clear.get(s, group)));
-        })
+        }
+        if open != 0 {
+            self.decided.defer::<S, ANY>(s, leaf, open, rays, ray);
+        }
     }
 
     /// Decides the candidates, and writes every ray's result.
@@ -180,12 +149,14 @@ impl Candidates {
         tile: Tile,
         out: &mut Output<'_>,
     ) {
+        self.decided.flush::<S, ANY>(s, rays);
         if ANY {
             for octet in 0..rays.groups * S::OCTETS {
                 out.set_hits(
                     tile.octet(octet),
                     tile.step,
-                    self.decided.has_hit[octet / S::OCTETS % GROUPS] >> (octet % S::OCTETS * OCTET),
+                    self.decided.best.has_hit[octet / S::OCTETS % GROUPS]
+                        >> (octet % S::OCTETS * OCTET),
                 );
             }
             return;
@@ -193,7 +164,8 @@ impl Candidates {
         for group in 0..rays.groups {
             let (places, starts) = (self.places.get(s, group), tile.group::<S>(group));
             let (noted, no_id) = (s.splat(0.0).lt(places), s.splat(f32::from_bits(INVALID_ID)));
-            let (noted, is_decided) = (noted.bits(), self.decided.has_hit[group % GROUPS] != 0);
+            let (noted, is_decided) =
+                (noted.bits(), self.decided.best.has_hit[group % GROUPS] != 0);
             let (mut crossings, mut ids) = (Crossings::misses(s), no_id);
             if noted != 0 {
                 let ((triangles, stored), own) =
@@ -207,12 +179,12 @@ impl Candidates {
                 }
                 if is_decided || unsure != 0 {
                     let biased = stored & s.splat(f32::from_bits(ID_MASK | ID_BIAS));
-                    self.decided.offer(s, group, &crossings, biased);
-                    self.decide_twins::<S>(s, tree, rays, group, unsure);
-                    (crossings, ids) = self.decided.get(s, group);
+                    self.decided.best.offer(s, group, &crossings, biased);
+                    self.decide_twins::<S>(tree, rays, group, unsure);
+                    (crossings, ids) = self.decided.best.get(s, group);
                 }
             } else if is_decided {
-                (crossings, ids) = self.decided.get(s, group);
+                (crossings, ids) = self.decided.best.get(s, group);
             }
             out.set_lanes(s, &starts, tile.step, &crossings, ids);
         }
@@ -222,18 +194,16 @@ impl Candidates {
     #[inline(always)]
     fn decide_twins<S: Simd>(
         &mut self,
-        s: S,
         tree: TreeRef<'_>,
         rays: &mut RayColumns,
         group: usize,
         bits: u32,
     ) {
-        for i in set_bits::<MAX_WIDTH>(bits) {
-            let ray = (group * S::WIDTH + i) % PACKET;
-            let (visit, lane) =
-                (self.visit(ray), self.places.0[ray].to_bits() as usize % LEAF_SIZE);
-            let place = Place { group, link: self.leaves[visit], visit, lane };
-            self.decide::<S, false>(s, tree, rays, 1 << i, place);
+        for ray in set_bits::<MAX_WIDTH>(bits).map(|i| (group * S::WIDTH + i) % PACKET) {
+            let link = self.leaves[self.visit(ray)];
+            let own = 1 << (self.places.0[ray].to_bits() as usize % LEAF_SIZE);
+            let twins = tree.leaf(link).with_twins(own) & !own;
+            self.decided.best.decide_one::<S, false>(tree, rays, ray, link, twins);
         }
     }
 

@@ -1,16 +1,17 @@
 //! A packet against primitives: what its rays do at each leaf.
 
 use super::bundle::Bundle;
-use super::candidates::{Candidates, Place};
+use super::candidates::Candidates;
 use super::columns::{Column, RayColumns};
+use super::decided::Place;
 use super::ledger::Ledger;
 use super::traverse::{Meeting, Visit};
 use crate::bvh::layout::{LEAF_SIZE, Leaf, Link, TreeRef};
 use crate::ray::batch::{GROUPS, Output, Tile};
 use lanecast_core::{Triangle, paths::Path};
 use lanecast_scalar::{Kind, with_kind};
-use lanecast_simd::fan::{Fan, FanTriangles};
-use lanecast_simd::{Kernel, Mask, Simd, Splat, lanes_in, set_bits, vectorize};
+use lanecast_simd::fan::Fan;
+use lanecast_simd::{Kernel, MAX_WIDTH, Mask, Simd, Splat, lanes_in, set_bits, vectorize};
 use std::hint::select_unpredictable;
 
 const MAILBOXES: usize = 32;
@@ -103,8 +104,14 @@ impl Leaves {
         } else if let (Some(fan), Kind::Triangles) = (meeting.fan, leaf.kind()) {
             return self.test_fan::<S, ANY>(s, tree, meeting, fan);
         }
-        let Meeting { link, groups, rays, signs, .. } = meeting;
+        let Meeting { link, groups, count, lanes, rays, signs, .. } = meeting;
         let visit = self.found.note(link);
+        // One ray against the leaf costs about 20 lanes of a group against one triangle.
+        let lanes_in_groups = groups.count_ones() as usize * link.count() * S::WIDTH;
+        if leaf.kind() == Kind::Triangles && 20 * (count as usize) < lanes_in_groups {
+            self.test_sparse::<S, ANY>(s, tree, link, rays, groups, lanes);
+            return Visit::Shortened;
+        }
         with_kind!(leaf.kind(), |Shape| {
             for lane in lanes_in(leaf.visible(s.eight())) {
                 let shape: Shape = leaf.shape(lane);
@@ -140,11 +147,7 @@ impl Leaves {
         let (triangles, mut pairs) = (fan.prepare(s.eight(), &leaf), 0u128);
         let seen = leaf.visible(s.eight()) & !triangles.missed;
         if seen & triangles.doubtful != 0 {
-            let lanes = seen & triangles.doubtful;
-            vectorize!(
-                s,
-                self.test_doubtful::<S, ANY>(s, tree, link, rays, groups, &triangles, lanes)
-            );
+            self.test_doubtful::<S, ANY>(s, tree, link, rays, groups, *fan);
         }
         for lane in lanes_in(seen & !triangles.doubtful) {
             let (edges, mut open) = (triangles.edges(s, lane), 0);
@@ -177,9 +180,9 @@ impl Leaves {
         Visit::Shortened
     }
 
-    /// Tests some of a fan's doubtful triangles, with the filter for any rays.
-    #[inline(always)]
-    #[expect(clippy::too_many_arguments, reason = "they are the parts of a meeting")]
+    /// Tests a fan's doubtful triangles, with the filter for any rays.
+    #[cold]
+    #[inline(never)]
     fn test_doubtful<S: Simd, const ANY: bool>(
         &mut self,
         s: S,
@@ -187,22 +190,45 @@ impl Leaves {
         link: Link,
         rays: &mut RayColumns,
         groups: u32,
-        triangles: &FanTriangles,
-        lanes: u32,
+        fan: Fan,
     ) {
-        let mut visit = None;
-        for lane in lanes_in(lanes) {
-            let (edges, shape) =
-                (triangles.edges(s, lane), tree.leaf(link).shape::<Triangle>(lane));
-            for group in set_bits::<GROUPS>(groups) {
-                if edges.beside_either_side(rays.direction.get(s, group)).bits() != S::ALL {
-                    let filtered = Triangle::filter(s, &rays.get(s, group), &Splat(&shape));
-                    let visit = *visit.get_or_insert_with(|| self.found.note(link));
-                    let place = Place { group, link, visit, lane };
-                    self.found.offer::<S, ANY>(s, tree, rays, &filtered, place);
+        let (leaf, mut visit) = (tree.leaf(link), None);
+        vectorize!(s, {
+            let triangles = fan.prepare(s.eight(), &leaf);
+            for lane in lanes_in(leaf.visible(s.eight()) & triangles.doubtful) {
+                let (edges, shape) = (triangles.edges(s, lane), leaf.shape::<Triangle>(lane));
+                for group in set_bits::<GROUPS>(groups) {
+                    if edges.beside_either_side(rays.direction.get(s, group)).bits() != S::ALL {
+                        let filtered = Triangle::filter(s, &rays.get(s, group), &Splat(&shape));
+                        let visit = *visit.get_or_insert_with(|| self.found.note(link));
+                        let place = Place { group, link, visit, lane };
+                        self.found.offer::<S, ANY>(s, tree, rays, &filtered, place);
+                    }
                 }
             }
-        }
+        })
+    }
+
+    /// Tests the leaf of triangles that was noted last against a few rays, one by one.
+    #[inline(never)]
+    fn test_sparse<S: Simd, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        link: Link,
+        rays: &mut RayColumns,
+        groups: u32,
+        lanes: &[u32; GROUPS],
+    ) {
+        Path::Sparse.count();
+        vectorize!(s, {
+            let leaf = tree.leaf(link);
+            for group in set_bits::<GROUPS>(groups) {
+                for lane in set_bits::<MAX_WIDTH>(lanes[group]) {
+                    self.found.offer_leaf::<S, ANY>(s, leaf, rays, group * S::WIDTH + lane);
+                }
+            }
+        })
     }
 
     /// Those of the groups that have not yet met a primitive in this pass.

@@ -24,6 +24,8 @@ pub(crate) struct Meeting<'a> {
     pub groups: u32,
     /// How many they are.
     pub count: u32,
+    /// For each of those groups, the bits of the rays, unless they are a fan.
+    pub lanes: &'a [u32; GROUPS],
     pub rays: &'a mut RayColumns,
     /// The sign bits of this pass's directions.
     pub signs: u32,
@@ -147,7 +149,8 @@ impl Bundle {
                 ledger.leaf(count);
                 if groups != 0 {
                     let (rays, fan, ledger) = (&mut self.rays, span.fan.as_ref(), &mut ledger);
-                    match visit(Meeting { link, groups, count, rays, signs, fan, ledger }) {
+                    let lanes = &self.met;
+                    match visit(Meeting { link, groups, count, lanes, rays, signs, fan, ledger }) {
                         Visit::Missed => {}
                         Visit::Shortened => span.shorten(s, &self.rays),
                         Visit::GaveUp => return false,
@@ -160,7 +163,7 @@ impl Bundle {
     /// Those of the groups in which a ray meets a box, and how many rays do.
     #[inline(always)]
     fn rays_in<S: Simd, const PADDED: bool>(
-        &self,
+        &mut self,
         s: S,
         span: &Span<S>,
         groups: u32,
@@ -168,14 +171,14 @@ impl Bundle {
         ahead: [f32; 3],
     ) -> (u32, u32) {
         match span.fan {
-            Some(_) => self.rays_from(
+            Some(_) => self.rays_from::<S, false>(
                 s,
                 groups,
                 span.relative(near, far),
                 #[inline(always)]
                 |_| [s.splat3([0.0; 3]); 2],
             ),
-            None => self.rays_from(
+            None => self.rays_from::<S, true>(
                 s,
                 groups,
                 faces,
@@ -192,10 +195,10 @@ impl Bundle {
     }
 
     /// The same, where `origins` gives, for the rays' own, those to measure the near faces and the
-    /// far faces from.
+    /// far faces from. If `KEEP`, it notes which rays they are.
     #[inline(always)]
-    fn rays_from<S: Simd>(
-        &self,
+    fn rays_from<S: Simd, const KEEP: bool>(
+        &mut self,
         s: S,
         groups: u32,
         [near, far]: [Vec3<S::F>; 2],
@@ -213,6 +216,9 @@ impl Bundle {
                 .test(near, far)
                 .meets
                 .bits();
+            if KEEP {
+                self.met[group % GROUPS] = meets;
+            }
             (met, count) = (met | u32::from(meets != 0) << group, count + meets.count_ones());
         }
         (met, count)

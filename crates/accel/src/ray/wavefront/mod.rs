@@ -6,7 +6,6 @@
 //! earlier.
 
 mod fetcher;
-mod pending;
 mod queues;
 mod rounds;
 mod slot;

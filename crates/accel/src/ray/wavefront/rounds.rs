@@ -1,12 +1,11 @@
 //! The rounds, in each of which every ray in flight takes one step.
 
 use super::fetcher::Fetcher;
-use super::pending::Pending;
 use super::queues::{Queues, SLOTS, slots_in};
 use super::slot::Slot;
 use crate::bvh::layout::{Link, TreeRef};
 use crate::ray::batch::{Output, Part};
-use crate::ray::crossings::cast_irregular;
+use crate::ray::{crossings::cast_irregular, pending::Pending};
 use lanecast_core::paths::Path;
 use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Simd8, is_regular, vectorize};
@@ -41,11 +40,11 @@ impl Wavefront {
             let (slots, mut queues) = (&mut self.slots[..SLOTS], Queues::new(s.wide(), &links));
             for i in slots_in(busy & !queues.busy()) {
                 let Slot { state, index, .. } = &mut slots[i];
-                match if ANY { None } else { state.candidate(s, tree) } {
+                match if ANY { None } else { state.candidate(tree) } {
                     None => out.set::<ANY>(*index, &state.best),
                     Some((triangle, id)) => {
                         if self.pending.push::<S::Wide>(*index, &state.ray, &triangle, id) {
-                            vectorize!(s, self.pending.flush(s.wide(), out));
+                            Self::flush(s, &mut self.pending, out);
                         }
                     }
                 }
@@ -71,12 +70,18 @@ impl Wavefront {
             busy = queues.busy();
             if (busy == 0 && waiting.len() == 0) || rounds.is_interrupted() {
                 if !ANY {
-                    vectorize!(s, self.pending.flush(s.wide(), out));
+                    Self::flush(s, &mut self.pending, out);
                 }
                 return invalid;
             }
             self.step::<S, ANY>(s, |_| tree, &mut links, &mut fetcher, queues);
         }
+    }
+
+    /// Decides the candidates of the rays that have ended, and writes their results.
+    #[inline(always)]
+    fn flush<S: Simd8>(s: S, pending: &mut Pending, out: &mut Output<'_>) {
+        vectorize!(s, pending.flush_sure(s.wide(), |i, hit| out.set::<false>(i, hit)));
     }
 
     #[inline(always)]
