@@ -112,6 +112,7 @@ impl Sum {
 }
 
 /// Exact, which `powi` does not promise.
+#[inline]
 pub const fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }
