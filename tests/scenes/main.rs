@@ -11,6 +11,7 @@ mod inside;
 mod instances;
 mod leaving;
 mod orientation;
+mod separation;
 mod slides;
 mod twins;
 

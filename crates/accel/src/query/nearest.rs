@@ -6,19 +6,18 @@ use crate::walk::beam::{Beam, BeamTest};
 use crate::walk::point::PointTest;
 use crate::walk::stack::Child;
 use crate::walk::visitor::{NodeTest, walk};
-use lanecast_core::{INVALID_ID, Ray, Vec3};
+use lanecast_core::{INVALID_ID, Ray, Triangle, Vec3};
 use lanecast_scalar::measure::{Distance, Measure};
 use lanecast_scalar::{Kind, affine::Affine, body::Motion, exact::power_of_two};
-use lanecast_scalar::{with_kind, with_placed, with_primitive};
+use lanecast_scalar::{triangle::TriangleBody, with_kind, with_placed, with_primitive};
 use lanecast_simd::real::RealLanes;
-use lanecast_simd::{
-    Fields, Floats, Isa, Kernel, Lanes, Mask, Simd8, Vec3Floats, Vec3Lanes, lanes_in, vectorize,
-};
+use lanecast_simd::{Fields, Isa, Kernel, Lanes, Mask, Simd8, lanes_in, separation, vectorize};
 
 /// The primitive that has the least of a measure so far. The fields are in the order that compares.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Nearest {
-    value: f64,
+    /// The squared distance, or the time.
+    pub value: f64,
     /// The object's id.
     pub object: u32,
     /// The primitive's index in it.
@@ -99,10 +98,26 @@ impl<'a> Frame<'a> {
         });
         Self { map, stretch, rounding: placed * power_of_two(-44) }
     }
+
+    #[inline(always)]
+    fn local_motion(&self, motion: &Motion<f64>) -> Motion<f64> {
+        self.map.map_or(*motion, |map| Motion {
+            start: map.local_point(motion.start),
+            step: map.local_step(motion.step),
+            radius: motion.radius * self.stretch,
+        })
+    }
+
+    /// Its `rounding`, and that of a point in it to `f32`. A point of the scene is one already.
+    #[inline(always)]
+    fn margin_at(&self, point: Vec3<f64>) -> f64 {
+        let share = power_of_two(if self.map.is_some() { -22 } else { -44 });
+        self.rounding + point.norm1() * share + f64::from(f32::MIN_POSITIVE)
+    }
 }
 
 /// A measure that a tree can be searched for.
-pub(super) trait Search: Measure {
+pub(super) trait Search: Measure + Sized {
     type Test<S: Simd8>: NodeTest<S>;
 
     fn node_test<S: Simd8>(&self, s: S, frame: Frame<'_>) -> Self::Test<S>;
@@ -110,9 +125,21 @@ pub(super) trait Search: Measure {
     /// The entry in that test past which no value is at most `value`.
     fn bound(value: f64, stretch: f64) -> f32;
 
-    /// The bits of the triangles whose measure is surely over `bound`.
+    /// The same in a tree's frame, with a length that covers the rounding of it and of the formula.
+    fn localized(&self, frame: Frame<'_>) -> (Self, f64);
+
+    /// The bits of the triangles whose entry is surely past `bound`. It takes what `localized` gave.
+    fn ruled_out<S: Simd8>(&self, s: S, triangles: &impl Fields<S>, margin: f64, bound: f32)
+    -> u32;
+
+    /// A closer look, in the scene's frame: the bits of those whose measure is surely over `value`.
     #[inline(always)]
-    fn ruled_out<S: Simd8>(&self, _: S, _triangles: &impl Fields<S>, _bound: f64) -> u32 {
+    fn ruled_out_precisely<S: Simd8>(
+        &self,
+        _: S,
+        _triangles: &TriangleBody<RealLanes<S>>,
+        _value: f64,
+    ) -> u32 {
         0
     }
 }
@@ -122,16 +149,36 @@ impl Search for Motion<f64> {
 
     #[inline(always)]
     fn node_test<S: Simd8>(&self, s: S, frame: Frame<'_>) -> BeamTest<S> {
-        let Motion { start, step, radius } = frame.map.map_or(*self, |map| Motion {
-            start: map.local_point(self.start),
-            step: map.local_step(self.step),
-            radius: self.radius * frame.stretch,
-        });
+        let Motion { start, step, radius } = frame.local_motion(self);
         // Room for the rounding of the ray, and of the formula.
         let margin =
             radius + (start.norm1() + step.norm1() + radius) * power_of_two(-20) + frame.rounding;
         let ray = Ray::new(start.rounded(), step.rounded()).with_range(0.0, 1.0);
         Beam { ray, margin: (margin as f32).next_up() }.node_test(s)
+    }
+
+    #[inline(always)]
+    fn localized(&self, frame: Frame<'_>) -> (Self, f64) {
+        let local = frame.local_motion(self);
+        // A map that is far from a similarity can make a needle of any triangle.
+        let keeps_shapes = frame.map.is_none_or(|map| {
+            let [x, y, z, _] = map.columns.map(Vec3::from);
+            (x.dot(x) + y.dot(y) + z.dot(z)) * (frame.stretch * frame.stretch) <= 16.0
+        });
+        let margin = frame.margin_at(local.start) + local.radius * power_of_two(-20);
+        (local, if keeps_shapes { margin } else { f64::INFINITY })
+    }
+
+    #[inline(always)]
+    fn ruled_out<S: Simd8>(
+        &self,
+        s: S,
+        triangles: &impl Fields<S>,
+        margin: f64,
+        bound: f32,
+    ) -> u32 {
+        let (start, step) = (self.start.rounded(), self.step * f64::from(bound.next_up()));
+        separation::from_segment(s, triangles, start, step.rounded(), (self.radius + margin) as f32)
     }
 
     #[inline(always)]
@@ -148,29 +195,37 @@ impl Search for Distance {
         PointTest::new(s, frame.map.map_or(self.0, |map| map.local_point(self.0)), frame.rounding)
     }
 
+    #[inline(always)]
+    fn localized(&self, frame: Frame<'_>) -> (Self, f64) {
+        let point = frame.map.map_or(self.0, |map| map.local_point(self.0));
+        (Self(point), frame.margin_at(point))
+    }
+
     /// A squared distance to a box is rounded 5 times.
     #[inline(always)]
     fn bound(square: f64, stretch: f64) -> f32 {
         (square * (stretch * stretch * (1.0 + power_of_two(-20)))) as f32 + f32::MIN_POSITIVE
     }
 
-    /// A triangle is no nearer than its nearest vertex is along the line to its middle.
     #[inline(always)]
-    fn ruled_out<S: Simd8>(&self, s: S, triangles: &impl Fields<S>, bound: f64) -> u32 {
-        let (point, tiny) = (s.splat3(self.0.rounded()), s.splat(f32::MIN_POSITIVE));
-        let (a, b, c) = (
-            triangles.vector(s, 0) - point,
-            triangles.vector(s, 3) - point,
-            triangles.vector(s, 6) - point,
-        );
-        let line = a + b + c;
-        // Any line gives a bound. Its use is rounded 4 times, and the quotient 6 more.
-        let error = (line.norm1() * (a.norm1() + b.norm1() + c.norm1()))
-            .mul_add(s.splat(8.0 * f32::EPSILON), tiny);
-        let along = a.fast_dot(line).min(b.fast_dot(line)).min(c.fast_dot(line));
-        s.splat((bound.sqrt() as f32).next_up())
-            .lt((along - error) / (line.fast_dot(line) + tiny).sqrt())
-            .bits()
+    fn ruled_out<S: Simd8>(
+        &self,
+        s: S,
+        triangles: &impl Fields<S>,
+        margin: f64,
+        bound: f32,
+    ) -> u32 {
+        separation::from_point(s, triangles, self.0.rounded(), bound.sqrt() + margin as f32)
+    }
+
+    #[inline(always)]
+    fn ruled_out_precisely<S: Simd8>(
+        &self,
+        s: S,
+        triangles: &TriangleBody<RealLanes<S>>,
+        square: f64,
+    ) -> u32 {
+        separation::planes_from_point(s, triangles, self.0, square)
     }
 }
 
@@ -212,40 +267,91 @@ impl<M: Search> Least<M> {
     fn least_in<S: Simd8>(&self, s: S, placed: PlacedTree<'_>) -> (f64, u32) {
         let (tree, frame) =
             (placed.geometry.tree.view(), Frame::new(&placed.geometry.tree, placed.map));
-        let (measure, in_lanes) = (&self.measure, self.isa.is_some() && placed.map.is_none());
-        let mut best = (self.best.value, INVALID_ID);
-        let bound = M::bound(best.0, frame.stretch);
+        let (local, margin) = self.measure.localized(frame);
+        let (best, bound) =
+            ((self.best.value, INVALID_ID), M::bound(self.best.value, frame.stretch));
+        let mut search = TreeSearch { least: self, tree, frame, local, margin, best, bound };
+        let (mut waiting, mut count) = ([Link::END; LAG], 0);
         walk(
             s,
             tree,
-            &measure.node_test(s, frame),
+            &self.measure.node_test(s, frame),
             bound,
             #[inline(always)]
-            |Child { link, .. }| {
-                let leaf = tree.leaf(link);
-                if in_lanes
-                    && leaf.kind() == Kind::Triangles
-                    && leaf.used() & !measure.ruled_out(s, &leaf, best.0) == 0
-                {
-                    return f32::INFINITY;
+            |Child { mut link, .. }| {
+                count += 1;
+                if count > LONG_SEARCH {
+                    tree.prefetch(s, link);
+                    link = std::mem::replace(&mut waiting[count % LAG], link);
                 }
-                let values = match in_lanes {
-                    true => with_kind!(leaf.kind(), |Shape| {
-                        measure
-                            .of(&Shape::widen_lanes(s, &leaf), RealLanes::splat(s, 0.0))
-                            .to_array()
-                    }),
-                    false => one_by_one(tree, link, placed.map, measure),
-                };
-                let close = s.load64(&values).le(s.splat64(M::loosened(best.0)));
-                for lane in lanes_in(leaf.used() & close.bits()) {
-                    let found = (M::reported(values[lane]), leaf.id(lane));
-                    best = if found < best { found } else { best };
+                if link != Link::END {
+                    search.measure_leaf(s, link);
                 }
-                M::bound(best.0, frame.stretch)
+                search.bound
             },
         );
-        best
+        if count > LONG_SEARCH {
+            for link in waiting {
+                if link != Link::END {
+                    search.measure_leaf(s, link);
+                }
+            }
+        }
+        search.best
+    }
+}
+
+/// After this many leaves the bound has settled, and a search mostly waits for memory.
+const LONG_SEARCH: usize = 64;
+/// So from then on, each leaf is fetched this many leaves before it is measured.
+const LAG: usize = 8;
+
+/// A search's way through one tree.
+struct TreeSearch<'a, M> {
+    least: &'a Least<M>,
+    tree: TreeRef<'a>,
+    frame: Frame<'a>,
+    /// What [`Search::localized`] gave.
+    local: M,
+    margin: f64,
+    /// The least value so far, and its id.
+    best: (f64, u32),
+    /// The entry in the node test that goes with that.
+    bound: f32,
+}
+
+impl<M: Search> TreeSearch<'_, M> {
+    #[inline(always)]
+    fn measure_leaf<S: Simd8>(&mut self, s: S, link: Link) {
+        let (Least { isa, measure, .. }, map) = (self.least, self.frame.map);
+        let (leaf, zero) = (self.tree.leaf(link), RealLanes::splat(s, 0.0));
+        let values = if isa.is_some() && leaf.kind() == Kind::Triangles {
+            let left = leaf.used() & !self.local.ruled_out(s, &leaf, self.margin, self.bound);
+            if left == 0 {
+                return;
+            }
+            let mut body = Triangle::widen_lanes(s, &leaf);
+            if let Some(map) = map {
+                (body.a, body.b, body.c) =
+                    (map.point(body.a), map.point(body.b), map.point(body.c));
+            }
+            if left & !measure.ruled_out_precisely(s, &body, self.best.0) == 0 {
+                return;
+            }
+            measure.of(&body, zero).to_array()
+        } else if isa.is_some() && map.is_none() {
+            with_kind!(leaf.kind(), |Shape| measure
+                .of(&Shape::widen_lanes(s, &leaf), zero)
+                .to_array())
+        } else {
+            one_by_one(self.tree, link, map, measure)
+        };
+        let close = s.load64(&values).le(s.splat64(M::loosened(self.best.0)));
+        for lane in lanes_in(leaf.used() & close.bits()) {
+            let found = (M::reported(values[lane]), leaf.id(lane));
+            self.best = if found < self.best { found } else { self.best };
+        }
+        self.bound = M::bound(self.best.0, self.frame.stretch);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The placement of an instance.
 
 use super::exact::{Sum, power_of_two};
+use super::real::Real;
 use lanecast_core::{Ray, Vec3};
 
 /// An invertible affine map from an object's own frame to the scene's.
@@ -39,16 +40,18 @@ impl Affine {
     }
 
     /// A point, in the scene's frame.
-    #[inline]
-    pub fn point(&self, p: Vec3<f64>) -> Vec3<f64> {
-        self.step(p) + self.columns[3].into()
+    #[inline(always)]
+    pub fn point<T: Real>(&self, p: Vec3<T>) -> Vec3<T> {
+        self.step(p) + p.x.like3(self.columns[3].into())
     }
 
     /// A step, in the scene's frame.
-    #[inline]
-    pub fn step(&self, step: Vec3<f64>) -> Vec3<f64> {
-        let [x, y, z, _] = self.columns.map(Vec3::from);
-        x * step.x + y * step.y + z * step.z
+    #[inline(always)]
+    pub fn step<T: Real>(&self, step: Vec3<T>) -> Vec3<T> {
+        let ([x, y, z, _], like) = (self.columns, step.x);
+        like.like3(x.into()) * step.x
+            + like.like3(y.into()) * step.y
+            + like.like3(z.into()) * step.z
     }
 
     /// A normal, in the object's frame, and not of unit length.

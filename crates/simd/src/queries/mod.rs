@@ -6,4 +6,5 @@ pub mod frustum;
 pub mod overlap;
 pub mod planar;
 pub mod rays;
+pub mod separation;
 pub mod winding;
