@@ -16,7 +16,7 @@ pub fn inside(scene: &Scene, points: &[[f32; 3]]) -> Vec<bool> {
     expected
 }
 
-fn check_winding(scene: &Scene, points: &[[f32; 3]]) {
+pub fn check_winding(scene: &Scene, points: &[[f32; 3]]) {
     for (&point, inside) in points.iter().zip(inside(scene, points)) {
         let size = scalar::winding_number(scene, point).unwrap().abs();
         assert!(inside == (size > 0.5) || (size - 0.5).abs() < 1e-6, "{point:?} winds {size}");

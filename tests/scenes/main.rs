@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod all_hits;
+mod borders;
 mod bounces;
 mod common;
 mod distances;

@@ -5,6 +5,8 @@
 /// A way to an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Path {
+    /// The inside test summed over the triangles, as rays and borders left it in doubt.
+    TriangleSum,
     /// A tile went through a tree as a packet.
     Packet,
     /// A packet's rays shared an origin, and a leaf was set up once for them all.

@@ -14,6 +14,7 @@ mod sensors;
 mod shapes;
 
 pub use numeric::{affine, exact, real, winding};
+pub use queries::signed_crossing;
 pub use queries::{contact, convex, frustum, hull, leaving, measure, orientation, pairs, planar};
 pub use sensors::{camera, sensor};
 pub use shapes::list::{Kind, Primitives, first_at_each_position};

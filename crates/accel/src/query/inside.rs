@@ -1,105 +1,84 @@
 //! Whether a scene holds a point.
 
 use super::nearest::{Frame, Search};
-use crate::bvh::layout::Tree;
-use crate::scene::{EVERY_BIT, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
+use crate::bvh::layout::{Leaf, Tree};
+use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::stack::Child;
 use crate::walk::{point::PointTest, visitor::walk};
-use crate::winding::{Border, Interior};
-use lanecast_core::{Crossing, Ray, SceneHit, Vec3};
-use lanecast_scalar::{Primitive, Primitives, measure::Distance, winding::Estimate, with_kind};
-use lanecast_simd::{Isa, Simd8, vectorize};
+use crate::winding::{Direction, Frontier, Interior, RayCount, is_past_half};
+use lanecast_core::{Vec3, paths::Path};
+use lanecast_scalar::{Kind, Primitive, measure::Distance, winding::Estimate, with_kind};
+use lanecast_simd::{Fields, Isa, Lanes, Mask, Simd8, lanes_in, vectorize};
 
 /// Far from every axis and diagonal, and long enough that no `t` overflows.
-const DIRECTIONS: [[f32; 3]; 2] = [[2.9, 1.3, 3.7], [-3.1, 2.3, -1.9]];
-/// For each pass over the border, the error that its dipoles may add, and whether it runs in lanes.
-const BORDER_PASSES: [(f64, bool); 4] = [(1.0, true), (0.1, true), (0.003, true), (0.0, false)];
+const DIRECTIONS: [[f32; 3]; 2] = [[2.9, 1.3, 3.7], [3.1, 2.3, 1.9]];
 /// For each pass over the triangles, how many radii away a group is a dipole. The last has no error.
 const TRIANGLE_PASSES: [f64; 5] = [3.0, 5.0, 12.0, 48.0, f64::INFINITY];
-/// Closer than this to a half, only the triangles decide, as they do so alike on every back end.
-const MARGIN: f64 = 1e-6;
 
-impl SceneTree {
-    /// The inside test.
-    pub fn holds(&self, isa: Option<Isa>, point: Vec3<f64>) -> bool {
-        let interior = self.interior.get_or_init(|| self.find_borders());
-        let by_ray =
-            |&direction| self.inside_by_ray(isa, interior, Ray::new(point.rounded(), direction));
-        let by_triangles =
-            |&far| is_past_half(winding_sum(self.objects().map(|own| own.1), point, far), 0.0);
-        let mut primitives = AnyHolds { isa, point, is_held: false };
-        self.visit(isa, &mut primitives);
-        primitives.is_held
-            || DIRECTIONS
-                .iter()
-                .find_map(by_ray)
-                .or_else(|| TRIANGLE_PASSES.iter().find_map(by_triangles))
-                == Some(true)
-    }
+/// The inside test on a scene, with working memory that lasts from one point to the next.
+pub struct InsideTest<'a> {
+    directions: [Direction; 2],
+    rays: RayCount<'a>,
+    frontier: Frontier<'a>,
+    /// The ids of the instances whose boxes hold the point.
+    around: Vec<u32>,
+}
 
-    fn find_borders(&self) -> Interior {
-        let plain = self.objects().filter(|(_, object)| object.is_plain());
-        let placed = self.objects().filter(|(_, object)| is_mesh(object) && !object.is_plain());
-        Interior {
-            border: Border::new(plain.map(|(_, own)| (own.primitives(), own.orientation()))),
-            placed: placed.map(|(id, _)| id).collect(),
+impl<'a> InsideTest<'a> {
+    /// This allocates nothing.
+    pub fn new(scene: &'a SceneTree, isa: Option<Isa>) -> Self {
+        Self {
+            directions: DIRECTIONS.map(Direction::new),
+            rays: RayCount::new(scene, isa),
+            frontier: Frontier::default(),
+            around: Vec::new(),
         }
     }
 
-    /// Takes the plain meshes' winding number from a ray's crossings and their border. None if the
-    /// ray starts on a triangle or passes near an edge, or the sum is too close to a half.
-    fn inside_by_ray(&self, isa: Option<Isa>, interior: &Interior, ray: Ray) -> Option<bool> {
-        let mut hits = Vec::new();
-        self.crossings(isa, ray, EVERY_BIT, &mut hits);
-        hits.retain(|hit| self.get(hit.object).is_some_and(|own| is_mesh(own) && own.is_plain()));
-        hits.sort_unstable_by_key(|hit| (hit.object, hit.primitive));
-        hits.dedup();
-        let signed = |hit: &SceneHit| {
-            let Crossing { t, uv: [u, v], front } = hit.crossing;
-            let sign = f64::from(self.get(hit.object)?.orientation().sign(hit.primitive as usize));
-            (t > 0.0 && u > 0.0 && v > 0.0 && u + v < 1.0 - 4.0 * f32::EPSILON)
-                .then_some(if front { -sign } else { sign })
+    /// Whether a point is inside.
+    pub fn holds(&mut self, point: Vec3<f64>) -> bool {
+        let (scene, isa) = (self.rays.scene, self.rays.isa);
+        let interior = scene.interior.get_or_init(|| Interior::new(scene));
+        self.around.clear();
+        let mut primitives = AnyHolds { isa, point, is_held: false, around: &mut self.around };
+        scene.visit(isa, &mut primitives);
+        let is_held = primitives.is_held;
+        let by_rays = |direction| {
+            self.rays.direction = direction;
+            self.frontier.decide(&mut self.rays, interior, &self.around, point)
         };
-        let crossings: f64 = hits.iter().map(signed).sum::<Option<_>>()?;
-        BORDER_PASSES.into_iter().zip(TRIANGLE_PASSES).find_map(|((budget, in_lanes), far)| {
-            let border = interior.border.sum(isa.filter(|_| in_lanes), &ray, budget);
-            let placed = interior.placed.iter().filter_map(|&id| self.get(id));
-            let rest = winding_sum(placed, ray.origin().into(), far);
-            is_past_half(Estimate { value: crossings, error: 0.0 } + border + rest, MARGIN)
-        })
+        let by_triangles = |&far| {
+            Path::TriangleSum.count();
+            is_past_half(winding_sum(scene, point, far), 0.0)
+        };
+        is_held
+            || self
+                .directions
+                .into_iter()
+                .find_map(by_rays)
+                .or_else(|| TRIANGLE_PASSES.iter().find_map(by_triangles))
+                == Some(true)
     }
 }
 
-fn is_mesh(object: &Object) -> bool {
-    matches!(object.primitives(), Primitives::Triangles { .. })
-}
-
-/// Whether a winding number's size is over a half, if its error and a margin cannot change that.
-fn is_past_half(Estimate { value, error }: Estimate, margin: f64) -> Option<bool> {
-    let excess = value.abs() - 0.5;
-    (excess.abs() >= error + margin && error.is_finite()).then_some(excess > 0.0)
-}
-
-/// The winding number of some objects' triangles.
-fn winding_sum<'a>(
-    objects: impl Iterator<Item = &'a Object>,
-    point: Vec3<f64>,
-    far: f64,
-) -> Estimate {
-    let each = objects.map(|object| {
+/// The winding number of a scene's triangles.
+fn winding_sum(scene: &SceneTree, point: Vec3<f64>, far: f64) -> Estimate {
+    let each = scene.objects().map(|(_, object)| {
         object.geometry.winding.tree(object.primitives()).winding(object.local_point(point), far)
     });
     each.fold(Estimate::default(), |a, b| a + b)
 }
 
 /// Looks for a primitive that holds a point, as even a triangle that no ray can hit may.
-struct AnyHolds {
+struct AnyHolds<'a> {
     isa: Option<Isa>,
     point: Vec3<f64>,
     is_held: bool,
+    /// The instances that it looked in.
+    around: &'a mut Vec<u32>,
 }
 
-impl SceneVisitor for AnyHolds {
+impl SceneVisitor for AnyHolds<'_> {
     type Test<S: Simd8> = PointTest<S>;
 
     #[inline(always)]
@@ -114,21 +93,42 @@ impl SceneVisitor for AnyHolds {
     fn visit_planes(&mut self, _: u32, _: &Object) {}
 
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {
+        self.around.extend(placed.object);
         let point = placed.map.map_or(self.point, |map| map.local_point(self.point));
         let isa = self.isa.unwrap_or(Isa::PORTABLE);
         vectorize!(isa => |s| self.search(s, &placed.geometry.tree, point));
     }
 }
 
-impl AnyHolds {
+impl AnyHolds<'_> {
     #[inline(always)]
     fn search<S: Simd8>(&mut self, s: S, tree: &Tree, point: Vec3<f64>) {
         let (test, tree) = (Distance(point).node_test(s, Frame::new(tree, None)), tree.view());
-        walk(s, tree, &test, self.bound(), |Child { link, .. }| {
-            let (leaf, mut lanes) = (tree.leaf(link), 0..link.count());
-            self.is_held |=
-                with_kind!(leaf.kind(), |Shape| lanes.any(|i| leaf.shape::<Shape>(i).holds(point)));
-            self.bound()
-        });
+        walk(
+            s,
+            tree,
+            &test,
+            self.bound(),
+            #[inline(always)]
+            |Child { link, .. }| {
+                let leaf = tree.leaf(link);
+                let can_filter = self.isa.is_some() && leaf.kind() == Kind::Triangles;
+                let near = if can_filter { in_boxes(s, &test, &leaf) } else { u32::MAX };
+                for lane in lanes_in(leaf.used() & near) {
+                    self.is_held |=
+                        with_kind!(leaf.kind(), |Shape| leaf.shape::<Shape>(lane).holds(point));
+                }
+                self.bound()
+            },
+        );
     }
+}
+
+/// The bits of the triangles whose boxes may hold the point.
+#[inline(always)]
+fn in_boxes<S: Simd8>(s: S, test: &PointTest<S>, leaf: &Leaf<'_>) -> u32 {
+    let (a, b, c) = (leaf.vector(s, 0), leaf.vector(s, 3), leaf.vector(s, 6));
+    let min = Vec3::new(a.x.min(b.x).min(c.x), a.y.min(b.y).min(c.y), a.z.min(b.z).min(c.z));
+    let max = Vec3::new(a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y), a.z.max(b.z).max(c.z));
+    test.meets([min, max]).bits()
 }

@@ -8,5 +8,6 @@ mod leaving;
 mod near;
 mod nearest;
 
+pub use inside::InsideTest;
 pub use leaving::Footing;
 pub use nearest::Nearest;

@@ -35,7 +35,7 @@ pub struct Object {
     /// A ray sees it only if their masks share a bit.
     pub mask: u32,
     /// Its geometry's own tree, if it is an instance. In a builder, that may be for older vertices.
-    pub(super) tree: Option<Arc<GeometryTree>>,
+    pub(crate) tree: Option<Arc<GeometryTree>>,
 }
 
 impl Object {

@@ -39,7 +39,7 @@ pub(crate) struct PlacedTree<'a> {
     /// None for the identity.
     pub map: Option<&'a Affine>,
     /// None for the shared tree, which holds many.
-    object: Option<u32>,
+    pub object: Option<u32>,
 }
 
 impl PlacedTree<'_> {

@@ -1,5 +1,6 @@
 //! What the inside test keeps for a geometry.
 
+use super::border::Border;
 use super::dipoles::WindingTree;
 use lanecast_scalar::{Primitives, orientation::Orientation};
 use std::sync::OnceLock;
@@ -8,6 +9,7 @@ use std::sync::OnceLock;
 #[derive(Default)]
 pub(crate) struct MeshWinding {
     orientation: OnceLock<Orientation>,
+    border: OnceLock<Border>,
     tree: OnceLock<WindingTree>,
 }
 
@@ -17,6 +19,10 @@ impl MeshWinding {
             Primitives::Triangles { vertices, faces } => Orientation::new(vertices, faces),
             _ => Orientation::default(),
         })
+    }
+
+    pub fn border(&self, mesh: &Primitives) -> &Border {
+        self.border.get_or_init(|| Border::new(std::iter::once((mesh, self.orientation(mesh)))))
     }
 
     pub fn tree(&self, mesh: &Primitives) -> &WindingTree {

@@ -2,11 +2,25 @@
 //! which is quick, and from the triangles, which always works.
 
 mod border;
+mod count;
 mod dipoles;
+mod frontier;
 mod interior;
 mod loops;
 mod mesh;
+mod multipole;
+mod multipole_tree;
 
-pub use border::Border;
+pub(crate) use count::{Direction, RayCount};
+pub(crate) use frontier::Frontier;
 pub(crate) use interior::Interior;
 pub(crate) use mesh::MeshWinding;
+
+use lanecast_scalar::winding::Estimate;
+
+/// Whether a winding number's size is over a half, if its error and a margin cannot change that.
+#[inline]
+pub(crate) fn is_past_half(Estimate { value, error }: Estimate, margin: f64) -> Option<bool> {
+    let excess = value.abs() - 0.5;
+    (excess.abs() >= error + margin && error.is_finite()).then_some(excess > 0.0)
+}

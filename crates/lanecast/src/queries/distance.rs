@@ -1,5 +1,5 @@
 use crate::{Bulk, Error, ErrorKind, Scene};
-use lanecast_accel::query::Nearest;
+use lanecast_accel::query::{InsideTest, Nearest};
 use lanecast_core::{Vec3, error};
 use lanecast_dispatch::float_mode::in_default_briefly;
 use lanecast_scalar::body::Body;
@@ -77,40 +77,41 @@ impl Scene {
 
     /// [`closest_point`](Self::closest_point) for each of many points.
     pub fn closest_points<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, Option<ClosestPoint>> {
-        self.each_point(points, |isa, point| self.nearest(isa, point))
+        self.each_point(points, |isa, _, point| self.nearest(isa, point))
     }
 
     /// The distance from each point to the nearest surface; infinite in an empty scene.
     pub fn distances<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, f32> {
-        self.each_point(points, |isa, point| self.distance(isa, point))
+        self.each_point(points, |isa, _, point| self.distance(isa, point)).zeroed()
     }
 
     /// [`distances`](Self::distances), negative where a point is [`inside`](Self::inside).
     pub fn signed_distances<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, f32> {
-        self.each_point(points, |isa, point| match self.distance(isa, point) {
-            distance if distance > 0.0 && self.tree.holds(isa, point) => -distance,
+        self.each_point(points, |isa, inside, point| match self.distance(isa, point) {
+            distance if distance > 0.0 && inside.holds(point) => -distance,
             distance => distance,
         })
+        .zeroed()
     }
 
     /// Whether each point is inside: in a sphere or box, on a surface other than a plane, or where the
     /// winding number of all the meshes is past a half, either way.
     ///
     /// So meshes may overlap, have holes or be inside out, and closed ones may be wound both ways or
-    /// two-sided. Those with no transform or mask are much
-    /// the fastest. The first call on a scene finds the meshes' borders.
+    /// two-sided. The first call on a scene finds the meshes' borders.
     pub fn inside<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, bool> {
-        self.each_point(points, |isa, point| self.tree.holds(isa, point))
+        self.each_point(points, |_, inside, point| inside.holds(point)).zeroed()
     }
 
     fn each_point<'a, T: Clone + Default + Send>(
         &'a self,
         points: &'a [[f32; 3]],
-        query: impl Fn(Option<Isa>, Vec3<f64>) -> T + Send + Sync + 'a,
+        query: impl Fn(Option<Isa>, &mut InsideTest<'a>, Vec3<f64>) -> T + Send + Sync + 'a,
     ) -> Bulk<'a, T> {
         let bulk = Bulk::new(points.len(), 256, move |isa, start, results: &mut [T]| {
+            let mut inside = InsideTest::new(&self.tree, isa);
             for (index, result) in (start..).zip(results) {
-                *result = query(isa, checked(index, points[index])?);
+                *result = query(isa, &mut inside, checked(index, points[index])?);
             }
             Ok(())
         });
@@ -118,7 +119,7 @@ impl Scene {
     }
 
     fn distance(&self, isa: Option<Isa>, point: Vec3<f64>) -> f32 {
-        self.nearest(isa, point).map_or(f32::INFINITY, |nearest| nearest.distance)
+        self.tree.nearest(isa, point).map_or(f32::INFINITY, |nearest| nearest.value.sqrt() as f32)
     }
 
     fn nearest(&self, isa: Option<Isa>, point: Vec3<f64>) -> Option<ClosestPoint> {

@@ -60,6 +60,12 @@ pub trait Real:
     }
 }
 
+/// The sum of the absolute values.
+#[inline(always)]
+pub(crate) fn norm1<T: Real>(v: Vec3<T>) -> T {
+    v.x.abs() + v.y.abs() + v.z.abs()
+}
+
 impl Real for f64 {
     type Mask = bool;
 

@@ -2,8 +2,9 @@
 //! Segmentation Using Generalized Winding Numbers" (2013).
 
 use super::exact::power_of_two;
+use super::real::{Real, norm1};
 use lanecast_core::{Triangle, Vec3};
-use std::f64::consts::TAU;
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, SQRT_2, TAU};
 
 /// A part of a winding number.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,16 +73,78 @@ fn half_angle(triangle: &Triangle, point: Vec3<f64>) -> Option<[f64; 2]> {
 /// crossings plus this sum. The error is infinite if the ray may touch the edge.
 #[inline]
 pub fn of_edge(ends: [[f32; 3]; 2], point: Vec3<f64>, apex: Vec3<f64>) -> Estimate {
-    let [a, b] = ends.map(|end| Vec3::from(end) - point);
+    let [sine, cosine, error] = edge_angle(ends.map(|end| Vec3::from(end) - point), apex);
+    Estimate { value: libm::atan2(sine, cosine) / TAU, error: error / TAU }
+}
+
+/// Adds [`of_edge`] to a sum and its error, both in radians. The ends are measured from the point.
+#[inline(always)]
+pub fn add_edge<T: Real>([sum, error]: [T; 2], ends: [Vec3<T>; 2], apex: Vec3<T>) -> [T; 2] {
+    let [sine, cosine, own_error] = edge_angle(ends, apex);
+    let angle = atan2(sine, cosine);
+    let sum = sum + angle;
+    let rounding = angle.abs() * sum.like(ANGLE_ERROR) + sum.abs() * sum.like(power_of_two(-50));
+    [sum, error + (own_error + rounding)]
+}
+
+/// Multiples of the sine and cosine of an edge's angle, and a bound on that angle's error.
+#[inline(always)]
+fn edge_angle<T: Real>([a, b]: [Vec3<T>; 2], apex: Vec3<T>) -> [T; 3] {
     let (la, lb) = (a.dot(a).sqrt(), b.dot(b).sqrt());
     // `of_triangle`, in a form that stays precise close to the ray.
     let (u, v) = (a + apex * la, b + apex * lb);
     let (sine, cosine) = (apex.dot(u.cross(v)), u.dot(v));
-    let step = power_of_two(-48);
-    let rounding = (la * (v.norm1() + lb * step) + lb * (u.norm1() + la * step)) * step;
+    let step = la.like(power_of_two(-48));
+    let rounding = (la * (norm1(v) + lb * step) + lb * (norm1(u) + la * step)) * step;
     // The angle jumps where the sine is zero and the cosine is not positive.
-    let clearance = sine.abs().max(cosine);
-    let error =
-        if clearance > 16.0 * rounding { 2.0 * rounding / clearance } else { f64::INFINITY };
-    Estimate { value: libm::atan2(sine, cosine) / TAU, error: error / TAU }
+    let clearance = sine.abs().greater(cosine);
+    let is_clear = (la.like(16.0) * rounding).lt(clearance);
+    [sine, cosine, T::select(is_clear, (rounding + rounding) / clearance, la.like(f64::INFINITY))]
+}
+
+/// The relative error of [`atan2`]. The first term that it leaves out is under 2⁻⁴⁵.
+const ANGLE_ERROR: f64 = power_of_two(-44);
+
+/// The sizes of the series' coefficients, in pairs from the highest power down.
+const SERIES: [[f64; 2]; 8] = {
+    let (mut pairs, mut i) = ([[0.0; 2]; 8], 0);
+    while i < 8 {
+        pairs[7 - i] = [1.0 / (4 * i + 1) as f64, 1.0 / (4 * i + 3) as f64];
+        i += 1;
+    }
+    pairs
+};
+
+/// The arctangent without branches, by its Taylor series within a sixteenth of a turn.
+#[inline(always)]
+fn atan2<T: Real>(sine: T, cosine: T) -> T {
+    let (y, x, zero) = (sine.abs(), cosine.abs(), sine.like(0.0));
+    let (low, high) = (y.lesser(x), y.greater(x));
+    let is_steep = (high * x.like(SQRT_2 - 1.0)).lt(low);
+    let ratio = T::select(is_steep, low - high, low) / T::select(is_steep, low + high, high);
+    // The terms of each sign are summed apart, so that neither waits for the other.
+    let (square, mut plus, mut minus) = (ratio * ratio, zero, zero);
+    for [first, second] in SERIES {
+        plus = plus * (square * square) + x.like(first);
+        minus = minus * (square * square) + x.like(second);
+    }
+    let series = plus - minus * square;
+    let angle = series * ratio + T::select(is_steep, x.like(FRAC_PI_4), zero);
+    let angle = T::select(x.lt(y), x.like(FRAC_PI_2) - angle, angle);
+    let angle = T::select(cosine.lt(zero), x.like(PI) - angle, angle);
+    T::select(sine.lt(zero), -angle, angle)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn arctangent_is_within_its_bound_all_the_way_round() {
+        for step in -4000..=4000 {
+            let (sine, cosine) = libm::sincos(f64::from(step) * PI / 4000.0);
+            let right = libm::atan2(sine, cosine);
+            assert!((atan2(sine, cosine) - right).abs() <= right.abs() * ANGLE_ERROR, "{step}");
+        }
+    }
 }

@@ -9,3 +9,4 @@ pub mod measure;
 pub mod orientation;
 pub mod pairs;
 pub mod planar;
+pub mod signed_crossing;

@@ -1,0 +1,127 @@
+//! A ray's signed count of crossings with the meshes in one tree.
+
+use super::border::Border;
+use crate::scene::{PlacedTree, SceneTree};
+use crate::walk::{beam::Beam, stack::Child, visitor::walk};
+use lanecast_core::{Aabb, Ray, Triangle, Vec3};
+use lanecast_scalar::{Kind, Primitive, real::Real, signed_crossing};
+use lanecast_simd::real::RealLanes;
+use lanecast_simd::{Isa, Kernel, Lanes, Mask, Simd8, lanes_in, vectorize};
+
+/// Casts the rays of one inside test after another.
+pub(crate) struct RayCount<'a> {
+    pub scene: &'a SceneTree,
+    pub isa: Option<Isa>,
+    /// Each ray takes this into an octant of its own.
+    pub direction: Direction,
+    /// Each triangle's id and count.
+    hits: Vec<(u32, i8)>,
+}
+
+/// A ray in a tree's frame, and its count.
+pub(super) struct Counted {
+    pub origin: Vec3<f64>,
+    /// Those of its direction.
+    pub signs: [f32; 3],
+    pub count: i32,
+}
+
+/// A ray's direction, in each form that is needed.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Direction {
+    step: [f32; 3],
+    pub(super) unit: Vec3<f64>,
+    pub(super) reciprocals: [f32; 3],
+}
+
+impl Direction {
+    #[inline(always)]
+    pub fn new(step: [f32; 3]) -> Self {
+        Self { step, unit: Vec3::from(step).normalized(), reciprocals: step.map(f32::recip) }
+    }
+
+    #[inline(always)]
+    pub(super) fn with_signs(&self, [x, y, z]: [f32; 3]) -> Self {
+        let (flipped, unit) = (|[i, j, k]: [f32; 3]| [i * x, j * y, k * z], self.unit);
+        let unit = Vec3::new(unit.x * f64::from(x), unit.y * f64::from(y), unit.z * f64::from(z));
+        Self { step: flipped(self.step), unit, reciprocals: flipped(self.reciprocals) }
+    }
+}
+
+impl<'a> RayCount<'a> {
+    pub fn new(scene: &'a SceneTree, isa: Option<Isa>) -> Self {
+        Self { scene, isa, direction: Direction::default(), hits: Vec::new() }
+    }
+
+    /// Casts a ray from a point of the scene, away from the middle of the meshes that have this
+    /// border. None if it starts on a triangle or passes through an edge.
+    pub(super) fn cast(
+        &mut self,
+        placed: PlacedTree<'_>,
+        border: &Border,
+        point: Vec3<f64>,
+    ) -> Option<Counted> {
+        let origin = placed.map.map_or(point, |map| map.local_point(point));
+        let (Aabb { min, max }, near) = (border.whole.bounds, origin.rounded());
+        let signs = [0, 1, 2].map(|i| if near[i] - min[i] < max[i] - near[i] { -1.0 } else { 1.0 });
+        let mut ray = Counted { origin, signs, count: 0 };
+        if (0..3).any(|i| near[i] < min[i] || max[i] < near[i]) {
+            return Some(ray);
+        }
+        self.hits.clear();
+        vectorize!(self.isa.unwrap_or(Isa::PORTABLE) => |s| self.find_hits(s, placed, &ray))?;
+        // A spatial split puts a triangle in several leaves.
+        self.hits.sort_unstable();
+        self.hits.dedup();
+        for &(id, count) in &self.hits {
+            let (object, primitive) = placed.locate(id);
+            let sign = self.scene.get(object)?.orientation().sign(primitive as usize);
+            ray.count += i32::from(count * sign);
+        }
+        Some(ray)
+    }
+
+    #[inline(always)]
+    fn find_hits<S: Simd8>(&mut self, s: S, placed: PlacedTree<'_>, ray: &Counted) -> Option<()> {
+        let (origin, direction) = (ray.origin, self.direction.with_signs(ray.signs).step);
+        let (parts, tree) = (signed_crossing::split(origin)?, placed.geometry.tree.view());
+        let margin = 2.0 * Vec3::from(parts[1]).norm_max() as f32;
+        let test = Beam { ray: Ray::new(parts[0], direction), margin }.node_test(s);
+        let (zero, mut is_clear) = (RealLanes::splat(s, 0.0), true);
+        walk(
+            s,
+            tree,
+            &test,
+            f32::INFINITY,
+            #[inline(always)]
+            |Child { link, .. }| {
+                let leaf = tree.leaf(link);
+                if leaf.kind() != Kind::Triangles {
+                    return f32::INFINITY;
+                }
+                let counts = if self.isa.is_some() {
+                    let (origin, direction) = (zero.like3(origin), zero.like3(direction.into()));
+                    signed_crossing::filtered(&Triangle::widen_lanes(s, &leaf), origin, direction)
+                } else {
+                    let mut counts = zero.to_array();
+                    for lane in lanes_in(leaf.used()) {
+                        let triangle = leaf.shape::<Triangle>(lane).widen();
+                        counts[lane] =
+                            signed_crossing::filtered(&triangle, origin, direction.into());
+                    }
+                    RealLanes::load(s, &counts)
+                };
+                for lane in lanes_in(leaf.used() & !counts.lanes.eq(zero.lanes).bits()) {
+                    let count = match counts.to_array()[lane] {
+                        count if !count.is_nan() => Some(count as i8),
+                        _ => signed_crossing::exact(&leaf.shape(lane), &parts, direction),
+                    };
+                    is_clear &= count.is_some();
+                    self.hits.push((leaf.id(lane), count.unwrap_or(0)));
+                }
+                f32::INFINITY
+            },
+        );
+        is_clear.then_some(())
+    }
+}
