@@ -109,14 +109,24 @@ impl Multipole {
         let middle = map.point((min + max) * 0.5);
         let half = map.reach((max - min) * 0.5).map(|x| x + room);
         let (min, max) = ((middle - half).rounded(), (middle + half).rounded());
+        let (bounds, center) =
+            (Aabb::new(min.map(f32::next_down), max.map(f32::next_up)), map.point(self.center));
+        let (distortion, longest_square) =
+            ((k * k - 1.0).abs() * area_scale, x.dot(x) + y.dot(y) + z.dot(z));
+        if longest_square < distortion {
+            // The series would err by more than the most that the surface can add.
+            let (area, slack) =
+                (self.area * longest_square, (self.area + self.slack) * longest_square);
+            return Self { bounds, center, area, slack, ..Self::default() };
+        }
         Self {
-            bounds: Aabb::new(min.map(f32::next_down), max.map(f32::next_up)),
-            center: map.point(self.center),
+            bounds,
+            center,
             area: self.area * area_scale,
             dipole: map.normal(self.dipole) * volume,
             quadrupole: [0, 1, 2].map(row),
             inertia: self.inertia * area_scale * length_scale * length_scale,
-            slack: (self.slack + self.area * (k * k - 1.0).abs()) * area_scale,
+            slack: self.slack * area_scale + self.area * distortion,
         }
     }
 }
