@@ -1,6 +1,6 @@
 //! Whether a scene holds a point.
 
-use super::nearest::{Frame, Search};
+use super::search::{Frame, Search};
 use crate::bvh::layout::{Leaf, Tree};
 use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::stack::Child;

@@ -7,6 +7,7 @@ mod inside;
 mod leaving;
 mod near;
 mod nearest;
+mod search;
 
 pub use inside::InsideTest;
 pub use leaving::Footing;

@@ -1,17 +1,13 @@
 //! The primitive of a scene that a point is nearest to, or that a moving sphere touches first.
 
-use crate::bvh::layout::{LEAF_SIZE, Link, Tree, TreeRef};
+use super::search::{Frame, Local, Search};
+use crate::bvh::layout::{LEAF_SIZE, Link, TreeRef};
 use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
-use crate::walk::beam::{Beam, BeamTest};
-use crate::walk::point::PointTest;
-use crate::walk::stack::Child;
-use crate::walk::visitor::{NodeTest, walk};
-use lanecast_core::{INVALID_ID, Ray, Triangle, Vec3};
+use crate::walk::{stack::Child, visitor::walk};
+use lanecast_core::{INVALID_ID, Triangle, Vec3};
 use lanecast_scalar::measure::{Distance, Measure};
-use lanecast_scalar::{Kind, affine::Affine, body::Motion, exact::power_of_two};
-use lanecast_scalar::{triangle::TriangleBody, with_kind, with_placed, with_primitive};
-use lanecast_simd::real::RealLanes;
-use lanecast_simd::{Fields, Isa, Kernel, Lanes, Mask, Simd8, lanes_in, separation, vectorize};
+use lanecast_scalar::{Kind, affine::Affine, body::Motion, with_kind, with_placed, with_primitive};
+use lanecast_simd::{Isa, Kernel, Lanes, Mask, Simd8, lanes_in, real::RealLanes, vectorize};
 
 /// The primitive that has the least of a measure so far. The fields are in the order that compares.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -75,160 +71,6 @@ impl SceneTree {
     }
 }
 
-/// How a tree lies in the scene. The walk runs in the tree's frame, and primitives are measured in
-/// the scene's.
-#[derive(Clone, Copy)]
-pub(super) struct Frame<'a> {
-    map: Option<&'a Affine>,
-    /// At least the most that a length grows in the tree's frame.
-    stretch: f64,
-    /// A length that covers the rounding of an `f64` formula on any primitive, in the tree's frame.
-    rounding: f64,
-}
-
-impl<'a> Frame<'a> {
-    #[inline]
-    pub fn new(tree: &Tree, map: Option<&'a Affine>) -> Self {
-        let size =
-            tree.bounds.map_or(0.0, |b| Vec3::from(b.min).norm1() + Vec3::from(b.max).norm1());
-        let stretch = map.map_or(1.0, Affine::local_stretch);
-        let placed = map.map_or(size, |map| {
-            (map.reach(Vec3::new(size, size, size)).norm1() + Vec3::from(map.columns[3]).norm1())
-                * stretch
-        });
-        Self { map, stretch, rounding: placed * power_of_two(-44) }
-    }
-
-    #[inline(always)]
-    fn local_motion(&self, motion: &Motion<f64>) -> Motion<f64> {
-        self.map.map_or(*motion, |map| Motion {
-            start: map.local_point(motion.start),
-            step: map.local_step(motion.step),
-            radius: motion.radius * self.stretch,
-        })
-    }
-
-    /// Its `rounding`, and that of a point in it to `f32`. A point of the scene is one already.
-    #[inline(always)]
-    fn margin_at(&self, point: Vec3<f64>) -> f64 {
-        let share = power_of_two(if self.map.is_some() { -22 } else { -44 });
-        self.rounding + point.norm1() * share + f64::from(f32::MIN_POSITIVE)
-    }
-}
-
-/// A measure that a tree can be searched for.
-pub(super) trait Search: Measure + Sized {
-    type Test<S: Simd8>: NodeTest<S>;
-
-    fn node_test<S: Simd8>(&self, s: S, frame: Frame<'_>) -> Self::Test<S>;
-
-    /// The entry in that test past which no value is at most `value`.
-    fn bound(value: f64, stretch: f64) -> f32;
-
-    /// The same in a tree's frame, with a length that covers the rounding of it and of the formula.
-    fn localized(&self, frame: Frame<'_>) -> (Self, f64);
-
-    /// The bits of the triangles whose entry is surely past `bound`. It takes what `localized` gave.
-    fn ruled_out<S: Simd8>(&self, s: S, triangles: &impl Fields<S>, margin: f64, bound: f32)
-    -> u32;
-
-    /// A closer look, in the scene's frame: the bits of those whose measure is surely over `value`.
-    #[inline(always)]
-    fn ruled_out_precisely<S: Simd8>(
-        &self,
-        _: S,
-        _triangles: &TriangleBody<RealLanes<S>>,
-        _value: f64,
-    ) -> u32 {
-        0
-    }
-}
-
-impl Search for Motion<f64> {
-    type Test<S: Simd8> = BeamTest<S>;
-
-    #[inline(always)]
-    fn node_test<S: Simd8>(&self, s: S, frame: Frame<'_>) -> BeamTest<S> {
-        let Motion { start, step, radius } = frame.local_motion(self);
-        // Room for the rounding of the ray, and of the formula.
-        let margin =
-            radius + (start.norm1() + step.norm1() + radius) * power_of_two(-20) + frame.rounding;
-        let ray = Ray::new(start.rounded(), step.rounded()).with_range(0.0, 1.0);
-        Beam { ray, margin: (margin as f32).next_up() }.node_test(s)
-    }
-
-    #[inline(always)]
-    fn localized(&self, frame: Frame<'_>) -> (Self, f64) {
-        let local = frame.local_motion(self);
-        // A map that is far from a similarity can make a needle of any triangle.
-        let keeps_shapes = frame.map.is_none_or(|map| {
-            let [x, y, z, _] = map.columns.map(Vec3::from);
-            (x.dot(x) + y.dot(y) + z.dot(z)) * (frame.stretch * frame.stretch) <= 16.0
-        });
-        let margin = frame.margin_at(local.start) + local.radius * power_of_two(-20);
-        (local, if keeps_shapes { margin } else { f64::INFINITY })
-    }
-
-    #[inline(always)]
-    fn ruled_out<S: Simd8>(
-        &self,
-        s: S,
-        triangles: &impl Fields<S>,
-        margin: f64,
-        bound: f32,
-    ) -> u32 {
-        let (start, step) = (self.start.rounded(), self.step * f64::from(bound.next_up()));
-        separation::from_segment(s, triangles, start, step.rounded(), (self.radius + margin) as f32)
-    }
-
-    #[inline(always)]
-    fn bound(time: f64, _: f64) -> f32 {
-        time as f32
-    }
-}
-
-impl Search for Distance {
-    type Test<S: Simd8> = PointTest<S>;
-
-    #[inline(always)]
-    fn node_test<S: Simd8>(&self, s: S, frame: Frame<'_>) -> PointTest<S> {
-        PointTest::new(s, frame.map.map_or(self.0, |map| map.local_point(self.0)), frame.rounding)
-    }
-
-    #[inline(always)]
-    fn localized(&self, frame: Frame<'_>) -> (Self, f64) {
-        let point = frame.map.map_or(self.0, |map| map.local_point(self.0));
-        (Self(point), frame.margin_at(point))
-    }
-
-    /// A squared distance to a box is rounded 5 times.
-    #[inline(always)]
-    fn bound(square: f64, stretch: f64) -> f32 {
-        (square * (stretch * stretch * (1.0 + power_of_two(-20)))) as f32 + f32::MIN_POSITIVE
-    }
-
-    #[inline(always)]
-    fn ruled_out<S: Simd8>(
-        &self,
-        s: S,
-        triangles: &impl Fields<S>,
-        margin: f64,
-        bound: f32,
-    ) -> u32 {
-        separation::from_point(s, triangles, self.0.rounded(), bound.sqrt() + margin as f32)
-    }
-
-    #[inline(always)]
-    fn ruled_out_precisely<S: Simd8>(
-        &self,
-        s: S,
-        triangles: &TriangleBody<RealLanes<S>>,
-        square: f64,
-    ) -> u32 {
-        separation::planes_from_point(s, triangles, self.0, square)
-    }
-}
-
 struct Least<M> {
     isa: Option<Isa>,
     measure: M,
@@ -267,11 +109,11 @@ impl<M: Search> Least<M> {
     fn least_in<S: Simd8>(&self, s: S, placed: PlacedTree<'_>) -> (f64, u32) {
         let (tree, frame) =
             (placed.geometry.tree.view(), Frame::new(&placed.geometry.tree, placed.map));
-        let (local, margin) = self.measure.localized(frame);
+        let local = self.measure.localized(frame);
         let (best, bound) =
-            ((self.best.value, INVALID_ID), M::bound(self.best.value, frame.stretch));
-        let mut search = TreeSearch { least: self, tree, frame, local, margin, best, bound };
-        let (mut waiting, mut count) = ([Link::END; LAG], 0);
+            ((self.best.value, INVALID_ID), M::bound(self.best.value, frame.weighted_stretch));
+        let mut search = TreeSearch { least: self, tree, frame, local, best, bound, leaves: 0 };
+        let mut waiting = [Link::END; LAG];
         walk(
             s,
             tree,
@@ -279,10 +121,10 @@ impl<M: Search> Least<M> {
             bound,
             #[inline(always)]
             |Child { mut link, .. }| {
-                count += 1;
-                if count > LONG_SEARCH {
+                search.leaves += 1;
+                if search.leaves > LONG_SEARCH {
                     tree.prefetch(s, link);
-                    link = std::mem::replace(&mut waiting[count % LAG], link);
+                    link = std::mem::replace(&mut waiting[search.leaves % LAG], link);
                 }
                 if link != Link::END {
                     search.measure_leaf(s, link);
@@ -290,7 +132,7 @@ impl<M: Search> Least<M> {
                 search.bound
             },
         );
-        if count > LONG_SEARCH {
+        if search.leaves > LONG_SEARCH {
             for link in waiting {
                 if link != Link::END {
                     search.measure_leaf(s, link);
@@ -301,7 +143,8 @@ impl<M: Search> Least<M> {
     }
 }
 
-/// After this many leaves the bound has settled, and a search mostly waits for memory.
+/// After this many leaves the bound has settled. Most others are then ruled out by a closer look,
+/// and a search mostly waits for memory.
 const LONG_SEARCH: usize = 64;
 /// So from then on, each leaf is fetched this many leaves before it is measured.
 const LAG: usize = 8;
@@ -311,13 +154,13 @@ struct TreeSearch<'a, M> {
     least: &'a Least<M>,
     tree: TreeRef<'a>,
     frame: Frame<'a>,
-    /// What [`Search::localized`] gave.
-    local: M,
-    margin: f64,
+    local: Local<M>,
     /// The least value so far, and its id.
     best: (f64, u32),
     /// The entry in the node test that goes with that.
     bound: f32,
+    /// How many the walk has come to.
+    leaves: usize,
 }
 
 impl<M: Search> TreeSearch<'_, M> {
@@ -326,7 +169,7 @@ impl<M: Search> TreeSearch<'_, M> {
         let (Least { isa, measure, .. }, map) = (self.least, self.frame.map);
         let (leaf, zero) = (self.tree.leaf(link), RealLanes::splat(s, 0.0));
         let values = if isa.is_some() && leaf.kind() == Kind::Triangles {
-            let left = leaf.used() & !self.local.ruled_out(s, &leaf, self.margin, self.bound);
+            let left = leaf.used() & !M::ruled_out(s, &self.local, &leaf, self.bound);
             if left == 0 {
                 return;
             }
@@ -335,7 +178,9 @@ impl<M: Search> TreeSearch<'_, M> {
                 (body.a, body.b, body.c) =
                     (map.point(body.a), map.point(body.b), map.point(body.c));
             }
-            if left & !measure.ruled_out_precisely(s, &body, self.best.0) == 0 {
+            if self.leaves > LONG_SEARCH
+                && left & !measure.ruled_out_precisely(s, &body, self.best.0) == 0
+            {
                 return;
             }
             measure.of(&body, zero).to_array()
@@ -351,7 +196,7 @@ impl<M: Search> TreeSearch<'_, M> {
             let found = (M::reported(values[lane]), leaf.id(lane));
             self.best = if found < self.best { found } else { self.best };
         }
-        self.bound = M::bound(self.best.0, self.frame.stretch);
+        self.bound = M::bound(self.best.0, self.frame.weighted_stretch);
     }
 }
 

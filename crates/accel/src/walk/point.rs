@@ -5,13 +5,14 @@ use super::visitor::NodeTest;
 use crate::bvh::layout::{Link, TreeRef};
 use lanecast_core::Vec3;
 use lanecast_scalar::exact::power_of_two;
-use lanecast_simd::slab::BoxTest;
 use lanecast_simd::{Lanes, Simd8, Vec3Floats};
+use lanecast_simd::{separation::weighted, slab::BoxTest};
 
 /// A small box around the point, which covers its rounding.
 pub(crate) struct PointTest<S: Simd8> {
     low: Vec3<S::F>,
     high: Vec3<S::F>,
+    weights: Option<[f32; 3]>,
 }
 
 impl<S: Simd8> PointTest<S> {
@@ -26,13 +27,23 @@ impl<S: Simd8> PointTest<S> {
     pub fn around(s: S, point: Vec3<f64>, margins: Vec3<f64>) -> Self {
         let least = point.map(|_| f64::from(f32::MIN_POSITIVE));
         let slack = (point.abs() + margins) * power_of_two(-22) + margins + least;
-        Self { low: s.splat3((point - slack).rounded()), high: s.splat3((point + slack).rounded()) }
+        Self {
+            low: s.splat3((point - slack).rounded()),
+            high: s.splat3((point + slack).rounded()),
+            weights: None,
+        }
+    }
+
+    /// Scales each axis of a distance by a weight of at most 1.
+    #[inline(always)]
+    pub fn with_weights(self, weights: Option<[f32; 3]>) -> Self {
+        Self { weights, ..self }
     }
 
     /// Whether it meets each of some boxes.
     #[inline(always)]
     pub fn meets(&self, [min, max]: [Vec3<S::F>; 2]) -> S::M {
-        let Self { low, high } = self;
+        let Self { low, high, .. } = self;
         (min.x.le(high.x) & low.x.le(max.x))
             & (min.y.le(high.y) & low.y.le(max.y))
             & (min.z.le(high.z) & low.z.le(max.z))
@@ -51,6 +62,7 @@ impl<S: Simd8> NodeTest<S> for PointTest<S> {
             before.y.max(after.y.max(zero)),
             before.z.max(after.z.max(zero)),
         );
+        let gap = weighted(s, gap, self.weights);
         let entries = gap.fast_dot(gap);
         BoxTest { meets: entries.le(s.splat(bound)) & min.x.le(max.x), entries }
     }

@@ -12,10 +12,17 @@ const NEEDLE: f32 = 1.0 / (1 << 18) as f32;
 /// The bits of the triangles that are surely more than `reach` from a point. A triangle is no nearer
 /// than its nearest vertex is along the line to its middle.
 #[inline(always)]
-pub fn from_point<S: Simd>(s: S, triangles: &impl Fields<S>, point: [f32; 3], reach: f32) -> u32 {
+pub fn from_point<S: Simd>(
+    s: S,
+    triangles: &impl Fields<S>,
+    point: [f32; 3],
+    weights: Option<[f32; 3]>,
+    reach: f32,
+) -> u32 {
     let ([a, b, c], tiny) = (corners(s, triangles, point), s.splat(f32::MIN_POSITIVE));
+    let (a, b, c) = (weighted(s, a, weights), weighted(s, b, weights), weighted(s, c, weights));
     let axis = a + b + c;
-    // Its use is rounded 4 times, and the quotient 6 more.
+    // Its use is rounded 5 times, and the quotient 6 more.
     let error = (axis.norm1() * (a.norm1() + b.norm1() + c.norm1()))
         .mul_add(s.splat(8.0 * f32::EPSILON), tiny);
     let along = a.fast_dot(axis).min(b.fast_dot(axis)).min(c.fast_dot(axis));
@@ -70,6 +77,13 @@ pub fn from_segment<S: Simd>(
     let is_clear =
         segment.is_clear(s, &corners, middle - step * time) | segment.is_clear(s, &corners, away);
     (is_clear & (size * size).mul_add(s.splat(NEEDLE), tiny).lt(normal.norm1())).bits()
+}
+
+/// A step with each axis scaled by its weight, if there are any.
+#[inline(always)]
+pub fn weighted<S: Simd>(s: S, step: Vec3<S::F>, weights: Option<[f32; 3]>) -> Vec3<S::F> {
+    let Some([x, y, z]) = weights else { return step };
+    Vec3::new(step.x * s.splat(x), step.y * s.splat(y), step.z * s.splat(z))
 }
 
 /// A segment from the origin.
