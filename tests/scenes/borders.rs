@@ -109,3 +109,17 @@ fn instance_is_tested_at_the_point_before_it_is_rounded() {
     let (scene, points) = (builder.build().unwrap(), [-1e-9, 1e-9].map(|x| [x, 0.3, 0.6]));
     assert_eq!(inside(&scene, &points), [true, false]);
 }
+
+#[test]
+fn pieces_with_masks_make_one_surface_with_the_plain_ones() {
+    let ball = Mesh::icosphere(2);
+    for_all(10, |dice| {
+        let (whole, mut builder) = (torn(dice, ball.clone()), Scene::builder());
+        for faces in whole.faces.chunks(dice.pick(&[3, 40])) {
+            let id = builder.add(&Mesh { faces: faces.to_vec(), ..whole.clone() }.geometry());
+            builder.set_mask(id, dice.pick(&[u32::MAX, 1, 0])).unwrap();
+        }
+        let points: Vec<_> = (0..100).map(|_| narrow(vector(dice) * 1.2)).collect();
+        check_by_rays(&builder.quality(dice.pick(&QUALITIES)).build().unwrap(), &points);
+    });
+}

@@ -20,7 +20,7 @@ pub struct InsideTest<'a> {
     directions: [Direction; 2],
     rays: RayCount<'a>,
     frontier: Frontier<'a>,
-    /// The ids of the instances whose boxes hold the point.
+    /// The ids of the placed objects whose boxes hold the point.
     around: Vec<u32>,
 }
 
@@ -74,7 +74,7 @@ struct AnyHolds<'a> {
     isa: Option<Isa>,
     point: Vec3<f64>,
     is_held: bool,
-    /// The instances that it looked in.
+    /// The placed objects that it looked in.
     around: &'a mut Vec<u32>,
 }
 
@@ -93,7 +93,7 @@ impl SceneVisitor for AnyHolds<'_> {
     fn visit_planes(&mut self, _: u32, _: &Object) {}
 
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {
-        self.around.extend(placed.object);
+        self.around.extend(placed.map.and(placed.object));
         let point = placed.map.map_or(self.point, |map| map.local_point(self.point));
         let isa = self.isa.unwrap_or(Isa::PORTABLE);
         vectorize!(isa => |s| self.search(s, &placed.geometry.tree, point));

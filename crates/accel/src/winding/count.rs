@@ -1,8 +1,9 @@
-//! A ray's signed count of crossings with the meshes in one tree.
+//! A ray's signed count of crossings with a scene's meshes.
 
-use super::border::Border;
-use crate::scene::{PlacedTree, SceneTree};
-use crate::walk::{beam::Beam, stack::Child, visitor::walk};
+use super::{Interior, border::Border};
+use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
+use crate::walk::beam::{Beam, BeamTest};
+use crate::walk::{stack::Child, visitor::walk};
 use lanecast_core::{Aabb, Ray, Triangle, Vec3};
 use lanecast_scalar::{Kind, Primitive, real::Real, signed_crossing};
 use lanecast_simd::real::RealLanes;
@@ -53,32 +54,53 @@ impl<'a> RayCount<'a> {
         Self { scene, isa, direction: Direction::default(), hits: Vec::new() }
     }
 
-    /// Casts a ray from a point of the scene, away from the middle of the meshes that have this
-    /// border. None if it starts on a triangle or passes through an edge.
-    pub(super) fn cast(
+    /// Casts a ray from a point of the scene through a placed mesh, which has this border. None if
+    /// it starts on a triangle or passes through an edge.
+    pub(super) fn cast_placed(
         &mut self,
         placed: PlacedTree<'_>,
         border: &Border,
         point: Vec3<f64>,
     ) -> Option<Counted> {
-        let origin = placed.map.map_or(point, |map| map.local_point(point));
-        let (Aabb { min, max }, near) = (border.whole.bounds, origin.rounded());
-        let signs = [0, 1, 2].map(|i| if near[i] - min[i] < max[i] - near[i] { -1.0 } else { 1.0 });
-        let mut ray = Counted { origin, signs, count: 0 };
-        if (0..3).any(|i| near[i] < min[i] || max[i] < near[i]) {
-            return Some(ray);
+        let (mut ray, is_within) = aim(border, placed.map?.local_point(point));
+        if is_within {
+            ray.count = self.count(placed, &ray)?;
         }
+        Some(ray)
+    }
+
+    /// The same through all the meshes that have no transform.
+    pub(super) fn cast_unplaced(
+        &mut self,
+        interior: &Interior,
+        point: Vec3<f64>,
+    ) -> Option<Counted> {
+        let ((mut ray, is_within), scene, isa) =
+            (aim(&interior.border, point), self.scene, self.isa);
+        if is_within {
+            let mut all = Unplaced { rays: self, ray: &ray, count: Some(0) };
+            if scene.shared.tree.bounds().is_some() {
+                all.visit_tree(scene.shared_tree());
+            }
+            if interior.has_unplaced_instances {
+                scene.visit_instances(isa, &mut all);
+            }
+            ray.count = all.count?;
+        }
+        Some(ray)
+    }
+
+    fn count(&mut self, placed: PlacedTree<'_>, ray: &Counted) -> Option<i32> {
         self.hits.clear();
-        vectorize!(self.isa.unwrap_or(Isa::PORTABLE) => |s| self.find_hits(s, placed, &ray))?;
+        vectorize!(self.isa.unwrap_or(Isa::PORTABLE) => |s| self.find_hits(s, placed, ray))?;
         // A spatial split puts a triangle in several leaves.
         self.hits.sort_unstable();
         self.hits.dedup();
-        for &(id, count) in &self.hits {
+        let oriented = |&(id, count): &(u32, i8)| {
             let (object, primitive) = placed.locate(id);
-            let sign = self.scene.get(object)?.orientation().sign(primitive as usize);
-            ray.count += i32::from(count * sign);
-        }
-        Some(ray)
+            Some(i32::from(count * self.scene.get(object)?.orientation().sign(primitive as usize)))
+        };
+        self.hits.iter().map(oriented).sum()
     }
 
     #[inline(always)]
@@ -123,5 +145,43 @@ impl<'a> RayCount<'a> {
             },
         );
         is_clear.then_some(())
+    }
+}
+
+/// A ray that leads away from the middle of the meshes that have a border, and whether it starts in
+/// their box. If not, it crosses nothing.
+#[inline(always)]
+fn aim(border: &Border, origin: Vec3<f64>) -> (Counted, bool) {
+    let (Aabb { min, max }, near) = (border.whole.bounds, origin.rounded());
+    let signs = [0, 1, 2].map(|i| if near[i] - min[i] < max[i] - near[i] { -1.0 } else { 1.0 });
+    (Counted { origin, signs, count: 0 }, (0..3).all(|i| min[i] <= near[i] && near[i] <= max[i]))
+}
+
+/// Adds up a ray's counts in the trees that have no transform.
+struct Unplaced<'a, 'b> {
+    rays: &'b mut RayCount<'a>,
+    ray: &'b Counted,
+    count: Option<i32>,
+}
+
+impl SceneVisitor for Unplaced<'_, '_> {
+    type Test<S: Simd8> = BeamTest<S>;
+
+    #[inline(always)]
+    fn instance_test<S: Simd8>(&self, s: S, _: &InstanceTree) -> BeamTest<S> {
+        let direction = self.rays.direction.with_signs(self.ray.signs).step;
+        Beam { ray: Ray::new(self.ray.origin.rounded(), direction), margin: 0.0 }.node_test(s)
+    }
+
+    fn bound(&self) -> f32 {
+        f32::INFINITY
+    }
+
+    fn visit_planes(&mut self, _: u32, _: &Object) {}
+
+    fn visit_tree(&mut self, placed: PlacedTree<'_>) {
+        if placed.map.is_none() {
+            self.count = self.count.and_then(|sum| Some(sum + self.rays.count(placed, self.ray)?));
+        }
     }
 }

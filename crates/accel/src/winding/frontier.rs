@@ -52,7 +52,7 @@ struct Opened<'a> {
 }
 
 impl<'a> Frontier<'a> {
-    /// Whether the winding number is past a half. `around` has the instances whose boxes may
+    /// Whether the winding number is past a half. `around` has the placed objects whose boxes may
     /// hold the point. None if a ray passes too near an edge, or the sum is too close to a half.
     pub fn decide(
         &mut self,
@@ -68,7 +68,8 @@ impl<'a> Frontier<'a> {
                 self.add_instance(rays, id, point)?;
             }
         }
-        self.add_tree(rays, rays.scene.shared_tree(), &interior.border, point)?;
+        let ray = rays.cast_unplaced(interior, point)?;
+        self.add_ray(&ray, &rays.direction, &interior.border);
         let (borders, crossings) = (self.parts.len(), self.crossings);
         if !interior.open.is_empty() {
             let view = Viewpoint::new(point, Vec3::default());
@@ -95,25 +96,21 @@ impl<'a> Frontier<'a> {
         let object = rays.scene.get(id)?;
         let (geometry, map) = (object.tree.as_deref()?, object.map.as_ref());
         let placed = PlacedTree { geometry, map, object: Some(id) };
-        self.add_tree(rays, placed, rays.scene.border_of(id)?, point)
+        let border = rays.scene.border_of(id)?;
+        let ray = rays.cast_placed(placed, border, point)?;
+        self.add_ray(&ray, &rays.direction, border);
+        Some(())
     }
 
     /// Adds a ray's count, and a part for the border if there is one.
-    fn add_tree(
-        &mut self,
-        rays: &mut RayCount<'a>,
-        placed: PlacedTree<'_>,
-        border: &'a Border,
-        point: Vec3<f64>,
-    ) -> Option<()> {
-        let Counted { origin, signs, count } = rays.cast(placed, border, point)?;
-        self.crossings += count;
+    #[inline]
+    fn add_ray(&mut self, ray: &Counted, direction: &Direction, border: &'a Border) {
+        self.crossings += ray.count;
         if !border.is_empty() {
-            let Direction { unit, reciprocals, .. } = rays.direction.with_signs(signs);
-            let (view, ray) = (Viewpoint::new(origin, unit * -1.0), Some(reciprocals));
+            let Direction { unit, reciprocals, .. } = direction.with_signs(ray.signs);
+            let (view, ray) = (Viewpoint::new(ray.origin, unit * -1.0), Some(reciprocals));
             self.parts.push(Part { tree: &border.tree, view, ray, edges: &border.edges });
         }
-        Some(())
     }
 
     #[inline(always)]

@@ -3,13 +3,16 @@
 use super::border::Border;
 use super::multipole_tree::{Item, MultipoleTree};
 use crate::scene::{Instance, SceneTree};
+use lanecast_scalar::Primitives;
 use lanecast_simd::winding::BLOCK;
 
 /// What the first inside test learns about a scene.
 pub(crate) struct Interior {
-    /// Of the meshes in the shared tree.
+    /// Of the meshes that have no transform. Where they meet, their borders cancel.
     pub(super) border: Border,
-    /// The ids of the instances that are open meshes. Only those wind about a point outside their boxes.
+    /// Whether any of those has a tree of its own, as one with a mask does.
+    pub(super) has_unplaced_instances: bool,
+    /// The ids of the open meshes that have a transform. Only those wind about a point outside their boxes.
     pub(super) open: Vec<u32>,
     /// Over those. Each leaf is one of them.
     pub(super) open_tree: MultipoleTree,
@@ -17,14 +20,15 @@ pub(crate) struct Interior {
 
 impl Interior {
     pub fn new(scene: &SceneTree) -> Self {
-        let objects = &scene.shared.objects;
-        let shared = (0..objects.count() as u32).filter(|&id| objects.primitives(id).count() > 0);
-        let shared = shared.filter_map(|id| scene.get(id));
-        let border = Border::new(shared.map(|own| (own.primitives(), own.orientation())));
+        let unplaced = || scene.objects().map(|own| own.1).filter(|own| own.map.is_none());
+        let border = Border::new(unplaced().map(|own| (own.primitives(), own.orientation())));
+        let has_unplaced_instances = unplaced().any(|own| {
+            own.tree.is_some() && matches!(own.primitives(), Primitives::Triangles { .. })
+        });
 
         let placed_border = |instance: &Instance| {
-            let own = scene.border_of(instance.object).filter(|own| !own.is_empty())?;
-            Some(instance.map.as_ref().map_or(own.whole, |map| own.whole.placed(map)))
+            let map = instance.map.as_ref()?;
+            Some(scene.border_of(instance.object).filter(|own| !own.is_empty())?.whole.placed(map))
         };
         let all = scene.instances.list.iter();
         let (open, wholes): (Vec<u32>, Vec<_>) =
@@ -33,7 +37,7 @@ impl Interior {
         let leaf =
             |items: &[Item]| (open[items[0].index as usize], wholes[items[0].index as usize]);
         let (open_tree, _) = MultipoleTree::new(items.collect(), leaf);
-        Self { border, open, open_tree }
+        Self { border, has_unplaced_instances, open, open_tree }
     }
 }
 
