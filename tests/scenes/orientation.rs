@@ -117,3 +117,19 @@ fn two_sided_open_mesh_has_no_inside() {
     let open = Mesh { faces: Mesh::cube().faces[2..].to_vec(), ..Mesh::cube() };
     assert_eq!(inside(&scene_of(&[open.two_sided().geometry()]), &[[0.1; 3]]), [false]);
 }
+
+#[test]
+fn each_copy_of_an_open_mesh_counts() {
+    let ball = Mesh::icosphere(2);
+    for missing in [1, 2, 20] {
+        let open = &ball.faces[missing..];
+        let winding = |copies| {
+            let scene = scene_of(&[Mesh { faces: open.repeat(copies), ..ball.clone() }.geometry()]);
+            assert_eq!(inside(&scene, &[[0.1; 3]]), [true]);
+            lanecast::scalar::winding_number(&scene, [0.1; 3]).unwrap()
+        };
+        for copies in 2..=4 {
+            assert!((winding(copies) - copies as f64 * winding(1)).abs() < 1e-9, "{copies}");
+        }
+    }
+}

@@ -181,7 +181,11 @@ impl Mesh<'_> {
         let mut patches = SignedSets::new(self.faces.len());
         for edge in self.edges() {
             let mut sides = edge.iter().filter(|side| is_included(side.face as usize));
-            if let (Some(a), Some(b), None) = (sides.next(), sides.next(), sides.next()) {
+            // On a border, a face meets only its own copy. The two enclose nothing.
+            if let (Some(a), Some(b), None) = (sides.next(), sides.next(), sides.next())
+                && let [own, other] = [a, b].map(|side| self.faces[side.face as usize])
+                && !own.iter().all(|vertex| other.contains(vertex))
+            {
                 patches.join(a.face, b.face, a.way == b.way);
             }
         }
