@@ -1,10 +1,13 @@
 //! Adding, removing, moving, masking and reshaping objects.
 
-use crate::common::{Item, Mesh, builder, items, mask, rays, scene_of, transform};
+use crate::common::{
+    Item, Mesh, builder, items, mask, narrow, placed, rays, scene_of, transform, wide,
+};
 use crate::twins::{brute_force, check};
-use lanecast::{Geometry, Ray, Transform, Triangle};
+use glam::{DMat4, DVec3};
+use lanecast::{Geometry, Pose, Quality, Ray, Scene, Transform, Triangle};
 use lanecast_tests::compare::on_every_backend;
-use lanecast_tests::{Dice, QUALITIES, Shape, for_all_on_every_backend};
+use lanecast_tests::{Dice, QUALITIES, Shape, for_all, for_all_on_every_backend};
 
 /// Gives a mesh new triangles, and returns their vertices.
 fn reshape(dice: &mut Dice, item: &mut Item) -> Vec<[f32; 3]> {
@@ -97,4 +100,142 @@ fn refused_edits_change_nothing() {
     assert_eq!(error.to_string(), "object 0 has 8 vertices, not 7");
     assert!(edit.set_vertices(0, &[[f32::NAN; 3]; 8]).is_err());
     assert_eq!(edit.build().unwrap().cast(Ray::new([0.0; 3], [1.0, 0.0, 0.0])).unwrap().t(), 1.0);
+}
+
+#[test]
+fn a_shrunk_sphere_keeps_the_part_that_was_past_the_largest_number() {
+    let ball = Geometry::spheres(&[[3e38, 0.0, 0.0, 3e38]]).unwrap();
+    let scene = placed(&ball, DMat4::from_scale(DVec3::splat(1e-30)));
+    assert!(scene.bounds().unwrap().max[0] >= 5.99e8);
+}
+
+/// Many small cubes, of which a few come, go, drift and jump in each frame.
+#[test]
+fn many_small_edits_equal_a_fresh_build() {
+    for_all(6, |dice| {
+        let cube = Mesh::cube().geometry();
+        let at = |position: [f32; 3], size: f64| {
+            transform(
+                DMat4::from_translation(wide(position)) * DMat4::from_scale(DVec3::splat(size)),
+            )
+        };
+        // All at one place, along a line, or anywhere.
+        let spread = dice.pick(&[[0.0; 3], [90.0, 0.0, 0.0], [9.0; 3]]);
+        let mut dice = Dice::plain(dice.below(999) as u64);
+        let anywhere = |dice: &mut Dice| spread.map(|x| (x * dice.signed()) as f32);
+        let (mut builder, mut live) = (Scene::builder(), Vec::new());
+        for _ in 0..400 {
+            let position = anywhere(&mut dice);
+            live.push((builder.add_instance(&cube, at(position, 0.2)), position));
+        }
+        let (mut scene, mut kept) = (builder.build().unwrap(), Vec::new());
+        for frame in 0..150 {
+            let mut edit = scene.edit();
+            for _ in 0..30 {
+                let (index, size) =
+                    (dice.below(live.len()), dice.pick(&[0.2, 0.2, 0.2, 0.01, 3.0]));
+                let position = if dice.one_in(4) {
+                    anywhere(&mut dice)
+                } else {
+                    dice.near(live[index].1, 0.3)
+                };
+                match dice.below(5) {
+                    0 => live.push((edit.add_instance(&cube, at(position, size)), position)),
+                    1 => edit.remove(live.swap_remove(index).0).unwrap(),
+                    _ => {
+                        live[index].1 = position;
+                        edit.set_transform(live[index].0, at(position, size)).unwrap();
+                    }
+                }
+            }
+            scene = edit.build().unwrap();
+            kept.extend((frame % 50 == 0).then(|| (scene.clone(), rebuilt(&scene))));
+        }
+        kept.push((scene.clone(), rebuilt(&scene)));
+        for (scene, fresh) in kept {
+            let ray = |_| Ray::new(anywhere(&mut dice), dice.point());
+            let (rays, masks) = (Vec::from_iter((0..100).map(ray)), [u32::MAX; 100]);
+            check(&scene, (&rays, &masks), &brute_force(&fresh, &rays, &masks), 1);
+            assert_eq!(scene.bounds(), fresh.bounds());
+            let each = fresh.ids().map(|id| scene.object_bounds(id).unwrap().max[0]);
+            assert_eq!(each.fold(f32::MIN, f32::max), fresh.bounds().unwrap().max[0]);
+        }
+    });
+}
+
+/// The same objects under the same ids, built from nothing.
+fn rebuilt(scene: &Scene) -> Scene {
+    let (mut builder, nothing) = (Scene::builder(), Geometry::spheres(&[[0.0; 4]; 0]).unwrap());
+    for id in 0..=scene.ids().last().unwrap() {
+        match scene.geometry(id) {
+            Some(geometry) => _ = builder.add_instance(geometry, scene.transform(id).unwrap()),
+            None => {
+                builder.add(&nothing);
+                builder.remove(id).unwrap();
+            }
+        }
+    }
+    builder.build().unwrap()
+}
+
+#[test]
+fn removed_ids_take_no_memory_and_a_geometry_keeps_its_tree() {
+    let (ball, place) =
+        (Mesh::icosphere(4).geometry(), |x| Pose::from_position([x, 0.0, 0.0]).unwrap());
+    ball.build_tree(Quality::Balanced).unwrap();
+    let mut scene = scene_of(&[Mesh::cube().geometry()]);
+    let bytes = scene.tree_bytes();
+    for frame in 0..200 {
+        let mut edit = scene.edit();
+        let ids: Vec<_> =
+            (0..50).map(|i| edit.add_instance(&ball, place(i as f32 + 1.0))).collect();
+        assert_eq!(ids[0], 1 + 50 * frame);
+        let spawn = allocation_counter::measure(|| scene = edit.build().unwrap());
+        assert!(spawn.bytes_total < 150_000, "a tree was built again: {spawn:?}");
+        let mut edit = scene.edit();
+        ids.iter().for_each(|&id| edit.remove(id).unwrap());
+        scene = edit.build().unwrap();
+    }
+    assert_eq!(scene.tree_bytes(), bytes);
+}
+
+#[test]
+fn an_edit_allocates_by_what_it_changes() {
+    let cube = Mesh::cube().geometry();
+    let place =
+        |i: u32, y| Pose::from_position([(i % 200 * 3) as f32, y, (i / 200 * 3) as f32]).unwrap();
+    let [small, large] = [2_000, 64_000].map(|count| {
+        let mut builder = Scene::builder();
+        (0..count).for_each(|i| _ = builder.add_instance(&cube, place(i, 1.0)));
+        let mut scene = builder.build().unwrap();
+        let mut frame = |y| {
+            let mut edit = scene.edit();
+            for id in (0..count).step_by(count as usize / 20) {
+                edit.set_transform(id, place(id, y)).unwrap();
+            }
+            scene = edit.build().unwrap();
+        };
+        frame(1.5);
+        allocation_counter::measure(|| frame(1.2)).bytes_total
+    });
+    assert!(large < 3 * small && large < 50_000, "{small} and {large} bytes");
+}
+
+#[test]
+fn objects_that_are_added_along_a_line_or_around_each_other_are_all_found() {
+    let ball = Geometry::spheres(&[[0.0, 0.0, 0.0, 1.0]]).unwrap();
+    let along = |i: u32| DMat4::from_translation(DVec3::X * (3 * i + 3) as f64);
+    let around = |i: u32| DMat4::from_scale(DVec3::splat(1.1f64.powi(i as i32 + 1)));
+    for (count, place) in [(3000, &along as &dyn Fn(u32) -> DMat4), (700, &around)] {
+        let mut scene = Scene::builder().build().unwrap();
+        for id in 0..count {
+            let mut edit = scene.edit();
+            edit.add_instance(&ball, transform(place(id)));
+            scene = edit.build().unwrap();
+        }
+        for id in (0..count).step_by(7) {
+            let above = narrow(place(id).transform_point3(DVec3::Y * 1.05));
+            assert_eq!(scene.cast(Ray::new(above, [0.0, -1.0, 0.0])).unwrap().object(), id);
+        }
+    }
 }

@@ -31,10 +31,18 @@ impl GeometryTree {
         Ok(Arc::new(Self { tree, objects, radius: OnceLock::new() }))
     }
 
+    /// Whether it has any primitives of an object.
+    #[inline]
+    pub fn holds(&self, object: u32) -> bool {
+        (object as usize) < self.objects.count() && self.objects.primitives(object).count() > 0
+    }
+
     /// The corners of a box around the tree under a map. A turned box is loose, so the result is also
     /// held within the image of a bounding sphere, which is not.
     pub fn placed_bounds(&self, bounds: &Aabb, map: &Affine) -> [Vec3<f64>; 2] {
-        let (min, max) = (Vec3::from(bounds.min), Vec3::from(bounds.max));
+        // A box that stops at the largest `f32` may hold a sphere that reaches twice as far.
+        let min = Vec3::from(bounds.min).map(|x| if x == f32::MIN.into() { 2.0 * x } else { x });
+        let max = Vec3::from(bounds.max).map(|x| if x == f32::MAX.into() { 2.0 * x } else { x });
         let middle = (min + max) * 0.5;
         let radius = *self.radius.get_or_init(|| {
             let farthest = |all: &Primitives| {

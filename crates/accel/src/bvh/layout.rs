@@ -4,7 +4,9 @@ use super::twins;
 use crate::support::pages::Pages;
 use lanecast_core::Aabb;
 use lanecast_scalar::{Kind, with_kind};
-use lanecast_simd::{Fields, Kernel, Lanes, OCTET, Rows, Simd8, first_lanes, lanes_in};
+use lanecast_simd::{
+    Fields, Floats, Kernel, Lanes, Mask, OCTET, Portable, Rows, Simd, Simd8, first_lanes, lanes_in,
+};
 
 /// The most children of a node.
 pub(crate) const ARITY: usize = 8;
@@ -17,10 +19,7 @@ const _: () = assert!(ARITY == OCTET && LEAF_SIZE == OCTET);
 pub(crate) type Line = [f32; 16];
 
 /// The tree ends with this many unused lines, so that readers can take a fixed amount.
-pub(crate) const SPARE_LINES: usize = 17;
-
-/// Long enough that a row at any `u8` offset needs no bounds check.
-pub(crate) type Window = [f32; SPARE_LINES * 16];
+pub(crate) const SPARE_LINES: usize = Leaf::MAX_LINES;
 
 /// No path is longer, in the binary tree or in the wide tree that is collapsed from it.
 pub(crate) const MAX_DEPTH: usize = 72;
@@ -42,6 +41,11 @@ impl Tree {
         size_of_val(&*self.lines)
     }
 
+    /// How many nodes a tree with no leaves has.
+    pub(super) fn node_count(&self) -> usize {
+        (self.lines.len() - SPARE_LINES) / Node::LINES
+    }
+
     /// Notes what [`TreeRef::flats_are_triangles`] says, in the last spare line.
     pub(super) fn note_flats(&mut self, are_triangles: bool) {
         let last = self.lines.len() - 1;
@@ -59,15 +63,21 @@ impl Tree {
 pub(crate) struct TreeRef<'a>(&'a [Line]);
 
 impl<'a> TreeRef<'a> {
+    /// A tree that has no leaves needs no spare lines.
+    #[inline(always)]
+    pub fn new(lines: &'a [Line]) -> Self {
+        Self(lines)
+    }
+
     #[inline(always)]
     pub fn node(self, link: Link) -> &'a Node {
         bytemuck::cast_ref(&self.0[link.line()..link.line() + Node::LINES].as_chunks::<4>().0[0])
     }
 
-    /// The words from a node on, as far as a `u8` can point, and a row more.
+    /// Starts to load a node or leaf.
     #[inline(always)]
-    pub fn window(self, link: Link) -> &'a Window {
-        &self.0[link.line()..link.line() + SPARE_LINES].as_flattened().as_chunks().0[0]
+    pub fn prefetch<S: Simd8>(self, s: S, link: Link) {
+        prefetch(s, self.address(link));
     }
 
     #[inline(always)]
@@ -80,12 +90,6 @@ impl<'a> TreeRef<'a> {
     #[inline(always)]
     pub fn flats_are_triangles(self) -> bool {
         self.0.last().is_some_and(|line| line[0] != 0.0)
-    }
-
-    /// Starts to load a node or leaf.
-    #[inline(always)]
-    pub fn prefetch<S: Simd8>(self, s: S, link: Link) {
-        prefetch(s, self.address(link));
     }
 
     #[inline(always)]
@@ -177,6 +181,15 @@ pub(crate) struct Node {
 
 impl Node {
     pub const LINES: usize = size_of::<Self>() / size_of::<Line>();
+    /// With no children, and the lanes in order for every octant.
+    pub const EMPTY: Self = {
+        let (mut order, mut lane) = ([0.0; ARITY], 0);
+        while lane < ARITY {
+            (order[lane], lane) = (f32::from_bits(0x1111_1111 * lane as u32), lane + 1);
+        }
+        let faces = [[[f32::INFINITY; ARITY], [f32::NEG_INFINITY; ARITY]]; 3];
+        Self { faces, links: [f32::from_bits(Link::END.0); ARITY], order }
+    };
 
     #[inline(always)]
     pub fn link(&self, lane: usize) -> Link {
@@ -190,6 +203,24 @@ impl Node {
         for (axis, [low, high]) in self.faces.iter_mut().enumerate() {
             (low[lane], high[lane]) = (bounds.min[axis], bounds.max[axis]);
         }
+    }
+
+    /// The box around all its children.
+    #[inline]
+    pub fn whole(&self) -> Aabb {
+        self.without(ARITY)
+    }
+
+    /// The box around all but one.
+    #[inline]
+    pub fn without(&self, lane: usize) -> Aabb {
+        let (s, mut all) = (Portable, Aabb::new([0.0; 3], [0.0; 3]));
+        let (left_out, far) = (s.mask(1 << lane & Portable::ALL), s.splat(f32::INFINITY));
+        for (axis, [low, high]) in self.faces.iter().enumerate() {
+            all.min[axis] = left_out.select(far, s.load(low)).least();
+            all.max[axis] = left_out.select(-far, s.load(high)).greatest();
+        }
+        all
     }
 
     /// One child's box.

@@ -83,7 +83,7 @@ impl SceneVisitor for AnyHolds<'_> {
 
     #[inline(always)]
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> PointTest<S> {
-        Distance(self.point).node_test(s, Frame::new(&instances.tree, None))
+        Distance(self.point).node_test(s, Frame::new(instances.tree.bounds(), None))
     }
 
     fn bound(&self) -> f32 {
@@ -103,7 +103,8 @@ impl SceneVisitor for AnyHolds<'_> {
 impl AnyHolds<'_> {
     #[inline(always)]
     fn search<S: Simd8>(&mut self, s: S, tree: &Tree, point: Vec3<f64>) {
-        let (test, tree) = (Distance(point).node_test(s, Frame::new(tree, None)), tree.view());
+        let (test, tree) =
+            (Distance(point).node_test(s, Frame::new(tree.bounds(), None)), tree.view());
         walk(
             s,
             tree,

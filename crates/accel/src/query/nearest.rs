@@ -82,7 +82,7 @@ impl<M: Search> SceneVisitor for Least<M> {
 
     #[inline(always)]
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> M::Test<S> {
-        self.measure.node_test(s, Frame::new(&instances.tree, None))
+        self.measure.node_test(s, Frame::new(instances.tree.bounds(), None))
     }
 
     fn bound(&self) -> f32 {
@@ -108,7 +108,7 @@ impl<M: Search> Least<M> {
     #[inline(always)]
     fn least_in<S: Simd8>(&self, s: S, placed: PlacedTree<'_>) -> (f64, u32) {
         let (tree, frame) =
-            (placed.geometry.tree.view(), Frame::new(&placed.geometry.tree, placed.map));
+            (placed.geometry.tree.view(), Frame::new(placed.geometry.tree.bounds(), placed.map));
         let local = self.measure.localized(frame);
         let (best, bound) =
             ((self.best.value, INVALID_ID), M::bound(self.best.value, frame.weighted_stretch));

@@ -1,10 +1,9 @@
 //! How a distance or a time of contact rules out a tree's nodes and triangles, in that tree's frame.
 
-use crate::bvh::layout::Tree;
 use crate::walk::beam::{Beam, BeamTest};
 use crate::walk::point::PointTest;
 use crate::walk::visitor::NodeTest;
-use lanecast_core::{Ray, Vec3};
+use lanecast_core::{Aabb, Ray, Vec3};
 use lanecast_scalar::measure::{Distance, Measure};
 use lanecast_scalar::{affine::Affine, body::Motion, exact::power_of_two, triangle::TriangleBody};
 use lanecast_simd::{Fields, Simd8, real::RealLanes, separation};
@@ -26,9 +25,8 @@ pub(super) struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     #[inline]
-    pub fn new(tree: &Tree, map: Option<&'a Affine>) -> Self {
-        let size =
-            tree.bounds.map_or(0.0, |b| Vec3::from(b.min).norm1() + Vec3::from(b.max).norm1());
+    pub fn new(bounds: Option<Aabb>, map: Option<&'a Affine>) -> Self {
+        let size = bounds.map_or(0.0, |b| Vec3::from(b.min).norm1() + Vec3::from(b.max).norm1());
         let stretch = map.map_or(1.0, Affine::local_stretch);
         let placed = map.map_or(size, |map| {
             (map.reach(Vec3::new(size, size, size)).norm1() + Vec3::from(map.columns[3]).norm1())

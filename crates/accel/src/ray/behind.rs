@@ -97,7 +97,8 @@ impl Clearing {
             Some(square.sqrt())
         };
         // The distance to a sliver is only right to a share of its length.
-        let size = scene.bounds().map_or(0.0, |b| (Vec3::from(b.max) - b.min.into()).norm1());
+        let boxes = [scene.shared.tree.bounds(), instances.tree.bounds()].into_iter().flatten();
+        let size: f64 = boxes.map(|b| (Vec3::from(b.max) - b.min.into()).norm1()).sum();
         let stray = instances.most_room + instances.growth * point.norm_max();
         let room = 2.0 * stray + size * power_of_two(-24) + f64::from(f32::MIN_POSITIVE);
         let radius = (0.5 * distance().unwrap_or(0.0) - room).min(f32::MAX.into()) as f32;

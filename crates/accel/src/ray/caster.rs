@@ -70,7 +70,7 @@ impl Caster {
     ) {
         let (view, Self { packet, loose, pauses, .. }) = (tree.view(), self);
         part.in_tiles::<S>(
-            tree,
+            tree.bounds(),
             &mut pauses[0],
             loose,
             #[inline(always)]

@@ -1,7 +1,7 @@
 //! Each crossing of one ray with a tree, over any range.
 
 use super::{open::each_triangle, reference};
-use crate::bvh::layout::{Link, TreeRef};
+use crate::bvh::layout::{Link, Node, TreeRef};
 use crate::walk::beam::{Beam, BeamTest};
 use crate::walk::visitor::{NodeTest, walk};
 use crate::walk::{octant::Octant, stack::Child};
@@ -138,10 +138,10 @@ impl<S: Simd8> PastFlats<S> {
 
 impl<S: Simd8> NodeTest<S> for PastFlats<S> {
     #[inline(always)]
-    fn test(&self, s: S, tree: TreeRef<'_>, link: Link, bound: f32) -> BoxTest<S> {
-        let mut test = self.beam.test(s, tree, link, bound);
+    fn test(&self, s: S, node: &Node, bound: f32) -> BoxTest<S> {
+        let mut test = self.beam.test(s, node, bound);
         for axis in lanes_in(self.axes) {
-            let [low, high] = &tree.node(link).faces[axis % 3];
+            let [low, high] = &node.faces[axis % 3];
             test.meets = test.meets.and_not(s.load(low).eq(s.load(high)));
         }
         test

@@ -4,8 +4,11 @@ use lanecast_core::{Crossing, Ray, TreeHit, Triangle, paths::Path};
 use lanecast_scalar::Primitive;
 use lanecast_simd::settle::settle;
 use lanecast_simd::{
-    Floats, Kernel, MAX_WIDTH, OCTET, RayLanes, Rows, Simd, Simd8, first_lanes, set_bits,
+    Crossings, Floats, Kernel, MAX_WIDTH, OCTET, RayLanes, Rows, Simd, Simd8, first_lanes, set_bits,
 };
+
+/// Fewer open pairs than this are mostly near misses, which are quicker one by one.
+const FEWEST_OPEN: u32 = 4;
 
 #[derive(Clone, bytemuck::Zeroable)]
 #[repr(C, align(64))]
@@ -51,7 +54,10 @@ impl Pending {
     ) {
         Path::Gather.count();
         let wanted = first_lanes(std::mem::take(&mut self.count));
-        let all = settle::<S, ANY>(s, &self.rays(s), &self.triangles(), wanted);
+        let all = match wanted.count_ones() {
+            ..FEWEST_OPEN => Crossings { unsure: wanted, ..Crossings::misses(s) },
+            _ => settle::<S, ANY>(s, &self.rays(s), &self.triangles(), wanted),
+        };
         let (t, u, v) = (all.t.to_array(), all.u.to_array(), all.v.to_array());
         for lane in set_bits::<MAX_WIDTH>(all.hit) {
             let front = all.front >> lane & 1 != 0;

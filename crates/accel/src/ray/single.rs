@@ -2,7 +2,7 @@
 
 use super::state::{Open, RayState};
 use super::{crossings::cast_irregular, reference};
-use crate::bvh::layout::{ARITY, Link, Tree, TreeRef};
+use crate::bvh::layout::{ARITY, Link, Node, Tree, TreeRef};
 use crate::walk::octant::Octant;
 use crate::walk::stack::{Children, StackMemory};
 use lanecast_core::{Ray, TreeHit, Triangle};
@@ -47,7 +47,7 @@ fn cast<S: Simd8, const ANY: bool>(
             octant,
             #[inline(always)]
             |node, t_max| {
-                let [near, far] = octant.face_lanes(s, tree, node);
+                let [near, far] = octant.face_lanes(s, node);
                 slabs.test(near, far, t_max)
             },
         ),
@@ -72,7 +72,7 @@ fn cast_along_faces<S: Simd8, const ANY: bool>(
         octant,
         #[inline(always)]
         |node, t_max| {
-            let test = octant.test(s, tree, node, &Slabs { t_max, ..slabs });
+            let test = octant.test(s, node, &Slabs { t_max, ..slabs });
             (test.meets.bits(), test.entries)
         },
     )
@@ -85,13 +85,14 @@ fn descend<S: Simd8, const ANY: bool>(
     tree: TreeRef<'_>,
     ray: &Ray,
     octant: &Octant,
-    test: impl Fn(Link, S::F) -> (u32, S::F),
+    test: impl Fn(&Node, S::F) -> (u32, S::F),
 ) -> (TreeHit, Option<[f32; 3]>) {
     let (mut state, mut memory) = (RayState::new(*ray), StackMemory::new());
     let (mut stack, mut link, mut t_max) = (memory.stack(), Link::ROOT, ray.t_max() + 0.0);
     loop {
         if link.is_node() {
-            let ((bits, entries), node) = (test(link, s.splat(t_max)), tree.node(link));
+            let node = tree.node(link);
+            let (bits, entries) = test(node, s.splat(t_max));
             let (first, rest) =
                 (bits.trailing_zeros() as usize % ARITY, bits & bits.wrapping_sub(1));
             if bits == 0 {

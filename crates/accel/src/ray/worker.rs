@@ -120,7 +120,7 @@ impl Job<'_> {
         let (scene, count) = (self.scene, part.rays.len());
         let masks = self.masks.skip(whole.rays.start - part.rays.start);
         let mask = |i: usize| masks.get(part.rays.start + i);
-        let has_instances = !scene.instances.list.is_empty();
+        let has_instances = !scene.instances.is_empty();
         let mut invalid = 0;
         if has_instances && scene.shared.tree.bounds().is_none() {
             out.clear();
@@ -139,7 +139,7 @@ impl Job<'_> {
         }
         cast_planes::<ANY>(scene, self.isa, whole, self.masks, out);
         if has_instances {
-            let task = Task { instances: &scene.instances, part, masks };
+            let task = Task { scene, part, masks };
             invalid = 0;
             for i in caster.cast_instances::<ANY>(self.isa, &task, out).iter().map(|&i| i as usize)
             {

@@ -1,107 +1,134 @@
 //! Deciding which objects share a tree, and using the trees of an earlier scene again.
 
-use super::instances::InstanceTree;
-use super::object::Object;
-use super::tree::SceneTree;
+use super::draft::{Change, SceneDraft};
+use super::{instances::InstanceTree, object::Object, table::ObjectTable, tree::SceneTree};
 use crate::bvh::{geometry_tree::GeometryTree, objects::Objects};
-use lanecast_core::{Error, Quality, memory};
+use lanecast_core::{Error, ErrorKind, INVALID_ID, Quality, error, memory};
+use lanecast_dispatch::{check_threads, float_mode::in_default, install};
 use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, OnceLock};
+use std::collections::HashSet;
+use std::sync::Arc;
 
-/// The objects of a scene that is yet to be built.
-#[derive(Clone, Default)]
-pub struct SceneDraft {
-    /// By id. A removed object leaves a gap.
-    pub objects: Vec<Option<Object>>,
-    /// The shared tree of the scene that is being edited.
-    shared: Option<Arc<GeometryTree>>,
-}
+/// An edit of more than one object in this many builds the tree over the instances again, which is then quicker.
+const REBUILD_SHARE: usize = 4;
 
-impl From<&SceneTree> for SceneDraft {
-    fn from(scene: &SceneTree) -> Self {
-        Self { objects: scene.objects.clone(), shared: Some(scene.shared.clone()) }
-    }
+/// How a scene's trees are built.
+#[derive(Clone, Copy)]
+#[expect(missing_docs, reason = "the fields are the options of a builder")]
+pub struct BuildOptions {
+    pub isa: Isa,
+    pub quality: Quality,
+    pub threads: usize,
 }
 
 impl SceneDraft {
-    /// Builds its trees, on the current rayon pool.
-    pub fn build(&self, isa: Isa, quality: Quality) -> Result<SceneTree, Error> {
-        let (shared, mut objects) = (self.shared_tree(isa, quality)?, memory::copy(&self.objects)?);
-        self.give_own_trees(isa, quality, &shared.objects, &mut objects)?;
-        let is_planes = |object: &Option<Object>| object.as_ref().is_some_and(Object::is_planes);
-        let planes = (0..).zip(&objects).filter(|own| is_planes(own.1)).map(|own| own.0).collect();
-        let instances = InstanceTree::new(isa, &objects)?;
-        let scene = SceneTree { objects, shared, instances, planes, interior: OnceLock::new() };
-        if cfg!(feature = "testing") {
-            assert_eq!(scene.validate(), Ok(()));
+    /// Builds the scene. Only whole trees are built on other threads.
+    pub fn build(&self, options: BuildOptions) -> Result<SceneTree, Error> {
+        check_threads(options.threads)?;
+        if self.added > INVALID_ID.into() {
+            let message = "all 2³² - 1 ids are used; start again from `Scene::builder`";
+            return Err(error(ErrorKind::LimitExceeded, message));
         }
-        Ok(scene)
-    }
-
-    /// The shared tree. Objects that are not in it count as empty there.
-    fn shared_tree(&self, isa: Isa, quality: Quality) -> Result<Arc<GeometryTree>, Error> {
-        let nothing = Arc::new(Primitives::Planes(Vec::new()));
-        let plain = |id: usize| {
-            let object =
-                self.objects[id].as_ref().filter(|object| object.is_plain() && !object.is_planes());
-            object.map(|object| &object.geometry.primitives)
-        };
-        let Some(old) = &self.shared else {
-            // Memory grows only with the unique geometry, so a second copy is an instance.
-            let mut seen = HashSet::new();
-            let all = (0..self.objects.len()).map(|id| {
-                plain(id).filter(|all| seen.insert(Arc::as_ptr(all))).unwrap_or(&nothing).clone()
-            });
-            return GeometryTree::new(isa, Objects::new(all.collect())?, quality);
-        };
-        let changes =
-            (0..old.objects.count() as u32).filter(|&id| old.objects.primitives(id).count() > 0);
-        let changes = changes.map(|id| (id, plain(id as usize).unwrap_or(&nothing)));
-        let changes: Vec<_> =
-            changes.filter(|(id, new)| !Arc::ptr_eq(old.objects.shared(*id), new)).collect();
-        if changes.is_empty() { Ok(old.clone()) } else { old.refit(old.objects.replaced(changes)) }
-    }
-
-    /// Gives each object that is not in the shared tree the tree of its geometry.
-    fn give_own_trees(
-        &self,
-        isa: Isa,
-        quality: Quality,
-        shared: &Objects,
-        objects: &mut [Option<Object>],
-    ) -> Result<(), Error> {
-        let is_current = |object: &Object| {
-            object.tree.as_ref().is_some_and(|tree| {
-                Arc::ptr_eq(tree.objects.shared(0), &object.geometry.primitives)
-            })
-        };
-        let is_shared = |id: usize| id < shared.count() && shared.primitives(id as u32).count() > 0;
-        let mut known = None;
-        for (id, object) in objects.iter_mut().enumerate() {
-            let Some(object) = object
-                .as_mut()
-                .filter(|object| !is_shared(id) && !is_current(object) && !object.is_planes())
-            else {
-                continue;
-            };
-            let known = known.get_or_insert_with(|| {
-                let current = self.objects.iter().flatten().filter(|object| is_current(object));
-                current
-                    .map(|object| (Arc::as_ptr(&object.geometry.primitives), object.tree.clone()))
-                    .collect::<HashMap<_, _>>()
-            });
-            let tree = known.entry(Arc::as_ptr(&object.geometry.primitives)).or_default();
-            if tree.is_none() {
-                let own = Objects::new(vec![object.geometry.primitives.clone()])?;
-                *tree = Some(match &object.tree {
-                    Some(stale) => stale.refit(own)?,
-                    None => GeometryTree::new(isa, own, quality)?,
-                });
+        in_default(|| {
+            let mut scene = match &self.base {
+                None => self.build_anew(options),
+                Some(base) => self.update(base, options),
+            }?;
+            (scene.added, scene.count) = (self.added, self.count());
+            if cfg!(feature = "testing") {
+                assert_eq!(scene.validate(), Ok(()));
             }
-            object.tree.clone_from(tree);
-        }
-        Ok(())
+            Ok(scene)
+        })
     }
+
+    fn build_anew(&self, options: BuildOptions) -> Result<SceneTree, Error> {
+        let BuildOptions { isa, quality, threads } = options;
+        let objects = ObjectTable::default()
+            .refilled(self.count(), self.changes.iter().filter_map(present))?;
+        // Memory grows only with the unique geometry, so a second copy is an instance.
+        let (mut seen, mut plain, nothing) = (HashSet::new(), Vec::new(), nothing());
+        for (id, object) in objects.iter() {
+            if object.can_share() && seen.insert(Arc::as_ptr(&object.geometry)) {
+                plain.resize(id as usize, nothing.clone());
+                plain.push(object.geometry.primitives.clone());
+            } else {
+                object.geometry.build_tree(isa, quality, threads)?;
+            }
+        }
+        let shared = install(threads, || GeometryTree::new(isa, Objects::new(plain)?, quality))??;
+        let instances = InstanceTree::new(isa, threads, &objects, &shared)?;
+        let planes = objects.iter().filter(|own| own.1.is_planes()).map(|own| own.0).collect();
+        Ok(SceneTree::new((objects, instances), shared, planes, Arc::default()))
+    }
+
+    fn update(&self, base: &SceneTree, options: BuildOptions) -> Result<SceneTree, Error> {
+        let BuildOptions { isa, quality, threads } = options;
+        let mut changes = memory::collect(self.changes.iter())?;
+        changes.sort_unstable_by_key(|change| change.0);
+        let (shared, mut planes) = (refit_shared(&base.shared, &changes)?, base.planes.clone());
+        planes.retain(|&id| self.get(id).is_some());
+        for (id, object) in changes.iter().copied().filter_map(present) {
+            if object.is_planes() {
+                planes.extend((u64::from(id) >= base.added).then_some(id));
+            } else if object.geometry.tree().is_none() && !shared.holds(id) {
+                // An id's geometry changes only in its vertices.
+                match base.get(id).and_then(|old| old.geometry.tree()) {
+                    Some(stale) => object.geometry.refit_tree(stale)?,
+                    None => object.geometry.build_tree(isa, quality, threads)?,
+                }
+            }
+        }
+        let (mut objects, mut instances) = base.spares.take().unwrap_or_default();
+        if changes.len() * REBUILD_SHARE > base.count {
+            drop(instances);
+            objects = objects.refilled(self.count(), merged(base, &changes))?;
+            instances = InstanceTree::new(isa, threads, &objects, &shared)?;
+        } else {
+            objects.catch_up(&base.objects)?;
+            instances.catch_up(&base.instances)?;
+            for (id, object) in changes {
+                if let Some(slot) = objects.set(*id, object.as_ref()) {
+                    instances.set(isa, slot, object.as_ref().filter(|_| !shared.holds(*id)))?;
+                }
+            }
+        }
+        objects.seal();
+        instances.seal();
+        Ok(SceneTree::new((objects, instances), shared, planes, base.spares.clone()))
+    }
+}
+
+fn present((id, object): &Change) -> Option<(u32, &Object)> {
+    Some((*id, object.as_ref()?))
+}
+
+/// A scene's objects after some changes. All are in the order of their ids.
+fn merged<'a>(
+    base: &'a SceneTree,
+    changes: &[&'a Change],
+) -> impl Iterator<Item = (u32, &'a Object)> {
+    let (old, new) = changes.split_at(changes.partition_point(|own| u64::from(own.0) < base.added));
+    let mut old = old.iter().copied().peekable();
+    let kept = base
+        .objects()
+        .filter_map(move |own| old.next_if(|change| change.0 == own.0).map_or(Some(own), present));
+    kept.chain(new.iter().copied().filter_map(present))
+}
+
+/// The shared tree, less the objects that can no longer be in it.
+fn refit_shared(old: &Arc<GeometryTree>, changes: &[&Change]) -> Result<Arc<GeometryTree>, Error> {
+    let (nothing, mut replaced) = (nothing(), Vec::new());
+    for (id, object) in changes.iter().filter(|change| old.holds(change.0)) {
+        let plain = object.as_ref().filter(|object| object.can_share());
+        let new = plain.map_or(&nothing, |object| &object.geometry.primitives);
+        replaced.extend((!Arc::ptr_eq(old.objects.shared(*id), new)).then_some((*id, new)));
+    }
+    if replaced.is_empty() { Ok(old.clone()) } else { old.refit(old.objects.replaced(replaced)) }
+}
+
+/// What stands in the shared tree for an object that is not in it.
+fn nothing() -> Arc<Primitives> {
+    Arc::new(Primitives::Planes(Vec::new()))
 }

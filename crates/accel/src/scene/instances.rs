@@ -1,13 +1,14 @@
-//! The objects that have their own trees, and the tree over them.
+//! The tree over the objects that have their own trees.
 
-use super::object::Object;
-use crate::bvh::{geometry_tree::GeometryTree, layout::Tree, objects::Objects};
-use crate::support::boxes::{EMPTY, union};
+use super::{object::Object, table::ObjectTable};
+use crate::bvh::{dynamic::DynamicTree, geometry_tree::GeometryTree};
+use crate::support::journal::Journal;
 use crate::walk::beam::Beam;
 use lanecast_core::{Aabb, Error, Ray, Vec3, memory};
-use lanecast_scalar::{Primitives, affine::Affine, exact::power_of_two};
+use lanecast_dispatch::install;
+use lanecast_scalar::exact::power_of_two;
 use lanecast_simd::Isa;
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 /// A ray is rounded in an instance's frame. Back in the scene's, it has strayed by less than this
 /// share of the sizes of its origin, the instance's position and its box, times the map's condition.
@@ -16,94 +17,144 @@ const STRAY: f64 = power_of_two(-22);
 /// Below about this, rounding is no longer a small share of a number.
 const SUBNORMAL: f64 = power_of_two(-120);
 
-/// A tree, placed in a scene.
-pub(crate) struct Instance {
-    /// Its id in the scene.
-    pub object: u32,
-    /// A ray sees it only if their masks share a bit.
-    pub mask: u32,
-    /// None for the identity.
-    pub map: Option<Affine>,
-    /// The tree, in its own frame.
-    pub geometry: Arc<GeometryTree>,
-}
-
-impl Instance {
-    /// A ray in its frame.
-    #[inline(always)]
-    pub fn local_ray(&self, ray: &Ray) -> Ray {
-        match &self.map {
-            Some(map) => map.local_ray(ray),
-            None => *ray,
-        }
-    }
-}
-
 /// A scene's instances.
+#[derive(Default)]
 pub(crate) struct InstanceTree {
-    /// By their ids in the tree.
-    pub list: Vec<Instance>,
-    /// Over their boxes, each with room for its own share of the stray. The ray brings the rest.
-    pub tree: Tree,
-    /// Around their boxes, with no such room.
-    pub bounds: Option<Aabb>,
+    /// Over their boxes, by slot, each with room for its own share of the stray. The ray brings the rest.
+    pub tree: DynamicTree,
     /// How much the boxes must grow for a ray, for each unit of its origin.
     pub growth: f64,
-    /// The most room that any box has.
+    /// No box has more room.
     pub most_room: f64,
     /// A shorter direction may be subnormal in an instance's frame, and so be turned by any angle.
     pub least_speed: f32,
+    /// By slot, what each instance asks of those three.
+    needs: Journal<Needs>,
+    /// How many ask for each power of two, so that each maximum can fall again.
+    tallies: [BTreeMap<u16, usize>; 3],
+}
+
+/// The biased exponents of powers of two. Zero stands for no need.
+type Needs = [u16; 3];
+
+/// Fewer instances than this are quicker to build a tree over than to hand to another thread.
+const SMALL_TREE: usize = 2048;
+
+/// Where an instance is.
+pub(super) struct Placement {
+    pub tight: Aabb,
+    /// With room for its share of the stray.
+    pub roomy: Aabb,
+    needs: Needs,
+}
+
+impl Placement {
+    /// None if the object has no tree, or nothing in that.
+    #[inline]
+    pub fn new(object: &Object) -> Option<Self> {
+        let geometry = object.geometry.tree()?;
+        let local = geometry.tree.bounds()?;
+        let Some(map) = &object.map else {
+            return Some(Self { tight: local, roomy: local, needs: [0; 3] });
+        };
+        let ([min, max], share) = (geometry.placed_bounds(&local, map), STRAY * map.condition());
+        let least_speed = map.reach(Vec3::new(1.0, 1.0, 1.0)).norm_max() * SUBNORMAL;
+        let size = least_speed
+            + Vec3::from(map.columns[3]).norm_max()
+            + min.norm_max().max(max.norm_max())
+            + map.reach(Vec3::from(local.max) - local.min.into()).norm_max()
+            + map.reach(Vec3::from(local.min).abs()).norm_max();
+        // Past this share, the stray has no bound.
+        let room = min.map(|_| if share < 0.25 { share * size } else { f64::INFINITY });
+        let finite = |x: f32| x.clamp(f32::MIN, f32::MAX);
+        let roomy = Aabb::new(
+            (min - room).rounded().map(|x| finite(x.next_down())),
+            (max + room).rounded().map(|x| finite(x.next_up())),
+        );
+        let tight = Aabb::new(min.rounded().map(finite), max.rounded().map(finite));
+        let needs =
+            [share, room.x, least_speed].map(|x| ((x.to_bits() >> 52) as u16 + 1).min(2047));
+        Some(Self { tight, roomy, needs })
+    }
 }
 
 impl InstanceTree {
-    pub fn new(isa: Isa, objects: &[Option<Object>]) -> Result<Self, Error> {
-        let count = objects.iter().flatten().filter(|object| object.tree.is_some()).count();
-        let (mut list, mut boxes, mut all) =
-            (memory::with_capacity(count)?, memory::with_capacity(count)?, EMPTY);
-        let (mut worst, mut stretch, mut most_room) = (0.0, 0.0, 0.0);
-        let finite = |x: f32| x.clamp(f32::MIN, f32::MAX);
-        for (id, object) in (0..).zip(objects) {
-            let Some(object @ Object { tree: Some(geometry), .. }) = object else { continue };
-            let Some(local) = &geometry.tree.bounds() else { continue };
-            let (tight, roomy) = object.map.as_ref().map_or((*local, *local), |map| {
-                let ([min, max], share) =
-                    (geometry.placed_bounds(local, map), STRAY * map.condition());
-                let own_stretch = map.reach(Vec3::new(1.0, 1.0, 1.0)).norm_max();
-                stretch = own_stretch.max(stretch);
-                let size = own_stretch * SUBNORMAL
-                    + Vec3::from(map.columns[3]).norm_max()
-                    + min.norm_max().max(max.norm_max())
-                    + map.reach(Vec3::from(local.max) - local.min.into()).norm_max()
-                    + map.reach(Vec3::from(local.min).abs()).norm_max();
-                // Past this share, the stray has no bound.
-                let room = min.map(|_| if share < 0.25 { share * size } else { f64::INFINITY });
-                (worst, most_room) = (share.max(worst), room.x.max(most_room));
-                let roomy = Aabb::new(
-                    (min - room).rounded().map(|x| finite(x.next_down())),
-                    (max + room).rounded().map(|x| finite(x.next_up())),
-                );
-                (Aabb::new(min.rounded().map(finite), max.rounded().map(finite)), roomy)
-            });
-            all = union(&all, &tight);
-            boxes.push(roomy);
-            list.push(Instance {
-                object: id,
-                mask: object.mask,
-                map: object.map,
-                geometry: geometry.clone(),
-            });
+    /// Over the objects that are not in the shared tree.
+    pub fn new(
+        isa: Isa,
+        threads: usize,
+        objects: &ObjectTable,
+        shared: &GeometryTree,
+    ) -> Result<Self, Error> {
+        let count = objects.capacity();
+        let (mut slots, mut boxes) = (memory::with_capacity(count)?, memory::with_capacity(count)?);
+        let (mut new, mut counts) = (Self::default(), vec![[0u32; 3]; 2048]);
+        let needs = memory::collect((0..count as u32).map(|slot| {
+            let object = objects.at(slot).filter(|own| !shared.holds(own.0));
+            let Some(own) = object.and_then(|own| Placement::new(own.1)) else { return [0; 3] };
+            slots.push(slot);
+            boxes.push(own.roomy);
+            (0..3).for_each(|i| counts[usize::from(own.needs[i])][i] += 1);
+            own.needs
+        }))?;
+        for (exponent, counts) in (0..).zip(counts).skip(1).filter(|own| own.1 != [0; 3]) {
+            for (tally, count) in new.tallies.iter_mut().zip(counts).filter(|own| own.1 > 0) {
+                tally.insert(exponent, count as usize);
+            }
         }
-        let tree =
-            Tree::build_over_items(isa, &Objects::new(vec![Arc::new(Primitives::Boxes(boxes))])?)?;
-        let bounds = (!list.is_empty()).then_some(all);
-        Ok(Self {
-            list,
-            tree,
-            bounds,
-            growth: worst,
-            most_room,
-            least_speed: (stretch * SUBNORMAL) as f32,
-        })
+        let threads = if slots.len() < SMALL_TREE { 0 } else { threads };
+        (new.tree, new.needs) =
+            (install(threads, || DynamicTree::new(isa, &slots, boxes))??, needs.into());
+        new.find_maxima();
+        Ok(new)
+    }
+
+    /// Notes where the instance in a slot is now, if there is one.
+    pub fn set(&mut self, isa: Isa, slot: u32, object: Option<&Object>) -> Result<(), Error> {
+        let placement = object.and_then(Placement::new);
+        let needs = placement.as_ref().map_or([0; 3], |own| own.needs);
+        let old = self.needs.get(slot as usize).copied().unwrap_or_default();
+        for (i, tally) in self.tallies.iter_mut().enumerate().filter(|&(i, _)| old[i] != needs[i]) {
+            *self.needs.get_mut(slot) = needs;
+            if let Some(count @ 2..) = tally.remove(&old[i]) {
+                tally.insert(old[i], count - 1);
+            }
+            if needs[i] != 0 {
+                *tally.entry(needs[i]).or_default() += 1;
+            }
+        }
+        self.tree.set(isa, slot, placement.map(|own| own.roomy))
+    }
+
+    /// See [`Journal::catch_up`].
+    pub fn catch_up(&mut self, other: &Self) -> Result<(), Error> {
+        self.tallies.clone_from(&other.tallies);
+        self.needs.catch_up(&other.needs)?;
+        self.tree.catch_up(&other.tree)
+    }
+
+    /// Ends an edit.
+    pub fn seal(&mut self) {
+        self.needs.seal();
+        self.tree.seal();
+        self.find_maxima();
+    }
+
+    fn find_maxima(&mut self) {
+        let [growth, most_room, least_speed] = self.tallies.each_ref().map(|tally| {
+            f64::from_bits(u64::from(tally.last_key_value().map_or(0, |own| *own.0)) << 52)
+        });
+        (self.growth, self.most_room, self.least_speed) = (growth, most_room, least_speed as f32);
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.tree.len() == 0
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        self.tree.bytes() + size_of_val(&*self.needs)
     }
 
     /// The beam that meets the box of every instance that a ray may hit.

@@ -1,13 +1,19 @@
 //! The two levels of a scene: its objects, the trees that hold them, and the walk through those.
 
 mod build;
+mod draft;
+mod geometry;
 mod instances;
 mod object;
+mod spares;
+mod table;
 mod tree;
 mod visitor;
 
-pub use build::SceneDraft;
-pub(crate) use instances::{Instance, InstanceTree};
-pub use object::{EVERY_BIT, Object, SharedGeometry};
+pub use build::BuildOptions;
+pub use draft::SceneDraft;
+pub use geometry::SharedGeometry;
+pub(crate) use instances::InstanceTree;
+pub use object::{EVERY_BIT, Object};
 pub use tree::SceneTree;
-pub(crate) use visitor::{PlacedTree, SceneVisitor};
+pub(crate) use visitor::{Instance, PlacedTree, SceneVisitor};

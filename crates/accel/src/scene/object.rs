@@ -1,6 +1,6 @@
 //! One object of a scene.
-use crate::bvh::geometry_tree::GeometryTree;
-use crate::winding::MeshWinding;
+
+use super::geometry::SharedGeometry;
 use lanecast_core::{Ray, SceneHit, Vec3};
 use lanecast_scalar::{
     Primitive, Primitives, affine::Affine, leaving::Placed, orientation::Orientation,
@@ -11,37 +11,21 @@ use std::sync::Arc;
 /// The mask of an object or a ray that was given none.
 pub const EVERY_BIT: u32 = u32::MAX;
 
-/// Primitives, with what has been worked out about them. A clone shares both.
-#[derive(Clone)]
-pub struct SharedGeometry {
-    /// The primitives.
-    pub primitives: Arc<Primitives>,
-    pub(crate) winding: Arc<MeshWinding>,
-}
-
-impl From<Primitives> for SharedGeometry {
-    fn from(primitives: Primitives) -> Self {
-        Self { primitives: Arc::new(primitives), winding: Arc::default() }
-    }
-}
-
 /// A geometry, placed in a scene.
 #[derive(Clone)]
 pub struct Object {
     /// What it is made of.
-    pub geometry: SharedGeometry,
+    pub geometry: Arc<SharedGeometry>,
     /// None for the identity.
     pub map: Option<Affine>,
     /// A ray sees it only if their masks share a bit.
     pub mask: u32,
-    /// Its geometry's own tree, if it is an instance. In a builder, that may be for older vertices.
-    pub(crate) tree: Option<Arc<GeometryTree>>,
 }
 
 impl Object {
     /// One that every ray sees.
-    pub fn new(geometry: SharedGeometry, map: Option<Affine>) -> Self {
-        Self { geometry, map, mask: EVERY_BIT, tree: None }
+    pub fn new(geometry: Arc<SharedGeometry>, map: Option<Affine>) -> Self {
+        Self { geometry, map, mask: EVERY_BIT }
     }
 
     /// Its geometry's.
@@ -55,9 +39,9 @@ impl Object {
         self.geometry.winding.orientation(self.primitives())
     }
 
-    /// Whether it can share one tree with the others that are.
-    pub fn is_plain(&self) -> bool {
-        self.map.is_none() && self.mask == EVERY_BIT
+    /// Whether it can share one tree with the others that can.
+    pub(super) fn can_share(&self) -> bool {
+        self.map.is_none() && self.mask == EVERY_BIT && !self.is_planes()
     }
 
     pub(crate) fn is_planes(&self) -> bool {

@@ -1,55 +1,115 @@
 //! A built scene: one tree that the plain objects share, the planes, and the instances.
-use super::instances::InstanceTree;
-use super::object::Object;
+
+use super::instances::{InstanceTree, Placement};
+use super::spares::{Arrays, Spares};
+use super::visitor::Instance;
+use super::{object::Object, table::ObjectTable};
 use crate::bvh::geometry_tree::GeometryTree;
-use crate::support::boxes::union;
+use crate::bvh::layout::{ARITY, Link};
+use crate::support::boxes::{EMPTY, union};
 use crate::winding::Interior;
 use lanecast_core::{Aabb, Ray, SceneHit};
+use lanecast_dispatch::float_mode::in_default;
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 /// Objects that are ready for queries.
 pub struct SceneTree {
-    /// By id.
-    pub(super) objects: Vec<Option<Object>>,
+    pub(super) objects: ObjectTable,
+    /// How many ids have been given out.
+    pub(super) added: u64,
+    /// How many of those are in use.
+    pub(super) count: usize,
+    pub(super) spares: Arc<Spares>,
     pub(crate) shared: Arc<GeometryTree>,
     pub(crate) instances: InstanceTree,
     /// The objects made of planes, which have no bounds and are in no tree.
     pub(crate) planes: Vec<u32>,
+    /// Found when it is first asked for.
+    bounds: OnceLock<Option<Aabb>>,
     /// Found by the first inside test.
     pub(crate) interior: OnceLock<Interior>,
 }
 
+impl Drop for SceneTree {
+    fn drop(&mut self) {
+        self.spares.give((std::mem::take(&mut self.objects), std::mem::take(&mut self.instances)));
+    }
+}
+
 impl SceneTree {
+    pub(super) fn new(
+        (objects, instances): Arrays,
+        shared: Arc<GeometryTree>,
+        planes: Vec<u32>,
+        spares: Arc<Spares>,
+    ) -> Self {
+        let (added, count, bounds, interior) = Default::default();
+        Self { objects, added, count, spares, shared, instances, planes, bounds, interior }
+    }
+
     /// The object that has an id.
     #[inline]
     pub fn get(&self, id: u32) -> Option<&Object> {
-        self.objects.get(id as usize)?.as_ref()
+        self.objects.get(id)
     }
 
     /// Each object, with its id.
     pub fn objects(&self) -> impl Iterator<Item = (u32, &Object)> {
-        (0..).zip(&self.objects).filter_map(|(id, object)| Some((id, object.as_ref()?)))
+        self.objects.iter()
+    }
+
+    /// The instance that a link of the tree over them leads to.
+    #[inline(always)]
+    pub(crate) fn instance_at(&self, link: Link) -> Option<Instance<'_>> {
+        self.objects.at(link.item_id() as u32).and_then(Instance::new)
+    }
+
+    /// The objects that have their own trees, in the order of their ids.
+    pub(crate) fn all_instances(&self) -> impl Iterator<Item = Instance<'_>> {
+        self.objects().filter(|own| !self.shared.holds(own.0)).filter_map(Instance::new)
     }
 
     /// A box around all but the planes.
     pub fn bounds(&self) -> Option<Aabb> {
-        [self.shared.tree.bounds(), self.instances.bounds]
-            .into_iter()
-            .flatten()
-            .reduce(|a, b| union(&a, &b))
+        *self.bounds.get_or_init(|| {
+            let mut all = self.shared.tree.bounds().unwrap_or(EMPTY);
+            in_default(|| self.include_instances(Link::ROOT, &mut all));
+            (all.min[0] <= all.max[0]).then_some(all)
+        })
+    }
+
+    /// A box around one object, unless it is planes or has no primitives.
+    pub fn object_bounds(&self, id: u32) -> Option<Aabb> {
+        let object = self.get(id)?;
+        match object.map {
+            Some(_) => Placement::new(object).map(|own| own.tight),
+            None => object.geometry.bounds(),
+        }
+    }
+
+    /// The tree's boxes have room to spare, so they only say which instances could matter.
+    fn include_instances(&self, link: Link, all: &mut Aabb) {
+        let node = self.instances.tree.view().node(link);
+        for (lane, link) in (0..ARITY).map(|lane| (lane, node.link(lane))) {
+            if union(all, &node.bounds(lane)) == *all {
+            } else if link.is_node() {
+                self.include_instances(link, all);
+            } else if let Some(own) =
+                self.instance_at(link).and_then(|own| Placement::new(own.object))
+            {
+                *all = union(all, &own.tight);
+            }
+        }
     }
 
     /// The memory that its trees and placements take.
     pub fn bytes(&self) -> usize {
-        let (InstanceTree { list, tree, .. }, mut seen) = (&self.instances, HashSet::new());
-        let unique = list.iter().filter(|instance| seen.insert(Arc::as_ptr(&instance.geometry)));
-        let own_trees: usize = unique.map(|instance| instance.geometry.tree.bytes()).sum();
-        self.shared.tree.bytes()
-            + tree.bytes()
-            + own_trees
-            + size_of_val(&self.objects[..])
-            + size_of_val(&list[..])
+        let mut seen = HashSet::new();
+        let trees = self.all_instances().map(|own| own.tree);
+        let unique = trees.filter(|&own| seen.insert(std::ptr::from_ref(own)));
+        let own_trees: usize = unique.map(|own| own.tree.bytes()).sum();
+        self.shared.tree.bytes() + self.instances.bytes() + own_trees + self.objects.bytes()
     }
 
     /// The normal at a hit; zero for a miss.
@@ -65,37 +125,34 @@ impl SceneTree {
 
     #[inline]
     pub(crate) fn is_all_shared(&self) -> bool {
-        self.instances.list.is_empty() && self.planes.is_empty()
+        self.instances.is_empty() && self.planes.is_empty()
     }
 
-    /// Checks that each object with any primitives is in just one place, as it is now. Each tree
-    /// was checked against its own primitives when it was made.
+    /// Checks that each object with any primitives is in just one place, as it is now. Each static
+    /// tree was checked against its own primitives when it was made.
     pub(super) fn validate(&self) -> Result<(), String> {
-        let mut places = vec![0; self.objects.len()];
-        let mut note = |id: u32, held: &Arc<_>, is_current: &dyn Fn(&Object) -> bool| {
-            let object =
-                self.get(id).filter(|object| Arc::ptr_eq(held, &object.geometry.primitives));
-            object
-                .filter(|object| is_current(object))
-                .ok_or(format!("a tree has a stale object {id}"))?;
-            places[id as usize] += 1;
-            Ok::<_, String>(())
-        };
+        self.instances
+            .tree
+            .validate(|slot| Some(Placement::new(self.objects.at(slot)?.1)?.roomy))?;
         let shared = &self.shared.objects;
-        for id in (0..shared.count() as u32).filter(|&id| shared.primitives(id).count() > 0) {
-            note(id, shared.shared(id), &Object::is_plain)?;
+        for id in (0..shared.count() as u32).filter(|&id| self.shared.holds(id)) {
+            let is_current = |object: &Object| {
+                object.can_share() && Arc::ptr_eq(shared.shared(id), &object.geometry.primitives)
+            };
+            if !self.get(id).is_some_and(is_current) {
+                return Err(format!("the shared tree has a stale object {id}"));
+            }
         }
-        for own in &self.instances.list {
-            let is_current = |object: &Object| object.map == own.map && object.mask == own.mask;
-            note(own.object, own.geometry.objects.shared(0), &is_current)?;
+        for (id, _) in self.objects().filter(|(_, object)| object.primitives().count() > 0) {
+            let places = usize::from(self.shared.holds(id))
+                + usize::from(
+                    self.objects.slot(id).is_some_and(|own| self.instances.tree.contains(own)),
+                )
+                + self.planes.iter().filter(|&&own| own == id).count();
+            if places != 1 {
+                return Err(format!("object {id} is in {places} places"));
+            }
         }
-        self.planes.iter().for_each(|&id| places[id as usize] += 1);
-        match self
-            .objects()
-            .find(|&(id, object)| object.primitives().count() > 0 && places[id as usize] != 1)
-        {
-            Some((id, _)) => Err(format!("object {id} is in {} places", places[id as usize])),
-            None => Ok(()),
-        }
+        Ok(())
     }
 }

@@ -32,6 +32,26 @@ pub(crate) trait SceneVisitor {
     fn visit_tree(&mut self, tree: PlacedTree<'_>);
 }
 
+/// An object, and its geometry's own tree.
+#[derive(Clone, Copy)]
+pub(crate) struct Instance<'a> {
+    pub id: u32,
+    pub object: &'a Object,
+    pub tree: &'a GeometryTree,
+}
+
+impl<'a> Instance<'a> {
+    #[inline(always)]
+    pub fn new((id, object): (u32, &'a Object)) -> Option<Self> {
+        Some(Self { id, object, tree: object.geometry.tree()? })
+    }
+
+    #[inline(always)]
+    pub fn placed(self) -> PlacedTree<'a> {
+        PlacedTree { geometry: self.tree, map: self.object.map.as_ref(), object: Some(self.id) }
+    }
+}
+
 /// The shared tree, or an instance's.
 #[derive(Clone, Copy)]
 pub(crate) struct PlacedTree<'a> {
@@ -76,20 +96,20 @@ impl SceneTree {
         if self.shared.tree.bounds().is_some() {
             visitor.visit_tree(self.shared_tree());
         }
-        if !self.instances.list.is_empty() {
+        if !self.instances.is_empty() {
             self.visit_instances(isa, visitor);
         }
     }
 
     /// The last part of [`visit`](Self::visit) alone.
     pub(crate) fn visit_instances(&self, isa: Option<Isa>, visitor: &mut impl SceneVisitor) {
-        vectorize!(isa.unwrap_or(Isa::PORTABLE) => |s| walk_instances(s, &self.instances, visitor))
+        vectorize!(isa.unwrap_or(Isa::PORTABLE) => |s| walk_instances(s, self, visitor))
     }
 }
 
 #[inline(always)]
-fn walk_instances<S: Simd8>(s: S, instances: &InstanceTree, visitor: &mut impl SceneVisitor) {
-    let (tree, test) = (instances.tree.view(), visitor.instance_test(s, instances));
+fn walk_instances<S: Simd8>(s: S, scene: &SceneTree, visitor: &mut impl SceneVisitor) {
+    let (tree, test) = (scene.instances.tree.view(), visitor.instance_test(s, &scene.instances));
     // Around a point, the walk's order is rough. So the instance with the nearest box goes first,
     // and its result rules out most others.
     let mut first = Link::END;
@@ -98,23 +118,22 @@ fn walk_instances<S: Simd8>(s: S, instances: &InstanceTree, visitor: &mut impl S
             first = link;
             entry.next_down()
         });
-        visit_instance(instances, first, visitor);
+        visit_instance(scene, first, visitor);
     }
     walk(s, tree, &test, visitor.bound(), |Child { link, .. }| {
         if link != first {
-            visit_instance(instances, link, visitor);
+            visit_instance(scene, link, visitor);
         }
         visitor.bound()
     });
 }
 
 #[inline(always)]
-fn visit_instance(instances: &InstanceTree, link: Link, visitor: &mut impl SceneVisitor) {
+fn visit_instance(scene: &SceneTree, link: Link, visitor: &mut impl SceneVisitor) {
     if link != Link::END
-        && let instance = &instances.list[link.item_id()]
-        && visitor.sees(instance.mask)
+        && let Some(instance) = scene.instance_at(link)
+        && visitor.sees(instance.object.mask)
     {
-        let (geometry, map) = (&*instance.geometry, instance.map.as_ref());
-        visitor.visit_tree(PlacedTree { geometry, map, object: Some(instance.object) });
+        visitor.visit_tree(instance.placed());
     }
 }

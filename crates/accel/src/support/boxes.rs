@@ -17,3 +17,10 @@ pub fn unclamped(Aabb { min, max }: &Aabb) -> Aabb {
     let min = min.map(|x| if x == f32::MIN { f32::NEG_INFINITY } else { x });
     Aabb::new(min, max.map(|x| if x == f32::MAX { f32::INFINITY } else { x }))
 }
+
+/// The finite box that [`unclamped`] would give back.
+#[inline(always)]
+pub fn clamped(Aabb { min, max }: &Aabb) -> Aabb {
+    let low = min.map(|x| if x < f32::MIN { f32::MIN } else { x });
+    Aabb::new(low, max.map(|x| if x > f32::MAX { f32::MAX } else { x }))
+}

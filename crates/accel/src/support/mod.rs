@@ -1,6 +1,8 @@
 //! Small tools that know nothing of trees.
 
 pub mod boxes;
+pub mod journal;
+pub mod paged;
 #[allow(unsafe_code)]
 pub mod pages;
 pub mod parallel;

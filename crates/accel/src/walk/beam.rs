@@ -2,7 +2,7 @@
 
 use super::octant::Octant;
 use super::visitor::NodeTest;
-use crate::bvh::layout::{Link, TreeRef};
+use crate::bvh::layout::{Link, Node};
 use lanecast_core::{Aabb, Ray};
 use lanecast_scalar::aabb::may_hold_hit;
 use lanecast_simd::slab::{self, BoxTest, Reciprocals, Slabs};
@@ -17,8 +17,8 @@ pub(crate) struct SlabTest<S: Simd8> {
 
 impl<S: Simd8> NodeTest<S> for SlabTest<S> {
     #[inline(always)]
-    fn test(&self, s: S, tree: TreeRef<'_>, node: Link, bound: f32) -> BoxTest<S> {
-        self.octant.test(s, tree, node, &Slabs { t_max: s.splat(bound), ..self.slabs })
+    fn test(&self, s: S, node: &Node, bound: f32) -> BoxTest<S> {
+        self.octant.test(s, node, &Slabs { t_max: s.splat(bound), ..self.slabs })
     }
 
     #[inline(always)]
@@ -44,15 +44,14 @@ pub(crate) struct BeamTest<S: Simd8> {
 
 impl<S: Simd8> NodeTest<S> for BeamTest<S> {
     #[inline(always)]
-    fn test(&self, s: S, tree: TreeRef<'_>, link: Link, bound: f32) -> BoxTest<S> {
+    fn test(&self, s: S, node: &Node, bound: f32) -> BoxTest<S> {
         if let Some(lanes) = &self.lanes {
             if !self.reaches_behind {
-                return lanes.test(s, tree, link, bound);
+                return lanes.test(s, node, bound);
             }
-            let [near, far] = self.octant.face_lanes(s, tree, link);
+            let [near, far] = self.octant.face_lanes(s, node);
             return Slabs { t_max: s.splat(bound), ..lanes.slabs }.test_both_ways(near, far);
         }
-        let node = tree.node(link);
         let entry = |lane| match node.link(lane) {
             Link::END => f32::NAN,
             _ => self.beam.entry(node.bounds(lane)),

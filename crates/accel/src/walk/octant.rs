@@ -1,7 +1,7 @@
 //! What the signs of a direction say about a node: which faces come first, and which children.
 
 use super::stack::Children;
-use crate::bvh::layout::{ARITY, Link, Node, TreeRef};
+use crate::bvh::layout::{ARITY, Node};
 use lanecast_core::Vec3;
 use lanecast_simd::slab::{BoxTest, Slabs};
 use lanecast_simd::{Floats, Floats8, Simd8};
@@ -10,21 +10,36 @@ use lanecast_simd::{Floats, Floats8, Simd8};
 #[derive(Clone, Copy)]
 pub(crate) struct Octant {
     /// The offsets in a node of the three rows of faces that a ray reaches first, then of the others.
-    rows: [u8; 6],
+    rows: [Row; 6],
     /// Where this octant's bits are in [`Node::order`].
     shift: u32,
 }
+
+/// The offset of a row of faces, in a type whose range spares a bounds check.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+enum Row {
+    LowX = 0,
+    HighX = 8,
+    LowY = 16,
+    HighY = 24,
+    LowZ = 32,
+    HighZ = 40,
+}
+
+const ROWS: [Row; 6] = [Row::LowX, Row::HighX, Row::LowY, Row::HighY, Row::LowZ, Row::HighZ];
+const _: () = assert!(Row::HighX as usize == ARITY);
 
 impl Octant {
     /// Takes the sign bits, x lowest.
     #[inline(always)]
     pub fn new(signs: u32) -> &'static Self {
         static ALL: [Octant; 8] = {
-            let (mut all, mut i) = ([Octant { rows: [0; 6], shift: 0 }; 8], 0);
+            let (mut all, mut i) = ([Octant { rows: ROWS, shift: 0 }; 8], 0);
             while i < 8 * 6 {
                 let (signs, row) = (i / 6, i % 6);
                 let is_high = (signs >> (row % 3) & 1) ^ (row / 3);
-                all[signs].rows[row] = ((2 * (row % 3) + is_high) * ARITY) as u8;
+                all[signs].rows[row] = ROWS[2 * (row % 3) + is_high];
                 all[signs].shift = 4 * signs as u32;
                 i += 1;
             }
@@ -35,29 +50,23 @@ impl Octant {
 
     /// The rows of faces that a ray reaches first, and those that it reaches last.
     #[inline(always)]
-    pub fn faces<'a>(&self, tree: TreeRef<'a>, node: Link) -> [[&'a [f32; ARITY]; 3]; 2] {
-        let words = tree.window(node);
-        let row = |i: usize| &words[usize::from(self.rows[i])..].as_chunks().0[0];
+    pub fn faces<'a>(&self, node: &'a Node) -> [[&'a [f32; ARITY]; 3]; 2] {
+        let words = node.faces.as_flattened().as_flattened();
+        let row = |i: usize| &words[self.rows[i] as usize..].as_chunks().0[0];
         [[row(0), row(1), row(2)], [row(3), row(4), row(5)]]
     }
 
     /// The same, in lanes.
     #[inline(always)]
-    pub fn face_lanes<S: Simd8>(&self, s: S, tree: TreeRef<'_>, node: Link) -> [Vec3<S::F>; 2] {
-        let [[a, b, c], [x, y, z]] = self.faces(tree, node);
+    pub fn face_lanes<S: Simd8>(&self, s: S, node: &Node) -> [Vec3<S::F>; 2] {
+        let [[a, b, c], [x, y, z]] = self.faces(node);
         [Vec3::new(s.load(a), s.load(b), s.load(c)), Vec3::new(s.load(x), s.load(y), s.load(z))]
     }
 
     /// The slab test on a node's children.
     #[inline(always)]
-    pub fn test<S: Simd8>(
-        &self,
-        s: S,
-        tree: TreeRef<'_>,
-        node: Link,
-        slabs: &Slabs<S>,
-    ) -> BoxTest<S> {
-        let [near, far] = self.face_lanes(s, tree, node);
+    pub fn test<S: Simd8>(&self, s: S, node: &Node, slabs: &Slabs<S>) -> BoxTest<S> {
+        let [near, far] = self.face_lanes(s, node);
         slabs.test(near, far)
     }
 

@@ -2,7 +2,7 @@
 
 use super::octant::Octant;
 use super::visitor::NodeTest;
-use crate::bvh::layout::{Link, TreeRef};
+use crate::bvh::layout::Node;
 use lanecast_core::Vec3;
 use lanecast_scalar::exact::power_of_two;
 use lanecast_simd::{Lanes, Simd8, Vec3Floats};
@@ -52,8 +52,8 @@ impl<S: Simd8> PointTest<S> {
 
 impl<S: Simd8> NodeTest<S> for PointTest<S> {
     #[inline(always)]
-    fn test(&self, s: S, tree: TreeRef<'_>, node: Link, bound: f32) -> BoxTest<S> {
-        let [x, y, z] = &tree.node(node).faces;
+    fn test(&self, s: S, node: &Node, bound: f32) -> BoxTest<S> {
+        let [x, y, z] = &node.faces;
         let min = Vec3::new(s.load(&x[0]), s.load(&y[0]), s.load(&z[0]));
         let max = Vec3::new(s.load(&x[1]), s.load(&y[1]), s.load(&z[1]));
         let (before, after, zero) = (min - self.high, self.low - max, s.splat(0.0));

@@ -2,14 +2,14 @@
 
 use super::octant::Octant;
 use super::stack::{Child, Children, StackMemory};
-use crate::bvh::layout::{ARITY, Link, TreeRef};
+use crate::bvh::layout::{ARITY, Link, Node, TreeRef};
 use lanecast_simd::slab::BoxTest;
 use lanecast_simd::{Floats, Lanes, Mask, Simd8};
 
 /// The half of a query that looks at nodes.
 pub(crate) trait NodeTest<S: Simd8> {
     /// The children of a node that may hold something at or before `bound`.
-    fn test(&self, s: S, tree: TreeRef<'_>, node: Link, bound: f32) -> BoxTest<S>;
+    fn test(&self, s: S, node: &Node, bound: f32) -> BoxTest<S>;
 
     /// The query's direction, if it has one. Children are then taken in the order stored for it.
     fn octant(&self) -> Option<&'static Octant>;
@@ -29,7 +29,8 @@ pub(crate) fn walk<S: Simd8>(
     let (mut stack, mut next) = (memory.stack(), Some(Child { link: Link::ROOT, entry: bound }));
     while let Some(child @ Child { link, .. }) = next {
         if link.is_node() {
-            let (node, met) = (tree.node(link), test.test(s, tree, link, bound));
+            let node = tree.node(link);
+            let met = test.test(s, node, bound);
             if let Some(octant) = test.octant() {
                 stack.push_all(octant.sorted(s, node, met));
             } else if met.meets.bits() != 0 {

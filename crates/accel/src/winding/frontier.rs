@@ -7,7 +7,7 @@ use super::border::Border;
 use super::count::{Counted, Direction, RayCount};
 use super::multipole_tree::{MultipoleTree, Node};
 use super::{Interior, is_past_half};
-use crate::scene::PlacedTree;
+use crate::scene::Instance;
 use lanecast_core::Vec3;
 use lanecast_scalar::winding::Estimate;
 use lanecast_simd::winding::{BLOCK, Edges, EstimateLanes, Viewpoint, precise_sum};
@@ -93,9 +93,7 @@ impl<'a> Frontier<'a> {
     }
 
     fn add_instance(&mut self, rays: &mut RayCount<'a>, id: u32, point: Vec3<f64>) -> Option<()> {
-        let object = rays.scene.get(id)?;
-        let (geometry, map) = (object.tree.as_deref()?, object.map.as_ref());
-        let placed = PlacedTree { geometry, map, object: Some(id) };
+        let placed = Instance::new((id, rays.scene.get(id)?))?.placed();
         let border = rays.scene.border_of(id)?;
         let ray = rays.cast_placed(placed, border, point)?;
         self.add_ray(&ray, &rays.direction, border);

@@ -2,7 +2,7 @@
 
 use super::border::Border;
 use super::multipole_tree::{Item, MultipoleTree};
-use crate::scene::{Instance, SceneTree};
+use crate::scene::SceneTree;
 use lanecast_scalar::Primitives;
 use lanecast_simd::winding::BLOCK;
 
@@ -20,19 +20,18 @@ pub(crate) struct Interior {
 
 impl Interior {
     pub fn new(scene: &SceneTree) -> Self {
-        let unplaced = || scene.objects().map(|own| own.1).filter(|own| own.map.is_none());
-        let border = Border::new(unplaced().map(|own| (own.primitives(), own.orientation())));
-        let has_unplaced_instances = unplaced().any(|own| {
-            own.tree.is_some() && matches!(own.primitives(), Primitives::Triangles { .. })
+        let unplaced = || scene.objects().filter(|(_, own)| own.map.is_none());
+        let border = Border::new(unplaced().map(|(_, own)| (own.primitives(), own.orientation())));
+        let has_unplaced_instances = unplaced().any(|(id, own)| {
+            !scene.shared.holds(id) && matches!(own.primitives(), Primitives::Triangles { .. })
         });
 
-        let placed_border = |instance: &Instance| {
-            let map = instance.map.as_ref()?;
-            Some(scene.border_of(instance.object).filter(|own| !own.is_empty())?.whole.placed(map))
+        let placed_border = |id: u32| {
+            let map = scene.get(id)?.map.as_ref()?;
+            Some((id, scene.border_of(id).filter(|own| !own.is_empty())?.whole.placed(map)))
         };
-        let all = scene.instances.list.iter();
         let (open, wholes): (Vec<u32>, Vec<_>) =
-            all.filter_map(|instance| Some((instance.object, placed_border(instance)?))).unzip();
+            scene.objects().map(|own| own.0).filter_map(placed_border).unzip();
         let items = wholes.iter().enumerate().map(|(i, own)| Item::new(i, own.bounds, BLOCK));
         let leaf =
             |items: &[Item]| (open[items[0].index as usize], wholes[items[0].index as usize]);

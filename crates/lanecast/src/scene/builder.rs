@@ -1,7 +1,7 @@
 use super::built::{Scene, Settings};
 use super::geometry::Geometry;
 use crate::space::{Origin, Transform};
-use lanecast_accel::scene::{Object, SceneDraft};
+use lanecast_accel::scene::{BuildOptions, Object, SceneDraft};
 use lanecast_core::{Backend, Error, ErrorKind, Quality, error};
 use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;
@@ -71,10 +71,7 @@ impl SceneBuilder {
 
     /// Adds an object under a [`Transform`] or a [`Pose`](crate::Pose), and returns its id.
     pub fn add_instance(&mut self, geometry: &Geometry, transform: impl Into<Transform>) -> u32 {
-        self.draft
-            .objects
-            .push(Some(Object::new(geometry.shared().clone(), map(transform.into()))));
-        (self.draft.objects.len() - 1) as u32
+        self.draft.add(Object::new(geometry.shared().clone(), map(transform.into())))
     }
 
     /// Replaces an object's transform. One that has shared a tree so far gets its own, once.
@@ -123,14 +120,12 @@ impl SceneBuilder {
     /// # Errors
     /// No object has the id.
     pub fn remove(&mut self, id: u32) -> Result<(), Error> {
-        self.object(id)?;
-        self.draft.objects[id as usize] = None;
-        Ok(())
+        self.draft.remove(id).then_some(()).ok_or_else(|| no_object(id))
     }
 
     /// An object's geometry, if there is one with the id.
     pub fn geometry(&self, id: u32) -> Option<&Geometry> {
-        Some(Geometry::from_shared(&self.draft.objects.get(id as usize)?.as_ref()?.geometry))
+        Some(Geometry::from_shared(&self.draft.get(id)?.geometry))
     }
 
     /// Builds the scene. The builder stays as it is, and so does a scene that it came from.
@@ -140,19 +135,18 @@ impl SceneBuilder {
     /// back end that this CPU lacks, or too little memory.
     pub fn build(&self) -> Result<Scene, Error> {
         let (isa, settings) = (Isa::select(self.settings.backend)?, self.settings);
-        let build = || self.draft.build(isa.unwrap_or(Isa::PORTABLE), settings.quality);
-        Ok(Scene {
-            tree: Arc::new(lanecast_dispatch::install(settings.threads, build)??),
-            isa,
-            settings,
-        })
+        let Settings { quality, threads, .. } = settings;
+        let options = BuildOptions { isa: isa.unwrap_or(Isa::PORTABLE), quality, threads };
+        Ok(Scene { tree: Arc::new(self.draft.build(options)?), isa, settings })
     }
 
     fn object(&mut self, id: u32) -> Result<&mut Object, Error> {
-        let object = self.draft.objects.get_mut(id as usize).and_then(Option::as_mut);
-        object
-            .ok_or_else(|| error(ErrorKind::InvalidArgument, format!("no object has the id {id}")))
+        self.draft.get_mut(id).ok_or_else(|| no_object(id))
     }
+}
+
+fn no_object(id: u32) -> Error {
+    error(ErrorKind::InvalidArgument, format!("no object has the id {id}"))
 }
 
 fn map(transform: Transform) -> Option<lanecast_scalar::affine::Affine> {
@@ -161,9 +155,7 @@ fn map(transform: Transform) -> Option<lanecast_scalar::affine::Affine> {
 
 impl fmt::Debug for SceneBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SceneBuilder")
-            .field("objects", &self.draft.objects.iter().flatten().count())
-            .finish_non_exhaustive()
+        f.debug_struct("SceneBuilder").field("objects", &self.draft.count()).finish_non_exhaustive()
     }
 }
 
@@ -176,6 +168,6 @@ impl Scene {
     /// Starts the next scene from this one. Building it uses this one's trees again, so adding,
     /// removing and moving objects costs little. See [`SceneBuilder`].
     pub fn edit(&self) -> SceneBuilder {
-        SceneBuilder { draft: SceneDraft::from(&*self.tree), settings: self.settings }
+        SceneBuilder { draft: SceneDraft::from(&self.tree), settings: self.settings }
     }
 }

@@ -2,6 +2,7 @@ use super::geometry::Geometry;
 use crate::space::{Origin, Transform};
 use lanecast_accel::scene::SceneTree;
 use lanecast_core::{Aabb, Backend, Quality};
+use lanecast_dispatch::float_mode::in_default_briefly;
 use lanecast_simd::Isa;
 use std::{fmt, sync::Arc};
 
@@ -21,6 +22,11 @@ impl Scene {
     /// around a turned instance.
     pub fn bounds(&self) -> Option<Aabb> {
         self.tree.bounds()
+    }
+
+    /// The same for one object; none if no object has the id.
+    pub fn object_bounds(&self, id: u32) -> Option<Aabb> {
+        in_default_briefly(|| self.tree.object_bounds(id))
     }
 
     /// Where the scene's zero lies in the user's frame.

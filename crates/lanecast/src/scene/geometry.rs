@@ -1,8 +1,11 @@
 use bytemuck::TransparentWrapper;
 use lanecast_accel::scene::SharedGeometry;
-use lanecast_core::{Aabb, Error, ErrorKind, Plane, Sphere, Validate, error, memory};
+use lanecast_core::{
+    Aabb, Backend, Error, ErrorKind, Plane, Quality, Sphere, Validate, error, memory,
+};
 use lanecast_scalar::Primitives;
-use std::fmt;
+use lanecast_simd::Isa;
+use std::{fmt, sync::Arc};
 
 /// A checked list of triangles, spheres, boxes or planes. It is immutable and cheap to clone.
 ///
@@ -15,7 +18,7 @@ pub struct Geometry(Inner);
 /// Keeps the engine's type out of the interface, while a scene lends its own as a [`Geometry`].
 #[derive(Clone, TransparentWrapper)]
 #[repr(transparent)]
-struct Inner(SharedGeometry);
+struct Inner(Arc<SharedGeometry>);
 
 impl Geometry {
     /// A mesh. A triangle of zero area is never hit, but keeps its index.
@@ -81,15 +84,24 @@ impl Geometry {
         Ok(Self::new(Primitives::Planes(checked(planes)?)))
     }
 
-    fn new(primitives: Primitives) -> Self {
-        Self(Inner(primitives.into()))
+    /// Builds its tree now, on the current rayon pool, so that the first scene to place it need not.
+    /// The tree lasts as long as any clone of the geometry, and serves scenes of up to this quality.
+    ///
+    /// # Errors
+    /// More than 100 million primitives, a tree over 8 GiB, or too little memory.
+    pub fn build_tree(&self, quality: Quality) -> Result<(), Error> {
+        self.shared().build_tree(Isa::select(Backend::Auto)?.unwrap_or(Isa::PORTABLE), quality, 0)
     }
 
-    pub(crate) fn shared(&self) -> &SharedGeometry {
+    fn new(primitives: Primitives) -> Self {
+        Self(Inner(SharedGeometry::new(primitives)))
+    }
+
+    pub(crate) fn shared(&self) -> &Arc<SharedGeometry> {
         &self.0.0
     }
 
-    pub(super) fn from_shared(shared: &SharedGeometry) -> &Self {
+    pub(super) fn from_shared(shared: &Arc<SharedGeometry>) -> &Self {
         Self::wrap_ref(Inner::wrap_ref(shared))
     }
 

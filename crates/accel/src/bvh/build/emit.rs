@@ -4,7 +4,7 @@ use super::binary::{Content, Forks, Subtree};
 use super::bounds;
 use crate::bvh::layout::{ARITY, LEAF_SIZE, Line, Link, Node, SPARE_LINES, Tree};
 use crate::bvh::objects::Objects;
-use crate::support::boxes::{EMPTY, unclamped};
+use crate::support::boxes::unclamped;
 use crate::support::{pages::Pages, parallel::PARALLEL_ITEMS};
 use lanecast_core::{Aabb, Error, ErrorKind, error};
 use lanecast_dispatch::{Context, interrupt};
@@ -212,19 +212,12 @@ fn prefetch_faces<S: Simd8>(s: S, objects: &Objects, ids: &[u32; LEAF_SIZE]) {
 
 /// Writes a node whose children are single items, in the same order for every octant.
 fn write_items(objects: &Objects, ids: &[u32], lines: &mut [Line]) {
-    let mut node: Node = bytemuck::Zeroable::zeroed();
-    for lane in 0..ARITY {
-        node.order[lane] = f32::from_bits(0x1111_1111 * lane as u32);
-        match ids.get(lane) {
-            Some(&id) => {
-                let (object, index) = objects.locate(id);
-                let bounds =
-                    with_primitive!(objects.primitives(object), index as usize, |shape| shape
-                        .bounds());
-                node.set(lane, Link::item(id), &unclamped(&bounds));
-            }
-            None => node.set(lane, Link::END, &EMPTY),
-        }
+    let mut node = Node::EMPTY;
+    for (lane, &id) in ids.iter().enumerate() {
+        let (object, index) = objects.locate(id);
+        let bounds =
+            with_primitive!(objects.primitives(object), index as usize, |shape| shape.bounds());
+        node.set(lane, Link::item(id), &unclamped(&bounds));
     }
     lines.copy_from_slice(bytemuck::cast_slice(std::slice::from_ref(&node)));
 }

@@ -1,7 +1,6 @@
 //! Choosing which tiles of a part to cast as packets.
 use super::{rows::Grid, source::Source};
-use crate::bvh::layout::Tree;
-use lanecast_core::{Ray, Vec3, paths::Path};
+use lanecast_core::{Aabb, Ray, Vec3, paths::Path};
 use lanecast_simd::{MAX_WIDTH, OCTET, RayLanes, Simd};
 use std::ops::Range;
 
@@ -114,12 +113,12 @@ pub struct Part<'a> {
 }
 
 impl Part<'_> {
-    /// Calls `cast` with each tile that may make a good packet in a tree,
+    /// Calls `cast` with each tile that may make a good packet in a tree with these bounds,
     /// and replaces `loose` with the rays that got no result. `cast` may add some of its own.
     #[inline(always)]
     pub(crate) fn in_tiles<S: Simd>(
         &self,
-        tree: &Tree,
+        bounds: Option<Aabb>,
         pause: &mut Pause,
         loose: &mut Vec<u32>,
         mut cast: impl FnMut(Tile, &mut Vec<u32>) -> Outcome,
@@ -145,7 +144,7 @@ impl Part<'_> {
                     ..band
                 });
                 let width = tile.count / rows;
-                let is_tried = went_well || (self.looks_tight(tree, tile) && pause.is_over(tile));
+                let is_tried = went_well || (self.looks_tight(bounds, tile) && pause.is_over(tile));
                 let outcome = is_tried.then(
                     #[inline(always)]
                     || cast(tile, loose),
@@ -211,10 +210,10 @@ impl Part<'_> {
 
     /// It is the groups that must be tight, as the walk culls each by itself.
     #[inline(always)]
-    fn looks_tight(&self, tree: &Tree, tile: Tile) -> bool {
-        self.look_alike(tree, tile.first, tile.ray(SMALLEST_PACKET - 1))
+    fn looks_tight(&self, bounds: Option<Aabb>, tile: Tile) -> bool {
+        self.look_alike(bounds, tile.first, tile.ray(SMALLEST_PACKET - 1))
             && self.look_alike(
-                tree,
+                bounds,
                 tile.ray(tile.count - SMALLEST_PACKET),
                 tile.ray(tile.count - 1),
             )
@@ -222,11 +221,10 @@ impl Part<'_> {
 
     /// Whether two rays are within 33° of each other, and an eighth of the scene.
     #[inline(always)]
-    fn look_alike(&self, tree: &Tree, first: usize, last: usize) -> bool {
+    fn look_alike(&self, bounds: Option<Aabb>, first: usize, last: usize) -> bool {
         let (a, b) = (self.ray(first), self.ray(last));
         let (u, v) = (Vec3::from(a.direction()), Vec3::from(b.direction()));
-        let size =
-            tree.bounds.map_or(f64::INFINITY, |b| (Vec3::from(b.max) - b.min.into()).norm1());
+        let size = bounds.map_or(f64::INFINITY, |b| (Vec3::from(b.max) - b.min.into()).norm1());
         u.dot(v) * u.dot(v).abs() > 0.7 * u.dot(u) * v.dot(v)
             && 8.0 * (Vec3::from(a.origin()) - b.origin().into()).norm1() <= size
     }

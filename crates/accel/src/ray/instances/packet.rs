@@ -4,6 +4,7 @@
 use super::task::Task;
 use crate::ray::batch::{GROUPS, Masks, Outcome, Output, PACKET, Pause, Tile};
 use crate::ray::packet::{Bundle, Ledger, Meeting, Packet, Visit};
+use crate::scene::Instance;
 use lanecast_core::{Crossing, SceneHit, paths::Path};
 use lanecast_simd::{Lanes, MAX_WIDTH, Mask, Simd, Simd8, affine, set_bits, vectorize};
 
@@ -30,9 +31,9 @@ impl Task<'_> {
         loose: &mut Vec<u32>,
         out: &mut Output<'_>,
     ) {
-        let (instances, found) = (self.instances, &mut bytemuck::Zeroable::zeroed());
+        let (instances, found) = (&self.scene.instances, &mut bytemuck::Zeroable::zeroed());
         self.part.in_tiles::<S>(
-            &instances.tree,
+            instances.tree.bounds(),
             pause,
             loose,
             #[inline(always)]
@@ -91,11 +92,11 @@ impl Task<'_> {
         tile: Tile,
         out: &mut Output<'_>,
     ) -> Visit {
-        let instance = &self.instances.list[link.item_id()];
-        if instance.mask & self.mask(tile.ray(0)) == 0 {
+        let is_seen = |own: &Instance<'_>| own.object.mask & self.mask(tile.ray(0)) != 0;
+        let Some(instance) = self.scene.instance_at(link).filter(is_seen) else {
             return Visit::Missed;
-        }
-        let (tree, mut each) = (instance.geometry.tree.view(), set_bits::<GROUPS>(groups));
+        };
+        let (tree, mut each) = (instance.tree.tree.view(), set_bits::<GROUPS>(groups));
         ledger.instance(count);
         packet.bundle.load(
             s,
@@ -104,7 +105,7 @@ impl Task<'_> {
             #[inline(always)]
             |_| {
                 let rays = rays.get(s, each.next().unwrap_or(0));
-                match &instance.map {
+                match &instance.object.map {
                     Some(map) => affine::local_rays(s, map, &rays),
                     None => rays,
                 }
@@ -136,7 +137,7 @@ impl Task<'_> {
             for lane in set_bits::<MAX_WIDTH>(bits) {
                 let i = (first + lane) % PACKET;
                 let crossing = Crossing { t: t[i], uv: uv[i], front: front[i] };
-                let hit = SceneHit { crossing, object: instance.object, primitive: id[i] };
+                let hit = SceneHit { crossing, object: instance.id, primitive: id[i] };
                 out.offer::<ANY>(tile.ray(group * S::WIDTH + lane), &hit);
             }
         }

@@ -1,10 +1,10 @@
 //! A part of a batch, and the instances that it is cast at.
 
 use crate::ray::batch::{Masks, Part};
-use crate::scene::InstanceTree;
+use crate::scene::SceneTree;
 
 pub(crate) struct Task<'a> {
-    pub instances: &'a InstanceTree,
+    pub scene: &'a SceneTree,
     pub part: &'a Part<'a>,
     pub masks: Masks<'a>,
 }

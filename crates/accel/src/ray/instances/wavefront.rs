@@ -5,14 +5,13 @@ use super::task::Task;
 use crate::bvh::layout::Link;
 use crate::ray::wavefront::{Fetcher, Queues, RayStack, SLOTS, Wavefront, slots_in};
 use crate::ray::{batch::Output, reference};
-use crate::scene::Instance;
 use crate::walk::beam::{Beam, SlabTest};
 use lanecast_core::{Ray, SceneHit, TreeHit, paths::Path};
 use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Floats, Simd8, is_regular};
 
 #[derive(Clone, Copy)]
-struct Flight<'a, S: Simd8> {
+struct Flight<S: Simd8> {
     /// For the tree over the instances.
     outer: SlabTest<S>,
     top: usize,
@@ -20,8 +19,8 @@ struct Flight<'a, S: Simd8> {
     ray: Ray,
     index: usize,
     mask: u32,
-    /// The one that it is in, or was last.
-    instance: &'a Instance,
+    /// The instance that it is in, or was in last.
+    object: u32,
 }
 
 impl Task<'_> {
@@ -36,14 +35,11 @@ impl Task<'_> {
         out: &mut Output<'_>,
     ) {
         let ray = Ray::new([0.0; 3], [1.0; 3]);
-        let (Some(instance), Some(test)) =
-            (self.instances.list.first(), Beam { ray, margin: 0.0 }.slab_test(s))
-        else {
-            return;
-        };
+        let Some(test) = (Beam { ray, margin: 0.0 }).slab_test(s) else { return };
         stacks.resize(SLOTS, RayStack::NEW);
-        let (tree, stacks) = (self.instances.tree.view(), &mut stacks[..SLOTS]);
-        let mut flights = [Flight { outer: test, top: 0, ray, index: 0, mask: 0, instance }; SLOTS];
+        let (tree, stacks) = (self.scene.instances.tree.view(), &mut stacks[..SLOTS]);
+        let mut flights =
+            [Flight { outer: test, top: 0, ray, index: 0, mask: 0, object: 0 }; SLOTS];
         let (mut outer_links, mut inner_links) = ([Link::END; SLOTS], [Link::END; SLOTS]);
         let (mut trees, mut fetcher) = ([tree; SLOTS], Fetcher::new(tree));
         let (mut taken, mut left, mut within) = (0, 0, 0);
@@ -65,7 +61,7 @@ impl Task<'_> {
                 let ray =
                     Ray::from(self.part.source.row(s, self.part.rays.start + index).to_array());
                 taken += 1;
-                if let Some(test) = self.instances.beam(ray).slab_test(s) {
+                if let Some(test) = self.scene.instances.beam(ray).slab_test(s) {
                     Path::InstanceWavefront.count();
                     (flight.outer, flight.top, flight.ray) = (test, 0, ray);
                     (flight.index, flight.mask) = (index, self.mask(index));
@@ -84,31 +80,29 @@ impl Task<'_> {
             for i in slots_in(outer.nodes) {
                 let flight = &mut flights[i];
                 let SlabTest { slabs, octant } = &flight.outer;
-                let test = octant.test(s, tree, outer_links[i], slabs);
-                let children = octant.sorted(s, tree.node(outer_links[i]), test);
+                let node = tree.node(outer_links[i]);
+                let children = octant.sorted(s, node, octant.test(s, node, slabs));
                 flight.top = stacks[i].push(flight.top, children);
                 outer_links[i] = flight.pop(&stacks[i]);
                 fetcher.add(s, tree, outer_links[i]);
             }
             for i in slots_in(outer.leaves) {
-                let (flight, instance) =
-                    (&mut flights[i], &self.instances.list[outer_links[i].item_id()]);
-                let (local, is_seen) =
-                    (instance.local_ray(&flight.ray), instance.mask & flight.mask != 0);
-                let row = s.load(&bytemuck::cast(local));
-                (flight.instance, trees[i]) = (instance, instance.geometry.tree.view());
-                if is_seen && is_regular(s, row) {
-                    wavefront.slot(i).start(s, row);
-                    (inner_links[i], outer_links[i]) = (Link::ROOT, Link::END);
-                    inner.nodes |= 1 << i;
-                } else {
-                    let found = if is_seen {
-                        reference::cast::<ANY>(trees[i], &local)
-                    } else {
-                        TreeHit::MISS
-                    };
-                    outer_links[i] = flight.leave::<ANY>(s, &found, &mut stacks[i], out);
+                let (flight, mut found) = (&mut flights[i], TreeHit::MISS);
+                if let Some(instance) = self.scene.instance_at(outer_links[i])
+                    && instance.object.mask & flight.mask != 0
+                {
+                    let local = instance.object.local_ray(&flight.ray);
+                    let row = s.load(&bytemuck::cast(local));
+                    (flight.object, trees[i]) = (instance.id, instance.tree.tree.view());
+                    if is_regular(s, row) {
+                        wavefront.slot(i).start(s, row);
+                        (inner_links[i], outer_links[i]) = (Link::ROOT, Link::END);
+                        inner.nodes |= 1 << i;
+                        continue;
+                    }
+                    found = reference::cast::<ANY>(trees[i], &local);
                 }
+                outer_links[i] = flight.leave::<ANY>(s, &found, &mut stacks[i], out);
             }
             within = inner.busy();
             wavefront.step::<S, ANY>(s, |i| trees[i], &mut inner_links, &mut fetcher, inner);
@@ -116,7 +110,7 @@ impl Task<'_> {
     }
 }
 
-impl<S: Simd8> Flight<'_, S> {
+impl<S: Simd8> Flight<S> {
     /// Takes what was found in an instance, and gives the next place to visit.
     #[inline(always)]
     fn leave<const ANY: bool>(
@@ -127,11 +121,8 @@ impl<S: Simd8> Flight<'_, S> {
         out: &mut Output<'_>,
     ) -> Link {
         if found.is_hit() {
-            let hit = SceneHit {
-                crossing: found.crossing,
-                object: self.instance.object,
-                primitive: found.id,
-            };
+            let hit =
+                SceneHit { crossing: found.crossing, object: self.object, primitive: found.id };
             out.offer::<ANY>(self.index, &hit);
             self.shorten::<ANY>(s, stack, out);
         }

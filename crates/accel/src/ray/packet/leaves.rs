@@ -105,29 +105,42 @@ impl Leaves {
             return self.test_fan::<S, ANY>(s, tree, meeting, fan);
         }
         let Meeting { link, groups, count, lanes, rays, signs, .. } = meeting;
-        let visit = self.found.note(link);
         // One ray against the leaf costs about 20 lanes of a group against one triangle.
         let lanes_in_groups = groups.count_ones() as usize * link.count() * S::WIDTH;
         if leaf.kind() == Kind::Triangles && 20 * (count as usize) < lanes_in_groups {
             self.test_sparse::<S, ANY>(s, tree, link, rays, groups, lanes);
-            return Visit::Shortened;
+        } else {
+            self.test_groups::<S, ANY>(s, tree, link, rays, groups, signs);
         }
-        with_kind!(leaf.kind(), |Shape| {
-            for lane in lanes_in(leaf.visible(s.eight())) {
-                let shape: Shape = leaf.shape(lane);
-                for group in set_bits::<GROUPS>(self.first_meetings(leaf, lane, signs, groups)) {
-                    let filtered = Shape::filter(s, &rays.get(s, group), &Splat(&shape));
-                    self.found.offer::<S, ANY>(
-                        s,
-                        tree,
-                        rays,
-                        &filtered,
-                        Place { group, link, visit, lane },
-                    );
-                }
-            }
-        });
         Visit::Shortened
+    }
+
+    /// Tests a leaf of any kind against some groups.
+    #[inline(never)]
+    fn test_groups<S: Simd, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        link: Link,
+        rays: &mut RayColumns,
+        groups: u32,
+        signs: u32,
+    ) {
+        let (leaf, visit) = (tree.leaf(link), self.found.note(link));
+        vectorize!(
+            s,
+            with_kind!(leaf.kind(), |Shape| {
+                for lane in lanes_in(leaf.visible(s.eight())) {
+                    let shape: Shape = leaf.shape(lane);
+                    for group in set_bits::<GROUPS>(self.first_meetings(leaf, lane, signs, groups))
+                    {
+                        let filtered = Shape::filter(s, &rays.get(s, group), &Splat(&shape));
+                        let place = Place { group, link, visit, lane };
+                        self.found.offer::<S, ANY>(s, tree, rays, &filtered, place);
+                    }
+                }
+            })
+        )
     }
 
     /// Tests a leaf of triangles against rays from one origin. Most groups pass beside most
@@ -209,7 +222,7 @@ impl Leaves {
         })
     }
 
-    /// Tests the leaf of triangles that was noted last against a few rays, one by one.
+    /// Tests a leaf of triangles against a few rays, one by one.
     #[inline(never)]
     fn test_sparse<S: Simd, const ANY: bool>(
         &mut self,
@@ -221,6 +234,7 @@ impl Leaves {
         lanes: &[u32; GROUPS],
     ) {
         Path::Sparse.count();
+        self.found.note(link);
         vectorize!(s, {
             let leaf = tree.leaf(link);
             for group in set_bits::<GROUPS>(groups) {

@@ -102,7 +102,8 @@ impl Bundle {
             if ledger.nodes.is_interrupted() {
                 return false;
             }
-            let (node, test) = (tree.node(link), octant.test(eight, tree, link, &span.slabs));
+            let node = tree.node(link);
+            let test = octant.test(eight, node, &span.slabs);
             let (lanes, count) = octant.sorted_lanes(eight, node, test.meets);
             let links = lanes & eight.splat(f32::from_bits(ARITY as u32 - 1))
                 | eight.splat(f32::from_bits(link.0));
@@ -116,8 +117,8 @@ impl Bundle {
                     *total = ledger;
                     return true;
                 };
-                let lane = place.0 as usize % ARITY;
-                let (link, [near, far]) = (tree.node(place).link(lane), octant.faces(tree, place));
+                let (parent, lane) = (tree.node(place), place.0 as usize % ARITY);
+                let (link, [near, far]) = (parent.link(lane), octant.faces(parent));
                 let near = s.splat3([near[0][lane], near[1][lane], near[2][lane]]);
                 let far = s.splat3([far[0][lane], far[1][lane], far[2][lane]]);
                 let groups = span.groups_in(near, far);

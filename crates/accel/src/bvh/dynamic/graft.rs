@@ -1,0 +1,117 @@
+//! Building the whole tree, or a few of its nodes, with the builder of static trees.
+
+use super::{Aligned, DynamicTree, NONE, Record, index_of, link_to};
+use crate::bvh::layout::{ARITY, Link, MAX_DEPTH, Node, Tree};
+use crate::bvh::objects::Objects;
+use crate::support::boxes::clamped;
+use lanecast_core::{Aabb, Error, memory};
+use lanecast_scalar::Primitives;
+use lanecast_simd::Isa;
+use std::{collections::BinaryHeap, sync::Arc};
+
+/// How many subtrees and boxes are sorted anew when a tree is too tall.
+const TREELET: usize = 512;
+/// How many more levels than a new tree would have count as too tall.
+const SPARE_LEVELS: u32 = 5;
+
+impl DynamicTree {
+    /// A tree over the finite boxes of some slots, which are in order. It is built on the current rayon pool.
+    pub fn new(isa: Isa, slots: &[u32], boxes: Vec<Aabb>) -> Result<Self, Error> {
+        let built = build(isa, boxes)?;
+        let count = built.node_count();
+        let mut homes: Vec<u32> =
+            memory::zeroed(slots.last().map_or(0, |&last| last as usize + 1))?;
+        let mut records = memory::collect((0..count).map(|_| Record { parent: NONE, height: 1 }))?;
+        let nodes = memory::collect((0..count as u32).map(|index| {
+            Aligned(relinked(&built, index, |link| {
+                if link.is_node() {
+                    records[index_of(link) as usize].parent = index;
+                    return link;
+                }
+                homes[slots[link.item_id()] as usize] = index + 1;
+                Link::item(slots[link.item_id()])
+            }))
+        }))?;
+        // A node comes after its parent.
+        for index in (1..count).rev() {
+            let Record { parent, height } = records[index];
+            records[parent as usize].height = records[parent as usize].height.max(height + 1);
+        }
+        let built_height = records[0].height;
+        let (nodes, records, homes) = (nodes.into(), records.into(), homes.into());
+        Ok(Self { nodes, records, homes, free: None, len: slots.len(), built_height })
+    }
+
+    /// Builds the tallest parts again, if it has grown too tall.
+    pub(super) fn balance(&mut self, isa: Isa) -> Result<(), Error> {
+        let usual = self.built_height.max((self.len + 1).ilog2() / 2);
+        if self.record(0).height > (usual + SPARE_LEVELS).min(MAX_DEPTH as u32) {
+            self.rebuild_top(isa)?;
+            self.built_height = self.record(0).height;
+        }
+        // Only boxes that are nested like an onion's skins get here.
+        if self.record(0).height as usize > MAX_DEPTH { self.rebuild_all(isa) } else { Ok(()) }
+    }
+
+    fn rebuild_all(&mut self, isa: Isa) -> Result<(), Error> {
+        let item = |slot| {
+            let index = self.home(slot)?;
+            Some((slot, clamped(&self.node(index).bounds(self.lane_of(index, Link::item(slot))?))))
+        };
+        let (slots, boxes): (Vec<_>, _) = (0..self.homes.len() as u32).filter_map(item).unzip();
+        Self::new(isa, &slots, boxes).map(|new| *self = new)
+    }
+
+    fn rebuild_top(&mut self, isa: Isa) -> Result<(), Error> {
+        // Each child's height, then the node and lane that hold it.
+        let (mut tallest, mut index) = (BinaryHeap::new(), 0);
+        loop {
+            let links = (0..ARITY).map(|lane| (lane, self.node(index).link(lane)));
+            let used = links.filter(|own| own.1 != Link::END);
+            tallest.extend(used.map(|(lane, link)| (self.height(link), index, lane)));
+            match tallest.peek() {
+                Some(&(1.., parent, lane)) if tallest.len() < TREELET => {
+                    index = index_of(self.node(parent).link(lane));
+                    tallest.pop();
+                    self.release(index);
+                }
+                _ => break,
+            }
+        }
+        let part = |(_, index, lane)| (self.node(index).link(lane), self.node(index).bounds(lane));
+        let parts: Vec<_> = tallest.into_iter().map(part).collect();
+        let built = build(isa, parts.iter().map(|part| clamped(&part.1)).collect())?;
+        let others = (1..built.node_count()).map(|_| self.allot());
+        let indices: Vec<u32> = std::iter::once(0).chain(others).collect();
+        for (place, &index) in indices.iter().enumerate().rev() {
+            let mut height = 1;
+            *self.node_mut(index) = relinked(&built, place as u32, |link| {
+                let child = match link.is_node() {
+                    true => link_to(indices[index_of(link) as usize]),
+                    false => parts[link.item_id()].0,
+                };
+                self.adopt(index, child);
+                height = height.max(self.height(child) + 1);
+                child
+            });
+            self.records.get_mut(index).height = height;
+        }
+        Ok(())
+    }
+}
+
+fn build(isa: Isa, boxes: Vec<Aabb>) -> Result<Tree, Error> {
+    Tree::build_over_items(isa, &Objects::new(vec![Arc::new(Primitives::Boxes(boxes))])?)
+}
+
+/// A node of a static tree, with other links.
+#[inline]
+fn relinked(tree: &Tree, index: u32, mut change: impl FnMut(Link) -> Link) -> Node {
+    let mut node = *tree.view().node(link_to(index));
+    for lane in 0..ARITY {
+        if node.link(lane) != Link::END {
+            node.links[lane] = f32::from_bits(change(node.link(lane)).0);
+        }
+    }
+    node
+}

@@ -1,0 +1,73 @@
+//! Primitives, with what has been worked out about them.
+
+use crate::bvh::{geometry_tree::GeometryTree, objects::Objects};
+use crate::support::boxes::union;
+use crate::winding::MeshWinding;
+use lanecast_core::{Aabb, Error, Quality};
+use lanecast_scalar::{Primitive, Primitives, with_primitives};
+use lanecast_simd::Isa;
+use std::sync::{Arc, OnceLock};
+
+/// What all the clones of a geometry, and all its instances in any scene, share.
+pub struct SharedGeometry {
+    /// The primitives.
+    pub primitives: Arc<Primitives>,
+    /// By quality, the best last.
+    trees: [OnceLock<Arc<GeometryTree>>; 3],
+    bounds: OnceLock<Option<Aabb>>,
+    pub(crate) winding: MeshWinding,
+}
+
+impl SharedGeometry {
+    /// Nothing is worked out yet.
+    pub fn new(primitives: Primitives) -> Arc<Self> {
+        let (trees, bounds, winding) = Default::default();
+        Arc::new(Self { primitives: Arc::new(primitives), trees, bounds, winding })
+    }
+
+    /// The best tree that it has.
+    #[inline(always)]
+    pub(crate) fn tree(&self) -> Option<&GeometryTree> {
+        self.trees.iter().rev().find_map(|tree| tree.get().map(|tree| &**tree))
+    }
+
+    /// Builds its tree, unless it has one that is as good. Planes need none.
+    pub fn build_tree(&self, isa: Isa, quality: Quality, threads: usize) -> Result<(), Error> {
+        let slots = &self.trees[rank(quality)..];
+        if self.primitives.kind().is_some() && slots.iter().all(|tree| tree.get().is_none()) {
+            let build = || GeometryTree::new(isa, self.objects()?, quality);
+            // Another thread may have been first, with an equal tree.
+            _ = slots[0].set(lanecast_dispatch::install(threads, build)??);
+        }
+        Ok(())
+    }
+
+    /// Takes the shape of the tree of a mesh that has the same faces.
+    pub(super) fn refit_tree(&self, stale: &GeometryTree) -> Result<(), Error> {
+        // It counts as of the least quality, so that a new scene does not settle for it.
+        _ = self.trees[0].set(stale.refit(self.objects()?)?);
+        Ok(())
+    }
+
+    /// The box around the primitives; none for planes, or if there are none.
+    pub fn bounds(&self) -> Option<Aabb> {
+        *self.bounds.get_or_init(|| {
+            let all = Some(&*self.primitives).filter(|all| all.kind().is_some())?;
+            with_primitives!(all, |get| (0..all.count())
+                .map(|i| get(i).bounds())
+                .reduce(|a, b| union(&a, &b)))
+        })
+    }
+
+    fn objects(&self) -> Result<Objects, Error> {
+        Objects::new(vec![self.primitives.clone()])
+    }
+}
+
+fn rank(quality: Quality) -> usize {
+    match quality {
+        Quality::Fast => 0,
+        Quality::Best => 2,
+        _ => 1,
+    }
+}
