@@ -1,12 +1,15 @@
+use crate::queries::{Options, Subject};
 use crate::{Backend, Error};
 use bytemuck::Zeroable;
+use lanecast_accel::scene::Filter;
 use lanecast_core::memory;
 use lanecast_dispatch::interrupt;
 use lanecast_simd::{Isa, OCTET};
 use std::fmt;
 
 /// Fills the results from an index on. It checks its own inputs.
-type Work<'a, T> = dyn Fn(Option<Isa>, usize, &mut [T]) -> Result<(), Error> + Send + Sync + 'a;
+type Work<'a, T> =
+    dyn Fn(Option<Isa>, &Options<'_>, usize, &mut [T]) -> Result<(), Error> + Send + Sync + 'a;
 
 /// A query that has one result for each of many inputs. Chain the options, then call
 /// [`collect`](Self::collect).
@@ -20,6 +23,9 @@ pub struct Bulk<'a, T> {
     /// The inputs between two looks for an interrupt, which also follow each part.
     piece: usize,
     work: Box<Work<'a, T>>,
+    options: Options<'a>,
+    /// Which of those it takes.
+    subject: Subject,
     /// Makes so many default results.
     allocate: fn(usize) -> Result<Vec<T>, Error>,
     backend: Backend,
@@ -32,6 +38,21 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
         smallest_part: usize,
         work: impl Fn(Option<Isa>, usize, &mut [T]) -> Result<(), Error> + Send + Sync + 'a,
     ) -> Self {
+        let work = move |isa, _: &Options<'_>, start, results: &mut [T]| work(isa, start, results);
+        Self::in_scene(Subject::Shapes, Filter::NONE, count, smallest_part, work)
+    }
+
+    /// The same for a query on a scene, whose work also gets the options.
+    pub(crate) fn in_scene(
+        subject: Subject,
+        filter: Filter,
+        count: usize,
+        smallest_part: usize,
+        work: impl Fn(Option<Isa>, &Options<'_>, usize, &mut [T]) -> Result<(), Error>
+        + Send
+        + Sync
+        + 'a,
+    ) -> Self {
         let allocate = |count| memory::collect(std::iter::repeat_n(T::default(), count));
         let work = Box::new(work);
         Self {
@@ -39,6 +60,8 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
             smallest_part,
             piece: usize::MAX,
             work,
+            options: Options::new(filter),
+            subject,
             allocate,
             backend: Backend::Auto,
             threads: 0,
@@ -68,6 +91,40 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
         Self { threads, ..self }
     }
 
+    /// Gives each point or sweep a [mask](crate::Filter::mask). Like the four options below, it is an
+    /// error in a query that it does not suit.
+    pub fn masks(mut self, masks: &'a [u32]) -> Self {
+        self.options.filters.masks = Some(masks);
+        self
+    }
+
+    /// Gives each point or sweep a group to [ignore](crate::Filter::ignore).
+    pub fn ignore_each(mut self, groups: &'a [u32]) -> Self {
+        self.options.filters.ignored = Some(groups);
+        self
+    }
+
+    /// Searches only this far from each point. One that is farther from every surface gets no closest
+    /// point, and a distance of positive infinity, even if it is inside.
+    pub fn within(mut self, distance: f32) -> Self {
+        self.options.within = Some(distance);
+        self
+    }
+
+    /// Gives a point that is not finite a miss, in place of an error: no closest point, an infinite
+    /// distance, and not inside.
+    pub fn skip_invalid(mut self) -> Self {
+        self.options.skips_invalid = true;
+        self
+    }
+
+    /// Counts a point as inside a mesh if a ray from it crosses that mesh at an odd number of places,
+    /// in place of the winding number. Each object is taken by itself, and should be closed.
+    pub fn by_parity(mut self) -> Self {
+        self.options.by_parity = true;
+        self
+    }
+
     /// Replaces the contents of `results`, in the order of the inputs.
     ///
     /// # Errors
@@ -79,12 +136,13 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
 
     fn fill(&self, results: &mut Vec<T>) -> Result<(), Error> {
         let isa = Isa::select(self.backend)?;
+        self.options.check(self.subject, self.count)?;
         resize_by(self.allocate, results, self.count)?;
         let length =
             lanecast_dispatch::part_length(self.threads, self.count, OCTET, self.smallest_part);
         let work = |(): &mut (), (part, results): (usize, &mut [T])| {
             for (i, results) in results.chunks_mut(self.piece).enumerate() {
-                (self.work)(isa, part * length + i * self.piece, results)?;
+                (self.work)(isa, &self.options, part * length + i * self.piece, results)?;
                 interrupt::check()?;
             }
             Ok(0)

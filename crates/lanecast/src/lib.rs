@@ -61,6 +61,6 @@ pub use lanecast_core::{
 pub use limits::{DEFAULT_PAIR_LIMIT, MAX_THREADS};
 pub use queries::{ClosestPoint, Impact, Sweep, Visibility};
 pub use rays::{AllHits, AnyHits, Batch, Columns, Hit, HitCounts, Hits, HitsMut, Rays};
-pub use scene::{Geometry, PlacedMesh, Scene, SceneBuilder, place_meshes, placed_corners};
+pub use scene::{Filter, Geometry, PlacedMesh, Scene, SceneBuilder, place_meshes, placed_corners};
 pub use sensors::{Camera, Frames, Lidar};
 pub use space::{Origin, Pose, Transform};

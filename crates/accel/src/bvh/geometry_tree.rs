@@ -1,6 +1,7 @@
 //! A tree with what it was built over.
 
 use super::{layout::Tree, objects::Objects};
+use crate::support::boxes::around;
 use lanecast_core::{Aabb, Error, Quality, Vec3};
 use lanecast_scalar::{Primitive, Primitives, affine::Affine, with_primitives};
 use lanecast_simd::Isa;
@@ -13,6 +14,7 @@ pub struct GeometryTree {
     /// The tree.
     pub tree: Tree,
     radius: OnceLock<f64>,
+    object_bounds: OnceLock<(Vec<u32>, Vec<Aabb>)>,
 }
 
 impl GeometryTree {
@@ -22,13 +24,29 @@ impl GeometryTree {
             tree: Tree::build(isa, &objects, quality)?,
             objects,
             radius: OnceLock::new(),
+            object_bounds: OnceLock::new(),
         }))
     }
 
     /// See [`Tree::refit`].
     pub fn refit(&self, objects: Objects) -> Result<Arc<Self>, Error> {
         let tree = self.tree.refit(&self.objects, &objects)?;
-        Ok(Arc::new(Self { tree, objects, radius: OnceLock::new() }))
+        Ok(Arc::new(Self {
+            tree,
+            objects,
+            radius: OnceLock::new(),
+            object_bounds: OnceLock::new(),
+        }))
+    }
+
+    /// The objects that it holds, and the box around each.
+    pub fn object_bounds(&self) -> &(Vec<u32>, Vec<Aabb>) {
+        self.object_bounds.get_or_init(|| {
+            (0..)
+                .zip(self.objects.iter())
+                .filter_map(|(id, (_, all))| Some((id, around(all)?)))
+                .unzip()
+        })
     }
 
     /// Whether it has any primitives of an object.

@@ -1,5 +1,6 @@
 //! The layout of the 8-wide tree: one array of cache lines, holding nodes and leaves depth first.
 
+use super::sieve::{Side, Sieve};
 use super::twins;
 use crate::support::pages::Pages;
 use lanecast_core::Aabb;
@@ -54,19 +55,29 @@ impl Tree {
 
     #[inline]
     pub(crate) fn view(&self) -> TreeRef<'_> {
-        TreeRef(&self.lines)
+        TreeRef::new(&self.lines)
     }
 }
 
-/// A borrowed tree, small enough to stay in registers.
+/// A borrowed tree as a query sees it, small enough to stay in registers.
 #[derive(Clone, Copy)]
-pub(crate) struct TreeRef<'a>(&'a [Line]);
+pub(crate) struct TreeRef<'a>(&'a [Line], Sieve);
 
 impl<'a> TreeRef<'a> {
     /// A tree that has no leaves needs no spare lines.
     #[inline(always)]
     pub fn new(lines: &'a [Line]) -> Self {
-        Self(lines)
+        Self(lines, Sieve::OPEN)
+    }
+
+    #[inline(always)]
+    pub fn through(self, sieve: Sieve) -> Self {
+        Self(self.0, sieve)
+    }
+
+    #[inline(always)]
+    pub fn side(self) -> Side {
+        self.1.side()
     }
 
     #[inline(always)]
@@ -83,7 +94,7 @@ impl<'a> TreeRef<'a> {
     #[inline(always)]
     pub fn leaf(self, link: Link) -> Leaf<'a> {
         let words = self.0[link.line()..link.line() + Leaf::MAX_LINES].as_flattened();
-        Leaf { words, count: link.count(), link }
+        Leaf { words, count: link.count(), link, sieve: self.1 }
     }
 
     /// Whether every primitive with a flat box is known to be a triangle.
@@ -237,6 +248,7 @@ pub(crate) struct Leaf<'a> {
     words: &'a [f32],
     count: usize,
     link: Link,
+    sieve: Sieve,
 }
 
 /// Makes an id read as an ordinary `f32`: the spare lanes of a short row do arithmetic on it, and
@@ -295,7 +307,13 @@ impl<'a> Leaf<'a> {
     /// The bits of the lanes in use.
     #[inline(always)]
     pub fn used(&self) -> u32 {
-        first_lanes(self.count)
+        let all = first_lanes(self.count);
+        if !self.sieve.skips_any() {
+            return all;
+        }
+        let ids = self.biased_ids().map(|id| id.to_bits() & ID_MASK);
+        (0..LEAF_SIZE)
+            .fold(all, |bits, lane| bits & !(u32::from(self.sieve.skips(ids[lane])) << lane))
     }
 
     #[inline(always)]
@@ -306,7 +324,13 @@ impl<'a> Leaf<'a> {
     /// The bits of the lanes that a closest or any hit looks at.
     #[inline(always)]
     pub fn visible<S: Simd8>(&self, s: S) -> u32 {
-        self.used() & !s.load(&self.biased_ids()).sign_bits()
+        let (all, hidden) = (first_lanes(self.count), s.load(&self.biased_ids()).sign_bits());
+        if self.sieve == Sieve::OPEN {
+            return all & !hidden;
+        }
+        // A copy shows again if the face that hides it may not pass.
+        let used = self.used();
+        if used == all && self.sieve.side() == Side::Both { all & !hidden } else { used }
     }
 
     /// Whether a triangle hides a copy whose `t` may round the other way.
@@ -322,7 +346,7 @@ impl<'a> Leaf<'a> {
         for mut lane in lanes_in(lanes) {
             while self.has_twin(lane) {
                 lane = twins::next(self.words[lane].to_bits(), lane);
-                all |= 1 << lane;
+                all |= u32::from(!self.sieve.skips(self.id(lane))) << lane;
             }
         }
         all

@@ -6,5 +6,6 @@ pub mod geometry_tree;
 pub mod layout;
 pub mod objects;
 mod refit;
+pub mod sieve;
 mod twins;
 mod validate;

@@ -68,6 +68,12 @@ impl Objects {
         &self.primitives[object as usize]
     }
 
+    /// The id of an object's first primitive, and how many it has.
+    #[inline]
+    pub fn ids(&self, object: u32) -> (u32, u32) {
+        (self.first_ids[object as usize], self.primitives(object).count() as u32)
+    }
+
     /// The object that holds a primitive, and the primitive's index in it.
     #[inline]
     pub fn locate(&self, id: u32) -> (u32, u32) {

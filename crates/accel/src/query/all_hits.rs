@@ -1,35 +1,29 @@
 //! All the hits along one ray.
 
 use crate::ray::each_crossing;
-use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
+use crate::scene::{Filter, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::beam::BeamTest;
 use lanecast_core::{Ray, SceneHit};
 use lanecast_scalar::{Primitives, triangle::on_border};
 use lanecast_simd::{Isa, Simd8, vectorize};
 
 impl SceneTree {
-    /// Replaces `hits` with all of a ray's, in order.
-    pub fn all_hits(&self, isa: Option<Isa>, ray: Ray, mask: u32, hits: &mut Vec<SceneHit>) {
-        self.crossings(isa, ray, mask, hits);
-        self.sort_and_merge_hits(&ray, hits);
-    }
-
     /// Replaces `hits` with a ray's crossings of each primitive, in no order, and some more than once.
-    pub(super) fn crossings(
+    pub(crate) fn crossings(
         &self,
         isa: Option<Isa>,
         ray: Ray,
-        mask: u32,
+        filter: Filter,
         hits: &mut Vec<SceneHit>,
     ) {
         hits.clear();
-        if mask != 0 && ray.is_valid() {
-            self.visit(isa, &mut AllCrossings { isa, ray, mask, hits });
+        if ray.is_valid() {
+            self.visit(isa, &mut AllCrossings { isa, ray, filter, hits });
         }
     }
 
     /// Sorts a ray's hits, and keeps one of each crossing.
-    fn sort_and_merge_hits(&self, ray: &Ray, hits: &mut Vec<SceneHit>) {
+    pub(crate) fn sort_and_merge_hits(&self, ray: &Ray, hits: &mut Vec<SceneHit>) {
         hits.sort_unstable_by(|a, b| {
             a.crossing
                 .t
@@ -71,7 +65,7 @@ impl SceneTree {
     }
 
     /// The corners of the triangle that was hit, if that was exactly on an edge or vertex.
-    fn border_triangle(&self, ray: &Ray, hit: &SceneHit) -> Option<[[f32; 3]; 3]> {
+    pub(super) fn border_triangle(&self, ray: &Ray, hit: &SceneHit) -> Option<[[f32; 3]; 3]> {
         let [u, v] = hit.crossing.uv;
         // They are within a step of their true values.
         if u.min(v).min(1.0 - u - v) > 4.0 * f32::EPSILON {
@@ -87,15 +81,16 @@ impl SceneTree {
 struct AllCrossings<'a> {
     isa: Option<Isa>,
     ray: Ray,
-    mask: u32,
+    filter: Filter,
     hits: &'a mut Vec<SceneHit>,
 }
 
 impl SceneVisitor for AllCrossings<'_> {
     type Test<S: Simd8> = BeamTest<S>;
 
-    fn sees(&self, mask: u32) -> bool {
-        self.mask & mask != 0
+    #[inline(always)]
+    fn filter(&self) -> Filter {
+        self.filter
     }
 
     #[inline(always)]
@@ -108,12 +103,12 @@ impl SceneVisitor for AllCrossings<'_> {
     }
 
     fn visit_planes(&mut self, id: u32, planes: &Object) {
-        planes.for_each_crossing(id, &self.ray, self.mask, |hit| self.hits.push(hit));
+        planes.for_each_crossing(id, &self.ray, self.filter, |hit| self.hits.push(hit));
     }
 
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {
         let (ray, tree, in_lanes) =
-            (placed.local_ray(&self.ray), placed.geometry.tree.view(), self.isa.is_some());
+            (placed.local_ray(&self.ray), placed.view(), self.isa.is_some());
         let found = &mut |hit| {
             self.hits.push(placed.scene_hit(hit));
             f32::INFINITY

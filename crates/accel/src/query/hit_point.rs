@@ -4,7 +4,7 @@
 //! that was hit and on no other that a bounce could meet. It is moved along its face until that holds.
 
 use super::near::Near;
-use crate::scene::{EVERY_BIT, SceneTree};
+use crate::scene::{Filter, SceneTree};
 use lanecast_core::{Ray, SceneHit, Vec3};
 use lanecast_scalar::body::{Body, Motion};
 use lanecast_scalar::leaving::{Landing, Placed};
@@ -115,7 +115,8 @@ impl<P: Primitive> Search<'_, P> {
             let distance = distance * self.stretch();
             (self.landing.on.shape.inset(local, 2.0 * distance) - local).length() > distance
         };
-        let (near, mut most) = (Near { point, radius: candidate.radius(), mask: EVERY_BIT }, 0.0);
+        let (near, mut most) =
+            (Near { point, radius: candidate.radius(), filter: Filter::NONE.for_rays() }, 0.0);
         self.scene.for_each_near(self.isa, near, &mut |id, index| {
             let is_own = (id, index) == self.own;
             let Some(object) = self.scene.get(id).filter(|_| !is_own || P::IS_SOLID) else {

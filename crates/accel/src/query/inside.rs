@@ -1,12 +1,12 @@
 //! Whether a scene holds a point.
 
 use super::search::{Frame, Search};
-use crate::bvh::layout::{Leaf, Tree};
-use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
+use crate::bvh::layout::Leaf;
+use crate::scene::{Filter, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::stack::Child;
 use crate::walk::{point::PointTest, visitor::walk};
 use crate::winding::{Direction, Frontier, Interior, RayCount, is_past_half};
-use lanecast_core::{Vec3, paths::Path};
+use lanecast_core::{SceneHit, Vec3, paths::Path};
 use lanecast_scalar::{Kind, Primitive, measure::Distance, winding::Estimate, with_kind};
 use lanecast_simd::{Fields, Isa, Lanes, Mask, Simd8, lanes_in, vectorize};
 
@@ -22,6 +22,7 @@ pub struct InsideTest<'a> {
     frontier: Frontier<'a>,
     /// The ids of the placed objects whose boxes hold the point.
     around: Vec<u32>,
+    crossings: Vec<SceneHit>,
 }
 
 impl<'a> InsideTest<'a> {
@@ -32,24 +33,37 @@ impl<'a> InsideTest<'a> {
             rays: RayCount::new(scene, isa),
             frontier: Frontier::default(),
             around: Vec::new(),
+            crossings: Vec::new(),
         }
     }
 
-    /// Whether a point is inside.
-    pub fn holds(&mut self, point: Vec3<f64>) -> bool {
+    /// Whether a point is inside any one object, by the parity of its crossings.
+    pub fn holds_by_parity(&mut self, point: Vec3<f64>, filter: Filter) -> bool {
         let (scene, isa) = (self.rays.scene, self.rays.isa);
-        let interior = scene.interior.get_or_init(|| Interior::new(scene));
+        self.is_held(point, filter)
+            || scene.has_odd_crossings(isa, point.rounded(), filter, &mut self.crossings)
+    }
+
+    fn is_held(&mut self, point: Vec3<f64>, filter: Filter) -> bool {
         self.around.clear();
-        let mut primitives = AnyHolds { isa, point, is_held: false, around: &mut self.around };
-        scene.visit(isa, &mut primitives);
-        let is_held = primitives.is_held;
+        let (isa, around) = (self.rays.isa, &mut self.around);
+        let mut primitives = AnyHolds { isa, point, filter, is_held: false, around };
+        self.rays.scene.visit(isa, &mut primitives);
+        primitives.is_held
+    }
+
+    /// Whether a point is inside.
+    pub fn holds(&mut self, point: Vec3<f64>, filter: Filter) -> bool {
+        let (scene, is_held) = (self.rays.scene, self.is_held(point, filter));
+        let interior = scene.interior.get_or_init(|| Interior::new(scene));
+        self.rays.filter = filter;
         let by_rays = |direction| {
             self.rays.direction = direction;
             self.frontier.decide(&mut self.rays, interior, &self.around, point)
         };
         let by_triangles = |&far| {
             Path::TriangleSum.count();
-            is_past_half(winding_sum(scene, point, far), 0.0)
+            is_past_half(winding_sum(scene, filter, point, far), 0.0)
         };
         is_held
             || self
@@ -62,8 +76,8 @@ impl<'a> InsideTest<'a> {
 }
 
 /// The winding number of a scene's triangles.
-fn winding_sum(scene: &SceneTree, point: Vec3<f64>, far: f64) -> Estimate {
-    let each = scene.objects().map(|(_, object)| {
+fn winding_sum(scene: &SceneTree, filter: Filter, point: Vec3<f64>, far: f64) -> Estimate {
+    let each = scene.objects().filter(|own| filter.sees(own.1)).map(|(_, object)| {
         object.geometry.winding.tree(object.primitives()).winding(object.local_point(point), far)
     });
     each.fold(Estimate::default(), |a, b| a + b)
@@ -73,6 +87,7 @@ fn winding_sum(scene: &SceneTree, point: Vec3<f64>, far: f64) -> Estimate {
 struct AnyHolds<'a> {
     isa: Option<Isa>,
     point: Vec3<f64>,
+    filter: Filter,
     is_held: bool,
     /// The placed objects that it looked in.
     around: &'a mut Vec<u32>,
@@ -80,6 +95,11 @@ struct AnyHolds<'a> {
 
 impl SceneVisitor for AnyHolds<'_> {
     type Test<S: Simd8> = PointTest<S>;
+
+    #[inline(always)]
+    fn filter(&self) -> Filter {
+        self.filter
+    }
 
     #[inline(always)]
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> PointTest<S> {
@@ -96,15 +116,17 @@ impl SceneVisitor for AnyHolds<'_> {
         self.around.extend(placed.map.and(placed.object));
         let point = placed.map.map_or(self.point, |map| map.local_point(self.point));
         let isa = self.isa.unwrap_or(Isa::PORTABLE);
-        vectorize!(isa => |s| self.search(s, &placed.geometry.tree, point));
+        vectorize!(isa => |s| self.search(s, placed, point));
     }
 }
 
 impl AnyHolds<'_> {
     #[inline(always)]
-    fn search<S: Simd8>(&mut self, s: S, tree: &Tree, point: Vec3<f64>) {
-        let (test, tree) =
-            (Distance(point).node_test(s, Frame::new(tree.bounds(), None)), tree.view());
+    fn search<S: Simd8>(&mut self, s: S, placed: PlacedTree<'_>, point: Vec3<f64>) {
+        let (test, tree) = (
+            Distance(point).node_test(s, Frame::new(placed.geometry.tree.bounds(), None)),
+            placed.view(),
+        );
         walk(
             s,
             tree,

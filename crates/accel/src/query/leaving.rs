@@ -1,11 +1,11 @@
 //! Where a ray that leaves a surface starts. [`lanecast_scalar::leaving`] has the geometry.
 
 use super::near::Near;
-use crate::scene::{EVERY_BIT, SceneTree};
+use crate::scene::{Filter, SceneTree, Side};
 use lanecast_core::{Ray, SceneHit, Vec3};
 use lanecast_scalar::body::Body;
 use lanecast_scalar::leaving::{Foothold, JUST_AFTER_ZERO, Placed, ROUNDING};
-use lanecast_scalar::{Primitive, with_placed, with_primitive};
+use lanecast_scalar::{Primitive, crossings, with_placed, with_primitive};
 use lanecast_simd::Isa;
 
 /// How many allowances around a point are searched for other surfaces. Few rays graze so closely
@@ -25,7 +25,7 @@ pub struct Footing {
 
 impl SceneTree {
     /// A ray from a point on a surface, with its range starting past that surface.
-    pub fn spawn(&self, isa: Option<Isa>, ray: Ray) -> Ray {
+    pub fn spawn(&self, isa: Option<Isa>, ray: Ray, filter: Filter) -> Ray {
         if !ray.is_valid() {
             return ray.with_range(0.0, ray.t_max());
         }
@@ -33,7 +33,7 @@ impl SceneTree {
         let (point, direction) = (ray.origin(), Vec3::from(ray.direction()));
         let radius = CLEARING * ROUNDING * Vec3::from(point).norm_max();
         let (mut until, mut near, mut count) = (-1.0, [(0, 0); MOST_NEAR], 0);
-        self.for_each_near(isa, Near { point, radius, mask: EVERY_BIT }, &mut |id, index| {
+        self.for_each_near(isa, Near { point, radius, filter }, &mut |id, index| {
             (near[count % MOST_NEAR], count) = ((id, index), count + 1);
             self.for_each_foothold(id, index, point, |foothold| {
                 until = foothold.time_to_clear(direction).max(until);
@@ -43,10 +43,9 @@ impl SceneTree {
             && until >= f64::from(JUST_AFTER_ZERO)
             && ray.direction().iter().any(|d| d.abs() >= self.instances.least_speed);
         match near.get(..count).filter(|_| stays_near) {
-            Some(near) => self.past_own_crossings(ray, until, |ray| self.closest_among(near, ray)),
-            None => {
-                self.past_own_crossings(ray, until, |ray| self.closest_hit(isa, ray, EVERY_BIT))
-            }
+            Some(near) => self
+                .past_own_crossings(ray, until, |ray| self.closest_among(near, ray, filter.side)),
+            None => self.past_own_crossings(ray, until, |ray| self.closest_hit(isa, ray, filter)),
         }
     }
 
@@ -55,11 +54,11 @@ impl SceneTree {
         &self,
         isa: Option<Isa>,
         point: [f32; 3],
-        mask: u32,
+        filter: Filter,
         footing: &mut Footing,
     ) {
         footing.footholds.clear();
-        self.for_each_near(isa, Near { point, radius: 0.0, mask }, &mut |id, index| {
+        self.for_each_near(isa, Near { point, radius: 0.0, filter }, &mut |id, index| {
             self.for_each_foothold(id, index, point, |foothold| footing.footholds.push(foothold));
         });
         let widest =
@@ -67,7 +66,7 @@ impl SceneTree {
         let radius = CLEARING * widest;
         footing.clearing = radius;
         if radius > 0.0 {
-            self.for_each_near(isa, Near { point, radius, mask }, &mut |id, index| {
+            self.for_each_near(isa, Near { point, radius, filter }, &mut |id, index| {
                 let Some(object) = self.get(id) else { return };
                 let own = with_primitive!(object.primitives(), index as usize, |shape| {
                     clearing(&object.place(shape), point)
@@ -80,14 +79,14 @@ impl SceneTree {
     /// A valid ray from a footing's point, with a range that has the same hits as that of
     /// [`spawn`](Self::spawn). It may start later, where the filters are surer.
     #[inline]
-    pub fn leave(&self, isa: Option<Isa>, footing: &Footing, ray: Ray, mask: u32) -> Ray {
+    pub fn leave(&self, isa: Option<Isa>, footing: &Footing, ray: Ray, filter: Filter) -> Ray {
         let direction = Vec3::from(ray.direction());
         let times = footing.footholds.iter().map(|own| own.time_to_clear(direction));
         let (until, clear) = (times.fold(-1.0, f64::max), footing.clearing / direction.norm1());
         if until < 0.5 * clear && (f64::from(JUST_AFTER_ZERO)..f32::MAX.into()).contains(&clear) {
             return ray.with_range(clear as f32, ray.t_max());
         }
-        self.past_own_crossings(ray, until, |ray| self.closest_hit(isa, ray, mask))
+        self.past_own_crossings(ray, until, |ray| self.closest_hit(isa, ray, filter))
     }
 
     /// Calls `found` with each face of one primitive that a point is on.
@@ -100,12 +99,18 @@ impl SceneTree {
     }
 
     /// The closest hit on some primitives, given by object and index, and the normal there.
-    fn closest_among(&self, primitives: &[(u32, u32)], ray: &Ray) -> Option<(SceneHit, [f32; 3])> {
+    fn closest_among(
+        &self,
+        primitives: &[(u32, u32)],
+        ray: &Ray,
+        side: Side,
+    ) -> Option<(SceneHit, [f32; 3])> {
         let hits = primitives.iter().filter_map(|&(id, primitive)| {
             let object = self.get(id)?;
             let ray = Some(object.local_ray(ray)).filter(Ray::is_valid)?;
-            let crossing = with_primitive!(object.primitives(), primitive as usize, |shape| shape
-                .intersect(&ray))?;
+            let crossing = with_primitive!(object.primitives(), primitive as usize, |shape| {
+                crossings(shape, &ray).find(|own| side.takes(own.front))
+            })?;
             Some(SceneHit { crossing, object: id, primitive })
         });
         let best = hits.reduce(|best, hit| if hit.beats(&best) { hit } else { best })?;

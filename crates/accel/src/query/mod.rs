@@ -1,12 +1,14 @@
 //! The queries on a scene for one ray, point or moving sphere. Each is a visitor, but for the closest
 //! hit, which is in [`ray`](crate::ray).
 
+mod accepted;
 mod all_hits;
 mod hit_point;
 mod inside;
 mod leaving;
 mod near;
 mod nearest;
+mod parity;
 mod search;
 
 pub use inside::InsideTest;

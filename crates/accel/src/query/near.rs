@@ -1,6 +1,6 @@
 //! The primitives that may be at a point, or close to it.
 
-use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
+use crate::scene::{Filter, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::stack::Child;
 use crate::walk::{point::PointTest, visitor::walk};
 use lanecast_core::Vec3;
@@ -14,7 +14,7 @@ pub(super) struct Near {
     pub point: [f32; 3],
     /// A distance that is added to the rounding of each primitive.
     pub radius: f64,
-    pub mask: u32,
+    pub filter: Filter,
 }
 
 impl SceneTree {
@@ -26,9 +26,7 @@ impl SceneTree {
         near: Near,
         found: &mut dyn FnMut(u32, u32),
     ) {
-        if near.mask != 0 {
-            self.visit(isa, &mut NearSearch { isa: isa.unwrap_or(Isa::PORTABLE), near, found });
-        }
+        self.visit(isa, &mut NearSearch { isa: isa.unwrap_or(Isa::PORTABLE), near, found });
     }
 }
 
@@ -41,8 +39,9 @@ struct NearSearch<'a> {
 impl SceneVisitor for NearSearch<'_> {
     type Test<S: Simd8> = PointTest<S>;
 
-    fn sees(&self, mask: u32) -> bool {
-        self.near.mask & mask != 0
+    #[inline(always)]
+    fn filter(&self) -> Filter {
+        self.near.filter
     }
 
     /// Seen from the scene, an instance's allowance is at most twice the room in its box.
@@ -56,9 +55,7 @@ impl SceneVisitor for NearSearch<'_> {
     }
 
     fn visit_planes(&mut self, id: u32, planes: &Object) {
-        if self.sees(planes.mask) {
-            (0..planes.primitives().count() as u32).for_each(|index| (self.found)(id, index));
-        }
+        (0..planes.primitives().count() as u32).for_each(|index| (self.found)(id, index));
     }
 
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {
@@ -82,7 +79,7 @@ impl SceneVisitor for NearSearch<'_> {
 impl NearSearch<'_> {
     #[inline(always)]
     fn search<S: Simd8>(&mut self, s: S, placed: PlacedTree<'_>, test: &PointTest<S>) {
-        let tree = placed.geometry.tree.view();
+        let tree = placed.view();
         walk(
             s,
             tree,

@@ -2,7 +2,7 @@
 
 use super::search::{Frame, Local, Search};
 use crate::bvh::layout::{LEAF_SIZE, Link, TreeRef};
-use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
+use crate::scene::{Filter, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::{stack::Child, visitor::walk};
 use lanecast_core::{INVALID_ID, Triangle, Vec3};
 use lanecast_scalar::measure::{Distance, Measure};
@@ -47,26 +47,41 @@ impl Nearest {
 }
 
 impl SceneTree {
-    /// The primitive that is nearest to a point.
-    pub fn nearest(&self, isa: Option<Isa>, point: Vec3<f64>) -> Option<Nearest> {
-        self.search(isa, Distance(point))
+    /// The primitive that is nearest to a point, unless its distance as an `f32` is over `most`.
+    pub fn nearest(
+        &self,
+        isa: Option<Isa>,
+        point: Vec3<f64>,
+        filter: Filter,
+        most: f32,
+    ) -> Option<Nearest> {
+        let value = f64::from(most.next_up()).powi(2).min(Distance::MOST);
+        let best = Nearest { value, ..Nearest::none::<Distance>() };
+        self.search(Least { isa, measure: Distance(point), filter, best })
+            .filter(|own| own.value.sqrt() as f32 <= most)
     }
 
     /// The primitive that a moving sphere touches first.
-    pub fn first_touched(&self, isa: Option<Isa>, motion: Motion<f64>) -> Option<Nearest> {
-        self.search(isa, motion)
+    pub fn first_touched(
+        &self,
+        isa: Option<Isa>,
+        motion: Motion<f64>,
+        filter: Filter,
+    ) -> Option<Nearest> {
+        self.search(Least { isa, measure: motion, filter, best: Nearest::none::<Motion<f64>>() })
     }
 
     /// Either of those, by testing every primitive.
-    pub fn least_by_brute_force<M: Measure>(&self, measure: &M) -> Option<Nearest> {
+    pub fn least_by_brute_force<M: Measure>(&self, measure: &M, filter: Filter) -> Option<Nearest> {
         let mut best = Nearest::none::<M>();
-        self.objects().for_each(|(id, object)| best.include(measure, id, object));
+        for (id, object) in self.objects().filter(|own| filter.sees(own.1)) {
+            best.include(measure, id, object);
+        }
         best.found()
     }
 
-    fn search<M: Search>(&self, isa: Option<Isa>, measure: M) -> Option<Nearest> {
-        let mut visitor = Least { isa, measure, best: Nearest::none::<M>() };
-        self.visit(isa, &mut visitor);
+    fn search<M: Search>(&self, mut visitor: Least<M>) -> Option<Nearest> {
+        self.visit(visitor.isa, &mut visitor);
         visitor.best.found()
     }
 }
@@ -74,11 +89,17 @@ impl SceneTree {
 struct Least<M> {
     isa: Option<Isa>,
     measure: M,
+    filter: Filter,
     best: Nearest,
 }
 
 impl<M: Search> SceneVisitor for Least<M> {
     type Test<S: Simd8> = M::Test<S>;
+
+    #[inline(always)]
+    fn filter(&self) -> Filter {
+        self.filter
+    }
 
     #[inline(always)]
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> M::Test<S> {
@@ -107,8 +128,7 @@ impl<M: Search> Least<M> {
     /// The least value in a tree and the lowest id that has it, unless that is over the best so far.
     #[inline(always)]
     fn least_in<S: Simd8>(&self, s: S, placed: PlacedTree<'_>) -> (f64, u32) {
-        let (tree, frame) =
-            (placed.geometry.tree.view(), Frame::new(placed.geometry.tree.bounds(), placed.map));
+        let (tree, frame) = (placed.view(), Frame::new(placed.geometry.tree.bounds(), placed.map));
         let local = self.measure.localized(frame);
         let (best, bound) =
             ((self.best.value, INVALID_ID), M::bound(self.best.value, frame.weighted_stretch));

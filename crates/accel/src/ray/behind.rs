@@ -3,8 +3,8 @@
 //! The tuned loops take no negative `t`. So they cast what lies ahead, and a hit behind a ray's
 //! origin then replaces what they found. Most such ranges are short, and end in empty space.
 
-use super::batch::{Layout, Masks, Output, Part, Source, Tile};
-use crate::scene::SceneTree;
+use super::batch::{Layout, Output, Part, Source, Tile};
+use crate::scene::{Filter, Filters, SceneTree};
 use lanecast_core::{Ray, Vec3, memory, paths::Path};
 use lanecast_dispatch::interrupt::Every;
 use lanecast_scalar::{body::Body, exact::power_of_two, with_placed, with_primitive};
@@ -38,7 +38,7 @@ pub(super) fn cast_behind<const ANY: bool>(
     scene: &SceneTree,
     isa: Isa,
     part: &Part<'_>,
-    masks: Masks<'_>,
+    filters: Filters<'_>,
     out: &mut Output<'_>,
 ) {
     let (mut clearing, mut slow_rays) = (Clearing::default(), Every::<4>::default());
@@ -58,13 +58,13 @@ pub(super) fn cast_behind<const ANY: bool>(
             }
         }
         for i in set_bits::<MAX_WIDTH>(open).map(|lane| first + lane) {
-            let (ray, mask) = (part.ray(i), masks.get(part.rays.start + i));
+            let (ray, filter) = (part.ray(i), filters.get(part.rays.start + i));
             if !(ray.is_valid() && ray.t_min() < 0.0) || (ANY && out.hit[i]) {
                 continue;
             }
             Path::Behind.count();
             let behind = ray.with_range(ray.t_min(), ray.t_max().min(0.0));
-            if let Some((hit, _)) = scene.first_hit::<ANY>(Some(isa), &behind, mask) {
+            if let Some((hit, _)) = scene.first_hit::<ANY>(Some(isa), &behind, filter) {
                 out.replace::<ANY>(i, &hit);
             }
             if slow_rays.is_interrupted() {
@@ -87,8 +87,12 @@ impl Clearing {
     fn around(scene: &SceneTree, isa: Isa, center: [f32; 3]) -> Self {
         let (point, instances) = (Vec3::from(center), &scene.instances);
         let distance = || {
-            let nearest =
-                scene.nearest(Some(isa), Some(point).filter(|p| p.norm1().is_finite())?)?;
+            let nearest = scene.nearest(
+                Some(isa),
+                Some(point).filter(|p| p.norm1().is_finite())?,
+                Filter::NONE,
+                f32::INFINITY,
+            )?;
             let object = scene.get(nearest.object)?;
             let square =
                 with_primitive!(object.primitives(), nearest.primitive as usize, |shape| {

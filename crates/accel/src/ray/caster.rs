@@ -7,7 +7,7 @@ use super::{
     packet::{Bundle, Ledger, Packet},
     wavefront::{RayStack, Wavefront},
 };
-use crate::bvh::layout::Tree;
+use crate::bvh::{layout::Tree, sieve::Sieve};
 use lanecast_core::paths::Path;
 use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Isa, Simd, Simd8, vectorize};
@@ -36,12 +36,13 @@ impl Caster {
         &mut self,
         isa: Option<Isa>,
         tree: &Tree,
+        sieve: Sieve,
         part: &Part<'_>,
         out: &mut Output<'_>,
     ) -> usize {
         let alone = |index: usize, out: &mut Output<'_>| {
             let ray = part.ray(index);
-            out.set::<ANY>(index, &tree.cast::<ANY>(isa, &ray).0);
+            out.set::<ANY>(index, &tree.view().through(sieve).cast::<ANY>(isa, &ray).0);
             usize::from(!ray.is_valid())
         };
         let Some(isa) = isa.filter(|_| part.rays.len() >= SMALLEST_WAVEFRONT) else {
@@ -49,14 +50,14 @@ impl Caster {
             let wanted = (0..part.rays.len()).take_while(|_| !rays.is_interrupted());
             return wanted.map(|index| alone(index, out)).sum();
         };
-        vectorize!(isa => |s| self.cast_tiles::<_, ANY>(s.wide(), tree, part, out));
+        vectorize!(isa => |s| self.cast_tiles::<_, ANY>(s.wide(), tree, sieve, part, out));
         vectorize!(isa => |s| part.drop_passers::<_, ANY>(s.wide(), tree, &mut self.loose, out));
         if self.loose.len() < SMALLEST_WAVEFRONT {
             return self.loose.iter().map(|&index| alone(index as usize, out)).sum();
         }
         vectorize!(isa => |s| {
             let wavefront = self.wavefront.get_or_insert_default();
-            wavefront.cast::<_, ANY>(s, tree.view(), part, &self.loose, out)
+            wavefront.cast::<_, ANY>(s, tree.view().through(sieve), part, &self.loose, out)
         })
     }
 
@@ -65,10 +66,11 @@ impl Caster {
         &mut self,
         s: S,
         tree: &Tree,
+        sieve: Sieve,
         part: &Part<'_>,
         out: &mut Output<'_>,
     ) {
-        let (view, Self { packet, loose, pauses, .. }) = (tree.view(), self);
+        let (view, Self { packet, loose, pauses, .. }) = (tree.view().through(sieve), self);
         part.in_tiles::<S>(
             tree.bounds(),
             &mut pauses[0],

@@ -62,7 +62,11 @@ pub(crate) fn each_crossing<S: Simd8>(
             #[inline(always)]
             |Child { link, .. }| {
                 let mut bound = f32::INFINITY;
-                let found = |hit| bound = found(hit).min(bound);
+                let found = |hit: TreeHit| {
+                    if tree.side().takes(hit.crossing.front) {
+                        bound = found(hit).min(bound);
+                    }
+                };
                 in_leaf(s, tree, link, ray, can_filter, found);
                 bound
             },

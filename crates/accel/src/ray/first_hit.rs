@@ -1,7 +1,7 @@
 //! One ray by itself, through a scene.
 
 use super::planes::first_plane;
-use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
+use crate::scene::{Filter, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::beam::BeamTest;
 use lanecast_core::{Ray, SceneHit};
 use lanecast_scalar::Primitives;
@@ -14,16 +14,16 @@ impl SceneTree {
         &self,
         isa: Option<Isa>,
         ray: &Ray,
-        mask: u32,
+        filter: Filter,
     ) -> Option<(SceneHit, [f32; 3])> {
-        let (hit, normal) = self.first_hit::<false>(isa, ray, mask)?;
+        let (hit, normal) = self.first_hit::<false>(isa, ray, filter)?;
         Some((hit, normal.unwrap_or_else(|| self.normal(ray, &hit))))
     }
 
     /// Whether a ray hits anything. It does not allocate.
     #[inline]
-    pub fn any_hit(&self, isa: Option<Isa>, ray: &Ray, mask: u32) -> bool {
-        self.first_hit::<true>(isa, ray, mask).is_some()
+    pub fn any_hit(&self, isa: Option<Isa>, ray: &Ray, filter: Filter) -> bool {
+        self.first_hit::<true>(isa, ray, filter).is_some()
     }
 
     #[inline(always)]
@@ -31,18 +31,15 @@ impl SceneTree {
         &self,
         isa: Option<Isa>,
         ray: &Ray,
-        mask: u32,
+        filter: Filter,
     ) -> Option<(SceneHit, Option<[f32; 3]>)> {
-        if mask == 0 {
-            None
-        } else if self.is_all_shared() {
+        if self.is_all_shared() {
             // The usual scene needs no visitor, which a lone ray would notice.
-            let (hit, normal) = self.shared.tree.cast::<ANY>(isa, ray);
-            hit.is_hit().then(|| {
-                (if ANY { SceneHit::MISS } else { self.shared_tree().scene_hit(hit) }, normal)
-            })
+            let shared = self.shared_tree(filter)?;
+            let (hit, normal) = shared.view().cast::<ANY>(isa, ray);
+            hit.is_hit().then(|| (if ANY { SceneHit::MISS } else { shared.scene_hit(hit) }, normal))
         } else {
-            let mut visitor = FirstHit::<ANY>::new(isa, *ray, mask);
+            let mut visitor = FirstHit::<ANY>::new(isa, *ray, filter);
             if ray.is_valid() {
                 self.visit(isa, &mut visitor);
             }
@@ -55,7 +52,7 @@ impl SceneTree {
 pub(super) struct FirstHit<const ANY: bool> {
     isa: Option<Isa>,
     ray: Ray,
-    mask: u32,
+    filter: Filter,
     pub best: SceneHit,
     /// That of the best hit, if it was cheap to find.
     normal: Option<[f32; 3]>,
@@ -63,8 +60,8 @@ pub(super) struct FirstHit<const ANY: bool> {
 
 impl<const ANY: bool> FirstHit<ANY> {
     #[inline]
-    pub fn new(isa: Option<Isa>, ray: Ray, mask: u32) -> Self {
-        Self { isa, ray, mask, best: SceneHit::MISS, normal: None }
+    pub fn new(isa: Option<Isa>, ray: Ray, filter: Filter) -> Self {
+        Self { isa, ray, filter, best: SceneHit::MISS, normal: None }
     }
 
     #[inline]
@@ -81,8 +78,8 @@ impl<const ANY: bool> SceneVisitor for FirstHit<ANY> {
     type Test<S: Simd8> = BeamTest<S>;
 
     #[inline(always)]
-    fn sees(&self, mask: u32) -> bool {
-        self.mask & mask != 0
+    fn filter(&self) -> Filter {
+        self.filter
     }
 
     #[inline(always)]
@@ -97,9 +94,8 @@ impl<const ANY: bool> SceneVisitor for FirstHit<ANY> {
 
     fn visit_planes(&mut self, id: u32, planes: &Object) {
         if let (Primitives::Planes(all), ray) = (planes.primitives(), planes.local_ray(&self.ray))
-            && self.sees(planes.mask)
             && ray.is_valid()
-            && let Some((crossing, primitive)) = first_plane(self.isa, all, &ray)
+            && let Some((crossing, primitive)) = first_plane(self.isa, all, &ray, self.filter.side)
         {
             self.offer(SceneHit { crossing, object: id, primitive }, None);
         }
@@ -107,8 +103,7 @@ impl<const ANY: bool> SceneVisitor for FirstHit<ANY> {
 
     #[inline]
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {
-        let (hit, normal) =
-            placed.geometry.tree.cast::<ANY>(self.isa, &placed.local_ray(&self.ray));
+        let (hit, normal) = placed.view().cast::<ANY>(self.isa, &placed.local_ray(&self.ray));
         if hit.is_hit() {
             // Any hit names no primitive, so it has none to look up.
             let hit =

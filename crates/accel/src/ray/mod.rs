@@ -11,6 +11,7 @@ mod crossings;
 mod first_hit;
 mod instances;
 mod open;
+mod options;
 mod packet;
 mod pending;
 mod planes;
@@ -20,6 +21,7 @@ mod state;
 mod wavefront;
 mod worker;
 
-pub use batch::{Grid, Layout, Masks, Output, Source, TILE};
+pub use batch::{Grid, Layout, Output, Source, TILE};
 pub(crate) use crossings::each_crossing;
+pub use options::Accept;
 pub use worker::{Job, Worker};

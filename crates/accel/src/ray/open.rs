@@ -45,7 +45,7 @@ pub(super) fn decide_unsure<S: Simd8, const ANY: bool>(
     best: &mut TreeHit,
 ) {
     let keep = |found: TreeHit| {
-        if found.beats(best) {
+        if tree.side().takes(found.crossing.front) && found.beats(best) {
             *best = found;
         }
     };
@@ -68,7 +68,7 @@ pub(super) fn each_triangle<S: Simd8, const ANY: bool>(
     let leaf = tree.leaf(link);
     let settled = settle::<S, ANY>(s, &RayLanes::splat(s, ray), &leaf, lanes);
     let (t, u, v) = (settled.t.to_array(), settled.u.to_array(), settled.v.to_array());
-    for lane in lanes_in(settled.hit) {
+    for lane in lanes_in(settled.hit & tree.side().lanes(settled.front)) {
         let front = settled.front >> lane & 1 != 0;
         let crossing = Crossing { t: t[lane], uv: [u[lane], v[lane]], front };
         found(TreeHit { crossing, id: leaf.id(lane) });

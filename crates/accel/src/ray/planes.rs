@@ -1,8 +1,8 @@
 //! Rays against planes, which no tree holds. A plane that lies past a ray's best hit is ruled out
 //! in lanes.
 
-use super::batch::{Masks, Output, Part, Tile};
-use crate::scene::{Object, SceneTree};
+use super::batch::{Output, Part, Tile};
+use crate::scene::{Filter, Filters, Object, SceneTree, Side};
 use lanecast_core::{Crossing, Plane, Ray, SceneHit, paths::Path};
 use lanecast_dispatch::interrupt::Every;
 use lanecast_scalar::{Primitive, Primitives};
@@ -16,12 +16,12 @@ pub(super) fn cast_planes<const ANY: bool>(
     scene: &SceneTree,
     isa: Option<Isa>,
     part: &Part<'_>,
-    masks: Masks<'_>,
+    filters: Filters<'_>,
     out: &mut Output<'_>,
 ) {
     let (count, mut steps) = (part.rays.len(), Every::<16>::default());
     for (id, object) in scene.plane_objects() {
-        let task = Planes { id, object, part, masks };
+        let task = Planes { id, object, part, filters };
         let done = isa.map_or(0, |isa| vectorize!(isa => |s| task.cast::<_, ANY>(s.wide(), out)));
         for i in done..count {
             if steps.is_interrupted() {
@@ -37,7 +37,7 @@ struct Planes<'a> {
     id: u32,
     object: &'a Object,
     part: &'a Part<'a>,
-    masks: Masks<'a>,
+    filters: Filters<'a>,
 }
 
 impl Planes<'_> {
@@ -61,7 +61,7 @@ impl Planes<'_> {
             );
             rays.t_max = ends.min(rays.t_max);
             let seen = (0..S::WIDTH).fold(0, |bits, lane| {
-                bits | u32::from(self.mask(first + lane) & self.object.mask != 0) << lane
+                bits | u32::from(self.filter(first + lane).sees(self.object)) << lane
             });
             let regular = RayLanes { t_min: rays.t_min.abs(), ..rays }.regular(s).bits();
             let ahead = s.splat(0.0).le(rays.t_min).bits();
@@ -72,7 +72,8 @@ impl Planes<'_> {
                     continue;
                 }
                 let found = Plane::decide(s, &rays, &Splat(plane));
-                let (hit, t) = (found.hit & open & !found.unsure, found.t.to_array());
+                let sided = self.filters.common.side.lanes(found.front);
+                let (hit, t) = (found.hit & open & sided & !found.unsure, found.t.to_array());
                 for lane in set_bits::<MAX_WIDTH>(hit) {
                     let front = found.front >> lane & 1 != 0;
                     let crossing = Crossing { t: t[lane], uv: [0.0; 2], front };
@@ -96,13 +97,13 @@ impl Planes<'_> {
     fn cast_one<const ANY: bool>(&self, index: usize, out: &mut Output<'_>) {
         let (ray, offer) = (self.part.ray(index), |hit| out.offer::<ANY>(index, &hit));
         if ray.is_valid() {
-            self.object.for_each_crossing(self.id, &ray, self.mask(index), offer);
+            self.object.for_each_crossing(self.id, &ray, self.filter(index), offer);
         }
     }
 
     #[inline(always)]
-    fn mask(&self, index: usize) -> u32 {
-        self.masks.get(self.part.rays.start + index)
+    fn filter(&self, index: usize) -> Filter {
+        self.filters.get(self.part.rays.start + index)
     }
 }
 
@@ -111,8 +112,9 @@ pub(super) fn first_plane(
     isa: Option<Isa>,
     planes: &[Plane],
     ray: &Ray,
+    side: Side,
 ) -> Option<(Crossing, u32)> {
-    let (mut best, mut done) = (Best { ray: *ray, found: None }, 0);
+    let (mut best, mut done) = (Best { ray: *ray, side, found: None }, 0);
     if let Some(isa) = isa
         && planes.len() >= 2 * OCTET
     {
@@ -125,6 +127,7 @@ pub(super) fn first_plane(
 struct Best {
     /// Its range ends at the best crossing.
     ray: Ray,
+    side: Side,
     found: Option<(Crossing, u32)>,
 }
 
@@ -132,6 +135,7 @@ impl Best {
     #[inline(always)]
     fn include(&mut self, planes: &[Plane], index: usize) {
         if let Some(crossing) = planes[index].intersect(&self.ray)
+            && self.side.takes(crossing.front)
             && self.found.is_none_or(|(best, own)| (crossing.t, index as u32) < (best.t, own))
         {
             self.found = Some((crossing, index as u32));

@@ -2,8 +2,9 @@
 //! the `f32` tests cannot take.
 
 use crate::bvh::layout::{ARITY, Link, TreeRef};
+use crate::bvh::sieve::Side;
 use lanecast_core::{Ray, TreeHit};
-use lanecast_scalar::{Primitive, aabb::may_hold_hit, with_kind};
+use lanecast_scalar::{Primitive, aabb::may_hold_hit, crossings, with_kind};
 use lanecast_simd::lanes_in;
 
 #[inline(never)]
@@ -40,7 +41,12 @@ pub(crate) fn decide(tree: TreeRef<'_>, link: Link, lanes: u32, ray: &Ray, best:
     let leaf = tree.leaf(link);
     with_kind!(leaf.kind(), |Shape| {
         for lane in lanes_in(lanes) {
-            if let Some(crossing) = leaf.shape::<Shape>(lane).intersect(ray) {
+            let shape = leaf.shape::<Shape>(lane);
+            let first = match tree.side() {
+                Side::Both => shape.intersect(ray),
+                side => crossings(&shape, ray).find(|own| side.takes(own.front)),
+            };
+            if let Some(crossing) = first {
                 let found = TreeHit { crossing, id: leaf.id(lane) };
                 if found.beats(best) {
                     *best = found;

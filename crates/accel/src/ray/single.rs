@@ -2,7 +2,7 @@
 
 use super::state::{Open, RayState};
 use super::{crossings::cast_irregular, reference};
-use crate::bvh::layout::{ARITY, Link, Node, Tree, TreeRef};
+use crate::bvh::layout::{ARITY, Link, Node, TreeRef};
 use crate::walk::octant::Octant;
 use crate::walk::stack::{Children, StackMemory};
 use lanecast_core::{Ray, TreeHit, Triangle};
@@ -13,18 +13,17 @@ use lanecast_simd::slab::{BoxTest, Reciprocals, Slabs};
 use lanecast_simd::{Floats, Isa, Mask, Simd8, is_regular, vectorize};
 use lanecast_simd::{Kernel, RayLanes};
 
-impl Tree {
+impl TreeRef<'_> {
     /// Casts one ray, without allocating. An invalid one misses. The hit's normal comes too, if it
     /// was cheap to find.
     #[inline]
     pub(crate) fn cast<const ANY: bool>(
-        &self,
+        self,
         isa: Option<Isa>,
         ray: &Ray,
     ) -> (TreeHit, Option<[f32; 3]>) {
-        let tree = self.view();
-        let Some(isa) = isa else { return (reference::cast::<ANY>(tree, ray), None) };
-        vectorize!(isa => |s| cast::<_, ANY>(s, tree, ray))
+        let Some(isa) = isa else { return (reference::cast::<ANY>(self, ray), None) };
+        vectorize!(isa => |s| cast::<_, ANY>(s, self, ray))
     }
 }
 
@@ -124,7 +123,9 @@ fn descend<S: Simd8, const ANY: bool>(
             let leaf = tree.leaf(link);
             let open = match leaf.kind() {
                 Kind::Triangles => Open::new(
-                    &Triangle::filter(s, &RayLanes::splat(s, &state.ray), &leaf),
+                    &tree
+                        .side()
+                        .sift(s, Triangle::filter(s, &RayLanes::splat(s, &state.ray), &leaf)),
                     leaf.visible(s),
                 ),
                 _ => vectorize!(s, state.filter(s, tree, link)),

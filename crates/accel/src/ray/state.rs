@@ -62,7 +62,9 @@ impl RayState {
     #[inline(always)]
     pub fn filter<S: Simd8>(&self, s: S, tree: TreeRef<'_>, link: Link) -> Open {
         let (leaf, rays) = (tree.leaf(link), RayLanes::splat(s, &self.ray));
-        with_kind!(leaf.kind(), |Shape| Open::new(&Shape::filter(s, &rays, &leaf), leaf.visible(s)))
+        with_kind!(leaf.kind(), |Shape| {
+            Open::new(&tree.side().sift(s, Shape::filter(s, &rays, &leaf)), leaf.visible(s))
+        })
     }
 
     /// Takes in the open lanes of a leaf, and ends the range at the best hit.

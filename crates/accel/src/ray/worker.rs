@@ -1,10 +1,11 @@
 //! One part of a batch, on one thread: the shared tree, then the planes, the instances, what lies
 //! behind the rays, and normals.
 
-use super::batch::{Grid, Masks, Output, Part, Source, add_normals};
+use super::batch::{Grid, Layout, Output, Part, Source, add_normals};
+use super::options::{Accept, Untested};
 use super::{behind::cast_behind, caster::Caster, first_hit::FirstHit};
 use super::{instances::Task, planes::cast_planes};
-use crate::scene::SceneTree;
+use crate::scene::{Filters, SceneTree};
 use lanecast_core::{INVALID_ID, Ray, TreeHit};
 use lanecast_dispatch::interrupt;
 use lanecast_simd::Isa;
@@ -16,7 +17,9 @@ pub struct Job<'a> {
     pub scene: &'a SceneTree,
     pub isa: Option<Isa>,
     pub source: Source<'a>,
-    pub masks: Masks<'a>,
+    pub filters: Filters<'a>,
+    pub is_leaving: bool,
+    pub accept: Option<&'a Accept<'a>>,
     pub grid: Grid,
 }
 
@@ -25,8 +28,17 @@ struct Buffers {
     ids: Vec<u32>,
     objects: Vec<u32>,
     fronts: Vec<bool>,
-    rays: Vec<Ray>,
+    casting: Casting,
+}
+
+#[derive(Default)]
+struct Casting {
     caster: Caster,
+    /// A part's rays, with their ranges cut off at zero.
+    ahead: Vec<Ray>,
+    /// The same, past the surfaces that they leave.
+    left: Vec<Ray>,
+    untested: Untested,
 }
 
 thread_local! {
@@ -59,8 +71,7 @@ impl Worker {
         out: Output<'_>,
         normals: &mut [[f32; 3]],
     ) -> usize {
-        let Buffers { ids, objects, fronts, rays: copy, caster } =
-            &mut **self.0.get_or_insert_default();
+        let Buffers { ids, objects, fronts, casting } = &mut **self.0.get_or_insert_default();
         let mut out: Output<'_> = out;
         // Normals and ties need the ids, even if the caller does not.
         if out.object.is_empty() && (!normals.is_empty() || !job.scene.is_all_shared()) {
@@ -73,7 +84,7 @@ impl Worker {
             out.front = fronts;
         }
         let part = Part { source: &job.source, grid: job.grid, rays };
-        let invalid = job.cast::<false>(caster, copy, &part, &mut out);
+        let invalid = job.cast::<false>(casting, &part, &mut out);
         if !normals.is_empty() && interrupt::check().is_ok() {
             add_normals(job.scene, job.isa, &part, &out, normals);
         }
@@ -83,13 +94,39 @@ impl Worker {
     /// Returns how many rays were invalid.
     pub fn any(&mut self, job: &Job<'_>, rays: Range<usize>, hit: &mut [bool]) -> usize {
         let part = Part { source: &job.source, grid: job.grid, rays };
-        let Buffers { rays: copy, caster, .. } = &mut **self.0.get_or_insert_default();
-        job.cast::<true>(caster, copy, &part, &mut Output { hit, ..Output::default() })
+        let Buffers { casting, .. } = &mut **self.0.get_or_insert_default();
+        job.cast::<true>(casting, &part, &mut Output { hit, ..Output::default() })
     }
 }
 
 impl Job<'_> {
     fn cast<const ANY: bool>(
+        &self,
+        buffers: &mut Casting,
+        part: &Part<'_>,
+        out: &mut Output<'_>,
+    ) -> usize {
+        let Casting { caster, ahead, left, untested } = buffers;
+        let source;
+        let (mut job, mut part) = (Job { ..*self }, part.clone());
+        if self.is_leaving {
+            self.leave(&part, left);
+            source = Source { layout: Layout::Rays(left), range: None };
+            job.filters = self.filters.skip(part.rays.start);
+            part = Part { source: &source, rays: 0..left.len(), ..part };
+        }
+        let Some(accepts) = self.accept else {
+            return job.cast_plain::<ANY>(caster, ahead, &part, out);
+        };
+        let invalid =
+            job.cast_plain::<false>(caster, ahead, &part, &mut untested.output(part.rays.len()));
+        if interrupt::check().is_ok() {
+            job.test_hits::<ANY>(accepts, &part, untested, out);
+        }
+        invalid
+    }
+
+    fn cast_plain<const ANY: bool>(
         &self,
         caster: &mut Caster,
         copy: &mut Vec<Ray>,
@@ -103,7 +140,7 @@ impl Job<'_> {
         let ahead = Part { source: &source, rays: first..first + part.rays.len(), ..*part };
         let invalid = self.cast_ahead::<ANY>(caster, part, &ahead, out);
         if interrupt::check().is_ok() {
-            cast_behind::<ANY>(self.scene, isa, part, self.masks, out);
+            cast_behind::<ANY>(self.scene, isa, part, self.filters, out);
         }
         invalid
     }
@@ -117,29 +154,21 @@ impl Job<'_> {
         part: &Part<'_>,
         out: &mut Output<'_>,
     ) -> usize {
-        let (scene, count) = (self.scene, part.rays.len());
-        let masks = self.masks.skip(whole.rays.start - part.rays.start);
-        let mask = |i: usize| masks.get(part.rays.start + i);
-        let has_instances = !scene.instances.is_empty();
-        let mut invalid = 0;
+        let (scene, filters) = (self.scene, self.filters.skip(whole.rays.start - part.rays.start));
+        let (has_instances, mut invalid) = (!scene.instances.is_empty(), 0);
         if has_instances && scene.shared.tree.bounds().is_none() {
             out.clear();
         } else {
-            invalid = caster.cast::<ANY>(self.isa, &scene.shared.tree, part, out);
-            if !matches!(self.masks, Masks::Same(1..)) {
-                (0..count)
-                    .filter(|&i| mask(i) == 0)
-                    .for_each(|i| out.set::<ANY>(i, &TreeHit::MISS));
-            }
+            invalid = self.cast_shared::<ANY>(caster, part, &filters, out);
             // An interrupted cast leaves ids that name nothing.
             if interrupt::check().is_err() {
                 return invalid;
             }
             name_objects(scene, out);
         }
-        cast_planes::<ANY>(scene, self.isa, whole, self.masks, out);
+        cast_planes::<ANY>(scene, self.isa, whole, self.filters, out);
         if has_instances {
-            let task = Task { scene, part, masks };
+            let task = Task { scene, part, filters };
             invalid = 0;
             for i in caster.cast_instances::<ANY>(self.isa, &task, out).iter().map(|&i| i as usize)
             {
@@ -151,11 +180,41 @@ impl Job<'_> {
                     break;
                 }
                 let ray = ray.with_range(ray.t_min(), end.min(ray.t_max()));
-                let mut visitor = FirstHit::<ANY>::new(self.isa, ray, mask(i));
+                let mut visitor = FirstHit::<ANY>::new(self.isa, ray, task.filter(i));
                 scene.visit_instances(self.isa, &mut visitor);
                 if visitor.best.is_hit() {
                     out.offer::<ANY>(i, &visitor.best);
                 }
+            }
+        }
+        invalid
+    }
+
+    /// Casts at the shared tree, in runs of rays that ignore the same part of it.
+    fn cast_shared<const ANY: bool>(
+        &self,
+        caster: &mut Caster,
+        part: &Part<'_>,
+        filters: &Filters<'_>,
+        out: &mut Output<'_>,
+    ) -> usize {
+        let (shared, Range { start, end }) = (&*self.scene.shared, part.rays.clone());
+        // A mask of zero is rare, so those rays are cast too, and their hits dropped.
+        let sieve = |i| filters.get(i).with_mask(1).sieve(shared).unwrap_or_default();
+        let (mut first, mut invalid) = (start, 0);
+        while first < end && interrupt::check().is_ok() {
+            let (own, mut later) = (sieve(first), first + 1..end);
+            let differs = |all: &[u32]| later.find(|&i| all[i] != all[i - 1] && sieve(i) != own);
+            let last = filters.ignored.and_then(differs).unwrap_or(end);
+            let (run, out) =
+                (Part { rays: first..last, ..*part }, &mut out.slice(first - start..last - start));
+            invalid += caster.cast::<ANY>(self.isa, &shared.tree, own, &run, out);
+            first = last;
+        }
+        if filters.masks.map_or(filters.common.mask == Some(0), |all| all[start..end].contains(&0))
+        {
+            for i in (start..end).filter(|&i| filters.get(i).mask == Some(0)) {
+                out.set::<ANY>(i - start, &TreeHit::MISS);
             }
         }
         invalid

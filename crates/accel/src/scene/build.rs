@@ -50,7 +50,7 @@ impl SceneDraft {
         // Memory grows only with the unique geometry, so a second copy is an instance.
         let (mut seen, mut plain, nothing) = (HashSet::new(), Vec::new(), nothing());
         for (id, object) in objects.iter() {
-            if object.can_share() && seen.insert(Arc::as_ptr(&object.geometry)) {
+            if object.can_share(id) && seen.insert(Arc::as_ptr(&object.geometry)) {
                 plain.resize(id as usize, nothing.clone());
                 plain.push(object.geometry.primitives.clone());
             } else {
@@ -121,7 +121,7 @@ fn merged<'a>(
 fn refit_shared(old: &Arc<GeometryTree>, changes: &[&Change]) -> Result<Arc<GeometryTree>, Error> {
     let (nothing, mut replaced) = (nothing(), Vec::new());
     for (id, object) in changes.iter().filter(|change| old.holds(change.0)) {
-        let plain = object.as_ref().filter(|object| object.can_share());
+        let plain = object.as_ref().filter(|object| object.can_share(*id));
         let new = plain.map_or(&nothing, |object| &object.geometry.primitives);
         replaced.extend((!Arc::ptr_eq(old.objects.shared(*id), new)).then_some((*id, new)));
     }

@@ -41,7 +41,7 @@ impl SceneDraft {
         let id = self.added.min(INVALID_ID.into()) as u32;
         (self.added, self.count) = (self.added + 1, self.count + 1);
         if id != INVALID_ID {
-            self.push(id, object);
+            self.push(id, Object { group: id, ..object });
         }
         id
     }

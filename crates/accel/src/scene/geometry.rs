@@ -1,10 +1,10 @@
 //! Primitives, with what has been worked out about them.
 
 use crate::bvh::{geometry_tree::GeometryTree, objects::Objects};
-use crate::support::boxes::union;
+use crate::support::boxes::around;
 use crate::winding::MeshWinding;
 use lanecast_core::{Aabb, Error, Quality};
-use lanecast_scalar::{Primitive, Primitives, with_primitives};
+use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;
 use std::sync::{Arc, OnceLock};
 
@@ -51,12 +51,7 @@ impl SharedGeometry {
 
     /// The box around the primitives; none for planes, or if there are none.
     pub fn bounds(&self) -> Option<Aabb> {
-        *self.bounds.get_or_init(|| {
-            let all = Some(&*self.primitives).filter(|all| all.kind().is_some())?;
-            with_primitives!(all, |get| (0..all.count())
-                .map(|i| get(i).bounds())
-                .reduce(|a, b| union(&a, &b)))
-        })
+        *self.bounds.get_or_init(|| around(&self.primitives))
     }
 
     fn objects(&self) -> Result<Objects, Error> {

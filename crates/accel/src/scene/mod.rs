@@ -2,6 +2,7 @@
 
 mod build;
 mod draft;
+mod filter;
 mod geometry;
 mod instances;
 mod object;
@@ -10,8 +11,10 @@ mod table;
 mod tree;
 mod visitor;
 
+pub use crate::bvh::sieve::Side;
 pub use build::BuildOptions;
 pub use draft::SceneDraft;
+pub use filter::{Filter, Filters};
 pub use geometry::SharedGeometry;
 pub(crate) use instances::InstanceTree;
 pub use object::{EVERY_BIT, Object};

@@ -1,7 +1,8 @@
 //! One object of a scene.
 
 use super::geometry::SharedGeometry;
-use lanecast_core::{Ray, SceneHit, Vec3};
+use super::{filter::Filter, instances::Placement};
+use lanecast_core::{Aabb, INVALID_ID, Ray, SceneHit, Vec3};
 use lanecast_scalar::{
     Primitive, Primitives, affine::Affine, leaving::Placed, orientation::Orientation,
     with_primitive,
@@ -20,12 +21,14 @@ pub struct Object {
     pub map: Option<Affine>,
     /// A ray sees it only if their masks share a bit.
     pub mask: u32,
+    /// A query may ignore one group. It is the object's id unless it was set.
+    pub group: u32,
 }
 
 impl Object {
     /// One that every ray sees.
     pub fn new(geometry: Arc<SharedGeometry>, map: Option<Affine>) -> Self {
-        Self { geometry, map, mask: EVERY_BIT }
+        Self { geometry, map, mask: EVERY_BIT, group: INVALID_ID }
     }
 
     /// Its geometry's.
@@ -34,14 +37,22 @@ impl Object {
         &self.geometry.primitives
     }
 
+    /// A box around it, unless it is planes or has no primitives. It must be in a built scene.
+    pub fn bounds(&self) -> Option<Aabb> {
+        match self.map {
+            Some(_) => Placement::new(self).map(|own| own.tight),
+            None => self.geometry.bounds(),
+        }
+    }
+
     /// Which way each face counts in a winding number, if it is a mesh.
     pub fn orientation(&self) -> &Orientation {
         self.geometry.winding.orientation(self.primitives())
     }
 
     /// Whether it can share one tree with the others that can.
-    pub(super) fn can_share(&self) -> bool {
-        self.map.is_none() && self.mask == EVERY_BIT && !self.is_planes()
+    pub(super) fn can_share(&self, id: u32) -> bool {
+        self.map.is_none() && self.mask == EVERY_BIT && self.group == id && !self.is_planes()
     }
 
     pub(crate) fn is_planes(&self) -> bool {
@@ -84,17 +95,19 @@ impl Object {
         &self,
         id: u32,
         ray: &Ray,
-        mask: u32,
+        filter: Filter,
         mut found: impl FnMut(SceneHit),
     ) {
         let local = self.local_ray(ray);
         for index in
-            (0..self.primitives().count()).take_while(|_| self.mask & mask != 0 && local.is_valid())
+            (0..self.primitives().count()).take_while(|_| filter.sees(self) && local.is_valid())
         {
             with_primitive!(self.primitives(), index, |shape| {
-                lanecast_scalar::crossings(shape, &local).for_each(|crossing| {
-                    found(SceneHit { crossing, object: id, primitive: index as u32 })
-                })
+                lanecast_scalar::crossings(shape, &local)
+                    .filter(|own| filter.side.takes(own.front))
+                    .for_each(|crossing| {
+                        found(SceneHit { crossing, object: id, primitive: index as u32 })
+                    })
             });
         }
     }

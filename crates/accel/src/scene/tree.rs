@@ -11,6 +11,7 @@ use crate::winding::Interior;
 use lanecast_core::{Aabb, Ray, SceneHit};
 use lanecast_dispatch::float_mode::in_default;
 use std::collections::HashSet;
+use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 /// Objects that are ready for queries.
@@ -29,6 +30,12 @@ pub struct SceneTree {
     bounds: OnceLock<Option<Aabb>>,
     /// Found by the first inside test.
     pub(crate) interior: OnceLock<Interior>,
+}
+
+impl fmt::Debug for SceneTree {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SceneTree").field("objects", &self.count).finish_non_exhaustive()
+    }
 }
 
 impl Drop for SceneTree {
@@ -77,15 +84,6 @@ impl SceneTree {
             in_default(|| self.include_instances(Link::ROOT, &mut all));
             (all.min[0] <= all.max[0]).then_some(all)
         })
-    }
-
-    /// A box around one object, unless it is planes or has no primitives.
-    pub fn object_bounds(&self, id: u32) -> Option<Aabb> {
-        let object = self.get(id)?;
-        match object.map {
-            Some(_) => Placement::new(object).map(|own| own.tight),
-            None => object.geometry.bounds(),
-        }
     }
 
     /// The tree's boxes have room to spare, so they only say which instances could matter.
@@ -137,7 +135,7 @@ impl SceneTree {
         let shared = &self.shared.objects;
         for id in (0..shared.count() as u32).filter(|&id| self.shared.holds(id)) {
             let is_current = |object: &Object| {
-                object.can_share() && Arc::ptr_eq(shared.shared(id), &object.geometry.primitives)
+                object.can_share(id) && Arc::ptr_eq(shared.shared(id), &object.geometry.primitives)
             };
             if !self.get(id).is_some_and(is_current) {
                 return Err(format!("the shared tree has a stale object {id}"));

@@ -1,9 +1,14 @@
 //! The walk through both levels of a scene: the planes, the shared tree, then each instance.
 
+use super::filter::Filter;
 use super::instances::InstanceTree;
 use super::object::Object;
 use super::tree::SceneTree;
-use crate::bvh::{geometry_tree::GeometryTree, layout::Link};
+use crate::bvh::{
+    geometry_tree::GeometryTree,
+    layout::{Link, TreeRef},
+    sieve::{Side, Sieve},
+};
 use crate::walk::stack::Child;
 use crate::walk::visitor::{NodeTest, walk};
 use lanecast_core::{Ray, SceneHit, TreeHit};
@@ -15,11 +20,8 @@ pub(crate) trait SceneVisitor {
     /// What [`instance_test`](Self::instance_test) gives.
     type Test<S: Simd8>: NodeTest<S>;
 
-    /// Whether it wants an instance that has this mask.
-    #[inline(always)]
-    fn sees(&self, _mask: u32) -> bool {
-        true
-    }
+    /// It is shown only what passes this.
+    fn filter(&self) -> Filter;
 
     /// Its test on the tree over the instances.
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> Self::Test<S>;
@@ -47,8 +49,13 @@ impl<'a> Instance<'a> {
     }
 
     #[inline(always)]
-    pub fn placed(self) -> PlacedTree<'a> {
-        PlacedTree { geometry: self.tree, map: self.object.map.as_ref(), object: Some(self.id) }
+    pub fn placed(self, side: Side) -> PlacedTree<'a> {
+        PlacedTree {
+            geometry: self.tree,
+            map: self.object.map.as_ref(),
+            object: Some(self.id),
+            sieve: Sieve::new(side),
+        }
     }
 }
 
@@ -60,9 +67,16 @@ pub(crate) struct PlacedTree<'a> {
     pub map: Option<&'a Affine>,
     /// None for the shared tree, which holds many.
     pub object: Option<u32>,
+    sieve: Sieve,
 }
 
-impl PlacedTree<'_> {
+impl<'a> PlacedTree<'a> {
+    /// What the query sees of it.
+    #[inline(always)]
+    pub fn view(&self) -> TreeRef<'a> {
+        self.geometry.tree.view().through(self.sieve)
+    }
+
     /// A ray in its frame.
     #[inline(always)]
     pub fn local_ray(&self, ray: &Ray) -> Ray {
@@ -84,17 +98,22 @@ impl PlacedTree<'_> {
 }
 
 impl SceneTree {
+    /// None if the filter leaves nothing of it.
     #[inline(always)]
-    pub(crate) fn shared_tree(&self) -> PlacedTree<'_> {
-        PlacedTree { geometry: &self.shared, map: None, object: None }
+    pub(crate) fn shared_tree(&self, filter: Filter) -> Option<PlacedTree<'_>> {
+        let sieve = filter.sieve(&self.shared).filter(|_| self.shared.tree.bounds().is_some())?;
+        Some(PlacedTree { geometry: &self.shared, map: None, object: None, sieve })
     }
 
     /// Shows a visitor everything that it may want. This does not allocate.
     #[inline]
     pub(crate) fn visit(&self, isa: Option<Isa>, visitor: &mut impl SceneVisitor) {
-        self.plane_objects().for_each(|(id, planes)| visitor.visit_planes(id, planes));
-        if self.shared.tree.bounds().is_some() {
-            visitor.visit_tree(self.shared_tree());
+        let filter = visitor.filter();
+        for (id, planes) in self.plane_objects().filter(|own| filter.sees(own.1)) {
+            visitor.visit_planes(id, planes);
+        }
+        if let Some(shared) = self.shared_tree(filter) {
+            visitor.visit_tree(shared);
         }
         if !self.instances.is_empty() {
             self.visit_instances(isa, visitor);
@@ -132,8 +151,8 @@ fn walk_instances<S: Simd8>(s: S, scene: &SceneTree, visitor: &mut impl SceneVis
 fn visit_instance(scene: &SceneTree, link: Link, visitor: &mut impl SceneVisitor) {
     if link != Link::END
         && let Some(instance) = scene.instance_at(link)
-        && visitor.sees(instance.object.mask)
+        && visitor.filter().sees(instance.object)
     {
-        visitor.visit_tree(instance.placed());
+        visitor.visit_tree(instance.placed(visitor.filter().side));
     }
 }

@@ -1,5 +1,6 @@
 //! Unions of boxes.
 use lanecast_core::Aabb;
+use lanecast_scalar::{Primitive, Primitives, with_primitives};
 
 /// Overlaps nothing, and changes no union.
 pub const EMPTY: Aabb = Aabb { min: [f32::INFINITY; 3], max: [f32::NEG_INFINITY; 3] };
@@ -23,4 +24,12 @@ pub fn unclamped(Aabb { min, max }: &Aabb) -> Aabb {
 pub fn clamped(Aabb { min, max }: &Aabb) -> Aabb {
     let low = min.map(|x| if x < f32::MIN { f32::MIN } else { x });
     Aabb::new(low, max.map(|x| if x > f32::MAX { f32::MAX } else { x }))
+}
+
+/// The box around some primitives; none for planes, or if there are none.
+pub fn around(all: &Primitives) -> Option<Aabb> {
+    all.kind()?;
+    with_primitives!(all, |get| (0..all.count())
+        .map(|i| get(i).bounds())
+        .reduce(|a, b| union(&a, &b)))
 }

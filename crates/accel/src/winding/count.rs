@@ -1,7 +1,7 @@
 //! A ray's signed count of crossings with a scene's meshes.
 
 use super::{Interior, border::Border};
-use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
+use crate::scene::{Filter, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::beam::{Beam, BeamTest};
 use crate::walk::{stack::Child, visitor::walk};
 use lanecast_core::{Aabb, Ray, Triangle, Vec3};
@@ -13,6 +13,7 @@ use lanecast_simd::{Isa, Kernel, Lanes, Mask, Simd8, lanes_in, vectorize};
 pub(crate) struct RayCount<'a> {
     pub scene: &'a SceneTree,
     pub isa: Option<Isa>,
+    pub filter: Filter,
     /// Each ray takes this into an octant of its own.
     pub direction: Direction,
     /// Each triangle's id and count.
@@ -51,7 +52,7 @@ impl Direction {
 
 impl<'a> RayCount<'a> {
     pub fn new(scene: &'a SceneTree, isa: Option<Isa>) -> Self {
-        Self { scene, isa, direction: Direction::default(), hits: Vec::new() }
+        Self { scene, isa, filter: Filter::NONE, direction: Direction::default(), hits: Vec::new() }
     }
 
     /// Casts a ray from a point of the scene through a placed mesh, which has this border. None if
@@ -79,8 +80,8 @@ impl<'a> RayCount<'a> {
             (aim(&interior.border, point), self.scene, self.isa);
         if is_within {
             let mut all = Unplaced { rays: self, ray: &ray, count: Some(0) };
-            if scene.shared.tree.bounds().is_some() {
-                all.visit_tree(scene.shared_tree());
+            if let Some(shared) = scene.shared_tree(all.filter()) {
+                all.visit_tree(shared);
             }
             if interior.has_unplaced_instances {
                 scene.visit_instances(isa, &mut all);
@@ -106,7 +107,7 @@ impl<'a> RayCount<'a> {
     #[inline(always)]
     fn find_hits<S: Simd8>(&mut self, s: S, placed: PlacedTree<'_>, ray: &Counted) -> Option<()> {
         let (origin, direction) = (ray.origin, self.direction.with_signs(ray.signs).step);
-        let (parts, tree) = (signed_crossing::split(origin)?, placed.geometry.tree.view());
+        let (parts, tree) = (signed_crossing::split(origin)?, placed.view());
         let margin = 2.0 * Vec3::from(parts[1]).norm_max() as f32;
         let test = Beam { ray: Ray::new(parts[0], direction), margin }.node_test(s);
         let (zero, mut is_clear) = (RealLanes::splat(s, 0.0), true);
@@ -166,6 +167,11 @@ struct Unplaced<'a, 'b> {
 
 impl SceneVisitor for Unplaced<'_, '_> {
     type Test<S: Simd8> = BeamTest<S>;
+
+    #[inline(always)]
+    fn filter(&self) -> Filter {
+        self.rays.filter
+    }
 
     #[inline(always)]
     fn instance_test<S: Simd8>(&self, s: S, _: &InstanceTree) -> BeamTest<S> {

@@ -7,7 +7,7 @@ use super::border::Border;
 use super::count::{Counted, Direction, RayCount};
 use super::multipole_tree::{MultipoleTree, Node};
 use super::{Interior, is_past_half};
-use crate::scene::Instance;
+use crate::scene::{Instance, Side};
 use lanecast_core::Vec3;
 use lanecast_scalar::winding::Estimate;
 use lanecast_simd::winding::{BLOCK, Edges, EstimateLanes, Viewpoint, precise_sum};
@@ -69,9 +69,21 @@ impl<'a> Frontier<'a> {
             }
         }
         let ray = rays.cast_unplaced(interior, point)?;
-        self.add_ray(&ray, &rays.direction, &interior.border);
+        let (scene, filter, mut open) = (rays.scene, rays.filter, &interior.open[..]);
+        if interior.is_cut_by(filter) {
+            // Each open mesh that passes brings its own border.
+            let is_seen = |id: &&u32| scene.get(**id).is_some_and(|own| filter.sees(own));
+            self.crossings += ray.count;
+            for &id in interior.open_unplaced(scene).iter().filter(is_seen) {
+                self.add_ray(&Counted { count: 0, ..ray }, &rays.direction, scene.border_of(id)?);
+            }
+            let mut placed = std::mem::take(&mut open).iter().filter(is_seen);
+            placed.try_for_each(|&id| self.add_instance(rays, id, point))?;
+        } else {
+            self.add_ray(&ray, &rays.direction, &interior.border);
+        }
         let (borders, crossings) = (self.parts.len(), self.crossings);
-        if !interior.open.is_empty() {
+        if !open.is_empty() {
             let view = Viewpoint::new(point, Vec3::default());
             self.parts.push(Part { tree: &interior.open_tree, view, ray: None, edges: &[] });
         } else if borders == 0 {
@@ -82,7 +94,7 @@ impl<'a> Frontier<'a> {
             // Every edge, in an order that does not depend on what was opened.
             self.parts.truncate(borders);
             self.crossings = crossings;
-            interior.open.iter().try_for_each(|&id| self.add_instance(rays, id, point))?;
+            open.iter().try_for_each(|&id| self.add_instance(rays, id, point))?;
             let sums = self.parts.iter().map(|part| precise_sum(rays.isa, part.edges, &part.view));
             is_past_half(sums.fold(self.counted(), |a, b| a + b), PRECISE_MARGIN)
         })
@@ -93,7 +105,7 @@ impl<'a> Frontier<'a> {
     }
 
     fn add_instance(&mut self, rays: &mut RayCount<'a>, id: u32, point: Vec3<f64>) -> Option<()> {
-        let placed = Instance::new((id, rays.scene.get(id)?))?.placed();
+        let placed = Instance::new((id, rays.scene.get(id)?))?.placed(Side::Both);
         let border = rays.scene.border_of(id)?;
         let ray = rays.cast_placed(placed, border, point)?;
         self.add_ray(&ray, &rays.direction, border);

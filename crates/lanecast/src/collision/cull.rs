@@ -1,5 +1,6 @@
 use super::frustum::{Frustum, Prepared};
 use super::volumes::Volumes;
+use crate::Scene;
 use bytemuck::TransparentWrapper;
 use lanecast_accel::broad::{CullLists, CullQuery};
 use lanecast_core::{Backend, Containment, Error};
@@ -25,6 +26,18 @@ pub fn cull<'a>(
     volumes: impl Into<Volumes<'a>>,
 ) -> Cull<'a> {
     Cull(CullQuery::new(Prepared::wrap_slice(frusta.as_ref()), volumes.into().0))
+}
+
+impl Scene {
+    /// Starts to cull the scene's own objects, by their [boxes](Self::object_bounds). The visible ones
+    /// are listed by id, and the classes are in the order of [`ids`](Self::ids).
+    ///
+    /// Planes cross every frustum. An object that has no primitives, or that does not pass the
+    /// scene's [filter](Self::filtered), is outside.
+    pub fn cull<'a>(&'a self, frusta: &'a (impl AsRef<[Frustum]> + ?Sized)) -> Cull<'a> {
+        let frusta = Prepared::wrap_slice(frusta.as_ref());
+        Cull(CullQuery::in_scene(frusta, &self.tree, self.filter)).backend(self.backend())
+    }
 }
 
 /// Frustum culling. Chain the options, then call [`visible`](Self::visible) or

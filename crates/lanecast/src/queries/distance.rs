@@ -1,5 +1,7 @@
+use super::options::{Subject, check_distance};
 use crate::{Bulk, Error, ErrorKind, Scene};
 use lanecast_accel::query::{InsideTest, Nearest};
+use lanecast_accel::scene::Filter;
 use lanecast_core::{Vec3, error};
 use lanecast_dispatch::float_mode::in_default_briefly;
 use lanecast_scalar::body::Body;
@@ -49,8 +51,26 @@ impl ClosestPoint {
     }
 }
 
-/// Distances are to the surfaces of all objects, whatever their masks. Each query fails for a point
-/// that is not finite.
+/// One point, and its options.
+struct Query {
+    isa: Option<Isa>,
+    point: Vec3<f64>,
+    filter: Filter,
+    most: f32,
+    by_parity: bool,
+}
+
+impl Query {
+    fn is_inside(&self, test: &mut InsideTest<'_>) -> bool {
+        match self.by_parity {
+            true => test.holds_by_parity(self.point, self.filter),
+            false => test.holds(self.point, self.filter),
+        }
+    }
+}
+
+/// Distances are to the surfaces of all objects, whatever their masks, unless the scene is
+/// [filtered](Self::filtered). Each query fails for a point that is not finite.
 impl Scene {
     /// The nearest point to one point; none in an empty scene.
     ///
@@ -71,25 +91,42 @@ impl Scene {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn closest_point(&self, point: impl Into<[f32; 3]>) -> Result<Option<ClosestPoint>, Error> {
+        self.closest_point_within(point, f32::INFINITY)
+    }
+
+    /// The same, or none if it is farther than this. A short search is quicker.
+    ///
+    /// # Errors
+    /// As above, or a distance that is negative or NaN.
+    pub fn closest_point_within(
+        &self,
+        point: impl Into<[f32; 3]>,
+        distance: f32,
+    ) -> Result<Option<ClosestPoint>, Error> {
         let point = checked(0, point.into())?;
-        Ok(in_default_briefly(|| self.nearest(self.isa, point)))
+        check_distance(distance)?;
+        let query =
+            Query { isa: self.isa, point, filter: self.filter, most: distance, by_parity: false };
+        Ok(in_default_briefly(|| self.nearest(&query)))
     }
 
     /// [`closest_point`](Self::closest_point) for each of many points.
     pub fn closest_points<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, Option<ClosestPoint>> {
-        self.each_point(points, |isa, _, point| self.nearest(isa, point))
+        self.each_point(Subject::Distances, points, None, |query, _| self.nearest(query))
     }
 
     /// The distance from each point to the nearest surface; infinite in an empty scene.
     pub fn distances<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, f32> {
-        self.each_point(points, |isa, _, point| self.distance(isa, point)).zeroed()
+        self.each_point(Subject::Distances, points, f32::INFINITY, |query, _| self.distance(query))
+            .zeroed()
     }
 
     /// [`distances`](Self::distances), negative where a point is [`inside`](Self::inside).
     pub fn signed_distances<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, f32> {
-        self.each_point(points, |isa, inside, point| match self.distance(isa, point) {
-            distance if distance > 0.0 && inside.holds(point) => -distance,
-            distance => distance,
+        self.each_point(Subject::SignedDistances, points, f32::INFINITY, |query, inside| {
+            let distance = self.distance(query);
+            let is_signed = distance > 0.0 && distance <= query.most && query.is_inside(inside);
+            if is_signed { -distance } else { distance }
         })
         .zeroed()
     }
@@ -100,30 +137,47 @@ impl Scene {
     /// So meshes may overlap, have holes or be inside out, and closed ones may be wound both ways or
     /// two-sided. The first call on a scene finds the meshes' borders.
     pub fn inside<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, bool> {
-        self.each_point(points, |_, inside, point| inside.holds(point)).zeroed()
+        self.each_point(Subject::Inside, points, false, Query::is_inside).zeroed()
     }
 
-    fn each_point<'a, T: Clone + Default + Send>(
+    /// A point that is skipped gets `miss`.
+    fn each_point<'a, T: Copy + Default + Send + Sync + 'a>(
         &'a self,
+        subject: Subject,
         points: &'a [[f32; 3]],
-        query: impl Fn(Option<Isa>, &mut InsideTest<'a>, Vec3<f64>) -> T + Send + Sync + 'a,
+        miss: T,
+        answer: impl Fn(&Query, &mut InsideTest<'a>) -> T + Send + Sync + 'a,
     ) -> Bulk<'a, T> {
-        let bulk = Bulk::new(points.len(), 256, move |isa, start, results: &mut [T]| {
-            let mut inside = InsideTest::new(&self.tree, isa);
-            for (index, result) in (start..).zip(results) {
-                *result = query(isa, &mut inside, checked(index, points[index])?);
-            }
-            Ok(())
-        });
+        let bulk = Bulk::in_scene(
+            subject,
+            self.filter,
+            points.len(),
+            256,
+            move |isa, options, start, results: &mut [T]| {
+                let (mut inside, by_parity) = (InsideTest::new(&self.tree, isa), options.by_parity);
+                let most = options.within.unwrap_or(f32::INFINITY);
+                for (index, result) in (start..).zip(results) {
+                    if options.skips_invalid && !points[index].iter().all(|x| x.is_finite()) {
+                        *result = miss;
+                        continue;
+                    }
+                    let (point, filter) =
+                        (checked(index, points[index])?, options.filters.get(index));
+                    *result = answer(&Query { isa, point, filter, most, by_parity }, &mut inside);
+                }
+                Ok(())
+            },
+        );
         bulk.in_pieces_of(16).backend(self.backend())
     }
 
-    fn distance(&self, isa: Option<Isa>, point: Vec3<f64>) -> f32 {
-        self.tree.nearest(isa, point).map_or(f32::INFINITY, |nearest| nearest.value.sqrt() as f32)
+    fn distance(&self, &Query { isa, point, filter, most, .. }: &Query) -> f32 {
+        let nearest = self.tree.nearest(isa, point, filter, most);
+        nearest.map_or(f32::INFINITY, |nearest| nearest.value.sqrt() as f32)
     }
 
-    fn nearest(&self, isa: Option<Isa>, point: Vec3<f64>) -> Option<ClosestPoint> {
-        self.closest_on(self.tree.nearest(isa, point)?, point)
+    fn nearest(&self, &Query { isa, point, filter, most, .. }: &Query) -> Option<ClosestPoint> {
+        self.closest_on(self.tree.nearest(isa, point, filter, most)?, point)
     }
 
     pub(crate) fn closest_on(

@@ -1,10 +1,12 @@
 //! Distances, moving spheres and visibility.
 
 mod distance;
+mod options;
 mod sweep;
 mod visibility;
 
 pub use distance::ClosestPoint;
 pub(crate) use distance::checked as checked_point;
+pub(crate) use options::{Options, Subject};
 pub use sweep::{Impact, Sweep};
 pub use visibility::Visibility;

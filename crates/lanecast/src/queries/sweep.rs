@@ -1,6 +1,8 @@
+use super::Subject;
 use crate::bulk::in_blocks;
 use crate::packet::Shape;
 use crate::{Bulk, Error, ErrorKind, Scene};
+use lanecast_accel::scene::Filter;
 use lanecast_core::{Vec3, error};
 
 use lanecast_accel::query::Nearest;
@@ -213,23 +215,30 @@ impl Scene {
     /// ```
     pub fn sweep(&self, sweep: Sweep) -> Result<Option<Impact>, Error> {
         sweep.check(0)?;
-        Ok(in_default_briefly(|| self.first_impact(self.isa, &sweep)))
+        Ok(in_default_briefly(|| self.first_impact(self.isa, &sweep, self.filter)))
     }
 
     /// [`sweep`](Self::sweep) for each of many spheres.
     pub fn sweeps<'a>(&'a self, sweeps: &'a [Sweep]) -> Bulk<'a, Option<Impact>> {
-        let bulk = Bulk::new(sweeps.len(), 128, move |isa, start, results: &mut [_]| {
-            for (sweep, result) in checked(sweeps, start, results.len())?.iter().zip(results) {
-                *result = self.first_impact(isa, sweep);
-            }
-            Ok(())
-        });
+        let bulk = Bulk::in_scene(
+            Subject::Sweeps,
+            self.filter,
+            sweeps.len(),
+            128,
+            move |isa, options, start, results: &mut [_]| {
+                let sweeps = (start..).zip(checked(sweeps, start, results.len())?);
+                for ((index, sweep), result) in sweeps.zip(results) {
+                    *result = self.first_impact(isa, sweep, options.filters.get(index));
+                }
+                Ok(())
+            },
+        );
         bulk.in_pieces_of(16).backend(self.backend())
     }
 
-    fn first_impact(&self, isa: Option<Isa>, sweep: &Sweep) -> Option<Impact> {
+    fn first_impact(&self, isa: Option<Isa>, sweep: &Sweep, filter: Filter) -> Option<Impact> {
         let motion = Some(sweep.motion()).filter(|motion| motion.step.norm1() > 0.0)?;
-        self.impact_on(self.tree.first_touched(isa, motion)?, sweep)
+        self.impact_on(self.tree.first_touched(isa, motion, filter)?, sweep)
     }
 
     pub(crate) fn impact_on(

@@ -1,8 +1,9 @@
 use crate::{AnyHits, Backend, Bulk, Error, ErrorKind, Ray, Scene};
-use lanecast_accel::{query::Footing, scene::EVERY_BIT};
+use lanecast_accel::{query::Footing, scene::Filters};
 use lanecast_core::{Vec3, error};
 use lanecast_dispatch::interrupt;
 use lanecast_simd::Isa;
+use std::ops::Range;
 
 /// Rays that one thread holds at a time.
 const BLOCK: usize = 4096;
@@ -36,7 +37,7 @@ pub struct Visibility<'a> {
     weights: Option<&'a [f32]>,
     by_cosine: bool,
     t_max: f32,
-    mask: u32,
+    filters: Filters<'a>,
     backend: Backend,
     threads: usize,
 }
@@ -57,7 +58,7 @@ impl Scene {
             weights,
             by_cosine: false,
             t_max: f32::INFINITY,
-            mask: EVERY_BIT,
+            filters: self.filter.for_rays().into(),
             backend,
             threads: 0,
         }
@@ -87,7 +88,18 @@ impl<'a> Visibility<'a> {
 
     /// Ignores the objects whose mask shares no bit with this one.
     pub fn mask(self, mask: u32) -> Self {
-        Self { mask, ..self }
+        let common = self.filters.common.with_mask(mask);
+        Self { filters: Filters { common, masks: None, ..self.filters }, ..self }
+    }
+
+    /// Gives each point a mask of its own.
+    pub fn masks(self, masks: &'a [u32]) -> Self {
+        Self { filters: Filters { masks: Some(masks), ..self.filters }, ..self }
+    }
+
+    /// Gives each point a group to [ignore](crate::Filter::ignore).
+    pub fn ignore_each(self, groups: &'a [u32]) -> Self {
+        Self { filters: Filters { ignored: Some(groups), ..self.filters }, ..self }
     }
 
     /// Sets the back end, in place of the scene's.
@@ -109,12 +121,41 @@ impl<'a> Visibility<'a> {
         self.check()?;
         let smallest_part = BLOCK.div_ceil(self.directions.len().max(1));
         let bulk = Bulk::new(self.points.len(), smallest_part, |isa, start, sums: &mut [f32]| {
-            self.sum(isa, start, sums)
+            let mut totals = vec![0.0; sums.len()];
+            let all = start * self.directions.len()..(start + sums.len()) * self.directions.len();
+            self.each_unblocked(isa, all, |point, _, weight| totals[point - start] += weight)?;
+            sums.iter_mut().zip(totals).for_each(|(sum, total)| *sum = total as f32);
+            Ok(())
         });
         bulk.zeroed().backend(self.backend).threads(self.threads).collect(sums)
     }
 
+    /// Replaces the contents of `flags`, with a row for each point and a column for each direction.
+    /// A flag is set if the direction is unblocked, and on the side of the point's normal if it has one.
+    ///
+    /// # Errors
+    /// As for [`collect`](Self::collect), or weights or cosines, which a flag cannot hold.
+    pub fn flags(self, flags: &mut Vec<bool>) -> Result<(), Error> {
+        self.check()?;
+        if self.weights.is_some() || self.by_cosine {
+            return Err(error(ErrorKind::InvalidArgument, "flags take no weights or cosines"));
+        }
+        let width = self.directions.len();
+        let bulk = Bulk::new(
+            self.points.len().saturating_mul(width),
+            BLOCK,
+            |isa, start, flags: &mut [bool]| {
+                flags.fill(false);
+                self.each_unblocked(isa, start..start + flags.len(), |i, j, _| {
+                    flags[i * width + j - start] = true
+                })
+            },
+        );
+        bulk.zeroed().backend(self.backend).threads(self.threads).collect(flags)
+    }
+
     fn check(&self) -> Result<(), Error> {
+        self.filters.check(self.points.len(), "points")?;
         let refuse = |message: String| Err(error(ErrorKind::InvalidArgument, message));
         let (normals, weights) =
             (self.normals.unwrap_or_default(), self.weights.unwrap_or_default());
@@ -162,36 +203,64 @@ impl<'a> Visibility<'a> {
         }
     }
 
-    fn sum(&self, isa: Option<Isa>, start: usize, sums: &mut [f32]) -> Result<(), Error> {
-        let (tree, mut footing) = (&self.scene.tree, Footing::default());
-        let (mut totals, mut hits) = (vec![0.0; sums.len()], AnyHits::new());
-        let (mut rays, mut views) = (Vec::new(), Vec::<(usize, f64)>::new());
-        let mut cast = |rays: &mut Vec<Ray>, views: &mut Vec<(usize, f64)>| {
-            let batch = self.scene.batch(&*rays).mask(self.mask);
-            batch.backend(self.backend).threads(1).any(&mut hits)?;
-            for ((i, weight), &is_blocked) in views.drain(..).zip(hits.hit()) {
-                totals[i] += if is_blocked { 0.0 } else { weight };
-            }
-            rays.clear();
-            Ok::<_, Error>(())
-        };
-        for (i, &point) in self.points[start..][..sums.len()].iter().enumerate() {
+    /// Calls `found` with the point, direction and weight of each unblocked view that has a weight,
+    /// in order. `views` counts them point by point.
+    fn each_unblocked(
+        &self,
+        isa: Option<Isa>,
+        views: Range<usize>,
+        mut found: impl FnMut(usize, usize, f64),
+    ) -> Result<(), Error> {
+        let (tree, width) = (&self.scene.tree, self.directions.len().max(1));
+        let (mut footing, mut block) = (Footing::default(), Block::default());
+        for i in views.start / width..views.end.div_ceil(width) {
             interrupt::check()?;
-            tree.find_footing(isa, point, self.mask, &mut footing);
-            for (j, &direction) in self.directions.iter().enumerate() {
-                let weight = self.weight(start + i, j);
+            let (point, filter, first) = (self.points[i], self.filters.get(i), i * width);
+            tree.find_footing(isa, point, filter, &mut footing);
+            for j in views.start.saturating_sub(first)..width.min(views.end - first) {
+                let weight = self.weight(i, j);
                 if weight != 0.0 {
-                    let ray = Ray::new(point, direction).with_range(0.0, self.t_max);
-                    rays.push(tree.leave(isa, &footing, ray, self.mask));
-                    views.push((i, weight));
+                    let ray = Ray::new(point, self.directions[j]).with_range(0.0, self.t_max);
+                    block.rays.push(tree.leave(isa, &footing, ray, filter));
+                    block.views.push((i, j, weight));
                 }
-                if rays.len() == BLOCK {
-                    cast(&mut rays, &mut views)?;
+                if block.rays.len() == BLOCK {
+                    self.cast(&mut block, &mut found)?;
                 }
             }
         }
-        cast(&mut rays, &mut views)?;
-        sums.iter_mut().zip(totals).for_each(|(sum, total)| *sum = total as f32);
+        self.cast(&mut block, &mut found)
+    }
+
+    /// Empties a block.
+    fn cast(
+        &self,
+        block: &mut Block,
+        found: &mut impl FnMut(usize, usize, f64),
+    ) -> Result<(), Error> {
+        let Block { rays, views, hits } = block;
+        let of_points = |all: &[u32]| Vec::from_iter(views.iter().map(|view| all[view.0]));
+        let (masks, ignored) =
+            (self.filters.masks.map(of_points), self.filters.ignored.map(of_points));
+        let mut batch = self.scene.batch(&*rays).backend(self.backend).threads(1);
+        batch.filters = Filters {
+            masks: masks.as_deref(),
+            ignored: ignored.as_deref(),
+            common: self.filters.common,
+        };
+        batch.any(hits)?;
+        for ((i, j, weight), _) in views.drain(..).zip(hits.hit()).filter(|own| !own.1) {
+            found(i, j, weight);
+        }
+        rays.clear();
         Ok(())
     }
+}
+
+/// Rays that wait to be cast, each with its point, direction and weight.
+#[derive(Default)]
+struct Block {
+    rays: Vec<Ray>,
+    views: Vec<(usize, usize, f64)>,
+    hits: AnyHits,
 }

@@ -97,7 +97,8 @@ impl Batch<'_> {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn all(self, all: &mut AllHits) -> Result<(), Error> {
-        let (job, length) = self.plan()?;
+        let test = self.test();
+        let (job, length) = self.plan(&test)?;
         self.list(&job, length, all).inspect_err(|_| *all = AllHits::default())
     }
 
@@ -111,8 +112,7 @@ impl Batch<'_> {
             let (mut invalid, mut steps) = (0, Every::<RAYS_PER_CHECK>::default());
             for (index, count) in rays.zip(counts) {
                 steps.check()?;
-                let ray = self.source.ray(index);
-                job.scene.all_hits(job.isa, ray, job.masks.get(index), found);
+                let ray = job.all_hits(index, found);
                 let normal = |hit| {
                     if self.columns.contains(Columns::NORMAL) {
                         job.scene.normal(&ray, hit)
@@ -143,15 +143,15 @@ impl Batch<'_> {
     /// # Errors
     /// As for [`closest`](Self::closest).
     pub fn count(self, counts: &mut HitCounts) -> Result<(), Error> {
-        let (job, length) = self.plan()?;
+        let test = self.test();
+        let (job, length) = self.plan(&test)?;
         resize(&mut counts.counts, self.source.count())?;
         let work = self.parts(length).zip(counts.counts.chunks_mut(length));
         counts.invalid_rays = try_run(self.threads, work, Vec::new, |found, (rays, counts)| {
             let (mut invalid, mut steps) = (0, Every::<RAYS_PER_CHECK>::default());
             for (index, count) in rays.zip(counts) {
                 steps.check()?;
-                let ray = self.source.ray(index);
-                job.scene.all_hits(job.isa, ray, job.masks.get(index), found);
+                let ray = job.all_hits(index, found);
                 (*count, invalid) = (found.len() as u32, invalid + usize::from(!ray.is_valid()));
             }
             Ok(invalid)

@@ -1,12 +1,13 @@
 use super::hits::{AnyHits, Columns, Hits};
-use super::{hits_mut::HitsMut, source::Rays};
+use super::{hit::Hit, hits_mut::HitsMut, source::Rays};
 use crate::{bulk::resize, scene::Scene};
-use lanecast_accel::ray::{Grid, Job, Layout, Masks, Output, Source, TILE, Worker};
-use lanecast_accel::scene::EVERY_BIT;
-use lanecast_core::{Backend, Error, ErrorKind, error};
+use lanecast_accel::ray::{Accept, Grid, Job, Layout, Output, Source, TILE, Worker};
+use lanecast_accel::scene::Filters;
+use lanecast_core::{Backend, Error, ErrorKind, Ray, SceneHit, error};
 use lanecast_dispatch::{float_mode, take};
 use lanecast_simd::Isa;
-use std::ops::Range;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::{fmt, ops::Range};
 
 /// Fewer rays take less time than it does to wake a thread for them.
 const SMALLEST_PART: usize = 1024;
@@ -35,16 +36,39 @@ const SMALLEST_PART: usize = 1024;
 pub struct Batch<'a> {
     scene: &'a Scene,
     pub(super) source: Source<'a>,
-    masks: Masks<'a>,
+    pub(crate) filters: Filters<'a>,
+    is_leaving: bool,
+    test: Option<Test<'a>>,
     backend: Backend,
     pub(super) threads: usize,
     pub(super) columns: Columns,
 }
 
+#[derive(Clone, Copy)]
+struct Test<'a>(&'a (dyn Fn(&Hit) -> bool + Sync));
+
+// A batch keeps no state that a panic in the test could break.
+impl UnwindSafe for Test<'_> {}
+impl RefUnwindSafe for Test<'_> {}
+
+impl fmt::Debug for Test<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Test").finish_non_exhaustive()
+    }
+}
+
 impl<'a> Batch<'a> {
     fn new(scene: &'a Scene, rays: Rays<'a>) -> Self {
-        let (source, masks) = (Source { layout: rays.0, range: None }, Masks::Same(EVERY_BIT));
-        Self { scene, source, masks, backend: scene.backend(), threads: 0, columns: Columns::ALL }
+        Self {
+            scene,
+            source: Source { layout: rays.0, range: None },
+            filters: scene.filter.for_rays().into(),
+            is_leaving: false,
+            test: None,
+            backend: scene.backend(),
+            threads: 0,
+            columns: Columns::ALL,
+        }
     }
 
     /// Sets the back end, in place of the scene's.
@@ -71,12 +95,43 @@ impl<'a> Batch<'a> {
 
     /// Gives every ray this mask. It sees only the objects whose mask shares a bit with it.
     pub fn mask(self, mask: u32) -> Self {
-        Self { masks: Masks::Same(mask), ..self }
+        let common = self.filters.common.with_mask(mask);
+        Self { filters: Filters { common, masks: None, ..self.filters }, ..self }
     }
 
     /// Gives each ray its own mask. If their numbers differ, the query returns an error.
     pub fn masks(self, masks: &'a [u32]) -> Self {
-        Self { masks: Masks::Each(masks), ..self }
+        Self { filters: Filters { masks: Some(masks), ..self.filters }, ..self }
+    }
+
+    /// Gives each ray a group to [ignore](crate::Filter::ignore).
+    pub fn ignore_each(self, groups: &'a [u32]) -> Self {
+        Self { filters: Filters { ignored: Some(groups), ..self.filters }, ..self }
+    }
+
+    /// Starts each ray's range past the surface that its origin is on, as [`Scene::spawn`] does,
+    /// unless it starts later anyway.
+    pub fn leaving(self) -> Self {
+        Self { is_leaving: true, ..self }
+    }
+
+    /// Counts only the hits that a test accepts, as for alpha cut-outs. The test is given hits in no
+    /// set order, some more than once, and on any thread. Rays whose first hit it rejects go on one
+    /// by one.
+    ///
+    /// ```
+    /// use lanecast::{Geometry, Hits, Ray, Scene};
+    ///
+    /// let mut builder = Scene::builder();
+    /// builder.add(&Geometry::spheres(&[[0.0, 0.0, 3.0, 1.0], [0.0, 0.0, 7.0, 1.0]])?);
+    /// let (scene, mut hits) = (builder.build()?, Hits::new());
+    /// let rays = [Ray::new([0.0; 3], [0.0, 0.0, 1.0])];
+    /// scene.batch(&rays).accept(&|hit| hit.primitive() != 0).closest(&mut hits)?;
+    /// assert_eq!(hits.t(), [6.0]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn accept(self, test: &'a (dyn Fn(&Hit) -> bool + Sync)) -> Self {
+        Self { test: Some(Test(test)), ..self }
     }
 
     /// Finds each ray's closest hit, and replaces the contents of `hits`.
@@ -98,7 +153,8 @@ impl<'a> Batch<'a> {
     /// # Errors
     /// As for [`closest`](Self::closest), or a column of the wrong length.
     pub fn closest_into(self, hits: HitsMut<'_>) -> Result<usize, Error> {
-        let (job, length) = self.plan()?;
+        let test = self.test();
+        let (job, length) = self.plan(&test)?;
         hits.check(self.source.count())?;
         let HitsMut { mut t, mut object, primitive: mut id, mut uv, mut normal, mut front } = hits;
         let parts = self.parts(length).map(|rays| {
@@ -134,7 +190,8 @@ impl<'a> Batch<'a> {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn any(self, hits: &mut AnyHits) -> Result<(), Error> {
-        let (job, length) = self.plan()?;
+        let test = self.test();
+        let (job, length) = self.plan(&test)?;
         resize(&mut hits.hit, self.source.count())?;
         let parts = self.parts(length).zip(hits.hit.chunks_mut(length));
         hits.invalid_rays =
@@ -155,15 +212,13 @@ impl<'a> Batch<'a> {
         if let Layout::Columns(origins, _) = self.source.layout {
             same_number("origins", origins.len())?;
         }
-        if let Masks::Each(masks) = self.masks {
-            same_number("masks", masks.len())?;
-        }
+        self.filters.check(count, "directions")?;
         lanecast_dispatch::check_threads(self.threads)?;
         Isa::select(self.backend)
     }
 
     /// Checks the options, and gives the length of a part.
-    pub(super) fn plan(&self) -> Result<(Job<'a>, usize), Error> {
+    pub(super) fn plan<'b>(&'b self, test: &'b Accept<'b>) -> Result<(Job<'b>, usize), Error> {
         let (isa, count) = (self.check()?, self.source.count());
         let grid = float_mode::in_default(|| Grid::of(&self.source));
         let length = lanecast_dispatch::part_length(
@@ -172,10 +227,16 @@ impl<'a> Batch<'a> {
             TILE * grid.row_length.max(TILE),
             SMALLEST_PART,
         );
-        Ok((
-            Job { scene: &self.scene.tree, isa, source: self.source, masks: self.masks, grid },
-            length,
-        ))
+        let (scene, accept) = (&*self.scene.tree, self.test.map(|_| test));
+        let Self { source, filters, is_leaving, .. } = *self;
+        Ok((Job { scene, isa, source, filters, is_leaving, accept, grid }, length))
+    }
+
+    /// The caller's test, in the engine's terms.
+    pub(super) fn test(&self) -> impl Fn(&Ray, &SceneHit) -> bool + Sync {
+        |ray, hit| {
+            self.test.is_none_or(|test| test.0(&Hit::new(*hit, self.scene.tree.normal(ray, hit))))
+        }
     }
 
     pub(super) fn parts(

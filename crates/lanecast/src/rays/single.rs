@@ -1,7 +1,7 @@
 use super::hit::Hit;
 use crate::scene::Scene;
 use lanecast_accel::scene::EVERY_BIT;
-use lanecast_core::Ray;
+use lanecast_core::{Ray, SceneHit};
 use lanecast_dispatch::float_mode::in_default_briefly;
 
 impl Scene {
@@ -18,7 +18,7 @@ impl Scene {
     /// ```
     #[inline]
     pub fn cast(&self, ray: Ray) -> Option<Hit> {
-        self.cast_masked(ray, EVERY_BIT)
+        self.cast_masked(ray, self.filter.mask.unwrap_or(EVERY_BIT))
     }
 
     /// [`cast`](Self::cast), at the objects whose mask shares a bit with this one.
@@ -26,9 +26,19 @@ impl Scene {
     pub fn cast_masked(&self, ray: Ray, mask: u32) -> Option<Hit> {
         in_default_briefly(
             #[inline(always)]
-            || self.tree.closest_hit(self.isa, &ray, mask),
+            || self.tree.closest_hit(self.isa, &ray, self.filter.with_mask(mask)),
         )
         .map(|(hit, normal)| Hit::new(hit, normal))
+    }
+
+    /// The closest hit that a test accepts, as for [`Batch::accept`](crate::Batch::accept).
+    pub fn cast_accepting(&self, ray: Ray, test: impl Fn(&Hit) -> bool) -> Option<Hit> {
+        let whole = |hit: &SceneHit| Hit::new(*hit, self.tree.normal(&ray, hit));
+        in_default_briefly(|| {
+            let filter = self.filter.for_rays();
+            let hit = self.tree.closest_accepted(self.isa, ray, filter, &|hit| test(&whole(hit)));
+            hit.is_hit().then(|| whole(&hit))
+        })
     }
 
     /// Whether one ray hits anything. It does not allocate.
@@ -44,7 +54,7 @@ impl Scene {
     /// ```
     #[inline]
     pub fn cast_any(&self, ray: Ray) -> bool {
-        self.cast_any_masked(ray, EVERY_BIT)
+        self.cast_any_masked(ray, self.filter.mask.unwrap_or(EVERY_BIT))
     }
 
     /// [`cast_any`](Self::cast_any), at the objects whose mask shares a bit with this one.
@@ -52,7 +62,7 @@ impl Scene {
     pub fn cast_any_masked(&self, ray: Ray, mask: u32) -> bool {
         in_default_briefly(
             #[inline(always)]
-            || self.tree.any_hit(self.isa, &ray, mask),
+            || self.tree.any_hit(self.isa, &ray, self.filter.with_mask(mask)),
         )
     }
 }

@@ -78,7 +78,7 @@ pub fn ray_plane(ray: &Ray, plane: &Plane) -> Option<Hit> {
 /// # Ok::<(), lanecast::Error>(())
 /// ```
 pub fn cast(scene: &Scene, ray: Ray) -> Option<Hit> {
-    cast_all(scene, ray, u32::MAX).into_iter().next()
+    cast_all(scene, ray, scene.filter.mask.unwrap_or(u32::MAX)).into_iter().next()
 }
 
 /// What [`Scene::closest_point`] returns, found by testing every primitive.
@@ -90,7 +90,7 @@ pub fn closest_point(
     point: impl Into<[f32; 3]>,
 ) -> Result<Option<ClosestPoint>, Error> {
     let point = crate::queries::checked_point(0, point.into())?;
-    let nearest = || scene.tree.least_by_brute_force(&Distance(point));
+    let nearest = || scene.tree.least_by_brute_force(&Distance(point), scene.filter);
     Ok(in_default(|| nearest().and_then(|ids| scene.closest_on(ids, point))))
 }
 
@@ -112,7 +112,8 @@ pub fn winding_number(scene: &Scene, point: impl Into<[f32; 3]>) -> Result<f64, 
             .map(|i| signed(i, get(i).winding(point)))
             .sum::<f64>())
     };
-    Ok(in_default(|| scene.tree.objects().map(|(_, object)| of_object(object)).sum()))
+    let seen = scene.tree.objects().filter(|own| scene.filter.sees(own.1));
+    Ok(in_default(|| seen.map(|(_, object)| of_object(object)).sum()))
 }
 
 /// What [`Scene::sweep`] returns, found by testing every primitive.
@@ -121,7 +122,7 @@ pub fn winding_number(scene: &Scene, point: impl Into<[f32; 3]>) -> Result<f64, 
 /// As for [`Scene::sweep`].
 pub fn sweep(scene: &Scene, sweep: Sweep) -> Result<Option<Impact>, Error> {
     sweep.check(0)?;
-    let first = || scene.tree.least_by_brute_force(&sweep.motion());
+    let first = || scene.tree.least_by_brute_force(&sweep.motion(), scene.filter);
     Ok(in_default(|| first().and_then(|ids| scene.impact_on(ids, &sweep))))
 }
 

@@ -4,7 +4,7 @@
 //! or passing over hits. It does share the tests of one shape and the map to an instance's frame,
 //! whose rounding is part of the answer. Those are tested by themselves.
 
-use crate::{Geometry, Hit, Ray, Scene, Transform, Triangle};
+use crate::{Geometry, Hit, INVALID_ID, Ray, Scene, Transform, Triangle};
 use lanecast_dispatch::float_mode::in_default;
 use lanecast_scalar::exact::{Sum, power_of_two};
 use lanecast_scalar::{Primitive, with_primitives};
@@ -37,7 +37,9 @@ pub fn spawn(scene: &Scene, point: impl Into<[f32; 3]>, direction: impl Into<[f3
 
 fn past_own_surface(scene: &Scene, ray: Ray) -> Ray {
     let mut until = -1.0;
-    for (_, object) in scene.tree.objects().filter(|(_, own)| own.mask != 0 && ray.is_valid()) {
+    for (_, object) in
+        scene.tree.objects().filter(|(_, own)| scene.filter.for_rays().sees(own) && ray.is_valid())
+    {
         let all = object.primitives();
         with_primitives!(all, |get| for index in 0..all.count() {
             object.place(&get(index)).for_each_foothold(ray.origin(), |foothold| {
@@ -46,7 +48,7 @@ fn past_own_surface(scene: &Scene, ray: Ray) -> Ray {
         });
     }
     let mut start = if until < 0.0 { 0.0 } else { f32::MIN_POSITIVE };
-    for Crossing { hit, .. } in crossings(scene, &ray, u32::MAX) {
+    for Crossing { hit, .. } in crossings(scene, &ray, scene.filter.mask.unwrap_or(u32::MAX)) {
         if hit.t() < start {
             continue; // It is at the origin, or ties with one that was passed over.
         }
@@ -81,12 +83,18 @@ fn crossings(scene: &Scene, ray: &Ray, mask: u32) -> Vec<Crossing> {
         let (Some(geometry), Some(transform)) = (scene.geometry(id), scene.transform(id)) else {
             continue;
         };
+        if scene.group(id) == Some(scene.filter.ignored) && scene.filter.ignored != INVALID_ID {
+            continue;
+        }
         let is_moved = transform != Transform::IDENTITY;
         let local = if is_moved { transform.0.local_ray(ray) } else { *ray };
         if !ray.is_valid() || !local.is_valid() {
             continue;
         }
         for mut hit in hits_on_geometry(geometry, &local, id) {
+            if !scene.filter.side.takes(hit.front()) {
+                continue;
+            }
             if is_moved {
                 hit.normal = transform.0.normal(hit.normal.into()).normalized().rounded();
             }

@@ -1,7 +1,7 @@
 use super::built::{Scene, Settings};
 use super::geometry::Geometry;
 use crate::space::{Origin, Transform};
-use lanecast_accel::scene::{BuildOptions, Object, SceneDraft};
+use lanecast_accel::scene::{BuildOptions, Filter, Object, SceneDraft};
 use lanecast_core::{Backend, Error, ErrorKind, Quality, error};
 use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;
@@ -9,7 +9,7 @@ use std::{fmt, sync::Arc};
 
 /// Collects the objects of a new [`Scene`], or the changes to one that [`Scene::edit`] gave.
 ///
-/// Objects with no transform and no mask share one tree, which is the fastest for rays. Each other
+/// Objects with no transform, mask or group share one tree, which is the fastest for rays. Each other
 /// object is an instance of its geometry's own tree, which is built once however often it is placed.
 /// A call that returns an error changes nothing.
 ///
@@ -90,6 +90,15 @@ impl SceneBuilder {
         self.object(id).map(|object| object.mask = mask)
     }
 
+    /// Puts an object in a group, which a query can [ignore](crate::Filter::ignore). By default an
+    /// object's group is its id.
+    ///
+    /// # Errors
+    /// No object has the id.
+    pub fn set_group(&mut self, id: u32, group: u32) -> Result<(), Error> {
+        self.object(id).map(|object| object.group = group)
+    }
+
     /// Gives one object's mesh new vertex positions. Its tree is refitted, not rebuilt, so queries
     /// slow down as the mesh strays from the shape that it was built in.
     ///
@@ -137,7 +146,12 @@ impl SceneBuilder {
         let (isa, settings) = (Isa::select(self.settings.backend)?, self.settings);
         let Settings { quality, threads, .. } = settings;
         let options = BuildOptions { isa: isa.unwrap_or(Isa::PORTABLE), quality, threads };
-        Ok(Scene { tree: Arc::new(self.draft.build(options)?), isa, settings })
+        Ok(Scene {
+            tree: Arc::new(self.draft.build(options)?),
+            isa,
+            filter: Filter::NONE,
+            settings,
+        })
     }
 
     fn object(&mut self, id: u32) -> Result<&mut Object, Error> {

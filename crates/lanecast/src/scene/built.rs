@@ -1,6 +1,6 @@
 use super::geometry::Geometry;
 use crate::space::{Origin, Transform};
-use lanecast_accel::scene::SceneTree;
+use lanecast_accel::scene::{Filter, SceneTree};
 use lanecast_core::{Aabb, Backend, Quality};
 use lanecast_dispatch::float_mode::in_default_briefly;
 use lanecast_simd::Isa;
@@ -14,6 +14,7 @@ use std::{fmt, sync::Arc};
 pub struct Scene {
     pub(crate) tree: Arc<SceneTree>,
     pub(crate) isa: Option<Isa>,
+    pub(crate) filter: Filter,
     pub(super) settings: Settings,
 }
 
@@ -26,7 +27,7 @@ impl Scene {
 
     /// The same for one object; none if no object has the id.
     pub fn object_bounds(&self, id: u32) -> Option<Aabb> {
-        in_default_briefly(|| self.tree.object_bounds(id))
+        in_default_briefly(|| self.tree.get(id)?.bounds())
     }
 
     /// Where the scene's zero lies in the user's frame.
@@ -52,6 +53,11 @@ impl Scene {
     /// An object's mask, if there is one with the id.
     pub fn mask(&self, id: u32) -> Option<u32> {
         self.tree.get(id).map(|object| object.mask)
+    }
+
+    /// An object's group, if there is one with the id.
+    pub fn group(&self, id: u32) -> Option<u32> {
+        self.tree.get(id).map(|object| object.group)
     }
 
     /// The back end that queries use by default. It is never [`Backend::Auto`].

@@ -2,10 +2,12 @@
 
 mod builder;
 mod built;
+mod filter;
 mod geometry;
 mod placement;
 
 pub use builder::SceneBuilder;
 pub use built::Scene;
+pub use filter::Filter;
 pub use geometry::Geometry;
 pub use placement::{PlacedMesh, place_meshes, placed_corners};

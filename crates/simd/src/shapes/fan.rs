@@ -31,6 +31,8 @@ pub struct FanTriangles {
     /// Of those that are seen edge on or have next to no area, so that their side is in doubt. Only
     /// [`Edges::beside_either_side`] holds for them.
     pub doubtful: u32,
+    /// Of the others that face the origin. [`classify`](Self::classify) does not tell.
+    pub front: u32,
 }
 
 impl Fan {
@@ -61,6 +63,7 @@ impl Fan {
             errors: stored(Vec3::new(errors.weight, errors.det, errors.t)),
             missed: weight.lt(-errors.weight).and_not(in_doubt).bits(),
             doubtful: in_doubt.bits(),
+            front: t.sign_bits(),
         }
     }
 }

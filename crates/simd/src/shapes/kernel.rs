@@ -40,6 +40,8 @@ pub struct Filtered<S: Simd> {
     pub t_low: S::F,
     /// For a sure hit, a value above its `t`.
     pub t_high: S::F,
+    /// For a sure hit, a value that is negative if it strikes the front.
+    pub det: S::F,
 }
 
 impl<S: Simd> Filtered<S> {
@@ -47,7 +49,7 @@ impl<S: Simd> Filtered<S> {
     #[inline(always)]
     pub(crate) fn misses(s: S, miss: S::M) -> Self {
         let zero = s.splat(0.0);
-        Self { miss, hit: s.mask(0), t_low: zero, t_high: zero }
+        Self { miss, hit: s.mask(0), t_low: zero, t_high: zero, det: zero }
     }
 }
 

@@ -33,7 +33,8 @@ impl Kernel for Triangle {
         let sign = s.signs(det);
         let (u, v) = (-ac.fast_dot(moment) ^ sign, ab.fast_dot(moment) ^ sign);
         let terms = Terms::new(det ^ sign, u, v, oa.fast_dot(normal) ^ sign);
-        terms.classify(s, rays, &Errors::new(s, d.norm_max(), ab.norm1() + ac.norm1(), oa.norm1()))
+        let errors = Errors::new(s, d.norm_max(), ab.norm1() + ac.norm1(), oa.norm1());
+        Filtered { det, ..terms.classify(s, rays, &errors) }
     }
 
     #[inline(always)]
@@ -138,6 +139,7 @@ impl<S: Simd> Terms<S> {
             hit: errors.weight.lt(weight) & rays.t_min.lt(t_low) & t_high.lt(rays.t_max),
             t_low,
             t_high,
+            det: self.det,
         }
     }
 }

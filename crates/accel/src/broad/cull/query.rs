@@ -2,8 +2,10 @@
 
 use super::indexed::IndexCuller;
 use super::marks::{Marks, PreparedFrustum, Run, list_visible};
+use super::scene::SceneCuller;
 use crate::broad::persistent::Store;
 use crate::broad::volumes::{VOLUMES_PER_PART, VolumeSlice, with_shapes};
+use crate::scene::{Filter, SceneTree};
 use lanecast_core::{Backend, Containment, Error, memory};
 use lanecast_dispatch::{float_mode, interrupt, try_run};
 use lanecast_simd::{Isa, OCTET, lanes_in};
@@ -15,6 +17,8 @@ pub struct CullQuery<'a, F> {
     volumes: VolumeSlice<'a>,
     /// The broad phase whose boxes `volumes` are. Its indexes, if it has any, must be current.
     store: Option<&'a Store>,
+    /// The scene whose objects stand in for `volumes`, and its filter.
+    scene: Option<(&'a SceneTree, Filter)>,
     /// The back end.
     pub backend: Backend,
     /// The number of threads; zero for the current pool.
@@ -46,7 +50,7 @@ struct MarkRows {
 impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
     /// For the caller's volumes.
     pub fn new(frusta: &'a [F], volumes: VolumeSlice<'a>) -> Self {
-        Self { frusta, volumes, store: None, backend: Backend::Auto, threads: 0 }
+        Self { frusta, volumes, store: None, scene: None, backend: Backend::Auto, threads: 0 }
     }
 
     /// For the objects of a broad phase, after [`Store::prepare_to_cull`].
@@ -54,8 +58,33 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
         Self { store: Some(store), ..Self::new(frusta, VolumeSlice::Boxes(&store.bounds)) }
     }
 
+    /// For the objects of a scene.
+    pub fn in_scene(frusta: &'a [F], scene: &'a SceneTree, filter: Filter) -> Self {
+        Self { scene: Some((scene, filter)), ..Self::new(frusta, VolumeSlice::Boxes(&[])) }
+    }
+
+    /// Fills each frustum's list from a scene.
+    fn fill<T: Send>(
+        &self,
+        (scene, filter): (&SceneTree, Filter),
+        lists: &mut Vec<Vec<T>>,
+        fill: impl Fn(SceneCuller<'_>, Option<Isa>, &mut Vec<T>) -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        let isa = Isa::select(self.backend)?;
+        lanecast_dispatch::check_threads(self.threads)?;
+        lists.resize_with(self.frusta.len(), Vec::new);
+        let work = |(): &mut (), (frustum, list): (&F, &mut Vec<T>)| {
+            fill(SceneCuller { scene, filter, view: frustum.as_ref() }, isa, list).map(|()| 0)
+        };
+        let done = try_run(self.threads, self.frusta.iter().zip(&mut *lists), || (), work);
+        done.map(drop).inspect_err(|_| lists.clear())
+    }
+
     /// Lists the volumes that are not outside.
     pub fn visible(self, visible: &mut CullLists<u32>) -> Result<(), Error> {
+        if let Some(scene) = self.scene {
+            return self.fill(scene, &mut visible.lists, |culler, isa, ids| culler.list(isa, ids));
+        }
         float_mode::in_default(|| self.mark::<false>(&mut visible.marks))?;
         visible.lists.resize_with(self.frusta.len(), Vec::new);
         let parts = visible.lists.iter_mut().zip(&visible.marks.rows);
@@ -78,6 +107,15 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
 
     /// Finds where each volume lies.
     pub fn classify(self, classes: &mut CullLists<Containment>) -> Result<(), Error> {
+        if let Some(scene) = self.scene {
+            return self.fill(scene, &mut classes.lists, |culler, _, list| {
+                list.clear();
+                culler
+                    .scene
+                    .objects()
+                    .try_for_each(|(id, _)| memory::push(list, culler.classify(id)))
+            });
+        }
         float_mode::in_default(|| self.mark::<true>(&mut classes.marks))?;
         classes.lists.resize_with(self.frusta.len(), Vec::new);
         let parts = classes.lists.iter_mut().zip(&classes.marks.rows);

@@ -10,6 +10,6 @@ mod tiles;
 pub(crate) use normals::add_normals;
 pub use output::Output;
 pub use rows::Grid;
-pub use source::{Layout, Masks, Source};
+pub use source::{Layout, Source};
 pub use tiles::TILE;
 pub(crate) use tiles::{GROUPS, Outcome, PACKET, Part, Pause, Tile};

@@ -2,6 +2,7 @@
 
 use lanecast_core::{INVALID_ID, SceneHit, TreeHit};
 use lanecast_simd::{Crossings, Floats, Floats8, OCTET, Simd};
+use std::ops::Range;
 
 /// Columns with an entry for each ray. One that is not wanted is empty.
 #[derive(Default)]
@@ -31,6 +32,18 @@ impl Output<'_> {
         write(self.id, index, [found.id]);
         write(self.uv, index, [found.crossing.uv]);
         write(self.front, index, [found.crossing.front]);
+    }
+
+    /// The entries of some of the rays.
+    #[inline]
+    pub(crate) fn slice(&mut self, rays: Range<usize>) -> Output<'_> {
+        fn part<'a, T>(column: &'a mut [T], rays: &Range<usize>) -> &'a mut [T] {
+            column.get_mut(rays.clone()).unwrap_or_default()
+        }
+        let (t, object, id) = (part(self.t, &rays), part(self.object, &rays), part(self.id, &rays));
+        let (uv, front, hit) =
+            (part(self.uv, &rays), part(self.front, &rays), part(self.hit, &rays));
+        Output { t, object, id, uv, front, hit }
     }
 
     /// Makes every ray a miss.

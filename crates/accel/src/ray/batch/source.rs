@@ -30,35 +30,6 @@ pub struct Source<'a> {
     pub range: Option<[f32; 2]>,
 }
 
-/// The masks of a batch's rays.
-#[derive(Clone, Copy, Debug)]
-pub enum Masks<'a> {
-    /// One for all.
-    Same(u32),
-    /// One for each.
-    Each(&'a [u32]),
-}
-
-impl Masks<'_> {
-    /// Those of the rays from `first` on.
-    #[inline(always)]
-    pub(crate) fn skip(self, first: usize) -> Self {
-        match self {
-            Self::Same(_) => self,
-            Self::Each(masks) => Self::Each(&masks[first..]),
-        }
-    }
-
-    /// One ray's.
-    #[inline(always)]
-    pub fn get(self, index: usize) -> u32 {
-        match self {
-            Self::Same(mask) => mask,
-            Self::Each(masks) => masks[index],
-        }
-    }
-}
-
 impl Source<'_> {
     /// How many rays there are.
     pub fn count(&self) -> usize {

@@ -2,11 +2,11 @@
 //! its frame.
 
 use super::task::Task;
-use crate::ray::batch::{GROUPS, Masks, Outcome, Output, PACKET, Pause, Tile};
+use crate::ray::batch::{GROUPS, Outcome, Output, PACKET, Pause, Tile};
 use crate::ray::packet::{Bundle, Ledger, Meeting, Packet, Visit};
-use crate::scene::Instance;
+use crate::scene::{Filter, Instance};
 use lanecast_core::{Crossing, SceneHit, paths::Path};
-use lanecast_simd::{Lanes, MAX_WIDTH, Mask, Simd, Simd8, affine, set_bits, vectorize};
+use lanecast_simd::{Lanes, MAX_WIDTH, Mask, OCTET, Simd, Simd8, affine, set_bits, vectorize};
 
 /// What a packet found in one instance.
 #[derive(bytemuck::Zeroable)]
@@ -38,12 +38,10 @@ impl Task<'_> {
             loose,
             #[inline(always)]
             |tile, loose| {
-                let mask = self.mask(tile.ray(0));
-                if matches!(self.masks, Masks::Each(_))
-                    && (0..tile.count).any(|ray| self.mask(tile.ray(ray)) != mask)
-                {
-                    return Outcome::GaveUp;
-                }
+                let first = self.filter(tile.ray(0));
+                let is_same = |ray| self.filter(tile.ray(ray)) == first;
+                let filter =
+                    (!self.filters.vary() || (0..tile.count).all(is_same)).then_some(first);
                 outer.load(
                     s,
                     tile.groups::<S>(),
@@ -68,7 +66,10 @@ impl Task<'_> {
                     &mut ledger,
                     #[inline(always)]
                     |meeting| {
-                        vectorize!(s, self.enter::<S, ANY>(s, meeting, inner, found, tile, out))
+                        vectorize!(
+                            s,
+                            self.enter::<S, ANY>(s, meeting, inner, found, (tile, filter), out)
+                        )
                     },
                 );
                 if !got_through {
@@ -81,7 +82,8 @@ impl Task<'_> {
         )
     }
 
-    /// Casts some groups of a tile in one instance, and offers their hits.
+    /// Casts some groups of a tile in one instance, and offers their hits. The tile comes with its
+    /// filter, if all its rays have the same.
     #[inline(always)]
     fn enter<S: Simd, const ANY: bool>(
         &self,
@@ -89,14 +91,15 @@ impl Task<'_> {
         Meeting { link, groups, count, rays, ledger, .. }: Meeting<'_>,
         packet: &mut Packet,
         Found { t, id, uv, front, hit }: &mut Found,
-        tile: Tile,
+        (tile, filter): (Tile, Option<Filter>),
         out: &mut Output<'_>,
     ) -> Visit {
-        let is_seen = |own: &Instance<'_>| own.object.mask & self.mask(tile.ray(0)) != 0;
+        let is_seen = |own: &Instance<'_>| filter.is_none_or(|filter| filter.sees(own.object));
         let Some(instance) = self.scene.instance_at(link).filter(is_seen) else {
             return Visit::Missed;
         };
-        let (tree, mut each) = (instance.tree.tree.view(), set_bits::<GROUPS>(groups));
+        let (tree, mut each) =
+            (instance.placed(self.filters.common.side).view(), set_bits::<GROUPS>(groups));
         ledger.instance(count);
         packet.bundle.load(
             s,
@@ -104,7 +107,16 @@ impl Task<'_> {
             0.0,
             #[inline(always)]
             |_| {
-                let rays = rays.get(s, each.next().unwrap_or(0));
+                let group = each.next().unwrap_or(0);
+                let mut rays = rays.get(s, group);
+                if filter.is_none() {
+                    let (starts, mut blind) = (tile.group::<S>(group), 0);
+                    for lane in 0..S::WIDTH {
+                        let own = self.filter(starts[lane / OCTET] + lane % OCTET * tile.step);
+                        blind |= u32::from(!own.sees(instance.object)) << lane;
+                    }
+                    rays.t_max = s.mask(blind).select(s.splat(f32::NEG_INFINITY), rays.t_max);
+                }
                 match &instance.object.map {
                     Some(map) => affine::local_rays(s, map, &rays),
                     None => rays,

@@ -1,17 +1,17 @@
 //! A part of a batch, and the instances that it is cast at.
 
-use crate::ray::batch::{Masks, Part};
-use crate::scene::SceneTree;
+use crate::ray::batch::Part;
+use crate::scene::{Filter, Filters, SceneTree};
 
 pub(crate) struct Task<'a> {
     pub scene: &'a SceneTree,
     pub part: &'a Part<'a>,
-    pub masks: Masks<'a>,
+    pub filters: Filters<'a>,
 }
 
 impl Task<'_> {
     #[inline(always)]
-    pub fn mask(&self, index: usize) -> u32 {
-        self.masks.get(self.part.rays.start + index)
+    pub fn filter(&self, index: usize) -> Filter {
+        self.filters.get(self.part.rays.start + index)
     }
 }

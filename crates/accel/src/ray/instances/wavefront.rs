@@ -5,6 +5,7 @@ use super::task::Task;
 use crate::bvh::layout::Link;
 use crate::ray::wavefront::{Fetcher, Queues, RayStack, SLOTS, Wavefront, slots_in};
 use crate::ray::{batch::Output, reference};
+use crate::scene::Filter;
 use crate::walk::beam::{Beam, SlabTest};
 use lanecast_core::{Ray, SceneHit, TreeHit, paths::Path};
 use lanecast_dispatch::interrupt::Every;
@@ -18,7 +19,7 @@ struct Flight<S: Simd8> {
     /// In the scene's frame. Its range ends at the best hit so far.
     ray: Ray,
     index: usize,
-    mask: u32,
+    filter: Filter,
     /// The instance that it is in, or was in last.
     object: u32,
 }
@@ -39,7 +40,7 @@ impl Task<'_> {
         stacks.resize(SLOTS, RayStack::NEW);
         let (tree, stacks) = (self.scene.instances.tree.view(), &mut stacks[..SLOTS]);
         let mut flights =
-            [Flight { outer: test, top: 0, ray, index: 0, mask: 0, object: 0 }; SLOTS];
+            [Flight { outer: test, top: 0, ray, index: 0, filter: Filter::NONE, object: 0 }; SLOTS];
         let (mut outer_links, mut inner_links) = ([Link::END; SLOTS], [Link::END; SLOTS]);
         let (mut trees, mut fetcher) = ([tree; SLOTS], Fetcher::new(tree));
         let (mut taken, mut left, mut within) = (0, 0, 0);
@@ -64,7 +65,7 @@ impl Task<'_> {
                 if let Some(test) = self.scene.instances.beam(ray).slab_test(s) {
                     Path::InstanceWavefront.count();
                     (flight.outer, flight.top, flight.ray) = (test, 0, ray);
-                    (flight.index, flight.mask) = (index, self.mask(index));
+                    (flight.index, flight.filter) = (index, self.filter(index));
                     flight.shorten::<ANY>(s, &mut stacks[i], out);
                     (outer_links[i], outer.nodes) = (Link::ROOT, outer.nodes | 1 << i);
                 } else {
@@ -89,11 +90,12 @@ impl Task<'_> {
             for i in slots_in(outer.leaves) {
                 let (flight, mut found) = (&mut flights[i], TreeHit::MISS);
                 if let Some(instance) = self.scene.instance_at(outer_links[i])
-                    && instance.object.mask & flight.mask != 0
+                    && flight.filter.sees(instance.object)
                 {
                     let local = instance.object.local_ray(&flight.ray);
                     let row = s.load(&bytemuck::cast(local));
-                    (flight.object, trees[i]) = (instance.id, instance.tree.tree.view());
+                    (flight.object, trees[i]) =
+                        (instance.id, instance.placed(flight.filter.side).view());
                     if is_regular(s, row) {
                         wavefront.slot(i).start(s, row);
                         (inner_links[i], outer_links[i]) = (Link::ROOT, Link::END);

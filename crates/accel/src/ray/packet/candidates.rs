@@ -7,6 +7,7 @@
 use super::columns::{Column, IDLE, RayColumns};
 use super::decided::{Decided, Place, plain_ids};
 use crate::bvh::layout::{ID_BIAS, ID_MASK, LEAF_SIZE, Leaf, Link, TWIN_MASK, TreeRef};
+use crate::bvh::sieve::Side;
 use crate::ray::batch::{GROUPS, Output, PACKET, Tile};
 use bytemuck::Zeroable;
 use lanecast_core::{INVALID_ID, Triangle};
@@ -19,8 +20,8 @@ use lanecast_simd::{
 /// The most leaves that one packet visits, plus one that stands for no candidate.
 const MAX_LEAVES: usize = 1024;
 
-/// Rays that meet more triangles than this in their own planes are quicker one by one.
-const MOST_IN_PLANE: u32 = 256;
+/// Rays that miss more of the triangles that the filter left open are quicker one by one.
+const MOST_MISSES: u32 = 256;
 
 pub(super) struct Candidates {
     /// Each candidate's [`place_number`], or zero.
@@ -42,12 +43,12 @@ impl Candidates {
 
     /// Forgets all that was found, for new rays.
     #[inline(always)]
-    pub fn start<S: Simd>(&mut self, s: S, rays: &RayColumns) {
+    pub fn start<S: Simd>(&mut self, s: S, rays: &RayColumns, side: Side) {
         for group in 0..rays.groups {
             self.decided.best.clear.set(s, group, rays.t_max.get(s, group));
             self.places.set(s, group, s.splat(0.0));
         }
-        self.decided.start();
+        self.decided.start(side);
         self.visits = 0;
     }
 
@@ -60,7 +61,7 @@ impl Candidates {
     /// Whether the packet must give up. A fan's leaf may be noted twice.
     #[inline(always)]
     pub fn is_full(&self) -> bool {
-        (self.visits >= MAX_LEAVES - 2) | (self.decided.in_plane > MOST_IN_PLANE)
+        (self.visits >= MAX_LEAVES - 2) | (self.decided.misses > MOST_MISSES)
     }
 
     /// Notes a leaf that may come to hold candidates, and returns its index.
@@ -117,6 +118,7 @@ impl Candidates {
         let (eight, ray) = (s.eight(), ray % PACKET);
         let own = rays.ray(ray);
         let filtered = Triangle::filter(eight, &RayLanes::splat(eight, &own), &leaf);
+        let filtered = self.decided.side.sift(eight, filtered);
         let (visible, best) = (leaf.visible(eight), &mut self.decided.best);
         let (mut open, sure) = (visible & !filtered.miss.bits(), visible & filtered.hit.bits());
         if ANY && sure != 0 {

@@ -1,7 +1,8 @@
 //! What the filter leaves open for the rays of a packet, worked out in full.
 
 use super::columns::{Column, IDLE, RayColumns};
-use crate::bvh::layout::{ID_BIAS, ID_MASK, LEAF_SIZE, Leaf, Link, TreeRef};
+use crate::bvh::layout::{ID_BIAS, ID_MASK, Leaf, Link, TreeRef};
+use crate::bvh::sieve::Side;
 use crate::ray::batch::{GROUPS, PACKET};
 use crate::ray::{open::lies_in_plane, pending::Pending, reference};
 use lanecast_core::{Crossing, INVALID_ID, TreeHit, Triangle, paths::Path};
@@ -26,10 +27,11 @@ pub(super) struct Place {
 
 #[derive(bytemuck::Zeroable)]
 pub(super) struct Decided {
+    pub side: Side,
     pub best: Best,
     pending: Pending,
-    /// How often a ray has met a triangle in whose plane it lies.
-    pub in_plane: u32,
+    /// How many open pairs have missed, or will. Rays in the plane of a floor have many.
+    pub misses: u32,
 }
 
 /// Each ray's best hit.
@@ -49,8 +51,9 @@ pub(super) struct Best {
 
 impl Decided {
     #[inline(always)]
-    pub fn start(&mut self) {
-        (self.best.has_hit, self.pending.count, self.in_plane) = ([0; GROUPS], 0, 0);
+    pub fn start(&mut self, side: Side) {
+        self.side = side;
+        (self.best.has_hit, self.pending.count, self.misses) = ([0; GROUPS], 0, 0);
     }
 
     /// Decides one primitive of a leaf, and its twins, for some rays of a group. The filter is
@@ -77,7 +80,7 @@ impl Decided {
             return;
         }
         let first = rays.ray(ray(bits.trailing_zeros() as usize));
-        self.in_plane += u32::from(lies_in_plane(&first, &leaf.shape(lane)));
+        self.misses += u32::from(lies_in_plane(&first, &leaf.shape(lane)));
         for twin in lanes_in(leaf.with_twins(1 << lane)) {
             let (sure, place) =
                 (if twin == lane { sure } else { 0 }, Place { lane: twin, ..place });
@@ -95,8 +98,7 @@ impl Decided {
         rays: &mut RayColumns,
         ray: usize,
     ) {
-        let (own, first) = (rays.ray(ray), lanes.trailing_zeros() as usize % LEAF_SIZE);
-        self.in_plane += u32::from(lies_in_plane(&own, &leaf.shape(first)));
+        let own = rays.ray(ray);
         for lane in lanes_in(leaf.with_twins(lanes)) {
             if self.pending.push::<S>(ray, &own, &leaf.shape(lane), leaf.id(lane)) {
                 self.flush::<S, ANY>(s, rays);
@@ -108,7 +110,13 @@ impl Decided {
     #[inline(always)]
     pub fn flush<S: Simd, const ANY: bool>(&mut self, s: S, rays: &mut RayColumns) {
         if self.pending.count != 0 {
-            let found = |ray, hit: &TreeHit| self.best.offer_one::<S, ANY>(rays, ray, hit);
+            self.misses += self.pending.count as u32;
+            let found = |ray, hit: &TreeHit| {
+                self.misses -= 1;
+                if self.side.takes(hit.crossing.front) {
+                    self.best.offer_one::<S, ANY>(rays, ray, hit);
+                }
+            };
             vectorize!(s, self.pending.flush_open::<S, ANY>(s, found));
         }
     }
@@ -133,12 +141,13 @@ impl Best {
         } else if leaf.kind() == Kind::Triangles {
             Path::Settle.count();
             found = settle::<S, ANY>(s, &own, &Splat(&leaf.shape::<Triangle>(lane)), bits);
-        } else if bits.count_ones() >= FEWEST_IN_LANES {
+        } else if bits.count_ones() >= FEWEST_IN_LANES && tree.side() == Side::Both {
             found = with_kind!(leaf.kind(), |Shape| {
                 Shape::decide(s, &own, &Splat(&leaf.shape::<Shape>(lane)))
             });
             found.hit &= bits & !found.unsure;
         }
+        found.hit &= tree.side().lanes(found.front);
         if found.hit != 0 {
             self.offer(s, group, &found, s.splat(f32::from_bits(leaf.id(lane) | ID_BIAS)));
             let end = if ANY { s.splat(IDLE) } else { found.t }.nan_where(!s.mask(found.hit));

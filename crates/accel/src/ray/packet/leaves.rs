@@ -59,7 +59,7 @@ impl Packet {
         ledger: &mut Ledger,
     ) -> bool {
         let Self { bundle, leaves } = self;
-        leaves.found.start(s, &bundle.rays);
+        leaves.found.start(s, &bundle.rays, tree.side());
         leaves.mailboxes = Default::default();
         bundle.walk::<S, false>(
             s,
@@ -135,6 +135,7 @@ impl Leaves {
                     for group in set_bits::<GROUPS>(self.first_meetings(leaf, lane, signs, groups))
                     {
                         let filtered = Shape::filter(s, &rays.get(s, group), &Splat(&shape));
+                        let filtered = tree.side().sift(s, filtered);
                         let place = Place { group, link, visit, lane };
                         self.found.offer::<S, ANY>(s, tree, rays, &filtered, place);
                     }
@@ -162,7 +163,7 @@ impl Leaves {
         if seen & triangles.doubtful != 0 {
             self.test_doubtful::<S, ANY>(s, tree, link, rays, groups, *fan);
         }
-        for lane in lanes_in(seen & !triangles.doubtful) {
+        for lane in lanes_in(seen & !triangles.doubtful & tree.side().lanes(triangles.front)) {
             let (edges, mut open) = (triangles.edges(s, lane), 0);
             for group in set_bits::<GROUPS>(groups) {
                 let weight = edges.weight(rays.direction.get(s, group));
@@ -213,6 +214,7 @@ impl Leaves {
                 for group in set_bits::<GROUPS>(groups) {
                     if edges.beside_either_side(rays.direction.get(s, group)).bits() != S::ALL {
                         let filtered = Triangle::filter(s, &rays.get(s, group), &Splat(&shape));
+                        let filtered = tree.side().sift(s, filtered);
                         let visit = *visit.get_or_insert_with(|| self.found.note(link));
                         let place = Place { group, link, visit, lane };
                         self.found.offer::<S, ANY>(s, tree, rays, &filtered, place);

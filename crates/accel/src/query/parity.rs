@@ -1,0 +1,40 @@
+//! The inside test by the parity of a ray's crossings, for each mesh by itself.
+
+use crate::bvh::sieve::Side;
+use crate::scene::{Filter, SceneTree};
+use lanecast_core::{Ray, SceneHit};
+use lanecast_scalar::Primitives;
+use lanecast_simd::Isa;
+
+/// Far from every axis and diagonal. The next is tried if a ray passes through an edge, which it may
+/// only graze.
+const DIRECTIONS: [[f32; 3]; 4] =
+    [[2.9, 1.3, 3.7], [-3.1, 2.3, 1.9], [1.7, -4.3, 2.3], [1.1, 3.7, -2.9]];
+
+impl SceneTree {
+    /// Whether a ray from a point has an odd number of distinct crossings with any one mesh.
+    pub(super) fn has_odd_crossings(
+        &self,
+        isa: Option<Isa>,
+        point: [f32; 3],
+        filter: Filter,
+        hits: &mut Vec<SceneHit>,
+    ) -> bool {
+        for ray in DIRECTIONS.map(|direction| Ray::new(point, direction)) {
+            self.crossings(isa, ray, Filter { side: Side::Both, ..filter }, hits);
+            hits.retain(|hit| {
+                self.get(hit.object)
+                    .is_some_and(|own| matches!(own.primitives(), Primitives::Triangles { .. }))
+            });
+            if hits.iter().all(|hit| self.border_triangle(&ray, hit).is_none()) {
+                break;
+            }
+        }
+        hits.sort_unstable_by(|a, b| {
+            a.object.cmp(&b.object).then(a.crossing.t.total_cmp(&b.crossing.t))
+        });
+        // The copies of a face are crossed at one point, whose `t` may round either way.
+        let is_one = |a: &SceneHit, b: &SceneHit| b.crossing.t <= a.crossing.t.next_up();
+        hits.chunk_by(|a, b| a.object == b.object).any(|own| own.chunk_by(is_one).count() % 2 == 1)
+    }
+}

@@ -1,0 +1,51 @@
+//! The options of a [`Bulk`](crate::Bulk) query on a scene.
+
+use lanecast_accel::scene::{Filter, Filters};
+use lanecast_core::{Error, ErrorKind, error};
+
+/// What a query is about, which says what options it takes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Subject {
+    /// It takes none.
+    Shapes,
+    Sweeps,
+    Distances,
+    SignedDistances,
+    Inside,
+}
+
+pub(crate) struct Options<'a> {
+    pub filters: Filters<'a>,
+    pub within: Option<f32>,
+    pub skips_invalid: bool,
+    pub by_parity: bool,
+}
+
+impl Options<'_> {
+    pub fn new(filter: Filter) -> Self {
+        Self { filters: filter.into(), within: None, skips_invalid: false, by_parity: false }
+    }
+
+    pub fn check(&self, subject: Subject, count: usize) -> Result<(), Error> {
+        use Subject::{Distances, Inside, Shapes, SignedDistances, Sweeps};
+        for (name, is_set, suits) in [
+            ("masks", self.filters.masks.is_some(), subject != Shapes),
+            ("ignore_each", self.filters.ignored.is_some(), subject != Shapes),
+            ("within", self.within.is_some(), matches!(subject, Distances | SignedDistances)),
+            ("skip_invalid", self.skips_invalid, !matches!(subject, Shapes | Sweeps)),
+            ("by_parity", self.by_parity, matches!(subject, Inside | SignedDistances)),
+        ] {
+            if is_set && !suits {
+                let message = format!("`{name}` is not an option of this query");
+                return Err(error(ErrorKind::InvalidArgument, message));
+            }
+        }
+        self.within.map_or(Ok(()), check_distance)?;
+        self.filters.check(count, if subject == Sweeps { "sweeps" } else { "points" })
+    }
+}
+
+pub(super) fn check_distance(most: f32) -> Result<(), Error> {
+    let message = || format!("the maximum distance is {most}; it must be zero or more");
+    (most >= 0.0).then_some(()).ok_or_else(|| error(ErrorKind::InvalidArgument, message()))
+}
