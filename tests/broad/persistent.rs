@@ -341,3 +341,19 @@ fn volumes_at_awkward_scales_match_a_model() {
         }
     });
 }
+
+#[test]
+fn threads_query_one_broad_phase_between_its_changes() {
+    let (mut phase, at) =
+        (BroadPhase::new(), |x: f32| Aabb::new([x, 0.0, 0.0], [x + 0.5, 1.0, 1.0]));
+    (0..5000).for_each(|id| phase.insert(id, at(id as f32)).unwrap());
+    for frame in 0..20 {
+        phase.update(frame, at(-1.0 - frame as f32)).unwrap();
+        let query = || {
+            let mut pairs = Pairs::new();
+            phase.query(&[at(-1.0 - frame as f32), at(frame as f32)]).collect(&mut pairs).unwrap();
+            assert_eq!(pairs.as_slice(), [[0, frame]]);
+        };
+        std::thread::scope(|scope| (0..3).for_each(|_| _ = scope.spawn(query)));
+    }
+}

@@ -139,22 +139,18 @@ impl BroadPhase {
     /// assert_eq!(struck.as_slice(), [[1, 7]]);
     /// # Ok::<(), lanecast::Error>(())
     /// ```
-    pub fn query<'a>(&'a mut self, volumes: impl Into<Volumes<'a>>) -> PairQuery<'a> {
+    pub fn query<'a>(&'a self, volumes: impl Into<Volumes<'a>>) -> PairQuery<'a> {
         self.search(volumes.into(), None)
     }
 
     /// As [`query`](Self::query), for the objects whose group meets `mask`.
-    pub fn query_masked<'a>(
-        &'a mut self,
-        volumes: impl Into<Volumes<'a>>,
-        mask: u32,
-    ) -> PairQuery<'a> {
+    pub fn query_masked<'a>(&'a self, volumes: impl Into<Volumes<'a>>, mask: u32) -> PairQuery<'a> {
         self.search(volumes.into(), Some(mask))
     }
 
     /// Starts to cull the objects, as [`cull`](crate::cull()) does. Once most of them have kept
     /// still for a step or a few frames, whole regions are accepted or rejected at once.
-    pub fn cull<'a>(&'a mut self, frusta: &'a (impl AsRef<[Frustum]> + ?Sized)) -> Cull<'a> {
+    pub fn cull<'a>(&'a self, frusta: &'a (impl AsRef<[Frustum]> + ?Sized)) -> Cull<'a> {
         self.store.prepare_to_cull(self.options.threads);
         let query = CullQuery::in_store(Prepared::wrap_slice(frusta.as_ref()), &self.store);
         Cull(query).backend(self.options.backend).threads(self.options.threads)
@@ -180,7 +176,7 @@ impl BroadPhase {
         self.len() == 0
     }
 
-    fn search<'a>(&'a mut self, volumes: Volumes<'a>, mask: Option<u32>) -> PairQuery<'a> {
+    fn search<'a>(&'a self, volumes: Volumes<'a>, mask: Option<u32>) -> PairQuery<'a> {
         let failure = self.store.index(self.options.threads).err();
         let against = Against::Objects { store: &self.store, mask };
         let mut query = PairQuery::new(volumes, against, self.options);

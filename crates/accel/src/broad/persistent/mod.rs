@@ -1,6 +1,7 @@
 //! Objects that stay from frame to frame, and their pairs.
 
 mod ids;
+mod indexes;
 mod neighbours;
 mod store;
 mod tracker;

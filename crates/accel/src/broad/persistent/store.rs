@@ -1,18 +1,19 @@
 //! A broad phase's objects, packed into slots, and the indexes over them.
 use super::ids::IdMap;
+use super::indexes::{Indexes, LOOSE, Refresh};
 use crate::broad::volumes::{MAX_VOLUMES, VolumeSlice};
 use crate::broad::{index::Index, sink::keep};
 use lanecast_core::{Aabb, Error, ErrorKind, error, memory};
 use lanecast_dispatch::install;
 use lanecast_dispatch::interrupt::Every;
 use lanecast_scalar::Rounded;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Once more than one object in this many changes, starting afresh is quicker than keeping up.
 pub(super) const MANY: usize = 8;
 /// Building an index takes about as long as this many flat passes of culling.
 const PASSES_PER_INDEX: usize = 16;
-/// The entry of an object that is not in the main index.
-const LOOSE: u32 = u32::MAX;
 const NO_FILTER: Filter = Filter { group: u32::MAX, mask: u32::MAX };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,23 +41,12 @@ pub struct Store {
     /// The ids that were in the last step and have been removed since, and perhaps others.
     pub(super) removed: Vec<u32>,
     indexes: Indexes,
+    /// What a query built to bring those up to date. The next change takes it in.
+    refresh: OnceLock<Refresh>,
     /// Changes since the last search, and passes of culling since there were many.
-    churn: usize,
-    flat_passes: usize,
+    churn: AtomicUsize,
+    flat_passes: AtomicUsize,
     buffer: Vec<u32>,
-}
-
-/// Objects stay in the main index while they keep near their place. New and strayed ones go in a
-/// second, which is rebuilt whenever it changes.
-#[derive(Debug, Default)]
-struct Indexes {
-    /// Each slot's entry in `main`; absent while there are no indexes.
-    entries: Option<Vec<u32>>,
-    main: Index,
-    loose: Index,
-    loose_is_stale: bool,
-    /// Objects vacated or indexed as loose so far. Past the total, a new main index pays.
-    waste: usize,
 }
 
 impl Store {
@@ -75,13 +65,21 @@ impl Store {
         self.rounded.as_deref()
     }
 
+    /// Whether its indexes are current.
     pub(crate) fn is_indexed(&self) -> bool {
-        self.indexes.entries.is_some()
+        self.refresh.get().is_some() || self.indexes.are_current()
     }
 
     /// Current after [`Store::index`].
     pub(crate) fn indexes(&self) -> [&Index; 2] {
-        [&self.indexes.main, &self.indexes.loose]
+        self.indexes.after(self.refresh.get())
+    }
+
+    #[inline]
+    fn take_refresh(&mut self) {
+        if let Some(refresh) = self.refresh.take() {
+            self.indexes.apply(refresh);
+        }
     }
 
     /// Adds an object.
@@ -108,6 +106,7 @@ impl Store {
 
     /// Makes all the room that `more` objects need, so that adding them cannot fail halfway.
     fn reserve(&mut self, more: usize, has_radius: bool) -> Result<(), Error> {
+        self.take_refresh();
         self.allow_radius(has_radius)?;
         let total = self.ids.len() + more;
         self.slots.try_reserve(more).map_err(|_| memory::refused::<[u32; 2]>(total))?;
@@ -162,6 +161,7 @@ impl Store {
     /// Gives the object in a slot a new shape.
     #[inline]
     pub fn update(&mut self, slot: usize, shape: Rounded) -> Result<(), Error> {
+        self.take_refresh();
         self.allow_radius(shape.radius > 0.0).map(|()| self.set_shape(slot, shape))
     }
 
@@ -182,10 +182,13 @@ impl Store {
 
     /// The same for each id, or for none.
     pub fn update_many(&mut self, ids: &[u32], volumes: VolumeSlice<'_>) -> Result<(), Error> {
+        self.take_refresh();
         self.allow_radius(self.rounded.is_none() && has_radius(volumes))?;
         if ids == self.ids {
             match volumes {
-                VolumeSlice::Boxes(boxes) if !self.is_indexed() && self.rounded.is_none() => {
+                VolumeSlice::Boxes(boxes)
+                    if self.indexes.entries.is_none() && self.rounded.is_none() =>
+                {
                     self.replace(boxes)
                 }
                 _ => (0..ids.len()).for_each(|slot| self.set_shape(slot, volumes.get(slot))),
@@ -241,6 +244,7 @@ impl Store {
             let more = self.removed.len() + 1;
             memory::reserve(&mut self.removed, more)?;
         }
+        self.take_refresh();
         self.indexes.loosen(slot);
         let id = self.ids.swap_remove(slot);
         self.slots.remove(&id);
@@ -265,41 +269,46 @@ impl Store {
 
     #[inline]
     fn count_changes(&mut self, changes: usize) {
-        self.churn += changes;
-        if self.churn * MANY > self.ids.len() {
-            self.flat_passes = 0;
-            if self.is_indexed() {
+        *self.churn.get_mut() += changes;
+        if *self.churn.get_mut() * MANY > self.ids.len() {
+            *self.flat_passes.get_mut() = 0;
+            if self.indexes.entries.is_some() {
                 self.indexes = Indexes::default();
             }
         }
     }
 
     /// Notes that the changes so far have been dealt with.
-    pub(super) fn settle(&mut self) {
-        self.churn = 0;
+    pub(super) fn settle(&self) {
+        // Threads that only query then share the cache line.
+        if self.churn.load(Relaxed) != 0 {
+            self.churn.store(0, Relaxed);
+        }
     }
 
     /// Builds or updates the indexes, if culling will repay that.
-    pub fn prepare_to_cull(&mut self, threads: usize) {
-        self.flat_passes += 1;
-        if (self.is_indexed() || self.flat_passes > PASSES_PER_INDEX)
-            && self.index(threads).is_err()
-        {
+    pub fn prepare_to_cull(&self, threads: usize) {
+        let pays = || {
+            self.indexes.entries.is_some()
+                || self.flat_passes.fetch_add(1, Relaxed) >= PASSES_PER_INDEX
+        };
+        if !self.is_indexed() && pays() && self.index(threads).is_err() {
             // Culling needs none.
-            (self.indexes, self.flat_passes) = (Indexes::default(), 0);
+            self.flat_passes.store(0, Relaxed);
         }
         self.settle();
     }
 
-    /// Brings the indexes up to date.
-    pub fn index(&mut self, threads: usize) -> Result<(), Error> {
+    /// Brings the indexes up to date. Threads that get here together each do the work: one that waited
+    /// for another could be holding up the tasks of its build.
+    pub fn index(&self, threads: usize) -> Result<(), Error> {
         self.settle();
-        if self.is_indexed() && !self.indexes.loose_is_stale {
-            return Ok(());
+        if !self.is_indexed() {
+            let build = || self.indexes.refresh(&self.bounds);
+            // The search that follows reports threads that cannot be had.
+            _ = self.refresh.set(install(threads, build).or_else(|_| install(0, build))??);
         }
-        let mut rebuild = || self.indexes.rebuild(&self.bounds);
-        // The search that follows reports threads that cannot be had.
-        install(threads, &mut rebuild).or_else(|_| install(0, rebuild))?
+        Ok(())
     }
 
     /// Whether the objects in two slots, whose boxes overlap, are a pair; and its ids.
@@ -340,39 +349,6 @@ impl Store {
             let overlap = all_boxes || queries.get(query as usize).overlaps(&self.shape(slot));
             (overlap & mask.is_none_or(|mask| mask & group() != 0), [query, self.ids[slot]])
         });
-    }
-}
-
-impl Indexes {
-    /// Takes a slot out of the main index.
-    #[inline]
-    fn loosen(&mut self, slot: usize) {
-        self.loose_is_stale = true;
-        if let Some(entry) =
-            self.entries.as_mut().map(|all| std::mem::replace(&mut all[slot], LOOSE))
-            && entry != LOOSE
-        {
-            self.main.vacate(entry as usize);
-            self.waste += 1;
-        }
-    }
-
-    /// After an error they are still stale, or there are none.
-    fn rebuild(&mut self, bounds: &[Aabb]) -> Result<(), Error> {
-        if let Some(entries) = self.entries.as_ref().filter(|_| self.waste < bounds.len()) {
-            let mut slots = Vec::new();
-            let mut loose = (0..).zip(entries).filter(|&(_, &entry)| entry == LOOSE);
-            loose.try_for_each(|(slot, _)| memory::push(&mut slots, slot))?;
-            self.loose = Index::new(bounds, slots.into_iter())?;
-            self.waste += self.loose.slots().len();
-            self.loose_is_stale = false;
-            return Ok(());
-        }
-        *self = Self::default();
-        self.main = Index::new(bounds, 0..bounds.len() as u32)?;
-        let entries = self.entries.insert(memory::zeroed(bounds.len())?);
-        (0..).zip(self.main.slots()).for_each(|(entry, &slot)| entries[slot as usize] = entry);
-        Ok(())
     }
 }
 
