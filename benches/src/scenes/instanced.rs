@@ -44,7 +44,7 @@ impl InstancedScene {
 }
 
 /// A lumpy ball of 960 triangles.
-fn rock() -> Mesh {
+pub(super) fn rock() -> Mesh {
     const RINGS: u32 = 16;
     const SECTORS: u32 = 32;
     let mut mesh = Mesh::default();

@@ -1,12 +1,14 @@
 //! Generated scenes.
 
 mod cad;
+mod game;
 mod instanced;
 mod interior;
 mod surfaces;
 mod terrain;
 
 pub use cad::cad;
+pub use game::{Frame, Game, Placement};
 pub use instanced::{InstancedScene, Matrix};
 pub use interior::interior;
 pub use terrain::terrain;

@@ -41,6 +41,7 @@ pub enum Family {
     Steps,
     Shapes,
     Scenes,
+    Frame,
     Backends,
 }
 
@@ -60,6 +61,7 @@ impl Family {
             Self::Steps => "steps",
             Self::Shapes => "shapes",
             Self::Scenes => "scenes",
+            Self::Frame => "frame",
             Self::Backends => "avx2",
         }
     }
@@ -78,6 +80,7 @@ impl Family {
             Self::Steps => "Growth from 10,000 to 10 M boxes",
             Self::Shapes => "Convex shapes and moving spheres",
             Self::Scenes => "Scenes and distances",
+            Self::Frame => "A game's frame",
             Self::Backends => "Against lanecast's own AVX2",
         }
     }

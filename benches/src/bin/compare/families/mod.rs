@@ -4,6 +4,7 @@ mod backends;
 mod broad;
 mod build;
 mod cast;
+mod frame;
 mod memory;
 mod scenes;
 mod shapes;
@@ -30,6 +31,7 @@ pub fn rows() -> Vec<Row> {
         vec![broad::steps::ROW],
         of(shapes::table()),
         of(scenes::table()),
+        frame::table(),
         of(backends::mesh_table()),
         of(backends::box_table()),
     ]
@@ -68,7 +70,8 @@ impl Session<'_> {
 
     /// Measures the chosen rows that generate their own instances.
     pub fn run_instances(&mut self) -> Result<()> {
-        scenes::run_instances(self)
+        scenes::run_instances(self)?;
+        frame::run(self)
     }
 
     fn run_family<Work>(

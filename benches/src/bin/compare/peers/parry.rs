@@ -3,6 +3,7 @@
 use anyhow::Result;
 use lanecast::Ray;
 use lanecast_benches::boxes::Cuboid;
+use lanecast_benches::scenes::Placement;
 use lanecast_benches::{Mesh, MovingSphere};
 use parry3d::math::{Pose, Rotation};
 use parry3d::query::{self, DefaultQueryDispatcher, PointQuery, RayCast, ShapeCastOptions};
@@ -46,6 +47,15 @@ impl Parry {
     pub fn gap(&self, sphere: &MovingSphere, t: f32) -> f32 {
         let center = sphere.start.lerp(sphere.end, t).to_array().into();
         self.0.project_local_point(center, false).point.distance(center) - sphere.radius
+    }
+
+    /// Whether the mesh, once placed, is in a ray's way.
+    pub fn blocks(&self, placement: &Placement, ray: &Ray) -> bool {
+        let rotation = Rotation::from_array(placement.rotation.to_array());
+        let pose = Pose::from_parts(placement.position.to_array().into(), rotation);
+        let local = query::Ray::new(ray.origin().into(), ray.direction().into())
+            .inverse_transform_by(&pose);
+        self.is_blocked(&local, ray.t_max())
     }
 
     /// Stops at the first hit, where the mesh's own `intersects_local_ray` finds the closest.

@@ -1,9 +1,10 @@
 //! parry3d's `Bvh` as a broad phase, with each choice that can affect its speed.
 
-use lanecast::{Aabb, Plane};
+use lanecast::{Aabb, Plane, Ray};
 use lanecast_benches::boxes::Motion;
 use parry3d::bounding_volume::Aabb as TheirAabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode, BvhWorkspace, TraversalAction};
+use parry3d::query;
 
 use super::plain::is_in_view;
 
@@ -61,18 +62,35 @@ impl Tree {
     /// With `changed_only`, it lists only the pairs in which a box moved.
     pub fn frame(&mut self, motion: &Motion, refit: Refit, changed_only: bool) {
         let margin = if changed_only { LEAST_MARGIN } else { 0.0 };
-        for (&id, aabb) in motion.ids.iter().zip(&motion.boxes) {
-            let _ = self.bvh.insert_or_update_partially(convert(aabb), id, margin);
+        self.update(&motion.ids, motion.boxes.iter().copied(), refit, margin);
+        if changed_only { self.find_pairs::<true>() } else { self.find_pairs::<false>() }
+    }
+
+    pub fn update(
+        &mut self,
+        ids: &[u32],
+        boxes: impl Iterator<Item = Aabb>,
+        refit: Refit,
+        margin: f32,
+    ) {
+        for (&id, aabb) in ids.iter().zip(boxes) {
+            let _ = self.bvh.insert_or_update_partially(convert(&aabb), id, margin);
         }
         match refit {
             Refit::Full => self.bvh.refit(&mut self.workspace),
             Refit::InPlace => self.bvh.refit_without_opt(),
             Refit::Partial => {
-                self.bvh.refit_partial(&self.moved_before, &motion.ids);
-                self.moved_before.clone_from(&motion.ids);
+                self.bvh.refit_partial(&self.moved_before, ids);
+                ids.clone_into(&mut self.moved_before);
             }
         }
-        if changed_only { self.find_pairs::<true>() } else { self.find_pairs::<false>() }
+    }
+
+    /// The boxes that a ray meets.
+    pub fn along(&self, ray: &Ray) -> impl Iterator<Item = u32> {
+        let (t_max, ray) =
+            (ray.t_max(), query::Ray::new(ray.origin().into(), ray.direction().into()));
+        self.bvh.leaves(move |node| node.cast_ray(&ray, t_max) < t_max)
     }
 
     pub fn cull(&self, walk: Walk, planes: &[Plane; 6], visible: &mut Vec<u32>) {

@@ -33,7 +33,7 @@ pub fn stateless(&Trial { row, rounds, backend, boxes, .. }: &Trial) -> Outcome 
 
 pub fn persistent(&Trial { row, rounds, with_parry, backend, boxes }: &Trial) -> Outcome {
     let planes = std::hint::black_box(tenth_view(boxes.len()));
-    let (frustum, mut world) = (Frustum::from_planes(planes)?, settled(boxes, backend)?);
+    let (frustum, world) = (Frustum::from_planes(planes)?, settled(boxes, backend)?);
     let (mut ours, mut theirs) = (Visible::new(), Vec::new());
     let trees = with_parry.then(|| STRATEGIES.map(|s| (s, Tree::settled(s, boxes))));
 

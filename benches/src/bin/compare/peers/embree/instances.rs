@@ -72,15 +72,22 @@ impl<'a> Instances<'a> {
     /// Sets every transform, and commits.
     pub fn place(&mut self, matrices: &[Matrix]) -> Result<()> {
         ensure!(matrices.len() == self.count, "each instance needs one transform");
+        self.place_some(matrices.iter().copied().enumerate())
+    }
+
+    /// Sets the transforms of some instances, given with their indices, and commits.
+    pub fn place_some(&mut self, matrices: impl Iterator<Item = (usize, Matrix)>) -> Result<()> {
         let api = self.tree.api;
         // SAFETY: the handles are alive, nobody is casting, and the buffer holds `count` matrices.
         let error = with_flush_to_zero(|| unsafe {
             if let Some(buffer) = self.buffer {
-                buffer.copy_from_nonoverlapping(matrices.as_ptr(), self.count);
+                let all = std::slice::from_raw_parts_mut(buffer, self.count);
+                matrices.for_each(|(index, matrix)| all[index] = matrix);
                 (api.update_buffer)(self.geometries[0], ffi::BUFFER_TRANSFORM, 0);
                 (api.commit_geometry)(self.geometries[0]);
             } else {
-                for (&geometry, matrix) in self.geometries.iter().zip(matrices) {
+                for (geometry, matrix) in matrices.map(|(index, own)| (self.geometries[index], own))
+                {
                     (api.set_transform)(
                         geometry,
                         0,
