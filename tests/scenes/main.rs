@@ -8,6 +8,7 @@ mod common;
 mod distances;
 mod edits;
 mod ellipsoids;
+mod filters;
 mod inside;
 mod instances;
 mod leaving;

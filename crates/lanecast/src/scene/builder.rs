@@ -180,7 +180,8 @@ impl Scene {
     }
 
     /// Starts the next scene from this one. Building it uses this one's trees again, so adding,
-    /// removing and moving objects costs little. See [`SceneBuilder`].
+    /// removing and moving objects costs only what changes, as long as earlier scenes are
+    /// dropped. See [`SceneBuilder`].
     pub fn edit(&self) -> SceneBuilder {
         SceneBuilder { draft: SceneDraft::from(&self.tree), settings: self.settings }
     }
