@@ -136,3 +136,40 @@ fn transform_allows_for_the_geometrys_own_origin() {
     let placed = scene.transform(quarter_turn, geometry).unwrap();
     assert_eq!(placed.matrix()[3], [0.125, 0.0, 0.0, 1.0]);
 }
+
+const CALIBRATION: [[f64; 3]; 3] = [[52.5, 1.5, 17.25], [0.0, 48.0, 20.5], [0.0, 0.0, 1.0]];
+
+#[test]
+fn a_calibrated_cameras_hits_project_to_their_pixels() {
+    let (scene, mut hits) = (room(), Hits::new());
+    // A third of a turn about the diagonal: the camera's x, y and z are the scene's y, z and x.
+    let pose = Pose::new([1.0, 2.0, 3.0], [0.5; 4]).unwrap();
+    let camera = Camera::from_intrinsics(pose, CALIBRATION, [43, 30]).unwrap();
+    let rays = Vec::from_iter(camera.rays());
+    assert_casts_as(&scene, (&camera).into(), &rays);
+    assert_casts_as(&scene, (&camera.frames(&[pose]).unwrap()).into(), &rays);
+
+    scene.batch(&camera).closest(&mut hits).unwrap();
+    for (i, depth) in camera.z_depths(hits.t()).enumerate() {
+        let [x, y, z] = rays[i].at(hits.t()[i]).map(f64::from);
+        let [u, v, w] = CALIBRATION.map(|k| k[0] * (y - 2.0) + k[1] * (z - 3.0) + k[2] * (x - 1.0));
+        let errors = [u / w - (i % 43) as f64, v / w - (i / 43) as f64, w - f64::from(depth)];
+        assert!(errors.iter().all(|error| error.abs() < 1e-3), "{i}: {errors:?}");
+    }
+}
+
+#[test]
+fn a_matrix_that_is_no_calibration_is_refused() {
+    for (row, column, value, cause) in [
+        (2, 0, 17.25, "transposed"),
+        (0, 2, f64::NAN, "not finite"),
+        (1, 1, -48.0, "focal lengths"),
+        (0, 0, 1e-300, "180 degrees"),
+    ] {
+        let mut matrix = CALIBRATION;
+        matrix[row][column] = value;
+        let error = Camera::from_intrinsics(Pose::IDENTITY, matrix, [4, 3]).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::InvalidArgument);
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}

@@ -1,4 +1,5 @@
 use super::frames::{check_poses, check_size};
+use super::intrinsics::Intrinsics;
 use crate::{Error, ErrorKind, Frames, Pose, Ray};
 use lanecast_core::{Vec3, error, memory};
 use lanecast_dispatch::float_mode;
@@ -7,7 +8,8 @@ use lanecast_scalar::sensor::{Kind, Sensor};
 
 /// A camera, which makes one ray through the centre of each pixel.
 ///
-/// It looks along its pose's -z, with +y up and +x to the right.
+/// It looks along its pose's -z, with +y up and +x to the right, unless it is made
+/// [from intrinsics](Self::from_intrinsics).
 ///
 /// Given to [`Scene::batch`](crate::Scene::batch), its rays are made as they are needed and never
 /// stored. Results come row by row from the top left. Directions have length 1, so `t` is the range.
@@ -27,8 +29,14 @@ use lanecast_scalar::sensor::{Kind, Sensor};
 pub struct Camera {
     pub(crate) view: CameraBasis,
     pub(crate) lens: Lens,
-    /// The side of a pixel; for a pinhole, at a distance of 1.
-    pixel: f64,
+    pixels: Pixels,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Pixels {
+    /// Their side; for a pinhole, at a distance of 1.
+    Square(f64),
+    Calibrated(Intrinsics),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,9 +53,34 @@ impl Camera {
     /// A field of view outside 0° to 180°, a side of zero or over 2²⁰, or over 2³⁰ pixels.
     pub fn pinhole(pose: Pose, fov_degrees: f32, size: [u32; 2]) -> Result<Self, Error> {
         let half = half_height(fov_degrees)?;
-        let pixel = float_mode::in_default(|| 2.0 * half / f64::from(size[1]));
+        let pixels = Pixels::Square(float_mode::in_default(|| 2.0 * half / f64::from(size[1])));
         check_size("image", size.map(|side| side as usize))?;
-        Ok(Self { view: view(&pose, pixel, size), lens: Lens::Pinhole, pixel })
+        Ok(Self { view: view(&pose, pixels, size), lens: Lens::Pinhole, pixels })
+    }
+
+    /// A perspective camera from the rows of OpenCV's matrix, `[[fx, skew, cx], [0, fy, cy], [0, 0, 1]]`.
+    ///
+    /// As in OpenCV, it looks along its pose's +z, with +y down and +x to the right, and the matrix
+    /// has pixel centres at whole numbers. The pose is the inverse of OpenCV's extrinsics.
+    ///
+    /// # Errors
+    /// A matrix of another form, a focal length that is not positive, a number that is not finite, or
+    /// a size as for [`pinhole`](Self::pinhole).
+    ///
+    /// ```
+    /// let matrix = [[500.0, 0.0, 320.0], [0.0, 500.0, 240.0], [0.0, 0.0, 1.0]];
+    /// let camera = lanecast::Camera::from_intrinsics(lanecast::Pose::IDENTITY, matrix, [640, 480])?;
+    /// assert_eq!(camera.ray(320, 240).direction(), [0.0, 0.0, 1.0]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn from_intrinsics(
+        pose: Pose,
+        matrix: [[f64; 3]; 3],
+        size: [u32; 2],
+    ) -> Result<Self, Error> {
+        check_size("image", size.map(|side| side as usize))?;
+        let pixels = Pixels::Calibrated(float_mode::in_default(|| Intrinsics::new(matrix, size))?);
+        Ok(Self { view: view(&pose, pixels, size), lens: Lens::Pinhole, pixels })
     }
 
     /// A camera with parallel rays and square pixels. The rays start on a rectangle about the
@@ -69,9 +102,10 @@ impl Camera {
         }
         check_size("image", size.map(|side| side as usize))?;
         let pixel = float_mode::in_default(|| f64::from(view_height) / f64::from(size[1]));
-        let view = view(&pose, pixel, size);
+        let pixels = Pixels::Square(pixel);
+        let view = view(&pose, pixels, size);
         let lens = Lens::Orthographic(Sensor { size, kind: Kind::Orthographic(vec![view]) });
-        Ok(Self { view, lens, pixel })
+        Ok(Self { view, lens, pixels })
     }
 
     /// An image from each of these poses, in place of the camera's own, for one batch.
@@ -81,7 +115,7 @@ impl Camera {
     pub fn frames(&self, poses: &[Pose]) -> Result<Frames, Error> {
         let size = self.size();
         check_poses(poses.len(), size)?;
-        let views = memory::collect(poses.iter().map(|pose| view(pose, self.pixel, size)))?;
+        let views = memory::collect(poses.iter().map(|pose| view(pose, self.pixels, size)))?;
         let kind = match self.lens {
             Lens::Pinhole => Kind::Pinhole(views),
             Lens::Orthographic(_) => Kind::Orthographic(views),
@@ -100,7 +134,7 @@ impl Camera {
     }
 
     /// The ray through any point of the image, in pixels from its top left corner. The first
-    /// pixel's centre is `[0.5, 0.5]`.
+    /// pixel's centre is `[0.5, 0.5]` for every camera, so add 0.5 to OpenCV's coordinates.
     #[inline]
     pub fn ray_through(&self, point: impl Into<[f32; 2]>) -> Ray {
         let ([x, y], [width, height]) = (point.into(), self.size());
@@ -130,10 +164,13 @@ impl Camera {
     /// ```
     pub fn z_depths<'a>(&'a self, ranges: &'a [f32]) -> impl ExactSizeIterator<Item = f32> + 'a {
         let [width, height] = self.size().map(|side| side as usize);
-        let slope = if self.lens == Lens::Pinhole { self.pixel } else { 0.0 };
         ranges.iter().enumerate().map(move |(i, &range)| {
             let centered = self.view.centered((i % width) as u32, (i / width % height) as u32);
-            let [x, y] = centered.map(|pixels| f64::from(pixels) * slope);
+            let [x, y] = match (&self.lens, self.pixels) {
+                (Lens::Orthographic(_), _) => [0.0; 2],
+                (_, Pixels::Square(side)) => centered.map(|pixels| f64::from(pixels) * side),
+                (_, Pixels::Calibrated(intrinsics)) => intrinsics.point(centered.map(f64::from)),
+            };
             (f64::from(range) / (1.0 + x * x + y * y).sqrt()) as f32
         })
     }
@@ -147,10 +184,17 @@ impl Camera {
     }
 }
 
-fn view(pose: &Pose, pixel: f64, size: [u32; 2]) -> CameraBasis {
+fn view(pose: &Pose, pixels: Pixels, size: [u32; 2]) -> CameraBasis {
     let [x, y, z] = pose.axes.map(Vec3::from);
-    let [forward, right, down] =
-        float_mode::in_default_briefly(|| [z * -1.0, x * pixel, y * -pixel].map(Vec3::rounded));
+    let [forward, right, down] = float_mode::in_default_briefly(|| {
+        let axes = match pixels {
+            Pixels::Square(side) => [z * -1.0, x * side, y * -side],
+            Pixels::Calibrated(Intrinsics { middle, column, row }) => {
+                [z + x * middle[0] + y * middle[1], x * column, x * row[0] + y * row[1]]
+            }
+        };
+        axes.map(Vec3::rounded)
+    });
     CameraBasis { eye: pose.position, forward, right, down, size }
 }
 

@@ -2,6 +2,7 @@
 
 mod camera;
 mod frames;
+mod intrinsics;
 mod lidar;
 
 pub use camera::Camera;
