@@ -2,29 +2,36 @@
 //! business of the Python half, in `python/lanecast`.
 #![forbid(unsafe_code)]
 
+mod builder;
 mod convert;
 mod files;
+mod filters;
 mod frames;
 mod gil;
 mod queries;
 mod scene;
 mod threads;
+mod transforms;
 
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
     use crate::{
+        builder::Builder,
         convert::{EmptyRectangleError, StartsOutsideError, ZeroDirectionError},
         files::Model,
+        filters::Filters,
         frames::{look_at, pick_origin},
-        queries::broad::{BroadPhase, Frustum, cull, overlapping_pairs},
+        queries::broad::{BroadPhase, Frustum, cull, cull_scene, overlapping_pairs},
         queries::convex::{Convex, convex_overlaps, convex_separations},
+        queries::few_rays::{any_of_few, closest_of_few},
         queries::planar::{Perimeter, ray_rectangle},
         queries::points::{closest_points, distances, inside, spawn, visibility},
         queries::rays::{Rays, Sensor, cast_all, cast_any, cast_closest, count_hits},
         queries::sphere_casts::{sweep_plane, sweep_scene},
-        scene::{Builder, Geometry, Scene, check_transform},
+        scene::{Geometry, Scene},
         threads::threads_from_environment,
+        transforms::checked_matrices,
     };
 
     #[pymodule_export]

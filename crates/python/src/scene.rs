@@ -1,8 +1,7 @@
 //! Geometries, and the scenes that are built from them.
 
-use crate::convert::{Flat, In, copied, raise, rows, run};
+use crate::convert::{Flat, In, column, copied, raise, rows, run};
 use crate::gil;
-use lanecast::{SceneBuilder, Transform};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -31,6 +30,16 @@ impl Geometry {
         geometry.map(Self).map_err(raise)
     }
 
+    fn __len__(&self) -> usize {
+        self.0.len()
+    }
+
+    fn build_tree(&self, py: Python<'_>, quality: &str, threads: usize) -> PyResult<()> {
+        let quality = quality.parse().map_err(raise)?;
+        // Rayon's global pool would not survive a fork.
+        run(py, || lanecast_dispatch::install(threads, || self.0.build_tree(quality))?)
+    }
+
     /// A copy of the numbers and faces that it was made from.
     fn arrays<'py>(&self, py: Python<'py>) -> PyResult<(Flat<'py>, Flat<'py, u32>)> {
         let (vertices, faces) = self.0.as_triangles().unwrap_or_default();
@@ -44,50 +53,6 @@ impl Geometry {
     }
 }
 
-#[pyfunction]
-pub fn check_transform(columns: [[f32; 4]; 4]) -> PyResult<()> {
-    Transform::from_matrix(columns).map(drop).map_err(raise)
-}
-
-#[pyclass(module = "lanecast._native")]
-pub struct Builder(SceneBuilder);
-
-#[pymethods]
-impl Builder {
-    #[new]
-    fn new(quality: &str, backend: &str) -> PyResult<Self> {
-        let builder = SceneBuilder::default().quality(quality.parse().map_err(raise)?);
-        Ok(Self(builder.backend(backend.parse().map_err(raise)?)))
-    }
-
-    fn add(&mut self, geometry: &Geometry) -> u32 {
-        self.0.add(&geometry.0)
-    }
-
-    fn place(&mut self, id: u32, columns: [[f32; 4]; 4], mask: u32) -> PyResult<()> {
-        let transform = Transform::from_matrix(columns).map_err(raise)?;
-        self.0.set_transform(id, transform).and_then(|()| self.0.set_mask(id, mask)).map_err(raise)
-    }
-
-    /// Returns the object's new geometry.
-    fn set_vertices(&mut self, id: u32, vertices: In<'_>) -> PyResult<Option<Geometry>> {
-        self.0.set_vertices(id, rows::<_, [f32; 3]>(&vertices)?).map_err(raise)?;
-        Ok(self.0.geometry(id).cloned().map(Geometry))
-    }
-
-    fn remove(&mut self, id: u32) -> PyResult<()> {
-        self.0.remove(id).map_err(raise)
-    }
-
-    /// Builds the scene. Later changes are edits of it, so that they reuse its trees.
-    fn build(&mut self, py: Python<'_>, threads: usize) -> PyResult<Scene> {
-        self.0 = std::mem::take(&mut self.0).threads(threads);
-        let scene = run(py, || self.0.build())?;
-        self.0 = scene.edit();
-        Ok(Scene(scene, AtomicBool::new(false)))
-    }
-}
-
 #[pyclass(frozen, module = "lanecast._native")]
 pub struct Scene(
     pub lanecast::Scene,
@@ -96,6 +61,10 @@ pub struct Scene(
 );
 
 impl Scene {
+    pub fn new(scene: lanecast::Scene) -> Self {
+        Self(scene, AtomicBool::new(false))
+    }
+
     /// The first inside test finds the meshes' borders, and cannot be cut short. In a large scene it
     /// is made here, where Ctrl-C need not wait for it.
     pub fn prepare_inside(&self, py: Python<'_>) -> PyResult<()> {
@@ -117,6 +86,13 @@ impl Scene {
 impl Scene {
     fn bounds(&self) -> Option<[[f32; 3]; 2]> {
         self.0.bounds().map(|bounds| [bounds.min, bounds.max])
+    }
+
+    /// Six numbers for each id, which are NaN if it has no bounds.
+    fn object_bounds<'py>(&self, py: Python<'py>, ids: In<'_, u32>) -> PyResult<Flat<'py>> {
+        column(py, ids.as_slice()?, |&id| {
+            self.0.object_bounds(id).map_or([f32::NAN; 6], |b| bytemuck::cast([b.min, b.max]))
+        })
     }
 
     fn backend(&self) -> String {

@@ -54,6 +54,14 @@ def every_query(scene, rays):
         "distance": scene.compute_distance(points),
         "signed": scene.compute_signed_distance(points),
         "occupancy": scene.compute_occupancy(points),
+        "back": scene.cast_rays(rays, ignore=masks, faces="back", leaving=True)["t_hit"],
+        "blocked": scene.test_occlusions(rays, ignore=0, faces="front"),
+        "exits": scene.count_intersections(rays, ignore=masks, faces="back"),
+        "flags": scene.visibility(points, sky, mask=masks, ignore=0, faces="back", reduce=False),
+        "near": scene.compute_closest_points(points, ignore=masks, max_distance=0.4)["points"],
+        "masked": scene.compute_distance(points, mask=masks, max_distance=0.4, invalid="skip"),
+        "odd": scene.compute_signed_distance(points, ignore=masks, inside="parity"),
+        "held": scene.compute_occupancy(points, mask=masks, inside="parity"),
     }
 
 

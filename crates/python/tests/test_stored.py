@@ -45,11 +45,18 @@ def test_version_1_is_still_read():
     hits = scene.cast_rays(ray, tnear=[0, 3.5, 3.5, 9.5, 12], mask=[2, 2, 1, 1, 1])
     assert hits["geometry_ids"].tolist() == [0, 2, 3, 4, 5]
     assert_allclose(hits["t_hit"], [2, 4, 7, 10, 14], 1e-6)
+    assert scene.cast_rays(ray, ignore=0)["geometry_ids"] == 2
     assert scene.add_spheres([0, 0, 0, 1]) == 6
 
 
 @pytest.mark.parametrize(
-    "thing", [sample(), lanecast.Camera.pinhole(60, 4, 3), lanecast.Lidar([0, 5], 8)]
+    "thing",
+    [
+        sample(),
+        lanecast.Geometry.planes([0, 0, 1, 2]),
+        lanecast.Camera.pinhole(60, 4, 3),
+        lanecast.Lidar([0, 5], 8),
+    ],
 )
 def test_a_pickle_names_only_the_public_class(thing):
     steps = pickletools.genops(pickle.dumps(thing, 3))
@@ -65,8 +72,8 @@ def test_a_restored_sensor_makes_the_same_rays(sensor):
 
 
 def test_a_newer_version_asks_for_an_upgrade():
-    with pytest.raises(ValueError, match="version 2 .* upgrade"):
-        restore({**sample().__getstate__(), "version": 2})
+    with pytest.raises(ValueError, match="version 3 .* upgrade"):
+        restore({**sample().__getstate__(), "version": 3})
 
 
 @pytest.mark.parametrize(
@@ -75,8 +82,12 @@ def test_a_newer_version_asks_for_an_upgrade():
         lambda state: [],
         lambda state: {"version": 1},
         lambda state: {**state, "version": None},
-        lambda state: {**state, "header": state["header"].replace("2.0", "3.0")},
+        lambda state: {**state, "header": state["header"].replace("balanced", "best")},
         lambda state: {**state, "arrays": state["arrays"][1:]},
+        lambda state: {
+            **state,
+            "arrays": [*state["arrays"][:-1], state["arrays"][-1].replace(b"@", b"A")],
+        },
         lambda state: {**state, "arrays": [array[::-1] for array in state["arrays"]]},
     ],
 )

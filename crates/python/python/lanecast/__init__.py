@@ -10,6 +10,7 @@ from ._arrays import INVALID_ID
 from ._broad import INSIDE, INTERSECTING, OUTSIDE, BroadPhase, Frustum, cull, overlapping_pairs
 from ._convex import Convex, Separation, convex_overlaps, convex_separations
 from ._files import load, read_meshes
+from ._geometry import Geometry
 from ._native import VERSION as __version__
 from ._poses import look_at
 from ._scene import Scene
@@ -25,6 +26,7 @@ __all__ = [
     "Camera",
     "Convex",
     "Frustum",
+    "Geometry",
     "Lidar",
     "Scene",
     "Separation",
@@ -41,4 +43,4 @@ __all__ = [
 ]
 
 # Pickles name these classes, so the private modules stay free to change.
-Scene.__module__ = Camera.__module__ = Lidar.__module__ = __name__
+Scene.__module__ = Geometry.__module__ = Camera.__module__ = Lidar.__module__ = __name__

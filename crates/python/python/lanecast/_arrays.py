@@ -35,8 +35,10 @@ def real(name: str, value: ArrayLike) -> Array:
     if array.dtype.kind not in "fiu":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype.name}")
     fits = np.can_cast(array.dtype, np.float32)
+    if array.dtype == (np.float32 if fits else np.float64):
+        return array
     with np.errstate(over="ignore"):
-        return array.astype(np.float32 if fits else np.float64, copy=False)
+        return array.astype(np.float32 if fits else np.float64)
 
 
 def _check_width(name: str, array: Array, widths: tuple[int, ...], is_table: bool) -> Array:
@@ -75,11 +77,32 @@ def unsigned(name: str, value: ArrayLike, width: int | None = None) -> Array:
     if array.size and array.dtype.kind not in "iu":
         raise TypeError(f"{name} must hold integers, not {array.dtype.name}")
     if array.size and array.dtype != np.uint32 and not 0 <= array.min() <= array.max() <= EVERY_BIT:
-        worst = array.min() if array.min() < 0 else array.max()
-        raise ValueError(f"{name} holds {worst}; it must be from 0 to {EVERY_BIT}")
+        worst = int(array.argmin() if array.min() < 0 else array.argmax())
+        place = f", at {element(name, worst, array.shape)}" if array.ndim else ""
+        raise ValueError(
+            f"{name} holds {array.flat[worst]}; it must be from 0 to {EVERY_BIT}{place}"
+        )
     if width is not None:
         array = np.atleast_2d(_check_width(name, array, (width,), True))
     return contiguous(array, np.uint32)
+
+
+def element(name: str, index: int, shape: tuple[int, ...]) -> str:
+    """How a message names an element of an array, from its flat index."""
+    return f"{name}[{', '.join(map(str, np.unravel_index(index, shape)))}]" if shape else name
+
+
+def spread(name: str, array: Array, shape: tuple[int, ...], tail: tuple[int, ...] = ()) -> Array:
+    """A flat row of the shape `tail` for each element of `shape`, broadcast if need be."""
+    if array.shape != shape + tail:
+        try:
+            array = np.broadcast_to(array, shape + tail)
+        except ValueError:
+            given = array.shape[: array.ndim - len(tail)]
+            raise ValueError(
+                f"{name} must be one, or one for each of {shape}, not {given}"
+            ) from None
+    return array.reshape(-1, *tail)
 
 
 def bits(mask: int) -> int:
@@ -100,6 +123,9 @@ def count_of(name: str, value: int) -> int:
 
 def contiguous(array: Array, dtype: DTypeLike = np.float32) -> Array:
     """The array in the native half's form, with no copy if it is in that already."""
+    if type(array) is np.ndarray and array.dtype == dtype:
+        if array.flags.c_contiguous and array.flags.aligned:
+            return array
     with np.errstate(over="ignore"):
         return np.require(array, dtype, ["C", "A", "E"])
 

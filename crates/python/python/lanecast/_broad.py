@@ -149,7 +149,7 @@ class Frustum:
         return self
 
 
-def _frusta(frusta: Sequence[Frustum], origin: Array) -> list[_native.Frustum]:
+def native_frusta(frusta: Sequence[Frustum], origin: Array) -> list[_native.Frustum]:
     if not all(isinstance(frustum, Frustum) for frustum in frusta):
         raise TypeError("each frustum must be a Frustum")
     return [f._make(origin).exact() if f._exact else f._make(origin) for f in frusta]
@@ -160,7 +160,9 @@ def _cull(
 ) -> list[Array]:
     array = _volumes("volumes", volumes)
     origin = _origin(array)
-    return _native.cull(_frusta(frusta, origin), _about(array, origin), classify, threads(nthreads))
+    return _native.cull(
+        native_frusta(frusta, origin), _about(array, origin), classify, threads(nthreads)
+    )
 
 
 def cull(frusta: Sequence[Frustum], volumes: ArrayLike, *, nthreads: int = 0) -> list[Array]:
@@ -238,9 +240,9 @@ class BroadPhase:
     def cull(self, frustum: Frustum) -> Array:
         """The visible ids, in the order of `ids`."""
         with self._lock:
-            return self._native.cull(_frusta([frustum], self._origin), False)[0]
+            return self._native.cull(native_frusta([frustum], self._origin), False)[0]
 
     def classify(self, frustum: Frustum) -> Array:
         """`OUTSIDE`, `INTERSECTING` or `INSIDE` for each of `ids`."""
         with self._lock:
-            return self._native.cull(_frusta([frustum], self._origin), True)[0]
+            return self._native.cull(native_frusta([frustum], self._origin), True)[0]

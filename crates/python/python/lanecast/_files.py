@@ -1,14 +1,13 @@
 """Mesh files."""
 
 import os
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from . import _native
 from ._arrays import Array, origin_for
-from ._geometry import Geometry, Object, corners_of
+from ._local_geometry import LocalGeometry, corners_of
 from ._scene import Scene
 
 
@@ -24,7 +23,9 @@ def read_meshes(path: str | os.PathLike[str]) -> list[dict[str, Array]]:
         {**mesh, "vertices": mesh["vertices"].reshape(-1, 3), "faces": mesh["faces"].reshape(-1, 3)}
         for mesh in model.meshes()
     ]
-    return [{**meshes[i], "transform": matrix} for i, matrix in _each(model.placements())]
+    placements = model.placements()
+    each = zip(placements["indices"], _matrices(placements), strict=True)
+    return [{**meshes[i], "transform": matrix} for i, matrix in each]
 
 
 def load(path: str | os.PathLike[str], **options: Any) -> Scene:
@@ -47,14 +48,11 @@ def load(path: str | os.PathLike[str], **options: Any) -> Scene:
         origin, bounds = np.array(each["origin"]), np.reshape(each["bounds"], (-1, 3))
         used = None if each["used"] is None else np.frombuffer(each["used"], bool)
         corners = corners_of("triangles", bounds, None) + origin
-        geometries.append(Geometry("triangles", each["native"], origin, corners, used=used))
+        geometries.append(LocalGeometry("triangles", each["native"], origin, corners, used=used))
         scene._use_origin(origin)
-    for index, matrix in _each(placed["placements"]):
-        scene._append(Object(geometries[index], matrix))
+    scene._append(geometries, placed["placements"]["indices"], _matrices(placed["placements"]))
     return scene
 
 
-def _each(placements: dict[str, Array]) -> Iterator[tuple[int, Array]]:
-    """The index and the 4×4 matrix of each placement."""
-    matrices = placements["columns"].reshape(-1, 4, 4).transpose(0, 2, 1)
-    return zip(placements["indices"], matrices, strict=True)
+def _matrices(placements: dict[str, Array]) -> Array:
+    return placements["columns"].reshape(-1, 4, 4).transpose(0, 2, 1)

@@ -1,95 +1,33 @@
-"""A scene's objects: adding and changing them, and building when a query comes."""
+"""Adding, changing and removing a scene's objects."""
 
 from __future__ import annotations
 
-import operator
-import os
-import threading
-import warnings
-import weakref
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _native
-from ._arrays import (
-    ZERO,
-    Array,
-    bits,
-    fixed,
-    origin_for,
-    recentred,
-    restored,
-    table,
-    threads,
-    unsigned,
-)
-from ._geometry import (
+from . import _native, _stored
+from ._arrays import Array, bits, origin_for, recentred, restored, spread, table, unsigned
+from ._building import Building
+from ._geometry import Geometry
+from ._keywords import either
+from ._local_geometry import (
     NO_FACES,
     WIDTHS,
-    Geometry,
-    Object,
-    checked_matrix,
-    corners_of,
+    LocalGeometry,
     described,
     make_geometry,
     make_planes,
-    origin_among,
     origin_of_feet,
     used_vertices,
-    without_models,
 )
-from ._keywords import either
-
-# Far geometry this close to an origin that is in use shares it, and so shares one tree.
-NEARBY = 4096.0
-
-_every_scene: weakref.WeakSet[Objects] = weakref.WeakSet()
+from ._poses import one_matrix, transform_matrices
+from ._table import Table
 
 
-def _unlock_after_fork() -> None:
-    for scene in _every_scene:
-        if not scene._lock.acquire(blocking=False):
-            # The thread that was changing or building it is not in this process.
-            scene._start_again()
-        scene._lock = threading.Lock()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_unlock_after_fork)
-
-
-class Objects:
-    """The half of `Scene` that holds its objects."""
-
-    def __init__(
-        self,
-        nthreads: int = 0,
-        *,
-        quality: str = "balanced",
-        backend: str = "auto",
-        origin: ArrayLike | None = None,
-    ) -> None:
-        threads(nthreads)
-        self._nthreads, self._quality, self._backend = nthreads, quality, backend
-        self._origin = None if origin is None else fixed("origin", origin, 3)
-        if self._origin is not None and not np.isfinite(self._origin).all():
-            raise ValueError(f"the origin {self._origin.tolist()} is not finite")
-        self._is_origin_given = origin is not None
-        self._shared_origin = ZERO if self._origin is None else self._origin
-        self._objects: list[Object | None] = []
-        self._lock = threading.Lock()
-        self._start_again()
-        _every_scene.add(self)
-
-    def _start_again(self) -> None:
-        self._builder = _native.Builder(self._quality, self._backend)
-        self._built: tuple[_native.Scene, Array] | None = None
-        # The builder has had this many objects, and has yet to hear where these are.
-        self._handed_over = 0
-        self._moved: set[int] = set()
+class Objects(Building):
+    """The part of `Scene` that adds and changes objects."""
 
     def add_triangles(
         self,
@@ -119,20 +57,65 @@ class Objects:
         """Adds (n, 4) rows of the terms of n·x + d = 0 as one object, and returns its id."""
         return self._add("planes", table("planes", planes, 4), NO_FACES)
 
-    def add_instance(self, geometry_id: int, transform: ArrayLike) -> int:
-        """Places an object's geometry once more, and returns the new object's id.
+    def add_instance(self, geometry_id: Geometry | int, transform: ArrayLike) -> int:
+        """`add_instances` for one transform. It returns the new object's id."""
+        return int(self.add_instances(geometry_id, one_matrix(transform)))
 
-        The 4×4 `transform` acts on the geometry as it was given, whatever that object's own.
+    def add_instances(self, geometry: Geometry | int, transforms: ArrayLike) -> Array:
+        """Places a `Geometry`, or that of the object with an id, once for each transform.
+
+        A transform is an invertible 4×4 matrix, a position, or a position and then a quaternion
+        x, y, z, w. It acts on the geometry as it was given, whatever that object's own. Returns the
+        new objects' ids, with the transforms' leading dimensions.
         """
-        return self._append(Object(self._get(geometry_id).geometry, checked_matrix(transform)))
+        matrices = transform_matrices("transforms", transforms)
+        if isinstance(geometry, Geometry):
+            local = geometry._local
+        else:
+            with self._lock:
+                local = self._table.columns.geometries[self._table.row(geometry)]
+        flat = matrices.reshape(-1, 4, 4)
+        ids = self._append([local], np.zeros(len(flat), np.intp), flat)
+        if len(flat) and len(local.corners):
+            self._use_origin(local.origin)
+        return ids.reshape(matrices.shape[:-2])
 
     def set_transform(self, geometry_id: int, transform: ArrayLike) -> None:
-        """Replaces an object's invertible 4×4 matrix, whose last column is the translation."""
-        self._change(geometry_id, matrix=checked_matrix(transform))
+        """Replaces one object's transform. A matrix has the translation in its last column."""
+        matrix = one_matrix(transform)
+        with self._lock:
+            self._move(np.array([self._table.row(geometry_id)]), matrix)
+
+    def set_transforms(self, geometry_ids: ArrayLike, transforms: ArrayLike) -> None:
+        """Replaces objects' transforms, which are as for `add_instances`: one, or one for each id.
+
+        If an id or a transform is bad, nothing changes. The last of a repeated id counts.
+        """
+        matrices = transform_matrices("transforms", transforms)
+        with self._lock:
+            rows = self._table.rows(geometry_ids)
+            self._move(rows.ravel(), spread("transforms", matrices, rows.shape, (4, 4)))
 
     def set_mask(self, geometry_id: int, mask: int) -> None:
-        """Sets an object's 32 mask bits. A ray sees it only if their masks share a bit."""
-        self._change(geometry_id, mask=bits(mask))
+        """Sets an object's 32 mask bits. A query's mask must share one of them to see it."""
+        with self._lock:
+            row, value, columns = self._table.row(geometry_id), bits(mask), self._table.columns
+            self._built = None
+            self._refiltered.add(columns.ids[[row]], self._table)
+            columns.masks[row] = value
+
+    def set_groups(self, geometry_ids: ArrayLike, groups: ArrayLike) -> None:
+        """Puts objects in groups, which a query can `ignore`: one for all, or one for each id.
+
+        An object's group is its own id until this is called.
+        """
+        values = unsigned("groups", groups)
+        with self._lock:
+            rows, columns = self._table.rows(geometry_ids), self._table.columns
+            values, rows = spread("groups", values, rows.shape), rows.ravel()
+            self._built = None
+            self._refiltered.add(columns.ids[rows], self._table)
+            columns.groups[rows] = values
 
     def set_vertices(self, geometry_id: int, vertices: ArrayLike) -> None:
         """Gives one object's mesh new positions.
@@ -140,11 +123,10 @@ class Objects:
         Its tree is refitted, not rebuilt, unless it has moved so far that it needs another origin.
         """
         with self._lock:
-            old, numbers = self._get(geometry_id), table("vertices", vertices, 3)
-            origin, used = old.geometry.origin, old.geometry.used
-            self._hand_over()
-            local = recentred(numbers, origin)
-            native = self._builder.set_vertices(geometry_id, local)
+            row, numbers = self._table.row(geometry_id), table("vertices", vertices, 3)
+            old: LocalGeometry = self._table.columns.geometries[row]
+            origin, used, local = old.origin, old.used, recentred(numbers, old.origin)
+            native = self._with_vertices(geometry_id, old, local)
             geometry = described("triangles", native, local, used, origin)
             if origin_for(geometry.corners - origin).any() or self._is_origin_given:
                 better = self._origin_of("triangles", numbers, used)
@@ -154,20 +136,32 @@ class Objects:
                     geometry = make_geometry("triangles", recentred(numbers, better), faces, better)
                     self._use_origin(better)
                     self._origin = self._origin if self._is_origin_given else None
-            self._objects[geometry_id], self._built = replace(old, geometry=geometry), None
+            self._built = None
+            self._table.set_geometry(row, geometry)
 
     def remove(self, geometry_id: int) -> None:
         """Removes an object. Its id is never used again, and its instances stay."""
         with self._lock:
-            self._get(geometry_id)
+            row, self._built = self._table.row(geometry_id), None
             if geometry_id < self._handed_over:
                 self._builder.remove(geometry_id)
-            self._objects[geometry_id], self._built = None, None
+            self._table.remove(row)
+
+    def object_bounds(self, geometry_ids: ArrayLike) -> Array:
+        """The (..., 2, 3) corners of a box around each object. It may be loose if that is turned.
+
+        Planes and empty geometries have no bounds, and give NaN.
+        """
+        ids = unsigned("geometry_ids", geometry_ids)
+        with self._lock:
+            self._table.rows(ids)
+        scene, origin = self._build()
+        return restored(scene.object_bounds(ids.ravel()).reshape(*ids.shape, 2, 3), origin)
 
     @property
     def geometry_ids(self) -> list[int]:
         """The ids of the objects, in order."""
-        return [i for i, entry in enumerate(self._objects) if entry is not None]
+        return self._table.live_ids()
 
     @property
     def origin(self) -> Array:
@@ -194,7 +188,7 @@ class Objects:
         """Builds the trees now. Otherwise the first query after a change does."""
         self._build()
 
-    def _geometry(self, kind: str, numbers: Array, faces: Array) -> Geometry:
+    def _geometry(self, kind: str, numbers: Array, faces: Array) -> LocalGeometry:
         if kind == "planes" and (numbers.dtype != np.float32 or self._is_origin_given):
             return make_planes(numbers.astype(np.float64), origin_of_feet(numbers))
         used = used_vertices(len(numbers), faces) if kind == "triangles" else None
@@ -204,138 +198,51 @@ class Objects:
         self._use_origin(origin)
         return geometry
 
-    def _origin_of(self, kind: str, numbers: Array, used: Array | None) -> Array:
-        """The origin for a geometry. f32 is taken as it is, unless the scene was given one."""
-        if numbers.dtype == np.float32 and not self._is_origin_given:
-            return ZERO
-        corners = corners_of(kind, numbers, used)
-        own = ZERO if numbers.dtype == np.float32 else origin_for(corners)
-        return self._origin_in_place_of(own, corners)
-
-    def _origin_in_place_of(self, own: Array, corners: Array) -> Array:
-        """The origin for a geometry that has these corners, and would by itself pick `own`.
-
-        A given origin is used unless it would cost precision, as for a model that is made at zero.
-        """
-        if self._is_origin_given and self._origin is not None and len(corners):
-            if np.abs(corners - self._origin).max() <= 2 * np.abs(corners - own).max():
-                return self._origin
-        return self._nearby_or(own)
-
-    def _nearby_or(self, origin: Array) -> Array:
-        """The shared origin, if it is close enough to stand in for this one."""
-        shared = self._shared_origin
-        is_nearby = origin.any() and shared.any() and np.abs(origin - shared).max() <= NEARBY
-        return shared if is_nearby else origin
-
-    def _use_origin(self, origin: Array) -> None:
-        """The first origin that is not zero becomes the shared one."""
-        if not self._shared_origin.any():
-            self._shared_origin = origin
-
     def _add(self, kind: str, numbers: Array, faces: Array) -> int:
-        return self._append(Object(self._geometry(kind, numbers, faces)))
+        geometry = self._geometry(kind, numbers, faces)
+        return int(self._append([geometry], np.zeros(1, np.intp), np.eye(4)[None])[0])
 
-    def _append(self, entry: Object) -> int:
+    def _append(self, geometries: list[LocalGeometry], which: Array, matrices: Array) -> Array:
         with self._lock:
-            self._objects.append(self._about_given_origin(entry))
-            self._built = None
-            return len(self._objects) - 1
+            self._built, first_row = None, self._table.length
+            ids = self._table.append(geometries, which, matrices)
+            self._planes_about_given_origin(np.arange(first_row, self._table.length))
+            return ids
 
-    def _about_given_origin(self, entry: Object) -> Object:
-        """Planes have no place of their own, so they take that of a given origin."""
-        terms = entry.geometry.terms
-        if terms is None or not self._is_origin_given or self._origin is None:
-            return entry
-        return replace(entry, geometry=make_planes(terms, entry.local(self._origin)))
+    def _move(self, rows: Array, matrices: Array) -> None:
+        # The change is noted first, so that Ctrl-C cannot leave it made but unnoticed.
+        self._built = None
+        self._moved.add(self._table.columns.ids[rows], self._table)
+        self._table.columns.matrices[rows] = matrices
+        self._planes_about_given_origin(rows)
 
-    def _get(self, geometry_id: int) -> Object:
-        index = operator.index(geometry_id)
-        entry = self._objects[index] if 0 <= index < len(self._objects) else None
-        if entry is None:
-            raise ValueError(f"no object has the id {index}")
-        return entry
+    def _with_vertices(self, index: int, old: LocalGeometry, vertices: Array) -> _native.Geometry:
+        if index < self._handed_over:
+            return self._builder.set_vertices(index, vertices)
+        if old.kind != "triangles":
+            raise ValueError(f"object {index} is not a mesh")
+        numbers, faces = old.native.arrays()
+        if numbers.size != vertices.size:
+            raise ValueError(
+                f"object {index} has {numbers.size // 3} vertices, not {len(vertices)}"
+            )
+        return _native.Geometry("triangles", vertices, faces)
 
-    def _change(self, geometry_id: int, **changes: Any) -> None:
+    def __getstate__(self) -> dict[str, Any]:
         with self._lock:
-            entry = replace(self._get(geometry_id), **changes)
-            is_new = geometry_id >= self._handed_over
-            self._objects[geometry_id] = self._about_given_origin(entry) if is_new else entry
-            self._moved.add(int(geometry_id))
-            self._built = None
+            state = _stored.SceneState(
+                quality=self._quality,
+                origin=self._origin,
+                is_origin_given=self._is_origin_given,
+                shared_origin=self._shared_origin,
+                objects=self._table.columns.taken(self._table.live_rows()),
+                next_id=self._table.next_id,
+            )
+        return _stored.save_scene(state)
 
-    def _settle_origin(self) -> Array:
-        """The origin stays from one build to the next, unless a change would be blurred by it."""
-        old = self._origin
-        if old is not None and (self._is_origin_given or not self._blurred(old)):
-            return old
-        placed = [e for e in self._objects if e is not None and len(e.geometry.corners)]
-        if not placed:
-            # Planes alone settle nothing, as they do not say where the rest will be.
-            return next((e.geometry.origin for e in self._objects if e is not None), ZERO)
-        self._origin = self._nearby_or(origin_among(placed))
-        if old is not None and not np.array_equal(old, self._origin):
-            self._start_again()
-        return self._origin
-
-    def _blurred(self, origin: Array) -> list[int]:
-        """The ids of the new and changed objects that are too far from an origin."""
-        changed = [*self._moved, *range(self._handed_over, len(self._objects))]
-        ids = [i for i in changed if (e := self._objects[i]) is not None and e.is_blurred(origin)]
-        if ids:
-            kept = set(without_models([e for e in self._objects if e is not None]))
-            ids = [i for i in ids if self._objects[i] in kept]
-        return ids
-
-    def _hand_over(self) -> None:
-        try:
-            for entry in self._objects[self._handed_over :]:
-                if entry is None:
-                    # The id of an object that is gone stays used.
-                    self._builder.remove(self._builder.add(_NOTHING))
-                else:
-                    self._moved.add(self._builder.add(entry.geometry.native))
-                self._handed_over += 1
-        except BaseException:
-            # Ctrl-C between adding and counting would shift every later id.
-            self._start_again()
-            raise
-
-    def _recentre_planes(self, origin: Array) -> None:
-        """A normal that is rounded to f32 keeps its plane in place only near the plane's origin."""
-        for index in list(self._moved):
-            entry = self._objects[index]
-            if entry is not None and entry.geometry.terms is not None:
-                local = entry.local(origin)
-                if np.abs(local - entry.geometry.origin).max() > NEARBY:
-                    planes = make_planes(entry.geometry.terms, local)
-                    self._start_again()
-                    self._objects[index] = replace(entry, geometry=planes)
-        self._hand_over()
-
-    def _build(self) -> tuple[_native.Scene, Array]:
-        """The current native scene, which never changes, and its origin."""
-        with self._lock:
-            if self._built is None:
-                origin = self._settle_origin()
-                if blurred := self._blurred(origin):
-                    warnings.warn(
-                        f"object {min(blurred)} is so far from the scene's origin "
-                        f"{origin.tolist()} that f32 blurs it; give distant parts their own scenes",
-                        RuntimeWarning,
-                        stacklevel=3,
-                    )
-                self._hand_over()
-                self._recentre_planes(origin)
-                for index in self._moved:
-                    if (entry := self._objects[index]) is not None:
-                        matrix = entry.matrix.copy()
-                        matrix[:3, 3] = entry.offset(origin)
-                        self._builder.place(index, matrix.T.tolist(), entry.mask)
-                if self._origin is not None:
-                    self._moved.clear()
-                self._built = self._builder.build(threads(self._nthreads)), origin
-            return self._built
-
-
-_NOTHING = _native.Geometry("planes", np.empty((0, 4), np.float32), NO_FACES)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The back end and threads are this machine's defaults."""
+        stored = _stored.restore_scene(state)
+        Building.__init__(self, quality=stored.quality, origin=stored.origin)
+        self._is_origin_given, self._shared_origin = stored.is_origin_given, stored.shared_origin
+        self._table = Table(stored.objects, stored.next_id)

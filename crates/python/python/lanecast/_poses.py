@@ -1,4 +1,4 @@
-"""Rigid poses."""
+"""Rigid poses, and the transforms that place objects."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import ZERO, Array, fixed, real, recentred
+from ._arrays import ZERO, Array, contiguous, element, fixed, real, recentred
 
 _DEFAULT_UP = (0, 1, 0)
 
@@ -32,9 +32,8 @@ def pose_rows(name: str, poses: ArrayLike) -> Array:
 def _require(name: str, is_good: ArrayLike, quality: str) -> None:
     """Names the first bad pose, by its index if there are many."""
     if not np.all(is_good):
-        index = np.unravel_index(np.argmin(is_good), np.shape(is_good))
-        place = f"[{', '.join(map(str, index))}]" if index else ""
-        raise ValueError(f"{name}{place} must be {quality}")
+        place = element(name, int(np.argmin(is_good)), np.shape(is_good))
+        raise ValueError(f"{place} must be {quality}")
 
 
 def _as_rows(name: str, array: Array) -> Array:
@@ -55,6 +54,32 @@ def one_pose(pose: ArrayLike) -> Array:
     if row.ndim != 1:
         raise ValueError(f"pose must have the shape (4, 4), (7,) or (3,), not {np.shape(pose)}")
     return row
+
+
+def transform_matrices(name: str, transforms: ArrayLike) -> Array:
+    """New (..., 4, 4) invertible affine f64 matrices, from those, poses or positions."""
+    array = real(name, transforms)
+    if array.shape[-2:] == (4, 4):
+        shape, width = array.shape[:-2], 16
+    elif array.shape[-1:] in ((7,), (3,)):
+        shape, width = array.shape[:-1], array.shape[-1]
+    elif array.shape == (0,):
+        shape, width = (0,), 7
+    else:
+        expected = "(..., 4, 4), (..., 7) or (..., 3)"
+        raise ValueError(f"{name} must have the shape {expected}, not {array.shape}")
+    matrices, flaw = _native.checked_matrices(contiguous(array, np.float64), width)
+    if flaw is not None:
+        raise ValueError(f"{element(name, flaw[0], shape)}: {flaw[1]}" if shape else flaw[1])
+    return matrices.reshape(*shape, 4, 4)
+
+
+def one_matrix(transform: ArrayLike) -> Array:
+    """A single transform as a checked matrix."""
+    array = real("transform", transform)
+    if array.shape not in ((3,), (7,), (4, 4)):
+        raise ValueError(f"transform must have the shape (3,), (7,) or (4, 4), not {array.shape}")
+    return transform_matrices("transform", array)
 
 
 def native_pose(row: Array, origin: Array = ZERO) -> list[float]:

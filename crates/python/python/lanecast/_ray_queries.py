@@ -12,7 +12,6 @@ from . import _native
 from ._arrays import (
     EVERY_BIT,
     Array,
-    bits,
     calls,
     concatenated,
     joined,
@@ -21,6 +20,7 @@ from ._arrays import (
     rows,
     threads,
 )
+from ._filters import Filters
 from ._objects import Objects
 from ._poses import pose_rows
 from ._rays import FIRST_CALL, Rays
@@ -81,19 +81,32 @@ class RayQueries(Objects):
         tnear: ArrayLike | None = None,
         tfar: ArrayLike | None = None,
         mask: ArrayLike = EVERY_BIT,
+        ignore: ArrayLike | None = None,
+        faces: str = "both",
+        leaving: bool = False,
         outputs: str | Iterable[str] | None = None,
     ) -> dict[str, Array]:
         """Finds each ray's closest hit.
 
         Give `rays` of the shape (..., 6), or (..., 8) with their ranges; or `origins` and
-        `directions` of the shape (..., 3), which broadcast. `tnear` (0), `tfar` (inf) and `mask`
-        are one value, or one for each ray. Invalid rays miss, with a `RuntimeWarning`.
+        `directions` of the shape (..., 3), which broadcast. `tnear` (0), `tfar` (inf), `mask` and
+        `ignore` are one value, or one for each ray. Invalid rays miss, with a `RuntimeWarning`.
+
+        A ray sees the objects whose masks share a bit with `mask`, but not the group `ignore`.
+        `faces` is "both", "front" or "back". With `leaving`, a ray does not hit the surface that
+        it starts on.
 
         Returns `t_hit`, in units of each direction, `geometry_ids`, `primitive_ids`,
         `primitive_uvs` and `primitive_normals`; or only those named in `outputs`, which is faster.
         """
-        names, (scene, origin) = wanted(outputs, COLUMNS), self._build()
-        batch = Rays(origin, (rays, origins, directions), (tnear, tfar, mask, nthreads))
+        names = COLUMNS if outputs is None else wanted(outputs, COLUMNS)
+        scene, origin = self._build()
+        given, options = (rays, origins, directions), (tnear, tfar, nthreads)
+        filters = (mask, ignore, faces, leaving)
+        few = _native.closest_of_few(scene, given, options, filters)
+        if few is not None:
+            return few if outputs is None else {name: few[name] for name in names}
+        batch = Rays(origin, given, options, filters)
         columns, invalid = _closest(scene, batch.calls(), batch.shape, names)
         batch.warn(invalid)
         return {name: columns[name] for name in names}
@@ -108,10 +121,18 @@ class RayQueries(Objects):
         origins: ArrayLike | None = None,
         directions: ArrayLike | None = None,
         mask: ArrayLike = EVERY_BIT,
+        ignore: ArrayLike | None = None,
+        faces: str = "both",
+        leaving: bool = False,
     ) -> Array:
         """Whether each ray hits anything. The arguments are those of `cast_rays`."""
         scene, origin = self._build()
-        batch = Rays(origin, (rays, origins, directions), (tnear, tfar, mask, nthreads))
+        given, options = (rays, origins, directions), (tnear, tfar, nthreads)
+        filters = (mask, ignore, faces, leaving)
+        few = _native.any_of_few(scene, given, options, filters)
+        if few is not None:
+            return few
+        batch = Rays(origin, given, options, filters)
         parts = [_native.cast_any(scene, part) for _, part in batch.calls()]
         batch.warn(sum(invalid for invalid, _ in parts))
         return np.concatenate([hits for _, hits in parts]).reshape(batch.shape)
@@ -126,10 +147,14 @@ class RayQueries(Objects):
         tnear: ArrayLike | None = None,
         tfar: ArrayLike | None = None,
         mask: ArrayLike = EVERY_BIT,
+        ignore: ArrayLike | None = None,
+        faces: str = "both",
+        leaving: bool = False,
     ) -> Array:
         """How many hits `list_intersections` would give each ray, as i32."""
         scene, origin = self._build()
-        batch = Rays(origin, (rays, origins, directions), (tnear, tfar, mask, nthreads))
+        filters = (mask, ignore, faces, leaving)
+        batch = Rays(origin, (rays, origins, directions), (tnear, tfar, nthreads), filters)
         parts = [_native.count_hits(scene, part) for _, part in batch.calls(FIRST_CALL // 8)]
         batch.warn(sum(invalid for invalid, _ in parts))
         return np.concatenate([counts for _, counts in parts]).view(np.int32).reshape(batch.shape)
@@ -144,6 +169,9 @@ class RayQueries(Objects):
         tnear: ArrayLike | None = None,
         tfar: ArrayLike | None = None,
         mask: ArrayLike = EVERY_BIT,
+        ignore: ArrayLike | None = None,
+        faces: str = "both",
+        leaving: bool = False,
     ) -> dict[str, Array]:
         """Finds every hit along each ray. The arguments are those of `cast_rays`.
 
@@ -152,7 +180,8 @@ class RayQueries(Objects):
         A crossing through a shared edge or vertex is listed once.
         """
         scene, origin = self._build()
-        batch = Rays(origin, (rays, origins, directions), (tnear, tfar, mask, nthreads))
+        filters = (mask, ignore, faces, leaving)
+        batch = Rays(origin, (rays, origins, directions), (tnear, tfar, nthreads), filters)
         parts = [_native.cast_all(scene, part) for _, part in batch.calls(FIRST_CALL // 8)]
         batch.warn(sum(invalid for invalid, _ in parts))
         hits = concatenated([columns for _, columns in parts])
@@ -182,7 +211,10 @@ class RayQueries(Objects):
         sensor: Sensor,
         poses: ArrayLike,
         *,
-        mask: int = EVERY_BIT,
+        mask: ArrayLike = EVERY_BIT,
+        ignore: ArrayLike | None = None,
+        faces: str = "both",
+        leaving: bool = False,
         outputs: str | Iterable[str] | None = None,
         nthreads: int = 0,
     ) -> dict[str, Array]:
@@ -192,24 +224,28 @@ class RayQueries(Objects):
         have the shape (..., rows, columns). They are those of `cast_rays`, where `t_hit` is the
         range, with `points` (NaN for a miss) and, for a camera, `z_depth`. The points are fit to
         start rays from, and take longer than the cast does: leave them out of `outputs` if unused.
-        A 3×3 array of `poses` is three positions, not a rotation.
+        A 3×3 array of `poses` is three positions, not a rotation. `mask` and `ignore` are one
+        value, or one for each pose.
         """
         if not isinstance(sensor, Sensor):
             raise TypeError(f"sensor must be a Camera or a Lidar, not {type(sensor).__name__}")
         extras = ["points", "z_depth"] if isinstance(sensor, Camera) else ["points"]
         names, (scene, origin) = wanted(outputs, [*COLUMNS, *extras]), self._build()
         given = recentred(pose_rows("poses", poses), origin)
-        flat, size = given.reshape(-1, 7), math.prod(sensor.shape)
-        options = (None, np.array([bits(mask)], np.uint32), threads(nthreads))
+        filters = Filters({"poses": given.shape[:-1]}, mask, ignore, faces)
+        flat, size = filters.flat("poses", given), math.prod(sensor.shape)
+        options = (bool(leaving), threads(nthreads))
         parts = (
             (
                 slice(p.start * size, p.stop * size),
-                _native.Rays(flat[p], None, sensor._native, *options),
+                _native.Rays(
+                    flat[p], None, sensor._native, None, filters.native(p, size), *options
+                ),
             )
             for p in calls(len(flat), FIRST_CALL // size)
             if len(flat)
         )
-        columns, _ = _closest(scene, parts, given.shape[:-1] + sensor.shape, names)
+        columns, _ = _closest(scene, parts, filters.shape + sensor.shape, names)
         t = columns["t_hit"]
         if "z_depth" in names and (depths := sensor._native.z_depths(t)) is not None:
             columns["z_depth"] = depths.reshape(t.shape)

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arrays, _native
-from ._arrays import Array, broadcast, contiguous, joined, real, recentred, rows, unsigned
+from ._arrays import Array, contiguous, joined, real, recentred, rows
+from ._filters import Filters
 
 FIRST_CALL = 1 << 17
 
@@ -35,9 +36,11 @@ class Rays:
         self,
         origin: Array,
         given: tuple[ArrayLike | None, ArrayLike | None, ArrayLike | None],
-        options: tuple[ArrayLike | None, ArrayLike | None, ArrayLike, int],
+        options: tuple[ArrayLike | None, ArrayLike | None, int],
+        filters: tuple[ArrayLike, ArrayLike | None, str, bool],
     ) -> None:
-        (rays, origins, directions), (tnear, tfar, mask, nthreads) = given, options
+        (rays, origins, directions), (tnear, tfar, nthreads) = given, options
+        mask, ignore, faces, leaving = filters
         if (rays is None) == (origins is None) or (origins is None) != (directions is None):
             raise TypeError("give either rays, or both origins and directions")
         if np.ndim(nthreads):
@@ -50,16 +53,17 @@ class Rays:
             parts["origins"] = recentred(rows("origins", origins, 3), origin)
             parts["directions"] = rows("directions", directions, 3)
 
-        near, far, masks = np.asarray(0.0), np.asarray(math.inf), unsigned("mask", mask)
+        near, far = np.asarray(0.0), np.asarray(math.inf)
         has_own_range = "rays" in parts and parts["rays"].shape[-1] == 8
         if has_own_range:
             near, far = parts["rays"][..., 6], parts["rays"][..., 7]
         near = near if tnear is None else real("tnear", tnear)
         far = far if tfar is None else real("tfar", tfar)
         shapes = {name: part.shape[:-1] for name, part in parts.items()}
-        self.shape = broadcast(**shapes, tnear=near.shape, tfar=far.shape, mask=masks.shape)
+        shapes |= {"tnear": near.shape, "tfar": far.shape}
+        self._filters, self._leaving = Filters(shapes, mask, ignore, faces), bool(leaving)
+        self.shape = self._filters.shape
         self.count = math.prod(self.shape)
-        self._masks = masks.ravel() if masks.size == 1 else self._flat(masks[..., None]).ravel()
 
         self._range: tuple[float, float] | None = None
         if near.size == 1 and far.size == 1:
@@ -81,11 +85,10 @@ class Rays:
     def calls(self, first: int = FIRST_CALL) -> Iterator[tuple[slice, _native.Rays]]:
         """The rays, in slices that each take a short time."""
         for part in _arrays.calls(self.count, first):
-            origins, masks = self._origins, self._masks
+            origins, filters = self._origins, self._filters.native(part)
             origins = origins if origins is None or len(origins) == 1 else origins[part]
-            masks = masks if len(masks) == 1 else masks[part]
-            rays = _native.Rays(self._rows[part], origins, None, self._range, masks, self._threads)
-            yield part, rays
+            options = (self._range, filters, self._leaving, self._threads)
+            yield part, _native.Rays(self._rows[part], origins, None, *options)
 
     def warn(self, invalid: int) -> None:
         """Tells the caller of a query how many of its rays were invalid."""

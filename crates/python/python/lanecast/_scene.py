@@ -3,33 +3,32 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _native, _stored
+from . import _native
 from ._arrays import (
     EVERY_BIT,
     Array,
-    bits,
     broadcast,
-    calls,
     check_finite,
     concatenated,
     contiguous,
     real,
-    recentred,
     restored,
     rows,
     table,
     threads,
 )
+from ._broad import Frustum, native_frusta
+from ._filters import Filters
 from ._keywords import check_samples
+from ._points import FIRST_CALL, Points
 from ._ray_queries import RayQueries
 from ._sweeps import sweep
-
-FIRST_CALL = 1 << 13
 
 
 class Scene(RayQueries):
@@ -45,42 +44,38 @@ class Scene(RayQueries):
     [4.0]
     """
 
-    def __getstate__(self) -> dict[str, Any]:
-        return _stored.save(self)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        _stored.restore(self, state)
-
     def __repr__(self) -> str:
         return f"<lanecast.Scene with {len(self.geometry_ids)} objects>"
 
-    def _points(self, points: ArrayLike) -> tuple[_native.Scene, Array, Array, tuple[int, ...]]:
-        scene, origin = self._build()
-        array = recentred(rows("points", points, 3), origin)
-        check_finite("point", array.reshape(-1, 3))
-        return scene, origin, array.reshape(-1, 3), array.shape[:-1]
-
-    def _distances(self, points: ArrayLike, signed: bool, nthreads: int) -> Array:
-        scene, _, flat, shape = self._points(points)
-        count = threads(nthreads)
-        parts = [
-            _native.distances(scene, flat[p], signed, count) for p in calls(len(flat), FIRST_CALL)
-        ]
-        return np.concatenate(parts).reshape(shape)
-
     def compute_closest_points(
-        self, query_points: ArrayLike, nthreads: int = 0
+        self,
+        query_points: ArrayLike,
+        nthreads: int = 0,
+        *,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+        max_distance: float | None = None,
+        invalid: str = "raise",
     ) -> dict[str, Array]:
         """The nearest surface point to each of (..., 3) points.
 
         Returns `points`, `geometry_ids`, `primitive_ids`, `primitive_uvs` and `primitive_normals`.
+        `mask` and `ignore` are as for `cast_rays`, but with no mask every object is seen. A point
+        with nothing within `max_distance` gets a miss: inf and `INVALID_ID`. So does one that is
+        not finite if `invalid` is "skip"; otherwise that raises `ValueError`.
         """
-        scene, origin, flat, shape = self._points(query_points)
-        count = threads(nthreads)
-        parts = [
-            _native.closest_points(scene, flat[p], count) for p in calls(len(flat), FIRST_CALL)
-        ]
-        found = concatenated(parts)
+        scene, origin = self._build()
+        points = Points(
+            origin,
+            query_points,
+            nthreads,
+            mask=mask,
+            ignore=ignore,
+            max_distance=max_distance,
+            invalid=invalid,
+        )
+        found = concatenated([_native.closest_points(scene, part) for _, part in points.calls()])
+        shape = points.shape
         return {
             "points": restored(found["points"].reshape(*shape, 3), origin),
             "geometry_ids": found["geometry_ids"].reshape(shape),
@@ -89,30 +84,80 @@ class Scene(RayQueries):
             "primitive_normals": found["primitive_normals"].reshape(*shape, 3),
         }
 
-    def compute_distance(self, query_points: ArrayLike, nthreads: int = 0) -> Array:
-        """The distance from each of (..., 3) points to the nearest surface."""
-        return self._distances(query_points, False, nthreads)
+    def compute_distance(
+        self,
+        query_points: ArrayLike,
+        nthreads: int = 0,
+        *,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+        max_distance: float | None = None,
+        invalid: str = "raise",
+    ) -> Array:
+        """The distance from each of (..., 3) points to its `compute_closest_points`."""
+        scene, origin = self._build()
+        points = Points(
+            origin,
+            query_points,
+            nthreads,
+            mask=mask,
+            ignore=ignore,
+            max_distance=max_distance,
+            invalid=invalid,
+        )
+        return points.joined([_native.distances(scene, part, False) for _, part in points.calls()])
 
     def compute_signed_distance(
-        self, query_points: ArrayLike, nthreads: int = 0, nsamples: int = 1
+        self,
+        query_points: ArrayLike,
+        nthreads: int = 0,
+        nsamples: int = 1,
+        *,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+        max_distance: float | None = None,
+        invalid: str = "raise",
+        inside: str = "winding",
     ) -> Array:
-        """`compute_distance`, negative where `compute_occupancy` is 1."""
+        """`compute_distance`, negative where `compute_occupancy` is 1. A miss is always +inf."""
         check_samples(nsamples)
-        return self._distances(query_points, True, nthreads)
+        scene, origin = self._build()
+        points = Points(
+            origin,
+            query_points,
+            nthreads,
+            mask=mask,
+            ignore=ignore,
+            max_distance=max_distance,
+            invalid=invalid,
+            inside=inside,
+        )
+        return points.joined([_native.distances(scene, part, True) for _, part in points.calls()])
 
     def compute_occupancy(
-        self, query_points: ArrayLike, nthreads: int = 0, nsamples: int = 1
+        self,
+        query_points: ArrayLike,
+        nthreads: int = 0,
+        nsamples: int = 1,
+        *,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+        invalid: str = "raise",
+        inside: str = "winding",
     ) -> Array:
         """1.0 for each of (..., 3) points that is inside, and otherwise 0.0.
 
-        Inside is by winding number, so meshes may overlap or have holes. Open3D's `nsamples` is
-        accepted, and has no effect.
+        Inside is by winding number, so meshes may overlap or have holes. With `inside="parity"`,
+        it is by an odd number of crossings of any one object. The other options are those of
+        `compute_closest_points`. Open3D's `nsamples` is accepted, and has no effect.
         """
         check_samples(nsamples)
-        scene, _, flat, shape = self._points(query_points)
-        count = threads(nthreads)
-        parts = [_native.inside(scene, flat[p], count) for p in calls(len(flat), FIRST_CALL)]
-        return np.concatenate(parts).astype(np.float32).reshape(shape)
+        scene, origin = self._build()
+        points = Points(
+            origin, query_points, nthreads, mask=mask, ignore=ignore, invalid=invalid, inside=inside
+        )
+        flags = points.joined([_native.inside(scene, part) for _, part in points.calls()])
+        return flags.astype(np.float32)
 
     def visibility(
         self,
@@ -123,15 +168,24 @@ class Scene(RayQueries):
         weights: ArrayLike | None = None,
         by_cosine: bool = False,
         tfar: float | None = None,
-        mask: int = EVERY_BIT,
+        mask: ArrayLike = EVERY_BIT,
+        ignore: ArrayLike | None = None,
+        faces: str = "both",
+        reduce: bool = True,
         nthreads: int = 0,
     ) -> Array:
         """For each of (..., 3) points, how many of the (m, 3) directions are unblocked.
 
         Points may lie on surfaces. With `normals`, only the directions on their side count. With
         (m,) `weights`, those are summed; `by_cosine` multiplies each by its cosine to the normal.
+        With `reduce=False` the result is (..., m) flags in place of their sum. The filters are
+        those of `cast_rays`, with one value, or one for each point.
         """
-        scene, _, flat, shape = self._points(points)
+        if not reduce and (weights is not None or by_cosine):
+            raise ValueError("reduce=False gives flags, which take no weights or by_cosine")
+        scene, origin = self._build()
+        starts = Points(origin, points, nthreads, mask=mask, ignore=ignore, faces=faces)
+        shape = starts.shape
         views = contiguous(table("directions", directions, 3))
         shares = None if weights is None else contiguous(real("weights", weights))
         if shares is not None and shares.shape != (len(views),):
@@ -149,14 +203,13 @@ class Scene(RayQueries):
             "weights": shares,
             "by_cosine": by_cosine,
             "t_max": math.inf if tfar is None else tfar,
-            "mask": bits(mask),
-            "threads": threads(nthreads),
+            "reduce": bool(reduce),
         }
         parts = [
-            _native.visibility(scene, flat[p], None if sides is None else sides[p], options)
-            for p in calls(len(flat), 16 * FIRST_CALL // max(len(views), 1))
+            _native.visibility(scene, part, None if sides is None else sides[p], options)
+            for p, part in starts.calls(16 * FIRST_CALL // max(len(views), 1))
         ]
-        return np.concatenate(parts).reshape(shape)
+        return starts.joined(parts) if reduce else starts.joined(parts, len(views))
 
     def sweep_spheres(
         self,
@@ -165,12 +218,58 @@ class Scene(RayQueries):
         radii: ArrayLike,
         *,
         restitution: ArrayLike = 1.0,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
         nthreads: int = 0,
     ) -> dict[str, Array]:
         """Each moving sphere's first contact with the scene: a sphere cast.
 
         The results are those of `sweep_spheres_plane`, with `geometry_ids` and `primitive_ids`.
+        `mask` and `ignore` are as for `compute_closest_points`.
         """
         (scene, origin), count = self._build(), threads(nthreads)
         spheres = (starts, ends, radii, restitution)
-        return sweep(spheres, origin, lambda part: _native.sweep_scene(part, scene, count))
+
+        def query(part: Array, filters: _native.Filters) -> dict[str, Array]:
+            return _native.sweep_scene(part, scene, filters, count)
+
+        return sweep(spheres, origin, query, mask, ignore)
+
+    @overload
+    def cull(
+        self,
+        frusta: Frustum,
+        *,
+        mask: int | None = None,
+        ignore: int | None = None,
+        nthreads: int = 0,
+    ) -> Array: ...
+
+    @overload
+    def cull(
+        self,
+        frusta: Sequence[Frustum],
+        *,
+        mask: int | None = None,
+        ignore: int | None = None,
+        nthreads: int = 0,
+    ) -> list[Array]: ...
+
+    def cull(
+        self,
+        frusta: Frustum | Sequence[Frustum],
+        *,
+        mask: int | None = None,
+        ignore: int | None = None,
+        nthreads: int = 0,
+    ) -> Array | list[Array]:
+        """The sorted ids of the objects whose bounds a `Frustum` sees, or a list for several.
+
+        Planes are always visible. `mask` and `ignore` are one value each.
+        """
+        (scene, origin), filters = self._build(), Filters({}, mask, ignore)
+        if filters.shape:
+            raise ValueError("mask and ignore must each be one integer, for all the frusta")
+        each = native_frusta([frusta] if isinstance(frusta, Frustum) else frusta, origin)
+        visible = _native.cull_scene(each, scene, filters.native(slice(None)), threads(nthreads))
+        return visible[0] if isinstance(frusta, Frustum) else visible

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, contiguous, count_of, origin_for, real
+from ._arrays import Array, contiguous, count_of, fixed, origin_for, real
 from ._poses import pose_rows
 
 
@@ -48,10 +48,13 @@ class Sensor:
 
 
 class Camera(Sensor):
-    """A camera with square pixels. It looks along its own -z, with +y up and row 0 on top."""
+    """A camera, with row 0 on top.
+
+    It looks along its own -z, with +y up, unless it is made by `from_intrinsics`.
+    """
 
     def __init__(self, *arguments: object) -> None:
-        raise TypeError("make a Camera with Camera.pinhole or Camera.orthographic")
+        raise TypeError("make a Camera with Camera.pinhole, orthographic or from_intrinsics")
 
     @classmethod
     def pinhole(cls, fov_degrees: float, width: int, height: int) -> Camera:
@@ -65,6 +68,17 @@ class Camera(Sensor):
         """A camera with parallel rays, whose view is `view_height` tall in the scene."""
         camera = cls.__new__(cls)
         camera._start("orthographic", (height, width), view_height, (width, height))
+        return camera
+
+    @classmethod
+    def from_intrinsics(cls, K: ArrayLike, width: int, height: int) -> Camera:
+        """A perspective camera from OpenCV's matrix [[fx, skew, cx], [0, fy, cy], [0, 0, 1]].
+
+        As in OpenCV, pixel centres are at whole numbers, and it looks along its own +z, with +y
+        down. Its pose takes those axes to the scene's, so it is the inverse of the extrinsics.
+        """
+        camera = cls.__new__(cls)
+        camera._start("intrinsics", (height, width), fixed("K", K, 3, 3).tolist(), (width, height))
         return camera
 
 

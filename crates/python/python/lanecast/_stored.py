@@ -1,25 +1,97 @@
-"""The stored form of a scene: its geometry, placements and ids, but not its trees.
+"""The stored form of a scene or a geometry: primitives, placements and ids, but no trees.
 
-A pickle names `lanecast.Scene` and holds only numbers, text, bytes, lists and dicts, so it depends
-on no NumPy version. A change to the form raises VERSION and adds a step to `restore`.
+A pickle names `lanecast.Scene` or `lanecast.Geometry` and holds only numbers, text, bytes, lists
+and dicts, so it depends on no NumPy version. A change to a released form raises VERSION.
 
-Version 1 is {"version", "checksum", "header", "arrays"}. The header is JSON text, the arrays are
-little-endian bytes (each geometry's f32 numbers, then its u32 faces), and the checksum is the
-CRC-32 of the header and then each array.
+A state is {"version", "checksum", "header", "arrays"}. The header is JSON text, the arrays are
+little-endian bytes, and the checksum is the CRC-32 of the header and then each array. The arrays
+begin with each geometry's f32 numbers and then its u32 faces.
+
+In version 1, the header's "objects" has an entry for every id: null, or a geometry's index, a
+matrix and a mask. In version 2 it has "next_id" instead, and two more arrays have a row for each
+object that is left: its u32 id, geometry, mask and group, and its f64 matrix.
 """
+
+from __future__ import annotations
 
 import json
 import zlib
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ._arrays import bits, contiguous, fixed, table
-from ._geometry import WIDTHS, Geometry, Object, checked_matrix, make_geometry
-from ._objects import Objects
+from ._arrays import INVALID_ID, Array, contiguous, fixed, table, unsigned
+from ._local_geometry import WIDTHS, LocalGeometry, make_geometry
+from ._poses import transform_matrices
+from ._table import Columns
 
-VERSION = 1
+VERSION = 2
+
+
+@dataclass(frozen=True)
+class SceneState:
+    """All of a scene that is stored."""
+
+    quality: str
+    origin: Array | None
+    is_origin_given: bool
+    shared_origin: Array
+    objects: Columns
+    next_id: int
+
+
+def save_geometry(geometry: LocalGeometry) -> dict[str, Any]:
+    return _sealed({}, [geometry], [])
+
+
+def restore_geometry(state: Any) -> LocalGeometry:
+    with _opened("geometry", state) as (_, geometries):
+        (geometry,) = geometries
+        return geometry
+
+
+def save_scene(scene: SceneState) -> dict[str, Any]:
+    objects = scene.objects
+    numbered: dict[LocalGeometry, int] = {}
+    which = [numbered.setdefault(geometry, len(numbered)) for geometry in objects.geometries]
+    integers = np.column_stack([objects.ids, np.array(which, int), objects.masks, objects.groups])
+    header = {
+        "quality": scene.quality,
+        "origin": None if scene.origin is None else scene.origin.tolist(),
+        "is_origin_given": scene.is_origin_given,
+        "shared_origin": scene.shared_origin.tolist(),
+        "next_id": scene.next_id,
+    }
+    arrays = [integers.astype("<u4").tobytes(), objects.matrices.astype("<f8").tobytes()]
+    return _sealed(header, numbered, arrays)
+
+
+def restore_scene(state: Any) -> SceneState:
+    with _opened("scene", state) as (header, geometries):
+        if state["version"] == 1:
+            live = {i: entry for i, entry in enumerate(header["objects"]) if entry}
+            integers = unsigned("objects", [[i, e[0], e[2], i] for i, e in live.items()], 4)
+            matrices = np.array([entry[1] for entry in live.values()], np.float64)
+            next_id = len(header["objects"])
+        else:
+            integers = np.frombuffer(state["arrays"][-2], "<u4").reshape(-1, 4)
+            matrices, next_id = np.frombuffer(state["arrays"][-1], "<f8"), header["next_id"]
+        ids, which, masks, groups = (column.astype(np.uint32) for column in integers.T)
+        if not (np.diff([-1, *ids.tolist(), next_id, INVALID_ID + 1]) > 0).all():
+            raise ValueError("its ids are out of order")
+        matrices = transform_matrices("matrices", matrices.reshape(len(ids), 4, 4))
+        objects = Columns.of(ids, geometries, which, matrices)
+        return SceneState(
+            quality=header["quality"],
+            origin=None if header["origin"] is None else fixed("origin", header["origin"], 3),
+            is_origin_given=bool(header["is_origin_given"]),
+            shared_origin=fixed("shared_origin", header["shared_origin"], 3),
+            objects=replace(objects, masks=masks, groups=groups),
+            next_id=next_id,
+        )
 
 
 def _checksum(header: str, arrays: list[bytes]) -> int:
@@ -29,67 +101,43 @@ def _checksum(header: str, arrays: list[bytes]) -> int:
     return checksum
 
 
-def save(scene: Objects) -> dict[str, Any]:
-    """A scene's state."""
-    with scene._lock:
-        objects, origin = list(scene._objects), scene._origin
-    numbered: dict[Geometry, int] = {}
-    placements = [
-        entry
-        and [numbered.setdefault(entry.geometry, len(numbered)), entry.matrix.tolist(), entry.mask]
-        for entry in objects
-    ]
-    arrays = []
-    for geometry in numbered:
+def _sealed(
+    fields: dict[str, Any], geometries: Iterable[LocalGeometry], more: list[bytes]
+) -> dict[str, Any]:
+    arrays, described = [], []
+    for geometry in geometries:
         numbers, faces = geometry.native.arrays()
         arrays += [numbers.astype("<f4").tobytes(), faces.astype("<u4").tobytes()]
-    header = json.dumps(
-        {
-            "quality": scene._quality,
-            "origin": None if origin is None else origin.tolist(),
-            "is_origin_given": scene._is_origin_given,
-            "shared_origin": scene._shared_origin.tolist(),
-            "geometries": [
-                [g.kind, g.origin.tolist(), None if g.terms is None else g.terms.tolist()]
-                for g in numbered
-            ],
-            "objects": placements,
-        }
-    )
+        terms = None if geometry.terms is None else geometry.terms.tolist()
+        described.append([geometry.kind, geometry.origin.tolist(), terms])
+    header, arrays = json.dumps({**fields, "geometries": described}), arrays + more
     checksum = _checksum(header, arrays)
     return {"version": VERSION, "checksum": checksum, "header": header, "arrays": arrays}
 
 
-def restore(scene: Objects, state: Any) -> None:
-    """Fills a new scene from a state. The back end and threads are this machine's defaults."""
+@contextmanager
+def _opened(noun: str, state: Any) -> Iterator[tuple[dict[str, Any], list[LocalGeometry]]]:
+    """A state's header and geometries. What goes wrong while it is read is reported as damage."""
     version = state.get("version") if isinstance(state, dict) else None
     if isinstance(version, int) and version > VERSION:
         raise ValueError(
-            f"the scene was stored in version {version} of the format, and this lanecast reads up "
+            f"the {noun} was stored in version {version} of the format, and this lanecast reads up "
             f"to {VERSION}; upgrade it"
         )
     try:
-        if version != 1:
+        if version not in (1, 2):
             raise ValueError("it has no version")
         if state["checksum"] != _checksum(state["header"], state["arrays"]):
             raise ValueError("its checksum does not match")
-        _restore_1(scene, json.loads(state["header"]), state["arrays"])
+        header = json.loads(state["header"])
+        yield header, list(_geometries(header, state["arrays"]))
     except (ValueError, TypeError, LookupError, AttributeError) as cause:
-        raise ValueError(f"the stored scene is damaged: {cause}") from None
+        raise ValueError(f"the stored {noun} is damaged: {cause}") from None
 
 
-def _restore_1(scene: Objects, header: dict[str, Any], arrays: list[bytes]) -> None:
-    Objects.__init__(scene, quality=header["quality"], origin=header["origin"])
-    scene._is_origin_given = bool(header["is_origin_given"])
-    scene._shared_origin = fixed("shared_origin", header["shared_origin"], 3)
-    geometries = []
+def _geometries(header: dict[str, Any], arrays: list[bytes]) -> Iterator[LocalGeometry]:
     for i, (kind, origin, terms) in enumerate(header["geometries"]):
         numbers = contiguous(np.frombuffer(arrays[2 * i], "<f4").reshape(-1, WIDTHS[kind]))
         faces = contiguous(np.frombuffer(arrays[2 * i + 1], "<u4").reshape(-1, 3), np.uint32)
         geometry = make_geometry(kind, numbers, faces, fixed("origin", origin, 3))
-        precise = None if terms is None else table("planes", terms, 4)
-        geometries.append(replace(geometry, terms=precise))
-    scene._objects = [
-        entry and Object(geometries[entry[0]], checked_matrix(entry[1]), bits(entry[2]))
-        for entry in header["objects"]
-    ]
+        yield replace(geometry, terms=None if terms is None else table("planes", terms, 4))

@@ -24,12 +24,15 @@ from ._arrays import (
     rows,
     threads,
 )
+from ._filters import Filters
 
 
 def sweep(
     spheres: tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike],
     origin: Array,
-    query: Callable[[Array], dict[str, Array]],
+    query: Callable[[Array, _native.Filters], dict[str, Array]],
+    mask: ArrayLike | None = None,
+    ignore: ArrayLike | None = None,
 ) -> dict[str, Array]:
     """Runs a native query on starts, ends, radii and restitutions."""
     starts, ends, radii, restitution = spheres
@@ -39,11 +42,12 @@ def sweep(
         radii=real("radii", radii)[..., None],
         restitution=real("restitution", restitution)[..., None],
     )
-    shape, flat = array.shape[:-1], array.reshape(-1, 8)
+    filters = Filters({"spheres": array.shape[:-1]}, mask, ignore)
+    shape, flat = filters.shape, filters.flat("spheres", array)
     check_finite("sphere", flat)
     if (is_negative := (flat[:, 6:] < 0).any(axis=1)).any():
         raise ValueError(f"sphere {is_negative.argmax()}: its radius or restitution is negative")
-    found = concatenated([query(flat[part]) for part in calls(len(flat), 1 << 13)])
+    found = concatenated([query(flat[p], filters.native(p)) for p in calls(len(flat), 1 << 13)])
     numbers, ids = found["numbers"].reshape(*shape, 13), found["ids"].reshape(*shape, 2)
     return {
         "t": numbers[..., 0],
@@ -76,5 +80,7 @@ def sweep_spheres_plane(
     origin = ZERO if all(part.dtype == np.float32 for part in centers) else origin_for(*centers)
     terms = planes_about(terms, origin)
     spheres = (*centers, radii, restitution)
-    result = sweep(spheres, origin, lambda part: _native.sweep_plane(part, terms.tolist(), count))
+    result = sweep(
+        spheres, origin, lambda part, _: _native.sweep_plane(part, terms.tolist(), count)
+    )
     return {name: array for name, array in result.items() if not name.endswith("_ids")}

@@ -143,12 +143,15 @@ class DaskScene:
         tnear: ArrayLike | None = None,
         tfar: ArrayLike | None = None,
         mask: ArrayLike = EVERY_BIT,
+        ignore: ArrayLike | None = None,
+        faces: str = "both",
+        leaving: bool = False,
         outputs: str | Iterable[str] | None = None,
     ) -> dict[str, da.Array]:
         """`Scene.cast_rays`. Give the results to one `dask.compute`, to cast each ray once."""
         names = outputs if outputs is None or isinstance(outputs, str) else [*outputs]
-        inputs = _ray_inputs(rays, origins, directions, tnear, tfar, mask)
-        return self._columns("cast_rays", inputs, outputs=names)
+        inputs = _ray_inputs(rays, origins, directions, tnear, tfar, mask, ignore)
+        return self._columns("cast_rays", inputs, faces=faces, leaving=leaving, outputs=names)
 
     def test_occlusions(
         self,
@@ -159,10 +162,13 @@ class DaskScene:
         origins: ArrayLike | None = None,
         directions: ArrayLike | None = None,
         mask: ArrayLike = EVERY_BIT,
+        ignore: ArrayLike | None = None,
+        faces: str = "both",
+        leaving: bool = False,
     ) -> da.Array:
         """`Scene.test_occlusions`: whether each ray hits anything."""
-        inputs = _ray_inputs(rays, origins, directions, tnear, tfar, mask)
-        return self._blocks("test_occlusions", inputs)[0]
+        inputs = _ray_inputs(rays, origins, directions, tnear, tfar, mask, ignore)
+        return self._blocks("test_occlusions", inputs, faces=faces, leaving=leaving)[0]
 
     def count_intersections(
         self,
@@ -173,10 +179,13 @@ class DaskScene:
         tnear: ArrayLike | None = None,
         tfar: ArrayLike | None = None,
         mask: ArrayLike = EVERY_BIT,
+        ignore: ArrayLike | None = None,
+        faces: str = "both",
+        leaving: bool = False,
     ) -> da.Array:
         """`Scene.count_intersections`: how many hits each ray has."""
-        inputs = _ray_inputs(rays, origins, directions, tnear, tfar, mask)
-        return self._blocks("count_intersections", inputs)[0]
+        inputs = _ray_inputs(rays, origins, directions, tnear, tfar, mask, ignore)
+        return self._blocks("count_intersections", inputs, faces=faces, leaving=leaving)[0]
 
     def visibility(
         self,
@@ -187,36 +196,84 @@ class DaskScene:
         weights: ArrayLike | None = None,
         by_cosine: bool = False,
         tfar: float | None = None,
-        mask: int = EVERY_BIT,
+        mask: ArrayLike = EVERY_BIT,
+        ignore: ArrayLike | None = None,
+        faces: str = "both",
+        reduce: bool = True,
     ) -> da.Array:
         """`Scene.visibility`. Every task gets all the `directions` and `weights`."""
         return self._blocks(
             "visibility",
-            {"points": points, "normals": normals},
+            {"points": points, "normals": normals, "mask": mask, "ignore": ignore},
             directions=real("directions", directions).copy(),
             weights=None if weights is None else real("weights", weights).copy(),
             by_cosine=by_cosine,
             tfar=tfar,
-            mask=mask,
+            faces=faces,
+            reduce=reduce,
         )[0]
 
-    def compute_closest_points(self, query_points: ArrayLike) -> dict[str, da.Array]:
+    def compute_closest_points(
+        self,
+        query_points: ArrayLike,
+        *,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+        max_distance: float | None = None,
+        invalid: str = "raise",
+    ) -> dict[str, da.Array]:
         """`Scene.compute_closest_points`: the nearest surface point to each point."""
-        return self._columns("compute_closest_points", {"query_points": query_points})
+        inputs = {"query_points": query_points, "mask": mask, "ignore": ignore}
+        return self._columns(
+            "compute_closest_points", inputs, max_distance=max_distance, invalid=invalid
+        )
 
-    def compute_distance(self, query_points: ArrayLike) -> da.Array:
+    def compute_distance(
+        self,
+        query_points: ArrayLike,
+        *,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+        max_distance: float | None = None,
+        invalid: str = "raise",
+    ) -> da.Array:
         """`Scene.compute_distance`: the distance from each point to the nearest surface."""
-        return self._blocks("compute_distance", {"query_points": query_points})[0]
+        inputs = {"query_points": query_points, "mask": mask, "ignore": ignore}
+        return self._blocks("compute_distance", inputs, max_distance=max_distance, invalid=invalid)[
+            0
+        ]
 
-    def compute_signed_distance(self, query_points: ArrayLike, *, nsamples: int = 1) -> da.Array:
+    def compute_signed_distance(
+        self,
+        query_points: ArrayLike,
+        *,
+        nsamples: int = 1,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+        max_distance: float | None = None,
+        invalid: str = "raise",
+        inside: str = "winding",
+    ) -> da.Array:
         """`Scene.compute_signed_distance`: the distance, negative inside."""
         check_samples(nsamples)
-        return self._blocks("compute_signed_distance", {"query_points": query_points})[0]
+        inputs = {"query_points": query_points, "mask": mask, "ignore": ignore}
+        options = {"max_distance": max_distance, "invalid": invalid, "inside": inside}
+        return self._blocks("compute_signed_distance", inputs, **options)[0]
 
-    def compute_occupancy(self, query_points: ArrayLike, *, nsamples: int = 1) -> da.Array:
+    def compute_occupancy(
+        self,
+        query_points: ArrayLike,
+        *,
+        nsamples: int = 1,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+        invalid: str = "raise",
+        inside: str = "winding",
+    ) -> da.Array:
         """`Scene.compute_occupancy`: 1.0 inside, and otherwise 0.0."""
         check_samples(nsamples)
-        return self._blocks("compute_occupancy", {"query_points": query_points})[0]
+        inputs = {"query_points": query_points, "mask": mask, "ignore": ignore}
+        return self._blocks("compute_occupancy", inputs, invalid=invalid, inside=inside)[0]
 
     def _blocks(
         self, method: str, inputs: dict[str, ArrayLike | None], **options: Any
@@ -237,14 +294,17 @@ class DaskScene:
         for name, array in arrays.items():
             arguments += [array, (*range(-depths[name], 0), *tails[name])]
         axes = tuple(range(-max(depths.values()), 0))
+        is_dict = isinstance(sample, dict)
+        tail = {} if is_dict else dict(enumerate(sample.shape[1:]))
         blockwise: Any = da.blockwise
         blocks = blockwise(
             partial(_query_block, method, [*arrays], options),
-            axes,
+            (*axes, *tail),
             *arguments,
+            new_axes=tail,
             name=f"{method}-{uuid.uuid4().hex}",
             concatenate=True,
-            meta=np.empty((0,) * len(axes), object if isinstance(sample, dict) else sample.dtype),
+            meta=np.empty((0,) * (len(axes) + len(tail)), object if is_dict else sample.dtype),
         )
         return blocks, sample
 
@@ -265,5 +325,5 @@ class DaskScene:
 
 
 def _ray_inputs(*values: ArrayLike | None) -> dict[str, ArrayLike | None]:
-    names = ["rays", "origins", "directions", "tnear", "tfar", "mask"]
+    names = ["rays", "origins", "directions", "tnear", "tfar", "mask", "ignore"]
     return dict(zip(names, values, strict=True))

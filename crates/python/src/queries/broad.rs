@@ -1,7 +1,9 @@
 //! Pairs and culling.
 
 use crate::convert::{Flat, In, column, copied, pose, raise, rows, run};
+use crate::filters::Filters;
 use crate::gil;
+use crate::scene::Scene;
 use lanecast::{Classes, Cull, DepthRange, Error, PairQuery, Pairs, Visible, Volumes};
 use lanecast_core::memory;
 use numpy::{IntoPyArray, PyUntypedArrayMethods};
@@ -128,6 +130,18 @@ pub fn cull<'py>(
         frusta.len(),
         classify,
     )
+}
+
+#[pyfunction]
+pub fn cull_scene<'py>(
+    py: Python<'py>,
+    frusta: Vec<PyRef<'_, Frustum>>,
+    scene: &Scene,
+    filters: &Filters,
+    threads: usize,
+) -> PyResult<Vec<Bound<'py, PyAny>>> {
+    let (view, frusta) = (filters.view(py, scene)?, unwrapped(&frusta));
+    finish(py, view.scene.cull(&frusta).threads(threads), frusta.len(), false)
 }
 
 #[pyclass(module = "lanecast._native")]

@@ -2,6 +2,7 @@
 
 pub mod broad;
 pub mod convex;
+pub mod few_rays;
 pub mod planar;
 pub mod points;
 pub mod rays;

@@ -1,12 +1,50 @@
 //! Queries at points.
 
 use crate::convert::{Flat, In, collect, column, rows, run};
+use crate::filters::{Filters, View};
 use crate::scene::Scene;
-use lanecast::{ClosestPoint, INVALID_ID};
+use lanecast::{Bulk, ClosestPoint, INVALID_ID, Visibility};
 use lanecast_core::memory;
 use lanecast_dispatch::interrupt::Every;
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
+
+/// Points with their options.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Points<'py> {
+    points: In<'py>,
+    filters: PyRef<'py, Filters>,
+    within: Option<f32>,
+    skips_invalid: bool,
+    by_parity: bool,
+    threads: usize,
+}
+
+impl Points<'_> {
+    fn collect<T: Clone + Default + Send>(
+        &self,
+        scene: &Scene,
+        start: impl for<'a> FnOnce(&'a lanecast::Scene, &'a [[f32; 3]]) -> Bulk<'a, T>,
+    ) -> PyResult<Vec<T>> {
+        let view = self.view(scene)?;
+        let mut query = view.bulk(start(&view.scene, rows(&self.points)?))?;
+        if let Some(distance) = self.within {
+            query = query.within(distance);
+        }
+        if self.skips_invalid {
+            query = query.skip_invalid();
+        }
+        if self.by_parity {
+            query = query.by_parity();
+        }
+        collect(self.points.py(), query, self.threads)
+    }
+
+    fn view(&self, scene: &Scene) -> PyResult<View<'_>> {
+        self.filters.view(self.points.py(), scene)
+    }
+}
 
 #[derive(IntoPyObject)]
 pub struct Closest<'py> {
@@ -21,10 +59,9 @@ pub struct Closest<'py> {
 pub fn closest_points<'py>(
     py: Python<'py>,
     scene: &Scene,
-    points: In<'_>,
-    threads: usize,
+    points: Points<'_>,
 ) -> PyResult<Closest<'py>> {
-    let found = collect(py, scene.0.closest_points(rows(&points)?), threads)?;
+    let found = points.collect(scene, lanecast::Scene::closest_points)?;
     let id = |field: fn(&ClosestPoint) -> u32| {
         column(py, &found, |c| [c.as_ref().map_or(INVALID_ID, field)])
     };
@@ -41,27 +78,26 @@ pub fn closest_points<'py>(
 pub fn distances<'py>(
     py: Python<'py>,
     scene: &Scene,
-    points: In<'_>,
+    points: Points<'_>,
     signed: bool,
-    threads: usize,
 ) -> PyResult<Flat<'py>> {
-    let points = rows(&points)?;
-    if signed {
+    if signed && !points.by_parity {
         scene.prepare_inside(py)?;
     }
-    let query = if signed { scene.0.signed_distances(points) } else { scene.0.distances(points) };
-    Ok(collect(py, query, threads)?.into_pyarray(py))
+    let query = if signed { lanecast::Scene::signed_distances } else { lanecast::Scene::distances };
+    Ok(points.collect(scene, query)?.into_pyarray(py))
 }
 
 #[pyfunction]
 pub fn inside<'py>(
     py: Python<'py>,
     scene: &Scene,
-    points: In<'_>,
-    threads: usize,
+    points: Points<'_>,
 ) -> PyResult<Flat<'py, bool>> {
-    scene.prepare_inside(py)?;
-    Ok(collect(py, scene.0.inside(rows(&points)?), threads)?.into_pyarray(py))
+    if !points.by_parity {
+        scene.prepare_inside(py)?;
+    }
+    Ok(points.collect(scene, lanecast::Scene::inside)?.into_pyarray(py))
 }
 
 /// The `t` at which each ray has left the surface that it starts on.
@@ -87,32 +123,34 @@ pub struct VisibilityOptions<'py> {
     weights: Option<In<'py>>,
     by_cosine: bool,
     t_max: f32,
-    mask: u32,
-    threads: usize,
+    reduce: bool,
 }
 
 #[pyfunction]
 pub fn visibility<'py>(
     py: Python<'py>,
     scene: &Scene,
-    points: In<'_>,
+    points: Points<'_>,
     normals: Option<In<'_>>,
     options: VisibilityOptions<'_>,
-) -> PyResult<Flat<'py>> {
-    let VisibilityOptions { directions, weights, by_cosine, t_max, mask, threads } = options;
-    let mut query = scene
-        .0
-        .visibility(rows(&points)?, rows(&directions)?)
-        .t_max(t_max)
-        .mask(mask)
-        .threads(threads);
+) -> PyResult<Bound<'py, PyAny>> {
+    let VisibilityOptions { directions, weights, by_cosine, t_max, reduce } = options;
+    let view = points.view(scene)?;
+    let query = view.scene.visibility(rows(&points.points)?, rows(&directions)?);
+    let query = query.t_max(t_max).threads(points.threads);
+    let mut query = view.apply(query, Visibility::masks, Visibility::ignore_each)?;
     if let Some(normals) = &normals {
         query = query.normals(rows(normals)?);
     }
     if let Some(weights) = &weights {
         query = query.weights(weights.as_slice()?);
     }
+    if !reduce {
+        let mut flags = Vec::new();
+        run(py, || query.flags(&mut flags))?;
+        return Ok(flags.into_pyarray(py).into_any());
+    }
     let (query, mut sums) = (if by_cosine { query.by_cosine() } else { query }, Vec::new());
     run(py, || query.collect(&mut sums))?;
-    Ok(sums.into_pyarray(py))
+    Ok(sums.into_pyarray(py).into_any())
 }

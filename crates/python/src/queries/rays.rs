@@ -1,6 +1,7 @@
 //! Ray queries.
 
 use crate::convert::{Flat, In, Out, collected, copied, pose, raise, rows, rows_mut, run};
+use crate::filters::Filters;
 use crate::scene::Scene;
 use lanecast::{
     AllHits, AnyHits, Batch, Camera, Columns, Frames, HitCounts, Hits, HitsMut, Lidar, Pose,
@@ -32,6 +33,14 @@ impl Sensor {
     #[staticmethod]
     fn orthographic(view_height: f32, size: [u32; 2]) -> PyResult<Self> {
         Camera::orthographic(Pose::IDENTITY, view_height, size)
+            .map(SensorKind::Camera)
+            .map(Self)
+            .map_err(raise)
+    }
+
+    #[staticmethod]
+    fn intrinsics(matrix: [[f64; 3]; 3], size: [u32; 2]) -> PyResult<Self> {
+        Camera::from_intrinsics(Pose::IDENTITY, matrix, size)
             .map(SensorKind::Camera)
             .map(Self)
             .map_err(raise)
@@ -97,8 +106,8 @@ pub struct Rays {
     origins: Option<Array<f32>>,
     sensor: Option<Py<Sensor>>,
     range: Option<[f32; 2]>,
-    /// One for all, or one each.
-    masks: Array<u32>,
+    filters: Py<Filters>,
+    is_leaving: bool,
     threads: usize,
 }
 
@@ -110,10 +119,11 @@ impl Rays {
         origins: Option<Array<f32>>,
         sensor: Option<Py<Sensor>>,
         range: Option<[f32; 2]>,
-        masks: Array<u32>,
+        filters: Py<Filters>,
+        is_leaving: bool,
         threads: usize,
     ) -> Self {
-        Self { rows, origins, sensor, range, masks, threads }
+        Self { rows, origins, sensor, range, filters, is_leaving, threads }
     }
 }
 
@@ -125,8 +135,8 @@ impl Rays {
         scene: &Scene,
         query: impl FnOnce(Batch<'_>, lanecast::Rays<'_>) -> Result<T, lanecast::Error> + Send,
     ) -> PyResult<T> {
-        let (numbers, masks) =
-            (self.rows.bind(py).try_readonly()?, self.masks.bind(py).try_readonly()?);
+        let (numbers, view) =
+            (self.rows.bind(py).try_readonly()?, self.filters.get().view(py, scene)?);
         let origins =
             self.origins.as_ref().map(|origins| origins.bind(py).try_readonly()).transpose()?;
         let frames =
@@ -139,14 +149,14 @@ impl Rays {
                 _ if numbers.shape().last() == Some(&8) => rows::<_, [f32; 8]>(&numbers)?.into(),
                 _ => rows::<_, [f32; 6]>(&numbers)?.into(),
             };
-        let mut batch = scene.0.batch(rays).threads(self.threads);
+        let mut batch = view.scene.batch(rays).threads(self.threads);
         if let Some([t_min, t_max]) = self.range {
             batch = batch.range(t_min, t_max);
         }
-        let batch = match masks.as_slice()? {
-            &[mask] => batch.mask(mask),
-            masks => batch.masks(masks),
-        };
+        if self.is_leaving {
+            batch = batch.leaving();
+        }
+        let batch = view.apply(batch, Batch::masks, Batch::ignore_each)?;
         run(py, || query(batch, rays))
     }
 }

@@ -1,6 +1,7 @@
 //! Moving spheres.
 
 use crate::convert::{Flat, In, collect, collected, column, rows};
+use crate::filters::Filters;
 use crate::scene::Scene;
 use lanecast::{INVALID_ID, Impact, Plane, Sweep};
 use numpy::IntoPyArray;
@@ -61,8 +62,10 @@ pub fn sweep_scene<'py>(
     py: Python<'py>,
     numbers: In<'_>,
     scene: &Scene,
+    filters: &Filters,
     threads: usize,
 ) -> PyResult<Impacts<'py>> {
     let sweeps = sweeps(&numbers)?;
-    impacts(py, &sweeps, &collect(py, scene.0.sweeps(&sweeps), threads)?)
+    let view = filters.view(py, scene)?;
+    impacts(py, &sweeps, &collect(py, view.bulk(view.scene.sweeps(&sweeps))?, threads)?)
 }

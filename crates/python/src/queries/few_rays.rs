@@ -1,0 +1,198 @@
+//! A short cut for a few rays in plain arguments, where the Python half's checks would take many
+//! times as long as the cast. Anything else gives `None`, and so does an invalid ray: the general
+//! path then answers, with its errors and warnings.
+
+use crate::convert::run;
+use crate::filters::side;
+use crate::scene::Scene;
+use lanecast::{AnyHits, Batch, HitsMut, MAX_THREADS, Ray};
+use numpy::ndarray::{ArrayViewD, IxDyn};
+use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods, ToPyArray};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
+
+/// So few are cast on one thread anyway.
+const MOST_RAYS: usize = 512;
+
+type Any<'py> = Bound<'py, PyAny>;
+
+/// Rows of numbers. `f64` holds every `f32` exactly.
+struct Rows {
+    leading: Vec<usize>,
+    width: usize,
+    numbers: Vec<f64>,
+}
+
+impl Rows {
+    fn read(given: &Any<'_>) -> Option<Self> {
+        Self::of_array::<f32>(given)
+            .or_else(|| Self::of_array::<f64>(given))
+            .or_else(|| Self::of_sequence(given))
+    }
+
+    fn of_array<T: Element + Copy + Into<f64>>(given: &Any<'_>) -> Option<Self> {
+        let array = given.cast::<PyArrayDyn<T>>().ok()?;
+        let (&width, leading) = array.shape().split_last()?;
+        if !array.is_c_contiguous() || array.len() > 8 * MOST_RAYS {
+            return None;
+        }
+        let numbers =
+            array.try_readonly().ok()?.as_slice().ok()?.iter().map(|&x| x.into()).collect();
+        Some(Self { leading: leading.to_vec(), width, numbers })
+    }
+
+    /// One row, or a list of one row.
+    fn of_sequence(given: &Any<'_>) -> Option<Self> {
+        let (leading, row) = match length(given)? {
+            1 => (vec![1], given.get_item(0).ok()?),
+            _ => (Vec::new(), given.clone()),
+        };
+        let width = length(&row).filter(|&width| width <= 8)?;
+        let numbers = (0..width).map(|i| number(&row.get_item(i).ok()?)).collect::<Option<_>>()?;
+        Some(Self { leading, width, numbers })
+    }
+
+    fn each(&self) -> impl Iterator<Item = &[f64]> + Clone {
+        self.numbers.chunks_exact(self.width)
+    }
+}
+
+fn length(given: &Any<'_>) -> Option<usize> {
+    let is_plain =
+        given.is_exact_instance_of::<PyList>() || given.is_exact_instance_of::<PyTuple>();
+    is_plain.then(|| given.len().ok())?
+}
+
+fn number(given: &Any<'_>) -> Option<f64> {
+    given.cast::<PyFloat>().ok().map(|x| x.value()).or_else(|| integer(given).map(|x| x as f64))
+}
+
+fn integer(given: &Any<'_>) -> Option<i64> {
+    given.is_exact_instance_of::<PyInt>().then(|| given.extract().ok())?
+}
+
+/// `rays`, `origins` and `directions`, as the query's caller gave them.
+type Given<'py> = (Option<Any<'py>>, Option<Any<'py>>, Option<Any<'py>>);
+/// `tnear`, `tfar` and `nthreads`.
+type Options<'py> = (Option<Any<'py>>, Option<Any<'py>>, Any<'py>);
+/// `mask`, `ignore`, `faces` and `leaving`.
+type Filters<'py> = (Any<'py>, Option<Any<'py>>, Any<'py>, Any<'py>);
+
+struct FewRays {
+    shape: Vec<usize>,
+    rays: Vec<Ray>,
+    scene: lanecast::Scene,
+    is_leaving: bool,
+}
+
+impl FewRays {
+    fn new(
+        scene: &Scene,
+        (rays, starts, directions): &Given<'_>,
+        (near, far, threads): &Options<'_>,
+        (mask, ignore, faces, leaving): &Filters<'_>,
+    ) -> Option<Self> {
+        integer(threads).filter(|count| (0..=MAX_THREADS as i64).contains(count))?;
+        let mut filter = side(faces.cast::<PyString>().ok()?.to_str().ok()?)?;
+        filter = filter.mask(integer(mask)?.try_into().ok()?);
+        if let Some(group) = ignore {
+            filter = filter.ignore(integer(group)?.try_into().ok()?);
+        }
+        let is_leaving = leaving.is_truthy().ok()?;
+        let [near, far] = [near, far].map(|end| match end {
+            Some(end) => number(end).map(Some),
+            None => Some(None),
+        });
+        let (near, far, origin) = (near?, far?, scene.0.origin());
+        let ray = |start: &[f64], direction: &[f64], own_range: &[f64]| {
+            let near = near.or(own_range.first().copied()).unwrap_or(0.0);
+            let far = far.or(own_range.last().copied()).unwrap_or(f64::INFINITY);
+            let start = origin.to_scene([start[0], start[1], start[2]]);
+            Ray::new(start, [0, 1, 2].map(|i| direction[i] as f32))
+                .with_range(near as f32, far as f32)
+        };
+        let (rays, shape) = match [rays, starts, directions] {
+            [Some(rays), None, None] => {
+                let rays = Rows::read(rays).filter(|rays| matches!(rays.width, 6 | 8))?;
+                (rays.each().map(|row| ray(row, &row[3..], &row[6..])).collect(), rays.leading)
+            }
+            [None, Some(starts), Some(directions)] => {
+                let directions = Rows::read(directions).filter(|rows| rows.width == 3)?;
+                let starts = Rows::read(starts).filter(|rows| {
+                    rows.width == 3
+                        && (rows.leading.is_empty() || rows.leading == directions.leading)
+                })?;
+                let pairs = starts.each().cycle().zip(directions.each());
+                (Vec::from_iter(pairs.map(|(start, to)| ray(start, to, &[]))), directions.leading)
+            }
+            _ => return None,
+        };
+        // The numpy crate takes at most 32 dimensions.
+        ((1..=MOST_RAYS).contains(&rays.len()) && shape.len() < 32).then(|| Self {
+            shape,
+            rays,
+            scene: scene.0.filtered(filter),
+            is_leaving,
+        })
+    }
+
+    fn batch(&self) -> Batch<'_> {
+        let batch = self.scene.batch(&self.rays).threads(1);
+        if self.is_leaving { batch.leaving() } else { batch }
+    }
+
+    /// A column of results, with the rays' leading dimensions and then `tail`.
+    fn column<'py, T: Element>(
+        &self,
+        py: Python<'py>,
+        values: &[T],
+        tail: &[usize],
+    ) -> Option<Any<'py>> {
+        let shape = IxDyn(&[&self.shape, tail].concat());
+        Some(ArrayViewD::from_shape(shape, values).ok()?.to_pyarray(py).into_any())
+    }
+}
+
+/// The result of `cast_rays`.
+#[pyfunction]
+pub fn closest_of_few<'py>(
+    py: Python<'py>,
+    scene: &Scene,
+    given: Given<'_>,
+    options: Options<'_>,
+    filters: Filters<'_>,
+) -> PyResult<Option<Bound<'py, PyDict>>> {
+    let Some(few) = FewRays::new(scene, &given, &options, &filters) else { return Ok(None) };
+    let count = few.rays.len();
+    let (mut t, mut objects, mut primitives) = (vec![0.0; count], vec![0; count], vec![0; count]);
+    let (mut uvs, mut normals) = (vec![[0.0; 2]; count], vec![[0.0; 3]; count]);
+    let hits = HitsMut::new(&mut t).ids(&mut objects, &mut primitives);
+    let hits = hits.uv(&mut uvs).normal(&mut normals);
+    if run(py, || few.batch().closest_into(hits))? > 0 {
+        return Ok(None);
+    }
+    let result = PyDict::new(py);
+    result.set_item(intern!(py, "t_hit"), few.column(py, &t, &[]))?;
+    result.set_item(intern!(py, "geometry_ids"), few.column(py, &objects, &[]))?;
+    result.set_item(intern!(py, "primitive_ids"), few.column(py, &primitives, &[]))?;
+    result.set_item(intern!(py, "primitive_uvs"), few.column(py, uvs.as_flattened(), &[2]))?;
+    result
+        .set_item(intern!(py, "primitive_normals"), few.column(py, normals.as_flattened(), &[3]))?;
+    Ok(Some(result))
+}
+
+/// The result of `test_occlusions`.
+#[pyfunction]
+pub fn any_of_few<'py>(
+    py: Python<'py>,
+    scene: &Scene,
+    given: Given<'_>,
+    options: Options<'_>,
+    filters: Filters<'_>,
+) -> PyResult<Option<Any<'py>>> {
+    let Some(few) = FewRays::new(scene, &given, &options, &filters) else { return Ok(None) };
+    let mut hits = AnyHits::new();
+    run(py, || few.batch().any(&mut hits))?;
+    Ok(few.column(py, hits.hit(), &[]).filter(|_| hits.invalid_rays() == 0))
+}

@@ -1,0 +1,64 @@
+//! Transforms in the caller's `f64` frame.
+
+use crate::convert::{Flat, In, raise, rows};
+use lanecast::{Error, Transform};
+use lanecast_core::memory;
+use lanecast_dispatch::float_mode;
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+
+/// Four rows, as NumPy has them.
+pub type Matrix = [[f64; 4]; 4];
+
+/// A matrix, rounded for the engine.
+pub fn rounded(matrix: &Matrix) -> Result<Transform, Error> {
+    Transform::from_matrix([0, 1, 2, 3].map(|column| matrix.map(|row| row[column] as f32)))
+}
+
+/// The index of the first bad transform, and what is wrong with it.
+type Flaw = (usize, String);
+
+/// Checked matrices, from rows of 16, 7 or 3 numbers. They stop short of the first bad one.
+#[pyfunction]
+pub fn checked_matrices<'py>(
+    py: Python<'py>,
+    numbers: In<'_, f64>,
+    width: usize,
+) -> PyResult<(Flat<'py, f64>, Option<Flaw>)> {
+    let given = rows::<_, f64>(&numbers)?.chunks_exact(width.max(1));
+    let mut matrices = memory::with_capacity(given.len()).map_err(raise)?;
+    let flaw = float_mode::in_default(|| {
+        given.enumerate().find_map(|(index, row)| {
+            checked(row).map(|matrix| matrices.push(matrix)).err().map(|flaw| (index, flaw))
+        })
+    });
+    Ok((matrices.into_flattened().into_flattened().into_pyarray(py), flaw))
+}
+
+fn checked(numbers: &[f64]) -> Result<Matrix, String> {
+    let matrix: Matrix = match *numbers {
+        [x, y, z] => of_pose([x, y, z], [0.0, 0.0, 0.0, 1.0])?,
+        [x, y, z, i, j, k, w] => of_pose([x, y, z], [i, j, k, w])?,
+        _ => *bytemuck::try_from_bytes(bytemuck::cast_slice(numbers))
+            .map_err(|_| "the transform does not have 3, 7 or 16 numbers")?,
+    };
+    // Adding zero turns -0.0 into 0.0, so that equal matrices give equal bits.
+    let mut matrix = matrix.map(|row| row.map(|x| x + 0.0));
+    rounded(&matrix).map_err(|cause| cause.to_string())?;
+    matrix[3] = [0.0, 0.0, 0.0, 1.0];
+    Ok(matrix)
+}
+
+fn of_pose(position: [f64; 3], quaternion: [f64; 4]) -> Result<Matrix, String> {
+    let [x, y, z, w] = quaternion;
+    let s = 2.0 / (x * x + y * y + z * z + w * w);
+    if !s.is_normal() {
+        return Err(format!("the quaternion is {quaternion:?}; it must be finite and not zero"));
+    }
+    Ok([
+        [1.0 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w), position[0]],
+        [s * (x * y + z * w), 1.0 - s * (x * x + z * z), s * (y * z - x * w), position[1]],
+        [s * (x * z - y * w), s * (y * z + x * w), 1.0 - s * (x * x + y * y), position[2]],
+        [0.0, 0.0, 0.0, 1.0],
+    ])
+}
