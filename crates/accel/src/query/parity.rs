@@ -2,7 +2,7 @@
 
 use crate::bvh::sieve::Side;
 use crate::scene::{Filter, SceneTree};
-use lanecast_core::{Ray, SceneHit};
+use lanecast_core::{Ray, SceneHit, Vec3};
 use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;
 
@@ -10,6 +10,9 @@ use lanecast_simd::Isa;
 /// only graze.
 const DIRECTIONS: [[f32; 3]; 4] =
     [[2.9, 1.3, 3.7], [-3.1, 2.3, 1.9], [1.7, -4.3, 2.3], [1.1, 3.7, -2.9]];
+
+/// The normals of two copies of a face differ by less.
+const PARALLEL: f64 = 1e-6;
 
 impl SceneTree {
     /// Whether a ray from a point has an odd number of distinct crossings with any one mesh.
@@ -26,15 +29,26 @@ impl SceneTree {
                 self.get(hit.object)
                     .is_some_and(|own| matches!(own.primitives(), Primitives::Triangles { .. }))
             });
-            if hits.iter().all(|hit| self.border_triangle(&ray, hit).is_none()) {
+            hits.sort_unstable_by(|a, b| {
+                (a.object.cmp(&b.object).then(a.crossing.t.total_cmp(&b.crossing.t)))
+                    .then(a.primitive.cmp(&b.primitive))
+            });
+            // Close by an edge, a ray may go in and out at what looks like one place.
+            let is_corner = |pair: &[SceneHit]| {
+                let normal = |i: usize| Vec3::from(self.normal(&ray, &pair[i]));
+                is_one(&pair[0], &pair[1]) && normal(0).cross(normal(1)).norm1() > PARALLEL
+            };
+            if hits.iter().all(|hit| self.border_triangle(&ray, hit).is_none())
+                && !hits.windows(2).any(is_corner)
+            {
                 break;
             }
         }
-        hits.sort_unstable_by(|a, b| {
-            a.object.cmp(&b.object).then(a.crossing.t.total_cmp(&b.crossing.t))
-        });
-        // The copies of a face are crossed at one point, whose `t` may round either way.
-        let is_one = |a: &SceneHit, b: &SceneHit| b.crossing.t <= a.crossing.t.next_up();
         hits.chunk_by(|a, b| a.object == b.object).any(|own| own.chunk_by(is_one).count() % 2 == 1)
     }
+}
+
+/// The copies of a face are crossed at one point, whose `t` may round either way.
+fn is_one(a: &SceneHit, b: &SceneHit) -> bool {
+    a.object == b.object && b.crossing.t <= a.crossing.t.next_up()
 }

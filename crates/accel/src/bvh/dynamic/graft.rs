@@ -17,21 +17,21 @@ const SPARE_LEVELS: u32 = 5;
 impl DynamicTree {
     /// A tree over the finite boxes of some slots, which are in order. It is built on the current rayon pool.
     pub fn new(isa: Isa, slots: &[u32], boxes: Vec<Aabb>) -> Result<Self, Error> {
-        let built = build(isa, boxes)?;
-        let count = built.node_count();
+        let mut nodes = build(isa, boxes)?;
+        let count = nodes.len();
         let mut homes: Vec<u32> =
             memory::zeroed(slots.last().map_or(0, |&last| last as usize + 1))?;
         let mut records = memory::collect((0..count).map(|_| Record { parent: NONE, height: 1 }))?;
-        let nodes = memory::collect((0..count as u32).map(|index| {
-            Aligned(relinked(&built, index, |link| {
+        for (index, node) in (0..).zip(&mut nodes) {
+            relink(&mut node.0, |link| {
                 if link.is_node() {
                     records[index_of(link) as usize].parent = index;
                     return link;
                 }
                 homes[slots[link.item_id()] as usize] = index + 1;
                 Link::item(slots[link.item_id()])
-            }))
-        }))?;
+            });
+        }
         // A node comes after its parent.
         for index in (1..count).rev() {
             let Record { parent, height } = records[index];
@@ -81,11 +81,11 @@ impl DynamicTree {
         let part = |(_, index, lane)| (self.node(index).link(lane), self.node(index).bounds(lane));
         let parts: Vec<_> = tallest.into_iter().map(part).collect();
         let built = build(isa, parts.iter().map(|part| clamped(&part.1)).collect())?;
-        let others = (1..built.node_count()).map(|_| self.allot());
+        let others = (1..built.len()).map(|_| self.allot());
         let indices: Vec<u32> = std::iter::once(0).chain(others).collect();
-        for (place, &index) in indices.iter().enumerate().rev() {
+        for (Aligned(mut node), &index) in built.into_iter().zip(&indices).rev() {
             let mut height = 1;
-            *self.node_mut(index) = relinked(&built, place as u32, |link| {
+            relink(&mut node, |link| {
                 let child = match link.is_node() {
                     true => link_to(indices[index_of(link) as usize]),
                     false => parts[link.item_id()].0,
@@ -94,24 +94,50 @@ impl DynamicTree {
                 height = height.max(self.height(child) + 1);
                 child
             });
+            *self.node_mut(index) = node;
             self.records.get_mut(index).height = height;
         }
         Ok(())
     }
 }
 
-fn build(isa: Isa, boxes: Vec<Aabb>) -> Result<Tree, Error> {
-    Tree::build_over_items(isa, &Objects::new(vec![Arc::new(Primitives::Boxes(boxes))])?)
+/// The nodes of a static tree, less those that have one child. Edits rely on there being none but the root.
+fn build(isa: Isa, boxes: Vec<Aabb>) -> Result<Vec<Aligned>, Error> {
+    let tree =
+        Tree::build_over_items(isa, &Objects::new(vec![Arc::new(Primitives::Boxes(boxes))])?)?;
+    let mut nodes: Vec<Aligned> = memory::with_capacity(tree.node_count())?;
+    // What stands for each node, counted from the last, as a child comes after its parent.
+    let mut links: Vec<Link> = memory::zeroed(tree.node_count())?;
+    for index in (0..tree.node_count()).rev() {
+        let mut node = *tree.view().node(link_to(index as u32));
+        let (mut count, mut last) = (0, Link::END);
+        relink(&mut node, |link| {
+            (count, last) =
+                (count + 1, if link.is_node() { links[index_of(link) as usize] } else { link });
+            last
+        });
+        links[index] = last;
+        if count != 1 || index == 0 && !last.is_node() {
+            links[index] = link_to(nodes.len() as u32);
+            nodes.push(Aligned(node));
+        }
+    }
+    nodes.reverse();
+    let last = nodes.len() as u32 - 1;
+    for node in &mut nodes {
+        relink(
+            &mut node.0,
+            |link| if link.is_node() { link_to(last - index_of(link)) } else { link },
+        );
+    }
+    Ok(nodes)
 }
 
-/// A node of a static tree, with other links.
 #[inline]
-fn relinked(tree: &Tree, index: u32, mut change: impl FnMut(Link) -> Link) -> Node {
-    let mut node = *tree.view().node(link_to(index));
+fn relink(node: &mut Node, mut change: impl FnMut(Link) -> Link) {
     for lane in 0..ARITY {
         if node.link(lane) != Link::END {
             node.links[lane] = f32::from_bits(change(node.link(lane)).0);
         }
     }
-    node
 }
