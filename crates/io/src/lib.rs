@@ -3,6 +3,7 @@
 //! | To | Use |
 //! |---|---|
 //! | read OBJ, PLY, STL, OFF, glTF or GLB | [`Model`] |
+//! | read a PLY point cloud | [`read_points`] |
 //! | read CSV or NPY, a block at a time | [`TableReader`] |
 //! | write CSV or NPY | [`TableWriter`] |
 //! | write any file whole or not at all | [`OutputFile`] |
@@ -22,6 +23,6 @@ mod table;
 mod text;
 
 pub use error::{Error, ErrorKind};
-pub use mesh::{Mesh, Model, Placement};
+pub use mesh::{Mesh, Model, Placement, read_points};
 pub use output::OutputFile;
 pub use table::{Layout, TableReader, TableWriter, Value, ValueType};

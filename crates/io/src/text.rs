@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
+use encoding_rs::WINDOWS_1252;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::error::{Error, Result};
@@ -10,6 +11,8 @@ use crate::memory::Grow;
 
 /// Bounds the memory that a file without line breaks can take.
 pub(crate) const MAX_LINE_BYTES: usize = 64 << 20;
+
+pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// Drops a byte-order mark, and turns UTF-16 that has one into UTF-8.
 pub(crate) fn decode(source: impl Read) -> impl Read {
@@ -24,6 +27,16 @@ pub(crate) fn decode_all(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     let mut decoded = Vec::new();
     decode(bytes).read_to_end(&mut decoded).map_err(Error::io)?;
     Ok(decoded.into())
+}
+
+/// UTF-8, in which any other byte is taken as Windows-1252, the usual superset of Latin-1.
+pub(crate) fn to_unicode(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = std::str::from_utf8(bytes) {
+        return text.into();
+    }
+    let legacy = |bytes| WINDOWS_1252.decode_without_bom_handling(bytes).0;
+    let pieces = bytes.utf8_chunks().flat_map(|c| [c.valid().into(), legacy(c.invalid())]);
+    String::from_iter(pieces).into()
 }
 
 /// Splits at LF, CRLF or CR.
@@ -79,6 +92,11 @@ impl<R: Read> Lines<R> {
 
 pub(crate) fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}
+
+/// Where one of the [`words`] of a line starts.
+pub(crate) fn offset_in(line: &[u8], word: &[u8]) -> usize {
+    word.first().and_then(|first| line.element_offset(first)).unwrap_or(line.len())
 }
 
 /// Whether `word` is one of `keywords`, in any letter case.

@@ -321,3 +321,48 @@ fn joints_that_mirror_keep_the_outside() {
     assert_eq!([[1, 1, 1], [-1, 1, 1], [-1, -1, 1]].map(normal_z), [1.0; 3]);
     assert_eq!(normal_z([1, 1, -1]), -1.0);
 }
+
+fn names(model: &Model) -> Vec<Option<&str>> {
+    (0..model.placements().len()).map(|placement| model.part_name(placement, 0)).collect()
+}
+
+#[test]
+fn a_placement_is_named_by_its_node_then_its_mesh_then_an_ancestor() {
+    let primitives = json!([{"attributes": {"POSITION": 0}, "indices": 1}]);
+    let instancing = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}});
+    let model = load(json!({
+        "/meshes": [{"primitives": primitives}, {"primitives": primitives, "name": "bolt"}],
+        "/scenes": [],
+        "/nodes": [
+            {"mesh": 1, "name": "Tür 1"},
+            {"mesh": 0},
+            {"name": "arm", "children": [3, 4]},
+            {"mesh": 1, "name": ""},
+            {"children": [5]},
+            {"mesh": 0},
+            {"mesh": 0, "name": "tree", "extensions": instancing},
+            {"mesh": 0},
+        ],
+    }))
+    .unwrap();
+    let first = [Some("Tür 1"), None, Some("bolt"), Some("arm")];
+    assert_eq!(names(&model), [&first[..], &[Some("tree"); 4], &[None]].concat());
+    assert_eq!(Vec::from_iter(model.parts(6)), [("tree", 0..1)]);
+    assert_eq!((model.part_name(0, 1), model.part_name(9, 0)), (None, None));
+}
+
+#[test]
+fn an_odd_name_never_costs_the_geometry() {
+    let text = document(json!({"/nodes/0/name": "NAME"}));
+    let (before, after) = text.split_once("\"NAME\"").unwrap();
+    for (json, name) in [
+        (&b"\"T\xfcr\""[..], Some("Tür")),
+        (br#""a", "name": "b""#, Some("b")),
+        (br#""\udce9""#, None),
+        (b"null", None),
+        (b"[7]", None),
+    ] {
+        let bytes = [before.as_bytes(), json, after.as_bytes()].concat();
+        assert_eq!(names(&load_in(tempfile::tempdir().unwrap().path(), bytes).unwrap()), [name]);
+    }
+}

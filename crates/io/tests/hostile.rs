@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use lanecast_io::{Error, Layout, Model, TableReader};
+use lanecast_io::{Error, Layout, Model, TableReader, read_points};
 use serde_json::json;
 
 /// Reads a file of any kind, and checks what the readers promise of their results.
@@ -13,8 +13,16 @@ fn read(path: &Path) -> Result<(), Error> {
         let spheres = TableReader::open(path, Layout::SPHERES).and_then(TableReader::read_all);
         return rays.map(drop).or(spheres.map(drop));
     }
+    let points = read_points(path);
     let model = Model::load(path)?;
-    for placement in model.placements() {
+    if let Ok(points) = points {
+        assert!(model.meshes()[0].precise_vertices().eq(points));
+    }
+    for (index, placement) in model.placements().iter().enumerate() {
+        for (name, mut triangles) in model.parts(index) {
+            assert!(!name.is_empty() && !triangles.is_empty());
+            assert!(triangles.all(|triangle| model.part_name(index, triangle) == Some(name)));
+        }
         assert!(placement.matrix().as_flattened().iter().all(|x| x.is_finite()));
         let mesh = &model.meshes()[placement.mesh()];
         assert!(mesh.vertices().as_flattened().iter().all(|x| x.is_finite()));

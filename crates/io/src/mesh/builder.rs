@@ -1,6 +1,7 @@
 //! Collects and checks what a parser finds, in whichever order the file has it.
 
-use super::model::Mesh;
+use super::model::{IDENTITY, Mesh, Model, Placement};
+use super::names::Names;
 use super::polygon;
 use crate::error::{Error, Result, refuse};
 use crate::memory::{self, Grow};
@@ -12,12 +13,14 @@ pub(super) const MAX_ELEMENTS: usize = u32::MAX as usize;
 pub(super) struct Builder {
     mesh: Mesh,
     face_count: usize,
+    names: Names,
 }
 
 impl Default for Builder {
     fn default() -> Self {
         let (vertices, precise, triangles, faces, bounds) = Default::default();
-        Self { mesh: Mesh { vertices, precise, triangles, faces, bounds }, face_count: 0 }
+        let mesh = Mesh { vertices, precise, triangles, faces, bounds };
+        Self { mesh, face_count: 0, names: Names::default() }
     }
 }
 
@@ -77,6 +80,18 @@ impl Builder {
         triangles.extend((0..added).map(|i| [corners[0], corners[i + 1], corners[i + 2]]));
         self.face_count += 1;
         Ok(())
+    }
+
+    /// Names the faces that follow.
+    pub(super) fn start_part(&mut self, name: &str) -> Result<()> {
+        self.names.start((0, self.mesh.triangles.len() as u32), name)
+    }
+
+    /// The model of a file that is this one mesh.
+    pub(super) fn into_model(mut self) -> Result<Model> {
+        let names = std::mem::take(&mut self.names);
+        let placements = vec![Placement { mesh: 0, matrix: IDENTITY }];
+        Ok(Model { meshes: vec![self.finish()?], placements, names })
     }
 
     pub(super) fn finish(self) -> Result<Mesh> {

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::format::Format;
-use super::model::{IDENTITY, Model, Placement};
+use super::model::Model;
 use super::{gltf, obj, off, ply, stl};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 
 impl Model {
     /// Reads a mesh file. Its content decides the format, and its extension only where the content
@@ -32,7 +32,36 @@ impl Model {
             Format::TextStl => stl::read_text(&bytes),
             Format::BinaryStl => stl::read_binary(&bytes),
         }?;
-        let placements = vec![Placement { mesh: 0, matrix: IDENTITY }];
-        Ok(Self { meshes: vec![builder.finish()?], placements })
+        builder.into_model()
     }
+}
+
+/// Reads the vertices of a PLY file, such as a point cloud, in order and with all their digits.
+/// Faces are passed over. Points that are not finite stay, as scanners mark gaps with them.
+///
+/// # Errors
+///
+/// [`Io`](crate::ErrorKind::Io) if the file cannot be read or does not fit in memory.
+/// [`Invalid`](crate::ErrorKind::Invalid) if it is broken, or is not a PLY file.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("scan.ply");
+/// let header = "ply\nformat ascii 1.0\nelement vertex 1\n\
+///     property double x\nproperty double y\nproperty double z\nend_header\n";
+/// std::fs::write(&path, format!("{header}500000.001 4000000.002 3\n"))?;
+/// assert_eq!(lanecast_io::read_points(&path)?, [[500000.001, 4000000.002, 3.0]]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn read_points(path: impl AsRef<Path>) -> Result<Vec<[f64; 3]>> {
+    let path = path.as_ref();
+    let read = || {
+        let bytes = std::fs::read(path).map_err(Error::io)?;
+        match Format::detect(&bytes, path) {
+            Ok(Format::Ply) => ply::read_points(&bytes),
+            // Its message for an unknown file lists formats that are not read as points.
+            _ => refuse!("not a PLY file; save the points as one"),
+        }
+    };
+    read().map_err(|error| error.in_file(path))
 }

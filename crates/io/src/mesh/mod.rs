@@ -5,10 +5,12 @@ mod format;
 mod gltf;
 mod load;
 mod model;
+mod names;
 mod obj;
 mod off;
 mod ply;
 mod polygon;
 mod stl;
 
+pub use load::read_points;
 pub use model::{Mesh, Model, Placement};

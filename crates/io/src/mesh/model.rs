@@ -1,5 +1,7 @@
 //! What a mesh file holds.
 
+use super::names::Names;
+
 pub(super) type Matrix = [[f64; 4]; 4];
 
 pub(super) const IDENTITY: Matrix =
@@ -24,6 +26,7 @@ pub(super) const IDENTITY: Matrix =
 pub struct Model {
     pub(super) meshes: Vec<Mesh>,
     pub(super) placements: Vec<Placement>,
+    pub(super) names: Names,
 }
 
 impl Model {

@@ -1,30 +1,32 @@
-//! Wavefront OBJ: the `v` and `f` statements.
+//! Wavefront OBJ: the `v` and `f` statements, and the names of `o` and `g`.
 
 use super::builder::{Builder, MAX_ELEMENTS};
+use super::names;
 use crate::error::{Error, Result, quote, refuse};
 use crate::memory::Grow;
 use crate::number::parse_integer;
 use crate::text::{self, Lines, is_any, words};
 
 /// Statements that even a file without geometry may have.
-const HARMLESS: &[&str] = &["vt", "vn", "vp", "o", "g", "s", "l", "p", "mtllib", "usemtl"];
+const HARMLESS: &[&str] = &["vt", "vn", "vp", "s", "l", "p", "mtllib", "usemtl"];
 
 pub(super) fn read(bytes: &[u8]) -> Result<Builder> {
     let mut parser = Parser::default();
     let mut lines = Lines::new(text::decode(bytes));
     let mut joined = Vec::new();
-    while let Some((number, line)) = lines.next()? {
+    while let Some((number, whole)) = lines.next()? {
         parser.line = number;
-        let line = line[..memchr::memchr(b'#', line).unwrap_or(line.len())].trim_ascii();
+        let line = whole[..memchr::memchr(b'#', whole).unwrap_or(whole.len())].trim_ascii();
         let geometry = |start| words(start).next().is_some_and(|word| is_any(word, &["v", "f"]));
         let result = match line.strip_suffix(b"\\") {
             Some(start) if !joined.is_empty() || geometry(start) => {
                 joined.try_extend(start).and_then(|()| joined.try_push(b' '))
             }
-            _ if joined.is_empty() => parser.statement(line),
+            _ if joined.is_empty() => parser.statement(line, whole),
             _ => {
                 joined.try_extend(line)?;
-                parser.statement(&std::mem::take(&mut joined))
+                let line = std::mem::take(&mut joined);
+                parser.statement(&line, &line)
             }
         };
         result.map_err(|error| error.at("line", number))?;
@@ -44,6 +46,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Builder> {
 struct Parser {
     builder: Builder,
     corners: Vec<u32>,
+    /// The name in the latest `o` statement.
+    object: String,
     line: u64,
     /// The highest vertex number in any face.
     highest: i64,
@@ -57,13 +61,19 @@ struct Parser {
 }
 
 impl Parser {
-    fn statement(&mut self, line: &[u8]) -> Result<()> {
+    /// `whole` is the line with its comment.
+    fn statement(&mut self, line: &[u8], whole: &[u8]) -> Result<()> {
         let continued = std::mem::replace(&mut self.may_continue, line.ends_with(b"\\"));
         // Files that were joined end to end keep their byte-order marks.
-        let mut words = words(line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line));
+        let mut words = words(line.strip_prefix(text::BYTE_ORDER_MARK).unwrap_or(line));
         match words.next() {
             Some(b"v" | b"V") => self.builder.text_vertex(words).map(drop),
             Some(b"f" | b"F" | b"fo") => self.face(words),
+            Some(b"o" | b"O") => {
+                self.object = name_in(whole);
+                self.builder.start_part(&self.object)
+            }
+            Some(b"g" | b"G") => self.group(&name_in(whole)),
             Some(b"surf") => refuse!("free-form surfaces are not read; export polygons"),
             Some(b"call") if !continued => refuse!("\"call\" is not followed; export one file"),
             // The second is the end-of-file mark of DOS.
@@ -79,6 +89,17 @@ impl Parser {
                 self.first_unknown.get_or_insert_with(|| unknown().at("line", self.line));
                 Ok(())
             }
+        }
+    }
+
+    fn group(&mut self, group: &str) -> Result<()> {
+        // "default" is the format's word for no group.
+        if ["", "default", &self.object].contains(&group) {
+            self.builder.start_part(&self.object)
+        } else if self.object.is_empty() {
+            self.builder.start_part(group)
+        } else {
+            self.builder.start_part(&format!("{}/{group}", self.object))
         }
     }
 
@@ -119,4 +140,13 @@ impl Parser {
             _ => Ok(self.builder),
         }
     }
+}
+
+/// What follows a line's keyword. Names such as `Bolt #3` are common, so here only a `#` that stands
+/// alone begins a comment.
+fn name_in(line: &[u8]) -> String {
+    let comment = words(line).find(|&word| word == b"#");
+    let line = comment.map_or(line, |mark| &line[..text::offset_in(line, mark)]);
+    let line = line.strip_prefix(text::BYTE_ORDER_MARK).unwrap_or(line).trim_ascii();
+    names::decode(line.get(1..).unwrap_or_default())
 }

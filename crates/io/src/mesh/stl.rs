@@ -1,6 +1,7 @@
 //! STL, in text and in binary. Stored normals are ignored, and vertices are not merged.
 
 use super::builder::Builder;
+use super::names;
 use crate::error::{Error, Result, quote, refuse};
 use crate::memory::Grow;
 use crate::text::{self, Lines, is_any, words};
@@ -117,10 +118,18 @@ impl TextParser {
             } else if !self.in_facet && (starts("solid") || starts("endsolid")) {
                 self.in_solid = starts("solid");
                 // The rest is a name, unless the whole file is on this line.
-                if !keywords(line).any(|word| is_any(word, &["endfacet"])) {
-                    break;
+                let is_one_line = keywords(line).any(|word| is_any(word, &["endfacet"]));
+                let ends_name = |word: &[u8]| is_one_line && is_any(word, &["facet", "endsolid"]);
+                let mut opening = self.in_solid.then_some(word);
+                while let Some(word) = words.next_if(|word| !ends_name(word)) {
+                    // On one line, the next solid opens among the words after `endsolid`.
+                    opening = opening.or((is_one_line && is_any(word, &["solid"])).then_some(word));
                 }
-                while words.next_if(|word| !is_any(word, &["facet", "endsolid"])).is_some() {}
+                let start =
+                    opening.map_or(line.len(), |w| text::offset_in(line, w) + "solid".len());
+                let end = words.peek().map_or(line.len(), |next| text::offset_in(line, next));
+                self.builder
+                    .start_part(&names::decode(line.get(start..end).unwrap_or_default()))?;
             } else if !self.in_solid || is_any(word, &["color"]) {
                 break;
             } else if !is_any(word, &["outer", "loop", "outerloop", "endloop"]) {

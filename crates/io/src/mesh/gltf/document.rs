@@ -7,6 +7,7 @@ use std::ops::Range;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::support::{Asset, check_extension};
 use crate::error::{Error, Result, refuse};
@@ -50,6 +51,7 @@ pub(super) struct Scene {
 #[derive(Deserialize, Default)]
 #[serde(default)]
 pub(super) struct Node {
+    pub name: Name,
     pub children: Vec<usize>,
     pub mesh: Option<usize>,
     pub skin: Option<usize>,
@@ -59,6 +61,23 @@ pub(super) struct Node {
     pub rotation: Option<[f64; 4]>,
     pub scale: Option<[f64; 3]>,
     pub extensions: NodeExtensions,
+}
+
+/// Empty if it is missing or is not text, which is no reason to refuse the geometry.
+#[derive(Deserialize, Default)]
+#[serde(from = "Box<RawValue>")]
+pub(super) struct Name(String);
+
+impl From<Box<RawValue>> for Name {
+    fn from(json: Box<RawValue>) -> Self {
+        Self(serde_json::from_str::<String>(json.get()).unwrap_or_default().trim_ascii().into())
+    }
+}
+
+impl Name {
+    pub(super) fn get(&self) -> Option<&str> {
+        (!self.0.is_empty()).then_some(&self.0)
+    }
 }
 
 #[derive(Deserialize, Default)]
@@ -81,6 +100,8 @@ pub(super) struct Instancing {
 
 #[derive(Deserialize)]
 pub(super) struct Mesh {
+    #[serde(default)]
+    pub name: Name,
     pub primitives: Vec<Primitive>,
     #[serde(default)]
     pub weights: Vec<f64>,
@@ -189,7 +210,7 @@ impl Document {
         let json = crate::text::decode_all(&file[json])?;
         memory::check_room(parsed_size(&json), 1)?;
         // Names may be in another encoding, and some writers pad with zeros.
-        let json = String::from_utf8_lossy(&json);
+        let json = crate::text::to_unicode(&json);
         let json = json.trim_end_matches('\0');
         let document = Self::parse(json).map_err(|error| {
             #[derive(Deserialize)]

@@ -13,6 +13,7 @@ use std::path::Path;
 
 use super::builder::Builder;
 use super::model::{IDENTITY, Matrix, Mesh, Model, Placement};
+use super::names::Names;
 use crate::error::{Result, refuse};
 use crate::memory::{self, Grow};
 use accessor::Accessor;
@@ -38,11 +39,11 @@ pub(super) fn read(file: Vec<u8>, path: &Path) -> Result<Model> {
         buffers: Buffers::new(&document, path, file, chunk),
         located: &located,
         known: HashMap::new(),
-        model: Model { meshes: Vec::new(), placements: Vec::new() },
+        model: Model { meshes: Vec::new(), placements: Vec::new(), names: Names::default() },
     };
     for (index, (node, at)) in document.nodes.iter().zip(&located).enumerate() {
         if let Some(mesh) = node.mesh.filter(|_| at.in_scene && !at.hidden) {
-            reader.place(node, mesh, at.world).map_err(|error| error.at("node", index))?;
+            reader.place(node, mesh, at).map_err(|error| error.at("node", index))?;
         }
     }
     let model = reader.model;
@@ -71,8 +72,12 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn place(&mut self, node: &Node, number: usize, world: Matrix) -> Result<()> {
-        let source = item(&self.buffers.document.meshes, "mesh", number)?;
+    fn place(&mut self, node: &Node, number: usize, at: &Located) -> Result<()> {
+        let document = self.buffers.document;
+        let source = item(&document.meshes, "mesh", number)?;
+        let inherited = at.named.and_then(|above| document.nodes[above].name.get());
+        let name = node.name.get().or(source.name.get()).or(inherited).unwrap_or_default();
+        self.model.names.start((self.model.placements.len(), 0), name)?;
         let skin = node.skin.filter(|_| {
             source.primitives.first().is_some_and(|first| first.attributes.contains_key("JOINTS_0"))
         });
@@ -88,7 +93,7 @@ impl Reader<'_> {
             self.model.meshes.try_push(built.map_err(|error| error.at("mesh", number))?)?;
         }
         // Joints put a skinned mesh in the world, whatever its own node does.
-        let world = if skin.is_some() { IDENTITY } else { world };
+        let world = if skin.is_some() { IDENTITY } else { at.world };
         match &node.extensions.instancing {
             Some(instancing) => self.instances(mesh, &world, &instancing.attributes),
             None => self.reserve(1).and_then(|()| self.push(mesh, world)),

@@ -12,6 +12,8 @@ pub(super) struct Located {
     pub world: Matrix,
     pub in_scene: bool,
     pub hidden: bool,
+    /// The nearest node that has a name, from this one upwards.
+    pub named: Option<usize>,
 }
 
 /// Locates every node, without recursion. No node may have two parents, so none is met twice.
@@ -32,8 +34,8 @@ pub(super) fn locate(document: &Document) -> Result<Vec<Located>> {
     }
 
     let no_scene = document.scenes.is_empty() && document.scene.is_none();
-    let mut located =
-        filled(Located { world: IDENTITY, in_scene: no_scene, hidden: false }, nodes.len())?;
+    let unmoved = Located { world: IDENTITY, in_scene: no_scene, hidden: false, named: None };
+    let mut located = filled(unmoved, nodes.len())?;
     if !no_scene {
         let scene = document.scene.unwrap_or(0);
         for &root in &item(&document.scenes, "scene", scene)?.nodes {
@@ -51,6 +53,8 @@ pub(super) fn locate(document: &Document) -> Result<Vec<Located>> {
         located[index].in_scene |= above.is_some_and(|above| above.in_scene);
         let visible = nodes[index].extensions.visibility.as_ref().and_then(|own| own.visible);
         located[index].hidden = visible == Some(false) || above.is_some_and(|above| above.hidden);
+        located[index].named =
+            nodes[index].name.get().map_or(above.and_then(|a| a.named), |_| Some(index));
         reached[index] = true;
         pending.extend(&nodes[index].children);
     }

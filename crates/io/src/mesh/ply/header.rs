@@ -79,6 +79,12 @@ impl Header {
         Ok((header, bytes))
     }
 
+    /// Whether it declares vertices, but no faces.
+    pub(super) fn is_cloud(&self) -> bool {
+        let has = |name| self.elements.iter().any(|e| e.name == name && e.count > 0);
+        has("vertex") && !has("face") && !has("tristrips")
+    }
+
     fn declare(&mut self, words: &[&[u8]], line: &[u8]) -> Result<()> {
         match *words {
             [b"format", b"ascii", ..] => self.order = None,

@@ -13,16 +13,65 @@ use header::{Element, Header, Role};
 pub(super) fn read(file: &[u8]) -> Result<Builder> {
     let bytes = text::decode_all(file)?;
     let (header, rest) = Header::read(&bytes)?;
-    match header.order {
-        Some(order) => read_body(&header, Binary { rest, order }),
-        None => read_body(&header, Text::new(rest, header.lines + 1)),
+    if header.is_cloud() {
+        // It is read through first, as a wrong count can make a mesh look like a cloud.
+        let count = read_into(Vec::new(), &header, rest)?.len();
+        refuse!(
+            "{count} vertices but no faces; mesh the point cloud first, or in Rust or Python, \
+             call read_points"
+        );
+    }
+    read_into(Builder::default(), &header, rest)
+}
+
+pub(super) fn read_points(file: &[u8]) -> Result<Vec<[f64; 3]>> {
+    let bytes = text::decode_all(file)?;
+    let (header, rest) = Header::read(&bytes)?;
+    if !header.elements.iter().any(|element| element.name == "vertex") {
+        refuse!("the PLY header has no \"vertex\" element");
+    }
+    read_into(Vec::new(), &header, rest)
+}
+
+/// What takes a file's vertices and faces.
+trait Sink {
+    fn add_vertex(&mut self, position: [f64; 3]) -> Result<()>;
+    fn add_face(&mut self, corners: &[u32]) -> Result<()>;
+}
+
+impl Sink for Builder {
+    #[inline]
+    fn add_vertex(&mut self, position: [f64; 3]) -> Result<()> {
+        self.vertex(position).map(drop)
+    }
+
+    #[inline]
+    fn add_face(&mut self, corners: &[u32]) -> Result<()> {
+        self.face(corners)
     }
 }
 
-fn read_body(header: &Header, body: impl Body) -> Result<Builder> {
+impl Sink for Vec<[f64; 3]> {
+    fn add_vertex(&mut self, position: [f64; 3]) -> Result<()> {
+        self.try_push(position)
+    }
+
+    fn add_face(&mut self, _: &[u32]) -> Result<()> {
+        Ok(())
+    }
+}
+
+fn read_into<S: Sink>(sink: S, header: &Header, rest: &[u8]) -> Result<S> {
+    match header.order {
+        Some(order) => read_body(sink, header, Binary { rest, order }),
+        None => read_body(sink, header, Text::new(rest, header.lines + 1)),
+    }
+}
+
+fn read_body<S: Sink>(sink: S, header: &Header, body: impl Body) -> Result<S> {
     let vertices = header.elements.iter().find(|element| element.name == "vertex");
     let vertex_count = vertices.map_or(0, |element| element.count);
-    let mut parser = Parser { body, builder: Builder::default(), list: Vec::new(), vertex_count };
+    let mut parser = Parser { body, sink, list: Vec::new(), vertex_count };
     for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
         for index in 0..element.count {
             let item = parser.item(element);
@@ -33,17 +82,17 @@ fn read_body(header: &Header, body: impl Body) -> Result<Builder> {
     if !rest.iter().all(|byte| b" \t\r\n\0\x1a".contains(byte)) {
         refuse!("{} bytes follow the last element; a count in the header is wrong", rest.len());
     }
-    Ok(parser.builder)
+    Ok(parser.sink)
 }
 
-struct Parser<B> {
+struct Parser<B, S> {
     body: B,
-    builder: Builder,
+    sink: S,
     list: Vec<u32>,
     vertex_count: u64,
 }
 
-impl<B: Body> Parser<B> {
+impl<B: Body, S: Sink> Parser<B, S> {
     fn item(&mut self, element: &Element) -> Result<()> {
         let mut position = None;
         for property in &element.properties {
@@ -64,7 +113,7 @@ impl<B: Body> Parser<B> {
                         let number = self.body.number(property.kind.scalar()?)?;
                         self.push_index(number)?;
                     }
-                    self.builder.face(&self.list)?;
+                    self.sink.add_face(&self.list)?;
                 }
                 Role::Strips => {
                     self.list.clear();
@@ -76,7 +125,7 @@ impl<B: Body> Parser<B> {
             }
         }
         if let Some(position) = position {
-            self.builder.vertex(position)?;
+            self.sink.add_vertex(position)?;
         }
         self.body.end_item()
     }
@@ -97,8 +146,8 @@ impl<B: Body> Parser<B> {
         }
         self.push_index(number)?;
         match self.list[..] {
-            [.., a, b, c] if self.list.len() % 2 == 1 => self.builder.face(&[a, b, c]),
-            [.., a, b, c] => self.builder.face(&[b, a, c]),
+            [.., a, b, c] if self.list.len() % 2 == 1 => self.sink.add_face(&[a, b, c]),
+            [.., a, b, c] => self.sink.add_face(&[b, a, c]),
             _ => Ok(()),
         }
     }
