@@ -58,6 +58,7 @@ def every_query(scene, rays):
         "blocked": scene.test_occlusions(rays, ignore=0, faces="front"),
         "exits": scene.count_intersections(rays, ignore=masks, faces="back"),
         "flags": scene.visibility(points, sky, mask=masks, ignore=0, faces="back", reduce=False),
+        "gaps": scene.visibility(np.where(points > 0.9, np.nan, points), sky, invalid="skip"),
         "near": scene.compute_closest_points(points, ignore=masks, max_distance=0.4)["points"],
         "masked": scene.compute_distance(points, mask=masks, max_distance=0.4, invalid="skip"),
         "odd": scene.compute_signed_distance(points, ignore=masks, inside="parity"),

@@ -94,6 +94,20 @@ def test_a_point_that_is_not_finite_can_be_skipped():
     assert found["primitive_ids"].tolist() == [INVALID_ID, 0, INVALID_ID]
 
 
+def test_the_misses_of_a_scan_see_nothing_if_they_are_skipped():
+    scene, views = balls(), [[0, 0, 1], [0, 1, 1], [0, 0, -1]]
+    hits = scene.scan(lanecast.Camera.orthographic(3, 3, 1), [0, 0, 5])
+    points, normals = hits["points"], hits["primitive_normals"]
+    points[0, 2] = INF
+    given = points.copy(), normals.copy()
+    assert scene.visibility(points, views, normals=normals, invalid="skip").tolist() == [[0, 2, 0]]
+    flags = scene.visibility(points, views, invalid="skip", reduce=False)
+    assert flags.tolist() == [[[0, 0, 0], [1, 1, 0], [0, 0, 0]]]
+    np.testing.assert_array_equal((points, normals), given)
+    with pytest.raises(ValueError, match="point 0"):
+        scene.visibility(points, views)
+
+
 def test_parity_leaves_out_where_a_mesh_overlaps_itself():
     scene, points = lanecast.Scene(), [[0.2, 0.3, 0.25], [0.7, 0.8, 0.75]]
     scene.add_triangles(

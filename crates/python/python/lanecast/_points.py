@@ -43,15 +43,23 @@ class Points:
             "threads": threads(nthreads),
         }
 
+    def fill_gaps(self) -> Array:
+        """Moves the skipped points to zero, for a query that refuses them. Returns their rows."""
+        if not self._options["skips_invalid"]:
+            return np.empty(0, np.intp)
+        is_finite = np.isfinite(self._rows).all(axis=1, keepdims=True)
+        self._rows = np.where(is_finite, self._rows, np.float32(0))
+        return np.flatnonzero(~is_finite)
+
     def calls(self, first: int = FIRST_CALL) -> Iterator[tuple[slice, dict[str, Any]]]:
         """The points and their options, in slices that each take a short time."""
         for part in calls(len(self._rows), first):
             filters = self._filters.native(part)
             yield part, {"points": self._rows[part], "filters": filters, **self._options}
 
-    def joined(self, parts: list[Array], *tail: int) -> Array:
+    def joined(self, parts: list[Array]) -> Array:
         """The results of the calls, with the points' leading dimensions."""
-        return np.concatenate(parts).reshape(self.shape + tail)
+        return np.concatenate(parts).reshape(self.shape)
 
 
 def _one_number(name: str, value: float) -> float:

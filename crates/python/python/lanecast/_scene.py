@@ -171,6 +171,7 @@ class Scene(RayQueries):
         mask: ArrayLike = EVERY_BIT,
         ignore: ArrayLike | None = None,
         faces: str = "both",
+        invalid: str = "raise",
         reduce: bool = True,
         nthreads: int = 0,
     ) -> Array:
@@ -179,13 +180,16 @@ class Scene(RayQueries):
         Points may lie on surfaces. With `normals`, only the directions on their side count. With
         (m,) `weights`, those are summed; `by_cosine` multiplies each by its cosine to the normal.
         With `reduce=False` the result is (..., m) flags in place of their sum. The filters are
-        those of `cast_rays`, with one value, or one for each point.
+        those of `cast_rays`, with one value, or one for each point. If `invalid` is "skip", a point
+        that is not finite, such as a miss of `scan`, sees nothing, whatever its normal.
         """
         if not reduce and (weights is not None or by_cosine):
             raise ValueError("reduce=False gives flags, which take no weights or by_cosine")
         scene, origin = self._build()
-        starts = Points(origin, points, nthreads, mask=mask, ignore=ignore, faces=faces)
-        shape = starts.shape
+        starts = Points(
+            origin, points, nthreads, mask=mask, ignore=ignore, faces=faces, invalid=invalid
+        )
+        shape, gaps = starts.shape, starts.fill_gaps()
         views = contiguous(table("directions", directions, 3))
         shares = None if weights is None else contiguous(real("weights", weights))
         if shares is not None and shares.shape != (len(views),):
@@ -195,6 +199,9 @@ class Scene(RayQueries):
             if broadcast(points=shape, normals=sides.shape[:-1]) != shape:
                 raise ValueError(f"normals must have the shape {(*shape, 3)}, not {sides.shape}")
             sides = contiguous(np.broadcast_to(sides, (*shape, 3))).reshape(-1, 3)
+            if len(gaps):
+                sides = sides.copy()
+                sides[gaps] = 1
             check_finite("normal", sides)
             if not (has_length := sides.any(axis=1)).all():
                 raise ValueError(f"normal {has_length.argmin()}: it is zero")
@@ -209,7 +216,10 @@ class Scene(RayQueries):
             _native.visibility(scene, part, None if sides is None else sides[p], options)
             for p, part in starts.calls(16 * FIRST_CALL // max(len(views), 1))
         ]
-        return starts.joined(parts) if reduce else starts.joined(parts, len(views))
+        tail = () if reduce else (len(views),)
+        seen = np.concatenate(parts).reshape(math.prod(shape), *tail)
+        seen[gaps] = 0
+        return seen.reshape(shape + tail)
 
     def sweep_spheres(
         self,

@@ -199,6 +199,7 @@ class DaskScene:
         mask: ArrayLike = EVERY_BIT,
         ignore: ArrayLike | None = None,
         faces: str = "both",
+        invalid: str = "raise",
         reduce: bool = True,
     ) -> da.Array:
         """`Scene.visibility`. Every task gets all the `directions` and `weights`."""
@@ -210,6 +211,7 @@ class DaskScene:
             by_cosine=by_cosine,
             tfar=tfar,
             faces=faces,
+            invalid=invalid,
             reduce=reduce,
         )[0]
 
