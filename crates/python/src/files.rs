@@ -1,4 +1,5 @@
-//! Mesh files. All that takes long runs on a thread of its own, which Ctrl-C need not wait for.
+//! Mesh files and point clouds. All that takes long runs on a thread of its own, which Ctrl-C need
+//! not wait for.
 
 use crate::convert::{Flat, raise};
 use crate::gil;
@@ -88,6 +89,22 @@ fn needs_f64(mesh: &lanecast_io::Mesh) -> bool {
         && !mesh.precise_vertices().eq(mesh.vertices().iter().map(|v| v.map(f64::from)))
 }
 
+fn raise_for_file(error: lanecast_io::Error) -> PyErr {
+    match error.kind() {
+        ErrorKind::Io(kind) => std::io::Error::new(kind, error.to_string()).into(),
+        _ => PyValueError::new_err(error.to_string()),
+    }
+}
+
+#[pyfunction]
+pub fn read_points(py: Python<'_>, path: PathBuf) -> PyResult<Flat<'_, f64>> {
+    let points = gil::on_own_thread(py, || lanecast_io::read_points(path))?;
+    Ok(points.map_err(raise_for_file)?.into_flattened().into_pyarray(py))
+}
+
+/// A placement's named runs of triangles, each with its first and its end.
+type Parts = Vec<(String, u32, u32)>;
+
 #[pyclass(frozen, module = "lanecast._native")]
 pub struct Model(Arc<lanecast_io::Model>);
 
@@ -107,10 +124,7 @@ impl Model {
     #[new]
     fn new(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
         let model = gil::on_own_thread(py, || lanecast_io::Model::load(path))?;
-        model.map(|model| Self(model.into())).map_err(|error| match error.kind() {
-            ErrorKind::Io(kind) => std::io::Error::new(kind, error.to_string()).into(),
-            _ => PyValueError::new_err(error.to_string()),
-        })
+        model.map(|model| Self(model.into())).map_err(raise_for_file)
     }
 
     fn meshes<'py>(&self, py: Python<'py>) -> PyResult<Vec<Mesh<'py>>> {
@@ -147,6 +161,27 @@ impl Model {
             ))
         })?;
         Ok(Placements::new(py, indices, matrices))
+    }
+
+    /// Lists of parts, and an index into them for each placement.
+    fn parts<'py>(&self, py: Python<'py>) -> PyResult<(Vec<Parts>, Flat<'py, usize>)> {
+        let (lists, indices) = self.run(py, |model| {
+            let count = model.placements().len();
+            let (mut lists, mut indices) = (Vec::new(), memory::with_capacity(count)?);
+            for index in 0..count {
+                // The instances of one node, which may be millions, share a list.
+                if index == 0 || !model.parts(index).eq(model.parts(index - 1)) {
+                    let mut parts = Parts::new();
+                    for (name, run) in model.parts(index) {
+                        memory::push(&mut parts, (name.into(), run.start, run.end))?;
+                    }
+                    memory::push(&mut lists, parts)?;
+                }
+                indices.push(lists.len() - 1);
+            }
+            Ok((lists, indices))
+        })?;
+        Ok((lists, indices.into_pyarray(py)))
     }
 
     fn unmoved(&self, py: Python<'_>) -> PyResult<Vec<Unmoved>> {

@@ -19,7 +19,7 @@ mod _native {
     use crate::{
         builder::Builder,
         convert::{EmptyRectangleError, StartsOutsideError, ZeroDirectionError},
-        files::Model,
+        files::{Model, read_points},
         filters::Filters,
         frames::{look_at, pick_origin},
         queries::broad::{BroadPhase, Frustum, cull, cull_scene, overlapping_pairs},

@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import re
 import subprocess
 import sys
@@ -104,6 +105,61 @@ def test_a_node_that_is_flattened_between_two_rotations_is_hit_from_every_side(t
     scene = load_nodes(tmp_path, triangle, [outer, {"rotation": [0.1, 0.2, 0.3, 0.9]}])
     starts = np.random.default_rng(0).normal(size=(200, 3))
     assert_allclose(scene.cast_rays(origins=starts, directions=-starts)["t_hit"], 1, atol=1e-3)
+
+
+@pytest.fixture
+def shelves(tmp_path):
+    """Squares at the heights 0 to 4, of which the first has no name."""
+    text = ""
+    for z, statement in enumerate(["", "g Tür 1", "g b", "g Tür 1", "o lid"]):
+        text += f"{statement}\r\nv 0 0 {z}\nv 1 0 {z}\nv 1 1 {z}\nv 0 1 {z}\nf -4 -3 -2 -1\n"
+    (tmp_path / "shelves.obj").write_bytes(text.encode("latin-1"))
+    return lanecast.load(tmp_path / "shelves.obj")
+
+
+def test_hits_lead_to_the_names_of_their_parts(shelves):
+    hits = shelves.cast_rays(UP, tnear=[[1.5, 2.5, 3.5], [4.5, 5.5, 6.5]])
+    names = shelves.part_names(hits["geometry_ids"], hits["primitive_ids"])
+    assert names.tolist() == [["", "Tür 1", "b"], ["Tür 1", "lid", ""]]
+    assert shelves.geometry_ids == [0]
+    assert type(shelves.part_names(0, 9)) is str
+    assert shelves.part_names([], []).shape == (0,)
+
+
+def test_names_last_through_edits_instances_and_pickles(shelves):
+    ball, copy = shelves.add_spheres([0, 0, 9, 1]), shelves.add_instance(0, [5, 0, 0])
+    shelves.set_vertices(copy, np.ones((20, 3)))
+    for gone in [0, *shelves.add_instances(ball, np.zeros((200, 3)))]:
+        shelves.remove(gone)
+    for scene in shelves, pickle.loads(pickle.dumps(shelves)):
+        assert scene.part_names([copy, ball, copy], [9, 0, 2]).tolist() == ["lid", "", "Tür 1"]
+
+
+def test_gltf_objects_have_their_nodes_names(tmp_path):
+    nodes = [{"name": "扉"}, {}, {"name": "flat", "scale": [1, 1, 0]}, {"name": "flat"}]
+    scene = load_nodes(tmp_path, np.eye(3), nodes)
+    for each in scene, pickle.loads(pickle.dumps(scene)):
+        assert each.part_names(each.geometry_ids).tolist() == ["扉", "", "flat", "flat"]
+
+
+def test_the_name_of_what_does_not_exist_is_refused(shelves):
+    with pytest.raises(ValueError, match="no object has the id 1"):
+        shelves.part_names([0, 1], 0)
+    with pytest.raises(ValueError, match=r"primitive_ids\[2\]: object 0 has no primitive 10"):
+        shelves.part_names([lanecast.INVALID_ID, 0, 0], [99, 9, 10])
+
+
+def test_a_cloud_is_read_as_f64_points_and_not_as_a_scene(tmp_path):
+    points = np.array([[500_000.001, 4_000_000.002, 3], [np.nan] * 3], "<f8")
+    header = "ply\nformat binary_little_endian 1.0\nelement vertex 2\n"
+    header += "".join(f"property double {axis}\n" for axis in "xyz") + "end_header\n"
+    path = tmp_path / "scan.ply"
+    with pytest.raises(FileNotFoundError, match="scan.ply"):
+        lanecast.read_points(path)
+    path.write_bytes(header.encode() + points.tobytes())
+    np.testing.assert_array_equal(lanecast.read_points(path), points, strict=True)
+    with pytest.raises(ValueError, match="scan.ply: .* call read_points"):
+        lanecast.load(path)
 
 
 def in_child(script, path):

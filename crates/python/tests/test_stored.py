@@ -46,6 +46,7 @@ def test_version_1_is_still_read():
     assert hits["geometry_ids"].tolist() == [0, 2, 3, 4, 5]
     assert_allclose(hits["t_hit"], [2, 4, 7, 10, 14], 1e-6)
     assert scene.cast_rays(ray, ignore=0)["geometry_ids"] == 2
+    assert scene.part_names(scene.geometry_ids).tolist() == [""] * 5
     assert scene.add_spheres([0, 0, 0, 1]) == 6
 
 

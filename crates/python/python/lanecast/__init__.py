@@ -9,7 +9,7 @@ from . import planar
 from ._arrays import INVALID_ID
 from ._broad import INSIDE, INTERSECTING, OUTSIDE, BroadPhase, Frustum, cull, overlapping_pairs
 from ._convex import Convex, Separation, convex_overlaps, convex_separations
-from ._files import load, read_meshes
+from ._files import load, read_meshes, read_points
 from ._geometry import Geometry
 from ._native import VERSION as __version__
 from ._poses import look_at
@@ -39,6 +39,7 @@ __all__ = [
     "overlapping_pairs",
     "planar",
     "read_meshes",
+    "read_points",
     "sweep_spheres_plane",
 ]
 

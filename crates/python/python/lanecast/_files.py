@@ -1,4 +1,4 @@
-"""Mesh files."""
+"""Mesh files and point clouds."""
 
 import os
 from typing import Any
@@ -8,6 +8,7 @@ import numpy as np
 from . import _native
 from ._arrays import Array, origin_for
 from ._local_geometry import LocalGeometry, corners_of
+from ._parts import Parts
 from ._scene import Scene
 
 
@@ -28,10 +29,20 @@ def read_meshes(path: str | os.PathLike[str]) -> list[dict[str, Array]]:
     return [{**meshes[i], "transform": matrix} for i, matrix in each]
 
 
+def read_points(path: str | os.PathLike[str]) -> Array:
+    """Reads the vertices of a PLY file, such as a point cloud, as (n, 3) f64 in the file's order.
+
+    Points that are not finite stay; queries pass over them with `invalid="skip"`. A broken file
+    raises `ValueError`.
+    """
+    return _native.read_points(os.fspath(path)).reshape(-1, 3)
+
+
 def load(path: str | os.PathLike[str], **options: Any) -> Scene:
     """A scene with an object for each entry of `read_meshes`. `options` are those of `Scene`.
 
     A singular transform flattens its mesh. Rays hit one in a plane, but not a line or a point.
+    `Scene.part_names` has the names of the file's parts.
     """
     scene = Scene(**options)
     model = _native.Model(os.fspath(path))
@@ -50,7 +61,9 @@ def load(path: str | os.PathLike[str], **options: Any) -> Scene:
         corners = corners_of("triangles", bounds, None) + origin
         geometries.append(LocalGeometry("triangles", each["native"], origin, corners, used=used))
         scene._use_origin(origin)
-    scene._append(geometries, placed["placements"]["indices"], _matrices(placed["placements"]))
+    (runs, which), placements = model.parts(), placed["placements"]
+    parts = np.array([Parts(each) for each in runs], object)[which]
+    scene._append(geometries, placements["indices"], _matrices(placements), parts)
     return scene
 
 

@@ -8,7 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native, _stored
-from ._arrays import Array, bits, origin_for, recentred, restored, spread, table, unsigned
+from ._arrays import (
+    INVALID_ID,
+    Array,
+    bits,
+    broadcast,
+    element,
+    origin_for,
+    recentred,
+    restored,
+    spread,
+    table,
+    unsigned,
+)
 from ._building import Building
 from ._geometry import Geometry
 from ._keywords import either
@@ -22,6 +34,7 @@ from ._local_geometry import (
     origin_of_feet,
     used_vertices,
 )
+from ._parts import UNNAMED, Parts, names_of
 from ._poses import one_matrix, transform_matrices
 from ._table import Table
 
@@ -70,12 +83,13 @@ class Objects(Building):
         """
         matrices = transform_matrices("transforms", transforms)
         if isinstance(geometry, Geometry):
-            local = geometry._local
+            local, parts = geometry._local, UNNAMED
         else:
             with self._lock:
-                local = self._table.columns.geometries[self._table.row(geometry)]
+                row, columns = self._table.row(geometry), self._table.columns
+                local, parts = columns.geometries[row], columns.parts[row]
         flat = matrices.reshape(-1, 4, 4)
-        ids = self._append([local], np.zeros(len(flat), np.intp), flat)
+        ids = self._append([local], np.zeros(len(flat), np.intp), flat, parts)
         if len(flat) and len(local.corners):
             self._use_origin(local.origin)
         return ids.reshape(matrices.shape[:-2])
@@ -158,6 +172,29 @@ class Objects(Building):
         scene, origin = self._build()
         return restored(scene.object_bounds(ids.ravel()).reshape(*ids.shape, 2, 3), origin)
 
+    def part_names(self, geometry_ids: ArrayLike, primitive_ids: ArrayLike | None = None) -> Any:
+        """The loaded file's name for the part of each primitive: a `str`, or an array of them.
+
+        The ids broadcast. With no `primitive_ids`, each object's first primitive stands for it.
+        The name is "" for a miss, and for a part that has none.
+        """
+        ids = unsigned("geometry_ids", geometry_ids)
+        primitives = unsigned("primitive_ids", 0 if primitive_ids is None else primitive_ids)
+        shape = broadcast(geometry_ids=ids.shape, primitive_ids=primitives.shape)
+        ids, primitives = spread("ids", ids, shape), spread("ids", primitives, shape)
+        hits, names = np.flatnonzero(ids != INVALID_ID), np.full(len(ids), "", object)
+        objects, which = np.unique(ids[hits], return_inverse=True)
+        with self._lock:
+            rows, columns = [self._table.row(i) for i in objects.tolist()], self._table.columns
+            geometries, parts = columns.geometries[rows], columns.parts[rows]
+        counts = np.array([len(geometry.native) for geometry in geometries], int)[which]
+        if primitive_ids is not None and (is_bad := primitives[hits] >= counts).any():
+            bad = int(hits[is_bad.argmax()])
+            place = element("primitive_ids", bad, shape)
+            raise ValueError(f"{place}: object {ids[bad]} has no primitive {primitives[bad]}")
+        names[hits] = names_of(parts, which, primitives[hits])
+        return names.reshape(shape)[()]
+
     @property
     def geometry_ids(self) -> list[int]:
         """The ids of the objects, in order."""
@@ -200,12 +237,14 @@ class Objects(Building):
 
     def _add(self, kind: str, numbers: Array, faces: Array) -> int:
         geometry = self._geometry(kind, numbers, faces)
-        return int(self._append([geometry], np.zeros(1, np.intp), np.eye(4)[None])[0])
+        return int(self._append([geometry], np.zeros(1, np.intp), np.eye(4)[None], UNNAMED)[0])
 
-    def _append(self, geometries: list[LocalGeometry], which: Array, matrices: Array) -> Array:
+    def _append(
+        self, geometries: list[LocalGeometry], which: Array, matrices: Array, parts: Parts | Array
+    ) -> Array:
         with self._lock:
             self._built, first_row = None, self._table.length
-            ids = self._table.append(geometries, which, matrices)
+            ids = self._table.append(geometries, which, matrices, parts)
             self._planes_about_given_origin(np.arange(first_row, self._table.length))
             return ids
 

@@ -9,7 +9,8 @@ begin with each geometry's f32 numbers and then its u32 faces.
 
 In version 1, the header's "objects" has an entry for every id: null, or a geometry's index, a
 matrix and a mask. In version 2 it has "next_id" instead, and two more arrays have a row for each
-object that is left: its u32 id, geometry, mask and group, and its f64 matrix.
+object that is left: its u32 id, geometry, mask, group and parts, and its f64 matrix. The parts are
+an index into the header's "parts", each a list of runs of primitives: [name, first, end].
 """
 
 from __future__ import annotations
@@ -25,6 +26,7 @@ import numpy as np
 
 from ._arrays import INVALID_ID, Array, contiguous, fixed, table, unsigned
 from ._local_geometry import WIDTHS, LocalGeometry, make_geometry
+from ._parts import UNNAMED, Parts
 from ._poses import transform_matrices
 from ._table import Columns
 
@@ -55,35 +57,37 @@ def restore_geometry(state: Any) -> LocalGeometry:
 
 def save_scene(scene: SceneState) -> dict[str, Any]:
     objects = scene.objects
-    numbered: dict[LocalGeometry, int] = {}
-    which = [numbered.setdefault(geometry, len(numbered)) for geometry in objects.geometries]
-    integers = np.column_stack([objects.ids, np.array(which, int), objects.masks, objects.groups])
+    geometries, which = _numbered(objects.geometries)
+    parts, which_parts = _numbered(objects.parts)
+    integers = np.column_stack([objects.ids, which, objects.masks, objects.groups, which_parts])
     header = {
         "quality": scene.quality,
         "origin": None if scene.origin is None else scene.origin.tolist(),
         "is_origin_given": scene.is_origin_given,
         "shared_origin": scene.shared_origin.tolist(),
         "next_id": scene.next_id,
+        "parts": [each.runs for each in parts],
     }
     arrays = [integers.astype("<u4").tobytes(), objects.matrices.astype("<f8").tobytes()]
-    return _sealed(header, numbered, arrays)
+    return _sealed(header, geometries, arrays)
 
 
 def restore_scene(state: Any) -> SceneState:
     with _opened("scene", state) as (header, geometries):
         if state["version"] == 1:
             live = {i: entry for i, entry in enumerate(header["objects"]) if entry}
-            integers = unsigned("objects", [[i, e[0], e[2], i] for i, e in live.items()], 4)
+            integers = unsigned("objects", [[i, e[0], e[2], i, 0] for i, e in live.items()], 5)
             matrices = np.array([entry[1] for entry in live.values()], np.float64)
-            next_id = len(header["objects"])
+            next_id, parts = len(header["objects"]), [UNNAMED]
         else:
-            integers = np.frombuffer(state["arrays"][-2], "<u4").reshape(-1, 4)
+            integers = np.frombuffer(state["arrays"][-2], "<u4").reshape(-1, 5)
             matrices, next_id = np.frombuffer(state["arrays"][-1], "<f8"), header["next_id"]
-        ids, which, masks, groups = (column.astype(np.uint32) for column in integers.T)
+            parts = [Parts([(n, a, b) for n, a, b in runs]) for runs in header["parts"]]
+        ids, which, masks, groups, which_parts = (column.astype(np.uint32) for column in integers.T)
         if not (np.diff([-1, *ids.tolist(), next_id, INVALID_ID + 1]) > 0).all():
             raise ValueError("its ids are out of order")
         matrices = transform_matrices("matrices", matrices.reshape(len(ids), 4, 4))
-        objects = Columns.of(ids, geometries, which, matrices)
+        objects = Columns.of(ids, geometries, which, matrices, np.array(parts, object)[which_parts])
         return SceneState(
             quality=header["quality"],
             origin=None if header["origin"] is None else fixed("origin", header["origin"], 3),
@@ -92,6 +96,13 @@ def restore_scene(state: Any) -> SceneState:
             objects=replace(objects, masks=masks, groups=groups),
             next_id=next_id,
         )
+
+
+def _numbered(column: Array) -> tuple[list[Any], Array]:
+    """The distinct entries of a column, and an index into them for each row."""
+    numbers: dict[Any, int] = {}
+    which = [numbers.setdefault(entry, len(numbers)) for entry in column]
+    return list(numbers), np.array(which, int)
 
 
 def _checksum(header: str, arrays: list[bytes]) -> int:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ._arrays import EVERY_BIT, INVALID_ID, Array, element, unsigned
 from ._local_geometry import LocalGeometry, Placed
+from ._parts import UNNAMED, Parts
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Columns:
     matrices: Array
     masks: Array
     groups: Array
+    parts: Array
     # These two repeat what the geometries say, which would take a Python loop to ask.
     origins: Array
     are_f64_planes: Array
@@ -30,15 +32,24 @@ class Columns:
 
     @classmethod
     def of(
-        cls, ids: Array, geometries: list[LocalGeometry], which: Array, matrices: Array
+        cls,
+        ids: Array,
+        geometries: list[LocalGeometry],
+        which: Array,
+        matrices: Array,
+        parts: Parts | Array,
     ) -> Columns:
-        """New objects. `which` has an index into the geometries for each."""
+        """New objects. `which` has an index into the geometries for each.
+
+        `parts` is one for all, or one for each.
+        """
         return cls(
             ids=ids,
             geometries=np.array(geometries, object)[which],
             matrices=matrices,
             masks=np.full(len(ids), EVERY_BIT, np.uint32),
             groups=ids.copy(),
+            parts=np.full(len(ids), parts, object),
             origins=np.array([g.origin for g in geometries]).reshape(-1, 3)[which],
             are_f64_planes=np.array([g.terms is not None for g in geometries], bool)[which],
             is_live=np.ones(len(ids), bool),
@@ -58,13 +69,16 @@ class Table:
 
     def __init__(self, columns: Columns | None = None, next_id: int = 0) -> None:
         if columns is None:
-            columns = Columns.of(np.empty(0, np.uint32), [], np.empty(0, int), np.empty((0, 4, 4)))
+            ids = np.empty(0, np.uint32)
+            columns = Columns.of(ids, [], ids, np.empty((0, 4, 4)), UNNAMED)
         # Past `length`, the columns have room to grow.
         self.columns, self.length = columns, len(columns.ids)
         self.next_id = next_id
         self._removed = 0
 
-    def append(self, geometries: list[LocalGeometry], which: Array, matrices: Array) -> Array:
+    def append(
+        self, geometries: list[LocalGeometry], which: Array, matrices: Array, parts: Parts | Array
+    ) -> Array:
         """Adds objects, and returns their ids."""
         count, start = len(matrices), self.length
         if self.next_id + count > INVALID_ID:
@@ -76,7 +90,7 @@ class Table:
             for column, old in zip(grown.each, self.columns.each, strict=True):
                 column[:start] = old[:start]
             self.columns = grown
-        added = Columns.of(ids, geometries, which, matrices)
+        added = Columns.of(ids, geometries, which, matrices, parts)
         for column, values in zip(self.columns.each, added.each, strict=True):
             column[start : start + count] = values
         self.length, self.next_id = start + count, self.next_id + count
@@ -85,6 +99,7 @@ class Table:
     def remove(self, row: int) -> None:
         """Removes an object. Other rows may then be renumbered."""
         self.columns.is_live[row], self.columns.geometries[row] = False, None
+        self.columns.parts[row] = UNNAMED
         self._removed += 1
         if 2 * self._removed > self.length + 64:
             live = self.live_rows()
