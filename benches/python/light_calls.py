@@ -23,7 +23,7 @@ def report(name: str, call: Callable[[], object], number: int) -> None:
 
 
 def time_moves(count: int) -> lanecast.Scene:
-    """Moves some of `count` instances, by about a tenth of their size a frame."""
+    """Moves some of `count` instances, each a little further along a random walk every frame."""
     random, scene = np.random.default_rng(0), lanecast.Scene(nthreads=1)
     positions = random.uniform(-3, 3, (count, 3)) * count ** (1 / 3)
     poses = np.hstack([positions, random.normal(size=(count, 4))])

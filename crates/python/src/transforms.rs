@@ -12,7 +12,9 @@ pub type Matrix = [[f64; 4]; 4];
 
 /// A matrix, rounded for the engine.
 pub fn rounded(matrix: &Matrix) -> Result<Transform, Error> {
-    Transform::from_matrix([0, 1, 2, 3].map(|column| matrix.map(|row| row[column] as f32)))
+    let [a, b, c, d] = matrix;
+    let column = |i: usize| [a[i] as f32, b[i] as f32, c[i] as f32, d[i] as f32];
+    Transform::from_matrix([column(0), column(1), column(2), column(3)])
 }
 
 /// The index of the first bad transform, and what is wrong with it.
@@ -36,15 +38,18 @@ pub fn checked_matrices<'py>(
 }
 
 fn checked(numbers: &[f64]) -> Result<Matrix, String> {
-    let matrix: Matrix = match *numbers {
+    let mut matrix: Matrix = match *numbers {
         [x, y, z] => of_pose([x, y, z], [0.0, 0.0, 0.0, 1.0])?,
         [x, y, z, i, j, k, w] => of_pose([x, y, z], [i, j, k, w])?,
         _ => *bytemuck::try_from_bytes(bytemuck::cast_slice(numbers))
             .map_err(|_| "the transform does not have 3, 7 or 16 numbers")?,
     };
     // Adding zero turns -0.0 into 0.0, so that equal matrices give equal bits.
-    let mut matrix = matrix.map(|row| row.map(|x| x + 0.0));
-    rounded(&matrix).map_err(|cause| cause.to_string())?;
+    matrix.as_flattened_mut().iter_mut().for_each(|x| *x += 0.0);
+    // A pose is never singular, so unless its position is at fault it is spared the costly check.
+    if numbers.len() == 16 || !numbers[..3].iter().all(|&x| (x as f32).is_finite()) {
+        rounded(&matrix).map_err(|cause| cause.to_string())?;
+    }
     matrix[3] = [0.0, 0.0, 0.0, 1.0];
     Ok(matrix)
 }

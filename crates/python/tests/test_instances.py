@@ -105,6 +105,7 @@ def test_the_origin_follows_many_instances_far_away():
         (lambda s: s.set_groups([[0, 7]], 1), r"geometry_ids\[0, 1\]"),
         (lambda s: s.set_groups([0, 1], [1, 2, 3]), "groups must be one, or one for each"),
         (lambda s: s.object_bounds([2]), "no object has the id 2"),
+        (lambda s: s.set_transforms([0, 1], [[0, 0, 0], [0, 1e39, 0]]), r"transforms\[1\]: .* inf"),
         (lambda s: BALL.build_tree("good"), "good"),
     ],
 )
