@@ -19,7 +19,6 @@ import lanecast
 Array = NDArray[Any]
 
 RANGE = 20.0
-LIDAR = lanecast.Lidar(np.linspace(-15, 15, 16), columns=360, max_range=RANGE)
 STEPS_PER_FRAME = 25
 # MuJoCo works in f64 and lanecast in f32, so a ray that grazes an edge may pass on either side.
 TOLERANCE = 1e-3
@@ -102,10 +101,10 @@ def make_scene(model: mujoco.MjModel, data: mujoco.MjData) -> lanecast.Scene:
 
 
 def scan_with_mujoco(
-    model: mujoco.MjModel, data: mujoco.MjData, bodies: Array
+    model: mujoco.MjModel, data: mujoco.MjData, lidar: lanecast.Lidar, bodies: Array
 ) -> tuple[Array, float]:
     """The ranges, and the seconds that `mj_multiRay` took. Making its rays is not counted."""
-    directions = LIDAR.rays(body_poses(data, bodies))[..., 3:6].astype(np.float64)
+    directions = lidar.rays(body_poses(data, bodies))[..., 3:6].astype(np.float64)
     count = directions[0].size // 3
     ranges, geoms = np.empty((len(bodies), count)), np.empty(count, np.int32)
     start = time.perf_counter()
@@ -123,10 +122,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--robots", type=int, default=64)
     parser.add_argument("--frames", type=int, default=20)
+    parser.add_argument("--beams", type=int, default=16)
+    parser.add_argument("--columns", type=int, default=1024)
     options = parser.parse_args()
-    if min(options.robots, options.frames) < 1:
-        parser.error("--robots and --frames must be at least 1")
+    if min(vars(options).values()) < 1:
+        parser.error("every count must be at least 1")
 
+    lidar = lanecast.Lidar(np.linspace(-15, 15, options.beams), options.columns, max_range=RANGE)
     random = np.random.default_rng(0)
     model = make_world(options.robots, random)
     data = mujoco.MjData(model)
@@ -144,10 +146,10 @@ def main() -> int:
         start = time.perf_counter()
         scene.set_transforms(moving, geom_transforms(data, moving))
         poses = body_poses(data, robots)
-        ranges = scene.scan(LIDAR, poses, ignore=robots, outputs="t_hit", nthreads=1)["t_hit"]
+        ranges = scene.scan(lidar, poses, ignore=robots, outputs="t_hit", nthreads=1)["t_hit"]
         ours.append(time.perf_counter() - start)
 
-        expected, seconds = scan_with_mujoco(model, data, robots)
+        expected, seconds = scan_with_mujoco(model, data, lidar, robots)
         theirs.append(seconds)
         rays, hits = rays + ranges.size, hits + np.isfinite(ranges).sum()
         different += (~np.isclose(ranges, expected, rtol=0, atol=TOLERANCE)).sum()
