@@ -3,6 +3,7 @@
 //! Nothing here is a stable interface. Depend on `lanecast` instead.
 #![deny(unsafe_code)]
 
+pub mod bodies;
 pub mod broad;
 mod bvh;
 pub mod query;

@@ -24,7 +24,7 @@
 //! - Shapes and ranges are closed: touching counts. Whether a ray touches is decided exactly.
 //! - `t` is in units of the ray's direction, which is never normalised.
 //! - Triangles are two-sided. A ray in a triangle's plane misses it.
-//! - A sphere or box is hit at the first of its entry and exit that lies in range.
+//! - A solid is hit at the first of its entry and exit that lies in range.
 //! - Equal `t` goes to the lowest object id, then the lowest primitive index.
 //! - Invalid geometry is an [`Error`]. An invalid ray misses, and a batch counts it.
 //!
@@ -37,6 +37,7 @@
 #[macro_use]
 mod slices;
 
+mod bodies;
 mod bulk;
 mod checks;
 mod collision;
@@ -50,13 +51,15 @@ mod scene;
 mod sensors;
 mod space;
 
+pub use bodies::{BodyHit, Clearance, Contact, Contacts, PlacedBodies, PlacedBody, Slide};
 pub use bulk::Bulk;
 pub use collision::{
     BroadPhase, Classes, Convex, Cull, DepthRange, Frustum, PairQuery, Pairs, Separation, Step,
     Visible, Volume, Volumes, cull, overlapping_pairs, overlapping_pairs_between,
 };
 pub use lanecast_core::{
-    Aabb, Backend, Containment, Error, ErrorKind, INVALID_ID, Plane, Quality, Ray, Sphere, Triangle,
+    Aabb, Backend, Capsule, Containment, Cylinder, Error, ErrorKind, INVALID_ID, Plane, Quality,
+    Ray, Sphere, Triangle,
 };
 pub use limits::{DEFAULT_PAIR_LIMIT, MAX_THREADS};
 pub use queries::{ClosestPoint, Impact, Sweep, Visibility};

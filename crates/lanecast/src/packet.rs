@@ -19,7 +19,7 @@
 //! # Ok::<(), lanecast::Error>(())
 //! ```
 
-use crate::{Aabb, Backend, Error, Plane, Ray, Sphere, Triangle};
+use crate::{Aabb, Backend, Capsule, Cylinder, Error, Plane, Ray, Sphere, Triangle};
 use lanecast_dispatch::float_mode;
 use lanecast_simd::rays::{self, CrossingSoa, RaySoa};
 use lanecast_simd::{Isa, Kernel, overlap, soa::Soa};
@@ -36,7 +36,7 @@ macro_rules! shapes {
         impl Shape for $shape {}
     )*};
 }
-shapes!(Triangle, Sphere, Aabb, Plane);
+shapes!(Triangle, Sphere, Aabb, Capsule, Cylinder, Plane);
 
 /// [`Sphere`] or [`Aabb`]. Other crates cannot implement it.
 #[expect(private_bounds, reason = "sealed, with the kernels kept out of the interface")]

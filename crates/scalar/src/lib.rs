@@ -8,6 +8,7 @@
 // So that the exported macros work here too.
 extern crate self as lanecast_scalar;
 
+pub mod narrow;
 mod numeric;
 mod queries;
 mod sensors;
@@ -15,9 +16,10 @@ mod shapes;
 
 pub use numeric::{affine, exact, real, winding};
 pub use queries::signed_crossing;
-pub use queries::{contact, convex, frustum, hull, leaving, measure, orientation, pairs, planar};
+pub use queries::{contact, convex, frustum, leaving, measure, orientation, pairs, planar};
+pub use queries::{half_spaces, polyhedron, seams};
 pub use sensors::{camera, sensor};
 pub use shapes::list::{Kind, Primitives, first_at_each_position};
 pub use shapes::primitive::{Primitive, crossings};
 pub use shapes::rounded::Rounded;
-pub use shapes::{aabb, body, plane, sphere, triangle};
+pub use shapes::{aabb, body, capsule, cylinder, hull, plane, span, sphere, triangle};

@@ -3,7 +3,7 @@
 use super::sieve::{Side, Sieve};
 use super::twins;
 use crate::support::pages::Pages;
-use lanecast_core::Aabb;
+use lanecast_core::{Aabb, Vec3};
 use lanecast_scalar::{Kind, with_kind};
 use lanecast_simd::{
     Fields, Floats, Kernel, Lanes, Mask, OCTET, Portable, Rows, Simd, Simd8, first_lanes, lanes_in,
@@ -232,6 +232,16 @@ impl Node {
             all.max[axis] = left_out.select(-far, s.load(high)).greatest();
         }
         all
+    }
+
+    /// The lowest and highest corners of the children's boxes.
+    #[inline(always)]
+    pub fn boxes<S: Simd8>(&self, s: S) -> [Vec3<S::F>; 2] {
+        let [x, y, z] = &self.faces;
+        [
+            Vec3::new(s.load(&x[0]), s.load(&y[0]), s.load(&z[0])),
+            Vec3::new(s.load(&x[1]), s.load(&y[1]), s.load(&z[1])),
+        ]
     }
 
     /// One child's box.

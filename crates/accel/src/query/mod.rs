@@ -9,7 +9,7 @@ mod leaving;
 mod near;
 mod nearest;
 mod parity;
-mod search;
+pub(crate) mod search;
 
 pub use inside::InsideTest;
 pub use leaving::Footing;

@@ -11,16 +11,16 @@ use lanecast_simd::{Fields, Simd8, real::RealLanes, separation};
 /// How a tree lies in the scene. The walk runs in the tree's frame, and primitives are measured in
 /// the scene's.
 #[derive(Clone, Copy)]
-pub(super) struct Frame<'a> {
+pub(crate) struct Frame<'a> {
     pub map: Option<&'a Affine>,
     /// At least the most that a length grows in the tree's frame.
-    stretch: f64,
+    pub stretch: f64,
     /// For a map that scales its axes unequally, the share of the greatest scale that each has.
-    weights: Option<[f32; 3]>,
+    pub weights: Option<[f32; 3]>,
     /// As `stretch`, for a length in the tree's frame whose axes have those weights.
     pub weighted_stretch: f64,
     /// A length that covers the rounding of an `f64` formula on any primitive, in the tree's frame.
-    rounding: f64,
+    pub rounding: f64,
 }
 
 impl<'a> Frame<'a> {
@@ -69,7 +69,7 @@ fn axis_weights(map: &Affine) -> Option<[f32; 3]> {
 }
 
 /// A measure in a tree's frame, for the filter on its leaves.
-pub(super) struct Local<M> {
+pub(crate) struct Local<M> {
     measure: M,
     /// A length that covers the rounding of it and of the formula.
     margin: f64,
@@ -77,7 +77,7 @@ pub(super) struct Local<M> {
 }
 
 /// A measure that a tree can be searched for.
-pub(super) trait Search: Measure + Sized {
+pub(crate) trait Search: Measure + Sized {
     type Test<S: Simd8>: NodeTest<S>;
 
     fn node_test<S: Simd8>(&self, s: S, frame: Frame<'_>) -> Self::Test<S>;

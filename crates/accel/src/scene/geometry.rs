@@ -4,7 +4,7 @@ use crate::bvh::{geometry_tree::GeometryTree, objects::Objects};
 use crate::support::boxes::around;
 use crate::winding::MeshWinding;
 use lanecast_core::{Aabb, Error, Quality};
-use lanecast_scalar::Primitives;
+use lanecast_scalar::{Primitives, hull::Hull};
 use lanecast_simd::Isa;
 use std::sync::{Arc, OnceLock};
 
@@ -12,6 +12,8 @@ use std::sync::{Arc, OnceLock};
 pub struct SharedGeometry {
     /// The primitives.
     pub primitives: Arc<Primitives>,
+    /// The solid, if the primitives are the surface of a hull.
+    pub hull: Option<Box<Hull>>,
     /// By quality, the best last.
     trees: [OnceLock<Arc<GeometryTree>>; 3],
     bounds: OnceLock<Option<Aabb>>,
@@ -21,8 +23,19 @@ pub struct SharedGeometry {
 impl SharedGeometry {
     /// Nothing is worked out yet.
     pub fn new(primitives: Primitives) -> Arc<Self> {
+        Self::with_hull(primitives, None)
+    }
+
+    /// The same, for what may be a hull.
+    pub fn with_hull(primitives: Primitives, hull: Option<Hull>) -> Arc<Self> {
         let (trees, bounds, winding) = Default::default();
-        Arc::new(Self { primitives: Arc::new(primitives), trees, bounds, winding })
+        Arc::new(Self {
+            primitives: Arc::new(primitives),
+            hull: hull.map(Box::new),
+            trees,
+            bounds,
+            winding,
+        })
     }
 
     /// The best tree that it has.

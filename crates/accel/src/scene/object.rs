@@ -50,9 +50,10 @@ impl Object {
         self.geometry.winding.orientation(self.primitives())
     }
 
-    /// Whether it can share one tree with the others that can.
+    /// Whether it can share one tree with the others that can. A body must meet a hull as a whole.
     pub(super) fn can_share(&self, id: u32) -> bool {
-        self.map.is_none() && self.mask == EVERY_BIT && self.group == id && !self.is_planes()
+        let is_plain = self.map.is_none() && self.mask == EVERY_BIT && self.group == id;
+        is_plain && !self.is_planes() && self.geometry.hull.is_none()
     }
 
     pub(crate) fn is_planes(&self) -> bool {

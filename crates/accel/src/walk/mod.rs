@@ -6,4 +6,5 @@ pub mod octant;
 pub mod point;
 #[allow(unsafe_code)]
 pub mod stack;
+pub mod swept;
 pub mod visitor;

@@ -48,14 +48,10 @@ impl<S: Simd8> PointTest<S> {
             & (min.y.le(high.y) & low.y.le(max.y))
             & (min.z.le(high.z) & low.z.le(max.z))
     }
-}
 
-impl<S: Simd8> NodeTest<S> for PointTest<S> {
+    /// Its squared distance to each of some boxes, and which are at most `bound`.
     #[inline(always)]
-    fn test(&self, s: S, node: &Node, bound: f32) -> BoxTest<S> {
-        let [x, y, z] = &node.faces;
-        let min = Vec3::new(s.load(&x[0]), s.load(&y[0]), s.load(&z[0]));
-        let max = Vec3::new(s.load(&x[1]), s.load(&y[1]), s.load(&z[1]));
+    pub fn distances(&self, s: S, [min, max]: [Vec3<S::F>; 2], bound: f32) -> BoxTest<S> {
         let (before, after, zero) = (min - self.high, self.low - max, s.splat(0.0));
         let gap = Vec3::new(
             before.x.max(after.x.max(zero)),
@@ -65,6 +61,13 @@ impl<S: Simd8> NodeTest<S> for PointTest<S> {
         let gap = weighted(s, gap, self.weights);
         let entries = gap.fast_dot(gap);
         BoxTest { meets: entries.le(s.splat(bound)) & min.x.le(max.x), entries }
+    }
+}
+
+impl<S: Simd8> NodeTest<S> for PointTest<S> {
+    #[inline(always)]
+    fn test(&self, s: S, node: &Node, bound: f32) -> BoxTest<S> {
+        self.distances(s, node.boxes(s), bound)
     }
 
     #[inline(always)]

@@ -33,6 +33,30 @@ pub struct Aabb {
     pub max: [f32; 3],
 }
 
+/// The points within `radius` of a segment. With equal ends it is a sphere.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Capsule {
+    /// One end of the segment.
+    pub a: [f32; 3],
+    /// The other.
+    pub b: [f32; 3],
+    /// The radius, which may be zero.
+    pub radius: f32,
+}
+
+/// A solid cylinder with flat caps.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Cylinder {
+    /// The centre of one cap.
+    pub a: [f32; 3],
+    /// The centre of the other, which must differ.
+    pub b: [f32; 3],
+    /// The radius, which may be zero.
+    pub radius: f32,
+}
+
 /// The points `x` with `normal · x + offset = 0`. The normal points to the front.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -67,6 +91,22 @@ impl Aabb {
     }
 }
 
+impl Capsule {
+    /// A capsule from the ends of its segment, and its radius.
+    #[inline]
+    pub fn new(a: impl Into<[f32; 3]>, b: impl Into<[f32; 3]>, radius: f32) -> Self {
+        Self { a: a.into(), b: b.into(), radius }
+    }
+}
+
+impl Cylinder {
+    /// A cylinder from the centres of its caps, and its radius.
+    #[inline]
+    pub fn new(a: impl Into<[f32; 3]>, b: impl Into<[f32; 3]>, radius: f32) -> Self {
+        Self { a: a.into(), b: b.into(), radius }
+    }
+}
+
 impl Plane {
     /// A plane from the terms of `normal · x + offset = 0`.
     #[inline]
@@ -89,6 +129,8 @@ macro_rules! from_row {
 from_row!(Triangle, [[f32; 3]; 3], "The three vertices.");
 from_row!(Sphere, [f32; 4], "The centre, then the radius.");
 from_row!(Aabb, [f32; 6], "The lowest corner, then the highest.");
+from_row!(Capsule, [f32; 7], "The two ends, then the radius.");
+from_row!(Cylinder, [f32; 7], "The two ends, then the radius.");
 from_row!(Plane, [f32; 4], "The normal, then the offset.");
 
 /// The checks that a shape passes before any query sees it.
@@ -131,8 +173,32 @@ impl Validate for Sphere {
 
     #[inline]
     fn flaw(&self) -> Option<String> {
-        (self.radius < 0.0).then(|| format!("the radius {} is negative", self.radius))
+        radius_flaw(self.radius)
     }
+}
+
+impl Validate for Capsule {
+    const NAME: &'static str = "capsule";
+
+    #[inline]
+    fn flaw(&self) -> Option<String> {
+        radius_flaw(self.radius)
+    }
+}
+
+impl Validate for Cylinder {
+    const NAME: &'static str = "cylinder";
+
+    #[inline]
+    fn flaw(&self) -> Option<String> {
+        let no_axis = || format!("both ends are at {:?}, so it has no axis", self.a);
+        radius_flaw(self.radius).or_else(|| (self.a == self.b).then(no_axis))
+    }
+}
+
+#[inline]
+fn radius_flaw(radius: f32) -> Option<String> {
+    (radius < 0.0).then(|| format!("the radius {radius} is negative"))
 }
 
 impl Validate for Aabb {

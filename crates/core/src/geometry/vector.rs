@@ -1,4 +1,4 @@
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Mul, Neg, Sub};
 
 /// Three numbers, or three lanes of numbers.
 ///
@@ -118,5 +118,14 @@ impl<T: Copy + Mul<Output = T>> Mul<T> for Vec3<T> {
     #[inline(always)]
     fn mul(self, factor: T) -> Self {
         Self::new(self.x * factor, self.y * factor, self.z * factor)
+    }
+}
+
+impl<T: Copy + Neg<Output = T>> Neg for Vec3<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::new(-self.x, -self.y, -self.z)
     }
 }

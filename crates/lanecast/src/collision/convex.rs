@@ -3,11 +3,11 @@ use lanecast_core::{Validate, Vec3, error};
 use lanecast_dispatch::float_mode;
 use lanecast_scalar::convex::{self, Gap};
 use lanecast_scalar::exact::power_of_two;
-use lanecast_scalar::hull::Hull;
+use lanecast_scalar::{hull::Hull, polyhedron::checked_vertices};
 use lanecast_simd::{Isa, convex as lanes};
 use std::sync::Arc;
 
-/// A convex polyhedron under a rigid pose, for the separating axis test. It is cheap to clone.
+/// A convex polyhedron under a rigid pose. It is cheap to clone.
 ///
 /// ```
 /// use lanecast::{Convex, Pose};
@@ -78,8 +78,8 @@ impl Separation {
 impl Convex {
     /// A polyhedron from its vertices and its faces, which are polygons wound either way.
     ///
-    /// A test takes time in proportion to the product of the two shapes' numbers of edges, times
-    /// their vertices, so this suits shapes of dozens of faces, not thousands.
+    /// It is taken as the hull of those vertices. The checks here take time in proportion to the
+    /// faces times the vertices; a test hardly depends on either.
     ///
     /// # Errors
     /// A vertex that is not finite, an index out of range, a face that is not flat or has no area,
@@ -98,10 +98,10 @@ impl Convex {
     ) -> Result<Self, Error> {
         let vertices: Vec<[f32; 3]> = vertices.iter().map(|&vertex| vertex.into()).collect();
         float_mode::in_default(|| {
-            let hull = Hull::new(&vertices, &faces.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
-            let size = [0, 1, 2].map(|i| {
-                hull.vertices.iter().map(|v| v.to_array()[i].abs() as f32).fold(0.0, f32::max)
-            });
+            let faces: Vec<_> = faces.iter().map(AsRef::as_ref).collect();
+            let (hull, _) = Hull::new(&checked_vertices(&vertices, &faces)?)?;
+            let [min, max] = hull.bounds.map(|corner| corner.abs().rounded());
+            let size = [0, 1, 2].map(|i| min[i].max(max[i]));
             Ok(Self::at_origin(size, Some(Arc::new(hull))))
         })
     }
@@ -152,8 +152,9 @@ impl Convex {
         float_mode::in_default_briefly(|| {
             let slack = power_of_two(-44) * Vec3::from(self.0.rows[4]).norm1();
             let [x, y, z] = Pose::IDENTITY.axes.map(|axis| {
-                let (position, [low, high]) =
-                    (self.0.position().dot(axis.into()), self.0.shadow(Vec3::from(axis)));
+                let (axis, shape) = (Vec3::from(axis), self.0.shape(self.0.position()));
+                let (position, low, high) =
+                    (self.0.position().dot(axis), -shape.extent(-axis), shape.extent(axis));
                 [
                     ((position + low - slack) as f32).next_down().clamp(f32::MIN, f32::MAX),
                     ((position + high + slack) as f32).next_up().clamp(f32::MIN, f32::MAX),
@@ -208,7 +209,7 @@ impl Convex {
         .in_pieces_of(8)
     }
 
-    /// [`Separation::is_contact`] alone for each pair. For boxes it is several times faster than
+    /// [`Separation::is_contact`] alone for each pair. It is several times faster than
     /// [`separations`](Self::separations).
     ///
     /// ```

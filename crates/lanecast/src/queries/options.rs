@@ -45,7 +45,7 @@ impl Options<'_> {
     }
 }
 
-pub(super) fn check_distance(most: f32) -> Result<(), Error> {
+pub(crate) fn check_distance(most: f32) -> Result<(), Error> {
     let message = || format!("the maximum distance is {most}; it must be zero or more");
     (most >= 0.0).then_some(()).ok_or_else(|| error(ErrorKind::InvalidArgument, message()))
 }

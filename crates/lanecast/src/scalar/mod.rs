@@ -6,7 +6,7 @@
 mod rays;
 
 use crate::{Aabb, Error, Hit, Plane, Ray, Scene, Sphere, Triangle, Volume, Volumes};
-use crate::{ClosestPoint, Impact, Sweep};
+use crate::{Capsule, ClosestPoint, Cylinder, Geometry, Impact, PlacedBody, Pose, Sweep};
 use lanecast_dispatch::float_mode::{in_default, in_default_briefly};
 use lanecast_scalar::{Primitive, Rounded, measure::Distance, pairs::pairs, with_primitives};
 pub use rays::{cast_all, spawn};
@@ -51,6 +51,18 @@ pub fn ray_sphere(ray: &Ray, sphere: &Sphere) -> Option<Hit> {
 #[inline]
 pub fn ray_box(ray: &Ray, aabb: &Aabb) -> Option<Hit> {
     intersect(ray, aabb)
+}
+
+/// A ray against a capsule. From inside, it hits where it leaves.
+#[inline]
+pub fn ray_capsule(ray: &Ray, capsule: &Capsule) -> Option<Hit> {
+    intersect(ray, capsule)
+}
+
+/// A ray against a cylinder. From inside, it hits where it leaves.
+#[inline]
+pub fn ray_cylinder(ray: &Ray, cylinder: &Cylinder) -> Option<Hit> {
+    intersect(ray, cylinder)
 }
 
 /// A ray against a plane. A parallel ray misses, even one that lies in the plane.
@@ -124,6 +136,11 @@ pub fn sweep(scene: &Scene, sweep: Sweep) -> Result<Option<Impact>, Error> {
     sweep.check(0)?;
     let first = || scene.tree.least_by_brute_force(&sweep.motion(), scene.filter);
     Ok(in_default(|| first().and_then(|ids| scene.impact_on(ids, &sweep))))
+}
+
+/// [`Scene::place_one`], but each question tests every pair of primitives.
+pub fn place<'a>(scene: &'a Scene, body: &'a Geometry, pose: Pose) -> PlacedBody<'a> {
+    scene.place_one(body, pose).by_brute_force()
 }
 
 /// Whether two volumes overlap or touch.

@@ -113,6 +113,7 @@ impl SceneBuilder {
         let refuse =
             |flaw: String| Err(error(ErrorKind::InvalidArgument, format!("object {id} {flaw}")));
         object.geometry = match object.primitives() {
+            _ if object.geometry.hull.is_some() => return refuse("is a hull, not a mesh".into()),
             Primitives::Triangles { vertices: old, faces } if old.len() == vertices.len() => {
                 Geometry::triangles(vertices, faces)?.shared().clone()
             }

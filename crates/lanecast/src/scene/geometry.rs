@@ -1,13 +1,15 @@
 use bytemuck::TransparentWrapper;
 use lanecast_accel::scene::SharedGeometry;
 use lanecast_core::{
-    Aabb, Backend, Error, ErrorKind, Plane, Quality, Sphere, Validate, error, memory,
+    Aabb, Backend, Capsule, Cylinder, Error, ErrorKind, Plane, Quality, Sphere, Validate, error,
+    memory,
 };
-use lanecast_scalar::Primitives;
+use lanecast_dispatch::float_mode;
+use lanecast_scalar::{Primitives, hull::Hull};
 use lanecast_simd::Isa;
 use std::{fmt, sync::Arc};
 
-/// A checked list of triangles, spheres, boxes or planes. It is immutable and cheap to clone.
+/// A checked list of primitives of one kind, or a convex hull. It is immutable and cheap to clone.
 ///
 /// A hit names a primitive by its index in the list that was given here. Each constructor copies
 /// that list, and gives an error if there is no memory for it.
@@ -69,6 +71,47 @@ impl Geometry {
         Ok(Self::new(Primitives::Boxes(checked(boxes)?)))
     }
 
+    /// Capsules, or rows of the two ends and then the radius.
+    ///
+    /// # Errors
+    /// A number that is not finite, or a negative radius.
+    ///
+    /// ```
+    /// use lanecast::{Capsule, Geometry};
+    /// let walker = Geometry::capsules(&[Capsule::new([0.0, 0.3, 0.0], [0.0, 1.5, 0.0], 0.3)])?;
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn capsules(capsules: &[impl Into<Capsule> + Copy]) -> Result<Self, Error> {
+        Ok(Self::new(Primitives::Capsules(checked(capsules)?)))
+    }
+
+    /// Cylinders, or rows of the two ends and then the radius.
+    ///
+    /// # Errors
+    /// A number that is not finite, a negative radius, or equal ends.
+    pub fn cylinders(cylinders: &[impl Into<Cylinder> + Copy]) -> Result<Self, Error> {
+        Ok(Self::new(Primitives::Cylinders(checked(cylinders)?)))
+    }
+
+    /// The convex hull of any points. It may be flat, a segment or a point.
+    ///
+    /// To a [placed body](crate::Scene::place) it is one solid, whose primitive index is 0. Every other
+    /// query sees its surface, which [`as_triangles`](Self::as_triangles) gives.
+    ///
+    /// # Errors
+    /// No points, or one that is not finite.
+    ///
+    /// ```
+    /// let points = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.1; 3]];
+    /// assert_eq!(lanecast::Geometry::hull(&points)?.len(), 4);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn hull(points: &[impl Into<[f32; 3]> + Copy]) -> Result<Self, Error> {
+        let points: Vec<[f32; 3]> = checked(points)?;
+        let (hull, surface) = float_mode::in_default(|| Hull::new(&points))?;
+        Ok(Self(Inner(SharedGeometry::with_hull(surface, Some(hull)))))
+    }
+
     /// Infinite planes, or rows of the normal and then the offset. Every ray is tested against
     /// every plane, so keep them few.
     ///
@@ -105,7 +148,7 @@ impl Geometry {
         Self::wrap_ref(Inner::wrap_ref(shared))
     }
 
-    /// The vertices and faces, if it is a mesh.
+    /// The vertices and faces, if it is a mesh or a hull.
     #[expect(clippy::type_complexity, reason = "the two arguments of `triangles`")]
     pub fn as_triangles(&self) -> Option<(&[[f32; 3]], &[[u32; 3]])> {
         if let Primitives::Triangles { vertices, faces } = &*self.shared().primitives {
@@ -123,6 +166,25 @@ impl Geometry {
     /// The boxes, if it is made of those.
     pub fn as_boxes(&self) -> Option<&[Aabb]> {
         if let Primitives::Boxes(all) = &*self.shared().primitives { Some(all) } else { None }
+    }
+
+    /// The capsules, if it is made of those.
+    pub fn as_capsules(&self) -> Option<&[Capsule]> {
+        if let Primitives::Capsules(all) = &*self.shared().primitives { Some(all) } else { None }
+    }
+
+    /// The cylinders, if it is made of those.
+    pub fn as_cylinders(&self) -> Option<&[Cylinder]> {
+        if let Primitives::Cylinders(all) = &*self.shared().primitives { Some(all) } else { None }
+    }
+
+    /// Whether it is a [hull](Self::hull).
+    pub fn is_hull(&self) -> bool {
+        self.shared().hull.is_some()
+    }
+
+    pub(crate) fn is_mesh(&self) -> bool {
+        self.as_triangles().is_some() && !self.is_hull()
     }
 
     /// The planes, if it is made of those.

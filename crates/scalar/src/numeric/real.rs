@@ -30,6 +30,8 @@ pub trait Real:
     fn le(self, other: Self) -> Self::Mask;
     /// `if mask { yes } else { no }`.
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
+    /// Whether any lane is set. A loop that asks must leave its finished lanes as they are.
+    fn any(mask: Self::Mask) -> bool;
 
     /// The lesser. A NaN in `self` drops out.
     #[inline(always)]
@@ -66,6 +68,28 @@ pub(crate) fn norm1<T: Real>(v: Vec3<T>) -> T {
     v.x.abs() + v.y.abs() + v.z.abs()
 }
 
+/// The nearest value from 0 to 1, and 0 for a NaN.
+#[inline(always)]
+pub(crate) fn saturate<T: Real>(x: T) -> T {
+    x.greater(x.like(0.0)).lesser(x.like(1.0))
+}
+
+/// A unit vector at right angles to another; x if that is zero.
+#[inline(always)]
+pub(crate) fn perpendicular<T: Real>(v: Vec3<T>) -> Vec3<T> {
+    let (zero, one) = (v.x.like(0.0), v.x.like(1.0));
+    let (about_x, about_z) = (Vec3::new(zero, -v.z, v.y), Vec3::new(v.y, -v.x, zero));
+    let across = T::select3(v.x.abs().lt(v.z.abs()), about_x, about_z);
+    let length = across.dot(across).sqrt();
+    T::select3(zero.lt(length), divided(across, length), Vec3::new(one, zero, zero))
+}
+
+/// Unlike multiplying by a reciprocal, this makes a vector along an axis exactly a unit one.
+#[inline(always)]
+pub(crate) fn divided<T: Real>(v: Vec3<T>, by: T) -> Vec3<T> {
+    Vec3::new(v.x / by, v.y / by, v.z / by)
+}
+
 impl Real for f64 {
     type Mask = bool;
 
@@ -97,5 +121,10 @@ impl Real for f64 {
     #[inline(always)]
     fn select(mask: bool, yes: f64, no: f64) -> f64 {
         if mask { yes } else { no }
+    }
+
+    #[inline(always)]
+    fn any(mask: bool) -> bool {
+        mask
     }
 }

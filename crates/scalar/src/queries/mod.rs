@@ -3,10 +3,12 @@
 pub mod contact;
 pub mod convex;
 pub mod frustum;
-pub mod hull;
+pub mod half_spaces;
 pub mod leaving;
 pub mod measure;
 pub mod orientation;
 pub mod pairs;
 pub mod planar;
+pub mod polyhedron;
+pub mod seams;
 pub mod signed_crossing;

@@ -4,6 +4,7 @@ use super::body::{Body, Motion, Nearest, Place, enter_ball, enter_cylinder, ente
 use super::primitive::{Face, Primitive};
 use super::{range, rounded::Rounded, triangle::TriangleBody};
 use crate::exact::{Sum, TRUSTED, power_of_two};
+use crate::narrow::{Core, Frame, Shape};
 use crate::{affine::Affine, real::Real};
 use lanecast_core::{Aabb, Crossing, Ray, Vec3};
 
@@ -18,6 +19,11 @@ impl Primitive for Aabb {
     #[inline(always)]
     fn widen(&self) -> Self::Body {
         BoxBody { min: self.min.into(), max: self.max.into() }
+    }
+
+    #[inline]
+    fn to_shape(&self, frame: &Frame) -> Shape<'static> {
+        Core::Box(frame.cuboid(self.min.into(), self.max.into())).into()
     }
 
     #[inline]

@@ -13,6 +13,8 @@ macro_rules! with_list {
             [
                 Spheres: lanecast_core::Sphere,
                 Boxes: lanecast_core::Aabb,
+                Capsules: lanecast_core::Capsule,
+                Cylinders: lanecast_core::Cylinder,
             ]
             $($arguments)*
         }

@@ -4,6 +4,7 @@ use super::body::{Body, Motion, Nearest, Place};
 use super::primitive::{Face, Primitive};
 use super::range;
 use crate::exact::{Sum, refine};
+use crate::narrow::{Core, Frame, Shape};
 use crate::{affine::Affine, real::Real};
 use lanecast_core::{Aabb, Crossing, Plane, Ray, Vec3};
 
@@ -13,6 +14,13 @@ impl Primitive for Plane {
     #[inline(always)]
     fn widen(&self) -> Self::Body {
         PlaneBody { normal: self.normal.into(), offset: self.offset.into() }
+    }
+
+    #[inline]
+    fn to_shape(&self, frame: &Frame) -> Shape<'static> {
+        let PlaneBody { normal, offset } = self.widen();
+        let foot = normal * (-offset / normal.dot(normal));
+        Core::Plane { point: frame.point(foot), normal: frame.normal(normal) }.into()
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! What every kind of primitive provides.
 
 use super::body::Place;
+use crate::narrow::{Frame, Shape};
 use lanecast_core::{Aabb, Crossing, Ray, Validate, Vec3};
 
 /// A tangent plane, seen from a point.
@@ -22,6 +23,9 @@ pub trait Primitive: Validate + Send + Sync {
 
     /// The same shape in that form.
     fn widen(&self) -> Self::Body;
+
+    /// The same shape for the narrow phase, in a frame.
+    fn to_shape(&self, frame: &Frame) -> Shape<'static>;
 
     /// A box around it, rounded outwards but stopping at the largest `f32`.
     fn bounds(&self) -> Aabb;

@@ -5,6 +5,7 @@ use super::body::{Body, Motion, Nearest, Place, enter_ball};
 use super::primitive::{Face, Primitive};
 use super::{ellipsoid::PlacedSphere, range, rounded::Rounded};
 use crate::exact::{Sum, TRUSTED, power_of_two, refine};
+use crate::narrow::{Frame, Shape};
 use crate::{affine::Affine, real::Real};
 use lanecast_core::{Aabb, Crossing, Ray, Sphere, Vec3};
 
@@ -20,6 +21,11 @@ impl Primitive for Sphere {
     #[inline(always)]
     fn widen(&self) -> Self::Body {
         SphereBody { center: self.center.into(), radius: self.radius.into() }
+    }
+
+    #[inline]
+    fn to_shape(&self, frame: &Frame) -> Shape<'static> {
+        Shape::capsule(frame, self.center.into(), self.center.into(), self.radius.into())
     }
 
     #[inline(always)]

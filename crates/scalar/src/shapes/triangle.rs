@@ -5,6 +5,7 @@ use super::body::{Body, Motion, Nearest, Place, enter_ball, enter_cylinder, ente
 use super::primitive::{Face, Primitive};
 use super::range;
 use crate::exact::{Sum, power_of_two, refine};
+use crate::narrow::{Core, Frame, Shape};
 use crate::{affine::Affine, real::Real, winding};
 use lanecast_core::{Aabb, Crossing, Ray, Triangle, Vec3};
 use std::ops::{Add, Mul, Neg, Sub};
@@ -15,6 +16,11 @@ impl Primitive for Triangle {
     #[inline(always)]
     fn widen(&self) -> Self::Body {
         TriangleBody { a: self.a.into(), b: self.b.into(), c: self.c.into() }
+    }
+
+    #[inline]
+    fn to_shape(&self, frame: &Frame) -> Shape<'static> {
+        Core::Triangle(frame.triangle(&self.widen())).into()
     }
 
     #[inline(always)]

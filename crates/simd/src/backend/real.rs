@@ -112,6 +112,11 @@ impl<S: Simd> Real for RealLanes<S> {
     }
 
     #[inline(always)]
+    fn any(mask: Self::Mask) -> bool {
+        mask.bits() != 0
+    }
+
+    #[inline(always)]
     fn lesser(self, other: Self) -> Self {
         Self::new(self.s, self.lanes.min(other.lanes))
     }

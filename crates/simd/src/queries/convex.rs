@@ -10,6 +10,9 @@ use lanecast_scalar::convex::{Convex, Gap};
 
 /// The widest gap between two shapes.
 pub fn widest_gap(isa: Option<Isa>, a: &Convex, b: &Convex) -> Gap {
+    if let Some(gap) = a.hull_gap(b) {
+        return gap;
+    }
     let Some(isa) = isa else { return a.widest_gap(b) };
     vectorize!(isa => |s| a.search(b, #[inline(always)] |axes, best| try_axes(s, a, b, axes, best)))
 }
@@ -38,7 +41,10 @@ pub fn touching<C: AsRef<Convex>>(
     out: &mut [bool],
 ) {
     let shape = |index: u32| shapes[index as usize].as_ref();
-    let decide = |[a, b]: [u32; 2]| widest_gap(isa, shape(a), shape(b)).width <= 0.0;
+    let decide = |pair: [u32; 2]| {
+        let [a, b] = pair.map(shape);
+        a.hull_touches(b).unwrap_or_else(|| widest_gap(isa, a, b).width <= 0.0)
+    };
     let whole = isa.map_or(0, |_| pairs.len() / OCTET * OCTET);
     pairs.iter().zip(&mut *out).skip(whole).for_each(|(&pair, out)| *out = decide(pair));
     let Some(isa) = isa else { return };

@@ -4,6 +4,7 @@
 use crate::real::RealLanes;
 use crate::{Fields, Floats, Lanes, Mask, Simd, Vec3Floats, Vec3Lanes};
 use lanecast_core::Vec3;
+use lanecast_scalar::{body::Body, narrow::Basis};
 use lanecast_scalar::{exact::power_of_two, real::Real, triangle::TriangleBody};
 
 /// A triangle whose normal is under this share of its size squared is a needle.
@@ -77,6 +78,38 @@ pub fn from_segment<S: Simd>(
     let is_clear =
         segment.is_clear(s, &corners, middle - step * time) | segment.is_clear(s, &corners, away);
     (is_clear & (size * size).mul_add(s.splat(NEEDLE), tiny).lt(normal.norm1())).bits()
+}
+
+/// The bits of the triangles that are surely more than `reach` from a box, all along a step. That
+/// leaves room for the tolerances of the narrow phase.
+#[inline(always)]
+pub fn from_box<S: Simd>(
+    s: S,
+    triangles: &TriangleBody<RealLanes<S>>,
+    around: &Basis,
+    step: Vec3<f64>,
+    reach: f64,
+) -> u32 {
+    let (TriangleBody { a, b, c }, like) = (*triangles, RealLanes::splat(s, 0.0));
+    let center = like.like3(around.center);
+    let own = around.center.norm1() + around.half_extents().norm1() + reach;
+    let size = lanes(a).norm1() + lanes(b).norm1() + lanes(c).norm1() + s.splat64(own);
+    let reach = RealLanes::new(s, size * s.splat64(power_of_two(-32)) + s.splat64(reach));
+    let centered = TriangleBody { a: a - center, b: b - center, c: c - center };
+    let mut clear = 0;
+    let [x, y, z] = around.axes;
+    let towards = triangles.nearest(center).offset;
+    for axis in [(b - a).cross(c - a), towards, like.like3(x), like.like3(y), like.like3(z)] {
+        let half = axis.dot(like.like3(x)).abs()
+            + axis.dot(like.like3(y)).abs()
+            + axis.dot(like.like3(z)).abs();
+        let travel = axis.dot(like.like3(step));
+        let ahead = -centered.extent(-axis) - travel.greater(like);
+        let gap = (ahead.greater(travel.lesser(like) - centered.extent(axis)) - half).greater(like);
+        let square = axis.dot(axis) + like.like(f64::MIN_POSITIVE);
+        clear |= (reach * reach * square).lt(gap * gap).bits();
+    }
+    clear
 }
 
 /// A step with each axis scaled by its weight, if there are any.

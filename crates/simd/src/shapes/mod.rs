@@ -2,6 +2,8 @@
 
 mod aabb;
 pub mod affine;
+mod capsule;
+mod cylinder;
 pub mod fan;
 pub mod kernel;
 pub mod node;

@@ -1,0 +1,199 @@
+use super::query::{Query, Question, checked_motion, options, refuse};
+use super::{BodyHit, Clearance, Contacts, Slide};
+use crate::{Backend, Bulk, Error, Geometry, Pose, Scene};
+use lanecast_accel::bodies::{Placed, Workspace};
+use lanecast_accel::scene::Filters;
+use lanecast_core::{Vec3, memory};
+use lanecast_dispatch::interrupt;
+use lanecast_simd::Isa;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Fewer poses take less time than it does to wake a thread for them.
+const SMALLEST_PART: usize = 32;
+/// The poses between two looks for an interrupt.
+const PIECE: usize = 4;
+
+/// A body at each of many poses. Chain the options, then ask a question.
+///
+/// Each question replaces the contents of its buffer, in the order of the poses, with the same bits
+/// as for each pose alone.
+///
+/// # Errors
+/// An option that is out of range or does not suit the question, a body of planes, a motion that is
+/// not finite, lists of different lengths, more than 1,024 threads, a back end that this CPU lacks,
+/// or too little memory. The buffer is then empty.
+#[derive(Clone, Copy, Debug)]
+#[must_use = "placed bodies do nothing until they are asked a question"]
+pub struct PlacedBodies<'a> {
+    query: Query<'a>,
+    poses: &'a [Pose],
+    filters: Filters<'a>,
+    backend: Backend,
+    threads: usize,
+}
+
+impl Scene {
+    /// Puts a body at each of some poses, to ask what it touches. The scene does not change.
+    ///
+    /// Spheres, boxes, capsules, cylinders and hulls are solid, and planes and meshes are surfaces.
+    /// Touching counts. The body sees every object, unless the scene is [filtered](Self::filtered).
+    ///
+    /// ```
+    /// use lanecast::{Geometry, Pose, Scene};
+    ///
+    /// let mut builder = Scene::builder();
+    /// builder.add(&Geometry::boxes(&[[2.0, 0.0, -5.0, 3.0, 3.0, 5.0]])?);
+    /// let scene = builder.build()?;
+    ///
+    /// let walker = Geometry::capsules(&[[0.0, 0.5, 0.0, 0.0, 1.5, 0.0, 0.5]])?;
+    /// let poses = [Pose::IDENTITY, Pose::from_position([1.5, 0.0, 0.0])?];
+    /// let (mut collides, mut hits) = (Vec::new(), Vec::new());
+    /// scene.place(&walker, &poses).collisions(&mut collides)?;
+    /// scene.place(&walker, &poses).casts(&[[3.0, 0.0, 0.0], [-1.0, 0.0, 0.0]], &mut hits)?;
+    /// assert_eq!(collides, [false, true]);
+    /// assert_eq!((hits[0].unwrap().t(), hits[1]), (0.5, None));
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn place<'a>(&'a self, body: &'a Geometry, poses: &'a [Pose]) -> PlacedBodies<'a> {
+        let (query, filters) = (Query::new(self, body), self.filter.into());
+        PlacedBodies { query, poses, filters, backend: self.backend(), threads: 0 }
+    }
+}
+
+impl<'a> PlacedBodies<'a> {
+    options!();
+
+    /// Gives each pose a [mask](crate::Filter::mask).
+    pub fn masks(mut self, masks: &'a [u32]) -> Self {
+        self.filters.masks = Some(masks);
+        self
+    }
+
+    /// Gives each pose a group to [ignore](crate::Filter::ignore).
+    pub fn ignore_each(mut self, groups: &'a [u32]) -> Self {
+        self.filters.ignored = Some(groups);
+        self
+    }
+
+    /// Sets the back end.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// Sets the number of threads. Zero, the default, means the current rayon pool.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Whether each touches anything.
+    pub fn collisions(self, results: &mut Vec<bool>) -> Result<(), Error> {
+        self.each(Question::Collisions, results, |_, placed| Ok(self.query.collides(placed)))
+    }
+
+    /// The nearest points of each and the scene; none where it sees nothing. Equal distances go to
+    /// the lowest object, then primitive, then body primitive.
+    pub fn clearances(self, results: &mut Vec<Option<Clearance>>) -> Result<(), Error> {
+        self.each(Question::Clearances, results, |_, placed| Ok(self.query.clearance(placed)))
+    }
+
+    /// One contact for each pair of primitives that touch. More than the [`limit`](Self::limit) is an error.
+    pub fn contacts(self, contacts: &mut Contacts) -> Result<(), Error> {
+        contacts.clear();
+        self.fill_contacts(contacts).inspect_err(|_| contacts.clear())
+    }
+
+    /// What each meets first as its position moves by its motion. It passes through nothing, at any speed.
+    ///
+    /// A body that starts within its margin of something hits that at 0 if it moves closer. Otherwise
+    /// it hits neither that nor a seam of the same flat surface. The body must not be a mesh.
+    pub fn casts(
+        self,
+        motions: &[[f32; 3]],
+        results: &mut Vec<Option<BodyHit>>,
+    ) -> Result<(), Error> {
+        self.each_motion(motions, results, Query::cast)
+    }
+
+    /// Where each ends up if it tries to move by its motion, and glides along what it meets. One that
+    /// starts within its margin of something is first pushed out. The body must not be a mesh.
+    pub fn slides(self, motions: &[[f32; 3]], results: &mut Vec<Slide>) -> Result<(), Error> {
+        self.each_motion(motions, results, Query::slide)
+    }
+
+    fn check(&self, question: Question) -> Result<(), Error> {
+        self.query.check(question).and_then(|()| self.filters.check(self.poses.len(), "poses"))
+    }
+
+    fn placed(&self, isa: Option<Isa>, index: usize) -> Placed<'a> {
+        self.query.placed(isa, self.filters.get(index), &self.poses[index])
+    }
+
+    fn each<T: Clone + Default + Send>(
+        &self,
+        question: Question,
+        results: &mut Vec<T>,
+        answer: impl Fn(usize, &Placed<'_>) -> Result<T, Error> + Send + Sync,
+    ) -> Result<(), Error> {
+        self.check(question).inspect_err(|_| results.clear())?;
+        let work = |isa, start, results: &mut [T]| {
+            (start..).zip(results).try_for_each(|(index, result)| {
+                answer(index, &self.placed(isa, index)).map(|own| *result = own)
+            })
+        };
+        let bulk = Bulk::new(self.poses.len(), SMALLEST_PART, work).in_pieces_of(PIECE);
+        bulk.backend(self.backend).threads(self.threads).collect(results)
+    }
+
+    fn each_motion<T: Clone + Default + Send>(
+        &self,
+        motions: &[[f32; 3]],
+        results: &mut Vec<T>,
+        answer: fn(&Query<'a>, &Placed<'_>, Vec3<f64>) -> Result<T, Error>,
+    ) -> Result<(), Error> {
+        if motions.len() != self.poses.len() {
+            results.clear();
+            return refuse(format!(
+                "there are {} motions but {} poses",
+                motions.len(),
+                self.poses.len()
+            ));
+        }
+        self.each(Question::Motions, results, |index, placed| {
+            answer(&self.query, placed, checked_motion(index, motions[index])?)
+        })
+    }
+
+    fn fill_contacts(&self, contacts: &mut Contacts) -> Result<(), Error> {
+        self.check(Question::Contacts)?;
+        let (isa, count, limit) =
+            (Isa::select(self.backend)?, self.poses.len(), self.query.limit());
+        let length = match self.threads {
+            1 => count.max(1),
+            threads => lanecast_dispatch::part_length(threads, count, 1, SMALLEST_PART),
+        };
+        let total = AtomicUsize::new(0);
+        let work = |(): &mut (), (part, found): (usize, &mut Contacts)| {
+            Workspace::with(|space| {
+                for index in part * length..count.min((part + 1) * length) {
+                    let placed = self.placed(isa, index);
+                    placed.contacts(self.query.margin(), limit, space)?;
+                    let more = space.contacts.len();
+                    if more > 0 && total.fetch_add(more, Ordering::Relaxed) + more > limit {
+                        return Err(Workspace::too_many(limit));
+                    }
+                    found.push(&space.contacts, placed.position)?;
+                    if index % PIECE == 0 {
+                        interrupt::check()?;
+                    }
+                }
+                Ok(0)
+            })
+        };
+        // The first part fills the caller's buffer, and the others are added to that.
+        let mut later = memory::collect((1..count.div_ceil(length)).map(|_| Contacts::new()))?;
+        let mut parts: Vec<&mut Contacts> = memory::with_capacity(later.len() + 1)?;
+        parts.extend(std::iter::once(&mut *contacts).chain(&mut later));
+        lanecast_dispatch::try_run(self.threads, parts.into_iter().enumerate(), || (), work)?;
+        later.into_iter().try_for_each(|part| contacts.append(&part))
+    }
+}

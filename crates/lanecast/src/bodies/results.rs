@@ -1,0 +1,125 @@
+use lanecast_accel::bodies::{Arrival, MOST_NORMALS, Slid};
+use lanecast_core::Vec3;
+use lanecast_scalar::seams::{Contact, PairIds};
+
+/// The getters of a result that has the ids of a pair.
+macro_rules! pair_ids {
+    () => {
+        /// The id of the scene's object.
+        pub fn object(&self) -> u32 {
+            self.ids.object
+        }
+
+        /// The index of the primitive in that object.
+        pub fn primitive(&self) -> u32 {
+            self.ids.primitive
+        }
+
+        /// The index of the body's primitive.
+        pub fn body_primitive(&self) -> u32 {
+            self.ids.body_primitive
+        }
+    };
+}
+pub(super) use pair_ids;
+
+/// The nearest points of a body and a scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clearance {
+    distance: f32,
+    point: [f32; 3],
+    body_point: [f32; 3],
+    ids: PairIds,
+}
+
+impl Clearance {
+    pub(super) fn new(Contact { ids, separation }: Contact, position: Vec3<f64>) -> Self {
+        let body_point = position + (separation.point + separation.normal * separation.gap);
+        Self {
+            distance: separation.gap as f32 + 0.0,
+            point: (position + separation.point).rounded(),
+            body_point: body_point.rounded(),
+            ids,
+        }
+    }
+
+    /// How far apart they are. It is zero in a collision, where both are one point that the two share.
+    pub fn distance(&self) -> f32 {
+        self.distance
+    }
+
+    /// The scene's point.
+    pub fn point(&self) -> [f32; 3] {
+        self.point
+    }
+
+    /// The body's point, in the scene's frame.
+    pub fn body_point(&self) -> [f32; 3] {
+        self.body_point
+    }
+
+    pair_ids!();
+}
+
+/// Where a moving body first comes within its margin of a scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BodyHit {
+    t: f32,
+    point: [f32; 3],
+    normal: [f32; 3],
+    ids: PairIds,
+}
+
+impl BodyHit {
+    pub(super) fn new(Arrival { time, contact }: Arrival, position: Vec3<f64>) -> Self {
+        Self {
+            t: time as f32,
+            point: (position + contact.separation.point).rounded(),
+            normal: contact.separation.normal.rounded(),
+            ids: contact.ids,
+        }
+    }
+
+    /// The share of the motion that it has made, from 0 to 1.
+    pub fn t(&self) -> f32 {
+        self.t
+    }
+
+    /// The scene's point that it is nearest to then.
+    pub fn point(&self) -> [f32; 3] {
+        self.point
+    }
+
+    /// The unit normal there, towards the body.
+    pub fn normal(&self) -> [f32; 3] {
+        self.normal
+    }
+
+    pair_ids!();
+}
+
+/// Where a body ends up after gliding along what it meets.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Slide {
+    position: [f32; 3],
+    normals: [[f32; 3]; MOST_NORMALS],
+    count: usize,
+}
+
+impl Slide {
+    pub(super) fn new(Slid { position, normals, count }: Slid) -> Self {
+        let position = position.rounded().map(|x| x.clamp(f32::MIN, f32::MAX));
+        Self { position, normals: normals.map(Vec3::rounded), count }
+    }
+
+    /// The position of its pose, whose rotation is unchanged.
+    pub fn position(&self) -> [f32; 3] {
+        self.position
+    }
+
+    /// The unit normals of the surfaces that turned or stopped it, in the order in which it met them.
+    /// Only the last four are kept.
+    pub fn normals(&self) -> &[[f32; 3]] {
+        &self.normals[..self.count]
+    }
+}

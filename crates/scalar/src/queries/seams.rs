@@ -1,0 +1,190 @@
+//! Contacts at seams.
+//!
+//! A body that rests on one face of a floor is also near the edges of the next, whose normals lean.
+//! If a primitive lies behind the plane of a deeper contact and touches that plane, the deeper normal
+//! frees the body of both, and it takes that. This needs no list of neighbours, so it also holds
+//! across cracks, T-junctions and separate objects.
+
+use crate::narrow::{Core, Separation, Shape};
+use crate::{body::Body, exact::power_of_two};
+use lanecast_core::Vec3;
+
+type V = Vec3<f64>;
+
+/// Only this many contacts of one convex body, the deepest, lend their normals.
+const MOST_LEADERS: usize = 16;
+/// Faces at a smaller angle are one floor.
+const PARALLEL: f64 = power_of_two(-10);
+
+/// A primitive of a body and one of a scene. The fields are in the order that breaks ties.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[expect(missing_docs, reason = "the fields are the indices")]
+pub struct PairIds {
+    pub object: u32,
+    pub primitive: u32,
+    pub body_primitive: u32,
+}
+
+/// How a pair of primitives stands, seen from the body's position.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "the types name the fields")]
+pub struct Contact {
+    pub ids: PairIds,
+    pub separation: Separation,
+}
+
+/// The plane of a contact that lends its normal.
+#[derive(Clone, Copy, Debug)]
+pub struct Leader {
+    /// The contact.
+    pub contact: Contact,
+    /// The plane's distance from the body's position, along the normal.
+    pub height: f64,
+    /// How far the rounding of vertices may put a floor off it.
+    pub tolerance: f64,
+    /// The unit normal of its primitive, if that is a triangle that the body's core passes through.
+    pierced: Option<V>,
+}
+
+/// The contacts of one convex body.
+pub struct Seams<'a, F> {
+    /// The body, with its position at the origin.
+    pub body: &'a Shape<'a>,
+    /// That position, in the scene.
+    pub position: V,
+    /// Gives the scene's primitive of a contact, seen from there.
+    pub shape_of: F,
+}
+
+impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'a, F> {
+    /// Mends the normals of contacts that are sorted by gap, and adds those that lead to a list.
+    pub fn mend(&self, contacts: &mut [Contact], leaders: &mut Vec<Leader>) {
+        let (first, width) = (leaders.len(), self.width());
+        for &contact in &*contacts {
+            if leaders[first..].iter().any(|leader| self.follow(&contact, leader).is_some()) {
+                continue;
+            } else if leaders.len() - first == MOST_LEADERS {
+                break;
+            }
+            let Some(new) = self.leader(contact, contacts, &leaders[first..], width) else {
+                continue;
+            };
+            // Equal gaps are in no useful order, so an earlier one may have to follow this.
+            let gap = new.contact.separation.gap - 2.0 * new.tolerance;
+            for i in (first..leaders.len()).rev() {
+                let old = &leaders[i].contact;
+                if old.separation.gap >= gap && self.follow(old, &new).is_some() {
+                    leaders.remove(i);
+                }
+            }
+            leaders.push(new);
+        }
+        for contact in contacts {
+            let mut all = leaders[first..].iter();
+            let mended = match all.clone().find(|leader| leader.contact.ids == contact.ids) {
+                Some(leader) => Some(leader.contact.separation),
+                None => all.find_map(|leader| self.follow(contact, leader)),
+            };
+            contact.separation = mended.unwrap_or(contact.separation);
+        }
+    }
+
+    fn width(&self) -> f64 {
+        self.body.enclosure().half_extents().norm_max() + self.body.radius
+    }
+
+    /// Whether the cores overlap, so that the contact's point says little.
+    fn is_deep(&self, contact: &Contact) -> bool {
+        contact.separation.gap <= -self.body.radius
+    }
+
+    fn leader(
+        &self,
+        mut contact: Contact,
+        all: &[Contact],
+        earlier: &[Leader],
+        width: f64,
+    ) -> Option<Leader> {
+        let shape = (self.shape_of)(contact.ids)?;
+        let around = shape.enclosure();
+        let reach = around.center.abs() + around.half_extents();
+        let tolerance = |normal: V| {
+            let rounding = normal.abs().dot(self.position.abs() + reach) * power_of_two(-20);
+            let width = width + contact.separation.gap.max(0.0);
+            (rounding + (reach.norm1() + width) * power_of_two(-32)).min(width * power_of_two(-7))
+        };
+        let pierced = face_normal(&shape).filter(|_| self.is_deep(&contact));
+        let mut own = tolerance(contact.separation.normal);
+        if let Some(face) = pierced {
+            let (Separation { normal, point, .. }, tolerance) =
+                (contact.separation, tolerance(face));
+            let is_in_plane = |old: &Leader| {
+                old.pierced.is_some_and(|own| is_parallel(own, face))
+                    && face.dot(old.contact.separation.point - point).abs()
+                        <= tolerance + PARALLEL * width
+            };
+            // Sideways is no way out if the floor goes on there.
+            let aside = face.cross(normal.cross(face));
+            let beyond = point + aside * (width * power_of_two(-7) / aside.length());
+            let goes_on = |other: &Contact| {
+                (self.shape_of)(other.ids).is_some_and(|shape| {
+                    matches!(shape.core, Core::Triangle(own) if other.ids != contact.ids
+                        && face_normal(&shape).is_some_and(|own| is_parallel(own, face))
+                        && own.nearest(beyond).square().sqrt() <= tolerance + PARALLEL * PARALLEL * width)
+                })
+            };
+            if !is_parallel(normal, face)
+                && !earlier.iter().any(is_in_plane)
+                && all.iter().any(goes_on)
+            {
+                let [up, down] = [face, -face].map(|normal| self.along(normal, point));
+                (contact.separation, own) = (if up.gap >= down.gap { up } else { down }, tolerance);
+            }
+        }
+        let Separation { normal, point, .. } = contact.separation;
+        Some(Leader { contact, height: normal.dot(point), tolerance: own, pierced })
+    }
+
+    /// The body's separation from a plane.
+    fn along(&self, normal: V, point: V) -> Separation {
+        Separation { gap: -self.body.extent(-normal) - normal.dot(point), normal, point }
+    }
+
+    /// What a contact becomes, if it is at a seam of the leader's surface.
+    #[inline]
+    fn follow(&self, contact: &Contact, leader: &Leader) -> Option<Separation> {
+        let (own, lead) = (contact.separation, leader.contact.separation);
+        let room = leader.tolerance + PARALLEL * (own.point - lead.point).norm1();
+        let is_in_plane = (lead.normal.dot(own.point) - leader.height).abs() <= room;
+        if is_in_plane && own.normal == lead.normal {
+            return Some(own);
+        } else if !is_in_plane && !self.is_deep(contact) {
+            return None;
+        }
+        let shape = (self.shape_of)(contact.ids)?;
+        let mended = if (shape.extent(lead.normal) - leader.height).abs() <= leader.tolerance {
+            Separation { point: own.point, ..lead }
+        } else {
+            // A face that is much larger than the leader's strays from its plane by rounding alone.
+            let face = face_normal(&shape)
+                .filter(|&face| is_in_plane && is_parallel(face, lead.normal))?;
+            self.along(face * face.dot(lead.normal).signum(), own.point)
+        };
+        // Only an overlap must be undone by the depth along the normal.
+        Some(Separation {
+            gap: if own.gap < 0.0 { mended.gap.min(own.gap) } else { own.gap },
+            ..mended
+        })
+    }
+}
+
+fn face_normal(shape: &Shape<'_>) -> Option<V> {
+    let Core::Triangle(triangle) = shape.core else { return None };
+    let (normal, square) = triangle.normal();
+    (square > 0.0).then(|| normal.map(|x| x / square.sqrt()))
+}
+
+#[inline]
+fn is_parallel(a: V, b: V) -> bool {
+    a.cross(b).norm1() <= PARALLEL
+}
