@@ -153,12 +153,16 @@ impl Item {
             all.into_iter().map(Into::into).collect()
         }
         let count = 1 + dice.below(40);
-        let (geometry, shapes) = match dice.below(8) {
+        let (geometry, shapes) = match dice.below(10) {
             0 | 1 => Some(dice.several(count, Dice::sphere))
                 .map(|all| (Geometry::spheres(&all), shapes(all))),
             2 | 3 => Some(dice.several(count, Dice::aabb))
                 .map(|all| (Geometry::boxes(&all), shapes(all))),
             4 => Some(vec![dice.plane()]).map(|all| (Geometry::planes(&all), shapes(all))),
+            8 => Some(dice.several(count, Dice::capsule))
+                .map(|all| (Geometry::capsules(&all), shapes(all))),
+            9 => Some(dice.several(count, Dice::cylinder))
+                .map(|all| (Geometry::cylinders(&all), shapes(all))),
             kind => {
                 let all =
                     if kind == 5 { dice.sheaf(count) } else { dice.several(count, Dice::triangle) };
@@ -175,7 +179,9 @@ impl Item {
     /// Moves it, near or far.
     pub fn scatter(&mut self, dice: &mut Dice) {
         let reach = dice.frame.scale * dice.pick(&[0.0, 0.5, 0.5, 2.0, 1e5]);
-        let round = matches!(self.shapes[0], Shape::Sphere(_)) && dice.one_in(2);
+        let is_curved =
+            matches!(self.shapes[0], Shape::Sphere(_) | Shape::Capsule(_) | Shape::Cylinder(_));
+        let round = is_curved && dice.one_in(2);
         self.map = if dice.one_in(5) { DMat4::IDENTITY } else { map(dice, round, reach) };
     }
 

@@ -12,6 +12,8 @@ macro_rules! with_shape {
             Shape::Triangle($name) => $body,
             Shape::Sphere($name) => $body,
             Shape::Box($name) => $body,
+            Shape::Capsule($name) => $body,
+            Shape::Cylinder($name) => $body,
             Shape::Plane($name) => $body,
         }
     };
@@ -22,8 +24,10 @@ fn against(sweep: Sweep, shape: impl Into<Shape>) -> Option<Impact> {
 }
 
 fn any_shape(dice: &mut Dice) -> Shape {
-    match dice.below(6) {
+    match dice.below(8) {
         0 => dice.plane().into(),
+        6 => dice.capsule().into(),
+        7 => dice.cylinder().into(),
         1 => dice.sphere().into(),
         2 | 3 => dice.aabb().into(),
         _ => dice.triangle().into(),
@@ -157,6 +161,17 @@ fn distance(shape: &Shape, p: V) -> f64 {
         }
         Shape::Sphere(s) => (length(sub(p, wide(s.center))) - f64::from(s.radius)).max(0.0),
         Shape::Box(s) => length(from_fn(|i| p[i] - p[i].clamp(s.min[i].into(), s.max[i].into()))),
+        Shape::Capsule(s) => {
+            let (from, axis) = (sub(p, wide(s.a)), sub(wide(s.b), wide(s.a)));
+            let share = (dot(from, axis) / dot(axis, axis).max(1e-300)).clamp(0.0, 1.0);
+            (length(along(from, axis, -share)) - f64::from(s.radius)).max(0.0)
+        }
+        Shape::Cylinder(s) => {
+            let (from, axis) = (sub(p, wide(s.a)), sub(wide(s.b), wide(s.a)));
+            let (height, out) =
+                (dot(from, axis) / length(axis), length(cross(from, axis)) / length(axis));
+            (height - height.clamp(0.0, length(axis))).hypot((out - f64::from(s.radius)).max(0.0))
+        }
         Shape::Triangle(s) => {
             let [a, b, c] = [s.a, s.b, s.c].map(wide);
             let (n, edges) = (

@@ -2,7 +2,7 @@
 
 use crate::dice::{finite, mix, step};
 use crate::{Dice, Shape};
-use lanecast::{Aabb, Plane, Ray, Sphere, Triangle};
+use lanecast::{Aabb, Capsule, Cylinder, Plane, Ray, Sphere, Triangle};
 use std::array::from_fn;
 
 const INF: f32 = f32::INFINITY;
@@ -37,6 +37,22 @@ impl Dice {
                 way.rotate_right(self.below(3));
                 let length = way.iter().map(|x| x * x).sum::<f64>().sqrt().max(1e-9);
                 from_fn(|i| finite(f64::from(center[i]) + f64::from(radius) * way[i] / length))
+            }
+            Shape::Capsule(Capsule { a, b, radius })
+            | Shape::Cylinder(Cylinder { a, b, radius }) => {
+                let anywhere = self.signed().abs();
+                let center = mix(a, b, self.pick(&[0.0, 1.0, anywhere]));
+                if self.one_in(2) {
+                    return self.feature(&Sphere::new(center, radius).into());
+                }
+                // On the side, or on a rim.
+                let axis: [f64; 3] = from_fn(|i| f64::from(b[i]) - f64::from(a[i]));
+                let any: [f64; 3] = from_fn(|_| self.signed());
+                let way: [f64; 3] = from_fn(|i| {
+                    axis[(i + 1) % 3] * any[(i + 2) % 3] - axis[(i + 2) % 3] * any[(i + 1) % 3]
+                });
+                let length = way.iter().map(|x| x * x).sum::<f64>().sqrt().max(1e-300);
+                from_fn(|i| finite(f64::from(center[i]) + f64::from(radius) * (way[i] / length)))
             }
             Shape::Box(Aabb { min, max }) => {
                 let inside = mix(min, max, self.signed().abs());

@@ -2,7 +2,10 @@
 
 use crate::Dice;
 use crate::dice::{finite, mix};
-use lanecast::{Aabb, Geometry, Hit, Plane, Ray, Scene, SceneBuilder, Sphere, Triangle, scalar};
+use lanecast::{
+    Aabb, Capsule, Cylinder, Geometry, Hit, Plane, Ray, Scene, SceneBuilder, Sphere, Triangle,
+    scalar,
+};
 use std::array::from_fn;
 
 /// A shape of any kind.
@@ -12,6 +15,8 @@ pub enum Shape {
     Triangle(Triangle),
     Sphere(Sphere),
     Box(Aabb),
+    Capsule(Capsule),
+    Cylinder(Cylinder),
     Plane(Plane),
 }
 
@@ -22,8 +27,23 @@ impl Shape {
             Self::Triangle(triangle) => scalar::ray_triangle(ray, triangle),
             Self::Sphere(sphere) => scalar::ray_sphere(ray, sphere),
             Self::Box(aabb) => scalar::ray_box(ray, aabb),
+            Self::Capsule(capsule) => scalar::ray_capsule(ray, capsule),
+            Self::Cylinder(cylinder) => scalar::ray_cylinder(ray, cylinder),
             Self::Plane(plane) => scalar::ray_plane(ray, plane),
         }
+    }
+
+    /// A geometry of it alone.
+    pub fn geometry(&self) -> Geometry {
+        match *self {
+            Self::Triangle(Triangle { a, b, c }) => Geometry::triangles(&[a, b, c], &[[0, 1, 2]]),
+            Self::Sphere(sphere) => Geometry::spheres(&[sphere]),
+            Self::Box(aabb) => Geometry::boxes(&[aabb]),
+            Self::Capsule(capsule) => Geometry::capsules(&[capsule]),
+            Self::Cylinder(cylinder) => Geometry::cylinders(&[cylinder]),
+            Self::Plane(plane) => Geometry::planes(&[plane]),
+        }
+        .unwrap()
     }
 }
 
@@ -36,7 +56,14 @@ macro_rules! from_shapes {
         }
     )*};
 }
-from_shapes!(Triangle(Triangle), Sphere(Sphere), Box(Aabb), Plane(Plane));
+from_shapes!(
+    Triangle(Triangle),
+    Sphere(Sphere),
+    Box(Aabb),
+    Capsule(Capsule),
+    Cylinder(Cylinder),
+    Plane(Plane)
+);
 
 impl Dice {
     /// A triangle, which may be thin, across an axis, or without area.
@@ -75,6 +102,23 @@ impl Dice {
         let radius = finite(self.signed().abs() * size * self.frame.scale);
         let is_wild = self.frame.wild && self.one_in(12);
         Sphere::new(self.point(), if is_wild { self.awkward().abs() } else { radius })
+    }
+
+    /// A capsule, which may be a sphere, a segment, or along an axis.
+    pub fn capsule(&mut self) -> Capsule {
+        let (Sphere { center: a, radius }, reach) =
+            (self.sphere(), self.pick(&[1.0, 0.25, 0.25, 1e-3]));
+        let b = self.near(a, reach);
+        Capsule::new(a, from_fn(|i| if self.one_in(3) { a[i] } else { b[i] }), radius)
+    }
+
+    /// A cylinder, which may be a disc, a segment, or along an axis.
+    pub fn cylinder(&mut self) -> Cylinder {
+        let Capsule { a, mut b, radius } = self.capsule();
+        if a == b {
+            b[0] = if b[0] > 0.0 { b[0].next_down() } else { b[0].next_up() };
+        }
+        Cylinder::new(a, b, radius)
     }
 
     /// A box, which may be flat, a line or a point.
@@ -140,13 +184,15 @@ impl Dice {
         let mut world = World::default();
         for _ in 0..1 + self.below(3) {
             let count = if self.one_in(5) { 1 + self.below(9) } else { 1 + self.below(most) };
-            match self.below(7) {
+            match self.below(9) {
                 0 => world.add_triangles(&self.several(count, Self::triangle)),
                 1 => world.add_triangles(&self.several(count, Self::sliver)),
                 2 => world.add_triangles(&self.sheaf(count)),
                 3 => world.add_triangles(&self.sheet(count.div_ceil(2).isqrt())),
                 4 => world.add_triangles(&self.coplanar(count)),
                 5 => world.add_spheres(&self.several(count, Self::sphere)),
+                6 => world.add_capsules(&self.several(count, Self::capsule)),
+                7 => world.add_cylinders(&self.several(count, Self::cylinder)),
                 _ => world.add_boxes(&self.several(count, Self::aabb)),
             }
             if world.objects.len() < 3 && self.one_in(6) {
@@ -184,6 +230,16 @@ impl World {
     /// Adds an object of boxes.
     pub fn add_boxes(&mut self, all: &[Aabb]) {
         self.add(Geometry::boxes(all).unwrap(), all);
+    }
+
+    /// Adds an object of capsules.
+    pub fn add_capsules(&mut self, all: &[Capsule]) {
+        self.add(Geometry::capsules(all).unwrap(), all);
+    }
+
+    /// Adds an object of cylinders.
+    pub fn add_cylinders(&mut self, all: &[Cylinder]) {
+        self.add(Geometry::cylinders(all).unwrap(), all);
     }
 
     /// Adds an object of planes.

@@ -64,3 +64,13 @@ fn box_kernels_equal_scalar() {
 fn plane_kernels_equal_scalar() {
     equals_scalar(Dice::plane);
 }
+
+#[test]
+fn capsule_kernels_equal_scalar() {
+    equals_scalar(Dice::capsule);
+}
+
+#[test]
+fn cylinder_kernels_equal_scalar() {
+    equals_scalar(Dice::cylinder);
+}

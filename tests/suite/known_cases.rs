@@ -89,6 +89,8 @@ fn known_answers_hold_in_every_lane_of_the_kernels() {
                 Shape::Triangle(shape) => both_forms(ray, shape),
                 Shape::Sphere(shape) => both_forms(ray, shape),
                 Shape::Box(shape) => both_forms(ray, shape),
+                Shape::Capsule(shape) => both_forms(ray, shape),
+                Shape::Cylinder(shape) => both_forms(ray, shape),
                 Shape::Plane(shape) => both_forms(ray, shape),
             }
         }

@@ -2,7 +2,7 @@
 //! they have a formula or a rule in common.
 
 use crate::rational::crossings;
-use lanecast::{Aabb, AllHits, Geometry, Plane, Ray, Scene, Sphere, Transform, Triangle, scalar};
+use lanecast::{Aabb, AllHits, Plane, Ray, Scene, Sphere, Transform, Triangle, scalar};
 use lanecast_tests::compare::on_every_backend;
 use lanecast_tests::{Dice, Shape, World, for_all};
 use num_rational::BigRational;
@@ -26,14 +26,8 @@ fn any_shape(dice: &mut Dice) -> Shape {
 }
 
 fn placed(shape: Shape, transform: Transform) -> Scene {
-    let geometry = match shape {
-        Shape::Triangle(Triangle { a, b, c }) => Geometry::triangles(&[a, b, c], &[[0, 1, 2]]),
-        Shape::Sphere(sphere) => Geometry::spheres(&[sphere]),
-        Shape::Box(aabb) => Geometry::boxes(&[aabb]),
-        Shape::Plane(plane) => Geometry::planes(&[plane]),
-    };
     let mut builder = Scene::builder();
-    builder.add_instance(&geometry.unwrap(), transform);
+    builder.add_instance(&shape.geometry(), transform);
     builder.build().unwrap()
 }
 
@@ -198,7 +192,7 @@ fn surface_is_passed_over_if_it_and_its_exact_tangent_plane_are_within_the_allow
             Shape::Triangle(Triangle { a, b, c }) => a[i].abs().max(b[i].abs()).max(c[i].abs()),
             Shape::Sphere(Sphere { center, radius }) => center[i].abs() + radius,
             Shape::Box(Aabb { min, max }) => min[i].abs().max(max[i].abs()),
-            Shape::Plane(_) => origin[i].abs(),
+            _ => origin[i].abs(),
         };
         let steps = ray.direction().map(|d| exact.t * f64::from(d));
         let height = (0..3).map(|i| exact.normal[i] * steps[i]).sum::<f64>().abs();

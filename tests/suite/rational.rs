@@ -31,6 +31,7 @@ pub fn crossings(ray: &Ray, shape: &Shape) -> Vec<Crossing> {
         Shape::Sphere(shape) => sphere(&o, &d, shape).into_iter().flatten().collect(),
         Shape::Box(shape) => aabb(&o, &d, shape).into_iter().flatten().collect(),
         Shape::Plane(shape) => plane(&o, &d, shape).into_iter().collect(),
+        Shape::Capsule(_) | Shape::Cylinder(_) => panic!("{shape:?} is not decided exactly"),
     }
 }
 

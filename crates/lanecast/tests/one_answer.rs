@@ -68,6 +68,11 @@ by_accessors! {
     PacketHits: t, u, v, front;
     ClosestPoint: point, distance, object, primitive, uv, normal;
     Impact: t, point, normal, end, velocity, object, primitive;
+    Clearance: distance, point, body_point, object, primitive, body_primitive;
+    Contact: point, normal, depth, object, primitive, body_primitive;
+    Contacts: as_slice, offsets;
+    BodyHit: t, point, normal, object, primitive, body_primitive;
+    Slide: position, normals;
     Pairs: as_slice;
     Step<'_>: pairs, began, ended;
     Separation: is_contact, depth, normal;
@@ -159,6 +164,17 @@ impl Run {
         builder.add(&mesh);
         builder.add(&boxes);
         builder.add(&Geometry::spheres(&self.many(60, |run| run.sphere(8.0)))?);
+        let rods = self.many(40, |run| {
+            let (Sphere { center: [x, y, z], radius }, [i, j, _]) =
+                (run.sphere(8.0), run.point(2.0));
+            [x, y, z, x + i, y + j, z + 0.5, radius]
+        });
+        let (capsules, cylinders) =
+            (Geometry::capsules(&rods[..20])?, Geometry::cylinders(&rods[20..])?);
+        builder.add(&capsules);
+        builder.add(&cylinders);
+        builder
+            .add_instance(&Geometry::hull(&self.many(50, |run| run.point(2.0)))?, self.pose(6.0));
         builder.add(&Geometry::planes(&[[0.0, 1.0, 0.25, 9.0]])?);
         let sheared = [
             [-1.0, 0.5, 0.0, 0.0],
@@ -166,7 +182,9 @@ impl Run {
             [0.1, 0.0, 1.3, 0.0],
             [3.0, 0.0, 1.0, 1.0],
         ];
-        builder.add_instance(&boxes, Transform::from_matrix(sheared)?);
+        for geometry in [&boxes, &capsules, &cylinders] {
+            builder.add_instance(geometry, Transform::from_matrix(sheared)?);
+        }
         let id = builder.add_instance(&mesh, self.pose(4.0));
         let mut changes = builder.build()?.edit();
         changes.set_mask(id, 2)?;
@@ -236,6 +254,28 @@ impl Run {
         self.bulk(Sweep::each_against(&sweeps, &Plane::new([0.3, 1.0, 0.0], 1.0)))
     }
 
+    fn bodies(&mut self, scene: &Scene) -> Result<(), Error> {
+        let rod = [[0.0, -0.5, 0.0, 0.0, 0.5, 0.25, 0.5]];
+        let hull = Geometry::hull(&self.many(30, |run| run.point(1.0)))?;
+        for body in [Geometry::capsules(&rod)?, Geometry::cylinders(&rod)?, hull] {
+            let (poses, motions) =
+                (self.many(70, |run| run.pose(9.0)), self.many(70, |run| run.point(3.0)));
+            let placed = scene.place(&body, &poses).threads(self.threads);
+            let (mut flags, mut nearest, mut contacts, mut hits, mut slides) = Default::default();
+            placed.margin(0.125).collisions(&mut flags)?;
+            placed.clearances(&mut nearest)?;
+            placed.margin(0.125).contacts(&mut contacts)?;
+            placed.casts(&motions, &mut hits)?;
+            placed.margin(0.01).slides(&motions, &mut slides)?;
+            self.note(&flags[..]);
+            self.note(&nearest[..]);
+            self.note(&contacts);
+            self.note(&hits[..]);
+            self.note(&slides[..]);
+        }
+        Ok(())
+    }
+
     fn volumes(&mut self) -> Result<(), Error> {
         let (boxes, spheres) =
             (self.many(9000, |run| run.aabb(40.0)), self.many(900, |run| run.sphere(20.0)));
@@ -294,6 +334,7 @@ fn hash(backend: Backend, quality: Quality, threads: usize) -> Result<u64, Error
     let scene = run.scene(quality)?;
     run.rays(&scene)?;
     run.measures(&scene)?;
+    run.bodies(&scene)?;
     run.volumes()?;
     run.shapes()?;
     Ok(run.hash.0)

@@ -1,0 +1,15 @@
+//! Capsules, cylinders and hulls, and bodies that are placed against a scene.
+#![forbid(unsafe_code)]
+
+#[expect(dead_code, reason = "it serves the tests of scenes too")]
+#[path = "../scenes/common.rs"]
+mod common;
+mod hulls;
+mod inputs;
+mod levels;
+mod pairs;
+mod rods;
+mod seams;
+mod slides;
+mod solid;
+mod twins;
