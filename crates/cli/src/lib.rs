@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Cast rays at meshes, spheres and boxes, find overlaps and cull, on SIMD lanes and all cores.
+/// Cast rays at meshes and solid shapes, find overlaps and cull, on SIMD lanes and all cores.
 #[derive(Parser)]
 #[command(name = "lanecast", version)]
 struct Arguments {

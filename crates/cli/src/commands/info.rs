@@ -27,6 +27,7 @@ impl Info {
         let scene = scene::build(&objects, origin, session)?;
         session.progress.finish_and_clear();
         let tight = tight.map(|corners| corners.map(|point| origin.to_scene(point)));
+        let tight = tight.map(|corners| with_cylinders(corners, &objects, &scene));
         let bounds = tight.or(scene.bounds().map(|bounds| [bounds.min, bounds.max]));
         let report = if self.json { as_json } else { as_text }(&objects, &scene, bounds);
         writeln!(io::stdout(), "{report}").context("standard output")
@@ -34,6 +35,14 @@ impl Info {
 }
 
 type Bounds = Option<[[f32; 3]; 2]>;
+
+/// Grows bounds by the engine's own for each object of cylinders.
+fn with_cylinders(corners: [[f32; 3]; 2], objects: &[Object], scene: &Scene) -> [[f32; 3]; 2] {
+    let cylinders = (0..).zip(objects).filter(|(_, object)| object.kind == Kind::Cylinders);
+    cylinders.filter_map(|(id, _)| scene.object_bounds(id)).fold(corners, |[min, max], own| {
+        [[0, 1, 2].map(|i| min[i].min(own.min[i])), [0, 1, 2].map(|i| max[i].max(own.max[i]))]
+    })
+}
 
 fn as_json(objects: &[Object], scene: &Scene, bounds: Bounds) -> String {
     let describe = |Object { source, kind, instance }: &Object| {
@@ -65,7 +74,7 @@ fn as_text(objects: &[Object], scene: &Scene, bounds: Bounds) -> String {
         let remark = if instance.flattened { ", flattened" } else { "" };
         line(&format!("object {id}"), format!("{source} ({}: {count}{remark})", kind.name()));
     }
-    for kind in Kind::ALL {
+    for kind in scene::listed_kinds(objects) {
         line(kind.name(), count(objects, kind).to_string());
     }
     let origin = scene.origin();

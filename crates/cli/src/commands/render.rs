@@ -89,8 +89,8 @@ fn demo_objects(demo: &Demo) -> Result<Vec<Object>> {
 }
 
 fn summary(objects: &[Object], session: &Session) -> String {
-    let counts = Kind::ALL.map(|kind| (scene::count(objects, kind) as u64, kind.name()));
-    let counts = counts.map(|(count, name)| format!("{} {name}", grouped(count))).join(", ");
+    let count = |kind| format!("{} {}", grouped(scene::count(objects, kind) as u64), kind.name());
+    let counts = Vec::from_iter(scene::listed_kinds(objects).map(count)).join(", ");
     let (stats, threads) = (&session.stats, rayon::current_num_threads());
     let seconds = stats.query.as_secs_f64();
     format!(

@@ -1,4 +1,4 @@
-//! Spheres or boxes at their file's precision, held until an origin has been chosen.
+//! Shapes at their file's precision, held until an origin has been chosen.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use lanecast_io::Layout;
 use super::origin::fits_f32;
 use crate::files::open_table;
 
-/// Spheres if `N` is 4, and boxes if it is 6.
+/// Spheres if `N` is 4, boxes if it is 6, and capsules or cylinders if it is 7.
 pub enum Rows<const N: usize> {
     F32(Vec<[f32; N]>),
     F64(Vec<[f64; N]>),
@@ -38,10 +38,14 @@ impl<const N: usize> Rows<N> {
         self.iter().all(|row| fits_f32(&row))
     }
 
-    /// Two opposite corners of each row's bounds.
+    /// Two opposite corners of each row's bounds. A cylinder gets those of a capsule.
     pub fn corners(&self) -> impl Iterator<Item = [f64; 3]> {
         self.iter().flat_map(|row| match N {
             4 => [-row[3], row[3]].map(|radius| [0, 1, 2].map(|i| row[i] + radius)),
+            7 => [
+                [0, 1, 2].map(|i| row[i].min(row[3 + i]) - row[6]),
+                [0, 1, 2].map(|i| row[i].max(row[3 + i]) + row[6]),
+            ],
             _ => [0, 3].map(|start| [0, 1, 2].map(|i| row[start + i])),
         })
     }

@@ -17,16 +17,21 @@ pub enum Kind {
     Triangles,
     Spheres,
     Boxes,
+    Capsules,
+    Cylinders,
 }
 
 impl Kind {
-    pub const ALL: [Self; 3] = [Self::Triangles, Self::Spheres, Self::Boxes];
+    pub const ALL: [Self; 5] =
+        [Self::Triangles, Self::Spheres, Self::Boxes, Self::Capsules, Self::Cylinders];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Triangles => "triangles",
             Self::Spheres => "spheres",
             Self::Boxes => "boxes",
+            Self::Capsules => "capsules",
+            Self::Cylinders => "cylinders",
         }
     }
 }
@@ -44,6 +49,14 @@ pub fn count(objects: &[Object], kind: Kind) -> usize {
         .filter(|object| object.kind == kind)
         .map(|object| object.instance.geometry.len())
         .sum()
+}
+
+/// The kinds that a summary for people lists: capsules and cylinders only where they were given.
+pub fn listed_kinds(objects: &[Object]) -> impl Iterator<Item = Kind> {
+    Kind::ALL.into_iter().filter(|&kind| {
+        !matches!(kind, Kind::Capsules | Kind::Cylinders)
+            || objects.iter().any(|object| object.kind == kind)
+    })
 }
 
 /// The files of a scene in command-line order, which numbers the objects. The derived parser would
@@ -118,16 +131,18 @@ impl Contents {
             }
             Content::Spheres(rows) => rows.fits_f32(),
             Content::Boxes(rows) => rows.fits_f32(),
+            Content::Capsules(rows) | Content::Cylinders(rows) => rows.fits_f32(),
         })
     }
 
-    /// The bounds of everything, if a mesh is transformed. A scene's own may then be loose.
+    /// The bounds of all but cylinders, if a mesh is transformed. A scene's own may then be loose.
     pub fn tight_bounds(&self) -> Option<[[f64; 3]; 2]> {
         let contents = || self.0.iter().map(|file| &file.content);
         contents()
             .find(|c| matches!(c, Content::Model(model) if !placements::is_untransformed(model)))?;
         let bounds = contents().fold(None, |bounds, content| match content {
             Content::Model(model) => placements::grow_tightly(bounds, model),
+            Content::Cylinders(_) => bounds,
             _ => content.points().fold(bounds, placements::grow),
         });
         bounds.map(|corners| corners.map(Into::into))
@@ -161,6 +176,8 @@ enum Content {
     Model(Model),
     Spheres(Rows<4>),
     Boxes(Rows<6>),
+    Capsules(Rows<7>),
+    Cylinders(Rows<7>),
 }
 
 impl Content {
@@ -169,15 +186,18 @@ impl Content {
             Kind::Triangles => Self::Model(Model::load(path)?),
             Kind::Spheres => Self::Spheres(Rows::read(path, Layout::SPHERES)?),
             Kind::Boxes => Self::Boxes(Rows::read(path, Layout::BOXES)?),
+            Kind::Capsules => Self::Capsules(Rows::read(path, Layout::CAPSULES)?),
+            Kind::Cylinders => Self::Cylinders(Rows::read(path, Layout::CYLINDERS)?),
         })
     }
 
-    /// Points whose bounds contain the content. They are loose if a mesh is rotated.
+    /// Points whose bounds contain the content. They are loose for cylinders and rotated meshes.
     fn points(&self) -> Box<dyn Iterator<Item = [f64; 3]> + '_> {
         match self {
             Self::Model(model) => Box::new(placements::corners(model)),
             Self::Spheres(rows) => Box::new(rows.corners()),
             Self::Boxes(rows) => Box::new(rows.corners()),
+            Self::Capsules(rows) | Self::Cylinders(rows) => Box::new(rows.corners()),
         }
     }
 
@@ -186,6 +206,8 @@ impl Content {
             Self::Model(model) => Ok(placements::instances(model, origin)?),
             Self::Spheres(rows) => Ok(vec![Geometry::spheres(&rows.to_scene(origin)?)?.into()]),
             Self::Boxes(rows) => Ok(vec![Geometry::boxes(&rows.to_scene(origin)?)?.into()]),
+            Self::Capsules(rows) => Ok(vec![Geometry::capsules(&rows.to_scene(origin)?)?.into()]),
+            Self::Cylinders(rows) => Ok(vec![Geometry::cylinders(&rows.to_scene(origin)?)?.into()]),
         }
     }
 }
@@ -219,6 +241,8 @@ impl clap::Args for SceneFiles {
             )
             .arg(table(Kind::Spheres).help("A CSV or NPY table of x,y,z,r"))
             .arg(table(Kind::Boxes).help("A table of min_x,min_y,min_z,max_x,max_y,max_z"))
+            .arg(table(Kind::Capsules).help("A table of ax,ay,az,bx,by,bz,radius"))
+            .arg(table(Kind::Cylinders).help("A table of ax,ay,az,bx,by,bz,radius"))
             .group(group.multiple(true).required(true))
     }
 

@@ -88,6 +88,28 @@ impl Layout<7> {
                       rx ry rz rot_x rot_y rot_z \
                       q0 q1 q2 q3 quat_x quat_y quat_z orientation_x orientation_y orientation_z",
     };
+
+    /// `ax,ay,az,bx,by,bz,radius`: the two ends of a segment, and the radius around it.
+    pub const CAPSULES: Self = Self {
+        noun: "capsule",
+        // Ends are numbered 0 and 1, or 1 and 2. Swapping them changes no shape, so 2 stands for 0.
+        names: [
+            "ax xa x0 x2 p0x p2x start_x x_start from_x",
+            "ay ya y0 y2 p0y p2y start_y y_start from_y",
+            "az za z0 z2 p0z p2z start_z z_start from_z",
+            "bx xb x1 p1x end_x x_end to_x",
+            "by yb y1 p1y end_y y_end to_y",
+            "bz zb z1 p1z end_z z_end to_z",
+            "radius r",
+        ],
+        defaults: &[],
+        defaults_together: false,
+        is_two_corners: false,
+        other_forms: "",
+    };
+
+    /// `ax,ay,az,bx,by,bz,radius`: the centres of the two caps, and the radius.
+    pub const CYLINDERS: Self = Self { noun: "cylinder", ..Self::CAPSULES };
 }
 
 impl<const N: usize> Layout<N> {
