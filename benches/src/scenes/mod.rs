@@ -6,12 +6,14 @@ mod instanced;
 mod interior;
 mod surfaces;
 mod terrain;
+mod walkers;
 
 pub use cad::cad;
 pub use game::{Frame, Game, Placement};
 pub use instanced::{InstancedScene, Matrix};
 pub use interior::interior;
 pub use terrain::terrain;
+pub use walkers::Walkers;
 
 #[cfg(test)]
 mod tests {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
 use glam::Vec3;
-use lanecast::Geometry;
+use lanecast::{Capsule, Geometry};
 use lanecast_benches::scenes::{cad, interior, terrain};
 use lanecast_benches::{Bounds, Mesh, Viewpoint, random};
 use lanecast_cli::demo::Demo;
@@ -33,6 +33,7 @@ pub enum Shapes {
     Mesh(Mesh),
     /// Centre, then radius.
     Spheres(Vec<[f32; 4]>),
+    Capsules(Vec<Capsule>),
 }
 
 impl Shapes {
@@ -40,13 +41,14 @@ impl Shapes {
         match self {
             Self::Mesh(mesh) => mesh.faces.len(),
             Self::Spheres(spheres) => spheres.len(),
+            Self::Capsules(capsules) => capsules.len(),
         }
     }
 
     pub fn mesh(&self) -> Result<&Mesh> {
         match self {
             Self::Mesh(mesh) => Ok(mesh),
-            Self::Spheres(_) => bail!("this row needs a mesh"),
+            _ => bail!("this row needs a mesh"),
         }
     }
 
@@ -54,6 +56,7 @@ impl Shapes {
         Ok(match self {
             Self::Mesh(mesh) => mesh.geometry()?,
             Self::Spheres(spheres) => Geometry::spheres(spheres)?,
+            Self::Capsules(capsules) => Geometry::capsules(capsules)?,
         })
     }
 }
@@ -132,6 +135,20 @@ impl Dataset {
         Self { name: "spheres".into(), subject: Subject::Spheres, shapes, bounds, view }
     }
 
+    /// Fibres that point any way, and are about eight times as long as they are thick.
+    pub fn capsules() -> Self {
+        let mut rng = Rng::with_seed(7);
+        let bounds = Bounds { min: Vec3::ZERO, max: Vec3::ONE };
+        let capsule = |_| {
+            let start = random::point(&mut rng, bounds.min, bounds.max);
+            let end = start + random::direction(&mut rng) * 4.0 * SMALLEST_RADIUS;
+            Capsule::new(start, end, 0.2 * SMALLEST_RADIUS * (1.0 + rng.f32()))
+        };
+        let shapes = Shapes::Capsules((0..SPHERES).map(capsule).collect());
+        let view = Viewpoint::framing(bounds);
+        Self { name: "capsules".into(), subject: Subject::Capsules, shapes, bounds, view }
+    }
+
     pub fn copies_of_largest(meshes: &[Self]) -> Result<Self> {
         let largest = meshes.iter().max_by_key(|dataset| dataset.shapes.count());
         let largest = largest.context("there is no mesh to copy")?;
@@ -160,7 +177,7 @@ fn demo() -> (Mesh, Viewpoint) {
 }
 
 /// All of a file's meshes as one.
-fn read(path: &str) -> Result<(Mesh, Viewpoint)> {
+pub fn read(path: &str) -> Result<(Mesh, Viewpoint)> {
     let mut all = Mesh::default();
     for mesh in Model::load(path)?.meshes() {
         let first = all.vertices.len() as u32;

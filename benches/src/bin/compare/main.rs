@@ -91,6 +91,9 @@ fn run(options: &Options) -> Result<()> {
     if wanted(Subject::Spheres) {
         session.run(&Dataset::spheres())?;
     }
+    if wanted(Subject::Capsules) {
+        session.run(&Dataset::capsules())?;
+    }
     if wanted(Subject::Copies) {
         session.run(&Dataset::copies_of_largest(&meshes)?)?;
     }

@@ -23,6 +23,9 @@ pub struct Options {
     /// Run the `varied` rows on the generated scenes too. Other rows keep to the named scenes.
     #[arg(long)]
     pub with_generated: bool,
+    /// Mesh files whose hulls meet in the `hulls` rows, each with the next [default: generated].
+    #[arg(long, value_delimiter = ',', value_name = "FILES")]
+    pub hulls: Vec<String>,
     /// Embree 4's shared library. `micromamba create -p ./embree -c conda-forge embree=4.4` puts it
     /// at embree/lib/libembree4.so.
     #[arg(long, value_name = "PATH")]

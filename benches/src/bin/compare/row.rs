@@ -40,6 +40,7 @@ pub enum Family {
     Growth,
     Steps,
     Shapes,
+    Bodies,
     Scenes,
     Frame,
     Backends,
@@ -60,6 +61,7 @@ impl Family {
             Self::Growth => "growth",
             Self::Steps => "steps",
             Self::Shapes => "shapes",
+            Self::Bodies => "bodies",
             Self::Scenes => "scenes",
             Self::Frame => "frame",
             Self::Backends => "avx2",
@@ -79,6 +81,7 @@ impl Family {
             Self::Growth => "Growth from 100,000 to 1 M boxes",
             Self::Steps => "Growth from 10,000 to 10 M boxes",
             Self::Shapes => "Convex shapes and moving spheres",
+            Self::Bodies => "Capsules and hulls",
             Self::Scenes => "Scenes and distances",
             Self::Frame => "A game's frame",
             Self::Backends => "Against lanecast's own AVX2",
@@ -97,9 +100,10 @@ pub enum Subject {
     /// The generated terrain.
     HeightMap,
     Spheres,
+    Capsules,
     /// Sixteen copies of the largest mesh.
     Copies,
-    /// Boxes that the family generates.
+    /// Boxes or hulls that the family makes.
     Boxes,
     /// Instances that the family generates.
     Instances,

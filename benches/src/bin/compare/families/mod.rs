@@ -5,9 +5,11 @@ mod broad;
 mod build;
 mod cast;
 mod frame;
+mod hulls;
 mod memory;
 mod scenes;
 mod shapes;
+mod walkers;
 
 use anyhow::Result;
 
@@ -30,6 +32,8 @@ pub fn rows() -> Vec<Row> {
         of(broad::physx::table()),
         vec![broad::steps::ROW],
         of(shapes::table()),
+        of(walkers::table()),
+        of(hulls::table()),
         of(scenes::table()),
         frame::table(),
         of(backends::mesh_table()),
@@ -55,6 +59,7 @@ impl Session<'_> {
         self.run_family(dataset, build::table(), build::run)?;
         self.run_family(dataset, memory::table(), memory::run)?;
         self.run_family(dataset, shapes::table(), shapes::run_sweeps)?;
+        self.run_family(dataset, walkers::table(), walkers::run)?;
         self.run_family(dataset, scenes::table(), scenes::run)?;
         self.run_family(dataset, backends::mesh_table(), backends::run)
     }
@@ -65,6 +70,7 @@ impl Session<'_> {
         broad::physx::run(self)?;
         broad::steps::run(self)?;
         backends::run_boxes(self)?;
+        hulls::run(self)?;
         shapes::run_cuboids(self)
     }
 

@@ -5,6 +5,8 @@ mod obvhs;
 pub mod ours;
 pub mod parry;
 pub mod parry_broad;
+mod parry_capsules;
+pub mod parry_hulls;
 pub mod physx;
 pub mod plain;
 
@@ -36,7 +38,7 @@ pub trait Caster: Sync {
     }
 }
 
-impl<C: Caster> Caster for &C {
+impl<C: Caster + ?Sized> Caster for &C {
     fn setting(&self) -> String {
         C::setting(self)
     }
@@ -83,7 +85,7 @@ pub struct Trees<'a> {
     embree: Vec<embree::Tree<'a>>,
     embree_robust: Vec<embree::Tree<'a>>,
     obvhs: Option<obvhs::Trees>,
-    parry: Option<parry::Parry>,
+    parry: Option<Box<dyn Caster>>,
 }
 
 impl<'a> Trees<'a> {
@@ -113,7 +115,10 @@ impl<'a> Trees<'a> {
             trees.obvhs = Some(obvhs::Trees::build(shapes.mesh()?));
         }
         if needed.contains(&Engine::Parry) {
-            trees.parry = Some(parry::Parry::build(shapes.mesh()?)?);
+            trees.parry = Some(match shapes {
+                Shapes::Capsules(all) => Box::new(parry_capsules::Capsules::build(all)),
+                _ => Box::new(parry::Parry::build(shapes.mesh()?)?),
+            });
         }
         Ok(trees)
     }
@@ -127,7 +132,7 @@ impl<'a> Trees<'a> {
             Engine::EmbreeRobust => embree::casters(&self.embree_robust, widths),
 
             Engine::Obvhs => self.obvhs.iter().flat_map(obvhs::Trees::casters).collect(),
-            Engine::Parry => self.parry.iter().map(|parry| Box::new(parry) as _).collect(),
+            Engine::Parry => self.parry.iter().map(|parry| Box::new(&**parry) as _).collect(),
             Engine::Lanecast
             | Engine::LanecastOneThread
             | Engine::LanecastOneMesh

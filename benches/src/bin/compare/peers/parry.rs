@@ -1,13 +1,15 @@
 //! parry3d. Its rays have no `t_min`, which is 0 in every row, and its hits have no u, v.
 
 use anyhow::Result;
+use glam::Vec3;
 use lanecast::Ray;
 use lanecast_benches::boxes::Cuboid;
-use lanecast_benches::scenes::Placement;
+use lanecast_benches::scenes::{Placement, Walkers};
 use lanecast_benches::{Mesh, MovingSphere};
+use parry3d::bounding_volume::BoundingVolume;
 use parry3d::math::{Pose, Rotation};
 use parry3d::query::{self, DefaultQueryDispatcher, PointQuery, RayCast, ShapeCastOptions};
-use parry3d::shape::{self, Ball, CompositeShapeRef, TriMesh};
+use parry3d::shape::{self, Ball, Capsule, CompositeShapeRef, TriMesh};
 
 use super::Caster;
 use crate::answers::{Query, Slots};
@@ -33,6 +35,50 @@ impl Parry {
         }));
     }
 
+    /// The time of each capsule's first contact.
+    pub fn cast_capsules(&self, walkers: &Walkers, times: &mut Vec<Option<f32>>) {
+        let (mesh, options) =
+            (CompositeShapeRef(&self.0), ShapeCastOptions::with_max_time_of_impact(1.0));
+        let capsule = Capsule::new_y(walkers.half, walkers.radius);
+        times.clear();
+        times.extend(walkers.moves.iter().map(|(position, motion)| {
+            let (pose, velocity) =
+                (Pose::from_translation(position.to_array().into()), motion.to_array().into());
+            let hit = mesh.cast_shape(&DefaultQueryDispatcher, &pose, velocity, &capsule, options);
+            hit.map(|(_, hit)| hit.time_of_impact)
+        }));
+    }
+
+    /// Finds every contact of each capsule, and gives the greatest depth.
+    pub fn contacts(&self, walkers: &Walkers, depths: &mut Vec<Option<f32>>) {
+        depths.clear();
+        depths.extend(walkers.moves.iter().map(|own| self.deepest(walkers, own.0)));
+    }
+
+    /// How far a capsule is from the mesh, up to its margin; negative once it has sunk in.
+    pub fn capsule_gap(&self, walkers: &Walkers, position: Vec3) -> f32 {
+        self.deepest(walkers, position).map_or(walkers.margin(), |depth| -depth)
+    }
+
+    /// As in parry's own manifolds, the segment meets each triangle, and the radius comes off after.
+    /// That is several times quicker than iterating on the round shape.
+    fn deepest(&self, walkers: &Walkers, position: Vec3) -> Option<f32> {
+        let (capsule, margin) = (Capsule::new_y(walkers.half, walkers.radius), walkers.margin());
+        let pose = Pose::from_translation(position.to_array().into());
+        let around = capsule.aabb(&pose).loosened(margin);
+        let contacts = self.0.bvh().intersect_aabb(&around).filter_map(|face| {
+            let (triangle, reach) = (self.0.triangle(face), walkers.radius + margin);
+            query::details::contact_support_map_support_map(
+                &pose,
+                &triangle,
+                &capsule.segment,
+                reach,
+            )
+        });
+        let depths = contacts.map(|own| walkers.radius - std::hint::black_box(own).dist);
+        depths.filter(|&depth| depth >= -margin).reduce(f32::max)
+    }
+
     /// The nearest point of the surface to each point.
     pub fn project(&self, points: &[[f32; 3]], nearest: &mut Vec<[f32; 3]>) {
         nearest.clear();
@@ -43,7 +89,7 @@ impl Parry {
         );
     }
 
-    /// How far a sphere's sphere is from the mesh at time `t`; negative once it has sunk in.
+    /// How far a sphere is from the mesh at time `t`; negative once it has sunk in.
     pub fn gap(&self, sphere: &MovingSphere, t: f32) -> f32 {
         let center = sphere.start.lerp(sphere.end, t).to_array().into();
         self.0.project_local_point(center, false).point.distance(center) - sphere.radius

@@ -68,7 +68,7 @@ impl RaySet {
 pub fn table() -> Vec<(Row, Cast)> {
     use Engine::{Embree,  EmbreeRobust, LanecastOneThread, Obvhs, Parry};
     use RaySet::{Camera, Down, Firing, Lidar, OneScan, Random, Shadow, SmallCamera, Surface, Tiles};
-    use Subject::{Copies, HeightMap, Meshes, Rough, Spheres, Varied};
+    use Subject::{Capsules, Copies, HeightMap, Meshes, Rough, Spheres, Varied};
 
     // A way to run a row: scenes, call, threads, baseline and peers. obvhs and parry take one ray
     // at a time whatever the row, so they run once for each kind of ray.
@@ -81,12 +81,14 @@ pub fn table() -> Vec<(Row, Cast)> {
     let rough = |flaw| (Rough(flaw), Call::Batch, 1, Embree, &[Embree][..]);
     let grid = (HeightMap, Call::Batch, 1, Embree, embree);
     let spheres = (Spheres, Call::Batch, 1, Embree, embree);
+    let capsules = (Capsules, Call::Batch, 1, Embree, &[Embree, Parry][..]);
     let single = (Meshes, Call::Single, 1, Embree, &[Embree, EmbreeRobust][..]);
     let threads = (Meshes, Call::Batch, 2, LanecastOneThread, &[Embree][..]);
 
     let row = |id, title, rays, (subject, call, threads, baseline, peers)| {
         let family = match subject {
             Varied => Family::Varied,
+            Capsules => Family::Bodies,
             Rough(_) | HeightMap => Family::Rough,
             _ => Family::Rays,
         };
@@ -106,6 +108,8 @@ pub fn table() -> Vec<(Row, Cast)> {
         row("large-random", "16 copies, random rays", Random, copies),
         row("spheres-camera", "1 M spheres, camera rays", Camera, spheres),
         row("spheres-random", "1 M spheres, random rays", Random, spheres),
+        row("capsules-camera", "1 M capsules, camera rays", Camera, capsules),
+        row("capsules-random", "1 M capsules, random rays", Random, capsules),
         row("single-camera", "one ray a call, camera rays", Camera, single),
         row("single-surface", "one ray a call, surface rays", Surface, single),
         row("threads-camera", "two threads, camera rays", Camera, threads),

@@ -68,17 +68,29 @@ impl Library {
 /// Shapes laid out so that Embree can use them in place, with no copy on its clock.
 pub struct Input<'a> {
     shapes: &'a Shapes,
-    /// The vertices or spheres, and a spare number: Embree reads 16 bytes at the last vertex.
+    /// The vertices, spheres or ends, and a spare number: Embree reads 16 bytes at the last vertex.
     points: Vec<f32>,
+    /// For each capsule, its first end.
+    starts: Vec<u32>,
 }
 
 impl<'a> Input<'a> {
     pub fn new(shapes: &'a Shapes) -> Self {
-        let numbers = match shapes {
-            Shapes::Mesh(mesh) => mesh.vertices.as_flattened(),
-            Shapes::Spheres(spheres) => spheres.as_flattened(),
-        };
-        Self { shapes, points: [numbers, &[0.0]].concat() }
+        let (mut points, mut starts) = (Vec::new(), Vec::new());
+        match shapes {
+            Shapes::Mesh(mesh) => points.extend(mesh.vertices.as_flattened()),
+            Shapes::Spheres(spheres) => points.extend(spheres.as_flattened()),
+            Shapes::Capsules(capsules) => {
+                for (own, start) in capsules.iter().zip((0..).step_by(2)) {
+                    points.extend(
+                        [own.a, own.b].into_iter().flat_map(|[x, y, z]| [x, y, z, own.radius]),
+                    );
+                    starts.push(start);
+                }
+            }
+        }
+        points.push(0.0);
+        Self { shapes, points, starts }
     }
 }
 
@@ -131,6 +143,13 @@ impl Device<'_> {
                 Shapes::Spheres(spheres) => {
                     let new = (api.new_geometry)(self.handle, ffi::GEOMETRY_SPHERE_POINT);
                     share(new, ffi::BUFFER_VERTEX, ffi::FORMAT_FLOAT4, points, 16, spheres.len());
+                    new
+                }
+                Shapes::Capsules(all) => {
+                    let new = (api.new_geometry)(self.handle, ffi::GEOMETRY_ROUND_LINEAR_CURVE);
+                    let starts = input.starts.as_ptr().cast();
+                    share(new, ffi::BUFFER_VERTEX, ffi::FORMAT_FLOAT4, points, 16, 2 * all.len());
+                    share(new, ffi::BUFFER_INDEX, ffi::FORMAT_UINT, starts, 4, all.len());
                     new
                 }
             };

@@ -1,0 +1,126 @@
+//! Rows for hull against hull, on one thread.
+
+use anyhow::Result;
+use fastrand::Rng;
+use glam::{Quat, Vec3};
+use lanecast::{Contacts, Geometry, Pose};
+use lanecast_benches::{Mesh, random};
+
+use super::Session;
+use crate::answers::Agreement;
+use crate::dataset::read;
+use crate::measure::{Runner, alternate};
+use crate::peers::ours::build_scene;
+use crate::peers::parry_hulls::{HullPair, Question};
+use crate::row::{Engine, Family, Measurement, Row, Subject, Unit};
+
+/// For each pair of hulls.
+const POSES: usize = 2048;
+/// Lengths within this share of the hulls' size agree.
+const TOLERANCE: f32 = 2e-3;
+
+#[rustfmt::skip]
+pub fn table() -> Vec<(Row, Question)> {
+    let row = |id, title, question| {
+        let (family, subject, unit) = (Family::Bodies, Subject::Boxes, Unit::MILLISECONDS);
+        (Row { id, title, family, subject, unit, baseline: Some(Engine::Parry), rays_per_call: None }, question)
+    };
+    vec![
+        row("hulls-collide", "two hulls, yes or no", Question::Collide),
+        row("hulls-distance", "two hulls, distance", Question::Distance),
+        row("hulls-depth", "two hulls, depth", Question::Depth),
+    ]
+}
+
+pub fn run(Session { options, report, .. }: &mut Session) -> Result<()> {
+    let mut rows = table();
+    rows.retain(|(row, _)| report.includes(row));
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let (mut rng, name) =
+        (Rng::with_seed(19), if options.hulls.is_empty() { "pebbles" } else { "hulls" });
+    let pebble = |_| {
+        let point = |_| (random::direction(&mut rng) * Vec3::new(1.0, 0.6, 0.4)).to_array();
+        Ok(Mesh { vertices: (0..150).map(point).collect(), faces: Vec::new() })
+    };
+    let meshes: Vec<Mesh> = match &options.hulls[..] {
+        [] => (0..4).map(pebble).collect::<Result<_>>(),
+        paths => paths.iter().map(|path| Ok(read(path)?.0)).collect(),
+    }?;
+    let hulls =
+        meshes.iter().map(|mesh| Geometry::hull(&mesh.vertices)).collect::<Result<Vec<_>, _>>()?;
+    report.begin(name, hulls.iter().map(Geometry::len).sum());
+
+    let (mut ours, mut theirs, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
+    for (first, second) in (0..hulls.len()).map(|i| (i, (i + 1) % hulls.len())) {
+        let [fixed, moved] = [first, second].map(|i| meshes[i].bounds());
+        let size = 0.5 * (fixed.diagonal() + moved.diagonal());
+        let place = |_| {
+            let turn = Quat::from_scaled_axis(random::direction(&mut rng) * 3.0 * rng.f32());
+            let apart = random::direction(&mut rng) * size * (0.2 + 0.6 * rng.f32());
+            (fixed.min.midpoint(fixed.max) + apart - turn * moved.min.midpoint(moved.max), turn)
+        };
+        let places: Vec<_> = (0..POSES).map(place).collect();
+        let poses =
+            places.iter().map(|own| Pose::new(own.0, own.1)).collect::<Result<Vec<_>, _>>()?;
+        ours.push((
+            build_scene(&hulls[first], options.quality, 1, options.backend)?,
+            &hulls[second],
+            poses,
+        ));
+        if options.wants(Engine::Parry) {
+            theirs.push(HullPair::new(&hulls[first], &hulls[second], &places)?);
+        }
+        sizes.extend([size; POSES]);
+    }
+
+    for (row, question) in rows {
+        let (mut answers, mut others) = (Vec::new(), Vec::new());
+        let (mut flags, mut nearest, mut contacts) = (Vec::new(), Vec::new(), Contacts::new());
+        let mut runners = vec![Runner::warmed(Engine::Lanecast, "batch", 1, || {
+            answers.clear();
+            for (scene, body, poses) in &ours {
+                let placed = scene.place(body, poses).threads(1);
+                match question {
+                    Question::Collide => {
+                        placed.collisions(&mut flags)?;
+                        answers.extend(flags.iter().map(|&flag| f32::from(flag)));
+                    }
+                    Question::Distance => {
+                        placed.clearances(&mut nearest)?;
+                        answers.extend(nearest.iter().flatten().map(|own| own.distance()));
+                    }
+                    Question::Depth => {
+                        placed.contacts(&mut contacts)?;
+                        answers.extend(
+                            (0..POSES)
+                                .map(|i| contacts.of(i).first().map_or(0.0, |own| own.depth())),
+                        );
+                    }
+                }
+            }
+            Ok(())
+        })?];
+        if !theirs.is_empty() {
+            runners.push(Runner::warmed(Engine::Parry, "ConvexPolyhedron", 1, || {
+                others.clear();
+                theirs.iter().for_each(|pair| pair.answer(question, &mut others));
+                Ok(())
+            })?);
+        }
+        let mut figures = alternate(&row, options.rounds, runners)?;
+        if let Some(figure) = figures.get_mut(1) {
+            let agrees = |i: usize| match question {
+                Question::Collide => answers[i] == others[i],
+                _ => (answers[i] - others[i]).abs() <= TOLERANCE * sizes[i],
+            };
+            figure.agreement = Some(Agreement::of_each((0..sizes.len()).map(agrees)));
+        }
+        let touching =
+            answers.iter().filter(|&&own| (own > 0.0) != (question == Question::Distance));
+        let remark = format!("{} of {} touch", touching.count(), answers.len());
+        report.add(Measurement { row, scene: name.into(), figures, remark });
+    }
+    Ok(())
+}
