@@ -8,6 +8,7 @@ mod files;
 mod filters;
 mod frames;
 mod gil;
+mod poses;
 mod queries;
 mod scene;
 mod threads;
@@ -22,6 +23,10 @@ mod _native {
         files::{Model, read_points},
         filters::Filters,
         frames::{look_at, pick_origin},
+        poses::body_poses,
+        queries::bodies::{
+            body_casts, body_clearances, body_collisions, body_contacts, body_slides,
+        },
         queries::broad::{BroadPhase, Frustum, cull, cull_scene, overlapping_pairs},
         queries::convex::{Convex, convex_overlaps, convex_separations},
         queries::few_rays::{any_of_few, closest_of_few},

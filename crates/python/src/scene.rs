@@ -2,6 +2,7 @@
 
 use crate::convert::{Flat, In, column, copied, raise, rows, run};
 use crate::gil;
+use lanecast_core::memory;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -20,6 +21,9 @@ impl Geometry {
             }
             "spheres" => lanecast::Geometry::spheres(rows::<_, [f32; 4]>(&numbers)?),
             "boxes" => lanecast::Geometry::boxes(rows::<_, [f32; 6]>(&numbers)?),
+            "capsules" => lanecast::Geometry::capsules(rows::<_, [f32; 7]>(&numbers)?),
+            "cylinders" => lanecast::Geometry::cylinders(rows::<_, [f32; 7]>(&numbers)?),
+            "hull" => return hull(py, rows(&numbers)?).map(Self),
             "planes" => lanecast::Geometry::planes(rows::<_, [f32; 4]>(&numbers)?),
             _ => {
                 return Err(PyValueError::new_err(format!(
@@ -40,17 +44,31 @@ impl Geometry {
         run(py, || lanecast_dispatch::install(threads, || self.0.build_tree(quality))?)
     }
 
-    /// A copy of the numbers and faces that it was made from.
+    /// A copy of the numbers and faces that it was made from. For a hull, those are its corners.
     fn arrays<'py>(&self, py: Python<'py>) -> PyResult<(Flat<'py>, Flat<'py, u32>)> {
         let (vertices, faces) = self.0.as_triangles().unwrap_or_default();
+        let faces = if self.0.is_hull() { &[] } else { faces };
         let numbers = (self.0.as_spheres().map(bytemuck::cast_slice))
             .or(self.0.as_boxes().map(bytemuck::cast_slice))
+            .or(self.0.as_capsules().map(bytemuck::cast_slice))
+            .or(self.0.as_cylinders().map(bytemuck::cast_slice))
             .or(self.0.as_planes().map(bytemuck::cast_slice));
         Ok((
             copied(py, numbers.unwrap_or(vertices.as_flattened()))?,
             copied(py, faces.as_flattened())?,
         ))
     }
+}
+
+/// Making a hull cannot be cut short, so a large one is made where Ctrl-C need not wait for it.
+fn hull(py: Python<'_>, points: &[[f32; 3]]) -> PyResult<lanecast::Geometry> {
+    /// These take far longer than starting a thread.
+    const MANY_POINTS: usize = 10_000;
+    if points.len() < MANY_POINTS {
+        return run(py, || lanecast::Geometry::hull(points));
+    }
+    let points = memory::copy(points).map_err(raise)?;
+    gil::on_own_thread(py, move || lanecast::Geometry::hull(&points))?.map_err(raise)
 }
 
 #[pyclass(frozen, module = "lanecast._native")]

@@ -18,7 +18,7 @@ pub fn rounded(matrix: &Matrix) -> Result<Transform, Error> {
 }
 
 /// The index of the first bad transform, and what is wrong with it.
-type Flaw = (usize, String);
+pub type Flaw = (usize, String);
 
 /// Checked matrices, from rows of 16, 7 or 3 numbers. They stop short of the first bad one.
 #[pyfunction]
@@ -54,7 +54,8 @@ fn checked(numbers: &[f64]) -> Result<Matrix, String> {
     Ok(matrix)
 }
 
-fn of_pose(position: [f64; 3], quaternion: [f64; 4]) -> Result<Matrix, String> {
+/// The matrix of a position and a quaternion of any length.
+pub fn of_pose(position: [f64; 3], quaternion: [f64; 4]) -> Result<Matrix, String> {
     let [x, y, z, w] = quaternion;
     let s = 2.0 / (x * x + y * y + z * z + w * w);
     if !s.is_normal() {

@@ -121,6 +121,21 @@ def count_of(name: str, value: int) -> int:
     return count
 
 
+def one_number(name: str, value: float) -> float:
+    """An option that is the same for every input."""
+    array = real(name, value)
+    if array.ndim:
+        raise ValueError(f"{name} must be one number, not an array of the shape {array.shape}")
+    return float(array)
+
+
+def limit_of(limit: int) -> int:
+    """The most results to keep, as a number that the native half can hold."""
+    if operator.index(limit) < 0:
+        raise ValueError(f"limit must not be negative, and is {limit}")
+    return min(limit, 1 << 62)
+
+
 def contiguous(array: Array, dtype: DTypeLike = np.float32) -> Array:
     """The array in the native half's form, with no copy if it is in that already."""
     if type(array) is np.ndarray and array.dtype == dtype:

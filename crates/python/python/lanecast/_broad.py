@@ -7,7 +7,6 @@ centre and then the radius.
 from __future__ import annotations
 
 import math
-import operator
 import threading
 from collections.abc import Callable, Sequence
 
@@ -21,6 +20,7 @@ from ._arrays import (
     Array,
     bits,
     fixed,
+    limit_of,
     origin_for,
     planes_about,
     recentred,
@@ -49,12 +49,6 @@ def _about(volumes: Array, origin: Array) -> Array:
     return recentred(volumes, origin, volumes.shape[1] // 3)
 
 
-def _limit(limit: int) -> int:
-    if operator.index(limit) < 0:
-        raise ValueError(f"limit must not be negative, and is {limit}")
-    return min(limit, 1 << 62)
-
-
 def overlapping_pairs(
     boxes: ArrayLike,
     other: ArrayLike | None = None,
@@ -70,7 +64,9 @@ def overlapping_pairs(
     sets = [_volumes("boxes", boxes)] + ([] if other is None else [_volumes("other", other)])
     origin = _origin(*sets)
     first, second = _about(sets[0], origin), None if other is None else _about(sets[1], origin)
-    return _native.overlapping_pairs(first, second, _limit(limit), threads(nthreads)).reshape(-1, 2)
+    return _native.overlapping_pairs(first, second, limit_of(limit), threads(nthreads)).reshape(
+        -1, 2
+    )
 
 
 class Frustum:
@@ -178,7 +174,7 @@ class BroadPhase:
     """
 
     def __init__(self, *, limit: int = DEFAULT_PAIR_LIMIT, nthreads: int = 0) -> None:
-        self._native = _native.BroadPhase(_limit(limit), threads(nthreads))
+        self._native = _native.BroadPhase(limit_of(limit), threads(nthreads))
         self._origin = ZERO
         self._lock = threading.Lock()
 

@@ -12,7 +12,9 @@ from ._local_geometry import NO_FACES, LocalGeometry, about_own_origin
 
 
 class Geometry:
-    """Triangles, spheres, boxes or planes, for `Scene.add_instances` to place. It never changes.
+    """Primitives of one kind, or a convex hull. It never changes.
+
+    `Scene.add_instances` places it, and it is the body of `Scene.test_collisions` and the like.
 
     It keeps its tree for as long as it is held, so placing it again costs little. It pickles.
     """
@@ -20,7 +22,10 @@ class Geometry:
     _local: LocalGeometry
 
     def __init__(self, *arguments: object) -> None:
-        raise TypeError("make a Geometry with Geometry.triangles, spheres, boxes or planes")
+        raise TypeError(
+            "make a Geometry with Geometry.triangles, spheres, boxes, capsules, cylinders, hull "
+            "or planes"
+        )
 
     @classmethod
     def triangles(cls, vertices: ArrayLike, faces: ArrayLike) -> Geometry:
@@ -38,6 +43,25 @@ class Geometry:
         return cls._of("boxes", table("boxes", boxes, 6), NO_FACES)
 
     @classmethod
+    def capsules(cls, capsules: ArrayLike) -> Geometry:
+        """From (n, 7) rows of the two ends of a segment, and then the radius around it."""
+        return cls._of("capsules", table("capsules", capsules, 7), NO_FACES)
+
+    @classmethod
+    def cylinders(cls, cylinders: ArrayLike) -> Geometry:
+        """From (n, 7) rows of the centres of the two caps, which must differ, and the radius."""
+        return cls._of("cylinders", table("cylinders", cylinders, 7), NO_FACES)
+
+    @classmethod
+    def hull(cls, points: ArrayLike) -> Geometry:
+        """The convex hull of any (n, 3) points. It may be flat, a segment or a point.
+
+        To a placed body it is one solid, whose primitive id is 0. Every other query sees the
+        triangles of its surface.
+        """
+        return cls._of("hull", table("points", points, 3), NO_FACES)
+
+    @classmethod
     def planes(cls, planes: ArrayLike) -> Geometry:
         """From (n, 4) rows of the terms of n·x + d = 0."""
         return cls._of("planes", table("planes", planes, 4), NO_FACES)
@@ -50,7 +74,9 @@ class Geometry:
         self._local.native.build_tree(quality, threads(nthreads))
 
     def __repr__(self) -> str:
-        return f"<lanecast.Geometry of {len(self._local.native)} {self._local.kind}>"
+        count, kind = len(self._local.native), self._local.kind
+        content = f"a hull with {count} faces" if kind == "hull" else f"{count} {kind}"
+        return f"<lanecast.Geometry of {content}>"
 
     def __getstate__(self) -> dict[str, Any]:
         return _stored.save_geometry(self._local)

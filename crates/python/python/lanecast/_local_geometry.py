@@ -9,7 +9,16 @@ import numpy as np
 from . import _native
 from ._arrays import ZERO, Array, contiguous, origin_for, planes_about, recentred, volume_corners
 
-WIDTHS = {"triangles": 3, "spheres": 4, "boxes": 6, "planes": 4}
+# The numbers in a row. Each whole three of them are a point, except in a plane.
+WIDTHS = {
+    "triangles": 3,
+    "spheres": 4,
+    "boxes": 6,
+    "capsules": 7,
+    "cylinders": 7,
+    "hull": 3,
+    "planes": 4,
+}
 NO_FACES = np.empty((0, 3), np.uint32)
 # From here on, the steps of f32 are 1/128 or more.
 FAR = 65536.0
@@ -152,7 +161,9 @@ def origin_of_feet(terms: Array) -> Array:
 
 
 def points_of(kind: str, numbers: Array) -> Array:
-    """Points that have the primitives' bounds. Planes have none."""
+    """Points that have the primitives' bounds, or for cylinders looser ones. Planes have none."""
+    if kind in ("capsules", "cylinders"):
+        return volume_corners(numbers[:, [0, 1, 2, 6, 3, 4, 5, 6]].reshape(-1, 4))
     if kind in ("spheres", "boxes"):
         return volume_corners(numbers)
     return numbers[: 0 if kind == "planes" else None, :3]

@@ -66,6 +66,14 @@ class Objects(Building):
         """Adds (n, 6) rows of a lowest and a highest corner as one object, and returns its id."""
         return self._add("boxes", table("boxes", boxes, 6), NO_FACES)
 
+    def add_capsules(self, capsules: ArrayLike) -> int:
+        """Adds (n, 7) rows of two ends and a radius as one object, and returns its id."""
+        return self._add("capsules", table("capsules", capsules, 7), NO_FACES)
+
+    def add_cylinders(self, cylinders: ArrayLike) -> int:
+        """Adds (n, 7) rows of two caps' centres and a radius as one object, and returns its id."""
+        return self._add("cylinders", table("cylinders", cylinders, 7), NO_FACES)
+
     def add_planes(self, planes: ArrayLike) -> int:
         """Adds (n, 4) rows of the terms of n·x + d = 0 as one object, and returns its id."""
         return self._add("planes", table("planes", planes, 4), NO_FACES)
@@ -258,6 +266,8 @@ class Objects(Building):
     def _with_vertices(self, index: int, old: LocalGeometry, vertices: Array) -> _native.Geometry:
         if index < self._handed_over:
             return self._builder.set_vertices(index, vertices)
+        if old.kind == "hull":
+            raise ValueError(f"object {index} is a hull, not a mesh")
         if old.kind != "triangles":
             raise ValueError(f"object {index} is not a mesh")
         numbers, faces = old.native.arrays()

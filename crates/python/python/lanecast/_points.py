@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, calls, check_finite, real, recentred, rows, threads
+from ._arrays import Array, calls, check_finite, one_number, recentred, rows, threads
 from ._filters import Filters, choice
 
 FIRST_CALL = 1 << 13
@@ -37,7 +37,7 @@ class Points:
         self._filters = Filters({"points": array.shape[:-1]}, mask, ignore, faces)
         self.shape, self._rows = self._filters.shape, self._filters.flat("points", array)
         self._options: dict[str, Any] = {
-            "within": None if max_distance is None else _one_number("max_distance", max_distance),
+            "within": None if max_distance is None else one_number("max_distance", max_distance),
             "skips_invalid": skips_invalid,
             "by_parity": choice("inside", inside, "winding", "parity") == "parity",
             "threads": threads(nthreads),
@@ -60,10 +60,3 @@ class Points:
     def joined(self, parts: list[Array]) -> Array:
         """The results of the calls, with the points' leading dimensions."""
         return np.concatenate(parts).reshape(self.shape)
-
-
-def _one_number(name: str, value: float) -> float:
-    array = real(name, value)
-    if array.ndim:
-        raise ValueError(f"{name} must be one number, not an array of the shape {array.shape}")
-    return float(array)

@@ -59,19 +59,41 @@ def one_pose(pose: ArrayLike) -> Array:
 def transform_matrices(name: str, transforms: ArrayLike) -> Array:
     """New (..., 4, 4) invertible affine f64 matrices, from those, poses or positions."""
     array = real(name, transforms)
-    if array.shape[-2:] == (4, 4):
-        shape, width = array.shape[:-2], 16
-    elif array.shape[-1:] in ((7,), (3,)):
-        shape, width = array.shape[:-1], array.shape[-1]
-    elif array.shape == (0,):
-        shape, width = (0,), 7
-    else:
-        expected = "(..., 4, 4), (..., 7) or (..., 3)"
-        raise ValueError(f"{name} must have the shape {expected}, not {array.shape}")
+    shape, width = _layout(name, array)
     matrices, flaw = _native.checked_matrices(contiguous(array, np.float64), width)
+    _refuse(name, shape, flaw)
+    return matrices.reshape(*shape, 4, 4)
+
+
+def body_poses(poses: ArrayLike, own: Array, origin: Array) -> tuple[Array, Array | None]:
+    """The (..., 7) f32 poses that take a body from its `own` origin to a scene's.
+
+    Unless its own is zero, the second result is that origin as each pose turns it.
+    """
+    array = real("poses", poses)
+    shape, width = _layout("poses", array)
+    numbers = contiguous(array, np.float64)
+    rows, turned, flaw = _native.body_poses(numbers, width, own.tolist(), origin.tolist())
+    _refuse("poses", shape, flaw)
+    return rows.reshape(*shape, 7), turned.reshape(*shape, 3) if own.any() else None
+
+
+def _layout(name: str, array: Array) -> tuple[tuple[int, ...], int]:
+    """The leading dimensions of poses or transforms, and how many numbers each has."""
+    if array.shape[-2:] == (4, 4):
+        return array.shape[:-2], 16
+    if array.shape[-1:] in ((7,), (3,)):
+        return array.shape[:-1], array.shape[-1]
+    if array.shape == (0,):
+        return (0,), 7
+    expected = "(..., 4, 4), (..., 7) or (..., 3)"
+    raise ValueError(f"{name} must have the shape {expected}, not {array.shape}")
+
+
+def _refuse(name: str, shape: tuple[int, ...], flaw: tuple[int, str] | None) -> None:
+    """Raises what the native half found wrong, if anything, with the index if there are many."""
     if flaw is not None:
         raise ValueError(f"{element(name, flaw[0], shape)}: {flaw[1]}" if shape else flaw[1])
-    return matrices.reshape(*shape, 4, 4)
 
 
 def one_matrix(transform: ArrayLike) -> Array:

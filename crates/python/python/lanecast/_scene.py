@@ -23,6 +23,7 @@ from ._arrays import (
     table,
     threads,
 )
+from ._body_queries import BodyQueries
 from ._broad import Frustum, native_frusta
 from ._filters import Filters
 from ._keywords import check_samples
@@ -31,8 +32,8 @@ from ._ray_queries import RayQueries
 from ._sweeps import sweep
 
 
-class Scene(RayQueries):
-    """Meshes, spheres, boxes and planes to query. It can be changed, pickled and shared by threads.
+class Scene(RayQueries, BodyQueries):
+    """Meshes, solid shapes and planes to query. It can be changed, pickled and shared by threads.
 
     `nthreads` is for building. `quality` is "fast", "balanced" or "best", and `backend` is "auto"
     or a name such as "scalar", "portable", "avx2" or "avx512"; neither changes a result. f64 data

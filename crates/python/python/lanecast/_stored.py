@@ -5,7 +5,8 @@ and dicts, so it depends on no NumPy version. A change to a released form raises
 
 A state is {"version", "checksum", "header", "arrays"}. The header is JSON text, the arrays are
 little-endian bytes, and the checksum is the CRC-32 of the header and then each array. The arrays
-begin with each geometry's f32 numbers and then its u32 faces.
+begin with each geometry's f32 numbers and then its u32 faces. A hull's numbers are its corners,
+and it has no faces.
 
 In version 1, the header's "objects" has an entry for every id: null, or a geometry's index, a
 matrix and a mask. In version 2 it has "next_id" instead, and two more arrays have a row for each

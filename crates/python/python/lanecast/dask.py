@@ -1,7 +1,9 @@
-"""Ray, visibility and distance queries over Dask arrays. It needs the extra `lanecast[dask]`."""
+"""A scene's queries over Dask arrays. It needs the extra `lanecast[dask]`."""
 
 from __future__ import annotations
 
+import itertools
+import math
 import operator
 import pickle
 import threading
@@ -13,7 +15,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import EVERY_BIT, real
+from ._arrays import EVERY_BIT, Array, broadcast, real
+from ._body_queries import DEFAULT_CONTACT_LIMIT
+from ._geometry import Geometry
 from ._keywords import check_samples
 from ._scene import Scene
 
@@ -28,8 +32,18 @@ except ImportError as cause:
 
 __all__ = ["DaskScene"]
 
-# The inputs whose last axis holds one ray or point. The others have one number for each.
-_VECTORS = {"rays", "origins", "directions", "points", "query_points", "normals"}
+# The inputs whose last axis holds one ray, point or pose. The others have one number for each.
+_VECTORS = {
+    "rays",
+    "origins",
+    "directions",
+    "points",
+    "query_points",
+    "normals",
+    "poses",
+    "motions",
+}
+_SHAPES = {"rays": "(..., 6) or (..., 8)", "poses": "(..., 4, 4), (..., 7) or (..., 3)"}
 
 
 class _Snapshot(WorkerPlugin):
@@ -85,9 +99,47 @@ def _lazy(name: str, value: ArrayLike) -> Any:
     if name not in _VECTORS:
         return array
     if array.ndim == 0:
-        widths = "(..., 6) or (..., 8)" if name == "rays" else "(..., 3)"
-        raise ValueError(f"{name} must have the shape {widths}, not ()")
-    return array.rechunk({array.ndim - 1: -1})
+        raise ValueError(f"{name} must have the shape {_SHAPES.get(name, '(..., 3)')}, not ()")
+    return array.rechunk(dict.fromkeys(range(array.ndim - len(_tail(name, array)), array.ndim), -1))
+
+
+def _tail(name: str, array: Any) -> tuple[int, ...]:
+    """The shape of what an input has for one ray, point or pose."""
+    if name == "poses" and array.shape[-2:] == (4, 4):
+        return (4, 4)
+    return tuple(array.shape[-1:]) if name in _VECTORS else ()
+
+
+def _flattened(inputs: dict[str, ArrayLike | None]) -> dict[str, ArrayLike | None]:
+    """Inputs with one leading dimension, so that their chunks follow each other in C order."""
+    arrays = {name: _lazy(name, value) for name, value in inputs.items() if value is not None}
+    shapes = {name: a.shape[: a.ndim - len(_tail(name, a))] for name, a in arrays.items()}
+    if max(map(len, shapes.values())) == 1:
+        return arrays
+    shape = broadcast(**shapes)
+    broadcast_to: Any = da.broadcast_to
+    return {
+        name: broadcast_to(a, shape + _tail(name, a)).reshape(math.prod(shape), *_tail(name, a))
+        for name, a in arrays.items()
+    }
+
+
+def _contact_counts(contacts: dict[str, Array]) -> Array:
+    return np.diff(contacts["pose_splits"])
+
+
+def _picked(blocks: da.Array, samples: dict[str, Array], **options: Any) -> dict[str, da.Array]:
+    """An array for each key, from one whose blocks are dicts."""
+    blockwise: Any = da.blockwise
+    axes, columns = tuple(range(blocks.ndim)), {}
+    for name, sample in samples.items():
+        tail = dict(enumerate(sample.shape[1:], blocks.ndim))
+        meta = np.empty((0,) * (blocks.ndim + len(tail)), sample.dtype)
+        pick = operator.itemgetter(name)
+        columns[name] = blockwise(
+            pick, (*axes, *tail), blocks, axes, new_axes=tail, token=name, meta=meta, **options
+        )
+    return columns
 
 
 def _current_client() -> Client | None:
@@ -105,7 +157,7 @@ class DaskScene:
     the task graph, which suits the threaded scheduler. `nthreads` is for each task.
 
     Arguments and results are those of `Scene`, bit for bit. Any argument that has a value for each
-    ray or point can be a Dask array, and results keep the chunks of the leading dimensions.
+    ray, point or pose can be a Dask array, and results keep the chunks of the leading dimensions.
     """
 
     def __init__(self, scene: Scene, client: Client | None = None, *, nthreads: int = 1) -> None:
@@ -277,6 +329,84 @@ class DaskScene:
         inputs = {"query_points": query_points, "mask": mask, "ignore": ignore}
         return self._blocks("compute_occupancy", inputs, invalid=invalid, inside=inside)[0]
 
+    def test_collisions(
+        self,
+        body: Geometry,
+        poses: ArrayLike,
+        margin: float = 0,
+        solid: bool = False,
+        *,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+    ) -> da.Array:
+        """`Scene.test_collisions`: whether the body touches anything at each pose."""
+        inputs = {"poses": poses, "mask": mask, "ignore": ignore}
+        return self._blocks("test_collisions", inputs, body=body, margin=margin, solid=solid)[0]
+
+    def compute_clearance(
+        self,
+        body: Geometry,
+        poses: ArrayLike,
+        *,
+        max_distance: float | None = None,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+    ) -> dict[str, da.Array]:
+        """`Scene.compute_clearance`: the least distance from the body at each pose."""
+        inputs = {"poses": poses, "mask": mask, "ignore": ignore}
+        return self._columns("compute_clearance", inputs, body=body, max_distance=max_distance)
+
+    def list_contacts(
+        self,
+        body: Geometry,
+        poses: ArrayLike,
+        margin: float = 0,
+        *,
+        limit: int = DEFAULT_CONTACT_LIMIT,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+    ) -> dict[str, da.Array]:
+        """`Scene.list_contacts`, with a `limit` for each chunk.
+
+        Only `pose_splits` has a length that is known before it is computed.
+        """
+        inputs = _flattened({"poses": poses, "mask": mask, "ignore": ignore})
+        options = {"body": body, "margin": margin, "limit": limit}
+        blocks, samples = self._blocks("list_contacts", inputs, **options)
+        lazy: Any = da
+        start = samples.pop("pose_splits")
+        counts = lazy.map_blocks(_contact_counts, blocks, meta=start[:0])
+        columns = _picked(blocks, samples, adjust_chunks={0: lambda _: math.nan})
+        return {"pose_splits": lazy.concatenate([start, counts.cumsum(axis=0)]), **columns}
+
+    def cast_body(
+        self,
+        body: Geometry,
+        poses: ArrayLike,
+        motions: ArrayLike,
+        margin: float = 0,
+        *,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+    ) -> dict[str, da.Array]:
+        """`Scene.cast_body`: what the body meets first as each pose moves."""
+        inputs = {"poses": poses, "motions": motions, "mask": mask, "ignore": ignore}
+        return self._columns("cast_body", inputs, body=body, margin=margin)
+
+    def slide_body(
+        self,
+        body: Geometry,
+        poses: ArrayLike,
+        motions: ArrayLike,
+        margin: float,
+        *,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+    ) -> dict[str, da.Array]:
+        """`Scene.slide_body`: where each pose ends up after gliding along what it meets."""
+        inputs = {"poses": poses, "motions": motions, "mask": mask, "ignore": ignore}
+        return self._columns("slide_body", inputs, body=body, margin=margin)
+
     def _blocks(
         self, method: str, inputs: dict[str, ArrayLike | None], **options: Any
     ) -> tuple[da.Array, Any]:
@@ -285,19 +415,21 @@ class DaskScene:
             raise ValueError("the DaskScene is closed")
         options["nthreads"] = self._nthreads
         arrays = {name: _lazy(name, value) for name, value in inputs.items() if value is not None}
-        tails = {name: a.shape[-1:] if name in _VECTORS else () for name, a in arrays.items()}
+        tails = {name: _tail(name, a) for name, a in arrays.items()}
         # An empty query refuses bad arguments now, and gives the types of the results.
         nothing = {name: np.empty((0, *tails[name]), a.dtype) for name, a in arrays.items()}
         sample = getattr(self._empty, method)(**nothing, **options)
 
         # Axes are numbered from the last leading one, which is how they broadcast.
         depths = {name: a.ndim - len(tails[name]) for name, a in arrays.items()}
-        arguments: list[Any] = [self._source, None]
-        for name, array in arrays.items():
-            arguments += [array, (*range(-depths[name], 0), *tails[name])]
         axes = tuple(range(-max(depths.values()), 0))
         is_dict = isinstance(sample, dict)
         tail = {} if is_dict else dict(enumerate(sample.shape[1:]))
+        # The axes within each input are its own, so they get numbers that no other has.
+        unused = itertools.count(len(tail))
+        arguments: list[Any] = [self._source, None]
+        for name, array in arrays.items():
+            arguments += [array, (*range(-depths[name], 0), *(next(unused) for _ in tails[name]))]
         blockwise: Any = da.blockwise
         blocks = blockwise(
             partial(_query_block, method, [*arrays], options),
@@ -313,17 +445,7 @@ class DaskScene:
     def _columns(
         self, method: str, inputs: dict[str, ArrayLike | None], **options: Any
     ) -> dict[str, da.Array]:
-        blocks, samples = self._blocks(method, inputs, **options)
-        blockwise: Any = da.blockwise
-        axes, columns = tuple(range(blocks.ndim)), {}
-        for name, sample in samples.items():
-            tail = dict(enumerate(sample.shape[1:], blocks.ndim))
-            meta = np.empty((0,) * (blocks.ndim + len(tail)), sample.dtype)
-            pick = operator.itemgetter(name)
-            columns[name] = blockwise(
-                pick, (*axes, *tail), blocks, axes, new_axes=tail, token=name, meta=meta
-            )
-        return columns
+        return _picked(*self._blocks(method, inputs, **options))
 
 
 def _ray_inputs(*values: ArrayLike | None) -> dict[str, ArrayLike | None]:

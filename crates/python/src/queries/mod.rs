@@ -1,5 +1,6 @@
 //! The queries, a family to a file.
 
+pub mod bodies;
 pub mod broad;
 pub mod convex;
 pub mod few_rays;
