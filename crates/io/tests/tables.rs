@@ -65,6 +65,23 @@ fn broken_or_ambiguous_csv_is_refused_with_its_line() {
 }
 
 #[test]
+fn the_ends_of_capsules_and_cylinders_go_by_many_names() {
+    let rod = vec![[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 0.5]];
+    for text in [
+        "1,2,3,4,5,6,0.5",
+        "radius,bx,by,bz,ax,ay,az\n0.5,4,5,6,1,2,3",
+        "# x0 y0 z0 x1 y1 z1 r\n1 2 3 4 5 6 0.5",
+        "Pipe;Start X;Start Y;Start Z;End X;End Y;End Z;Radius (m)\nP-1;1;2;3;4;5;6;0,5",
+    ] {
+        assert_eq!(read(text, Layout::CAPSULES).as_ref(), Ok(&rod), "{text:?}");
+        assert_eq!(read(text, Layout::CYLINDERS).as_ref(), Ok(&rod), "{text:?}");
+    }
+    assert_eq!(read("x1,y1,z1,x2,y2,z2,r\n4,5,6,1,2,3,0.5", Layout::CAPSULES), Ok(rod));
+    let message = read("ax,ay,az,bx,by,bz,diameter\n1,2,3,4,5,6,1", Layout::CYLINDERS).unwrap_err();
+    assert!(message.contains("a cylinder needs ax,ay,az,bx,by,bz,radius"), "{message}");
+}
+
+#[test]
 fn ray_range_is_optional() {
     let ray = |t_max| vec![[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 0.0, t_max]];
     assert_eq!(read("1,2,3,4,5,6", Layout::RAYS), Ok(ray(f32::INFINITY)));
