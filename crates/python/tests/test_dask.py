@@ -101,6 +101,31 @@ def test_origins_and_directions_broadcast_across_chunks():
     assert_same_bits(dask.compute(lazy, scheduler="threads")[0], expected)
 
 
+def every_body_query(scene, poses, motions, masks):
+    body = lanecast.Geometry.capsules([[0, 0, 0, 0, 0.5, 0, 0.1], [0, 0, 0, 0.5, 0, 0, 0.05]])
+    results = {
+        "test": {"flags": scene.test_collisions(body, poses, 0.1, mask=masks)},
+        "clearance": scene.compute_clearance(body, poses, max_distance=0.3, ignore=masks),
+        "contacts": scene.list_contacts(body, poses, 0.1, mask=masks),
+        "cast": scene.cast_body(body, poses, motions, ignore=1),
+        "slide": scene.slide_body(body, poses, motions, 0.01, mask=masks),
+    }
+    return {f"{query} {k}": v for query, found in results.items() for k, v in found.items()}
+
+
+@pytest.mark.parametrize("form", ["positions", "quaternions", "matrices"])
+@pytest.mark.parametrize("shape, chunks", [((60,), 25), ((5, 8), 3), ((0,), -1), ((), -1)])
+def test_placed_bodies_have_the_local_bits(shape, chunks, form):
+    scene, rays = make_scene(), make_rays(*shape)
+    poses = rays[..., :3] if form == "positions" else np.concatenate([rays, rays[..., 3:4]], -1)
+    if form == "matrices":
+        poses = np.broadcast_to(np.eye(4)[[1, 2, 0, 3]], (*shape, 4, 4)).copy()
+        poses[..., :3, 3] = rays[..., :3]
+    inputs = poses, rays[..., 3:], np.asarray(1 + (rays[..., 4] > 0))
+    lazy = every_body_query(DaskScene(scene), *(da.from_array(a, chunks) for a in inputs))
+    assert_same_bits(dask.compute(lazy, scheduler="threads")[0], every_body_query(scene, *inputs))
+
+
 def test_later_changes_do_not_reach_the_snapshot():
     scene, rays = make_scene(), make_rays(100)
     lazy = DaskScene(scene).cast_rays(rays)

@@ -13,6 +13,7 @@ from test_threads import run
 import lanecast
 
 UNIT_BOX = np.float32([0, 0, 0, 1, 1, 1])
+BALL = lanecast.Geometry.spheres([[0, 0, 0, 0.5]])
 
 
 def copies(row, count):
@@ -64,6 +65,7 @@ SLOW_QUERIES = {
     "counts": lambda scene, n: scene.count_intersections(copies(UP, 10_000), n),
     "distances": lambda scene, n: scene.compute_distance(copies(UP[:3], 100_000), n),
     "sweeps": lambda scene, n: scene.sweep_spheres(copies(UP[:3], 100_000), 3 * [1], 1, nthreads=n),
+    "bodies": lambda scene, n: scene.compute_clearance(BALL, copies(UP[:3], 10_000), nthreads=n),
 }
 
 needs_timers = pytest.mark.skipif(os.name != "posix", reason="needs setitimer")
