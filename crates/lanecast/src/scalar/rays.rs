@@ -117,6 +117,10 @@ fn hits_on_geometry(geometry: &Geometry, ray: &Ray, object: u32) -> Vec<Hit> {
         hits_on_shapes(spheres.iter().copied(), ray, object)
     } else if let Some(boxes) = geometry.as_boxes() {
         hits_on_shapes(boxes.iter().copied(), ray, object)
+    } else if let Some(capsules) = geometry.as_capsules() {
+        hits_on_shapes(capsules.iter().copied(), ray, object)
+    } else if let Some(cylinders) = geometry.as_cylinders() {
+        hits_on_shapes(cylinders.iter().copied(), ray, object)
     } else {
         hits_on_shapes(geometry.as_planes().unwrap_or_default().iter().copied(), ray, object)
     }
@@ -192,10 +196,11 @@ fn coordinate_sizes(geometry: &Geometry, index: usize, origin: [f64; 3]) -> [f64
         from_fn(|i| size(a[i]).max(size(b[i])).max(size(c[i])))
     } else if let Some(spheres) = geometry.as_spheres() {
         spheres[index].center.map(|x| size(x) + size(spheres[index].radius))
-    } else if let Some(boxes) = geometry.as_boxes() {
-        from_fn(|i| size(boxes[index].min[i]).max(size(boxes[index].max[i])))
-    } else {
+    } else if geometry.as_planes().is_some() {
         origin.map(f64::abs)
+    } else {
+        let bounds = with_primitives!(&*geometry.shared().primitives, |get| get(index).bounds());
+        from_fn(|i| size(bounds.min[i]).max(size(bounds.max[i])))
     }
 }
 
