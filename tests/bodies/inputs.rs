@@ -4,7 +4,7 @@ use crate::common::{Mesh, scene_of};
 use crate::levels::{at, floors, walkers};
 use glam::{DMat4, DVec3};
 use lanecast::ErrorKind::{InvalidArgument, InvalidGeometry, LimitExceeded, Unsupported};
-use lanecast::{Contacts, Error, ErrorKind, Geometry, Pose};
+use lanecast::{Assembly, Contacts, Error, ErrorKind, Geometry, Pose};
 
 #[track_caller]
 fn refused<T: std::fmt::Debug>(result: Result<T, Error>, kind: ErrorKind, words: &str) {
@@ -116,4 +116,67 @@ fn one_pose_allocates_nothing_once_the_buffers_have_grown() {
         ask();
         assert_eq!(allocation_counter::measure(ask).count_total, 0);
     }
+}
+
+#[test]
+fn a_mesh_or_an_assembly_at_one_pose_allocates_nothing_once_it_has_its_trees() {
+    let (scene, ball) = (&floors(DMat4::IDENTITY)[1], Mesh::icosphere(2).geometry());
+    let (arm, poses) =
+        (Assembly::new(&[ball.clone(), ball.clone()], &[[0, 1]]).unwrap(), [at(DVec3::Y * 3.0); 2]);
+    let ask = || {
+        assert!(scene.place_one(&ball, poses[0]).clearance().unwrap().is_some());
+        assert!(scene.place_one(&arm, &poses).collides().unwrap());
+    };
+    ask();
+    assert_eq!(allocation_counter::measure(ask).count_total, 0);
+}
+
+#[test]
+fn bad_assemblies_and_searches_are_errors() {
+    let (cube, plane) =
+        (Mesh::cube().geometry(), Geometry::planes(&[[0.0, 1.0, 0.0, 0.0]]).unwrap());
+    let parts = [cube.clone(), cube.clone(), cube.clone()];
+    refused(Assembly::new(&[], &[]), InvalidArgument, "at least one part");
+    refused(Assembly::new(&[cube.clone(), plane.clone()], &[]), InvalidArgument, "part 1: planes");
+    refused(Assembly::new(&parts, &[[0, 1], [3, 0]]), InvalidArgument, "pair 1: it names part 3");
+    refused(Assembly::new(&parts, &[[1, 1]]), InvalidArgument, "pair 0: it names part 1 twice");
+    let (arm, scene, poses) =
+        (Assembly::new(&parts, &[[0, 2]]).unwrap(), scene_of(&parts), [Pose::IDENTITY; 4]);
+    refused(arm.place_one(&poses).collides(), InvalidArgument, "4 poses but 3 parts");
+    refused(
+        arm.place(&poses).collisions(&mut Vec::new()),
+        InvalidArgument,
+        "no multiple of the 3 parts",
+    );
+    refused(
+        scene.place_one(&arm, &poses[..3]).cast([1.0; 3]),
+        Unsupported,
+        "an assembly cannot be cast",
+    );
+    refused(
+        arm.place_one(&poses[..3]).limit(5).contacts(&mut Contacts::new()),
+        LimitExceeded,
+        "more than 5 contacts",
+    );
+
+    let (mut clashes, mut pairs) = (Vec::new(), Vec::new());
+    scene.clashes().limit(3).collect(&mut clashes).unwrap();
+    refused(scene.clashes().limit(2).collect(&mut clashes), LimitExceeded, "more than 2 clashes");
+    refused(
+        scene.clashes().margin(-1.0).collect(&mut clashes),
+        InvalidArgument,
+        "the margin is -1",
+    );
+    refused(plane.self_intersections().collect(&mut pairs), Unsupported, "only a mesh");
+    let twice = Mesh::cube().two_sided().geometry();
+    refused(
+        twice.self_intersections().limit(11).collect(&mut pairs),
+        LimitExceeded,
+        "more than 11 pairs",
+    );
+    assert!(clashes.is_empty() && pairs.is_empty());
+    let steps = std::sync::Mutex::new(Vec::new());
+    let report = |done, all| steps.lock().unwrap().push((done, all));
+    twice.self_intersections().limit(12).threads(1).progress(&report).collect(&mut pairs).unwrap();
+    assert_eq!((pairs.len(), steps.lock().unwrap().pop()), (12, Some((24, 24))));
 }

@@ -83,7 +83,9 @@ fn closest_points_signs_and_sweeps_fit_the_shape() {
 
         let (radius, end) = (dice.pick(&[0.0, 0.25]), narrow(wide(nearest.point()) - out * 0.01));
         if height > 0.3 {
-            let hit = scene.sweep(Sweep::new(point, end, radius)).unwrap().unwrap();
+            let hit = scene.sweep(Sweep::new(point, end, radius)).unwrap();
+            let hit =
+                hit.unwrap_or_else(|| panic!("{case} {radius} {point:?} {nearest:?} {rod:?}"));
             let expected = (height - f64::from(radius)) / (height + 0.01);
             assert!((f64::from(hit.t()) - expected).abs() < 1e-5, "{case} {hit:?} {rod:?}");
         }

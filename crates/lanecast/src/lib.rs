@@ -51,7 +51,10 @@ mod scene;
 mod sensors;
 mod space;
 
-pub use bodies::{BodyHit, Clearance, Contact, Contacts, PlacedBodies, PlacedBody, Slide};
+pub use bodies::{
+    Assembly, Body, BodyHit, Clash, ClashQuery, Clearance, Contact, Contacts, PlacedBodies,
+    PlacedBody, SelfIntersections, Slide,
+};
 pub use bulk::Bulk;
 pub use collision::{
     BroadPhase, Classes, Convex, Cull, DepthRange, Frustum, PairQuery, Pairs, Separation, Step,

@@ -17,7 +17,7 @@ mod shapes;
 pub use numeric::{affine, exact, real, winding};
 pub use queries::signed_crossing;
 pub use queries::{contact, convex, frustum, leaving, measure, orientation, pairs, planar};
-pub use queries::{half_spaces, polyhedron, seams};
+pub use queries::{half_spaces, intersection, pieces, polyhedron, seams};
 pub use sensors::{camera, sensor};
 pub use shapes::list::{Kind, Primitives, first_at_each_position};
 pub use shapes::primitive::{Primitive, crossings};

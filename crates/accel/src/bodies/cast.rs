@@ -3,7 +3,7 @@
 use super::search::{Ids, Probe, Reach, Unpacked};
 use super::{Placed, Workspace};
 use lanecast_core::{Error, Vec3};
-use lanecast_scalar::narrow::{Basis, Cast, Frame, Shape, segment::Rod};
+use lanecast_scalar::narrow::{Basis, Cast, Shape, segment::Rod};
 use lanecast_scalar::seams::{Contact, Leader, PairIds};
 use lanecast_scalar::{exact::power_of_two, real::Real, triangle::TriangleBody};
 use lanecast_simd::{Mask, Simd8, lanes_in, real::RealLanes, separation};
@@ -52,7 +52,8 @@ impl Placed<'_> {
         Workspace::with(|space| {
             self.touching(margin, space)?;
             // A step along a slope was rounded, and may lean into it by that much.
-            let least = step.norm1().min(self.position.norm1() + self.size()) * power_of_two(-22);
+            let least =
+                step.norm1().min(self.body.position.norm1() + self.size()) * power_of_two(-22);
             let closes = |own: &&Contact| own.separation.normal.dot(step) < -least;
             if let Some(&contact) = space.contacts.iter().find(closes) {
                 return Ok(Some(Arrival { time: 0.0, contact }));
@@ -65,7 +66,7 @@ impl Placed<'_> {
     /// About the farthest that it reaches from its position.
     pub(super) fn size(&self) -> f64 {
         let extent = |own: [f32; 3]| Vec3::from(own).norm_max();
-        self.body.bounds().map_or(0.0, |own| extent(own.min).max(extent(own.max)))
+        self.body.geometry.bounds().map_or(0.0, |own| extent(own.min).max(extent(own.max)))
     }
 
     fn arrival(
@@ -74,8 +75,7 @@ impl Placed<'_> {
         margin: f64,
         (time, ids): (f64, PairIds),
     ) -> Option<Arrival> {
-        let shape =
-            &self.body.convex(ids.body_primitive, &Frame::of_pose(self.axes, Vec3::default()));
+        let shape = &self.body.shape(ids.body_primitive);
         let separation = Cast { shape, step, margin }.arrival(&self.shape_of(ids)?, time);
         Some(Arrival { time, contact: Contact { ids, separation } })
     }
@@ -86,16 +86,16 @@ impl Placed<'_> {
             Passing::Nothing => (&[][..], &[][..]),
             Passing::Seams(own) | Passing::Bumps(own, _) => (&own.contacts[..], &own.leaders[..]),
         };
-        for (part, shape) in self.parts() {
+        for (index, shape) in self.body.shapes() {
             let count =
-                later.iter().take_while(|own| own.contact.ids.body_primitive == part).count();
+                later.iter().take_while(|own| own.contact.ids.body_primitive == index).count();
             let leaders = later.split_off(..count).unwrap_or_default();
             let (cast, around, rod) =
                 (Cast { shape: &shape, step, margin }, shape.enclosure(), Rod::new(&shape));
             let mut probe =
-                Moving { cast, around, rod, part, passing, contacts, leaders, first, until };
+                Moving { cast, around, rod, index, passing, contacts, leaders, first, until };
             self.search(
-                Reach { around, radius: shape.radius + margin, step: Some(step) },
+                Reach { step: Some(step), ..Reach::still(around, shape.radius + margin) },
                 &mut probe,
             );
             (first, until) = (probe.first, probe.until);
@@ -108,7 +108,7 @@ struct Moving<'a> {
     cast: Cast<'a>,
     around: Basis,
     rod: Option<Rod>,
-    part: u32,
+    index: u32,
     passing: Passing<'a>,
     contacts: &'a [Contact],
     leaders: &'a [Leader],
@@ -133,7 +133,7 @@ impl Moving<'_> {
 
     #[inline(never)]
     fn offer_time(&mut self, (object, primitive): Ids, other: &Shape<'_>, time: f64) {
-        let ids = PairIds { object, primitive, body_primitive: self.part };
+        let ids = PairIds { object, primitive, part: 0, body_primitive: self.index };
         if time > self.until || self.contacts.binary_search_by_key(&ids, |own| own.ids).is_ok() {
             return;
         }

@@ -3,7 +3,7 @@
 use super::nearby::Limit;
 use super::{Placed, is_within};
 use lanecast_core::{Error, ErrorKind, error, memory};
-use lanecast_scalar::narrow::{Frame, Want};
+use lanecast_scalar::narrow::Want;
 use lanecast_scalar::seams::{Contact, Leader, Seams};
 use std::cell::Cell;
 
@@ -40,8 +40,9 @@ impl Workspace {
     /// A tree may give a primitive twice.
     fn sort(&mut self) {
         self.contacts.sort_unstable_by(|a, b| {
-            let (part, gap) = (a.ids.body_primitive, a.separation.gap + 0.0);
-            part.cmp(&b.ids.body_primitive)
+            let (index, gap) = (a.ids.body_primitive, a.separation.gap + 0.0);
+            index
+                .cmp(&b.ids.body_primitive)
                 .then_with(|| gap.total_cmp(&(b.separation.gap + 0.0)))
                 .then_with(|| a.ids.cmp(&b.ids))
         });
@@ -82,11 +83,12 @@ impl Placed<'_> {
         });
         space.sort();
         outcome.and(check_count(space, most))?;
-        let frame = Frame::of_pose(self.axes, Default::default());
         let Workspace { contacts, leaders } = space;
-        for own in contacts.chunk_by_mut(|a, b| a.ids.body_primitive == b.ids.body_primitive) {
-            let body = &self.body.convex(own[0].ids.body_primitive, &frame);
-            Seams { body, position: self.position, shape_of: |ids| self.shape_of(ids) }
+        // The faces of a mesh have no depths to compare.
+        let convex = if self.body.geometry.is_mesh() { &mut [] } else { &mut contacts[..] };
+        for own in convex.chunk_by_mut(|a, b| a.ids.body_primitive == b.ids.body_primitive) {
+            let body = &self.body.shape(own[0].ids.body_primitive);
+            Seams { body, position: self.body.position, shape_of: |ids| self.shape_of(ids) }
                 .mend(own, leaders);
         }
         contacts.sort_unstable_by_key(|own| own.ids);

@@ -1,44 +1,95 @@
 //! A body that is placed against a scene: collisions, clearance, contacts, casts and slides.
 //!
-//! Each primitive of the body searches the scene in turn. Pairs are measured with the body's position
-//! as the origin.
+//! Each convex primitive of the body searches the scene in turn, and a mesh walks its own tree beside
+//! the scene's. Pairs are measured with the body's position as the origin.
 
 mod cast;
+mod clashes;
 mod contacts;
+mod mesh;
 mod nearby;
+mod nested;
+mod part;
 mod search;
 mod slide;
 
 pub use cast::Arrival;
+pub use clashes::{Clash, Clashes};
 pub use contacts::Workspace;
+pub use part::Part;
 pub use slide::{MOST_NORMALS, Slid};
 
-use crate::query::InsideTest;
-use crate::scene::{Filter, SceneTree, SharedGeometry};
+use crate::scene::{Filter, SceneTree};
 use lanecast_core::Vec3;
+use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::narrow::{Frame, Shape, Want};
 use lanecast_scalar::seams::{Contact, PairIds};
-use lanecast_scalar::{Primitive, with_primitive};
 use lanecast_simd::Isa;
 use nearby::Limit;
+use part::{Against, Obstacle};
 
-/// A body at one pose.
-#[derive(Clone, Copy)]
-pub struct Placed<'a> {
-    /// What it is placed against.
-    pub scene: &'a SceneTree,
+/// How pairs are found.
+#[derive(Clone, Copy, Debug)]
+pub struct Method {
     /// None for the scalar back end.
     pub isa: Option<Isa>,
     /// Whether every primitive is tested, and no tree is used.
     pub by_brute_force: bool,
-    /// What it sees of the scene.
-    pub filter: Filter,
-    /// Anything but planes.
-    pub body: &'a SharedGeometry,
-    /// Its own x, y and z.
-    pub axes: [[f32; 3]; 3],
-    /// Where its own origin is.
-    pub position: Vec3<f64>,
+}
+
+/// A body at one pose, and what it is placed against.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    against: Against<'a>,
+    isa: Option<Isa>,
+    by_brute_force: bool,
+    /// The body.
+    pub body: Part<'a>,
+}
+
+impl Method {
+    /// A body against what a filter leaves of a scene.
+    #[inline]
+    pub fn in_scene<'a>(self, body: Part<'a>, scene: &'a SceneTree, filter: Filter) -> Placed<'a> {
+        self.placed(body, Against::Scene(scene, filter))
+    }
+
+    /// Asks a question of one part against another, which stands for the object that has its index.
+    /// Gives none if they are surely more than `reach` apart.
+    #[inline]
+    pub fn between<R>(
+        self,
+        [body, other]: [Part<'_>; 2],
+        reach: f32,
+        ask: impl FnOnce(&Placed<'_>) -> R,
+    ) -> Option<R> {
+        let ((from, own), (to, radius)) = (body.ball()?, other.ball()?);
+        let reach = (own + radius + f64::from(reach.next_up())) * (1.0 + power_of_two(-16));
+        let apart = (other.position - body.position) + (to - from);
+        let rounding = (from.norm1() + to.norm1()) * power_of_two(-30);
+        if !self.by_brute_force && apart.dot(apart) > (reach + rounding).powi(2) {
+            return None;
+        }
+        let (Part { index: id, geometry, tree, .. }, map) = (other, other.map()?);
+        Some(
+            ask(&self.placed(body, Against::One(Obstacle { id, geometry, tree, map: Some(&map) }))),
+        )
+    }
+
+    #[inline]
+    fn placed<'a>(self, body: Part<'a>, against: Against<'a>) -> Placed<'a> {
+        Placed { against, isa: self.isa, by_brute_force: self.by_brute_force, body }
+    }
+}
+
+impl Part<'_> {
+    /// The centre, from its position, and the radius of a ball around it.
+    #[inline]
+    fn ball(&self) -> Option<(Vec3<f64>, f64)> {
+        let bounds = crate::support::boxes::unclamped(&self.geometry.bounds()?);
+        let (min, max) = (Vec3::from(bounds.min), Vec3::from(bounds.max));
+        Some((self.frame().step((min + max) * 0.5), 0.5 * (max - min).length()))
+    }
 }
 
 impl<'a> Placed<'a> {
@@ -52,62 +103,32 @@ impl<'a> Placed<'a> {
         collides
     }
 
-    /// Whether any of its primitives, which touch no surface, is inside the scene.
-    pub fn is_nested(&self) -> bool {
-        let mut inside = InsideTest::new(self.scene, self.isa);
-        self.parts().any(|(_, shape)| {
-            let point = (self.position + shape.support(Vec3::new(1.0, 0.0, 0.0))).rounded();
-            point.iter().all(|x| x.is_finite()) && inside.holds(point.into(), self.filter)
-        })
-    }
-
-    /// The nearest pair, unless its distance is over `most`.
-    pub fn clearance(&self, most: f32) -> Option<Contact> {
+    /// The nearest pair, unless its distance is over `most` or it does not come before `rival`.
+    pub fn clearance(&self, most: f32, rival: Option<&Contact>) -> Option<Contact> {
         let key = |own: &Contact| (own.separation.gap as f32, own.ids);
-        let (mut best, mut limit) = (None::<Contact>, Limit::within(most));
+        let limit_of = |(gap, ids): (f32, PairIds)| match Limit::within(gap) {
+            limit if gap == 0.0 => Limit { last: ids, ..limit },
+            limit => limit,
+        };
+        let (mut best, mut least) = (None, rival.map(key));
+        let mut limit = least.map_or(Limit::within(most), limit_of);
         self.each_nearby(limit, Want::Distance, &mut |found| {
-            if is_within(found, most) && best.is_none_or(|best| key(found) < key(&best)) {
-                (best, limit) = (Some(*found), Limit::within(key(found).0));
-                if key(found).0 == 0.0 {
-                    limit.last = found.ids;
-                }
+            if is_within(found, most) && least.is_none_or(|least| key(found) < least) {
+                (best, least, limit) = (Some(*found), Some(key(found)), limit_of(key(found)));
             }
             limit
         });
         best
     }
 
-    /// Its convex parts, with their indices.
-    fn parts(&self) -> impl Iterator<Item = (u32, Shape<'a>)> + use<'a> {
-        let (body, frame) = (self.body, Frame::of_pose(self.axes, Vec3::default()));
-        (0..body.convex_count()).map(move |index| (index, body.convex(index, &frame)))
-    }
-
     /// The scene's primitive of a pair.
     fn shape_of(&self, ids: PairIds) -> Option<Shape<'a>> {
-        let object = self.scene.get(ids.object)?;
-        let frame = Frame::of_object(object.map.as_ref(), self.position);
-        Some(object.geometry.convex(ids.primitive, &frame))
+        let Obstacle { geometry, map, .. } = self.against.get(ids.object)?;
+        Some(geometry.convex(ids.primitive, &Frame::of_object(map, self.body.position)))
     }
 }
 
 /// A margin applies to the distance as it is reported.
 fn is_within(contact: &Contact, margin: f32) -> bool {
     contact.separation.gap as f32 <= margin
-}
-
-impl SharedGeometry {
-    /// How many convex shapes it is made of.
-    fn convex_count(&self) -> u32 {
-        if self.hull.is_some() { 1 } else { self.primitives.count() as u32 }
-    }
-
-    /// One of those.
-    #[inline]
-    fn convex(&self, index: u32, frame: &Frame) -> Shape<'_> {
-        match &self.hull {
-            Some(hull) => Shape::hull(frame, hull),
-            None => with_primitive!(&*self.primitives, index as usize, |own| own.to_shape(frame)),
-        }
-    }
 }

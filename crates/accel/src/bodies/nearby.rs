@@ -4,7 +4,7 @@ use super::Placed;
 use super::search::{Ids, Probe, Reach, Unpacked, pick, unpack};
 use lanecast_core::{INVALID_ID, Vec3};
 use lanecast_scalar::narrow::segment::{Closest, Rod};
-use lanecast_scalar::narrow::{ARRIVED, Basis, Separation, Shape, Want, measure};
+use lanecast_scalar::narrow::{ARRIVED, Basis, Core, Separation, Shape, Want, measure};
 use lanecast_scalar::seams::{Contact, PairIds};
 use lanecast_scalar::{real::Real, triangle::TriangleBody};
 use lanecast_simd::{Mask, Simd8, lanes_in, real::RealLanes, separation};
@@ -22,7 +22,7 @@ impl Limit {
     pub const STOP: Self = Self::new(-1.0);
 
     pub const fn new(gap: f64) -> Self {
-        Self { gap, last: PairIds { object: INVALID_ID, primitive: 0, body_primitive: 0 } }
+        Self { gap, last: PairIds { object: INVALID_ID, primitive: 0, part: 0, body_primitive: 0 } }
     }
 
     /// All the gaps that may round to this or less.
@@ -34,49 +34,100 @@ impl Limit {
 /// Takes a pair, and says which are still wanted.
 pub(super) type Found<'a> = &'a mut dyn FnMut(&Contact) -> Limit;
 
-impl Placed<'_> {
-    /// Calls `found` with each pair within the limit, some twice. The limit is widened by twice the
-    /// tolerance of a cast, so that it takes in every pair that a cast finds to have arrived.
-    pub(super) fn each_nearby(&self, mut limit: Limit, want: Want, found: Found<'_>) {
-        for (part, shape) in self.parts() {
-            let (around, size, rod) = (shape.enclosure(), shape.size(), Rod::new(&shape));
-            let mut probe = Nearby { shape: &shape, around, size, rod, part, limit, want, found };
-            self.search(Reach { around, radius: shape.radius, step: None }, &mut probe);
-            limit = probe.limit;
-            if limit.gap < 0.0 {
-                break;
-            }
-        }
-    }
-}
-
-struct Nearby<'a> {
-    shape: &'a Shape<'a>,
-    around: Basis,
-    size: f64,
-    rod: Option<Rod>,
+/// Where the pairs of one part of a body go.
+pub(super) struct Report<'a> {
+    pub limit: Limit,
+    pub want: Want,
     part: u32,
-    limit: Limit,
-    want: Want,
     found: Found<'a>,
 }
 
-impl Nearby<'_> {
+impl Report<'_> {
     #[inline(always)]
-    fn wanted(&self, (object, primitive): Ids) -> Option<PairIds> {
-        let ids = PairIds { object, primitive, body_primitive: self.part };
+    pub fn wanted(&self, (object, primitive): Ids, body_primitive: u32) -> Option<PairIds> {
+        let ids = PairIds { object, primitive, part: self.part, body_primitive };
         (ids <= self.limit.last && self.limit.gap >= 0.0).then_some(ids)
     }
 
     #[inline(always)]
-    fn reach(&self, size: f64) -> f64 {
-        self.limit.gap + 2.0 * ARRIVED * size
+    pub fn send(&mut self, ids: PairIds, separation: Separation) {
+        self.limit = (self.found)(&Contact { ids, separation });
+    }
+}
+
+impl Placed<'_> {
+    /// Calls `found` with each pair within the limit, some twice. The limit is widened by twice the
+    /// tolerance of a cast, so that it takes in every pair that a cast finds to have arrived.
+    pub(super) fn each_nearby(&self, limit: Limit, want: Want, found: Found<'_>) {
+        let report = &mut Report { limit, want, part: self.body.index, found };
+        if let (Some(isa), Some(tree), false) =
+            (self.isa, self.body.mesh_tree(), self.by_brute_force)
+        {
+            return self.each_near_mesh(isa, tree, report);
+        }
+        for (index, shape) in self.body.shapes() {
+            if report.limit.gap < 0.0 {
+                break;
+            }
+            self.search(Reach::of(&shape), &mut Nearby::new(&shape, Role::Body(index), report));
+        }
+    }
+}
+
+/// Whose primitive searches.
+#[derive(Clone, Copy)]
+enum Role {
+    Body(u32),
+    Scene(Ids),
+}
+
+/// A convex shape that is shown the other side's primitives.
+pub(super) struct Nearby<'a, 'b> {
+    shape: &'a Shape<'a>,
+    role: Role,
+    around: Basis,
+    size: f64,
+    rod: Option<Rod>,
+    report: &'a mut Report<'b>,
+}
+
+impl<'a, 'b> Nearby<'a, 'b> {
+    #[inline(always)]
+    fn new(shape: &'a Shape<'a>, role: Role, report: &'a mut Report<'b>) -> Self {
+        Self {
+            shape,
+            role,
+            around: shape.enclosure(),
+            size: shape.size(),
+            rod: Rod::new(shape),
+            report,
+        }
+    }
+
+    /// For a primitive of the scene, which is shown the triangles of a mesh body.
+    pub fn of_scene(shape: &'a Shape<'a>, ids: Ids, report: &'a mut Report<'b>) -> Self {
+        Self::new(shape, Role::Scene(ids), report)
     }
 
     #[inline(always)]
-    fn report(&mut self, ids: PairIds, separation: Separation, size: f64) {
+    fn wanted(&self, other: Ids) -> Option<PairIds> {
+        match self.role {
+            Role::Body(own) => self.report.wanted(other, own),
+            Role::Scene(own) => self.report.wanted(own, other.1),
+        }
+    }
+
+    #[inline(always)]
+    fn reach(&self, size: f64) -> f64 {
+        // A search for a flag stops at any gap within its reach.
+        self.report.limit.gap
+            + if self.report.want == Want::Flag { 0.0 } else { 2.0 * ARRIVED * size }
+    }
+
+    #[inline(always)]
+    fn send(&mut self, ids: PairIds, separation: Separation, size: f64) {
         if separation.gap <= self.reach(size) {
-            self.limit = (self.found)(&Contact { ids, separation });
+            self.report.send(ids, separation);
         }
     }
 
@@ -89,24 +140,28 @@ impl Nearby<'_> {
         closest: &Closest<f64>,
     ) {
         if let Some(ids) = self.wanted(ids) {
-            self.report(ids, rod.separation(triangle, closest, self.want), rod.size_with(triangle));
+            let own = rod.separation(triangle, closest, self.report.want);
+            let own = if let Role::Body(_) = self.role { own } else { own.flipped() };
+            self.send(ids, own, rod.size_with(triangle));
         }
     }
 }
 
-impl Probe for Nearby<'_> {
+impl Probe for Nearby<'_, '_> {
     #[inline(always)]
     fn limit(&self) -> f64 {
-        self.limit.gap
+        self.report.limit.gap
     }
 
     #[inline(never)]
     fn offer(&mut self, ids: Ids, other: &Shape<'_>) {
         let size = self.size + other.size();
+        let (body, scene) =
+            if let Role::Body(_) = self.role { (self.shape, other) } else { (other, self.shape) };
         if let Some(ids) = self.wanted(ids)
-            && let Some(separation) = measure(self.shape, other, self.reach(size), self.want)
+            && let Some(separation) = measure(body, scene, self.reach(size), self.report.want)
         {
-            self.report(ids, separation, size);
+            self.send(ids, separation, size);
         }
     }
 
@@ -115,24 +170,25 @@ impl Probe for Nearby<'_> {
         &mut self,
         s: S,
         triangles: &TriangleBody<RealLanes<S>>,
-        lanes: u32,
+        mut lanes: u32,
         ids: impl Fn(usize) -> Ids,
     ) {
-        let (zero, reach) = (RealLanes::splat(s, 0.0), self.limit.gap + self.shape.radius);
+        let (zero, reach) = (RealLanes::splat(s, 0.0), self.limit() + self.shape.radius);
         let Some(rod) = self.rod else {
-            let lanes =
-                lanes & !separation::from_box(s, triangles, &self.around, Vec3::default(), reach);
+            if !matches!(self.shape.core, Core::Plane { .. }) {
+                lanes &= !separation::from_box(s, triangles, &self.around, Vec3::default(), reach);
+            }
             let all = Unpacked::new(triangles);
             return lanes_in(lanes).for_each(|lane| self.offer(ids(lane), &all.shape(lane)));
         };
         let closest = rod.closest(Vec3::new(zero, zero, zero), triangles);
         let least = closest.square().sqrt() - rod.size_with(triangles) * zero.like(4.0 * ARRIVED);
-        let lanes = lanes & least.le(zero.like(reach)).bits();
+        lanes &= least.le(zero.like(reach)).bits();
         if lanes != 0 {
             let (all, least) = (Unpacked::new(triangles), least.to_array());
             let (points, offsets) = (unpack(closest.point), unpack(closest.offset));
             for lane in lanes_in(lanes) {
-                if least[lane] <= self.limit.gap + rod.radius {
+                if least[lane] <= self.limit() + rod.radius {
                     let closest =
                         Closest { point: pick(&points, lane), offset: pick(&offsets, lane) };
                     self.offer_closest(ids(lane), &rod, &all.get(lane), &closest);

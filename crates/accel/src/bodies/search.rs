@@ -1,17 +1,18 @@
 //! The walk that shows a convex shape, still or moving, the primitives that it may meet.
 
 use super::Placed;
-use crate::bvh::layout::{LEAF_SIZE, Leaf, Node};
+use super::part::{Against, Obstacle};
+use crate::bvh::layout::{LEAF_SIZE, Leaf, Link, Node};
 use crate::query::search::{Frame as TreeFrame, Search as _};
 use crate::scene::{Filter, InstanceTree, Object, PlacedTree, SceneVisitor};
 use crate::support::boxes::unclamped;
-use crate::walk::visitor::{NodeTest, walk};
-use crate::walk::{octant::Octant, point::PointTest, stack::Child, swept::SweptBox};
-use lanecast_core::{Triangle, Vec3};
+use crate::walk::visitor::{NodeTest, walk_from};
+use crate::walk::{octant::Octant, point::PointTest, slabs::Slabs, stack::Child, swept::SweptBox};
+use lanecast_core::{Aabb, Triangle, Vec3};
 use lanecast_scalar::narrow::{Basis, Core, Frame, Shape};
 use lanecast_scalar::{Kind, Primitive, exact::power_of_two, measure::Distance};
 use lanecast_scalar::{triangle::TriangleBody, with_kind};
-use lanecast_simd::{Isa, Kernel, Mask, Simd8, lanes_in, real::RealLanes};
+use lanecast_simd::{Isa, Kernel, Lanes, Mask, Simd8, lanes_in, real::RealLanes};
 use lanecast_simd::{slab::BoxTest, triangle, vectorize};
 
 /// An object's id, and a primitive's index in it.
@@ -19,7 +20,7 @@ pub(super) type Ids = (u32, u32);
 
 /// What is done with the primitives. Its result must not depend on their order, or on whether it is
 /// shown those past its limit.
-pub(super) trait Probe {
+pub(super) trait Probe: Sized {
     /// For a shape that is still, the gap past which it wants nothing. For one that moves, the time.
     /// It is negative once the probe is done.
     fn limit(&self) -> f64;
@@ -27,13 +28,23 @@ pub(super) trait Probe {
     fn offer(&mut self, ids: Ids, other: &Shape<'_>);
 
     /// The same for some lanes of triangles.
+    #[inline(always)]
     fn offer_triangles<S: Simd8>(
         &mut self,
-        s: S,
+        _: S,
         triangles: &TriangleBody<RealLanes<S>>,
         lanes: u32,
         ids: impl Fn(usize) -> Ids,
-    );
+    ) {
+        let all = Unpacked::new(triangles);
+        lanes_in(lanes).for_each(|lane| self.offer(ids(lane), &all.shape(lane)));
+    }
+
+    /// The same for a whole tree.
+    #[inline(always)]
+    fn offer_tree(search: &mut Search<'_, Self>, placed: PlacedTree<'_>) {
+        search.walk_subtree(placed, Link::ROOT);
+    }
 }
 
 /// Lanes of triangles, to be read one at a time.
@@ -75,30 +86,47 @@ pub(super) struct Reach {
     /// How far beyond that it meets things, before any limit on the gap.
     pub radius: f64,
     pub step: Option<Vec3<f64>>,
+    /// If it is a plane through the centre of that box, its normal.
+    pub normal: Option<Vec3<f64>>,
+}
+
+impl Reach {
+    #[inline(always)]
+    pub fn still(around: Basis, radius: f64) -> Self {
+        Self { around, radius, step: None, normal: None }
+    }
+
+    #[inline(always)]
+    pub fn of(shape: &Shape<'_>) -> Self {
+        let normal = if let Core::Plane { normal, .. } = shape.core { Some(normal) } else { None };
+        Self { normal, ..Self::still(shape.enclosure(), shape.radius) }
+    }
 }
 
 impl Placed<'_> {
-    pub(super) fn search(&self, reach: Reach, probe: &mut impl Probe) {
+    pub(super) fn search<P: Probe>(&self, reach: Reach, probe: &mut P) {
         let mut search = Search { placed: self, reach, probe };
-        if self.by_brute_force {
-            for (id, object) in self.scene.objects().filter(|own| self.filter.sees(own.1)) {
-                search.offer_all(id, object);
+        match self.against {
+            Against::Scene(scene, _) if !self.by_brute_force => scene.visit(self.isa, &mut search),
+            Against::One(Obstacle { id, tree: Some(tree), map, .. }) if !self.by_brute_force => {
+                search.visit_tree(PlacedTree::alone(tree, map, id))
             }
-        } else {
-            self.scene.visit(self.isa, &mut search);
+            all => all.for_each(|own| search.offer_all(own)),
         }
     }
 }
 
-struct Search<'a, P> {
-    placed: &'a Placed<'a>,
-    reach: Reach,
-    probe: &'a mut P,
+pub(super) struct Search<'a, P> {
+    pub placed: &'a Placed<'a>,
+    pub reach: Reach,
+    pub probe: &'a mut P,
 }
 
 /// The test of a shape against boxes.
-enum BodyTest<S: Simd8> {
+pub(super) enum BodyTest<S: Simd8> {
     Still(PointTest<S>),
+    /// With slabs that are closer than that box, and the least of its weights.
+    Thin(PointTest<S>, Slabs, f32),
     Moving(SweptBox<S>),
 }
 
@@ -107,6 +135,12 @@ impl<S: Simd8> BodyTest<S> {
     fn boxes(&self, s: S, boxes: [Vec3<S::F>; 2], bound: f32) -> BoxTest<S> {
         match self {
             Self::Still(test) => test.distances(s, boxes, bound),
+            Self::Thin(test, slabs, weight) => {
+                let (loose, gaps) =
+                    (test.distances(s, boxes, bound), slabs.gaps(s, boxes) * s.splat(*weight));
+                let entries = (gaps * gaps).max(loose.entries);
+                BoxTest { meets: loose.meets & entries.le(s.splat(bound)), entries }
+            }
             Self::Moving(test) => test.test(s, boxes, bound),
         }
     }
@@ -129,12 +163,17 @@ impl<P: Probe> SceneVisitor for Search<'_, P> {
 
     #[inline(always)]
     fn filter(&self) -> Filter {
-        self.placed.filter
+        if let Against::Scene(_, filter) = self.placed.against { filter } else { Filter::NONE }
     }
 
     #[inline(always)]
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> BodyTest<S> {
-        self.test(s, &TreeFrame::new(instances.tree.bounds(), None), 16.0 * instances.most_room)
+        self.test(
+            s,
+            &TreeFrame::new(instances.tree.bounds(), None),
+            16.0 * instances.most_room,
+            None,
+        )
     }
 
     #[inline]
@@ -143,28 +182,29 @@ impl<P: Probe> SceneVisitor for Search<'_, P> {
     }
 
     fn visit_planes(&mut self, id: u32, planes: &Object) {
-        self.offer_all(id, planes);
+        self.offer_all(Obstacle::of((id, planes)));
     }
 
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {
-        if let Some(id) = placed.object
-            && let Some(object) =
-                self.placed.scene.get(id).filter(|own| own.geometry.hull.is_some())
-        {
-            return self.offer_all(id, object);
+        match placed.object.and_then(|id| self.placed.against.get(id)) {
+            Some(own) if own.geometry.hull.is_some() => self.offer_all(own),
+            _ => P::offer_tree(self, placed),
         }
-        vectorize!(self.placed.isa.unwrap_or(Isa::PORTABLE) => |s| self.walk_tree(s, placed))
     }
 }
 
 impl<P: Probe> Search<'_, P> {
-    fn offer_all(&mut self, id: u32, object: &Object) {
-        let frame = Frame::of_object(object.map.as_ref(), self.placed.position);
-        for index in 0..object.geometry.convex_count() {
+    fn offer_all(&mut self, Obstacle { id, geometry, map, .. }: Obstacle<'_>) {
+        let frame = Frame::of_object(map, self.placed.body.position);
+        for index in 0..geometry.convex_count() {
             if self.probe.limit() >= 0.0 {
-                self.probe.offer((id, index), &object.geometry.convex(index, &frame));
+                self.probe.offer((id, index), &geometry.convex(index, &frame));
             }
         }
+    }
+
+    pub fn walk_subtree(&mut self, placed: PlacedTree<'_>, link: Link) {
+        vectorize!(self.placed.isa.unwrap_or(Isa::PORTABLE) => |s| self.walk_tree(s, placed, link))
     }
 
     /// The entry in the node test that goes with the probe's limit.
@@ -177,10 +217,18 @@ impl<P: Probe> Search<'_, P> {
         }
     }
 
-    /// The test in a tree's frame, for boxes that its primitives may stick out of by `room`.
+    /// The test in a tree's frame, for boxes that its primitives may stick out of by `room`. If it
+    /// is given the tree's bounds, it follows a turned box or a plane.
     #[inline(always)]
-    fn test<S: Simd8>(&self, s: S, frame: &TreeFrame<'_>, room: f64) -> BodyTest<S> {
-        let (Reach { mut around, radius, mut step }, position) = (self.reach, self.placed.position);
+    fn test<S: Simd8>(
+        &self,
+        s: S,
+        frame: &TreeFrame<'_>,
+        room: f64,
+        bounds: Option<Aabb>,
+    ) -> BodyTest<S> {
+        let (Reach { mut around, radius, mut step, normal }, position) =
+            (self.reach, self.placed.body.position);
         let size =
             position.norm1() + around.center.norm1() + around.half_extents().norm1() + radius;
         // This covers the tolerances of the narrow phase, whatever the pair.
@@ -199,29 +247,46 @@ impl<P: Probe> Search<'_, P> {
             }
         }
         let half = around.half_extents() + Vec3::new(slack, slack, slack);
-        match step {
-            Some(step) => BodyTest::Moving(SweptBox::new(s, around.center, half + radii, step)),
-            None => BodyTest::Still(
-                PointTest::around(s, around.center, half).with_weights(frame.weights),
-            ),
+        if let Some(step) = step {
+            return BodyTest::Moving(SweptBox::new(s, around.center, half + radii, step));
+        }
+        let slabs = match (normal, bounds) {
+            (Some(normal), Some(Aabb { min, .. })) => {
+                let normal = frame.map.map_or(normal, |map| map.local_normal(normal));
+                Some(Slabs::of_plane(around.center, normal, min.into(), slack))
+            }
+            (None, Some(_)) if is_turned(&around) => Some(Slabs::of_box(around, slack)),
+            _ => None,
+        };
+        let half = if normal.is_some() { half.map(|_| f64::INFINITY) } else { half };
+        let test = PointTest::around(s, around.center, half).with_weights(frame.weights);
+        match slabs {
+            Some(slabs) => {
+                BodyTest::Thin(test, slabs, frame.weights.map_or(1.0, |[x, y, z]| x.min(y).min(z)))
+            }
+            None => BodyTest::Still(test),
         }
     }
 
     #[inline(always)]
-    fn walk_tree<S: Simd8>(&mut self, s: S, placed: PlacedTree<'_>) {
+    fn walk_tree<S: Simd8>(&mut self, s: S, placed: PlacedTree<'_>, link: Link) {
         let (tree, bounds) = (placed.view(), placed.geometry.tree.bounds());
         let (local, frame) = (
             TreeFrame::new(bounds, placed.map),
-            Frame::of_object(placed.map, self.placed.position),
+            Frame::of_object(placed.map, self.placed.body.position),
         );
         // A sphere under a map that nearly keeps it round is taken as round.
         let size = bounds.map_or(0.0, |own| (Vec3::from(own.max) - own.min.into()).norm1());
-        let test =
-            self.test(s, &local, if placed.map.is_some() { size * power_of_two(-18) } else { 0.0 });
-        let mut bound = self.bound_in(local.weighted_stretch);
-        walk(
+        let test = self.test(
             s,
-            tree,
+            &local,
+            if placed.map.is_some() { size * power_of_two(-18) } else { 0.0 },
+            bounds,
+        );
+        let mut bound = self.bound_in(local.weighted_stretch);
+        walk_from(
+            s,
+            (tree, link),
             &test,
             bound,
             #[inline(always)]
@@ -237,11 +302,7 @@ impl<P: Probe> Search<'_, P> {
                     self.probe
                         .offer_triangles(s, &triangles, lanes, |lane| placed.locate(leaf.id(lane)));
                 } else {
-                    let rows = bounds_of(&leaf);
-                    let corner = |i: usize| {
-                        Vec3::new(s.load(&rows[i]), s.load(&rows[i + 1]), s.load(&rows[i + 2]))
-                    };
-                    let lanes = test.boxes(s, [corner(0), corner(3)], bound).meets.bits();
+                    let lanes = test.boxes(s, bounds_of(s, &leaf), bound).meets.bits();
                     self.offer_each(placed, &leaf, leaf.used() & lanes, &frame);
                 }
                 bound = self.bound_in(local.weighted_stretch);
@@ -261,9 +322,22 @@ impl<P: Probe> Search<'_, P> {
     }
 }
 
-/// A row for each number of the boxes around a leaf's primitives.
+/// Whether a box fills so little of the one around it that its own faces are worth testing.
+#[inline(always)]
+fn is_turned(own @ &Basis { axes: [x, y, z], .. }: &Basis) -> bool {
+    let (half, across) = (own.half_extents(), x.cross(y));
+    across.norm1() > 0.0 && 2.0 * across.dot(z).abs() < half.x * half.y * half.z
+}
+
+/// The boxes around a leaf's primitives.
+#[inline(always)]
+pub(super) fn bounds_of<S: Simd8>(s: S, leaf: &Leaf<'_>) -> [Vec3<S::F>; 2] {
+    let [a, b, c, d, e, f] = &rows_of_bounds(leaf);
+    [Vec3::new(s.load(a), s.load(b), s.load(c)), Vec3::new(s.load(d), s.load(e), s.load(f))]
+}
+
 #[inline(never)]
-fn bounds_of(leaf: &Leaf<'_>) -> [[f32; LEAF_SIZE]; 6] {
+fn rows_of_bounds(leaf: &Leaf<'_>) -> [[f32; LEAF_SIZE]; 6] {
     let mut rows = [[0.0; LEAF_SIZE]; 6];
     with_kind!(leaf.kind(), |Own| for lane in lanes_in(leaf.used()) {
         let own: [f32; 6] = bytemuck::cast(unclamped(&leaf.shape::<Own>(lane).bounds()));

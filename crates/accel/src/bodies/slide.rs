@@ -52,12 +52,12 @@ impl Placed<'_> {
         for _ in 0..MOST_ROUNDS {
             // The caller will round the position. That must neither end in an overlap nor cause a push.
             let rounding =
-                (self.position.norm_max() + size) * power_of_two(-23) + power_of_two(-149);
+                (self.body.position.norm_max() + size) * power_of_two(-23) + power_of_two(-149);
             let skin = margin.max(3.0 * rounding);
             self.touching(skin + 2.0 * rounding, space)?;
             if let Some(push) = way_out(space, skin, rounding).filter(|_| pushes < MOST_PUSHES) {
                 let hit = self.first_hit(push, skin, Passing::Bumps(space, 0.0)).hit;
-                self.position = self.position + push * hit.map_or(1.0, |hit| hit.0);
+                self.body.position = self.body.position + push * hit.map_or(1.0, |hit| hit.0);
                 pushes += 1;
                 continue;
             }
@@ -77,16 +77,16 @@ impl Placed<'_> {
             }
             let first = self.first_hit(free.point, skin, Passing::Bumps(space, 0.5 * skin));
             let time = first.hit.map_or(1.0, |hit| hit.0);
-            (self.position, left, pushes) =
-                (self.position + free.point * time, left * (1.0 - time), 0);
+            (self.body.position, left, pushes) =
+                (self.body.position + free.point * time, left * (1.0 - time), 0);
             // One more round takes out what it has sunk by.
             let has_sunk = planes.clone().any(|own| own.violation(free.point) > rounding);
-            let has_grown = self.position.norm_max() * (2.0 * power_of_two(-23)) > skin;
+            let has_grown = self.body.position.norm_max() * (2.0 * power_of_two(-23)) > skin;
             if first.hit.is_none() && !(first.has_passed_bump || has_sunk || has_grown) {
                 break;
             }
         }
-        Ok(Slid { position: self.position, ..slid })
+        Ok(Slid { position: self.body.position, ..slid })
     }
 }
 

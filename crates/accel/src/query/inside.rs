@@ -5,15 +5,13 @@ use crate::bvh::layout::Leaf;
 use crate::scene::{Filter, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::stack::Child;
 use crate::walk::{point::PointTest, visitor::walk};
-use crate::winding::{Direction, Frontier, Interior, RayCount, is_past_half};
+use crate::winding::{Direction, Frontier, Interior, RayCount, TRIANGLE_PASSES, is_past_half};
 use lanecast_core::{SceneHit, Vec3, paths::Path};
 use lanecast_scalar::{Kind, Primitive, measure::Distance, winding::Estimate, with_kind};
 use lanecast_simd::{Fields, Isa, Lanes, Mask, Simd8, lanes_in, vectorize};
 
 /// Far from every axis and diagonal, and long enough that no `t` overflows.
 const DIRECTIONS: [[f32; 3]; 2] = [[2.9, 1.3, 3.7], [3.1, 2.3, 1.9]];
-/// For each pass over the triangles, how many radii away a group is a dipole. The last has no error.
-const TRIANGLE_PASSES: [f64; 5] = [3.0, 5.0, 12.0, 48.0, f64::INFINITY];
 
 /// The inside test on a scene, with working memory that lasts from one point to the next.
 pub struct InsideTest<'a> {

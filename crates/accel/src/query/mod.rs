@@ -10,6 +10,7 @@ mod near;
 mod nearest;
 mod parity;
 pub(crate) mod search;
+mod self_intersections;
 
 pub use inside::InsideTest;
 pub use leaving::Footing;

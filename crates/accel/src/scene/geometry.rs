@@ -48,11 +48,25 @@ impl SharedGeometry {
     pub fn build_tree(&self, isa: Isa, quality: Quality, threads: usize) -> Result<(), Error> {
         let slots = &self.trees[rank(quality)..];
         if self.primitives.kind().is_some() && slots.iter().all(|tree| tree.get().is_none()) {
-            let build = || GeometryTree::new(isa, self.objects()?, quality);
+            let build = || self.new_tree(isa, quality);
             // Another thread may have been first, with an equal tree.
             _ = slots[0].set(lanecast_dispatch::install(threads, build)??);
         }
         Ok(())
+    }
+
+    /// A tree that it does not keep.
+    pub(crate) fn new_tree(&self, isa: Isa, quality: Quality) -> Result<Arc<GeometryTree>, Error> {
+        GeometryTree::new(isa, self.objects()?, quality)
+    }
+
+    /// Builds a tree, unless it has any.
+    #[inline]
+    pub fn ensure_tree(&self, isa: Option<Isa>, threads: usize) -> Result<(), Error> {
+        match self.tree() {
+            Some(_) => Ok(()),
+            None => self.build_tree(isa.unwrap_or(Isa::PORTABLE), Quality::default(), threads),
+        }
     }
 
     /// Takes the shape of the tree of a mesh that has the same faces.

@@ -71,6 +71,12 @@ pub(crate) struct PlacedTree<'a> {
 }
 
 impl<'a> PlacedTree<'a> {
+    /// A tree that is in no scene, as an object with this id.
+    #[inline(always)]
+    pub fn alone(geometry: &'a GeometryTree, map: Option<&'a Affine>, id: u32) -> Self {
+        Self { geometry, map, object: Some(id), sieve: Sieve::OPEN }
+    }
+
     /// What the query sees of it.
     #[inline(always)]
     pub fn view(&self) -> TreeRef<'a> {

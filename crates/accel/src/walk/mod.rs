@@ -3,7 +3,10 @@
 
 pub mod beam;
 pub mod octant;
+pub mod pair;
 pub mod point;
+pub mod prism;
+pub mod slabs;
 #[allow(unsafe_code)]
 pub mod stack;
 pub mod swept;

@@ -86,3 +86,35 @@ impl Stack<'_> {
         }
     }
 }
+
+/// A stack of a walk's own values, whose memory is not cleared either.
+pub(crate) struct Frames<T, const N: usize> {
+    values: [MaybeUninit<T>; N],
+    /// Everything below this has been written.
+    length: usize,
+}
+
+impl<T: Copy, const N: usize> Frames<T, N> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { values: [const { MaybeUninit::uninit() }; N], length: 0 }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, value: T) {
+        self.values[self.length].write(value);
+        self.length += 1;
+    }
+
+    #[inline(always)]
+    pub fn top(&mut self) -> Option<&mut T> {
+        let value = self.values.get_mut(self.length.checked_sub(1)?)?;
+        // SAFETY: a push counts only what it has written.
+        Some(unsafe { value.assume_init_mut() })
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) {
+        self.length = self.length.saturating_sub(1);
+    }
+}

@@ -22,11 +22,23 @@ pub(crate) fn walk<S: Simd8>(
     s: S,
     tree: TreeRef<'_>,
     test: &impl NodeTest<S>,
+    bound: f32,
+    visit: impl FnMut(Child) -> f32,
+) {
+    walk_from(s, (tree, Link::ROOT), test, bound, visit);
+}
+
+/// The same, from a node or a leaf.
+#[inline(always)]
+pub(crate) fn walk_from<S: Simd8>(
+    s: S,
+    (tree, link): (TreeRef<'_>, Link),
+    test: &impl NodeTest<S>,
     mut bound: f32,
     mut visit: impl FnMut(Child) -> f32,
 ) {
     let mut memory = StackMemory::new();
-    let (mut stack, mut next) = (memory.stack(), Some(Child { link: Link::ROOT, entry: bound }));
+    let (mut stack, mut next) = (memory.stack(), Some(Child { link, entry: bound }));
     while let Some(child @ Child { link, .. }) = next {
         if link.is_node() {
             let node = tree.node(link);

@@ -18,6 +18,9 @@ pub(crate) use mesh::MeshWinding;
 
 use lanecast_scalar::winding::Estimate;
 
+/// For each pass over the triangles, how many radii away a group is a dipole. The last has no error.
+pub(crate) const TRIANGLE_PASSES: [f64; 5] = [3.0, 5.0, 12.0, 48.0, f64::INFINITY];
+
 /// Whether a winding number's size is over a half, if its error and a margin cannot change that.
 #[inline]
 pub(crate) fn is_past_half(Estimate { value, error }: Estimate, margin: f64) -> Option<bool> {

@@ -18,6 +18,7 @@ impl Contact {
     }
 
     /// The unit direction that moves the body out. At a seam in a flat surface, it is that surface's.
+    /// Two faces of meshes that touch have no way out: their normal and their depth are zero.
     pub fn normal(&self) -> [f32; 3] {
         self.normal
     }
@@ -49,7 +50,7 @@ impl Contacts {
         Self { all: Vec::new(), offsets: vec![0] }
     }
 
-    /// All of them, by pose, then object, primitive and body primitive.
+    /// All of them, by pose, then object, primitive, part and body primitive.
     pub fn as_slice(&self) -> &[Contact] {
         &self.all
     }
@@ -72,8 +73,8 @@ impl Contacts {
         self.offsets.truncate(1);
     }
 
-    /// Adds those of the next pose.
-    pub(super) fn push(
+    /// Adds some of the next pose.
+    pub(super) fn add(
         &mut self,
         found: &[seams::Contact],
         position: Vec3<f64>,
@@ -84,7 +85,18 @@ impl Contacts {
             depth: -separation.gap as f32 + 0.0,
             ids,
         });
-        memory::extend(&mut self.all, reported)?;
+        memory::extend(&mut self.all, reported)
+    }
+
+    /// How many have been added since the last pose ended.
+    pub(super) fn pending(&self) -> usize {
+        self.all.len() - self.offsets.last().copied().unwrap_or(0)
+    }
+
+    /// Ends a pose, whose parts were added in turn.
+    pub(super) fn end_pose(&mut self) -> Result<(), Error> {
+        let start = self.all.len() - self.pending();
+        self.all[start..].sort_unstable_by_key(|own| own.ids);
         memory::push(&mut self.offsets, self.all.len())
     }
 

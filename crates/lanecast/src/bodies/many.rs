@@ -1,8 +1,8 @@
-use super::query::{Query, Question, checked_motion, options, refuse};
-use super::{BodyHit, Clearance, Contacts, Slide};
-use crate::{Backend, Bulk, Error, Geometry, Pose, Scene};
-use lanecast_accel::bodies::{Placed, Workspace};
-use lanecast_accel::scene::Filters;
+use super::query::{At, Query, Question, checked_motion, options, refuse};
+use super::{Assembly, Body, BodyHit, Clearance, Contacts, Slide};
+use crate::{Backend, Bulk, Error, Pose, Scene};
+use lanecast_accel::bodies::Workspace;
+use lanecast_accel::scene::{Filter, Filters};
 use lanecast_core::{Vec3, memory};
 use lanecast_dispatch::interrupt;
 use lanecast_simd::Isa;
@@ -38,6 +38,9 @@ impl Scene {
     /// Spheres, boxes, capsules, cylinders and hulls are solid, and planes and meshes are surfaces.
     /// Touching counts. The body sees every object, unless the scene is [filtered](Self::filtered).
     ///
+    /// An [`Assembly`] takes a pose for each part. It also collides if one of its own pairs does, while its
+    /// clearances and contacts are those with the scene.
+    ///
     /// ```
     /// use lanecast::{Geometry, Pose, Scene};
     ///
@@ -54,9 +57,18 @@ impl Scene {
     /// assert_eq!((hits[0].unwrap().t(), hits[1]), (0.5, None));
     /// # Ok::<(), lanecast::Error>(())
     /// ```
-    pub fn place<'a>(&'a self, body: &'a Geometry, poses: &'a [Pose]) -> PlacedBodies<'a> {
-        let (query, filters) = (Query::new(self, body), self.filter.into());
+    pub fn place<'a>(&'a self, body: &'a impl Body, poses: &'a [Pose]) -> PlacedBodies<'a> {
+        let (query, filters) = (Query::new(Some(self), body), self.filter.into());
         PlacedBodies { query, poses, filters, backend: self.backend(), threads: 0 }
+    }
+}
+
+impl Assembly {
+    /// Puts it in each of some configurations, to ask which of its pairs touch. In a result, the lower
+    /// part of a pair stands for the scene, and its index for the object's id. Filters do not apply.
+    pub fn place<'a>(&'a self, poses: &'a [Pose]) -> PlacedBodies<'a> {
+        let (query, filters) = (Query::new(None, self), Filter::NONE.into());
+        PlacedBodies { query, poses, filters, backend: Backend::Auto, threads: 0 }
     }
 }
 
@@ -87,13 +99,13 @@ impl<'a> PlacedBodies<'a> {
 
     /// Whether each touches anything.
     pub fn collisions(self, results: &mut Vec<bool>) -> Result<(), Error> {
-        self.each(Question::Collisions, results, |_, placed| Ok(self.query.collides(placed)))
+        self.each(Question::Collisions, results, |_, at| Ok(self.query.collides(at)))
     }
 
     /// The nearest points of each and the scene; none where it sees nothing. Equal distances go to
-    /// the lowest object, then primitive, then body primitive.
+    /// the lowest object, then primitive, part and body primitive.
     pub fn clearances(self, results: &mut Vec<Option<Clearance>>) -> Result<(), Error> {
-        self.each(Question::Clearances, results, |_, placed| Ok(self.query.clearance(placed)))
+        self.each(Question::Clearances, results, |_, at| Ok(self.query.clearance(at)))
     }
 
     /// One contact for each pair of primitives that touch. More than the [`limit`](Self::limit) is an error.
@@ -120,27 +132,43 @@ impl<'a> PlacedBodies<'a> {
         self.each_motion(motions, results, Query::slide)
     }
 
-    fn check(&self, question: Question) -> Result<(), Error> {
-        self.query.check(question).and_then(|()| self.filters.check(self.poses.len(), "poses"))
+    /// The number of configurations.
+    fn count(&self) -> usize {
+        self.poses.len() / self.query.part_count()
     }
 
-    fn placed(&self, isa: Option<Isa>, index: usize) -> Placed<'a> {
-        self.query.placed(isa, self.filters.get(index), &self.poses[index])
+    /// Checks the question, and builds what it needs.
+    fn prepare(&self, question: Question) -> Result<Option<Isa>, Error> {
+        let (poses, parts) = (self.poses.len(), self.query.part_count());
+        self.query.check(question)?;
+        if poses % parts != 0 {
+            return refuse(format!(
+                "there are {poses} poses, which is no multiple of the {parts} parts"
+            ));
+        }
+        self.filters.check(self.count(), if parts == 1 { "poses" } else { "configurations" })?;
+        let isa = Isa::select(self.backend)?;
+        self.query.build_trees(isa, self.threads).map(|()| isa)
+    }
+
+    fn at(&self, isa: Option<Isa>, index: usize) -> At<'a> {
+        let parts = self.query.part_count();
+        At { isa, filter: self.filters.get(index), poses: &self.poses[index * parts..][..parts] }
     }
 
     fn each<T: Clone + Default + Send>(
         &self,
         question: Question,
         results: &mut Vec<T>,
-        answer: impl Fn(usize, &Placed<'_>) -> Result<T, Error> + Send + Sync,
+        answer: impl Fn(usize, &At<'_>) -> Result<T, Error> + Send + Sync,
     ) -> Result<(), Error> {
-        self.check(question).inspect_err(|_| results.clear())?;
+        self.prepare(question).inspect_err(|_| results.clear())?;
         let work = |isa, start, results: &mut [T]| {
             (start..).zip(results).try_for_each(|(index, result)| {
-                answer(index, &self.placed(isa, index)).map(|own| *result = own)
+                answer(index, &self.at(isa, index)).map(|own| *result = own)
             })
         };
-        let bulk = Bulk::new(self.poses.len(), SMALLEST_PART, work).in_pieces_of(PIECE);
+        let bulk = Bulk::new(self.count(), SMALLEST_PART, work).in_pieces_of(PIECE);
         bulk.backend(self.backend).threads(self.threads).collect(results)
     }
 
@@ -148,9 +176,9 @@ impl<'a> PlacedBodies<'a> {
         &self,
         motions: &[[f32; 3]],
         results: &mut Vec<T>,
-        answer: fn(&Query<'a>, &Placed<'_>, Vec3<f64>) -> Result<T, Error>,
+        answer: fn(&Query<'a>, &At<'_>, Vec3<f64>) -> Result<T, Error>,
     ) -> Result<(), Error> {
-        if motions.len() != self.poses.len() {
+        if self.query.check(Question::Motions).is_ok() && motions.len() != self.poses.len() {
             results.clear();
             return refuse(format!(
                 "there are {} motions but {} poses",
@@ -158,15 +186,14 @@ impl<'a> PlacedBodies<'a> {
                 self.poses.len()
             ));
         }
-        self.each(Question::Motions, results, |index, placed| {
-            answer(&self.query, placed, checked_motion(index, motions[index])?)
+        self.each(Question::Motions, results, |index, at| {
+            answer(&self.query, at, checked_motion(index, motions[index])?)
         })
     }
 
     fn fill_contacts(&self, contacts: &mut Contacts) -> Result<(), Error> {
-        self.check(Question::Contacts)?;
         let (isa, count, limit) =
-            (Isa::select(self.backend)?, self.poses.len(), self.query.limit());
+            (self.prepare(Question::Contacts)?, self.count(), self.query.limit());
         let length = match self.threads {
             1 => count.max(1),
             threads => lanecast_dispatch::part_length(threads, count, 1, SMALLEST_PART),
@@ -175,13 +202,10 @@ impl<'a> PlacedBodies<'a> {
         let work = |(): &mut (), (part, found): (usize, &mut Contacts)| {
             Workspace::with(|space| {
                 for index in part * length..count.min((part + 1) * length) {
-                    let placed = self.placed(isa, index);
-                    placed.contacts(self.query.margin(), limit, space)?;
-                    let more = space.contacts.len();
+                    let more = self.query.contacts(&self.at(isa, index), space, found)?;
                     if more > 0 && total.fetch_add(more, Ordering::Relaxed) + more > limit {
                         return Err(Workspace::too_many(limit));
                     }
-                    found.push(&space.contacts, placed.position)?;
                     if index % PIECE == 0 {
                         interrupt::check()?;
                     }

@@ -1,12 +1,19 @@
-//! Bodies that are placed against a scene.
+//! Bodies that are placed against a scene, and the searches for what touches within a scene or a mesh.
 
+mod assembly;
+mod clashes;
 mod contacts;
+mod listing;
 mod many;
 mod one;
 mod query;
 mod results;
+mod self_intersections;
 
+pub use assembly::{Assembly, Body};
+pub use clashes::{Clash, ClashQuery};
 pub use contacts::{Contact, Contacts};
 pub use many::PlacedBodies;
 pub use one::PlacedBody;
 pub use results::{BodyHit, Clearance, Slide};
+pub use self_intersections::SelfIntersections;

@@ -1,18 +1,21 @@
-use super::query::{Query, Question, checked_motion, options};
-use super::{BodyHit, Clearance, Contacts, Slide};
-use crate::{Error, Geometry, Pose, Scene};
-use lanecast_accel::bodies::{Placed, Workspace};
+use super::assembly::sealed::Poses;
+use super::query::{At, Query, Question, checked_motion, options, refuse};
+use super::{Assembly, Body, BodyHit, Clearance, Contacts, Slide};
+use crate::{Backend, Error, Pose, Scene};
+use lanecast_accel::{bodies::Workspace, scene::Filter};
 use lanecast_dispatch::float_mode::in_default_briefly;
+use lanecast_simd::Isa;
 
 /// A body at one pose. Chain the options, then ask a question.
 ///
-/// It runs on the caller's thread, and allocates nothing once that thread's buffers have grown. Each
+/// It runs on the caller's thread, and allocates nothing once that thread's buffers have grown and a
+/// mesh has its tree. Each
 /// question fails as it does for [`PlacedBodies`](crate::PlacedBodies).
 #[derive(Clone, Copy, Debug)]
 #[must_use = "a placed body does nothing until it is asked a question"]
 pub struct PlacedBody<'a> {
     query: Query<'a>,
-    pose: Pose,
+    poses: Poses<'a>,
 }
 
 impl Scene {
@@ -30,8 +33,15 @@ impl Scene {
     /// assert_eq!(placed.margin(0.25).slide([3.0, -2.0, 0.0])?.position(), [3.0, 0.75, 0.0]);
     /// # Ok::<(), lanecast::Error>(())
     /// ```
-    pub fn place_one<'a>(&'a self, body: &'a Geometry, pose: Pose) -> PlacedBody<'a> {
-        PlacedBody { query: Query::new(self, body), pose }
+    pub fn place_one<'a, B: Body>(&'a self, body: &'a B, pose: B::Pose<'a>) -> PlacedBody<'a> {
+        PlacedBody { query: Query::new(Some(self), body), poses: pose.into() }
+    }
+}
+
+impl Assembly {
+    /// [`place`](Self::place) for one configuration.
+    pub fn place_one<'a>(&'a self, poses: &'a [Pose]) -> PlacedBody<'a> {
+        PlacedBody { query: Query::new(None, self), poses: poses.into() }
     }
 }
 
@@ -40,35 +50,31 @@ impl PlacedBody<'_> {
 
     /// Whether it touches anything.
     pub fn collides(self) -> Result<bool, Error> {
-        self.ask(Question::Collisions, |placed| Ok(self.query.collides(placed)))
+        self.ask(Question::Collisions, |at| Ok(self.query.collides(at)))
     }
 
     /// Its nearest point to the scene; none if it sees nothing.
     pub fn clearance(self) -> Result<Option<Clearance>, Error> {
-        self.ask(Question::Clearances, |placed| Ok(self.query.clearance(placed)))
+        self.ask(Question::Clearances, |at| Ok(self.query.clearance(at)))
     }
 
     /// Replaces the contents of `contacts` with its own.
     pub fn contacts(self, contacts: &mut Contacts) -> Result<(), Error> {
         contacts.clear();
-        self.ask(Question::Contacts, |placed| {
-            Workspace::with(|space| {
-                placed.contacts(self.query.margin(), self.query.limit(), space)?;
-                contacts.push(&space.contacts, placed.position)
-            })
-        })
+        let fill = |at: &At<'_>| Workspace::with(|space| self.query.contacts(at, space, contacts));
+        self.ask(Question::Contacts, fill).map(drop).inspect_err(|_| contacts.clear())
     }
 
     /// What it meets first as its position moves by `motion`.
     pub fn cast(self, motion: impl Into<[f32; 3]>) -> Result<Option<BodyHit>, Error> {
         let motion = checked_motion(0, motion.into())?;
-        self.ask(Question::Motions, |placed| self.query.cast(placed, motion))
+        self.ask(Question::Motions, |at| self.query.cast(at, motion))
     }
 
     /// Where it ends up if it tries to move by `motion`.
     pub fn slide(self, motion: impl Into<[f32; 3]>) -> Result<Slide, Error> {
         let motion = checked_motion(0, motion.into())?;
-        self.ask(Question::Motions, |placed| self.query.slide(placed, motion))
+        self.ask(Question::Motions, |at| self.query.slide(at, motion))
     }
 
     pub(crate) fn by_brute_force(mut self) -> Self {
@@ -80,10 +86,25 @@ impl PlacedBody<'_> {
     fn ask<T>(
         &self,
         question: Question,
-        answer: impl FnOnce(&Placed<'_>) -> Result<T, Error>,
+        answer: impl FnOnce(&At<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.query.check(question)?;
-        let Scene { isa, filter, .. } = *self.query.scene;
-        in_default_briefly(|| answer(&self.query.placed(isa, filter, &self.pose)))
+        let (isa, filter) = match self.query.scene {
+            Some(scene) => (scene.isa, scene.filter),
+            None => (Isa::select(Backend::Auto)?, Filter::NONE),
+        };
+        let poses = match &self.poses {
+            Poses::One(pose) => std::slice::from_ref(pose),
+            Poses::Each(poses) => poses,
+        };
+        if poses.len() != self.query.part_count() {
+            return refuse(format!(
+                "there are {} poses but {} parts",
+                poses.len(),
+                self.query.part_count()
+            ));
+        }
+        self.query.build_trees(isa, 0)?;
+        in_default_briefly(|| answer(&At { isa, filter, poses }))
     }
 }

@@ -1,8 +1,8 @@
 //! What one pose and many have in common.
 
-use super::{BodyHit, Clearance, Slide};
+use super::{Body, BodyHit, Clearance, Contacts, Slide};
 use crate::{DEFAULT_PAIR_LIMIT, Error, ErrorKind, Geometry, Pose, Scene};
-use lanecast_accel::bodies::{Placed, Workspace};
+use lanecast_accel::bodies::{Method, Part, Placed, Workspace};
 use lanecast_accel::scene::Filter;
 use lanecast_core::{Vec3, error};
 use lanecast_simd::Isa;
@@ -17,8 +17,11 @@ pub(super) enum Question {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Query<'a> {
-    pub scene: &'a Scene,
-    pub body: &'a Geometry,
+    /// None for an assembly against itself alone.
+    pub scene: Option<&'a Scene>,
+    parts: &'a [Geometry],
+    /// None for a geometry.
+    pairs: Option<&'a [[u32; 2]]>,
     pub margin: Option<f32>,
     pub within: Option<f32>,
     pub limit: Option<usize>,
@@ -26,10 +29,27 @@ pub(super) struct Query<'a> {
     pub by_brute_force: bool,
 }
 
+/// One configuration, and how to look at it.
+#[derive(Clone, Copy)]
+pub(super) struct At<'a> {
+    pub isa: Option<Isa>,
+    pub filter: Filter,
+    /// One for each part.
+    pub poses: &'a [Pose],
+}
+
 impl<'a> Query<'a> {
-    pub fn new(scene: &'a Scene, body: &'a Geometry) -> Self {
+    #[inline]
+    pub fn new(scene: Option<&'a Scene>, body: &'a impl Body) -> Self {
         let (margin, within, limit, is_solid, by_brute_force) = Default::default();
-        Self { scene, body, margin, within, limit, is_solid, by_brute_force }
+        let (parts, pairs) = (body.geometries(), body.checked_pairs());
+        Self { scene, parts, pairs, margin, within, limit, is_solid, by_brute_force }
+    }
+
+    /// How many poses make a configuration.
+    #[inline]
+    pub fn part_count(&self) -> usize {
+        self.parts.len()
     }
 
     #[inline]
@@ -44,16 +64,16 @@ impl<'a> Query<'a> {
                 return refuse(format!("`{name}` is not an option of this query"));
             }
         }
-        if let Some(margin) = self.margin.filter(|own| !(0.0..f32::INFINITY).contains(own)) {
-            return refuse(format!("the margin is {margin}; it must be finite, and zero or more"));
-        }
+        check_margin(self.margin())?;
         self.within.map_or(Ok(()), crate::queries::check_distance)?;
         let unsupported = |message| Err(error(ErrorKind::Unsupported, message));
-        if self.body.as_planes().is_some() {
+        if self.parts[0].as_planes().is_some() {
             return unsupported(
                 "planes cannot be a body, as they have no bounds; put them in the scene",
             );
-        } else if question == Question::Motions && self.body.is_mesh() {
+        } else if question == Question::Motions && self.pairs.is_some() {
+            return unsupported("an assembly cannot be cast or slid; cast its convex parts");
+        } else if question == Question::Motions && self.parts[0].shared().is_mesh() {
             return unsupported(
                 "a mesh cannot be cast or slid; use its hull, or other convex shapes",
             );
@@ -61,17 +81,49 @@ impl<'a> Query<'a> {
         Ok(())
     }
 
+    /// A mesh needs its tree, as does a part that another is placed against.
     #[inline]
-    pub fn placed(&self, isa: Option<Isa>, filter: Filter, pose: &Pose) -> Placed<'a> {
-        Placed {
-            scene: &self.scene.tree,
-            isa,
-            by_brute_force: self.by_brute_force,
-            filter,
-            body: self.body.shared(),
-            axes: pose.axes,
-            position: pose.position.into(),
-        }
+    pub fn build_trees(&self, isa: Option<Isa>, threads: usize) -> Result<(), Error> {
+        let all = self.parts.iter().map(Geometry::shared);
+        all.filter(|own| own.is_mesh() || self.pairs.is_some() && own.has_many_shapes())
+            .try_for_each(|own| own.ensure_tree(isa, threads))
+    }
+
+    #[inline]
+    fn method(&self, at: &At<'_>) -> Method {
+        Method { isa: at.isa, by_brute_force: self.by_brute_force }
+    }
+
+    #[inline]
+    fn part(&self, at: &At<'_>, index: u32) -> Part<'a> {
+        let Pose { position, axes } = at.poses[index as usize];
+        Part::new(index, self.parts[index as usize].shared(), axes, position)
+    }
+
+    /// Each part against the scene, if there is one.
+    #[inline]
+    fn in_scene(&self, at: &At<'_>) -> impl Iterator<Item = Placed<'a>> {
+        let placed = move |index| {
+            Some(self.method(at).in_scene(self.part(at, index), &self.scene?.tree, at.filter))
+        };
+        (0..self.parts.len() as u32).map_while(placed)
+    }
+
+    /// Asks a question of a pair of parts, unless they are surely more than `reach` apart.
+    #[inline]
+    fn between<R>(
+        &self,
+        at: &At<'_>,
+        [lower, higher]: [u32; 2],
+        reach: f32,
+        ask: impl FnOnce(&Placed<'_>) -> R,
+    ) -> Option<R> {
+        self.method(at).between([self.part(at, higher), self.part(at, lower)], reach, ask)
+    }
+
+    /// The pairs that a clearance or a contact may be between. Beside a scene's, their ids would clash.
+    fn pairs_alone(&self) -> &'a [[u32; 2]] {
+        self.pairs.filter(|_| self.scene.is_none()).unwrap_or_default()
     }
 
     pub fn margin(&self) -> f32 {
@@ -82,21 +134,72 @@ impl<'a> Query<'a> {
         self.limit.unwrap_or(DEFAULT_PAIR_LIMIT / 4)
     }
 
-    pub fn collides(&self, placed: &Placed<'_>) -> bool {
-        placed.collides(self.margin()) || self.is_solid && placed.is_nested()
+    pub fn collides(&self, at: &At<'_>) -> bool {
+        let collides = |placed: &Placed<'_>| {
+            placed.collides(self.margin()) || self.is_solid && placed.nested_point().is_some()
+        };
+        let mut pairs = self.pairs.unwrap_or_default().iter();
+        self.in_scene(at).any(|placed| collides(&placed))
+            || pairs.any(|&pair| self.between(at, pair, self.margin(), collides) == Some(true))
     }
 
-    pub fn clearance(&self, placed: &Placed<'_>) -> Option<Clearance> {
-        let nearest = placed.clearance(self.within.unwrap_or(f32::INFINITY))?;
-        Some(Clearance::new(nearest, placed.position))
+    pub fn clearance(&self, at: &At<'_>) -> Option<Clearance> {
+        let (most, mut best) = (self.within.unwrap_or(f32::INFINITY), None);
+        let nearer = |placed: &Placed<'_>, best: &Option<(_, _)>| {
+            Some((placed.clearance(most, best.as_ref().map(|own| &own.0))?, placed.body.position))
+        };
+        for placed in self.in_scene(at) {
+            best = nearer(&placed, &best).or(best);
+        }
+        for &pair in self.pairs_alone() {
+            let reach = best.map_or(most, |own| own.0.separation.gap as f32);
+            best = self.between(at, pair, reach, |placed| nearer(placed, &best)).flatten().or(best);
+        }
+        best.map(|(nearest, position)| Clearance::new(nearest, position))
     }
 
-    pub fn cast(&self, placed: &Placed<'_>, motion: Vec3<f64>) -> Result<Option<BodyHit>, Error> {
-        Ok(placed.cast(motion, self.margin().into())?.map(|own| BodyHit::new(own, placed.position)))
+    /// Adds those of one configuration, and says how many there are.
+    pub fn contacts(
+        &self,
+        at: &At<'_>,
+        space: &mut Workspace,
+        contacts: &mut Contacts,
+    ) -> Result<usize, Error> {
+        let mut add = |placed: &Placed<'_>| {
+            placed.contacts(self.margin(), self.limit(), space)?;
+            contacts.add(&space.contacts, placed.body.position)?;
+            if contacts.pending() > self.limit() {
+                Err(Workspace::too_many(self.limit()))
+            } else {
+                Ok(())
+            }
+        };
+        self.in_scene(at).try_for_each(|placed| add(&placed))?;
+        for &pair in self.pairs_alone() {
+            self.between(at, pair, self.margin(), &mut add).transpose()?;
+        }
+        let count = contacts.pending();
+        contacts.end_pose().map(|()| count)
     }
 
-    pub fn slide(&self, placed: &Placed<'_>, motion: Vec3<f64>) -> Result<Slide, Error> {
+    pub fn cast(&self, at: &At<'_>, motion: Vec3<f64>) -> Result<Option<BodyHit>, Error> {
+        let Some(placed) = self.in_scene(at).next() else { return Ok(None) };
+        Ok(placed
+            .cast(motion, self.margin().into())?
+            .map(|own| BodyHit::new(own, placed.body.position)))
+    }
+
+    pub fn slide(&self, at: &At<'_>, motion: Vec3<f64>) -> Result<Slide, Error> {
+        let Some(placed) = self.in_scene(at).next() else { return Ok(Slide::default()) };
         Workspace::with(|space| placed.slide(motion, self.margin().into(), space)).map(Slide::new)
+    }
+}
+
+#[inline]
+pub(super) fn check_margin(margin: f32) -> Result<(), Error> {
+    match (0.0..f32::INFINITY).contains(&margin) {
+        true => Ok(()),
+        false => refuse(format!("the margin is {margin}; it must be finite, and zero or more")),
     }
 }
 
@@ -122,8 +225,8 @@ macro_rules! options {
             self
         }
 
-        /// Also counts it as a collision if a part of the body lies wholly inside a closed mesh, or a
-        /// part of the scene inside a mesh body.
+        /// Also counts it as a collision if a connected piece of the body lies wholly inside a closed
+        /// mesh, or a piece of the scene inside a body that is one.
         pub fn solid(mut self) -> Self {
             self.query.is_solid = true;
             self

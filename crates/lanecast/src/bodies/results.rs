@@ -5,7 +5,7 @@ use lanecast_scalar::seams::{Contact, PairIds};
 /// The getters of a result that has the ids of a pair.
 macro_rules! pair_ids {
     () => {
-        /// The id of the scene's object.
+        /// The id of the scene's object or, for an assembly against itself, the lower part's index.
         pub fn object(&self) -> u32 {
             self.ids.object
         }
@@ -15,7 +15,12 @@ macro_rules! pair_ids {
             self.ids.primitive
         }
 
-        /// The index of the body's primitive.
+        /// The index of the assembly's part; zero for a geometry.
+        pub fn part(&self) -> u32 {
+            self.ids.part
+        }
+
+        /// The index of the primitive in that part.
         pub fn body_primitive(&self) -> u32 {
             self.ids.body_primitive
         }

@@ -5,7 +5,10 @@
 
 mod rays;
 
-use crate::{Aabb, Error, Hit, Plane, Ray, Scene, Sphere, Triangle, Volume, Volumes};
+use crate::{
+    Aabb, Assembly, Body, ClashQuery, Error, Hit, Plane, Ray, Scene, SelfIntersections, Sphere,
+    Triangle, Volume, Volumes,
+};
 use crate::{Capsule, ClosestPoint, Cylinder, Geometry, Impact, PlacedBody, Pose, Sweep};
 use lanecast_dispatch::float_mode::{in_default, in_default_briefly};
 use lanecast_scalar::{Primitive, Rounded, measure::Distance, pairs::pairs, with_primitives};
@@ -139,8 +142,23 @@ pub fn sweep(scene: &Scene, sweep: Sweep) -> Result<Option<Impact>, Error> {
 }
 
 /// [`Scene::place_one`], but each question tests every pair of primitives.
-pub fn place<'a>(scene: &'a Scene, body: &'a Geometry, pose: Pose) -> PlacedBody<'a> {
+pub fn place<'a, B: Body>(scene: &'a Scene, body: &'a B, pose: B::Pose<'a>) -> PlacedBody<'a> {
     scene.place_one(body, pose).by_brute_force()
+}
+
+/// [`Assembly::place_one`], likewise.
+pub fn place_assembly<'a>(assembly: &'a Assembly, poses: &'a [Pose]) -> PlacedBody<'a> {
+    assembly.place_one(poses).by_brute_force()
+}
+
+/// [`Scene::clashes`], but it tests every pair of primitives of every pair of objects.
+pub fn clashes(scene: &Scene) -> ClashQuery<'_> {
+    scene.clashes().by_brute_force()
+}
+
+/// [`Geometry::self_intersections`], but it tests every pair of faces.
+pub fn self_intersections(mesh: &Geometry) -> SelfIntersections<'_> {
+    mesh.self_intersections().by_brute_force()
 }
 
 /// Whether two volumes overlap or touch.

@@ -183,10 +183,6 @@ impl Geometry {
         self.shared().hull.is_some()
     }
 
-    pub(crate) fn is_mesh(&self) -> bool {
-        self.as_triangles().is_some() && !self.is_hull()
-    }
-
     /// The planes, if it is made of those.
     pub fn as_planes(&self) -> Option<&[Plane]> {
         if let Primitives::Planes(all) = &*self.shared().primitives { Some(all) } else { None }

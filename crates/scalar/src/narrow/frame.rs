@@ -46,6 +46,12 @@ impl Frame {
         Self { axes: Some(axes.map(Vec3::from)), origin, scale: Some(1.0) }
     }
 
+    /// The same, for axes that scale every length by this factor, or by no one factor.
+    #[inline]
+    pub fn with_scale(self, scale: Option<f64>) -> Self {
+        Self { scale, ..self }
+    }
+
     /// The image of a step.
     #[inline(always)]
     pub fn step<T: Real>(&self, step: Vec3<T>) -> Vec3<T> {

@@ -9,6 +9,7 @@ mod pair;
 pub mod segment;
 mod shape;
 mod simplex;
+pub mod triangles;
 
 pub(crate) use cast::advance_sphere;
 pub use cast::{ARRIVED, Cast};

@@ -4,6 +4,7 @@ use super::epa::shortest_exit;
 use super::gjk::Difference;
 use super::segment::Rod;
 use super::shape::{Core, Shape};
+use super::triangles;
 use crate::exact::power_of_two;
 use lanecast_core::Vec3;
 
@@ -35,6 +36,12 @@ pub struct Separation {
 }
 
 impl Separation {
+    /// With the two shapes exchanged.
+    #[inline]
+    pub fn flipped(self) -> Self {
+        Self { normal: -self.normal, point: self.point + self.normal * self.gap, ..self }
+    }
+
     /// From that of the cores.
     #[inline(always)]
     pub(super) fn with_radii(self, first: f64, second: f64, size: f64, want: Want) -> Self {
@@ -68,7 +75,14 @@ pub fn measure(
             Some(rod.separation(triangle, &rod.closest(V::default(), triangle), want))
         }
         (&Core::Plane { point, normal }, _) => Some(from_plane(first, point, normal, want)),
-        _ => by_iteration(first, second, reach, want),
+        _ => match (&first.core, &second.core) {
+            (Core::Triangle(own), Core::Triangle(other)) => {
+                triangles::separation(own, other, reach, want)
+            }
+            // A mesh is searched from the other shape, whichever is the body.
+            (Core::Triangle(_), _) => measure(second, first, reach, want).map(Separation::flipped),
+            _ => by_iteration(first, second, reach, want),
+        },
     }
 }
 

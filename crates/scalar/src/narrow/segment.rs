@@ -45,8 +45,30 @@ impl<T: Real> Closest<T> {
     }
 
     #[inline(always)]
-    fn nearer(self, other: Self) -> Self {
+    pub(super) fn nearer(self, other: Self) -> Self {
         Self::select(other.square().lt(self.square()), other, self)
+    }
+
+    /// Seen from the other side.
+    #[inline(always)]
+    pub(super) fn flipped(self) -> Self {
+        Self { point: self.point + self.offset, offset: -self.offset }
+    }
+
+    /// The foot of the perpendicular from a point to a triangle, or `otherwise` if that is outside it.
+    #[inline(always)]
+    pub(super) fn on_face(
+        &TriangleBody { a, b, c }: &TriangleBody<T>,
+        (normal, square): (Vec3<T>, T),
+        point: Vec3<T>,
+        otherwise: Self,
+    ) -> Self {
+        let (zero, one) = (square.like(0.0), square.like(1.0));
+        let (scale, turned) = (one / square, normal.cross(point - a));
+        let (u, v) = ((c - a).dot(turned) * scale, (a - b).dot(turned) * scale);
+        let offset = normal * (normal.dot(point - a) * scale);
+        let is_over = zero.le(u) & zero.le(v) & (u + v).le(one);
+        Self::select(is_over, Self { point: point - offset, offset }, otherwise)
     }
 }
 
@@ -71,27 +93,13 @@ impl Rod {
     /// The nearest points, once it has moved by a step.
     #[inline(always)]
     pub fn closest<T: Real>(&self, step: Vec3<T>, triangle: &TriangleBody<T>) -> Closest<T> {
-        let (start, zero, one) =
-            (step.x.like3(self.start) + step, step.x.like(0.0), step.x.like(1.0));
+        let (start, like) = (step.x.like3(self.start) + step, step.x);
         let Some(edge) = self.edge else {
             let offset = triangle.nearest(start).offset;
             return Closest { point: start - offset, offset };
         };
-        let segment =
-            Segment { start, edge: one.like3(edge), per_square: one.like(1.0 / edge.dot(edge)) };
-        let TriangleBody { a, b, c } = *triangle;
-        let on_border =
-            segment.closest(a, b).nearer(segment.closest(b, c)).nearer(segment.closest(c, a));
-
-        // If the point that is nearest to the plane lies over the face, no other is nearer.
-        let (normal, square) = triangle.normal();
-        let lowest =
-            start + segment.edge * saturate(normal.dot(a - start) / normal.dot(segment.edge));
-        let (scale, turned) = (one / square, normal.cross(lowest - a));
-        let (u, v) = ((c - a).dot(turned) * scale, (a - b).dot(turned) * scale);
-        let offset = normal * (normal.dot(lowest - a) * scale);
-        let is_over = zero.le(u) & zero.le(v) & (u + v).le(one);
-        Closest::select(is_over, Closest { point: lowest - offset, offset }, on_border)
+        Segment { start, edge: like.like3(edge), per_square: like.like(1.0 / edge.dot(edge)) }
+            .closest(triangle)
     }
 
     /// The separation, from the nearest points where it stands.
@@ -142,7 +150,7 @@ impl Rod {
     }
 }
 
-struct Segment<T> {
+pub(super) struct Segment<T> {
     start: Vec3<T>,
     edge: Vec3<T>,
     /// The inverse of its squared length.
@@ -150,10 +158,32 @@ struct Segment<T> {
 }
 
 impl<T: Real> Segment<T> {
+    #[inline(always)]
+    pub fn new(start: Vec3<T>, edge: Vec3<T>) -> Self {
+        Self { start, edge, per_square: edge.x.like(1.0) / edge.dot(edge) }
+    }
+
+    /// If its point that is nearest to the plane lies over the face, no other is nearer.
+    #[inline(always)]
+    pub fn closest(&self, triangle: &TriangleBody<T>) -> Closest<T> {
+        let (normal, square) = triangle.normal();
+        let along = saturate(normal.dot(triangle.a - self.start) / normal.dot(self.edge));
+        let (lowest, on_border) =
+            (self.start + self.edge * along, self.closest_on_border(triangle));
+        Closest::on_face(triangle, (normal, square), lowest, on_border)
+    }
+
+    #[inline(always)]
+    pub fn closest_on_border(&self, &TriangleBody { a, b, c }: &TriangleBody<T>) -> Closest<T> {
+        self.closest_on_edge(a, b)
+            .nearer(self.closest_on_edge(b, c))
+            .nearer(self.closest_on_edge(c, a))
+    }
+
     /// The nearest points of the two lines, each held to its segment in turn. Parallel lines give a
     /// NaN, which drops out.
     #[inline(always)]
-    fn closest(&self, from: Vec3<T>, to: Vec3<T>) -> Closest<T> {
+    fn closest_on_edge(&self, from: Vec3<T>, to: Vec3<T>) -> Closest<T> {
         let (apart, other) = (self.start - from, to - from);
         let across = self.edge.cross(other);
         let own = saturate(other.cross(apart).dot(across) / across.dot(across));

@@ -22,6 +22,7 @@ const PARALLEL: f64 = power_of_two(-10);
 pub struct PairIds {
     pub object: u32,
     pub primitive: u32,
+    pub part: u32,
     pub body_primitive: u32,
 }
 
@@ -155,10 +156,11 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'a, F> {
     fn follow(&self, contact: &Contact, leader: &Leader) -> Option<Separation> {
         let (own, lead) = (contact.separation, leader.contact.separation);
         let room = leader.tolerance + PARALLEL * (own.point - lead.point).norm1();
-        let is_in_plane = (lead.normal.dot(own.point) - leader.height).abs() <= room;
+        let height = lead.normal.dot(own.point) - leader.height;
+        let is_in_plane = height.abs() <= room;
         if is_in_plane && own.normal == lead.normal {
             return Some(own);
-        } else if !is_in_plane && !self.is_deep(contact) {
+        } else if height > room && !self.is_deep(contact) {
             return None;
         }
         let shape = (self.shape_of)(contact.ids)?;

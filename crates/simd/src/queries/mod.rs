@@ -5,6 +5,7 @@ pub mod convex;
 pub mod frustum;
 pub mod overlap;
 pub mod planar;
+pub mod prism;
 pub mod rays;
 pub mod separation;
 pub mod winding;

@@ -1,0 +1,352 @@
+//! The pairs of primitives that are within some gap, for a body that is a mesh.
+//!
+//! Its tree and the scene's are walked together. A solid or a plane of the scene searches the body's
+//! tree, as a convex body searches the scene's.
+
+use super::Placed;
+use super::nearby::{Limit, Nearby, Report};
+use super::search::{Ids, Probe, Reach, Search, bounds_of, pick, unpack};
+use crate::bvh::geometry_tree::GeometryTree;
+use crate::bvh::layout::{LEAF_SIZE, Leaf, Link};
+use crate::scene::PlacedTree;
+use crate::walk::pair::{Subtree, TreeFrame, between_boxes, first_lane, walk_pair};
+use crate::walk::prism::{PrismTest, Triangles};
+use crate::walk::{stack::Child, visitor::walk_from};
+use lanecast_core::{Aabb, INVALID_ID, Triangle};
+use lanecast_scalar::narrow::{Frame, Shape, triangles};
+use lanecast_scalar::{Kind, Primitive, affine::Affine, with_kind};
+use lanecast_simd::prism::{at_most_unit, span};
+use lanecast_simd::{
+    Floats, Isa, Kernel, Lanes, Mask, Simd8, Vec3Floats, Vec3Lanes, lanes_in, vectorize,
+};
+
+/// The sides of the walk.
+const BODY: usize = 0;
+const SCENE: usize = 1;
+
+impl<'a> Placed<'a> {
+    /// Reports each pair within the limit, some twice.
+    pub(super) fn each_near_mesh(&self, isa: Isa, tree: &'a GeometryTree, report: &mut Report<'_>) {
+        let (Some(bounds), Some(map)) = (tree.tree.bounds(), self.body.map()) else { return };
+        let body = PlacedTree::alone(tree, Some(&map), 0);
+        let around = self.body.frame().cuboid(bounds.min.into(), bounds.max.into());
+        self.search(
+            Reach::still(around, 0.0),
+            &mut Mesh { placed: self, isa, body, bounds, report },
+        );
+    }
+}
+
+struct Mesh<'a, 'b> {
+    placed: &'a Placed<'a>,
+    isa: Isa,
+    body: PlacedTree<'a>,
+    bounds: Aabb,
+    report: &'a mut Report<'b>,
+}
+
+impl Mesh<'_, '_> {
+    /// Has a shape of the scene search a subtree of the body.
+    #[inline(never)]
+    fn offer_to(&mut self, link: Link, ids: Ids, other: &Shape<'_>) {
+        if self.report.wanted(ids, 0).is_some() {
+            let (reach, probe) = (Reach::of(other), &mut Nearby::of_scene(other, ids, self.report));
+            Search { placed: self.placed, reach, probe }.walk_subtree(self.body, link);
+        }
+    }
+}
+
+impl Probe for Mesh<'_, '_> {
+    #[inline(always)]
+    fn limit(&self) -> f64 {
+        self.report.limit.gap
+    }
+
+    fn offer(&mut self, ids: Ids, other: &Shape<'_>) {
+        self.offer_to(Link::ROOT, ids, other);
+    }
+
+    fn offer_tree(search: &mut Search<'_, Self>, scene: PlacedTree<'_>) {
+        let mesh = &mut *search.probe;
+        let Some(bounds) = scene.geometry.tree.bounds() else { return };
+        let maps = [mesh.body.map, scene.map].map(|own| own.unwrap_or(&Affine::IDENTITY));
+        let frames = &TreeFrame::pair([&mesh.bounds, &bounds], maps);
+        let (body, isa, position) = (mesh.bounds, mesh.isa, mesh.placed.body.position);
+        let placements = [mesh.placed.body.frame(), Frame::of_object(scene.map, position)];
+        let mut pair = Pair { mesh, scene, frames, placements, bound: 0.0, last: 0 };
+        if pair.update() {
+            vectorize!(isa => |s| pair.walk(s, [body, bounds]));
+        }
+    }
+}
+
+/// The body and one tree of the scene.
+struct Pair<'a, 'm, 'b> {
+    mesh: &'a mut Mesh<'m, 'b>,
+    scene: PlacedTree<'a>,
+    frames: &'a [TreeFrame; 2],
+    /// Those of the narrow phase.
+    placements: [Frame; 2],
+    bound: f32,
+    /// No later id of the scene's tree is wanted.
+    last: u32,
+}
+
+impl Pair<'_, '_, '_> {
+    /// Takes in the limit, and says whether anything of the tree is still wanted.
+    fn update(&mut self) -> bool {
+        let Limit { gap, last } = self.mesh.report.limit;
+        let objects = &self.scene.geometry.objects;
+        self.last = match self.scene.object {
+            Some(own) if own == last.object => last.primitive,
+            Some(own) if own > last.object => return false,
+            None if (last.object as usize) < objects.count() => {
+                let (first, count) = objects.ids(last.object);
+                first + last.primitive.min(count)
+            }
+            _ => INVALID_ID,
+        };
+        self.bound = TreeFrame::bound(self.frames, gap);
+        true
+    }
+
+    #[inline(always)]
+    fn walk<S: Simd8>(&mut self, s: S, bounds: [Aabb; 2]) {
+        let trees = [self.mesh.body.view(), self.scene.view()];
+        walk_pair(
+            s,
+            (&trees, self.frames),
+            bounds,
+            self.bound,
+            #[inline(always)]
+            |side, own, other| {
+                let leaf = trees[side].leaf(own.link);
+                let lanes = self.wanted(side, &leaf);
+                if lanes == 0 {
+                } else if leaf.kind() != Kind::Triangles {
+                    self.offer_solids(s, &leaf, lanes, other);
+                } else if other.link.is_node() {
+                    self.split(s, side, (&leaf, lanes), other);
+                } else {
+                    let second = trees[side ^ 1].leaf(other.link);
+                    let others = self.wanted(side ^ 1, &second);
+                    if second.kind() != Kind::Triangles {
+                        self.offer_solids(s, &second, others, own);
+                    } else if others != 0 {
+                        self.meet_leaves(s, side, (&leaf, lanes), (&second, others), [own, other]);
+                    }
+                }
+                self.bound
+            },
+        );
+    }
+
+    /// The lanes of a leaf that could still give a result.
+    #[inline(always)]
+    fn wanted(&self, side: usize, leaf: &Leaf<'_>) -> u32 {
+        if side == BODY || self.last == INVALID_ID {
+            return leaf.used();
+        }
+        leaf.used()
+            & (0..LEAF_SIZE)
+                .fold(0, |bits, lane| bits | u32::from(leaf.id(lane) <= self.last) << lane)
+    }
+
+    #[inline(always)]
+    fn within<S: Simd8>(&self, s: S, entries: S::F) -> u32 {
+        entries.le(s.splat(self.bound)).bits()
+    }
+
+    /// Has each triangle of a leaf walk a smaller node of the other side.
+    #[inline(always)]
+    fn split<S: Simd8>(
+        &mut self,
+        s: S,
+        side: usize,
+        (leaf, mut lanes): (&Leaf<'_>, u32),
+        other: &Subtree,
+    ) {
+        let (frames, tree) =
+            (self.frames, if side == BODY { self.scene.view() } else { self.mesh.body.view() });
+        let (from, to) = (&frames[side], &frames[side ^ 1]);
+        let all = PrismTest::new(s, Triangles::moved(s, leaf, from), to);
+        let entries = all.to_boxes(s, other.padded(s, to));
+        while let left @ 1.. = lanes & self.within(s, entries) {
+            let lane = first_lane(s, entries, left);
+            let test = all.lane(s, lane);
+            lanes = left & !(1 << lane);
+            walk_from(
+                s,
+                (tree, other.link),
+                &test,
+                self.bound,
+                #[inline(always)]
+                |Child { link, .. }| {
+                    let second = tree.leaf(link);
+                    let others = self.wanted(side ^ 1, &second);
+                    if second.kind() != Kind::Triangles {
+                        self.offer_to_triangle(leaf, lane, &second, others);
+                        return self.bound;
+                    }
+                    let own = Triangles::own(s, &second, to);
+                    let entries = test.to_triangles(s, &own);
+                    if others & self.within(s, entries) != 0 {
+                        let entries =
+                            entries.max(closer(s, &test.triangles, &PrismTest::new(s, own, to)));
+                        self.measure(s, side, (leaf, lane), (&second, others), entries);
+                    }
+                    self.bound
+                },
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn meet_leaves<S: Simd8>(
+        &mut self,
+        s: S,
+        side: usize,
+        (leaf, mut lanes): (&Leaf<'_>, u32),
+        (second, mut others): (&Leaf<'_>, u32),
+        [own, other]: [&Subtree; 2],
+    ) {
+        let frames = self.frames;
+        let (from, to) = (&frames[side], &frames[side ^ 1]);
+        let (moved, fixed) = (Triangles::moved(s, leaf, from), Triangles::own(s, second, to));
+        // Leaves that are far apart for their size are told apart by the line between them.
+        let boxes @ [center, half] = other.padded(s, to);
+        let axis = at_most_unit(s, center - from.point(s, own.padded(s, from)[0]));
+        let (front, back) =
+            (span(axis, &moved.corners).1 + moved.pad, span(axis, &fixed.corners).0 - fixed.pad);
+        let (zero, far) = (s.splat(0.0), s.splat(f32::INFINITY));
+        let nearest = s.splat(s.mask(others).select(back.max(-far), far).least());
+        let gaps =
+            (nearest.max(axis.fast_dot(center) - axis.abs().fast_dot(half)) - front).max(zero);
+        let mut entries = to.entry(s, gaps * gaps);
+        lanes &= self.within(s, entries);
+        if lanes == 0 {
+            return;
+        }
+        let all = PrismTest::new(s, moved, to);
+        entries = entries.max(all.to_boxes(s, boxes));
+        lanes &= self.within(s, entries);
+        if lanes == 0 {
+            return;
+        }
+        let gaps =
+            (back - s.splat(s.mask(lanes).select(front.min(far), -far).greatest())).max(zero);
+        others &= self.within(s, to.entry(s, gaps * gaps));
+        let fixed = PrismTest::new(s, fixed, to);
+        while let left @ 1.. = lanes & self.within(s, entries) {
+            let lane = first_lane(s, entries, left);
+            let one = moved.lane(s, lane);
+            lanes = left & !(1 << lane);
+            let entries = closer(s, &one, &fixed);
+            if others & self.within(s, entries) != 0 {
+                let entries = entries.max(all.lane(s, lane).to_triangles(s, &fixed.triangles));
+                self.measure(s, side, (leaf, lane), (second, others), entries);
+            }
+        }
+    }
+
+    /// Measures one triangle against those of the other side whose entries are within the bound.
+    #[inline(always)]
+    fn measure<S: Simd8>(
+        &mut self,
+        s: S,
+        side: usize,
+        (leaf, lane): (&Leaf<'_>, usize),
+        (second, mut others): (&Leaf<'_>, u32),
+        entries: S::F,
+    ) {
+        others &= self.within(s, entries);
+        let order = |other: usize| match side {
+            BODY => [(leaf, lane), (second, other)],
+            _ => [(second, other), (leaf, lane)],
+        };
+        let may_touch = others & entries.le(s.splat(0.0)).bits();
+        for other in lanes_in(may_touch) {
+            others &= !(u32::from(self.offer_touch(order(other))) << other);
+        }
+        others &= self.within(s, entries);
+        if others == 0 || self.mesh.report.limit.gap <= triangles::LEAST_GAP {
+            return;
+        }
+        let many = self.placements[side ^ 1].triangle(&Triangle::widen_lanes(s, second));
+        let one =
+            self.placements[side].triangle(&leaf.shape::<Triangle>(lane).widen()).like(many.a.x);
+        let (body, scene) = if side == BODY { (&one, &many) } else { (&many, &one) };
+        let closest = triangles::closest(body, scene);
+        let (points, offsets) = (unpack(closest.point), unpack(closest.offset));
+        for other in lanes_in(others) {
+            let closest =
+                triangles::Closest { point: pick(&points, other), offset: pick(&offsets, other) };
+            let (separation, [(body, own), (scene, other)]) =
+                (triangles::apart(&closest), order(other));
+            if separation.gap <= self.mesh.report.limit.gap
+                && let Some(ids) =
+                    self.mesh.report.wanted(self.scene.locate(scene.id(other)), body.id(own))
+            {
+                self.mesh.report.send(ids, separation);
+                self.update();
+            }
+        }
+    }
+
+    /// Reports two triangles if they touch. Says whether that settles the pair.
+    #[inline(never)]
+    fn offer_touch(&mut self, leaves: [(&Leaf<'_>, usize); 2]) -> bool {
+        let [body, scene] = leaves.map(|(leaf, lane)| leaf.id(lane));
+        let Some(ids) = self.mesh.report.wanted(self.scene.locate(scene), body) else {
+            return true;
+        };
+        let [first, second] = [BODY, SCENE].map(|i| {
+            self.placements[i].triangle(&leaves[i].0.shape::<Triangle>(leaves[i].1).widen())
+        });
+        let Some(separation) = triangles::touching(&first, &second, self.mesh.report.want) else {
+            return false;
+        };
+        self.mesh.report.send(ids, separation);
+        self.update()
+    }
+
+    /// Has the solids of a leaf of the scene search a subtree of the body.
+    #[inline(always)]
+    fn offer_solids<S: Simd8>(&mut self, s: S, leaf: &Leaf<'_>, mut lanes: u32, body: &Subtree) {
+        let boxes = (&self.frames[SCENE], bounds_of(s, leaf));
+        let (entries, order) = between_boxes(s, (&self.frames[BODY], body), boxes);
+        while let left @ 1.. = lanes & self.within(s, entries) {
+            let lane = first_lane(s, order, left);
+            lanes = left & !(1 << lane);
+            let (ids, shape) = self.solid(leaf, lane);
+            self.mesh.offer_to(body.link, ids, &shape);
+            self.update();
+        }
+    }
+
+    /// Measures a large triangle of the body against some solids.
+    #[inline(never)]
+    fn offer_to_triangle(&mut self, body: &Leaf<'_>, lane: usize, leaf: &Leaf<'_>, lanes: u32) {
+        let own = body.shape::<Triangle>(lane).to_shape(&self.placements[BODY]);
+        for other in lanes_in(lanes) {
+            let (ids, shape) = self.solid(leaf, other);
+            Nearby::of_scene(&shape, ids, self.mesh.report).offer((0, body.id(lane)), &own);
+        }
+        self.update();
+    }
+
+    #[inline(never)]
+    fn solid(&self, leaf: &Leaf<'_>, lane: usize) -> (Ids, Shape<'static>) {
+        let frame = &self.placements[SCENE];
+        (
+            self.scene.locate(leaf.id(lane)),
+            with_kind!(leaf.kind(), |Own| leaf.shape::<Own>(lane).to_shape(frame)),
+        )
+    }
+}
+
+/// The entries of one triangle, going by the prisms of others and the lines to their middles.
+#[inline(always)]
+fn closer<S: Simd8>(s: S, one: &Triangles<S>, others: &PrismTest<'_, S>) -> S::F {
+    others.to_triangles(s, one).max(others.frame.entry(s, one.square_between(s, &others.triangles)))
+}

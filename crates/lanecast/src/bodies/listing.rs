@@ -1,0 +1,106 @@
+//! What the searches for clashes and for self-intersections have in common.
+
+use crate::{Backend, DEFAULT_PAIR_LIMIT, Error, ErrorKind};
+use lanecast_core::{error, memory};
+use lanecast_dispatch::interrupt;
+use std::fmt;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// The inputs between two looks at the limit and for an interrupt.
+const PIECE: usize = 16;
+/// The most inputs between two reports of progress.
+const LONGEST_PART: usize = 1 << 12;
+
+#[derive(Clone, Copy)]
+pub(super) struct Listing<'a> {
+    pub backend: Backend,
+    pub threads: usize,
+    pub limit: usize,
+    pub by_brute_force: bool,
+    pub progress: &'a (dyn Fn(usize, usize) + Sync),
+}
+
+impl fmt::Debug for Listing<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Listing").field("limit", &self.limit).finish_non_exhaustive()
+    }
+}
+
+impl Listing<'_> {
+    pub fn new(backend: Backend) -> Self {
+        let limit = DEFAULT_PAIR_LIMIT / 4;
+        Self { backend, threads: 0, limit, by_brute_force: false, progress: &|_, _| () }
+    }
+
+    /// Has `work` add the results, which are called `name`, of each range of `count` inputs in order.
+    pub fn run<T: Clone + Send>(
+        &self,
+        (count, name): (usize, &str),
+        results: &mut Vec<T>,
+        work: impl Fn(Range<usize>, &mut Vec<T>) -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        let length =
+            lanecast_dispatch::part_length(self.threads, count, 1, PIECE).min(LONGEST_PART);
+        let mut parts = memory::collect((0..count.div_ceil(length)).map(|_| Vec::new()))?;
+        let (total, done, limit) = (AtomicUsize::new(0), AtomicUsize::new(0), self.limit);
+        let work = |(): &mut (), (part, found): (usize, &mut Vec<T>)| {
+            let part = part * length..count.min((part + 1) * length);
+            for start in part.clone().step_by(PIECE) {
+                let before = found.len();
+                work(start..part.end.min(start + PIECE), found)?;
+                let more = found.len() - before;
+                if more > 0 && total.fetch_add(more, Ordering::Relaxed) + more > limit {
+                    let message = format!(
+                        "there are more than {limit} {name}; raise the limit to keep them all"
+                    );
+                    return Err(error(ErrorKind::LimitExceeded, message));
+                }
+                interrupt::check()?;
+            }
+            (self.progress)(done.fetch_add(part.len(), Ordering::Relaxed) + part.len(), count);
+            Ok(0)
+        };
+        lanecast_dispatch::try_run(self.threads, parts.iter_mut().enumerate(), || (), work)?;
+        memory::reserve_exact(results, total.into_inner())?;
+        parts.into_iter().for_each(|part| results.extend(part));
+        Ok(())
+    }
+}
+
+/// The options of a type that has a `listing`.
+macro_rules! listing_options {
+    ($lifetime:lifetime) => {
+        /// Sets the most results that are kept. The default is a quarter of
+        /// [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT).
+        pub fn limit(mut self, results: usize) -> Self {
+            self.listing.limit = results;
+            self
+        }
+
+        /// Sets the back end.
+        pub fn backend(mut self, backend: crate::Backend) -> Self {
+            self.listing.backend = backend;
+            self
+        }
+
+        /// Sets the number of threads. Zero, the default, means the current rayon pool.
+        pub fn threads(mut self, threads: usize) -> Self {
+            self.listing.threads = threads;
+            self
+        }
+
+        /// Has the working threads call `report` now and then, with how many steps are done and how many
+        /// there are.
+        pub fn progress(mut self, report: &$lifetime(dyn Fn(usize, usize) + Sync)) -> Self {
+            self.listing.progress = report;
+            self
+        }
+
+        pub(crate) fn by_brute_force(mut self) -> Self {
+            self.listing.by_brute_force = true;
+            self
+        }
+    };
+}
+pub(super) use listing_options;

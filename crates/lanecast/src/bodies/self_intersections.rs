@@ -1,0 +1,55 @@
+use super::listing::{Listing, listing_options};
+use crate::{Backend, Error, ErrorKind, Geometry};
+use lanecast_core::error;
+use lanecast_simd::Isa;
+
+/// A search for the faces of a mesh that pass through each other. Chain the options, then call
+/// [`collect`](Self::collect).
+#[derive(Clone, Copy, Debug)]
+#[must_use = "a search does nothing until it is collected"]
+pub struct SelfIntersections<'a> {
+    mesh: &'a Geometry,
+    listing: Listing<'a>,
+}
+
+impl Geometry {
+    /// Starts a search for the pairs of faces that share a point which is not in a vertex or an edge of
+    /// both. That is decided exactly. Vertices at one position are one, so the mesh need not be welded.
+    ///
+    /// ```
+    /// let vertices = [[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 2.0], [0.5, 0.5, -1.0]];
+    /// let mesh = lanecast::Geometry::triangles(&vertices, &[[0, 1, 2], [0, 1, 3], [2, 3, 4]])?;
+    /// let mut pairs = Vec::new();
+    /// mesh.self_intersections().collect(&mut pairs)?;
+    /// assert_eq!(pairs, [[0, 2]]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn self_intersections(&self) -> SelfIntersections<'_> {
+        SelfIntersections { mesh: self, listing: Listing::new(Backend::Auto) }
+    }
+}
+
+impl<'a> SelfIntersections<'a> {
+    listing_options!('a);
+
+    /// Replaces the contents of `pairs` with the faces' indices, sorted, and the lower of each first.
+    ///
+    /// # Errors
+    /// A geometry that is not triangles, more pairs than the limit, more than 1,024 threads, a back end
+    /// that this CPU lacks, or too little memory. `pairs` is then empty.
+    pub fn collect(self, pairs: &mut Vec<[u32; 2]>) -> Result<(), Error> {
+        let Self { mesh, listing } = self;
+        pairs.clear();
+        if mesh.as_triangles().is_none() {
+            return Err(error(ErrorKind::Unsupported, "only a mesh has faces that can intersect"));
+        }
+        let isa = Isa::select(listing.backend)?.unwrap_or(Isa::PORTABLE);
+        let isa = Some(isa).filter(|_| !listing.by_brute_force);
+        if isa.is_some() {
+            mesh.shared().ensure_tree(isa, listing.threads)?;
+        }
+        listing.run((mesh.len(), "pairs of faces"), pairs, |faces, found| {
+            mesh.shared().self_intersections(isa, faces, found)
+        })
+    }
+}
