@@ -82,7 +82,9 @@ fn closest_points_signs_and_sweeps_fit_the_shape() {
         counts[usize::from(height > 0.0)] += 1;
 
         let (radius, end) = (dice.pick(&[0.0, 0.25]), narrow(wide(nearest.point()) - out * 0.01));
-        if height > 0.3 {
+        // A point that is aimed at an acute rim may only graze it, and rounding then decides.
+        let grazes = radius == 0.0 && rod.height(wide(end), &mut dice, out) > 0.0;
+        if height > 0.3 && !grazes {
             let hit = scene.sweep(Sweep::new(point, end, radius)).unwrap();
             let hit =
                 hit.unwrap_or_else(|| panic!("{case} {radius} {point:?} {nearest:?} {rod:?}"));

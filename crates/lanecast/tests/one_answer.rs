@@ -68,8 +68,9 @@ by_accessors! {
     PacketHits: t, u, v, front;
     ClosestPoint: point, distance, object, primitive, uv, normal;
     Impact: t, point, normal, end, velocity, object, primitive;
-    Clearance: distance, point, body_point, object, primitive, body_primitive;
-    Contact: point, normal, depth, object, primitive, body_primitive;
+    Clearance: distance, point, body_point, object, primitive, body_primitive, part;
+    Clash: objects, distance, points, is_nested;
+    Contact: point, normal, depth, object, primitive, body_primitive, part;
     Contacts: as_slice, offsets;
     BodyHit: t, point, normal, object, primitive, body_primitive;
     Slide: position, normals;
@@ -273,6 +274,32 @@ impl Run {
             self.note(&hits[..]);
             self.note(&slides[..]);
         }
+
+        let faces: Vec<_> = (0..40).map(|i| [i, i + 1, i + 2]).collect();
+        let mesh = Geometry::triangles(&self.many(42, |run| run.point(1.0)), &faces)?;
+        let arm = Assembly::new(
+            &[mesh.clone(), mesh.clone(), Geometry::capsules(&rod)?],
+            &[[0, 1], [1, 2]],
+        )?;
+        let poses = self.many(36, |run| run.pose(6.0));
+        for placed in [scene.place(&mesh, &poses), arm.place(&poses).backend(self.backend)] {
+            let (placed, (mut flags, mut nearest, mut contacts)) =
+                (placed.threads(self.threads), Default::default());
+            placed.solid().collisions(&mut flags)?;
+            placed.clearances(&mut nearest)?;
+            placed.margin(0.125).contacts(&mut contacts)?;
+            self.note(&flags[..]);
+            self.note(&nearest[..]);
+            self.note(&contacts);
+        }
+        let (mut clashes, mut pairs) = (Vec::new(), Vec::new());
+        scene.clashes().margin(0.5).threads(self.threads).collect(&mut clashes)?;
+        mesh.self_intersections()
+            .backend(self.backend)
+            .threads(self.threads)
+            .collect(&mut pairs)?;
+        self.note(&clashes[..]);
+        self.note(&pairs[..]);
         Ok(())
     }
 
