@@ -12,13 +12,11 @@ use crate::scene::PlacedTree;
 use crate::walk::pair::{Subtree, TreeFrame, between_boxes, first_lane, walk_pair};
 use crate::walk::prism::{PrismTest, Triangles};
 use crate::walk::{stack::Child, visitor::walk_from};
-use lanecast_core::{Aabb, INVALID_ID, Triangle};
-use lanecast_scalar::narrow::{Frame, Shape, triangles};
-use lanecast_scalar::{Kind, Primitive, affine::Affine, with_kind};
-use lanecast_simd::prism::{at_most_unit, span};
-use lanecast_simd::{
-    Floats, Isa, Kernel, Lanes, Mask, Simd8, Vec3Floats, Vec3Lanes, lanes_in, vectorize,
-};
+use lanecast_core::{Aabb, INVALID_ID, Triangle, Vec3};
+use lanecast_scalar::narrow::{Frame, Shape, Want, triangles};
+use lanecast_scalar::{Kind, Primitive, affine::Affine, real::Real, with_kind};
+use lanecast_simd::prism::at_most_unit;
+use lanecast_simd::{Floats, Isa, Kernel, Lanes, Mask, Simd8, lanes_in, vectorize};
 
 /// The sides of the walk.
 const BODY: usize = 0;
@@ -32,7 +30,7 @@ impl<'a> Placed<'a> {
         let around = self.body.frame().cuboid(bounds.min.into(), bounds.max.into());
         self.search(
             Reach::still(around, 0.0),
-            &mut Mesh { placed: self, isa, body, bounds, report },
+            &mut Mesh { placed: self, isa, body, bounds, stretch: self.body.stretch(&map), report },
         );
     }
 }
@@ -42,6 +40,8 @@ struct Mesh<'a, 'b> {
     isa: Isa,
     body: PlacedTree<'a>,
     bounds: Aabb,
+    /// That of its map.
+    stretch: f64,
     report: &'a mut Report<'b>,
 }
 
@@ -62,6 +62,10 @@ impl Probe for Mesh<'_, '_> {
         self.report.limit.gap
     }
 
+    fn narrows(&self) -> bool {
+        self.report.want == Want::Distance
+    }
+
     fn offer(&mut self, ids: Ids, other: &Shape<'_>) {
         self.offer_to(Link::ROOT, ids, other);
     }
@@ -69,11 +73,14 @@ impl Probe for Mesh<'_, '_> {
     fn offer_tree(search: &mut Search<'_, Self>, scene: PlacedTree<'_>) {
         let mesh = &mut *search.probe;
         let Some(bounds) = scene.geometry.tree.bounds() else { return };
-        let maps = [mesh.body.map, scene.map].map(|own| own.unwrap_or(&Affine::IDENTITY));
-        let frames = &TreeFrame::pair([&mesh.bounds, &bounds], maps);
+        let maps =
+            [mesh.body.map.unwrap_or(&Affine::IDENTITY), scene.map.unwrap_or(&Affine::IDENTITY)];
+        let stretches = [mesh.stretch, scene.map.map_or(1.0, Affine::local_stretch)];
+        let frames = &TreeFrame::pair([&mesh.bounds, &bounds], maps, stretches);
         let (body, isa, position) = (mesh.bounds, mesh.isa, mesh.placed.body.position);
         let placements = [mesh.placed.body.frame(), Frame::of_object(scene.map, position)];
-        let mut pair = Pair { mesh, scene, frames, placements, bound: 0.0, last: 0 };
+        let mut pair =
+            Pair { mesh, scene, frames, maps, placements, axes: None, bound: 0.0, last: 0 };
         if pair.update() {
             vectorize!(isa => |s| pair.walk(s, [body, bounds]));
         }
@@ -85,8 +92,12 @@ struct Pair<'a, 'm, 'b> {
     mesh: &'a mut Mesh<'m, 'b>,
     scene: PlacedTree<'a>,
     frames: &'a [TreeFrame; 2],
+    maps: [&'a Affine; 2],
     /// Those of the narrow phase.
     placements: [Frame; 2],
+    /// In each tree's frame, the way to it across the last gap that was found. Near the nearest pair,
+    /// no axis shows a wider gap.
+    axes: Option<[[f32; 3]; 2]>,
     bound: f32,
     /// No later id of the scene's tree is wanted.
     last: u32,
@@ -189,11 +200,24 @@ impl Pair<'_, '_, '_> {
                         return self.bound;
                     }
                     let own = Triangles::own(s, &second, to);
-                    let entries = test.to_triangles(s, &own);
+                    let entries = test.to_triangles(s, &own).max(self.along_gap(
+                        s,
+                        side,
+                        &test.triangles,
+                        &own,
+                    ));
                     if others & self.within(s, entries) != 0 {
+                        let entries = entries
+                            .max(PrismTest::new(s, own, to).to_triangles(s, &test.triangles));
                         let entries =
-                            entries.max(closer(s, &test.triangles, &PrismTest::new(s, own, to)));
-                        self.measure(s, side, (leaf, lane), (&second, others), entries);
+                            entries.max(self.along_middles(s, side, &test.triangles, &own));
+                        self.measure(
+                            s,
+                            side,
+                            (leaf, lane, &test.triangles),
+                            (&second, others, &own),
+                            entries,
+                        );
                     }
                     self.bound
                 },
@@ -213,40 +237,97 @@ impl Pair<'_, '_, '_> {
         let frames = self.frames;
         let (from, to) = (&frames[side], &frames[side ^ 1]);
         let (moved, fixed) = (Triangles::moved(s, leaf, from), Triangles::own(s, second, to));
-        // Leaves that are far apart for their size are told apart by the line between them.
         let boxes @ [center, half] = other.padded(s, to);
-        let axis = at_most_unit(s, center - from.point(s, own.padded(s, from)[0]));
-        let (front, back) =
-            (span(axis, &moved.corners).1 + moved.pad, span(axis, &fixed.corners).0 - fixed.pad);
-        let (zero, far) = (s.splat(0.0), s.splat(f32::INFINITY));
-        let nearest = s.splat(s.mask(others).select(back.max(-far), far).least());
-        let gaps =
-            (nearest.max(axis.fast_dot(center) - axis.abs().fast_dot(half)) - front).max(zero);
-        let mut entries = to.entry(s, gaps * gaps);
-        lanes &= self.within(s, entries);
-        if lanes == 0 {
+        let mut entries = to.entry(s, moved.square_to_box(s, center, half));
+        if self.mesh.report.limit.gap > triangles::LEAST_GAP {
+            // Leaves that are far apart for their size are told apart by the line between them.
+            let between = at_most_unit(s, center - from.point(s, own.padded(s, from)[0]));
+            let last = self.axes.map_or(
+                between,
+                #[inline(always)]
+                |axes| s.splat3(axes[side ^ 1]),
+            );
+            for axis in [last, between] {
+                let (front, back, far) =
+                    (moved.span(axis).1, fixed.span(axis).0, s.splat(f32::INFINITY));
+                let nearest = s.splat(s.mask(others).select(back.max(-far), far).least());
+                let gaps = (nearest - front).max(s.splat(0.0));
+                entries = entries.max(to.entry(s, gaps * gaps));
+                lanes &= self.within(s, entries);
+                if lanes == 0 {
+                    return;
+                }
+                let farthest = s.splat(s.mask(lanes).select(front.min(far), -far).greatest());
+                let gaps = (back - farthest).max(s.splat(0.0));
+                others &= self.within(s, to.entry(s, gaps * gaps));
+            }
+        }
+        if lanes & self.within(s, entries) == 0 {
             return;
         }
         let all = PrismTest::new(s, moved, to);
         entries = entries.max(all.to_boxes(s, boxes));
-        lanes &= self.within(s, entries);
-        if lanes == 0 {
+        if lanes & self.within(s, entries) == 0 {
             return;
         }
-        let gaps =
-            (back - s.splat(s.mask(lanes).select(front.min(far), -far).greatest())).max(zero);
-        others &= self.within(s, to.entry(s, gaps * gaps));
         let fixed = PrismTest::new(s, fixed, to);
         while let left @ 1.. = lanes & self.within(s, entries) {
             let lane = first_lane(s, entries, left);
             let one = moved.lane(s, lane);
             lanes = left & !(1 << lane);
-            let entries = closer(s, &one, &fixed);
+            let entries =
+                fixed.to_triangles(s, &one).max(self.along_gap(s, side, &one, &fixed.triangles));
             if others & self.within(s, entries) != 0 {
                 let entries = entries.max(all.lane(s, lane).to_triangles(s, &fixed.triangles));
-                self.measure(s, side, (leaf, lane), (second, others), entries);
+                let entries = entries.max(self.along_middles(s, side, &one, &fixed.triangles));
+                self.measure(
+                    s,
+                    side,
+                    (leaf, lane, &one),
+                    (second, others, &fixed.triangles),
+                    entries,
+                );
             }
         }
+    }
+
+    /// The entries of a triangle of one side against some of the other, going by the last gap.
+    #[inline(always)]
+    fn along_gap<S: Simd8>(
+        &self,
+        s: S,
+        side: usize,
+        one: &Triangles<S>,
+        others: &Triangles<S>,
+    ) -> S::F {
+        match self.axes {
+            Some(axes) => self.frames[side ^ 1]
+                .entry(s, one.square_along(s, s.splat3(axes[side ^ 1]), others)),
+            None => s.splat(0.0),
+        }
+    }
+
+    /// The same, going by the lines between their middles. It adds little to a search for a touch.
+    #[inline(always)]
+    fn along_middles<S: Simd8>(
+        &self,
+        s: S,
+        side: usize,
+        one: &Triangles<S>,
+        others: &Triangles<S>,
+    ) -> S::F {
+        match self.mesh.report.limit.gap > triangles::LEAST_GAP {
+            true => self.frames[side ^ 1].entry(s, one.square_between(s, others)),
+            false => s.splat(0.0),
+        }
+    }
+
+    /// Takes the normal of a gap, which points to the body, as the axis for later tests.
+    fn turn_to(&mut self, normal: Vec3<f64>) {
+        let (body, scene) =
+            (self.maps[BODY].local_normal(normal), self.maps[SCENE].local_normal(-normal));
+        let unit = |axis: Vec3<f64>| (axis * (1.0 / (axis.length() + f64::MIN_POSITIVE))).rounded();
+        self.axes = Some([unit(body), unit(scene)]);
     }
 
     /// Measures one triangle against those of the other side whose entries are within the bound.
@@ -255,8 +336,8 @@ impl Pair<'_, '_, '_> {
         &mut self,
         s: S,
         side: usize,
-        (leaf, lane): (&Leaf<'_>, usize),
-        (second, mut others): (&Leaf<'_>, u32),
+        (leaf, lane, one): (&Leaf<'_>, usize, &Triangles<S>),
+        (second, mut others, many): (&Leaf<'_>, u32, &Triangles<S>),
         entries: S::F,
     ) {
         others &= self.within(s, entries);
@@ -266,7 +347,12 @@ impl Pair<'_, '_, '_> {
         };
         let may_touch = others & entries.le(s.splat(0.0)).bits();
         for other in lanes_in(may_touch) {
-            others &= !(u32::from(self.offer_touch(order(other))) << other);
+            if !one.is_parted_by_edges(s, &many.lane(s, other)) && self.offer_touch(order(other)) {
+                others &= !(1 << other);
+                if self.bound < 0.0 {
+                    return;
+                }
+            }
         }
         others &= self.within(s, entries);
         if others == 0 || self.mesh.report.limit.gap <= triangles::LEAST_GAP {
@@ -277,7 +363,13 @@ impl Pair<'_, '_, '_> {
             self.placements[side].triangle(&leaf.shape::<Triangle>(lane).widen()).like(many.a.x);
         let (body, scene) = if side == BODY { (&one, &many) } else { (&many, &one) };
         let closest = triangles::closest(body, scene);
+        let (distances, zero) = (closest.square().sqrt(), many.a.x.like(0.0));
+        others &= distances.le(zero.like(self.mesh.report.limit.gap)).bits();
+        if others == 0 {
+            return;
+        }
         let (points, offsets) = (unpack(closest.point), unpack(closest.offset));
+        let mut normal = None;
         for other in lanes_in(others) {
             let closest =
                 triangles::Closest { point: pick(&points, other), offset: pick(&offsets, other) };
@@ -288,21 +380,25 @@ impl Pair<'_, '_, '_> {
                     self.mesh.report.wanted(self.scene.locate(scene.id(other)), body.id(own))
             {
                 self.mesh.report.send(ids, separation);
-                self.update();
+                normal = Some(separation.normal);
             }
+        }
+        if let Some(normal) = normal {
+            self.turn_to(normal);
+            self.update();
         }
     }
 
     /// Reports two triangles if they touch. Says whether that settles the pair.
     #[inline(never)]
     fn offer_touch(&mut self, leaves: [(&Leaf<'_>, usize); 2]) -> bool {
-        let [body, scene] = leaves.map(|(leaf, lane)| leaf.id(lane));
-        let Some(ids) = self.mesh.report.wanted(self.scene.locate(scene), body) else {
+        let [(body, own), (scene, other)] = leaves;
+        let Some(ids) = self.mesh.report.wanted(self.scene.locate(scene.id(other)), body.id(own))
+        else {
             return true;
         };
-        let [first, second] = [BODY, SCENE].map(|i| {
-            self.placements[i].triangle(&leaves[i].0.shape::<Triangle>(leaves[i].1).widen())
-        });
+        let first = self.placements[BODY].triangle(&body.shape::<Triangle>(own).widen());
+        let second = self.placements[SCENE].triangle(&scene.shape::<Triangle>(other).widen());
         let Some(separation) = triangles::touching(&first, &second, self.mesh.report.want) else {
             return false;
         };
@@ -343,10 +439,4 @@ impl Pair<'_, '_, '_> {
             with_kind!(leaf.kind(), |Own| leaf.shape::<Own>(lane).to_shape(frame)),
         )
     }
-}
-
-/// The entries of one triangle, going by the prisms of others and the lines to their middles.
-#[inline(always)]
-fn closer<S: Simd8>(s: S, one: &Triangles<S>, others: &PrismTest<'_, S>) -> S::F {
-    others.to_triangles(s, one).max(others.frame.entry(s, one.square_between(s, &others.triangles)))
 }

@@ -84,11 +84,10 @@ impl Method {
 
 impl Part<'_> {
     /// The centre, from its position, and the radius of a ball around it.
-    #[inline]
+    #[inline(always)]
     fn ball(&self) -> Option<(Vec3<f64>, f64)> {
-        let bounds = crate::support::boxes::unclamped(&self.geometry.bounds()?);
-        let (min, max) = (Vec3::from(bounds.min), Vec3::from(bounds.max));
-        Some((self.frame().step((min + max) * 0.5), 0.5 * (max - min).length()))
+        let (center, radius) = self.geometry.ball()?;
+        Some((self.frame().step(center), radius))
     }
 }
 

@@ -153,6 +153,11 @@ impl Probe for Nearby<'_, '_> {
         self.report.limit.gap
     }
 
+    #[inline(always)]
+    fn narrows(&self) -> bool {
+        self.report.want == Want::Distance
+    }
+
     #[inline(never)]
     fn offer(&mut self, ids: Ids, other: &Shape<'_>) {
         let size = self.size + other.size();

@@ -4,18 +4,21 @@
 
 use super::Placed;
 use super::part::{Against, Obstacle};
-use super::search::{Ids, Probe, Reach};
+use super::search::{Ids, Probe, Reach, Search as BodySearch};
+use crate::bvh::layout::Link;
 use crate::query::search::{Frame as TreeFrame, Search};
 use crate::scene::{
     Filter, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor, SharedGeometry,
 };
 use crate::walk::point::PointTest;
 use lanecast_core::{Aabb, Vec3};
-use lanecast_scalar::narrow::{Core, Shape};
+use lanecast_scalar::narrow::{Core, Frame, Shape};
 use lanecast_scalar::{affine::Affine, measure::Distance};
 use lanecast_simd::Simd8;
 
 type V = Vec3<f64>;
+
+const FEW_PIECES: usize = 16;
 
 impl Placed<'_> {
     /// A point of such a piece, for a body that touches no surface.
@@ -140,6 +143,26 @@ struct Enclosed<'a> {
 impl Probe for Enclosed<'_> {
     fn limit(&self) -> f64 {
         0.0
+    }
+
+    fn narrows(&self) -> bool {
+        false
+    }
+
+    /// A few pieces are quicker to try than to look for.
+    fn offer_tree(search: &mut BodySearch<'_, Self>, placed: PlacedTree<'_>) {
+        let Placed { against, body, .. } = search.placed;
+        match placed.object.and_then(|id| against.get(id)) {
+            Some(Obstacle { id, geometry, map, .. })
+                if geometry.piece_firsts().nth(FEW_PIECES).is_none() =>
+            {
+                let frame = Frame::of_object(map, body.position);
+                for index in geometry.piece_firsts() {
+                    search.probe.offer((id, index), &geometry.convex(index, &frame));
+                }
+            }
+            _ => search.walk_subtree(placed, Link::ROOT),
+        }
     }
 
     fn offer(&mut self, ids: Ids, other: &Shape<'_>) {

@@ -4,7 +4,7 @@ use crate::bvh::geometry_tree::GeometryTree;
 use crate::scene::{Filter, Object, SceneTree, SharedGeometry};
 use lanecast_core::Vec3;
 use lanecast_scalar::narrow::{Frame, Shape};
-use lanecast_scalar::{Kind, Primitive, affine::Affine, with_primitive};
+use lanecast_scalar::{Kind, Primitive, affine::Affine, exact::power_of_two, with_primitive};
 
 /// A body, or one part of an assembly, at one pose.
 #[derive(Clone, Copy)]
@@ -72,6 +72,13 @@ impl<'a> Part<'a> {
     pub(super) fn map(&self) -> Option<Affine> {
         let [x, y, z] = self.axes;
         Affine::new([x, y, z, self.position.rounded()])
+    }
+
+    /// The local stretch of that map.
+    #[inline]
+    pub(super) fn stretch(&self, map: &Affine) -> f64 {
+        // A scale is given if lengths keep to it within 2⁻¹⁹.
+        self.scale.map_or_else(|| map.local_stretch(), |scale| (1.0 + power_of_two(-17)) / scale)
     }
 
     #[inline]

@@ -25,6 +25,11 @@ pub(super) trait Probe: Sized {
     /// It is negative once the probe is done.
     fn limit(&self) -> f64;
 
+    /// See [`SceneVisitor::narrows`].
+    fn narrows(&self) -> bool {
+        true
+    }
+
     fn offer(&mut self, ids: Ids, other: &Shape<'_>);
 
     /// The same for some lanes of triangles.
@@ -179,6 +184,11 @@ impl<P: Probe> SceneVisitor for Search<'_, P> {
     #[inline]
     fn bound(&self) -> f32 {
         self.bound_in(1.0)
+    }
+
+    #[inline(always)]
+    fn narrows(&self) -> bool {
+        self.probe.narrows()
     }
 
     fn visit_planes(&mut self, id: u32, planes: &Object) {

@@ -23,7 +23,11 @@ impl SharedGeometry {
         let face = Primitives::triangles(vertices, faces);
         let search = isa.zip(self.tree()).and_then(|(isa, tree)| {
             let bounds = tree.tree.bounds()?;
-            Some((isa, tree.tree.view(), TreeFrame::pair([&bounds; 2], [&Affine::IDENTITY; 2])))
+            Some((
+                isa,
+                tree.tree.view(),
+                TreeFrame::pair([&bounds; 2], [&Affine::IDENTITY; 2], [1.0; 2]),
+            ))
         });
         let mut near = Vec::new();
         for index in range {

@@ -1,10 +1,10 @@
 //! Primitives, with what has been worked out about them.
 
 use crate::bvh::{geometry_tree::GeometryTree, objects::Objects};
-use crate::support::boxes::around;
+use crate::support::boxes::{around, unclamped};
 use crate::winding::MeshWinding;
-use lanecast_core::{Aabb, Error, Quality};
-use lanecast_scalar::{Primitives, hull::Hull};
+use lanecast_core::{Aabb, Error, Quality, Vec3};
+use lanecast_scalar::{Primitive, Primitives, hull::Hull, with_primitive};
 use lanecast_simd::Isa;
 use std::sync::{Arc, OnceLock};
 
@@ -17,6 +17,7 @@ pub struct SharedGeometry {
     /// By quality, the best last.
     trees: [OnceLock<Arc<GeometryTree>>; 3],
     bounds: OnceLock<Option<Aabb>>,
+    ball: OnceLock<Option<(Vec3<f64>, f64)>>,
     pub(crate) winding: MeshWinding,
 }
 
@@ -28,12 +29,13 @@ impl SharedGeometry {
 
     /// The same, for what may be a hull.
     pub fn with_hull(primitives: Primitives, hull: Option<Hull>) -> Arc<Self> {
-        let (trees, bounds, winding) = Default::default();
+        let (trees, bounds, ball, winding) = Default::default();
         Arc::new(Self {
             primitives: Arc::new(primitives),
             hull: hull.map(Box::new),
             trees,
             bounds,
+            ball,
             winding,
         })
     }
@@ -79,6 +81,20 @@ impl SharedGeometry {
     /// The box around the primitives; none for planes, or if there are none.
     pub fn bounds(&self) -> Option<Aabb> {
         *self.bounds.get_or_init(|| around(&self.primitives))
+    }
+
+    /// The centre and the radius of a ball around it.
+    #[inline]
+    pub(crate) fn ball(&self) -> Option<(Vec3<f64>, f64)> {
+        *self.ball.get_or_init(|| {
+            let center = self.bounds().map(|own| (Vec3::from(own.min) + own.max.into()) * 0.5)?;
+            let farthest = |index| {
+                let own = unclamped(&with_primitive!(&*self.primitives, index, |own| own.bounds()));
+                let (low, high) = (center - own.min.into(), Vec3::from(own.max) - center);
+                Vec3::new(low.x.max(high.x), low.y.max(high.y), low.z.max(high.z)).length()
+            };
+            Some((center, (0..self.primitives.count()).map(farthest).fold(0.0, f64::max)))
+        })
     }
 
     fn objects(&self) -> Result<Objects, Error> {

@@ -29,6 +29,12 @@ pub(crate) trait SceneVisitor {
     /// The entry in that test past which it wants nothing more.
     fn bound(&self) -> f32;
 
+    /// Whether a near result lowers the bound, so that the nearest instance is worth looking for.
+    #[inline(always)]
+    fn narrows(&self) -> bool {
+        true
+    }
+
     fn visit_planes(&mut self, id: u32, planes: &Object);
 
     fn visit_tree(&mut self, tree: PlacedTree<'_>);
@@ -138,7 +144,7 @@ fn walk_instances<S: Simd8>(s: S, scene: &SceneTree, visitor: &mut impl SceneVis
     // Around a point, the walk's order is rough. So the instance with the nearest box goes first,
     // and its result rules out most others.
     let mut first = Link::END;
-    if test.octant().is_none() {
+    if test.octant().is_none() && visitor.narrows() {
         walk(s, tree, &test, visitor.bound(), |Child { link, entry }| {
             first = link;
             entry.next_down()

@@ -9,5 +9,6 @@ pub mod prism;
 pub mod slabs;
 #[allow(unsafe_code)]
 pub mod stack;
+mod support;
 pub mod swept;
 pub mod visitor;

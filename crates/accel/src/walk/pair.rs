@@ -3,7 +3,7 @@
 //! It opens the larger of two boxes, and tests the other against the eight children on the six axes of
 //! their faces. The greater of the distances in the two frames is the lower bound.
 
-use super::stack::Frames;
+use super::{stack::Frames, support::are_apart};
 use crate::bvh::layout::{ARITY, Link, MAX_DEPTH, TreeRef};
 use lanecast_core::{Aabb, Vec3};
 use lanecast_scalar::{affine::Affine, exact::power_of_two};
@@ -12,7 +12,9 @@ use lanecast_simd::{Floats, Lanes, Mask, Simd8, Vec3Floats, Vec3Lanes};
 /// Covers 32 roundings in `f32`, and a sphere that is taken as round under a map which nearly keeps it so.
 const ROUNDING: f64 = power_of_two(-19);
 /// A leaf is split only if it is this much larger than a node, as each of its triangles then walks alone.
-const LEAF_BIAS: f32 = 2.0;
+const LEAF_BIAS: f32 = 1.5;
+/// Subtrees whose sizes add up to less than this many gaps are first tested by their vertices.
+const SMALL: f32 = 5.0;
 /// The weight of the distance between centres in the order of visits.
 const CENTERS: f32 = 1.0 / 16.0;
 
@@ -34,37 +36,53 @@ pub(crate) struct TreeFrame {
 }
 
 impl TreeFrame {
-    /// For two trees, with their bounds and their maps to the scene.
+    /// For two trees, with their bounds, their maps to the scene, and the local stretches of those.
     #[inline]
-    pub fn pair(bounds: [&Aabb; 2], maps: [&Affine; 2]) -> [Self; 2] {
+    pub fn pair(bounds: [&Aabb; 2], maps: [&Affine; 2], stretches: [f64; 2]) -> [Self; 2] {
+        // `array::map` is not inlined here, and that costs more than the arithmetic.
+        macro_rules! both {
+            (|$i:ident| $value:expr) => {
+                [
+                    {
+                        let $i = 0;
+                        $value
+                    },
+                    {
+                        let $i = 1;
+                        $value
+                    },
+                ]
+            };
+        }
         let middle = (Vec3::from(bounds[0].min) + bounds[0].max.into()) * 0.5;
         let origins = [middle.rounded(), maps[1].local_point(maps[0].point(middle)).rounded()];
-        let placed = [0, 1].map(|i| maps[i].point(Vec3::from(origins[i])));
-        let rows = [0, 1].map(|i| maps[1 - i].inverse.map(|row| maps[i].local_normal(row)));
-        let growths = rows.map(|[x, y, z]| x.norm1().max(y.norm1()).max(z.norm1()));
-        let sizes = bounds.map(|own| Vec3::from(own.min).norm1() + Vec3::from(own.max).norm1());
-        let stretches = maps.map(Affine::local_stretch);
-        let far = |i: usize| {
-            maps[i].reach(Vec3::new(sizes[i], sizes[i], sizes[i])).norm1() + placed[i].norm1()
-        };
+        let placed = both!(|i| maps[i].point(Vec3::from(origins[i])));
+        let rows = both!(|i| {
+            let [x, y, z] = maps[1 - i].inverse;
+            [maps[i].local_normal(x), maps[i].local_normal(y), maps[i].local_normal(z)]
+        });
+        let growths = both!(|i| rows[i][0].norm1().max(rows[i][1].norm1()).max(rows[i][2].norm1()));
+        let far = both!(|i| {
+            let size = Vec3::from(bounds[i].min).norm1() + Vec3::from(bounds[i].max).norm1();
+            maps[i].reach(Vec3::new(size, size, size)).norm1() + placed[i].norm1()
+        });
         // This covers the rounding and the tolerances of the narrow phase.
-        let (size, share) = (far(0) + far(1), ROUNDING * growths[0] * growths[1]);
-        let is_in_range = |i: usize| {
-            let is_moderate = |x: f64| (power_of_two(-60)..power_of_two(60)).contains(&x);
+        let (size, share) = (far[0] + far[1], ROUNDING * growths[0] * growths[1]);
+        let is_moderate = |x: f64| (power_of_two(-60)..power_of_two(60)).contains(&x);
+        let are_in_range = both!(|i| {
             is_moderate(growths[i])
                 && is_moderate(stretches[i])
                 && size * stretches[i] < power_of_two(124)
-        };
-        let shifts = [0, 1].map(|i| maps[1 - i].local_step(placed[i] - placed[1 - i]));
-        let are_in_range = is_in_range(0) && is_in_range(1);
-        [0, 1].map(|i| {
+        }) == [true; 2];
+        let shifts = both!(|i| maps[1 - i].local_step(placed[i] - placed[1 - i]));
+        both!(|i| {
             let tiny = (1.0 + growths[1 - i]) * f64::from(f32::MIN_POSITIVE);
             let pad =
                 size * stretches[i] * power_of_two(-34) + share * shifts[1 - i].norm1() + tiny;
             let scale = (1.0 / stretches[i]).clamp(power_of_two(-60), power_of_two(60));
             Self {
                 origin: origins[i],
-                rows: rows[i].map(Vec3::rounded),
+                rows: [rows[i][0].rounded(), rows[i][1].rounded(), rows[i][2].rounded()],
                 shift: shifts[i].rounded(),
                 share: share as f32,
                 // Where `f32` would overflow, nothing is ruled out.
@@ -111,6 +129,22 @@ impl TreeFrame {
         )
     }
 
+    /// For an axis of the other frame, the axis and the offset that give the same heights in this one.
+    #[inline(always)]
+    pub fn heights<S: Simd8>(&self, s: S, axis: Vec3<S::F>) -> (Vec3<S::F>, S::F) {
+        let [x, y, z] = self.rows;
+        (
+            s.splat3(x) * axis.x + s.splat3(y) * axis.y + s.splat3(z) * axis.z,
+            axis.fast_dot(s.splat3(self.shift)),
+        )
+    }
+
+    /// At least the length, in this frame, whose entry is the bound.
+    #[inline(always)]
+    pub fn length(&self, bound: f32) -> f32 {
+        bound.sqrt() / self.scale * (1.0 + ROUNDING as f32)
+    }
+
     /// The half extents, in the other frame, of a box around one of its own.
     #[inline(always)]
     fn reach<S: Simd8>(&self, s: S, half: Vec3<S::F>) -> Vec3<S::F> {
@@ -155,11 +189,16 @@ impl Subtree {
         frame.boxes(s, [s.splat3(self.bounds.min), s.splat3(self.bounds.max)])
     }
 
+    /// The sum of its box's sides, in the scene's units.
     #[inline(always)]
     fn size(&self, frame: &TreeFrame) -> f32 {
-        let (Aabb { min, max }, bias) =
-            (self.bounds, if self.link.is_node() { LEAF_BIAS } else { 1.0 });
-        ((max[0] - min[0]) + (max[1] - min[1]) + (max[2] - min[2])) * (frame.scale * bias)
+        let Aabb { min, max } = self.bounds;
+        ((max[0] - min[0]) + (max[1] - min[1]) + (max[2] - min[2])) * frame.scale
+    }
+
+    #[inline(always)]
+    fn bias(&self) -> f32 {
+        if self.link.is_node() { LEAF_BIAS } else { 1.0 }
     }
 }
 
@@ -228,13 +267,18 @@ pub(crate) fn walk_pair<S: Simd8>(
         0,
     );
     loop {
-        if own.size(&frames[side]) < other.size(&frames[side ^ 1]) {
+        let sizes = (own.size(&frames[side]), other.size(&frames[side ^ 1]));
+        if sizes.0 * own.bias() < sizes.1 * other.bias() {
             (own, other, side) = (other, own, side ^ 1);
         }
-        if own.link.is_node() {
+        let (to, from) = (&frames[side], &frames[side ^ 1]);
+        if !own.link.is_node() {
+            bound = visit(side, &own, &other);
+        } else if !(sizes.0 + sizes.1 < SMALL * bound.sqrt()
+            && are_apart(s, (trees[side], to, &own), (trees[side ^ 1], from, &other), bound))
+        {
             let boxes @ [min, max] = trees[side].node(own.link).boxes(s);
-            let (entries, order) =
-                between_boxes(s, (&frames[side ^ 1], &other), (&frames[side], boxes));
+            let (entries, order) = between_boxes(s, (from, &other), (to, boxes));
             let lanes = (entries.le(s.splat(bound)) & min.x.le(max.x)).bits() as u8;
             if lanes != 0 {
                 let (entries, order) = (entries.to_array(), order.to_array());
@@ -247,8 +291,6 @@ pub(crate) fn walk_pair<S: Simd8>(
                     side: side as u8,
                 });
             }
-        } else {
-            bound = visit(side, &own, &other);
         }
         loop {
             let Some(top) = stack.top() else { return };

@@ -5,8 +5,8 @@ use super::pair::{TreeFrame, square};
 use super::visitor::NodeTest;
 use crate::bvh::layout::Node;
 use lanecast_core::Vec3;
-use lanecast_simd::prism::{Corners, Prism, lane_index, spread, square_between};
-use lanecast_simd::{Fields, Floats, Lanes, Simd8, Vec3Lanes, slab::BoxTest};
+use lanecast_simd::prism::{Corners, Prism, edge_axes, lane_index, span, spread, square_between};
+use lanecast_simd::{Fields, Floats, Lanes, Mask, Simd8, Vec3Lanes, slab::BoxTest};
 
 /// Lanes of triangles in a tree's frame, and what covers their rounding.
 #[derive(Clone, Copy)]
@@ -56,7 +56,29 @@ impl<S: Simd8> Triangles<S> {
         square(s, gaps)
     }
 
-    /// The same from other triangles, going by the line between their middles.
+    /// The least and the greatest height of each along an axis of at most unit length.
+    #[inline(always)]
+    pub fn span(&self, axis: Vec3<S::F>) -> (S::F, S::F) {
+        let (low, high) = span(axis, &self.corners);
+        (low - self.pad, high + self.pad)
+    }
+
+    /// At most their squared distance from other triangles, going by such an axis that points to those.
+    #[inline(always)]
+    pub fn square_along(&self, s: S, axis: Vec3<S::F>, other: &Self) -> S::F {
+        let gaps = (other.span(axis).0 - self.span(axis).1).max(s.splat(0.0));
+        gaps * gaps
+    }
+
+    /// For two triangles that are each in every lane, whether an axis across their edges parts them.
+    #[inline(always)]
+    pub fn is_parted_by_edges(&self, s: S, other: &Self) -> bool {
+        let axes = edge_axes(s, &self.corners, &other.corners);
+        let ((low, high), (from, to)) = (self.span(axes), other.span(axes));
+        (high.lt(from) | to.lt(low)).bits() != 0
+    }
+
+    /// At most their squared distance from other triangles, going by the line between their middles.
     #[inline(always)]
     pub fn square_between(&self, s: S, other: &Self) -> S::F {
         square_between(s, &self.corners, &other.corners, self.pad + other.pad)
@@ -118,7 +140,8 @@ impl<S: Simd8> NodeTest<S> for PrismTest<'_, S> {
     fn test(&self, s: S, node: &Node, bound: f32) -> BoxTest<S> {
         let boxes @ [min, max] = node.boxes(s);
         let entries = self.to_boxes(s, self.frame.boxes(s, boxes));
-        BoxTest { meets: entries.le(s.splat(bound)) & min.x.le(max.x), entries }
+        let meets = entries.le(s.splat(bound)) & min.x.le(max.x);
+        BoxTest { meets, entries: meets.select(entries, s.splat(f32::INFINITY)) }
     }
 
     #[inline(always)]

@@ -60,6 +60,19 @@ pub fn closest<T: Real>(first: &TriangleBody<T>, second: &TriangleBody<T>) -> Cl
 
 /// Where an edge of one meets the other, to rounding.
 fn common_point(first: &Triangle, second: &Triangle) -> Vec3<f64> {
+    for (edges, face) in [(first, second), (second, first)] {
+        let normal = face.normal();
+        for [from, to] in edges.edges() {
+            let (start, end) = (normal.0.dot(from - face.a), normal.0.dot(to - face.a));
+            if start * end < 0.0 {
+                let point = from + (to - from) * (start / (start - end));
+                let outside = Closest { point, offset: Vec3::new(f64::INFINITY, 0.0, 0.0) };
+                if Closest::on_face(face, normal, point, outside).square() < f64::INFINITY {
+                    return point;
+                }
+            }
+        }
+    }
     let nearest_edge = |edges: &Triangle, face| {
         let [a, b, c] = edges.edges().map(|[from, to]| Segment::new(from, to - from).closest(face));
         a.nearer(b).nearer(c)

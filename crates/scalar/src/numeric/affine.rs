@@ -26,17 +26,16 @@ impl Affine {
 
     /// From finite columns, unless they are singular.
     pub fn new(columns: [[f32; 3]; 4]) -> Option<Self> {
-        let [x, y, z, _] = columns.map(Vec3::from);
+        let [x, y, z] = axes_of(&columns);
         let det =
             super::exact::refine(x.dot(y.cross(z)), x.norm1() * y.norm1() * z.norm1(), || {
                 let mut sum = Sum::ZERO;
                 sum.add_determinant(columns[0], columns[1], columns[2]);
                 sum
             });
-        (det != 0.0).then(|| Self {
-            columns,
-            inverse: [y.cross(z), z.cross(x), x.cross(y)].map(|row| row.map(|x| x / det)),
-        })
+        let row = |across: Vec3<f64>| across.map(|x| x / det);
+        (det != 0.0)
+            .then(|| Self { columns, inverse: [row(y.cross(z)), row(z.cross(x)), row(x.cross(y))] })
     }
 
     /// A point, in the scene's frame.
@@ -57,7 +56,7 @@ impl Affine {
     /// A normal, in the object's frame, and not of unit length.
     #[inline]
     pub fn local_normal(&self, n: Vec3<f64>) -> Vec3<f64> {
-        let [x, y, z, _] = self.columns.map(Vec3::from);
+        let [x, y, z] = axes_of(&self.columns);
         Vec3::new(x.dot(n), y.dot(n), z.dot(n))
     }
 
@@ -90,8 +89,8 @@ impl Affine {
     /// For the sizes of a vector's components, bounds on those of its image.
     #[inline]
     pub fn reach(&self, sizes: Vec3<f64>) -> Vec3<f64> {
-        let [x, y, z, _] = self.columns.map(|column| Vec3::from(column).abs());
-        x * sizes.x + y * sizes.y + z * sizes.z
+        let [x, y, z] = axes_of(&self.columns);
+        x.abs() * sizes.x + y.abs() * sizes.y + z.abs() * sizes.z
     }
 
     /// [`reach`](Self::reach), from the scene's frame to the object's.
@@ -111,15 +110,20 @@ impl Affine {
 
     /// At least the most that a length grows in the object's frame, by Gershgorin's theorem.
     pub fn local_stretch(&self) -> f64 {
-        let sums = self.inverse.map(|row| self.local_step(row).norm1());
-        Vec3::new(sums[0], sums[1], sums[2]).norm_max().sqrt() * (1.0 + power_of_two(-20))
+        let ([x, y, z], sum) = (self.inverse, |row| self.local_step(row).norm1());
+        Vec3::new(sum(x), sum(y), sum(z)).norm_max().sqrt() * (1.0 + power_of_two(-20))
     }
 
     /// The factor by which it scales every length, if it keeps spheres round to `f32` precision.
     pub fn uniform_scale(&self) -> Option<f64> {
-        let [x, y, z, _] = self.columns.map(Vec3::from);
+        let [x, y, z] = axes_of(&self.columns);
         let square = (x.dot(x) + y.dot(y) + z.dot(z)) / 3.0;
         let flaws = [x.dot(x) - square, y.dot(y) - square, x.dot(y), y.dot(z), z.dot(x)];
         flaws.iter().all(|flaw| flaw.abs() <= square * power_of_two(-20)).then(|| square.sqrt())
     }
+}
+
+#[inline(always)]
+fn axes_of(&[x, y, z, _]: &[[f32; 3]; 4]) -> [Vec3<f64>; 3] {
+    [x.into(), y.into(), z.into()]
 }

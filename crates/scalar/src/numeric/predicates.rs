@@ -14,7 +14,7 @@ const ERROR: f64 = power_of_two(-50);
 
 /// 1 if `d` is on the side from which `a`, `b` and `c` run anticlockwise, -1 on the other, and 0 if
 /// the four are coplanar.
-#[inline]
+#[inline(always)]
 pub(crate) fn orient3(a: V, b: V, c: V, d: V) -> i8 {
     let (u, v, w) = (b - a, c - a, d - a);
     let (plus, minus) =

@@ -17,6 +17,8 @@ pub fn touch(first: &Corners, second: &Corners) -> bool {
     let other = sides(second, first);
     if is_one_side(other) {
         return false;
+    } else if own.iter().chain(&other).all(|&side| side != 0) {
+        return spans_overlap((first, own), (second, other));
     } else if own == [0; 3] && other == [0; 3] && has_area(first) {
         return overlap_in_plane(first, second);
     }
@@ -24,6 +26,23 @@ pub fn touch(first: &Corners, second: &Corners) -> bool {
         EDGES.iter().any(|&(i, j)| edge_meets([edges[i], edges[j]], [sides[i], sides[j]], face))
     };
     any_edge_meets(first, own, second) || any_edge_meets(second, other, first)
+}
+
+/// Each face cuts a span from the line where their planes meet, between the two edges of the corner that
+/// is alone on its side. The method is that of Guigue and Devillers, "Fast and Robust Triangle-Triangle
+/// Overlap Test Using Orientation Predicates" (2003).
+#[inline(always)]
+fn spans_overlap(first: (&Corners, [i8; 3]), second: (&Corners, [i8; 3])) -> bool {
+    let alone = |[a, b, c]: [i8; 3]| 2 * usize::from(a == b) + usize::from(a == c);
+    let (i, j) = (alone(first.1), alone(second.1));
+    // Each is wound so that the other's lone corner is above it.
+    let wound = |face: &Corners, at: usize, side: i8| {
+        let step = 1 + usize::from(side < 0);
+        (face[at % 3], face[(at + step) % 3], face[(at + 2 * step) % 3])
+    };
+    let ((a, b, c), (p, q, r)) =
+        (wound(first.0, i, second.1[j % 3]), wound(second.0, j, first.1[i % 3]));
+    orient3(a, b, p, q) <= 0 && orient3(a, c, r, p) <= 0
 }
 
 /// Whether two faces of one mesh share a point that is not in a vertex or an edge of both.
@@ -72,7 +91,11 @@ fn are_folded([a, b]: [V; 2], p: V, q: V) -> bool {
 /// The side of a face's plane that each point is on. They are all zero if it has no area.
 #[inline(always)]
 fn sides<const N: usize>(points: &[V; N], &[a, b, c]: &Corners) -> [i8; N] {
-    std::array::from_fn(|i| orient3(a, b, c, points[i]))
+    let mut sides = [0; N];
+    for (side, &point) in sides.iter_mut().zip(points) {
+        *side = orient3(a, b, c, point);
+    }
+    sides
 }
 
 #[inline(always)]

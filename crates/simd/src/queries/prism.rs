@@ -3,7 +3,7 @@
 //! A triangle lies in a thin prism: a slab about its plane, and a wall along each edge. Any axes of at
 //! most unit length give true bounds, so only their use has to be accurate. A NaN drops out.
 
-use crate::{Floats, Lanes, Simd, Simd8, Vec3Floats, Vec3Lanes};
+use crate::{Floats, Lanes, Mask, Simd, Simd8, Vec3Floats, Vec3Lanes};
 use lanecast_core::Vec3;
 
 /// Lanes of triangles.
@@ -104,6 +104,25 @@ pub fn square_between<S: Simd>(
         at_most_unit(s, (second[0] - first[0]) + (second[1] - first[1]) + (second[2] - first[2]));
     let gap = (span(axis, second).0 - span(axis, first).1 - pad).max(s.splat(0.0));
     gap * gap
+}
+
+/// For two triangles that are each in every lane, axes across an edge of each: eight of the nine pairs.
+#[inline(always)]
+pub fn edge_axes<S: Simd8>(s: S, first: &Corners<S::F>, second: &Corners<S::F>) -> Vec3<S::F> {
+    let (first, second) =
+        (edges(s, first, [0b0000_0111, 0b0011_1000]), edges(s, second, [0b0100_1001, 0b1001_0010]));
+    at_most_unit(s, first.fast_cross(second))
+}
+
+/// The first edge in some lanes, the second in others, and the third in the rest.
+#[inline(always)]
+fn edges<S: Simd8>(s: S, &[a, b, c]: &Corners<S::F>, [first, second]: [u32; 2]) -> Vec3<S::F> {
+    let (first, second, ab, bc, ca) = (s.mask(first), s.mask(second), b - a, c - b, a - c);
+    Vec3::new(
+        first.select(ab.x, second.select(bc.x, ca.x)),
+        first.select(ab.y, second.select(bc.y, ca.y)),
+        first.select(ab.z, second.select(bc.z, ca.z)),
+    )
 }
 
 /// The least and the greatest dot product of an axis with the corners.
