@@ -110,7 +110,7 @@ impl<'a> Shape<'a> {
     }
 
     /// A box around the core, which may be turned. A plane has only its point.
-    #[inline]
+    #[inline(always)]
     pub fn enclosure(&self) -> Basis {
         let zero = V::default();
         match self.core {

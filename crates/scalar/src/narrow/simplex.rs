@@ -112,11 +112,11 @@ impl Simplex {
     /// however thin the tetrahedron is.
     fn tetrahedron(&self) -> Feature {
         let point = |i: usize| self.vertices[i].point;
-        let is_towards = normal([0, 1, 2].map(point)).dot(self.nearest) < 0.0;
+        let is_towards = normal([point(0), point(1), point(2)]).dot(self.nearest) < 0.0;
         let [i, j, k] = if is_towards { [0, 1, 2] } else { [1, 0, 2] };
         let (mut best, mut is_outside) = (Feature::NONE, false);
         for face in [[i, j, 3], [j, k, 3], [k, i, 3]] {
-            let normal = normal(face.map(point));
+            let normal = normal([point(face[0]), point(face[1]), point(3)]);
             if normal.dot(point(3)) < 0.0 {
                 (best, is_outside) = (best.nearer(self.face_with(face, normal)), true);
             }
@@ -126,7 +126,8 @@ impl Simplex {
 
     /// The point of the second shape that the nearest point came from.
     pub fn source(&self) -> V {
-        let [a, b, c, d] = self.vertices.map(|vertex| vertex.point);
+        let [a, b, c, d] = &self.vertices;
+        let (a, b, c, d) = (a.point, b.point, c.point, d.point);
         let weights = match self.count {
             1 => return self.vertices[0].source,
             2 => [b.dot(b - a), a.dot(a - b), 0.0, 0.0],
@@ -134,8 +135,10 @@ impl Simplex {
                 let [u, v, w] = areas([a, b, c], normal([a, b, c]));
                 [u, v, w, 0.0]
             }
-            _ => [[b, c, d], [a, c, d], [a, b, d], [a, b, c]]
-                .map(|own| normal(own).dot(own[0]).abs()),
+            _ => {
+ let volume = |face: [V; 3]| normal(face).dot(face[0]).abs();
+ [volume([b, c, d]), volume([a, c, d]), volume([a, b, d]), volume([a, b, c])]
+}
         };
         mix(&self.vertices, weights)
     }

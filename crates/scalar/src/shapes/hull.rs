@@ -2,6 +2,7 @@
 
 use super::{list::Primitives, quickhull};
 use lanecast_core::{Error, ErrorKind, Vec3, error};
+use std::hint::select_unpredictable;
 
 /// The most points that a hull is made from.
 const MOST_POINTS: usize = 100_000_000;
@@ -13,12 +14,17 @@ const MOST_CELLS: usize = 32;
 pub struct Hull {
     corners: Vec<Corner>,
     neighbours: Vec<u32>,
-    /// A cube map of directions: for each cell, the corner that is farthest towards its middle.
-    starts: Vec<u32>,
+    /// A cube map of directions.
+    map: Vec<Cell>,
     cells: usize,
     /// The lowest and highest corners of its box.
     pub bounds: [Vec3<f64>; 2],
 }
+
+/// The corners that may be farthest in a cell's directions, repeated to fill it. If there are more, it has
+/// one to climb from, and then [`CROWDED`].
+type Cell = [u32; 4];
+const CROWDED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Corner {
@@ -56,25 +62,51 @@ impl Hull {
         let mut hull = Self {
             corners: (0..).zip(&vertices).map(corner).collect(),
             neighbours: edges.iter().map(|edge| edge[1]).collect(),
-            starts: Vec::new(),
-            cells: vertices.len().isqrt().min(MOST_CELLS),
+            map: Vec::new(),
+            cells: (3 * vertices.len()).isqrt().min(MOST_CELLS),
             bounds: [extreme(f32::min).into(), extreme(f32::max).into()],
         };
-        hull.starts = hull.cube_map();
+        hull.map = hull.cube_map();
         Ok((hull, Primitives::Triangles { vertices, faces }))
     }
 
-    fn cube_map(&self) -> Vec<u32> {
+    fn cube_map(&self) -> Vec<Cell> {
         let (cells, mut last) = (self.cells, 0);
-        let middle = |cell: usize| (2 * (cell % cells) + 1) as f64 / cells as f64 - 1.0;
-        let farthest = |cell: usize| {
-            let side = cell / (cells * cells);
-            let mut direction = [[1.0, -1.0][side % 2], middle(cell / cells), middle(cell)];
-            direction.rotate_right(side / 2);
-            last = self.climb(last, Vec3::new(direction[0], direction[1], direction[2]));
-            last
+        // A cell is a little wider than its share, to cover the rounding of the lookup.
+        let ends = |cell: usize| [-0.001, 1.001].map(|end| 2.0 * ((cell % cells) as f64 + end) / cells as f64 - 1.0);
+        let fill = |cell: usize| {
+            let (side, rows, columns) = (cell / (cells * cells), ends(cell / cells), ends(cell));
+            let directions = [0, 1, 2, 3].map(|i| {
+                let mut direction = [[1.0, -1.0][side % 2], rows[i / 2], columns[i % 2]];
+                direction.rotate_right(side / 2);
+                Vec3::new(direction[0], direction[1], direction[2])
+            });
+            let farthest = directions.map(|direction| {
+                last = self.climb(last, direction);
+                last
+            });
+            self.candidates(directions, farthest).unwrap_or([last, CROWDED, 0, 0])
         };
-        (0..6 * cells * cells).map(farthest).collect()
+        (0..6 * cells * cells).map(fill).collect()
+    }
+
+    /// For the directions at a cell's corners, and the farthest corner in each. A corner that is behind one
+    /// of those in all four directions is behind it throughout the cell, and the rest are connected.
+    fn candidates(&self, directions: [Vec3<f64>; 4], farthest: [u32; 4]) -> Option<Cell> {
+        let point = |corner: u32| self.corners[corner as usize].point;
+        let is_behind = |own: u32, other: u32| directions.iter().all(|way| way.dot(point(other) - point(own)) > 0.0);
+        let (mut cell, mut count, mut next) = ([farthest[0]; 4], 1, 0);
+        while next < count {
+            let [start, end] = self.corners[cell[next] as usize].neighbours;
+            for &own in &self.neighbours[start as usize..end as usize] {
+                if !cell.contains(&own) && !farthest.iter().any(|&other| is_behind(own, other)) {
+                    *cell.get_mut(count)? = own;
+                    count += 1;
+                }
+            }
+            next += 1;
+        }
+        Some(cell)
     }
 
     /// The corner that is farthest in a direction.
@@ -87,8 +119,16 @@ impl Hull {
         let scale = half / d[axis].abs();
         let cell = |i: usize| ((d[i % 3] * scale + half) as u32 as usize).min(self.cells - 1);
         let side = 2 * axis + usize::from(d[axis] < 0.0);
-        let start = self.starts[(side * self.cells + cell(axis + 1)) * self.cells + cell(axis + 2)];
-        self.corners[self.climb(start, direction) as usize].point
+        let [a, b, c, d] = self.map[(side * self.cells + cell(axis + 1)) * self.cells + cell(axis + 2)];
+        let point = |corner: u32| self.corners[corner as usize].point;
+        if b == CROWDED {
+            return point(self.climb(a, direction));
+        }
+        let with_height = |corner: u32| (corner, point(corner).dot(direction));
+        let higher = |(a, own): (u32, f64), (b, other): (u32, f64)| {
+            (select_unpredictable(other > own, b, a), if other > own { other } else { own })
+        };
+        point(higher(higher(with_height(a), with_height(b)), higher(with_height(c), with_height(d))).0)
     }
 
     /// Moves to the highest neighbour until none is higher. The hull is exactly convex, so that
@@ -100,7 +140,7 @@ impl Hull {
             let (from, [start, end]) = (at, self.corners[at as usize].neighbours);
             for &other in &self.neighbours[start as usize..end as usize] {
                 let own = self.corners[other as usize].point.dot(direction);
-                at = std::hint::select_unpredictable(own > height, other, at);
+                at = select_unpredictable(own > height, other, at);
                 height = if own > height { own } else { height };
             }
             if at == from {
