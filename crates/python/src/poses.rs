@@ -17,26 +17,30 @@ struct Rigid {
     quaternion: [f64; 4],
 }
 
-/// Checks poses of 16, 7 or 3 numbers, and stops short of the first bad one.
+/// Checks poses of 16, 7 or 3 numbers, which are for each of a body's parts in turn, and stops short
+/// of the first bad one.
 ///
-/// It returns a position and a quaternion for each, which take a body from its own origin to the
-/// scene's. Unless the body's is zero, it also returns that origin as each pose turns it.
+/// It returns a position and a quaternion for each, which take a part from its own origin to the
+/// scene's. The scene's is one for all, or one for each configuration. Unless the parts' are all zero,
+/// it also returns each of those as its pose turns it.
 #[pyfunction]
 pub fn body_poses<'py>(
     py: Python<'py>,
     numbers: In<'_, f64>,
     width: usize,
-    body_origin: [f64; 3],
-    scene_origin: [f64; 3],
+    part_origins: In<'_, f64>,
+    scene_origins: In<'_, f64>,
 ) -> PyResult<(Flat<'py>, Flat<'py, f64>, Option<Flaw>)> {
     let given = rows::<_, f64>(&numbers)?.chunks_exact(width.max(1));
-    let has_origin = body_origin != [0.0; 3];
+    let (part_origins, scene_origins): (&[[f64; 3]], &[[f64; 3]]) =
+        (rows(&part_origins)?, rows(&scene_origins)?);
+    let has_origin = part_origins.iter().any(|&origin| origin != [0.0; 3]);
     let mut poses = memory::with_capacity(given.len()).map_err(raise)?;
     let mut turned_origins =
         memory::with_capacity(if has_origin { given.len() } else { 0 }).map_err(raise)?;
-    let mut convert = |row: &[f64]| {
+    let mut convert = |row: &[f64], [own, scene_origin]: [[f64; 3]; 2]| {
         let Rigid { matrix, quaternion } = checked(row)?;
-        let turned = [0, 1, 2].map(|i| rotation_row(&matrix, i).dot(vector(body_origin)));
+        let turned = [0, 1, 2].map(|i| rotation_row(&matrix, i).dot(vector(own)));
         let [x, y, z] = [0, 1, 2].map(|i| (matrix[i][3] + (turned[i] - scene_origin[i])) as f32);
         if ![x, y, z].iter().all(|x| x.is_finite()) {
             return Err("the position is too large for f32".to_string());
@@ -48,8 +52,11 @@ pub fn body_poses<'py>(
         }
         Ok(())
     };
+    let origins = (scene_origins.iter().cycle())
+        .flat_map(|&scene| part_origins.iter().map(move |&own| [own, scene]));
     let flaw = float_mode::in_default(|| {
-        given.enumerate().find_map(|(index, row)| convert(row).err().map(|flaw| (index, flaw)))
+        let mut all = given.zip(origins).enumerate();
+        all.find_map(|(index, (row, origins))| Some((index, convert(row, origins).err()?)))
     });
     let (poses, turned_origins) = (poses.into_flattened(), turned_origins.into_flattened());
     Ok((poses.into_pyarray(py), turned_origins.into_pyarray(py), flaw))

@@ -1,6 +1,6 @@
-//! Geometries, and the scenes that are built from them.
+//! Geometries, and the assemblies and scenes that are built from them.
 
-use crate::convert::{Flat, In, column, copied, raise, rows, run};
+use crate::convert::{Flat, In, collected, column, copied, raise, rows, run};
 use crate::gil;
 use lanecast_core::memory;
 use pyo3::exceptions::PyValueError;
@@ -69,6 +69,22 @@ fn hull(py: Python<'_>, points: &[[f32; 3]]) -> PyResult<lanecast::Geometry> {
     }
     let points = memory::copy(points).map_err(raise)?;
     gil::on_own_thread(py, move || lanecast::Geometry::hull(&points))?.map_err(raise)
+}
+
+#[pyclass(frozen, module = "lanecast._native")]
+pub struct Assembly(pub lanecast::Assembly);
+
+#[pymethods]
+impl Assembly {
+    #[new]
+    fn new(parts: Vec<Bound<'_, Geometry>>, pairs: In<'_, u32>) -> PyResult<Self> {
+        let parts = collected(parts.iter().map(|part| part.get().0.clone()))?;
+        lanecast::Assembly::new(&parts, rows(&pairs)?).map(Self).map_err(raise)
+    }
+
+    fn pairs<'py>(&self, py: Python<'py>) -> PyResult<Flat<'py, u32>> {
+        copied(py, self.0.pairs().as_flattened())
+    }
 }
 
 #[pyclass(frozen, module = "lanecast._native")]

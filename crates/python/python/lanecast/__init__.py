@@ -7,6 +7,7 @@ Start with `Scene`, or `load` a mesh file. Names and conventions follow Open3D's
 
 from . import planar
 from ._arrays import INVALID_ID
+from ._assembly import Assembly
 from ._broad import INSIDE, INTERSECTING, OUTSIDE, BroadPhase, Frustum, cull, overlapping_pairs
 from ._convex import Convex, Separation, convex_overlaps, convex_separations
 from ._files import load, read_meshes, read_points
@@ -22,6 +23,7 @@ __all__ = [
     "INTERSECTING",
     "INVALID_ID",
     "OUTSIDE",
+    "Assembly",
     "BroadPhase",
     "Camera",
     "Convex",
@@ -44,4 +46,5 @@ __all__ = [
 ]
 
 # Pickles name these classes, so the private modules stay free to change.
-Scene.__module__ = Geometry.__module__ = Camera.__module__ = Lidar.__module__ = __name__
+Scene.__module__ = Geometry.__module__ = Assembly.__module__ = __name__
+Camera.__module__ = Lidar.__module__ = __name__

@@ -21,6 +21,8 @@ INVALID_ID = 0xFFFFFFFF
 
 EVERY_BIT = 0xFFFFFFFF
 ZERO = np.zeros(3)
+# The most contacts, clashes or pairs of faces that a call returns, unless it is given a limit.
+DEFAULT_LIST_LIMIT = _native.DEFAULT_PAIR_LIMIT // 4
 # Long work is cut into calls of about this long. That bounds the native half's working memory,
 # and the time that it takes to copy results, during which it does not look for Ctrl-C.
 CALL_SECONDS = 0.2

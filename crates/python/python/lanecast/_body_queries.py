@@ -1,27 +1,33 @@
-"""A scene's queries on a body that is placed against it."""
+"""A scene's queries on a body that is placed against it, and on its objects' clashes."""
 
 from __future__ import annotations
-
-import math
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, concatenated, limit_of, one_number, restored
+from ._arrays import (
+    DEFAULT_LIST_LIMIT,
+    Array,
+    concatenated,
+    limit_of,
+    one_number,
+    restored,
+    threads,
+)
+from ._assembly import Assembly, local_body
 from ._bodies import Bodies, motion_rows
+from ._filters import Filters
 from ._geometry import Geometry
 from ._objects import Objects
 
-DEFAULT_CONTACT_LIMIT = _native.DEFAULT_PAIR_LIMIT // 4
-
 
 class BodyQueries(Objects):
-    """The part of `Scene` that places a body."""
+    """The part of `Scene` that places a body, or lists clashes."""
 
     def test_collisions(
         self,
-        body: Geometry,
+        body: Geometry | Assembly,
         poses: ArrayLike,
         margin: float = 0,
         solid: bool = False,
@@ -36,15 +42,15 @@ class BodyQueries(Objects):
         Spheres, boxes, capsules, cylinders and hulls are solid, and meshes and planes are surfaces.
         With `solid`, a part that lies wholly inside a closed mesh collides too. `mask` and `ignore`
         are one value, or one for each pose; with no mask every object is seen.
+
+        An `Assembly` takes a pose for each part, and also collides if one of its own pairs does.
         """
-        bodies = Bodies(self._build(), body, poses, mask=mask, ignore=ignore, nthreads=nthreads)
-        gap = one_number("margin", margin)
-        parts = [_native.body_collisions(part, gap, bool(solid)) for _, part in bodies.calls()]
-        return np.concatenate(parts).reshape(bodies.shape)
+        bodies = self._place(body, poses, None, mask, ignore, nthreads)
+        return bodies.collisions(margin, solid)
 
     def compute_clearance(
         self,
-        body: Geometry,
+        body: Geometry | Assembly,
         poses: ArrayLike,
         *,
         max_distance: float | None = None,
@@ -57,20 +63,19 @@ class BodyQueries(Objects):
         Returns `distances`, the nearest `points` of the scene and `body_points` of the placed body,
         `geometry_ids`, `primitive_ids` and `body_primitive_ids`. A pose with nothing within
         `max_distance` gets inf and `INVALID_ID`. The other arguments are as for `test_collisions`.
+
+        An `Assembly` adds `part_ids`. Its own pairs are not measured here.
         """
-        bodies = Bodies(self._build(), body, poses, mask=mask, ignore=ignore, nthreads=nthreads)
-        within = math.inf if max_distance is None else one_number("max_distance", max_distance)
-        parts = [_native.body_clearances(part, within) for _, part in bodies.calls()]
-        found = _named(parts, bodies.shape, bodies.origin, "distances", "body_points")
-        return {**found, "body_points": restored(found["body_points"], bodies.origin)}
+        bodies = self._place(body, poses, None, mask, ignore, nthreads)
+        return bodies.clearances(max_distance)
 
     def list_contacts(
         self,
-        body: Geometry,
+        body: Geometry | Assembly,
         poses: ArrayLike,
         margin: float = 0,
         *,
-        limit: int = DEFAULT_CONTACT_LIMIT,
+        limit: int = DEFAULT_LIST_LIMIT,
         mask: ArrayLike | None = None,
         ignore: ArrayLike | None = None,
         nthreads: int = 0,
@@ -81,8 +86,11 @@ class BodyQueries(Objects):
         a gap), `geometry_ids`, `primitive_ids` and `body_primitive_ids`. Pose i, counted in C
         order, has the rows from `pose_splits[i]` up to `pose_splits[i + 1]`. More than `limit`
         contacts raise `ValueError`. The other arguments are as for `test_collisions`.
+
+        Faces of two meshes that touch have a normal and a depth of zero. An `Assembly` adds
+        `part_ids`, and lists only its contacts with the scene.
         """
-        bodies = Bodies(self._build(), body, poses, mask=mask, ignore=ignore, nthreads=nthreads)
+        bodies = self._place(body, poses, None, mask, ignore, nthreads)
         gap, most = one_number("margin", margin), limit_of(limit)
         counts, parts, total = [np.zeros(1, np.int64)], [], 0
         for _, part in bodies.calls():
@@ -93,7 +101,7 @@ class BodyQueries(Objects):
                 raise ValueError(
                     f"there are more than {most} contacts; raise the limit to keep them all"
                 )
-        found = _named(parts, (total,), bodies.origin, "depths", "normals")
+        found = bodies.named(parts, (total,), "depths", "normals")
         return {"pose_splits": np.concatenate(counts).cumsum(), **found}
 
     def cast_body(
@@ -115,11 +123,9 @@ class BodyQueries(Objects):
         and the normal is zero. The body must not be a mesh. The rest is as for `test_collisions`.
         """
         steps, gap = motion_rows(motions), one_number("margin", margin)
-        bodies = Bodies(
-            self._build(), body, poses, steps, mask=mask, ignore=ignore, nthreads=nthreads
-        )
+        bodies = self._place(body, poses, steps, mask, ignore, nthreads)
         parts = [_native.body_casts(part, bodies.motions[p], gap) for p, part in bodies.calls()]
-        return _named(parts, bodies.shape, bodies.origin, "t", "normals")
+        return bodies.named(parts, bodies.shape, "t", "normals")
 
     def slide_body(
         self,
@@ -139,9 +145,7 @@ class BodyQueries(Objects):
         slid on, in order and padded with zeros. The arguments are as for `cast_body`.
         """
         steps, gap = motion_rows(motions), one_number("margin", margin)
-        bodies = Bodies(
-            self._build(), body, poses, steps, mask=mask, ignore=ignore, nthreads=nthreads
-        )
+        bodies = self._place(body, poses, steps, mask, ignore, nthreads)
         parts = [_native.body_slides(part, bodies.motions[p], gap) for p, part in bodies.calls()]
         found = concatenated(parts)
         return {
@@ -149,15 +153,42 @@ class BodyQueries(Objects):
             "normals": found["normals"].reshape(*bodies.shape, 4, 3),
         }
 
+    def list_clashes(
+        self,
+        margin: float = 0,
+        *,
+        limit: int = DEFAULT_LIST_LIMIT,
+        mask: int | None = None,
+        ignore: int | None = None,
+        nthreads: int = 0,
+    ) -> dict[str, Array]:
+        """The pairs of the scene's objects that touch, are within `margin`, or are nested.
 
-def _named(
-    parts: list[dict[str, Array]], shape: tuple[int, ...], origin: Array, values: str, vectors: str
-) -> dict[str, Array]:
-    """The columns of some native calls, with a query's own names for the two that differ."""
-    found = concatenated(parts)
-    return {
-        values: found.pop("values").reshape(shape),
-        "points": restored(found.pop("points").reshape(*shape, 3), origin),
-        vectors: found.pop("vectors").reshape(*shape, 3),
-        **{name: ids.reshape(shape) for name, ids in found.items()},
-    }
+        Returns the sorted (n, 2) ids as `pairs`, their `distances`, the (n, 2, 3) `points` of each
+        that are nearest to the other, and `nested`: whether one lies inside a closed mesh of the
+        other without touching it, which is at a distance of 0. More than `limit` raise
+        `ValueError`. `mask` and `ignore` are one value each, and choose the objects.
+        """
+        (scene, origin), filters = self._build(), Filters({}, mask, ignore)
+        if filters.shape:
+            raise ValueError("mask and ignore must each be one integer")
+        gap, most = one_number("margin", margin), limit_of(limit)
+        found = _native.clashes(scene, filters.native(slice(None)), gap, most, threads(nthreads))
+        return {
+            "pairs": found["pairs"].reshape(-1, 2),
+            "distances": found["distances"],
+            "points": restored(found["points"].reshape(-1, 2, 3), origin),
+            "nested": found["nested"],
+        }
+
+    def _place(
+        self,
+        body: Geometry | Assembly,
+        poses: ArrayLike,
+        motions: Array | None,
+        mask: ArrayLike | None,
+        ignore: ArrayLike | None,
+        nthreads: int,
+    ) -> Bodies:
+        built, local = self._build(), local_body(body)
+        return Bodies(built, local, poses, motions, mask=mask, ignore=ignore, nthreads=nthreads)

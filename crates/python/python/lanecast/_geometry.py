@@ -6,8 +6,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from . import _stored
-from ._arrays import Array, table, threads, unsigned
+from . import _native, _stored
+from ._arrays import DEFAULT_LIST_LIMIT, Array, limit_of, table, threads, unsigned
 from ._local_geometry import NO_FACES, LocalGeometry, about_own_origin
 
 
@@ -73,6 +73,15 @@ class Geometry:
         """
         self._local.native.build_tree(quality, threads(nthreads))
 
+    def self_intersections(self, *, limit: int = DEFAULT_LIST_LIMIT, nthreads: int = 0) -> Array:
+        """The sorted (n, 2) pairs of a mesh's faces that pass through or lie on each other.
+
+        Two faces may share a vertex or an edge. Vertices at one position are one, so the mesh need
+        not be welded. More than `limit` pairs raise `ValueError`.
+        """
+        pairs = _native.self_intersections(self._local.native, limit_of(limit), threads(nthreads))
+        return pairs.reshape(-1, 2)
+
     def __repr__(self) -> str:
         count, kind = len(self._local.native), self._local.kind
         content = f"a hull with {count} faces" if kind == "hull" else f"{count} {kind}"
@@ -86,6 +95,10 @@ class Geometry:
 
     @classmethod
     def _of(cls, kind: str, numbers: Array, faces: Array) -> Geometry:
+        return cls._around(about_own_origin(kind, numbers, faces))
+
+    @classmethod
+    def _around(cls, local: LocalGeometry) -> Geometry:
         geometry = cls.__new__(cls)
-        geometry._local = about_own_origin(kind, numbers, faces)
+        geometry._local = local
         return geometry

@@ -68,14 +68,28 @@ def transform_matrices(name: str, transforms: ArrayLike) -> Array:
 def body_poses(poses: ArrayLike, own: Array, origin: Array) -> tuple[Array, Array | None]:
     """The (..., 7) f32 poses that take a body from its `own` origin to a scene's.
 
-    Unless its own is zero, the second result is that origin as each pose turns it.
+    An assembly has (parts, 3) origins, and the scene's may then be one for each configuration.
+    Unless its own are zero, the second result is those origins as each pose turns them.
     """
     array = real("poses", poses)
     shape, width = _layout("poses", array)
-    numbers = contiguous(array, np.float64)
-    rows, turned, flaw = _native.body_poses(numbers, width, own.tolist(), origin.tolist())
+    if own.ndim == 2 and array.shape == (0,):
+        shape = (0, len(own))
+    elif own.ndim == 2 and shape[-1:] != (len(own),):
+        expected = f"(..., {len(own)}, 4, 4), (..., {len(own)}, 7) or (..., {len(own)}, 3)"
+        raise ValueError(
+            f"poses must have the shape {expected}, with one for each part, not {array.shape}"
+        )
+    rows, turned, flaw = _native.body_poses(contiguous(array, np.float64), width, own, origin)
     _refuse("poses", shape, flaw)
     return rows.reshape(*shape, 7), turned.reshape(*shape, 3) if own.any() else None
+
+
+def poses_about_own_origins(poses: ArrayLike, own: Array) -> tuple[Array, Array]:
+    """`body_poses` for an assembly with no scene, and the origin of each configuration."""
+    rows = body_poses(poses, own, ZERO)[0]
+    origins = _native.pick_origins(rows, len(own)).reshape(*rows.shape[:-2], 3)
+    return body_poses(poses, own, origins)[0] if origins.any() else rows, origins
 
 
 def _layout(name: str, array: Array) -> tuple[tuple[int, ...], int]:

@@ -1,7 +1,7 @@
-"""The stored form of a scene or a geometry: primitives, placements and ids, but no trees.
+"""The stored form of a scene, a geometry or an assembly: primitives and ids, but no trees.
 
-A pickle names `lanecast.Scene` or `lanecast.Geometry` and holds only numbers, text, bytes, lists
-and dicts, so it depends on no NumPy version. A change to a released form raises VERSION.
+A pickle names the public class and holds only numbers, text, bytes, lists and dicts, so it depends
+on no NumPy version. A change to a released form raises VERSION.
 
 A state is {"version", "checksum", "header", "arrays"}. The header is JSON text, the arrays are
 little-endian bytes, and the checksum is the CRC-32 of the header and then each array. The arrays
@@ -12,6 +12,8 @@ In version 1, the header's "objects" has an entry for every id: null, or a geome
 matrix and a mask. In version 2 it has "next_id" instead, and two more arrays have a row for each
 object that is left: its u32 id, geometry, mask, group and parts, and its f64 matrix. The parts are
 an index into the header's "parts", each a list of runs of primitives: [name, first, end].
+
+An assembly's last two arrays are u32: the index of each part's geometry, and the pairs.
 """
 
 from __future__ import annotations
@@ -54,6 +56,17 @@ def restore_geometry(state: Any) -> LocalGeometry:
     with _opened("geometry", state) as (_, geometries):
         (geometry,) = geometries
         return geometry
+
+
+def save_assembly(parts: list[LocalGeometry], pairs: Array) -> dict[str, Any]:
+    geometries, which = _numbered(parts)
+    return _sealed({}, geometries, [array.astype("<u4").tobytes() for array in (which, pairs)])
+
+
+def restore_assembly(state: Any) -> tuple[list[LocalGeometry], Array]:
+    with _opened("assembly", state) as (_, geometries):
+        which, pairs = (np.frombuffer(array, "<u4") for array in state["arrays"][-2:])
+        return [geometries[i] for i in which], pairs.reshape(-1, 2)
 
 
 def save_scene(scene: SceneState) -> dict[str, Any]:
@@ -99,7 +112,7 @@ def restore_scene(state: Any) -> SceneState:
         )
 
 
-def _numbered(column: Array) -> tuple[list[Any], Array]:
+def _numbered(column: Iterable[Any]) -> tuple[list[Any], Array]:
     """The distinct entries of a column, and an index into them for each row."""
     numbers: dict[Any, int] = {}
     which = [numbers.setdefault(entry, len(numbers)) for entry in column]

@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import EVERY_BIT, Array, broadcast, real
-from ._body_queries import DEFAULT_CONTACT_LIMIT
+from ._arrays import DEFAULT_LIST_LIMIT, EVERY_BIT, Array, broadcast, real
+from ._assembly import Assembly
 from ._geometry import Geometry
 from ._keywords import check_samples
 from ._scene import Scene
@@ -93,33 +93,36 @@ def _query_block(
     return getattr(source.scene(), method)(**dict(zip(names, blocks, strict=True)), **options)
 
 
-def _lazy(name: str, value: ArrayLike) -> Any:
+def _lazy(name: str, value: ArrayLike, body: object) -> Any:
     from_array: Any = da.from_array
     array: Any = value if isinstance(value, da.Array) else from_array(np.asarray(value))
     if name not in _VECTORS:
         return array
     if array.ndim == 0:
         raise ValueError(f"{name} must have the shape {_SHAPES.get(name, '(..., 3)')}, not ()")
-    return array.rechunk(dict.fromkeys(range(array.ndim - len(_tail(name, array)), array.ndim), -1))
+    depth = array.ndim - len(_tail(name, array, body))
+    return array.rechunk(dict.fromkeys(range(depth, array.ndim), -1))
 
 
-def _tail(name: str, array: Any) -> tuple[int, ...]:
-    """The shape of what an input has for one ray, point or pose."""
-    if name == "poses" and array.shape[-2:] == (4, 4):
-        return (4, 4)
+def _tail(name: str, array: Any, body: object) -> tuple[int, ...]:
+    """The shape of what an input has for one ray, point, pose or configuration."""
+    if name == "poses":
+        axes = (2 if array.shape[-2:] == (4, 4) else 1) + isinstance(body, Assembly)
+        return tuple(array.shape[-axes:])
     return tuple(array.shape[-1:]) if name in _VECTORS else ()
 
 
-def _flattened(inputs: dict[str, ArrayLike | None]) -> dict[str, ArrayLike | None]:
+def _flattened(inputs: dict[str, ArrayLike | None], body: object) -> dict[str, ArrayLike | None]:
     """Inputs with one leading dimension, so that their chunks follow each other in C order."""
-    arrays = {name: _lazy(name, value) for name, value in inputs.items() if value is not None}
-    shapes = {name: a.shape[: a.ndim - len(_tail(name, a))] for name, a in arrays.items()}
+    arrays = {name: _lazy(name, each, body) for name, each in inputs.items() if each is not None}
+    tails = {name: _tail(name, a, body) for name, a in arrays.items()}
+    shapes = {name: a.shape[: a.ndim - len(tails[name])] for name, a in arrays.items()}
     if max(map(len, shapes.values())) == 1:
         return arrays
     shape = broadcast(**shapes)
     broadcast_to: Any = da.broadcast_to
     return {
-        name: broadcast_to(a, shape + _tail(name, a)).reshape(math.prod(shape), *_tail(name, a))
+        name: broadcast_to(a, shape + tails[name]).reshape(math.prod(shape), *tails[name])
         for name, a in arrays.items()
     }
 
@@ -331,7 +334,7 @@ class DaskScene:
 
     def test_collisions(
         self,
-        body: Geometry,
+        body: Geometry | Assembly,
         poses: ArrayLike,
         margin: float = 0,
         solid: bool = False,
@@ -345,7 +348,7 @@ class DaskScene:
 
     def compute_clearance(
         self,
-        body: Geometry,
+        body: Geometry | Assembly,
         poses: ArrayLike,
         *,
         max_distance: float | None = None,
@@ -358,11 +361,11 @@ class DaskScene:
 
     def list_contacts(
         self,
-        body: Geometry,
+        body: Geometry | Assembly,
         poses: ArrayLike,
         margin: float = 0,
         *,
-        limit: int = DEFAULT_CONTACT_LIMIT,
+        limit: int = DEFAULT_LIST_LIMIT,
         mask: ArrayLike | None = None,
         ignore: ArrayLike | None = None,
     ) -> dict[str, da.Array]:
@@ -370,7 +373,7 @@ class DaskScene:
 
         Only `pose_splits` has a length that is known before it is computed.
         """
-        inputs = _flattened({"poses": poses, "mask": mask, "ignore": ignore})
+        inputs = _flattened({"poses": poses, "mask": mask, "ignore": ignore}, body)
         options = {"body": body, "margin": margin, "limit": limit}
         blocks, samples = self._blocks("list_contacts", inputs, **options)
         lazy: Any = da
@@ -413,9 +416,9 @@ class DaskScene:
         """An array whose blocks are a method's results, and its result for no input."""
         if self._source is None:
             raise ValueError("the DaskScene is closed")
-        options["nthreads"] = self._nthreads
-        arrays = {name: _lazy(name, value) for name, value in inputs.items() if value is not None}
-        tails = {name: _tail(name, a) for name, a in arrays.items()}
+        options["nthreads"], body = self._nthreads, options.get("body")
+        arrays = {name: _lazy(name, a, body) for name, a in inputs.items() if a is not None}
+        tails = {name: _tail(name, a, body) for name, a in arrays.items()}
         # An empty query refuses bad arguments now, and gives the types of the results.
         nothing = {name: np.empty((0, *tails[name]), a.dtype) for name, a in arrays.items()}
         sample = getattr(self._empty, method)(**nothing, **options)

@@ -1,22 +1,30 @@
-//! Bodies that are placed against a scene.
+//! Bodies that are placed against a scene, and assemblies against themselves.
 
 use crate::convert::{Flat, In, collected, column, pose, raise, rows, run};
 use crate::filters::Filters;
-use crate::scene::{Geometry, Scene};
+use crate::scene::{Assembly, Geometry, Scene};
 use lanecast::{Contacts, Error, INVALID_ID, PlacedBodies};
 use lanecast_core::memory;
 use numpy::IntoPyArray;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
 /// The normals that a slide keeps.
 const MOST_NORMALS: usize = 4;
 
+#[derive(FromPyObject)]
+enum Body<'py> {
+    Geometry(Bound<'py, Geometry>),
+    Assembly(Bound<'py, Assembly>),
+}
+
 /// What every query takes.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Bodies<'py> {
-    scene: Bound<'py, Scene>,
-    body: Bound<'py, Geometry>,
+    /// None for an assembly against itself.
+    scene: Option<Bound<'py, Scene>>,
+    body: Body<'py>,
     /// Rows of a position and a quaternion.
     poses: In<'py>,
     filters: Bound<'py, Filters>,
@@ -29,15 +37,25 @@ impl Bodies<'_> {
         &self,
         question: impl FnOnce(PlacedBodies<'_>, &mut R) -> Result<(), Error> + Send,
     ) -> PyResult<R> {
-        let (py, given) = (self.scene.py(), rows(&self.poses)?);
+        let (py, given) = (self.filters.py(), rows(&self.poses)?);
         let mut poses = memory::with_capacity(given.len()).map_err(raise)?;
         for &row in given {
             poses.push(pose(row)?);
         }
-        let view = self.filters.get().view(py, self.scene.get())?;
-        let placed = view.scene.place(&self.body.get().0, &poses).threads(self.threads);
-        let placed = view.apply(placed, PlacedBodies::masks, PlacedBodies::ignore_each)?;
-        let mut results = R::default();
+        let view = self.scene.as_ref().map(|scene| self.filters.get().view(py, scene.get()));
+        let view = view.transpose()?;
+        let mut placed = match (&view, &self.body) {
+            (Some(view), Body::Geometry(body)) => view.scene.place(&body.get().0, &poses),
+            (Some(view), Body::Assembly(body)) => view.scene.place(&body.get().0, &poses),
+            (None, Body::Assembly(body)) => body.get().0.place(&poses),
+            (None, Body::Geometry(_)) => {
+                return Err(PyTypeError::new_err("a geometry needs a scene to be placed against"));
+            }
+        };
+        if let Some(view) = &view {
+            placed = view.apply(placed, PlacedBodies::masks, PlacedBodies::ignore_each)?;
+        }
+        let (placed, mut results) = (placed.threads(self.threads), R::default());
         run(py, || question(placed, &mut results))?;
         Ok(results)
     }
@@ -54,18 +72,19 @@ pub struct PairColumns<'py> {
     geometry_ids: Flat<'py, u32>,
     primitive_ids: Flat<'py, u32>,
     body_primitive_ids: Flat<'py, u32>,
+    part_ids: Flat<'py, u32>,
 }
 
 struct PairRow {
     value: f32,
     point: [f32; 3],
     vector: [f32; 3],
-    ids: [u32; 3],
+    ids: [u32; 4],
 }
 
 impl PairRow {
     fn miss(point: f32, vector: f32) -> Self {
-        Self { value: f32::INFINITY, point: [point; 3], vector: [vector; 3], ids: [INVALID_ID; 3] }
+        Self { value: f32::INFINITY, point: [point; 3], vector: [vector; 3], ids: [INVALID_ID; 4] }
     }
 }
 
@@ -81,6 +100,7 @@ fn pair_columns<'py, R>(
         geometry_ids: column(py, results, |own| [row(own).ids[0]])?,
         primitive_ids: column(py, results, |own| [row(own).ids[1]])?,
         body_primitive_ids: column(py, results, |own| [row(own).ids[2]])?,
+        part_ids: column(py, results, |own| [row(own).ids[3]])?,
     })
 }
 
@@ -91,8 +111,8 @@ pub fn body_collisions<'py>(
     margin: f32,
     solid: bool,
 ) -> PyResult<Flat<'py, bool>> {
-    if solid {
-        bodies.scene.get().prepare_inside(py)?;
+    if solid && let Some(scene) = &bodies.scene {
+        scene.get().prepare_inside(py)?;
     }
     let flags = bodies.ask(|placed, flags| {
         if solid { placed.solid() } else { placed }.margin(margin).collisions(flags)
@@ -112,7 +132,7 @@ pub fn body_clearances<'py>(
             value: own.distance(),
             point: own.point(),
             vector: own.body_point(),
-            ids: [own.object(), own.primitive(), own.body_primitive()],
+            ids: [own.object(), own.primitive(), own.body_primitive(), own.part()],
         })
     })
 }
@@ -132,7 +152,7 @@ pub fn body_contacts<'py>(
         value: own.depth(),
         point: own.point(),
         vector: own.normal(),
-        ids: [own.object(), own.primitive(), own.body_primitive()],
+        ids: [own.object(), own.primitive(), own.body_primitive(), own.part()],
     })?;
     Ok((counts.into_pyarray(py), columns))
 }
@@ -151,7 +171,7 @@ pub fn body_casts<'py>(
             value: own.t(),
             point: own.point(),
             vector: own.normal(),
-            ids: [own.object(), own.primitive(), own.body_primitive()],
+            ids: [own.object(), own.primitive(), own.body_primitive(), own.part()],
         })
     })
 }

@@ -2,6 +2,7 @@
 
 pub mod bodies;
 pub mod broad;
+pub mod clashes;
 pub mod convex;
 pub mod few_rays;
 pub mod planar;
