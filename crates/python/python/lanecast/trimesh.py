@@ -1,4 +1,7 @@
-"""A ray back end for trimesh: `mesh.ray = RayMeshIntersector(mesh)`. It imports no trimesh."""
+"""For code that uses trimesh: a ray back end and a `CollisionManager`. It imports no trimesh.
+
+`mesh.ray = RayMeshIntersector(mesh)` sets the back end.
+"""
 
 from __future__ import annotations
 
@@ -9,11 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Array, broadcast, table, threads, unsigned
+from ._collision_manager import CollisionManager
 from ._keywords import either
 from ._repeats import Repeats, find_repeats
 from ._scene import Scene
 
-__all__ = ["RayMeshIntersector"]
+__all__ = ["CollisionManager", "RayMeshIntersector"]
+
+CollisionManager.__module__ = __name__
 
 # Lines for counting crossings, chosen to run along no likely edge or face.
 _FIRST_LINE, _SECOND_LINE = np.array([[0.4371, 0.6203, 0.6513], [-0.7129, 0.2347, 0.6608]])

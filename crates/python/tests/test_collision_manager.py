@@ -1,0 +1,226 @@
+"""lanecast.trimesh.CollisionManager beside trimesh's, on the same calls."""
+
+import inspect
+import itertools
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import trimesh
+from shapes import moved
+
+from lanecast.trimesh import CollisionManager
+
+pytest.importorskip("fcl")
+
+Theirs = trimesh.collision.CollisionManager
+BOX, BALL = trimesh.creation.box(), trimesh.creation.icosphere(1, 0.5)
+RING = trimesh.creation.torus(0.6, 0.2, 12, 6)
+TUBE = trimesh.creation.annulus(0.3, 0.5, 1, sections=10)
+CONVEX, CONCAVE = [BOX, BALL], [RING, TUBE]
+FLAGS = list(itertools.product([False, True], repeat=2))
+# FCL's searches on convex shapes stop this short.
+TOLERANCE = 1e-4
+each_mix = pytest.mark.parametrize(
+    "meshes", [CONVEX, CONCAVE, CONVEX + CONCAVE], ids=["convex", "concave", "mixed"]
+)
+
+
+def random_transform(rng, spread):
+    matrix = trimesh.transformations.random_rotation_matrix(rng.random(3))
+    matrix[:3, 3] = rng.uniform(-spread, spread, 3)
+    return matrix
+
+
+def both(objects):
+    managers = CollisionManager(), Theirs()
+    for manager, arguments in itertools.product(managers, objects):
+        manager.add_object(*arguments)
+    return managers
+
+
+def scattered(meshes, rng, count, prefix="part"):
+    # Names sort in another order than the one they are added in.
+    names = [f"{prefix} {count - i}" for i in range(count)]
+    return both(
+        [(name, meshes[rng.integers(len(meshes))], random_transform(rng, 2)) for name in names]
+    )
+
+
+def listed(result):
+    return list(result) if isinstance(result, tuple) else [result]
+
+
+def assert_same_collisions(ours, theirs):
+    def faces(contacts):
+        return {frozenset((name, c.index(name)) for name in c.names) for c in contacts}
+
+    for own, other in zip(listed(ours), listed(theirs), strict=True):
+        assert type(own) is type(other)
+        assert faces(own) == faces(other) if isinstance(own, list) else own == other
+
+
+def assert_same_distances(ours, theirs):
+    ours, theirs = listed(ours), listed(theirs)
+    assert len(ours) == len(theirs) and isinstance(ours[0], float)
+    if theirs[0] <= 0:
+        # FCL stops at the first contact that it comes to.
+        assert ours[0] <= theirs[0] + TOLERANCE
+        return
+    assert ours[0] == pytest.approx(theirs[0], abs=TOLERANCE)
+    for own, other in zip(ours[1:], theirs[1:], strict=True):
+        if not hasattr(other, "distance"):
+            assert own == other
+            continue
+        assert (own.names, own.distance) == (other.names, ours[0])
+        points = [[data.point(name) for name in own.names] for data in (own, other)]
+        assert np.linalg.norm(np.subtract(*points[0])) == pytest.approx(own.distance, abs=1e-5)
+        # trimesh swaps the points of a convex mesh and another, in some orders.
+        assert min(abs(np.subtract(points[0], points[1][::s])).max() for s in (1, -1)) < 0.02
+
+
+def test_it_has_every_method_with_the_same_arguments():
+    def arguments(method):
+        return [(p.name, p.default, p.kind) for p in inspect.signature(method).parameters.values()]
+
+    for name, method in vars(Theirs).items():
+        if not name.startswith("_"):
+            assert arguments(getattr(CollisionManager, name)) == arguments(method), name
+
+
+@each_mix
+def test_single(meshes):
+    rng = np.random.default_rng(0)
+    ours, theirs = scattered(meshes, rng, 6)
+    hits = 0
+    for mesh, flags in itertools.product(meshes * (12 // len(meshes)), FLAGS):
+        call = (mesh, random_transform(rng, 2), *flags)
+        assert_same_collisions(ours.in_collision_single(*call), theirs.in_collision_single(*call))
+        assert_same_distances(ours.min_distance_single(*call), theirs.min_distance_single(*call))
+        hits += ours.in_collision_single(*call[:2])
+    assert 5 < hits < 43
+
+
+@each_mix
+def test_internal_as_objects_move(meshes):
+    rng = np.random.default_rng(1)
+    managers, hits = scattered(meshes, rng, 5), 0
+    for step, flags in enumerate(FLAGS * 10):
+        name, transform = f"part {step % 5 + 1}", random_transform(rng, 2)
+        for manager in managers:
+            manager.set_transform(name, transform)
+        assert_same_collisions(*(m.in_collision_internal(*flags) for m in managers))
+        for chosen in [None, name]:
+            assert_same_distances(*(m.min_distance_internal(chosen, *flags) for m in managers))
+        hits += managers[0].in_collision_internal()
+    assert 3 < hits < 37
+
+
+@each_mix
+@pytest.mark.parametrize("counts", [(2, 4), (4, 2)])
+def test_other(meshes, counts):
+    rng = np.random.default_rng(2)
+    for flags in FLAGS * 5:
+        first, second = scattered(meshes, rng, counts[0], "z"), scattered(meshes, rng, counts[1])
+        pairs = list(zip(first, second, strict=True))
+        assert_same_collisions(*(a.in_collision_other(b, *flags) for a, b in pairs))
+        assert_same_distances(*(a.min_distance_other(b, *flags) for a, b in pairs))
+
+
+def test_convex_meshes_are_solid_and_others_are_surfaces():
+    speck = BOX.copy().apply_scale(0.05)
+    for outer, expected in [(BOX, True), (RING, False)]:
+        place = moved(0.3 if expected else 0.6, 0, 0)
+        for manager in both([("outer", outer)]):
+            assert manager.in_collision_single(speck, place) is expected
+            manager.add_object("speck", speck, place)
+            assert manager.in_collision_internal() is expected
+
+
+def test_convex_meshes_have_a_depth_and_a_normal():
+    place = moved(0.9, 0.03, 0.05)
+    others = both([("b", BOX, place), ("far", BOX, moved(9, 0, 0))])
+    for manager, other in zip(both([("a", BOX)]), others, strict=True):
+        assert manager.min_distance_single(BOX, place) == pytest.approx(-0.1, abs=1e-6)
+        for (_, (contact,)), sign in [
+            (manager.in_collision_single(BOX, place, return_data=True), 1),
+            (manager.in_collision_other(other, return_data=True), 1),
+            (other.in_collision_other(manager, return_data=True), -1),
+        ]:
+            assert contact.depth == pytest.approx(0.1, abs=1e-6)
+            np.testing.assert_allclose(contact.normal, [sign, 0, 0], 0, 1e-6)
+            assert 0.399 < contact.point[0] < 0.501
+
+
+def test_two_concave_meshes_have_a_point_but_no_depth():
+    manager, place = both([("ring", RING)])[0], moved(0.9, 0.03, 0.05)
+    assert manager.min_distance_single(RING, place) == 0
+    contact = manager.in_collision_single(RING, place, return_data=True)[1][0]
+    face = RING.triangles[[contact.index("ring")]]
+    nearest = trimesh.triangles.closest_point(face, [contact.point])[0]
+    np.testing.assert_allclose(nearest, contact.point, 0, 1e-5)
+    for name in ["depth", "normal"]:
+        with pytest.raises(NotImplementedError, match=f"no {name}"):
+            getattr(contact, name)
+
+
+def test_empty_managers_and_unknown_names():
+    for manager in both([("gone", BOX)]):
+        manager.remove_object("gone")
+        nothing = sys.float_info.max
+        assert manager.in_collision_single(BOX, None, True, True) == (False, set(), [])
+        assert manager.in_collision_internal(True, True) == (False, set(), [])
+        assert manager.min_distance_single(BOX, return_name=True) == (nothing, None)
+        assert manager.min_distance_internal() == nothing
+        assert manager.min_distance_other(type(manager)(), True) == (nothing, (None, None))
+        for call in [
+            lambda m: m.remove_object("gone"),
+            lambda m: m.set_transform("gone", np.eye(4)),
+            lambda m: m.min_distance_internal("gone"),
+        ]:
+            with pytest.raises(ValueError, match="gone not in collision manager"):
+                call(manager)
+        with pytest.raises(ValueError, match="transform"):
+            manager.add_object("flat", BOX, np.eye(3))
+
+
+def test_a_mesh_is_copied_when_it_is_added_and_a_name_is_replaced():
+    manager, ring = CollisionManager(), RING.copy()
+    manager.add_object(("any", "name"), ring)
+    ring.apply_translation([0, 0, 3])
+    assert manager.min_distance_single(ring) == pytest.approx(3 - RING.extents[2])
+    manager.add_object(("any", "name"), BOX, moved(0, 0, 9))
+    assert manager.min_distance_single(BOX, None, True) == (8, ("any", "name"))
+
+
+@pytest.mark.parametrize("mesh", [BOX, TUBE], ids=["convex", "concave"])
+def test_a_transform_may_scale_and_mirror(mesh):
+    manager, stretch = CollisionManager(), np.diag([1, 1, -4, 1])
+    manager.add_object("tall", mesh, stretch)
+    assert manager.min_distance_single(mesh, moved(0, 0, 5) @ stretch) == pytest.approx(1)
+    manager.set_transform("tall", np.eye(4))
+    assert manager.min_distance_single(mesh, moved(0, 0, 5)) == pytest.approx(4)
+
+
+def test_bad_arguments_change_nothing():
+    manager = CollisionManager(limit=3)
+    manager.add_object("ring", RING)
+    with pytest.raises(ValueError, match="not finite"):
+        manager.add_object("ring", BOX, moved(np.nan, 0, 0))
+    with pytest.raises(TypeError, match="lanecast's"):
+        manager.in_collision_other(Theirs())
+    with pytest.raises(ValueError, match="limit"):
+        manager.in_collision_single(RING, return_data=True)
+    assert manager.in_collision_single(RING)
+
+
+def test_it_needs_no_fcl():
+    code = """
+import sys; sys.modules["fcl"] = None
+import trimesh, lanecast.trimesh
+manager = lanecast.trimesh.CollisionManager()
+manager.add_object("box", trimesh.primitives.Box())
+assert manager.in_collision_single(trimesh.primitives.Sphere())
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
