@@ -4,12 +4,17 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use lanecast_io::{Layout, TableReader, TableWriter, ValueType};
+use lanecast::Origin;
+use lanecast_io::{Layout, TableReader, TableWriter, Value, ValueType};
 
 use crate::exit::Usage;
 
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
+}
+
+pub fn is_npy(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("npy"))
 }
 
 /// What messages call an input.
@@ -29,6 +34,20 @@ pub fn create_table(path: &Path, columns: &[(&str, ValueType)]) -> Result<TableW
         true => TableWriter::new(io::stdout(), "standard output", columns)?,
         false => TableWriter::create(table_name(path)?, columns)?,
     })
+}
+
+/// The columns for a position in the user's frame, which takes doubles unless the origin is zero.
+pub fn position_columns(origin: Origin) -> [(&'static str, ValueType); 3] {
+    let kind = if origin == Origin::ZERO { ValueType::F32 } else { ValueType::F64 };
+    ["x", "y", "z"].map(|name| (name, kind))
+}
+
+/// The values of those columns, for a point of the scene's frame.
+pub fn position(origin: Origin, point: [f32; 3]) -> [Value; 3] {
+    match origin == Origin::ZERO {
+        true => point.map(Value::F32),
+        false => origin.to_user(point).map(Value::F64),
+    }
 }
 
 /// A table of row numbers, which in NPY is a plain array.

@@ -1,10 +1,12 @@
 //! What every subcommand shares: the engine's settings, the timings and the progress line.
 
+use std::io::{self, IsTerminal};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use lanecast::{Backend, MAX_THREADS, Quality};
 
 use crate::exit::say;
@@ -76,6 +78,14 @@ impl Session {
     /// Tells the user something that is no reason to stop.
     pub fn note(&self, text: impl std::fmt::Display) {
         self.progress.suspend(|| say(format_args!("note: {text}")));
+    }
+
+    /// Hides the progress line if rows are about to be written to the terminal.
+    pub fn make_way_for(&self, out: &Path) {
+        if crate::files::is_standard(out) && io::stdout().is_terminal() {
+            self.progress.finish_and_clear();
+            self.progress.set_draw_target(ProgressDrawTarget::hidden());
+        }
     }
 
     /// Shows a new stage of the work, with a bar if its length is known.

@@ -154,6 +154,30 @@ fn written_floats_read_back_with_the_same_bits() {
 }
 
 #[test]
+fn text_is_quoted_and_never_a_formula() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, columns) =
+        (folder.path().join("a.csv"), [("x", ValueType::F64), ("name", ValueType::Text)]);
+    for (text, field) in [
+        ("left door", "left door"),
+        ("", ""),
+        ("a,\"b\"\n", "\"a,\"\"b\"\"\n\""),
+        ("a;=1", "\"a;=1\""),
+        ("=A1", "'=A1"),
+        (" -x", "' -x"),
+        ("+1,2", "\"'+1,2\""),
+        ("@x", "'@x"),
+    ] {
+        let mut table = TableWriter::create(&path, &columns).unwrap();
+        assert!(table.write_row(&[Value::F64(0.0)]).is_err());
+        table.write_row_with_text(&[Value::F64(4_000_000.123)], &[text]).unwrap();
+        table.finish().unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), format!("x,name\n4000000.123,{field}\n"));
+    }
+    assert!(TableWriter::create(folder.path().join("a.npy"), &columns).is_err());
+}
+
+#[test]
 fn structured_npy_has_named_packed_fields() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.npy");

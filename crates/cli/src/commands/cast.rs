@@ -1,8 +1,6 @@
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use indicatif::ProgressDrawTarget;
 use lanecast::{AllHits, AnyHits, Hits, Origin};
 use lanecast_io::{Layout, TableReader, TableWriter, Value, ValueType};
 
@@ -79,10 +77,7 @@ impl Cast {
             });
         let scene = scene::build(&contents.into_objects(origin, session)?, origin, session)?;
 
-        if files::is_standard(&self.out) && io::stdout().is_terminal() {
-            session.progress.finish_and_clear();
-            session.progress.set_draw_target(ProgressDrawTarget::hidden());
-        }
+        session.make_way_for(&self.out);
         session.stage("Casting", table.total_rows());
         let Session { stats, progress, .. } = session;
         let (mut rays, mut hits, mut any_hits) = (Vec::new(), Hits::new(), AnyHits::new());

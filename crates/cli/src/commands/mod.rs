@@ -2,7 +2,9 @@
 
 mod bench;
 mod cast;
+mod clash;
 mod cull;
+mod distance;
 mod info;
 mod pairs;
 mod render;
@@ -20,6 +22,10 @@ pub enum Command {
     Render(render::Render),
     /// Scan a scene with a spinning lidar, into a point cloud
     Scan(scan::Scan),
+    /// List a scene's parts that touch, are close or are nested
+    Clash(clash::Clash),
+    /// Measure from each point of a cloud to a scene
+    Distance(distance::Distance),
     /// List the boxes or spheres that overlap
     Pairs(pairs::Pairs),
     /// List the boxes or spheres that a camera sees
@@ -35,6 +41,8 @@ impl Command {
             Self::Cast(command) => command.run(session),
             Self::Render(command) => command.run(session),
             Self::Scan(command) => command.run(session),
+            Self::Clash(command) => command.run(session),
+            Self::Distance(command) => command.run(session),
             Self::Pairs(command) => command.run(session),
             Self::Cull(command) => command.run(session),
             Self::Bench(command) => command.run(session),

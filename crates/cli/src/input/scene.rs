@@ -123,6 +123,14 @@ impl Contents {
         origin::choose(self.0.iter().flat_map(|file| file.content.points()).chain(viewpoints))
     }
 
+    /// The model of each file, or `None` for a table.
+    pub fn models(&self) -> impl Iterator<Item = Option<&Model>> {
+        self.0.iter().map(|file| match &file.content {
+            Content::Model(model) => Some(model),
+            _ => None,
+        })
+    }
+
     pub fn fits_f32(&self) -> bool {
         self.0.iter().all(|file| match &file.content {
             Content::Model(model) => {

@@ -40,6 +40,18 @@ impl Layout<8> {
     };
 }
 
+impl Layout<3> {
+    /// `x,y,z`.
+    pub const POINTS: Self = Self {
+        noun: "point",
+        names: ["x px", "y py", "z pz"],
+        defaults: &[],
+        defaults_together: false,
+        is_two_corners: false,
+        other_forms: "",
+    };
+}
+
 impl Layout<4> {
     /// `x,y,z,r`.
     pub const SPHERES: Self = Self {

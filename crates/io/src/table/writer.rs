@@ -21,6 +21,10 @@ pub enum ValueType {
     U64,
     /// In CSV, 0 or 1.
     Bool,
+    /// In CSV, the shortest decimal that reads back as the same `f64`.
+    F64,
+    /// For CSV only, and after every other column. See [`TableWriter::write_row_with_text`].
+    Text,
 }
 
 /// One cell of a row.
@@ -35,6 +39,8 @@ pub enum Value {
     U64(u64),
     /// For a [`ValueType::Bool`] column.
     Bool(bool),
+    /// For a [`ValueType::F64`] column.
+    F64(f64),
 }
 
 impl ValueType {
@@ -44,6 +50,8 @@ impl ValueType {
             Self::U32 => "'<u4'",
             Self::U64 => "'<u8'",
             Self::Bool => "'|b1'",
+            Self::F64 => "'<f8'",
+            Self::Text => "'|O'",
         }
     }
 }
@@ -55,6 +63,7 @@ impl Value {
             Self::U32(_) => ValueType::U32,
             Self::U64(_) => ValueType::U64,
             Self::Bool(_) => ValueType::Bool,
+            Self::F64(_) => ValueType::F64,
         }
     }
 
@@ -64,6 +73,7 @@ impl Value {
             Self::U32(x) => out.extend_from_slice(itoa::Buffer::new().format(x).as_bytes()),
             Self::U64(x) => out.extend_from_slice(itoa::Buffer::new().format(x).as_bytes()),
             Self::Bool(x) => out.push(b'0' + u8::from(x)),
+            Self::F64(x) => out.extend_from_slice(ryu::Buffer::new().format(x).as_bytes()),
         }
     }
 
@@ -73,7 +83,19 @@ impl Value {
             Self::U32(x) => out.extend_from_slice(&x.to_le_bytes()),
             Self::U64(x) => out.extend_from_slice(&x.to_le_bytes()),
             Self::Bool(x) => out.push(x.into()),
+            Self::F64(x) => out.extend_from_slice(&x.to_le_bytes()),
         }
+    }
+}
+
+/// Writes one CSV field, which a spreadsheet will not run as a formula.
+fn write_field(text: &str, out: &mut Vec<u8>) {
+    let is_formula =
+        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    // Where the decimal mark is a comma, spreadsheets split at semicolons.
+    let quote = if text.contains([',', ';', '"', '\t', '\r', '\n']) { "\"" } else { "" };
+    for piece in [quote, if is_formula { "'" } else { "" }, &text.replace('"', "\"\""), quote] {
+        out.extend_from_slice(piece.as_bytes());
     }
 }
 
@@ -126,7 +148,7 @@ impl TableWriter {
     ///
     /// [`Io`](crate::ErrorKind::Io) as for [`OutputFile::create`].
     /// [`Invalid`](crate::ErrorKind::Invalid) if there are no columns or too many for an NPY
-    /// header, or a name is repeated or has other characters.
+    /// header, a name is repeated or has other characters, or NPY is to hold text.
     pub fn create(path: impl AsRef<Path>, columns: &[(&str, ValueType)]) -> Result<Self> {
         let field = |(name, kind): &(&str, ValueType)| format!("('{name}', {})", kind.descr());
         let fields: Vec<_> = columns.iter().map(field).collect();
@@ -185,6 +207,9 @@ impl TableWriter {
             );
             return Err(Error::invalid(cause).in_file(name));
         }
+        if npy.is_some() && types.contains(&ValueType::Text) {
+            return Err(Error::invalid("text is written only as CSV").in_file(name));
+        }
         let buffer = match &npy {
             Some(NpyArray { descr, width }) => {
                 npy_header::encode(descr, 0, *width).map_err(|e| e.in_file(name))?
@@ -203,8 +228,22 @@ impl TableWriter {
     /// error.
     #[inline]
     pub fn write_row(&mut self, row: &[Value]) -> Result<()> {
+        self.write_row_with_text(row, &[])
+    }
+
+    /// Adds a row that ends in columns of [text](ValueType::Text).
+    ///
+    /// A text is quoted where CSV needs that. One that a spreadsheet would take for a formula, as it
+    /// starts with `=`, `+`, `-`, `@`, a tab or a carriage return, gets an apostrophe before it.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`write_row`](Self::write_row).
+    #[inline]
+    pub fn write_row_with_text(&mut self, row: &[Value], texts: &[&str]) -> Result<()> {
         self.check_failure()?;
-        if !row.iter().map(Value::value_type).eq(self.types.iter().copied()) {
+        let types = row.iter().map(Value::value_type).chain(texts.iter().map(|_| ValueType::Text));
+        if !types.eq(self.types.iter().copied()) {
             let cause = format!("{row:?} does not fit columns of {:?}", self.types);
             return Err(Error::invalid(cause).at("row", self.rows).in_file(&self.name));
         }
@@ -213,6 +252,10 @@ impl TableWriter {
         } else {
             for value in row {
                 value.write_text(&mut self.buffer);
+                self.buffer.push(b',');
+            }
+            for text in texts {
+                write_field(text, &mut self.buffer);
                 self.buffer.push(b',');
             }
             self.buffer.pop();
