@@ -31,37 +31,56 @@ pub fn body_poses<'py>(
     part_origins: In<'_, f64>,
     scene_origins: In<'_, f64>,
 ) -> PyResult<(Flat<'py>, Flat<'py, f64>, Option<Flaw>)> {
-    let given = rows::<_, f64>(&numbers)?.chunks_exact(width.max(1));
-    let (part_origins, scene_origins): (&[[f64; 3]], &[[f64; 3]]) =
-        (rows(&part_origins)?, rows(&scene_origins)?);
+    let (parts, scenes) = (rows(&part_origins)?, rows(&scene_origins)?);
+    let Converted { poses, turned_origins, flaw } = float_mode::in_default(|| match width {
+        3 => convert::<3>(rows(&numbers)?, parts, scenes),
+        7 => convert::<7>(rows(&numbers)?, parts, scenes),
+        _ => convert::<16>(rows(&numbers)?, parts, scenes),
+    })?;
+    let (poses, turned_origins) = (poses.into_flattened(), turned_origins.into_flattened());
+    Ok((poses.into_pyarray(py), turned_origins.into_pyarray(py), flaw))
+}
+
+struct Converted {
+    poses: Vec<[f32; 7]>,
+    turned_origins: Vec<[f64; 3]>,
+    flaw: Option<Flaw>,
+}
+
+/// A loop for each width, as this is a large share of the time of a query that finds nothing near.
+fn convert<const N: usize>(
+    given: &[[f64; N]],
+    part_origins: &[[f64; 3]],
+    scene_origins: &[[f64; 3]],
+) -> PyResult<Converted> {
     let has_origin = part_origins.iter().any(|&origin| origin != [0.0; 3]);
     let mut poses = memory::with_capacity(given.len()).map_err(raise)?;
     let mut turned_origins =
         memory::with_capacity(if has_origin { given.len() } else { 0 }).map_err(raise)?;
-    let mut convert = |row: &[f64], [own, scene_origin]: [[f64; 3]; 2]| {
+    let mut add = |row: &[f64; N], own: [f64; 3], scene_origin: &[f64; 3]| {
         let Rigid { matrix, quaternion } = checked(row)?;
-        let turned = [0, 1, 2].map(|i| rotation_row(&matrix, i).dot(vector(own)));
+        let mut turned = [0.0; 3];
+        if has_origin {
+            turned = [0, 1, 2].map(|i| rotation_row(&matrix, i).dot(vector(own)));
+            turned_origins.push(turned);
+        }
         let [x, y, z] = [0, 1, 2].map(|i| (matrix[i][3] + (turned[i] - scene_origin[i])) as f32);
         if ![x, y, z].iter().all(|x| x.is_finite()) {
             return Err("the position is too large for f32".to_string());
         }
         let [i, j, k, w] = narrowed(quaternion);
         poses.push([x, y, z, i, j, k, w]);
-        if has_origin {
-            turned_origins.push(turned);
-        }
         Ok(())
     };
-    let origins = (scene_origins.iter().cycle())
-        .flat_map(|&scene| part_origins.iter().map(move |&own| [own, scene]));
-    let flaw = float_mode::in_default(|| {
-        let mut all = given.zip(origins).enumerate();
-        all.find_map(|(index, (row, origins))| Some((index, convert(row, origins).err()?)))
+    let configurations = given.chunks_exact(part_origins.len().max(1));
+    let outcome = configurations.zip(scene_origins.iter().cycle()).try_for_each(|(rows, scene)| {
+        rows.iter().zip(part_origins).try_for_each(|(row, &own)| add(row, own, scene))
     });
-    let (poses, turned_origins) = (poses.into_flattened(), turned_origins.into_flattened());
-    Ok((poses.into_pyarray(py), turned_origins.into_pyarray(py), flaw))
+    let flaw = outcome.err().map(|flaw| (poses.len(), flaw));
+    Ok(Converted { poses, turned_origins, flaw })
 }
 
+#[inline(always)]
 fn checked(numbers: &[f64]) -> Result<Rigid, String> {
     if let Some(x) = numbers.iter().find(|x| !x.is_finite()) {
         return Err(format!("the pose holds {x}; every number must be finite"));
@@ -78,6 +97,7 @@ fn checked(numbers: &[f64]) -> Result<Rigid, String> {
     Ok(Rigid { matrix: of_pose(position, quaternion)?, quaternion })
 }
 
+#[inline(always)]
 fn check_rigid(matrix: &Matrix) -> Result<(), String> {
     let [a, b, c] = [0, 1, 2].map(|i| rotation_row(matrix, i));
     let [x, y, z, w] = matrix[3];

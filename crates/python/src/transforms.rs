@@ -55,6 +55,7 @@ fn checked(numbers: &[f64]) -> Result<Matrix, String> {
 }
 
 /// The matrix of a position and a quaternion of any length.
+#[inline(always)]
 pub fn of_pose(position: [f64; 3], quaternion: [f64; 4]) -> Result<Matrix, String> {
     let [x, y, z, w] = quaternion;
     let s = 2.0 / (x * x + y * y + z * z + w * w);
