@@ -128,6 +128,12 @@ def turned_at_random(positions: Array, random: np.random.Generator) -> Array:
     return matrices
 
 
+def pose_rows(matrices: Array) -> Array:
+    """A position and a quaternion for each, made ahead of time like a peer's objects."""
+    quaternions = Rotation.from_matrix(matrices[..., :3, :3].reshape(-1, 3, 3)).as_quat()
+    return np.concatenate([matrices[..., :3, 3], quaternions.reshape(*matrices.shape[:-2], 4)], -1)
+
+
 def scene_of(objects: list[tuple[Mesh, Array]]) -> lanecast.Scene:
     scene = lanecast.Scene()
     for mesh, matrix in objects:
@@ -151,11 +157,12 @@ def pair_row(name: str, query: str, still: Mesh, body: Mesh, poses: Array) -> Ro
     scene = scene_of([(still, np.eye(4))])
     if query == "clearance":
         poses = poses[~scene.test_collisions(body.ours, poses)]
+    given = pose_rows(poses)
 
     def ours() -> Array:
         if query == "collide":
-            return scene.test_collisions(body.ours, poses, nthreads=1)
-        return scene.compute_clearance(body.ours, poses, nthreads=1)["distances"]
+            return scene.test_collisions(body.ours, given, nthreads=1)
+        return scene.compute_clearance(body.ours, given, nthreads=1)["distances"]
 
     theirs = {}
     for peer in (peer for peer in PEERS if query in peer.queries):
@@ -190,7 +197,8 @@ def arm_row(arm: Arm, count: int, sample: int) -> Row:
     scene, body = scene_of(shelf), lanecast.Assembly([link.ours for link in links], arm.pairs)
     low, high = arm.limits
     poses = arm.poses(np.random.default_rng(0).uniform(low, high, (count, len(low))))
-    found, sample = scene.test_collisions(body, poses), min(sample, count)
+    given = pose_rows(poses)
+    found, sample = scene.test_collisions(body, given), min(sample, count)
 
     # The shelf's objects are numbered after the links.
     meshes = links + [mesh for mesh, _ in shelf]
@@ -216,7 +224,7 @@ def arm_row(arm: Arm, count: int, sample: int) -> Row:
         is_different |= collides != found[:sample]
 
     def ours() -> Array:
-        return scene.test_collisions(body, poses, nthreads=1)
+        return scene.test_collisions(body, given, nthreads=1)
 
     name = "The arm against itself and a shelf"
     return Row(name, "arm", ours, theirs, count, sample, found.mean(), int(is_different.sum()))
