@@ -64,6 +64,14 @@ fn a_part_with_no_name_has_that_of_its_file() {
 }
 
 #[test]
+fn a_name_that_two_files_have_comes_with_its_file() {
+    let folder = Folder::new();
+    folder.write("a.obj", cube("Mesh", [0.0; 3], 1.0));
+    folder.write("b.obj", cube("Mesh", [1.0; 3], 1.0));
+    assert_eq!(rows(&folder, "a.obj b.obj"), ["0,1,0.0,0,1.0,1.0,1.0,a.obj: Mesh,b.obj: Mesh"]);
+}
+
+#[test]
 fn the_solids_of_an_stl_are_parts_and_those_of_one_name_are_one() {
     let folder = Folder::new();
     let solid = |name: &str, x: i32| {

@@ -76,8 +76,7 @@ def assert_same_distances(ours, theirs):
         assert (own.names, own.distance) == (other.names, ours[0])
         points = [[data.point(name) for name in own.names] for data in (own, other)]
         assert np.linalg.norm(np.subtract(*points[0])) == pytest.approx(own.distance, abs=1e-5)
-        # trimesh swaps the points of a convex mesh and another, in some orders.
-        assert min(abs(np.subtract(points[0], points[1][::s])).max() for s in (1, -1)) < 0.02
+        np.testing.assert_allclose(*points, 0, 0.02)
 
 
 def test_it_has_every_method_with_the_same_arguments():

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
@@ -88,14 +88,14 @@ impl Clash {
         let Session { stats, progress, settings } = session;
         let (mut found, mut room, mut before) = (HashMap::new(), self.limit, 0);
         for (_, mesh, address) in meshes.clone() {
-            if !found.contains_key(&address) {
+            if let Entry::Vacant(entry) = found.entry(address) {
                 let report = |done, _| progress.set_position((before + done) as u64);
                 let search = mesh.self_intersections().backend(backend).limit(room);
                 let mut pairs = Vec::new();
                 timed(&mut stats.build, || mesh.build_tree(settings.quality))?;
                 timed(&mut stats.query, || search.progress(&report).collect(&mut pairs))
                     .map_err(|error| self.explain(error, "pairs of faces"))?;
-                found.insert(address, pairs);
+                entry.insert(pairs);
             }
             room = (room.checked_sub(found[&address].len()))
                 .ok_or_else(|| self.too_many("pairs of faces"))?;

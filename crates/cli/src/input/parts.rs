@@ -1,6 +1,6 @@
 //! A scene's named parts. An OBJ or STL file loads as one object, however many parts it has.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use anyhow::Result;
@@ -17,7 +17,7 @@ struct Part {
 }
 
 /// An object for each part, in the order of their first faces. Its `source` is the part's name, or
-/// the file's if it has none.
+/// the file's if it has none, or both if another file has that name too.
 pub fn split(contents: Contents, origin: Origin, session: &mut Session) -> Result<Vec<Object>> {
     let mut lists = Vec::new();
     for model in contents.models() {
@@ -30,15 +30,20 @@ pub fn split(contents: Contents, origin: Origin, session: &mut Session) -> Resul
             by_name(model.parts(index), count as u32)
         }));
     }
-    let mut objects = Vec::new();
-    for (whole, parts) in contents.into_objects(origin, session)?.into_iter().zip(lists) {
+    let wholes = contents.into_objects(origin, session)?;
+    let (shared, mut objects) = (in_several_files(&wholes, &lists), Vec::new());
+    for (whole, parts) in wholes.into_iter().zip(&lists) {
         let Instance { geometry, transform, flattened } = &whole.instance;
-        for Part { name, runs } in &parts {
+        for Part { name, runs } in parts {
             let geometry = match parts.len() {
                 1 => geometry.clone(),
                 _ => timed(&mut session.stats.load, || faces_of(geometry, runs))?,
             };
-            let source = if name.is_empty() { &whole.source } else { name }.clone();
+            let source = match name.as_str() {
+                "" => whole.source.clone(),
+                name if shared.contains(name) => format!("{}: {name}", whole.source),
+                name => name.to_owned(),
+            };
             let instance = Instance { geometry, transform: *transform, flattened: *flattened };
             objects.push(Object { source, kind: whole.kind, instance });
         }
@@ -47,6 +52,19 @@ pub fn split(contents: Contents, origin: Origin, session: &mut Session) -> Resul
         }
     }
     Ok(objects)
+}
+
+/// Exporters often give one name, such as `Mesh`, to every file that they write.
+fn in_several_files<'a>(objects: &[Object], lists: &'a [Vec<Part>]) -> HashSet<&'a str> {
+    let (mut first_files, mut shared) = (HashMap::new(), HashSet::new());
+    for (Object { source, .. }, parts) in objects.iter().zip(lists) {
+        for Part { name, .. } in parts {
+            if *first_files.entry(name).or_insert(source) != source {
+                shared.insert(name.as_str());
+            }
+        }
+    }
+    shared
 }
 
 /// Gathers the named runs among `count` triangles, and the gaps between them.
