@@ -5,6 +5,7 @@
 //! instead.
 #![deny(unsafe_code)]
 
+mod alone;
 mod context;
 #[allow(unsafe_code)]
 pub mod float_mode;
@@ -12,6 +13,7 @@ pub mod interrupt;
 mod pools;
 mod spares;
 
+pub use alone::{alone_if_one, is_alone};
 pub use context::Context;
 use lanecast_core::Error;
 pub use pools::{MAX_THREADS, check_threads, install};
@@ -21,8 +23,12 @@ use std::sync::{Mutex, PoisonError};
 
 /// How many threads work on a batch: `threads`, or for zero, those of the current rayon pool.
 pub fn thread_count(threads: usize) -> usize {
-    // Asking may start the global pool, whose threads inherit this one's mode.
-    if threads == 0 { float_mode::in_default(rayon::current_num_threads) } else { threads }
+    match threads {
+        1.. if alone::HAS_THREADS => threads,
+        _ if is_alone() => 1,
+        // Asking may start the global pool, whose threads inherit this one's mode.
+        _ => float_mode::in_default(rayon::current_num_threads),
+    }
 }
 
 /// How many of `count` elements go in one part: a multiple of `unit`, at least `smallest`, and
@@ -72,7 +78,7 @@ pub fn try_run<P: Send, S>(
         }
     };
     if workers == 1 {
-        float_mode::in_default(worker);
+        alone_if_one(threads, || float_mode::in_default(worker));
     } else {
         // The caller works too, and so starts at once while the others wake.
         pools::share(threads, (1..workers).map(|_| &worker), worker)?;

@@ -1,5 +1,6 @@
 //! Pools for callers who ask for a number of threads.
 
+use crate::alone::{HAS_THREADS, alone_if_one};
 use crate::{Context, float_mode, interrupt};
 use lanecast_core::{Error, ErrorKind, error};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -15,11 +16,12 @@ static POOLS: Mutex<Vec<Arc<ThreadPool>>> = Mutex::new(Vec::new());
 /// The process whose threads are in the pools.
 static OWNER: AtomicU32 = AtomicU32::new(0);
 
-/// Runs `work` where rayon has `threads` threads. Zero means the current pool.
+/// Runs `work` where rayon has `threads` threads. Zero means the current pool, and one the caller's
+/// thread alone.
 pub fn install<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> Result<R, Error> {
     check_threads(threads)?;
-    if threads == 0 {
-        return Ok(float_mode::in_default(work));
+    if threads <= 1 || !HAS_THREADS {
+        return Ok(alone_if_one(threads, || float_mode::in_default(work)));
     }
     let mut result = None;
     share(threads, std::iter::once(|| result = Some(work())), || ())?;

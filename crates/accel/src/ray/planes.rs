@@ -60,9 +60,11 @@ impl Planes<'_> {
                 |i| s.eight().load(&out.ends::<ANY, _>(first + i * OCTET, 1)),
             );
             rays.t_max = ends.min(rays.t_max);
-            let seen = (0..S::WIDTH).fold(0, |bits, lane| {
-                bits | u32::from(self.filter(first + lane).sees(self.object)) << lane
-            });
+            let sees = |lane: usize| u32::from(self.filter(first + lane).sees(self.object));
+            let seen = match self.filters.vary() {
+                true => (0..S::WIDTH).fold(0, |bits, lane| bits | sees(lane) << lane),
+                false => S::ALL * sees(0),
+            };
             let regular = RayLanes { t_min: rays.t_min.abs(), ..rays }.regular(s).bits();
             let ahead = s.splat(0.0).le(rays.t_min).bits();
             let (mut wanted, mut left) = (seen & regular, seen & !regular);

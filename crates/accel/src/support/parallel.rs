@@ -1,7 +1,7 @@
 //! Work that is shared with the current rayon pool only if there is enough of it.
 
 use lanecast_core::Error;
-use lanecast_dispatch::{Context, interrupt};
+use lanecast_dispatch::{Context, interrupt, is_alone};
 use rayon::prelude::*;
 
 /// Work on fewer primitives than this is not worth another thread's attention.
@@ -17,6 +17,11 @@ pub(crate) fn for_each_chunk<T: Send>(
         work(0, values);
         return interrupt::check();
     }
+    if is_alone() {
+        let mut chunks = values.chunks_mut(CHUNK).enumerate();
+        return chunks
+            .try_for_each(|(i, chunk)| interrupt::check().map(|()| work(i * CHUNK, chunk)));
+    }
     let context = Context::current();
     values.par_chunks_mut(CHUNK).enumerate().try_for_each(|(i, chunk)| {
         context.run(|| interrupt::check().map(|()| work(i * CHUNK, chunk)))
@@ -30,7 +35,7 @@ pub(crate) fn join<A: Send, B: Send>(
     a: impl FnOnce() -> A + Send,
     b: impl FnOnce() -> B + Send,
 ) -> (A, B) {
-    if items < PARALLEL_ITEMS {
+    if items < PARALLEL_ITEMS || is_alone() {
         return (a(), b());
     }
     let context = Context::current();

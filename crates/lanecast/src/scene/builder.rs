@@ -148,7 +148,7 @@ impl SceneBuilder {
         let Settings { quality, threads, .. } = settings;
         let options = BuildOptions { isa: isa.unwrap_or(Isa::PORTABLE), quality, threads };
         Ok(Scene {
-            tree: Arc::new(self.draft.build(options)?),
+            tree: Arc::new(lanecast_dispatch::alone_if_one(threads, || self.draft.build(options))?),
             isa,
             filter: Filter::NONE,
             settings,

@@ -43,9 +43,14 @@ impl Pose {
                 (Vec3::from([rotation[0], rotation[1], rotation[2]]), f64::from(rotation[3]));
             let scale = 2.0 / (v.dot(v) + w * w);
             let turned = |axis: Vec3<f64>| axis + v.cross(v.cross(axis) + axis * w) * scale;
+            let [x, y, z] = Self::IDENTITY.axes;
             Ok(Self {
                 position,
-                axes: Self::IDENTITY.axes.map(|axis| turned(axis.into()).rounded()),
+                axes: [
+                    turned(x.into()).rounded(),
+                    turned(y.into()).rounded(),
+                    turned(z.into()).rounded(),
+                ],
             })
         })
     }

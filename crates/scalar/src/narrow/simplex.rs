@@ -136,9 +136,9 @@ impl Simplex {
                 [u, v, w, 0.0]
             }
             _ => {
- let volume = |face: [V; 3]| normal(face).dot(face[0]).abs();
- [volume([b, c, d]), volume([a, c, d]), volume([a, b, d]), volume([a, b, c])]
-}
+                let volume = |face: [V; 3]| normal(face).dot(face[0]).abs();
+                [volume([b, c, d]), volume([a, c, d]), volume([a, b, d]), volume([a, b, c])]
+            }
         };
         mix(&self.vertices, weights)
     }

@@ -73,7 +73,9 @@ impl Hull {
     fn cube_map(&self) -> Vec<Cell> {
         let (cells, mut last) = (self.cells, 0);
         // A cell is a little wider than its share, to cover the rounding of the lookup.
-        let ends = |cell: usize| [-0.001, 1.001].map(|end| 2.0 * ((cell % cells) as f64 + end) / cells as f64 - 1.0);
+        let ends = |cell: usize| {
+            [-0.001, 1.001].map(|end| 2.0 * ((cell % cells) as f64 + end) / cells as f64 - 1.0)
+        };
         let fill = |cell: usize| {
             let (side, rows, columns) = (cell / (cells * cells), ends(cell / cells), ends(cell));
             let directions = [0, 1, 2, 3].map(|i| {
@@ -94,7 +96,9 @@ impl Hull {
     /// of those in all four directions is behind it throughout the cell, and the rest are connected.
     fn candidates(&self, directions: [Vec3<f64>; 4], farthest: [u32; 4]) -> Option<Cell> {
         let point = |corner: u32| self.corners[corner as usize].point;
-        let is_behind = |own: u32, other: u32| directions.iter().all(|way| way.dot(point(other) - point(own)) > 0.0);
+        let is_behind = |own: u32, other: u32| {
+            directions.iter().all(|way| way.dot(point(other) - point(own)) > 0.0)
+        };
         let (mut cell, mut count, mut next) = ([farthest[0]; 4], 1, 0);
         while next < count {
             let [start, end] = self.corners[cell[next] as usize].neighbours;
@@ -119,7 +123,8 @@ impl Hull {
         let scale = half / d[axis].abs();
         let cell = |i: usize| ((d[i % 3] * scale + half) as u32 as usize).min(self.cells - 1);
         let side = 2 * axis + usize::from(d[axis] < 0.0);
-        let [a, b, c, d] = self.map[(side * self.cells + cell(axis + 1)) * self.cells + cell(axis + 2)];
+        let [a, b, c, d] =
+            self.map[(side * self.cells + cell(axis + 1)) * self.cells + cell(axis + 2)];
         let point = |corner: u32| self.corners[corner as usize].point;
         if b == CROWDED {
             return point(self.climb(a, direction));
@@ -128,7 +133,10 @@ impl Hull {
         let higher = |(a, own): (u32, f64), (b, other): (u32, f64)| {
             (select_unpredictable(other > own, b, a), if other > own { other } else { own })
         };
-        point(higher(higher(with_height(a), with_height(b)), higher(with_height(c), with_height(d))).0)
+        point(
+            higher(higher(with_height(a), with_height(b)), higher(with_height(c), with_height(d)))
+                .0,
+        )
     }
 
     /// Moves to the highest neighbour until none is higher. The hull is exactly convex, so that
