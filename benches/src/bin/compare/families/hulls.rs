@@ -81,7 +81,7 @@ pub fn run(Session { options, report, .. }: &mut Session) -> Result<()> {
         let mut runners = vec![Runner::warmed(Engine::Lanecast, "batch", 1, || {
             answers.clear();
             for (scene, body, poses) in &ours {
-                let placed = scene.place(body, poses).threads(1);
+                let placed = scene.place(*body, poses).threads(1);
                 match question {
                     Question::Collide => {
                         placed.collisions(&mut flags)?;
