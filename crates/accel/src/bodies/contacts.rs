@@ -16,6 +16,10 @@ pub struct Workspace {
     /// In the order of their ids.
     pub contacts: Vec<Contact>,
     pub(super) leaders: Vec<Leader>,
+    /// Contacts are large, so these are sorted in their place. Each ends with an index.
+    keys: Vec<u128>,
+    /// The contacts in the order of those.
+    sorted: Vec<Contact>,
 }
 
 impl Workspace {
@@ -24,7 +28,7 @@ impl Workspace {
         thread_local!(static KEPT: Cell<Workspace> = Cell::default());
         let mut own = KEPT.try_with(Cell::take).unwrap_or_default();
         let result = work(&mut own);
-        if own.contacts.capacity() <= MOST_KEPT {
+        if own.contacts.capacity().max(own.sorted.capacity()) <= MOST_KEPT {
             _ = KEPT.try_with(|kept| kept.set(own));
         }
         result
@@ -37,16 +41,35 @@ impl Workspace {
         error(ErrorKind::LimitExceeded, message)
     }
 
-    /// A tree may give a primitive twice.
-    fn sort(&mut self) {
-        self.contacts.sort_unstable_by(|a, b| {
-            let (index, gap) = (a.ids.body_primitive, a.separation.gap + 0.0);
-            index
-                .cmp(&b.ids.body_primitive)
-                .then_with(|| gap.total_cmp(&(b.separation.gap + 0.0)))
-                .then_with(|| a.ids.cmp(&b.ids))
-        });
-        self.contacts.dedup_by_key(|own| own.ids);
+    /// Puts the contacts in the order of their ids. A tree may give a primitive twice.
+    fn sort(&mut self) -> Result<(), Error> {
+        self.sort_keys(|Contact { ids, .. }| {
+            (ids.object, u64::from(ids.primitive) << 32 | u64::from(ids.body_primitive))
+        })?;
+        self.keys.dedup_by_key(|key| *key >> 32);
+        self.arrange()?;
+        std::mem::swap(&mut self.contacts, &mut self.sorted);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn sort_keys(&mut self, key: impl Fn(&Contact) -> (u32, u64)) -> Result<(), Error> {
+        let keys = self.contacts.iter().map(key).enumerate();
+        self.keys.clear();
+        memory::extend(
+            &mut self.keys,
+            keys.map(|(i, (high, low))| u128::from(high) << 96 | u128::from(low) << 32 | i as u128),
+        )?;
+        self.keys.sort_unstable();
+        Ok(())
+    }
+
+    fn arrange(&mut self) -> Result<(), Error> {
+        self.sorted.clear();
+        memory::extend(
+            &mut self.sorted,
+            self.keys.iter().map(|&key| self.contacts[key as u32 as usize]),
+        )
     }
 }
 
@@ -76,24 +99,32 @@ impl Placed<'_> {
                 outcome = memory::push(&mut space.contacts, *found);
             }
             if space.contacts.len() / 2 > most {
-                space.sort();
-                outcome = outcome.clone().and(check_count(space, most));
+                outcome = outcome.clone().and(space.sort()).and(check_count(space, most));
             }
             if outcome.is_ok() { limit } else { Limit::STOP }
         });
-        space.sort();
-        outcome.and(check_count(space, most))?;
-        let Workspace { contacts, leaders } = space;
+        outcome.and(space.sort()).and(check_count(space, most))?;
         // The faces of a mesh have no depths to compare.
-        let convex = if self.body.geometry.is_mesh() { &mut [] } else { &mut contacts[..] };
-        for own in convex.chunk_by_mut(|a, b| a.ids.body_primitive == b.ids.body_primitive) {
+        if self.body.geometry.is_mesh() { Ok(()) } else { self.mend(space) }
+    }
+
+    fn mend(&self, space: &mut Workspace) -> Result<(), Error> {
+        space.sort_keys(|own| (own.ids.body_primitive, in_order(own.separation.gap + 0.0)))?;
+        space.arrange()?;
+        let Workspace { contacts, leaders, keys, sorted } = space;
+        for own in sorted.chunk_by_mut(|a, b| a.ids.body_primitive == b.ids.body_primitive) {
             let body = &self.body.shape(own[0].ids.body_primitive);
             Seams { body, position: self.body.position, shape_of: |ids| self.shape_of(ids) }
                 .mend(own, leaders);
         }
-        contacts.sort_unstable_by_key(|own| own.ids);
+        keys.iter().zip(sorted).for_each(|(&key, own)| contacts[key as u32 as usize] = *own);
         Ok(())
     }
+}
+
+/// An integer that sorts as the number does.
+fn in_order(x: f64) -> u64 {
+    if x.is_sign_negative() { !x.to_bits() } else { x.to_bits() | 1 << 63 }
 }
 
 fn check_count(space: &Workspace, most: usize) -> Result<(), Error> {

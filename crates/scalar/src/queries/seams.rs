@@ -47,6 +47,22 @@ pub struct Leader {
     pierced: Option<V>,
 }
 
+impl Leader {
+    /// Whether a point lies in its plane.
+    #[inline(always)]
+    fn holds(&self, point: V) -> bool {
+        let lead = &self.contact.separation;
+        (lead.normal.dot(point) - self.height).abs()
+            <= self.tolerance + PARALLEL * (point - lead.point).norm1()
+    }
+
+    /// Whether a shape that reaches this far along its normal ends at its plane.
+    #[inline(always)]
+    fn bounds(&self, extent: f64) -> bool {
+        (extent - self.height).abs() <= self.tolerance
+    }
+}
+
 /// The contacts of one convex body.
 pub struct Seams<'a, F> {
     /// The body, with its position at the origin.
@@ -62,7 +78,7 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'a, F> {
     pub fn mend(&self, contacts: &mut [Contact], leaders: &mut Vec<Leader>) {
         let (first, width) = (leaders.len(), self.width());
         for &contact in &*contacts {
-            if leaders[first..].iter().any(|leader| self.follow(&contact, leader).is_some()) {
+            if self.follow(&contact, &leaders[first..]).is_some() {
                 continue;
             } else if leaders.len() - first == MOST_LEADERS {
                 break;
@@ -74,17 +90,17 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'a, F> {
             let gap = new.contact.separation.gap - 2.0 * new.tolerance;
             for i in (first..leaders.len()).rev() {
                 let old = &leaders[i].contact;
-                if old.separation.gap >= gap && self.follow(old, &new).is_some() {
+                if old.separation.gap >= gap && self.follow(old, &[new]).is_some() {
                     leaders.remove(i);
                 }
             }
             leaders.push(new);
         }
         for contact in contacts {
-            let mut all = leaders[first..].iter();
-            let mended = match all.clone().find(|leader| leader.contact.ids == contact.ids) {
+            let all = &leaders[first..];
+            let mended = match all.iter().find(|leader| leader.contact.ids == contact.ids) {
                 Some(leader) => Some(leader.contact.separation),
-                None => all.find_map(|leader| self.follow(contact, leader)),
+                None => self.follow(contact, all),
             };
             contact.separation = mended.unwrap_or(contact.separation);
         }
@@ -128,7 +144,9 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'a, F> {
             let aside = face.cross(normal.cross(face));
             let beyond = point + aside * (width * power_of_two(-7) / aside.length());
             let goes_on = |other: &Contact| {
-                (self.shape_of)(other.ids).is_some_and(|shape| {
+                let step = other.separation.point - beyond;
+                face.dot(step).abs() <= 2.0 * (tolerance + PARALLEL * (step.norm1() + PARALLEL * width)) &&
+ (self.shape_of)(other.ids).is_some_and(|shape| {
                     matches!(shape.core, Core::Triangle(own) if other.ids != contact.ids
                         && face_normal(&shape).is_some_and(|own| is_parallel(own, face))
                         && own.nearest(beyond).square().sqrt() <= tolerance + PARALLEL * PARALLEL * width)
@@ -151,25 +169,51 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'a, F> {
         Separation { gap: -self.body.extent(-normal) - normal.dot(point), normal, point }
     }
 
-    /// What a contact becomes, if it is at a seam of the leader's surface.
+    /// What a contact becomes, if it is at a seam of a leader's surface. The first such leader counts.
     #[inline]
-    fn follow(&self, contact: &Contact, leader: &Leader) -> Option<Separation> {
-        let (own, lead) = (contact.separation, leader.contact.separation);
-        let room = leader.tolerance + PARALLEL * (own.point - lead.point).norm1();
-        let height = lead.normal.dot(own.point) - leader.height;
-        let is_in_plane = height.abs() <= room;
-        if is_in_plane && own.normal == lead.normal {
+    fn follow(&self, contact: &Contact, leaders: &[Leader]) -> Option<Separation> {
+        let (own, first) = (contact.separation, leaders.first()?);
+        if own.normal == first.contact.separation.normal && first.holds(own.point) {
             return Some(own);
-        } else if height > room && !self.is_deep(contact) {
-            return None;
         }
         let shape = (self.shape_of)(contact.ids)?;
-        let mended = if (shape.extent(lead.normal) - leader.height).abs() <= leader.tolerance {
+        // Nearly every leader fails this test, so it has no branches to mispredict.
+        let may_follow = |leader: &&Leader| match &shape.core {
+            Core::Triangle(triangle) => {
+                leader.holds(own.point)
+                    | leader.bounds(triangle.extent(leader.contact.separation.normal))
+            }
+            _ => true,
+        };
+        leaders
+            .iter()
+            .filter(may_follow)
+            .find_map(|leader| self.follow_one((contact, &shape), leader))
+    }
+
+    #[inline(always)]
+    fn follow_one(
+        &self,
+        (contact, shape): (&Contact, &Shape<'_>),
+        leader: &Leader,
+    ) -> Option<Separation> {
+        let (own, lead) = (contact.separation, leader.contact.separation);
+        let is_in_plane = leader.holds(own.point);
+        if is_in_plane && own.normal == lead.normal {
+            return Some(own);
+        } else if !is_in_plane
+            && lead.normal.dot(own.point) > leader.height
+            && !self.is_deep(contact)
+        {
+            return None;
+        }
+        let mended = if leader.bounds(shape.extent(lead.normal)) {
             Separation { point: own.point, ..lead }
         } else {
             // A face that is much larger than the leader's strays from its plane by rounding alone.
-            let face = face_normal(&shape)
-                .filter(|&face| is_in_plane && is_parallel(face, lead.normal))?;
+            let face = is_in_plane
+                .then(|| face_normal(shape))?
+                .filter(|&face| is_parallel(face, lead.normal))?;
             self.along(face * face.dot(lead.normal).signum(), own.point)
         };
         // Only an overlap must be undone by the depth along the normal.

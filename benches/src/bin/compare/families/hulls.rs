@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use fastrand::Rng;
-use glam::{Quat, Vec3};
-use lanecast::{Contacts, Geometry, Pose};
+use glam::{Mat3, Quat, Vec3};
+use lanecast::{Contacts, Geometry, Pose, Scene};
 use lanecast_benches::{Mesh, random};
 
 use super::Session;
@@ -110,17 +110,57 @@ pub fn run(Session { options, report, .. }: &mut Session) -> Result<()> {
             })?);
         }
         let mut figures = alternate(&row, options.rounds, runners)?;
+        let mut refuted = 0;
         if let Some(figure) = figures.get_mut(1) {
             let agrees = |i: usize| match question {
                 Question::Collide => answers[i] == others[i],
+                Question::Distance if (answers[i] - others[i]).abs() > TOLERANCE * sizes[i] => {
+                    let (scene, body, poses) = &ours[i / POSES];
+                    let is_right = is_proven(scene, body, poses[i % POSES], 1e-5 * sizes[i]);
+                    refuted += usize::from(is_right);
+                    is_right
+                }
                 _ => (answers[i] - others[i]).abs() <= TOLERANCE * sizes[i],
             };
             figure.agreement = Some(Agreement::of_each((0..sizes.len()).map(agrees)));
         }
         let touching =
             answers.iter().filter(|&&own| (own > 0.0) != (question == Question::Distance));
-        let remark = format!("{} of {} touch", touching.count(), answers.len());
+        let mut remark = format!("{} of {} touch", touching.count(), answers.len());
+        if refuted > 0 {
+            remark += &format!("; parry is shown to be wrong in {refuted}");
+        }
         report.add(Measurement { row, scene: name.into(), figures, remark });
     }
     Ok(())
+}
+
+/// Whether lanecast's distance is right: its two points lie in the hulls, and no corners are nearer
+/// along the line between them. parry's search sometimes stops short.
+fn is_proven(scene: &Scene, body: &Geometry, pose: Pose, slack: f32) -> bool {
+    let fixed = scene.geometry(0).and_then(Geometry::as_triangles);
+    let (Ok(Some(found)), Some(fixed), Some(moved)) =
+        (scene.place_one(body, pose).clearance(), fixed, body.as_triangles())
+    else {
+        return false;
+    };
+    let (point, body_point) = (Vec3::from(found.point()), Vec3::from(found.body_point()));
+    let (turn, way) = (
+        Mat3::from_cols_array_2d(&pose.axes()).transpose(),
+        (body_point - point).normalize_or_zero(),
+    );
+    let is_foremost = |(corners, faces): (&[[f32; 3]], &[[u32; 3]]), point: Vec3, way: Vec3| {
+        let is_behind = |face: &[u32; 3]| {
+            let [a, b, c] = face.map(|i| Vec3::from(corners[i as usize]).as_dvec3());
+            (b - a).cross(c - a).normalize_or_zero().dot(point.as_dvec3() - a) <= slack.into()
+        };
+        // The direction of a short gap is less sure than its ends.
+        let lean =
+            |corner: Vec3| slack * (1.0 + corner.distance(point) / found.distance().max(slack));
+        faces.iter().all(is_behind)
+            && corners.iter().all(|&own| (Vec3::from(own) - point).dot(way) <= lean(own.into()))
+    };
+    (point.distance(body_point) - found.distance()).abs() <= slack
+        && is_foremost(fixed, point, way)
+        && is_foremost(moved, turn * (body_point - Vec3::from(pose.position())), turn * -way)
 }

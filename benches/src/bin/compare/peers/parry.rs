@@ -61,7 +61,6 @@ impl Parry {
     }
 
     /// As in parry's own manifolds, the segment meets each triangle, and the radius comes off after.
-    /// That is several times quicker than iterating on the round shape.
     fn deepest(&self, walkers: &Walkers, position: Vec3) -> Option<f32> {
         let (capsule, margin) = (Capsule::new_y(walkers.half, walkers.radius), walkers.margin());
         let pose = Pose::from_translation(position.to_array().into());
