@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::sync::LazyLock;
 
-use lanecast_io::{Error, Layout, Model, TableReader};
+use lanecast_io::{Error, Layout, Model, TableReader, read_points};
 use tempfile::TempDir;
 
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
@@ -11,6 +11,7 @@ static FOLDER: LazyLock<TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap()
 pub fn mesh(name: &str, bytes: &[u8]) {
     let path = FOLDER.path().join(name);
     std::fs::write(&path, bytes).unwrap();
+    _ = read_points(&path).map_err(one_line);
     let Ok(model) = Model::load(&path).map_err(one_line) else { return };
     for placement in model.placements() {
         assert!(placement.mesh() < model.meshes().len());

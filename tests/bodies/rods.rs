@@ -62,7 +62,7 @@ fn rays_enter_and_leave_on_the_surface_with_its_normal() {
 #[test]
 fn closest_points_signs_and_sweeps_fit_the_shape() {
     let (mut dice, mut signed, mut counts) = (Dice::plain(2), Vec::new(), [0; 2]);
-    for case in 0..3000 {
+    for case in 0..5000 {
         let rod = rod(&mut dice);
         let (scene, point) = (placed(&rod.geometry, rod.map), narrow(vector(&mut dice) * 2.0));
         scene.signed_distances(&[point]).collect(&mut signed).unwrap();
@@ -83,7 +83,7 @@ fn closest_points_signs_and_sweeps_fit_the_shape() {
 
         let (radius, end) = (dice.pick(&[0.0, 0.25]), narrow(wide(nearest.point()) - out * 0.01));
         // A point that is aimed at an acute rim may only graze it, and rounding then decides.
-        let grazes = radius == 0.0 && rod.height(wide(end), &mut dice, out) > 0.0;
+        let grazes = radius == 0.0 && rod.is_cylinder_without(wide(end));
         if height > 0.3 && !grazes {
             let hit = scene.sweep(Sweep::new(point, end, radius)).unwrap();
             let hit =

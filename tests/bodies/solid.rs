@@ -133,6 +133,14 @@ impl Solid {
     pub fn height(&self, point: DVec3, dice: &mut Dice, guess: DVec3) -> f64 {
         widest(dice, guess, |direction| (point - self.support(direction)).dot(direction))
     }
+
+    /// Whether it is a cylinder that does not surely hold a point.
+    pub fn is_cylinder_without(&self, point: DVec3) -> bool {
+        let Form::Cylinder(a, b, radius) = self.form else { return false };
+        let (step, axis) = (self.map.inverse().transform_point3(point) - a, (b - a).normalize());
+        let height = step.dot(axis);
+        (radius - step.reject_from(axis).length()).min(height).min(a.distance(b) - height) < 1e-3
+    }
 }
 
 fn widest(dice: &mut Dice, guess: DVec3, gap: impl Fn(DVec3) -> f64) -> f64 {

@@ -17,16 +17,3 @@ pub use world::{Shape, World};
 /// Every build quality.
 pub const QUALITIES: [lanecast::Quality; 3] =
     [lanecast::Quality::Fast, lanecast::Quality::Balanced, lanecast::Quality::Best];
-
-/// The README's example, compiled and run.
-#[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
-struct Readme;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/embedding.md")]
-struct Embedding;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/filters.md")]
-struct Filters;

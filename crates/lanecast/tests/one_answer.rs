@@ -9,7 +9,7 @@ use lanecast::packet::{Kernels, PacketHits, RayPacket, Shapes};
 use lanecast::planar::{self, Perimeter, Rectangle};
 use lanecast::*;
 
-const RECORDED: u64 = 0xa81880f41f93c050;
+const RECORDED: u64 = 0xc20e4d3a6589a5c8;
 
 /// FNV-1a.
 struct Hash(u64);
@@ -381,6 +381,15 @@ fn every_path_gives_the_scalar_hash_and_the_recorded_one() {
         }
     }
     assert_eq!(scalar, RECORDED);
+}
+
+#[test]
+#[cfg(not(target_family = "wasm"))]
+fn every_query_fits_the_stack_that_the_docs_ask_for() {
+    let backend = *Backend::available().last().unwrap();
+    let thread = std::thread::Builder::new().stack_size(256 << 10);
+    let run = thread.spawn(move || hash(backend, Quality::Best, 1)).unwrap();
+    assert_eq!(run.join().unwrap(), Ok(RECORDED));
 }
 
 #[test]

@@ -111,12 +111,12 @@ fn an_assembly_answers_for_itself_and_against_a_scene() {
     let handle = made(|out| unsafe {
         lanecast_assembly_new(parts.as_ptr(), 3, pairs.as_ptr().cast(), 2, out)
     });
-    for c in [None, Some(&*world.c)] {
+    for (c, margin) in [(None, 12.0), (Some(&*world.c), 0.5)] {
         let placed =
             || if c.is_some() { world.rust.place(&arm, &poses) } else { arm.place(&poses) };
         let (options, mut flags) =
-            (lanecast_options { margin: 5.0, ..options() }, vec![false; COUNT / 3]);
-        placed().margin(5.0).collisions(&mut expected).unwrap();
+            (lanecast_options { margin, ..options() }, vec![false; COUNT / 3]);
+        placed().margin(margin).collisions(&mut expected).unwrap();
         ok(unsafe {
             lanecast_assembly_collisions(
                 Some(&handle),
@@ -127,7 +127,8 @@ fn an_assembly_answers_for_itself_and_against_a_scene() {
                 flags.as_mut_ptr(),
             )
         });
-        assert!(flags == expected && flags.contains(&true));
+        assert_eq!(flags, expected);
+        assert!(flags.contains(&true), "{margin}");
 
         placed().clearances(&mut rows).unwrap();
         columns!(out: lanecast_clearances[COUNT / 3] { distance: f32, object: u32, primitive: u32, body_primitive: u32, point: [f32; 3], body_point: [f32; 3], part: u32 });

@@ -1,0 +1,31 @@
+"""The Python examples of each page run in order, and print what their comments say."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+import trimesh
+
+ROOT = Path(__file__).parents[3]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(page):
+    return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda p: p.name)
+def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    box, names = trimesh.creation.box(), {}
+    box.export("part.glb")
+    box.export("plant.obj")
+    trimesh.PointCloud(2 * box.vertices).export("scan.ply")
+    for example in examples(page):
+        for statement in ast.parse(example).body:
+            exec(ast.unparse(statement), names)
+            printed, line = capsys.readouterr().out, example.splitlines()[statement.end_lineno - 1]
+            # A comment on a print is its output, up to any colon.
+            if said := re.match(r"print\(.*\)  # ([^:]*)", line):
+                assert printed.strip() == said[1], line
