@@ -36,6 +36,19 @@ fn checksum_is_the_same_on_any_back_end_and_compare_gives_ratios() {
 }
 
 #[test]
+fn a_report_of_the_first_release_is_still_read() {
+    // That release wrote it, and it is never made again.
+    let folder = Folder::new();
+    folder.write("old.json", include_str!("bench_v1.json"));
+    let new = folder.run(&format!("{BENCH} --json --threads 1 --compare old.json"), 0).stdout;
+    let new: Value = serde_json::from_str(&new).unwrap();
+    let rows = new["rows"].as_array().unwrap().iter();
+    let mut portable = rows.filter(|row| row["backend"] == "portable").peekable();
+    assert!(portable.peek().is_some());
+    portable.for_each(|row| assert!(row["ratio"].as_f64().is_some_and(|x| x > 0.0), "{row}"));
+}
+
+#[test]
 fn a_foreign_or_newer_report_is_refused_before_any_work() {
     let folder = Folder::new();
     for (content, cause) in

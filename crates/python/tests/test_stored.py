@@ -12,6 +12,9 @@ import lanecast
 FAR = np.array([500_000.125, 5_000_000.25, 0])
 # `sample()` as version 1 stored it. It is never made again: later releases must read it.
 VERSION_1 = Path(__file__).with_name("scene_v1.pickle")
+# Likewise `sensors()` in version 1, and `newer_samples()` in version 2.
+SENSORS_1 = Path(__file__).with_name("sensors_v1.pickle")
+VERSION_2 = Path(__file__).with_name("samples_v2.pickle")
 
 
 def sample():
@@ -23,6 +26,27 @@ def sample():
     scene.add_boxes([*FAR + [0, 0, 8], *FAR + [1, 1, 9]])
     scene.add_planes([0, 0, 1, -12])
     return scene
+
+
+def sensors():
+    return [
+        lanecast.Camera.pinhole(60, 4, 3),
+        lanecast.Camera.orthographic(2, 5, 2),
+        lanecast.Lidar([-3, 5], 8),
+    ]
+
+
+def newer_samples(folder):
+    corners = "".join(f"v {x} {y} {z}\n" for x, y, z in FAR + [[0, 0, 0], [9, 0, 0], [0, 9, 0]])
+    (folder / "floor.obj").write_text(f"{corners}g Fußboden\nf 1 2 3\n", "utf-8")
+    scene, hull = lanecast.load(folder / "floor.obj"), lanecast.Geometry.hull(CUBE_VERTICES)
+    scene.remove(scene.add_spheres([*FAR, 1]))
+    scene.set_groups(scene.add_instances(hull, FAR + [[0, 0, 2], [0, 0, 4]]), 77)
+    scene.set_mask(scene.add_capsules([*FAR + [0.25, 0.5, 7], *FAR + [0.25, 0.5, 8], 1]), 0b10)
+    scene.add_cylinders([*FAR + [0, 0, 10], *FAR + [0, 0, 11], 1])
+    link = lanecast.Geometry.capsules([0, 0, 0, 1, 0, 0, 0.125])
+    camera = lanecast.Camera.from_intrinsics([[2, 0, 1], [0, 4, 1], [0, 0, 1]], 4, 3)
+    return scene, hull, lanecast.Assembly([link, hull, link], [[0, 2]]), camera
 
 
 def restore(state):
@@ -48,6 +72,27 @@ def test_version_1_is_still_read():
     assert scene.cast_rays(ray, ignore=0)["geometry_ids"] == 2
     assert scene.part_names(scene.geometry_ids).tolist() == [""] * 5
     assert scene.add_spheres([0, 0, 0, 1]) == 6
+
+
+def test_the_sensors_of_version_1_are_still_read():
+    for stored, new in zip(pickle.loads(SENSORS_1.read_bytes()), sensors(), strict=True):
+        assert type(stored) is type(new)
+        assert np.array_equal(stored.rays([1, 2, 3]), new.rays([1, 2, 3]))
+
+
+@pytest.mark.parametrize("is_stored", [True, False])
+def test_version_2_is_still_read(is_stored, tmp_path):
+    stored = VERSION_2.read_bytes() if is_stored else pickle.dumps(newer_samples(tmp_path))
+    (scene, hull, arm, camera), ray = pickle.loads(stored), np.add(UP, [*FAR, 0, 0, 0])
+    hits = scene.list_intersections(ray)
+    assert hits["geometry_ids"].tolist() == [0, 2, 2, 3, 3, 4, 4, 5, 5]
+    assert_allclose(hits["t_hit"], [2, 4, 5, 6, 7, 8, 11, 12, 13], 1e-6)
+    assert scene.cast_rays(ray, tnear=3, ignore=77, mask=1)["geometry_ids"] == 5
+    assert scene.part_names(scene.geometry_ids).tolist() == ["Fußboden", "", "", "", ""]
+    assert scene.compute_clearance(hull, FAR + [0, 0, 0.25])["distances"] == 0.25
+    assert arm.compute_clearance([[0, 0, 0], [1, 0, 0], [2, 0, 0]])["distances"] == 0.75
+    assert_allclose(camera.rays([0, 0, 0])[1, 3, 3:6], [0.5**0.5, 0, 0.5**0.5], atol=1e-6)
+    assert scene.add_spheres([*FAR, 1]) == 6
 
 
 @pytest.mark.parametrize(
