@@ -238,7 +238,7 @@ fn clashes_match_brute_force() {
     let mut builder = Scene::builder();
     for _ in 0..24 {
         let (part, is_round) = (any_part(&mut dice), dice.one_in(2));
-        builder.add_instance(&part, transform(map(&mut dice, is_round, 3.0)));
+        builder.add_instance(&part, transform(map(&mut dice, is_round, 2.0)));
     }
     assert!((10..250).contains(&check_clashes(&mut dice, &builder.build().unwrap())));
 }

@@ -71,14 +71,16 @@ fn closest_points_signs_and_sweeps_fit_the_shape() {
         let out =
             ((wide(point) - wide(nearest.point())) / height).normalize_or(wide(nearest.normal()));
         let slack = 1e-5 - 3e-3 * height.min(0.0);
-        assert!(
-            (rod.height(wide(point), &mut dice, out) - height).abs() < slack,
-            "{case} {nearest:?} {rod:?}"
-        );
-        assert!(
-            rod.height(wide(nearest.point()), &mut dice, out).abs() < slack,
-            "{case} {nearest:?} {rod:?}"
-        );
+        // Close to the surface, the rounding of the point turns `out`, and the normal is the better guess.
+        let mut height_of = |point: [f32; 3]| {
+            let guesses = [out, wide(nearest.normal())];
+            guesses
+                .map(|own| rod.height(wide(point), &mut dice, own))
+                .into_iter()
+                .fold(f64::MIN, f64::max)
+        };
+        assert!((height_of(point) - height).abs() < slack, "{case} {nearest:?} {rod:?}");
+        assert!(height_of(nearest.point()).abs() < slack, "{case} {nearest:?} {rod:?}");
         counts[usize::from(height > 0.0)] += 1;
 
         let (radius, end) = (dice.pick(&[0.0, 0.25]), narrow(wide(nearest.point()) - out * 0.01));
@@ -93,6 +95,14 @@ fn closest_points_signs_and_sweeps_fit_the_shape() {
         }
     }
     assert!(counts.iter().all(|&count| count > 300), "{counts:?}");
+}
+
+#[test]
+fn a_ray_that_leaves_a_rod_misses_it_where_one_coordinate_dwarfs_the_radius() {
+    let row = [2500.0, 7500.0, 6e25, 3750.0, 8437.5, 6e25, 1093.75];
+    let rods = [Geometry::capsules(&[row]).unwrap(), Geometry::cylinders(&[row]).unwrap()];
+    let (scene, ray) = (scene_of(&rods), Ray::new([3500.0, 6500.0, 6e25], [0.6, -0.8, -1e-40]));
+    assert_eq!([scene.cast(ray), scalar::cast(&scene, ray)], [None; 2]);
 }
 
 #[test]

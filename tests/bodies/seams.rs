@@ -41,6 +41,25 @@ fn every_contact_with_a_floor_has_its_normal() {
 }
 
 #[test]
+fn a_body_that_lines_up_with_a_crack_or_the_side_of_a_tile_has_the_floor_s_normal() {
+    let turn = DQuat::from_scaled_axis(DVec3::new(0.3, 0.5, -0.2));
+    let floors = floors(DMat4::from_rotation_translation(turn, DVec3::new(5.0, 0.0, 3.0)));
+    let mut contacts = Contacts::new();
+    for (floor, body, position) in [
+        (2, 0, [3.758465, 1.2704928, 0.56392956]),
+        (3, 3, [4.211061, 0.39983898, 6.566189]),
+        (3, 2, [8.078963, -0.117287315, 4.3252273]),
+    ] {
+        let (body, pose) = (&walkers()[body], Pose::new(position, turn.as_quat()).unwrap());
+        floors[floor].place_one(body, pose).margin(0.1).contacts(&mut contacts).unwrap();
+        assert!(contacts.as_slice().len() > 3);
+        for own in contacts.as_slice() {
+            assert!(wide(own.normal()).abs_diff_eq(turn * DVec3::Y, 1e-4), "{floor} {own:?}");
+        }
+    }
+}
+
+#[test]
 fn true_edges_keep_their_own_normals() {
     let shelf = grid(DVec3::new(0.0, 0.0, -4.0), [DVec3::X * 8.0, DVec3::Z * 8.0], 24);
     let (scene, mut contacts) = (scene_of(&[shelf.geometry()]), Contacts::new());

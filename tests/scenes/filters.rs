@@ -131,6 +131,24 @@ fn a_side_or_an_ignored_object_uncovers_the_copies_of_a_face() {
 }
 
 #[test]
+fn a_fan_tells_the_sides_of_faces_whose_determinants_overflow() {
+    let corners = [[-1.0, -1.0, 3.0], [2.0, -1.0, 6.0], [-1.0, 2.0, 5.0]];
+    let rays = Vec::from_iter((0..256).map(|i| Ray::new([0.0; 3], [i as f32 / 1e4, 0.0, 1.0])));
+    let mut hits = Hits::new();
+    for (scale, face) in
+        [(1e15, [0, 1, 2]), (1e15, [0, 2, 1]), (1e20, [0, 1, 2]), (1e20, [0, 2, 1])]
+    {
+        let vertices = corners.map(|corner| corner.map(|x: f32| x * scale));
+        let scene = crate::common::scene_of(&[Geometry::triangles(&vertices, &[face]).unwrap()]);
+        let side = if face[1] == 1 { Filter::back_faces } else { Filter::front_faces };
+        for scene in on_every_backend(&scene) {
+            scene.filtered(side(Filter::new())).batch(&rays).closest(&mut hits).unwrap();
+            assert_eq!(hits.object(), [0; 256], "{scale} {face:?} {}", scene.backend());
+        }
+    }
+}
+
+#[test]
 fn a_test_of_hits_gives_the_first_that_it_accepts() {
     for_all(40, |dice| {
         let (items, scene) = grouped(dice);

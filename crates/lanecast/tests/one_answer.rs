@@ -9,7 +9,7 @@ use lanecast::packet::{Kernels, PacketHits, RayPacket, Shapes};
 use lanecast::planar::{self, Perimeter, Rectangle};
 use lanecast::*;
 
-const RECORDED: u64 = 0xc20e4d3a6589a5c8;
+const RECORDED: u64 = 0xbd2350e5ef8ed1e9;
 
 /// FNV-1a.
 struct Hash(u64);

@@ -117,8 +117,11 @@ impl Polytope {
                 let corners = corners.map(|corner| self.vertex(corner));
                 let weights = areas(corners.map(|corner| corner.point), direction);
                 let is_over = weights.iter().all(|&weight| weight >= 0.0);
-                let exit =
-                    Exit { direction, depth, source: is_over.then(|| mix(&corners, weights)) };
+                let exit = Exit {
+                    direction,
+                    depth,
+                    source: is_over.then(|| mix(&corners, weights).source),
+                };
                 return if best.depth < depth - 4.0 * TOUCHING - PRECISION * depth {
                     best
                 } else {

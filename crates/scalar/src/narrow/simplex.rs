@@ -3,9 +3,13 @@
 //! It is worked out from cross products, and not as a weighted sum, so that its direction is right
 //! however near the origin it is.
 
+use crate::exact::power_of_two;
 use lanecast_core::Vec3;
 
 type V = Vec3<f64>;
+
+/// Far below what an `f32` shows, in a difference whose size is about 1.
+const BLEND_ERROR: f64 = power_of_two(-32);
 
 /// A point of the difference of two shapes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -126,29 +130,56 @@ impl Simplex {
 
     /// The point of the second shape that the nearest point came from.
     pub fn source(&self) -> V {
+        self.blend().source
+    }
+
+    /// The mean of the vertices that is at the nearest point. The weights of a simplex that is all
+    /// but flat are mostly rounding, and then one of its sides has that point too.
+    fn blend(&self) -> Vertex {
+        let own = mix(&self.vertices, self.weights());
+        let error = |own: &Vertex| (own.point - self.nearest).norm1();
+        if self.count <= 2 || error(&own) <= BLEND_ERROR {
+            return own;
+        }
+        let sides = (0..self.count).map(|left_out| {
+            let mut side = Self { count: self.count - 1, ..*self };
+            side.vertices.swap(left_out, side.count);
+            side.blend()
+        });
+        sides.fold(own, |best, side| if error(&side) < error(&best) { side } else { best })
+    }
+
+    #[inline(always)]
+    fn weights(&self) -> [f64; 4] {
         let [a, b, c, d] = &self.vertices;
         let (a, b, c, d) = (a.point, b.point, c.point, d.point);
-        let weights = match self.count {
-            1 => return self.vertices[0].source,
-            2 => [b.dot(b - a), a.dot(a - b), 0.0, 0.0],
+        match self.count {
+            1 => [1.0, 0.0, 0.0, 0.0],
+            2 => [b.dot(b - a).max(0.0), a.dot(a - b).max(0.0), 0.0, 0.0],
             3 => {
                 let [u, v, w] = areas([a, b, c], normal([a, b, c]));
-                [u, v, w, 0.0]
+                [u.max(0.0), v.max(0.0), w.max(0.0), 0.0]
             }
             _ => {
                 let volume = |face: [V; 3]| normal(face).dot(face[0]).abs();
                 [volume([b, c, d]), volume([a, c, d]), volume([a, b, d]), volume([a, b, c])]
             }
-        };
-        mix(&self.vertices, weights)
+        }
     }
 }
 
-/// The weighted mean of some vertices' sources. It keeps a coordinate that they all share.
-pub(super) fn mix<const N: usize>(vertices: &[Vertex; N], weights: [f64; N]) -> V {
-    let (first, total) = (vertices[0].source, weights.iter().sum::<f64>());
-    let share = |i: usize| (vertices[i].source - first) * (weights[i] / total);
-    if total > 0.0 { (1..N).fold(first, |sum, i| sum + share(i)) } else { first }
+/// The weighted mean of some vertices. It keeps a coordinate that they all share.
+#[inline(always)]
+pub(super) fn mix<const N: usize>(vertices: &[Vertex; N], weights: [f64; N]) -> Vertex {
+    let (first, total) = (vertices[0], weights.iter().sum::<f64>());
+    let add = |sum: Vertex, i: usize| {
+        let (Vertex { point, source }, share) = (vertices[i], weights[i] / total);
+        Vertex {
+            point: sum.point + (point - first.point) * share,
+            source: sum.source + (source - first.source) * share,
+        }
+    };
+    if total > 0.0 { (1..N).fold(first, add) } else { first }
 }
 
 /// `(b - a) × (c - a)`. The longest edge is left out, as a needle's long edges would cancel.
@@ -170,4 +201,18 @@ pub(super) fn normal([a, b, c]: [V; 3]) -> V {
 #[inline(always)]
 pub(super) fn areas([a, b, c]: [V; 3], normal: V) -> [f64; 3] {
     [normal.dot(b.cross(c - b)), normal.dot(c.cross(a - c)), normal.dot(a.cross(b - a))]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flat_tetrahedron_finds_the_origin_on_a_side() {
+        let (x, y) = (Vec3::new(0.3, 0.7, -0.1), Vec3::new(-0.9, 0.1, 0.6));
+        let corners = [x + y * 0.1, y * 0.7 - x * 0.3, -x - y * 0.9, x * 0.9 - y * 1.3];
+        let vertices = corners.map(|point| Vertex { point, source: point });
+        let simplex = Simplex { vertices, count: 4, nearest: V::default() };
+        assert!(simplex.source().norm1() < 1e-12, "{:?}", simplex.source());
+    }
 }

@@ -45,6 +45,9 @@ pub struct Leader {
     pub tolerance: f64,
     /// The unit normal of its primitive, if that is a triangle that the body's core passes through.
     pierced: Option<V>,
+    /// That of a triangle that is as deep, if the contact's is nearly the same. The normal of a sliver
+    /// of overlap leans a little.
+    face: Option<V>,
 }
 
 impl Leader {
@@ -122,46 +125,71 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'a, F> {
         earlier: &[Leader],
         width: f64,
     ) -> Option<Leader> {
-        let shape = (self.shape_of)(contact.ids)?;
+        let (shape, found) = ((self.shape_of)(contact.ids)?, contact.separation);
         let around = shape.enclosure();
         let reach = around.center.abs() + around.half_extents();
         let tolerance = |normal: V| {
             let rounding = normal.abs().dot(self.position.abs() + reach) * power_of_two(-20);
-            let width = width + contact.separation.gap.max(0.0);
+            let width = width + found.gap.max(0.0);
             (rounding + (reach.norm1() + width) * power_of_two(-32)).min(width * power_of_two(-7))
         };
-        let pierced = face_normal(&shape).filter(|_| self.is_deep(&contact));
-        let mut own = tolerance(contact.separation.normal);
-        if let Some(face) = pierced {
-            let (Separation { normal, point, .. }, tolerance) =
-                (contact.separation, tolerance(face));
+        let (face, mut own) = (face_normal(&shape), tolerance(found.normal));
+        let as_deep = &all[all.partition_point(|other| other.separation.gap < found.gap - own)
+            ..all.partition_point(|other| other.separation.gap <= found.gap + own)];
+        let face_like = |other: &Contact, normal: V| {
+            turned_like(face_normal(&(self.shape_of)(other.ids)?)?, normal)
+        };
+
+        // A thin core may pass through a crack, and touch neither side.
+        let crack = if self.body.radius > own { own } else { 0.0 };
+        let pierced = face.filter(|_| found.gap - crack <= -self.body.radius);
+        if let Some(face) = pierced.filter(|&face| !is_parallel(found.normal, face)) {
+            let room = tolerance(face);
             let is_in_plane = |old: &Leader| {
                 old.pierced.is_some_and(|own| is_parallel(own, face))
-                    && face.dot(old.contact.separation.point - point).abs()
-                        <= tolerance + PARALLEL * width
+                    && face.dot(old.contact.separation.point - found.point).abs()
+                        <= room + PARALLEL * width
             };
-            // Sideways is no way out if the floor goes on there.
-            let aside = face.cross(normal.cross(face));
-            let beyond = point + aside * (width * power_of_two(-7) / aside.length());
-            let goes_on = |other: &Contact| {
-                let step = other.separation.point - beyond;
-                face.dot(step).abs() <= 2.0 * (tolerance + PARALLEL * (step.norm1() + PARALLEL * width)) &&
- (self.shape_of)(other.ids).is_some_and(|shape| {
-                    matches!(shape.core, Core::Triangle(own) if other.ids != contact.ids
-                        && face_normal(&shape).is_some_and(|own| is_parallel(own, face))
-                        && own.nearest(beyond).square().sqrt() <= tolerance + PARALLEL * PARALLEL * width)
-                })
+            // As the side of a tile is, by the tile's top.
+            let is_covered_by = |other: &Contact| {
+                let Separation { normal, point, .. } = other.separation;
+                (shape.extent(normal) - normal.dot(point)).abs() <= tolerance(normal)
+                    && face_like(other, normal).is_some()
             };
-            if !is_parallel(normal, face)
-                && !earlier.iter().any(is_in_plane)
-                && all.iter().any(goes_on)
+            if !earlier.iter().any(is_in_plane)
+                && self.goes_on(&contact, face, all, [width, room])
+                && !as_deep.iter().any(is_covered_by)
             {
-                let [up, down] = [face, -face].map(|normal| self.along(normal, point));
-                (contact.separation, own) = (if up.gap >= down.gap { up } else { down }, tolerance);
+                let [up, down] = [face, -face].map(|normal| self.along(normal, found.point));
+                (contact.separation, own) = (if up.gap >= down.gap { up } else { down }, room);
             }
         }
         let Separation { normal, point, .. } = contact.separation;
-        Some(Leader { contact, height: normal.dot(point), tolerance: own, pierced })
+        let face = face
+            .and_then(|face| turned_like(face, normal))
+            .or_else(|| as_deep.iter().find_map(|other| face_like(other, normal)));
+        Some(Leader { contact, height: normal.dot(point), tolerance: own, pierced, face })
+    }
+
+    /// Whether another triangle continues a contact's face where its normal leads. Sideways is then no way out.
+    fn goes_on(
+        &self,
+        contact: &Contact,
+        face: V,
+        all: &[Contact],
+        [width, tolerance]: [f64; 2],
+    ) -> bool {
+        let aside = face.cross(contact.separation.normal.cross(face));
+        let beyond = contact.separation.point + aside * (width * power_of_two(-7) / aside.length());
+        all.iter().any(|other| {
+            let step = other.separation.point - beyond;
+            let room = tolerance + PARALLEL * (step.norm1() + PARALLEL * width);
+            let is_near = other.ids != contact.ids && face.dot(step).abs() <= 2.0 * room;
+            let shape = is_near.then(|| (self.shape_of)(other.ids)).flatten();
+            let Some(shape @ Shape { core: Core::Triangle(own), .. }) = shape else { return false };
+            face_normal(&shape).is_some_and(|own| is_parallel(own, face))
+                && own.nearest(beyond).square().sqrt() <= tolerance + PARALLEL * PARALLEL * width
+        })
     }
 
     /// The body's separation from a plane.
@@ -209,12 +237,14 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'a, F> {
         }
         let mended = if leader.bounds(shape.extent(lead.normal)) {
             Separation { point: own.point, ..lead }
-        } else {
+        } else if is_in_plane {
             // A face that is much larger than the leader's strays from its plane by rounding alone.
-            let face = is_in_plane
-                .then(|| face_normal(shape))?
-                .filter(|&face| is_parallel(face, lead.normal))?;
-            self.along(face * face.dot(lead.normal).signum(), own.point)
+            let own_face = face_normal(shape).and_then(|face| turned_like(face, lead.normal));
+            let ends_at =
+                |face: &V| (shape.extent(*face) - face.dot(lead.point)).abs() <= leader.tolerance;
+            self.along(own_face.or_else(|| leader.face.filter(ends_at))?, own.point)
+        } else {
+            return None;
         };
         // Only an overlap must be undone by the depth along the normal.
         Some(Separation {
@@ -228,6 +258,12 @@ fn face_normal(shape: &Shape<'_>) -> Option<V> {
     let Core::Triangle(triangle) = shape.core else { return None };
     let (normal, square) = triangle.normal();
     (square > 0.0).then(|| normal.map(|x| x / square.sqrt()))
+}
+
+/// A face's normal, on the side of another, if the two are parallel.
+#[inline]
+fn turned_like(face: V, normal: V) -> Option<V> {
+    is_parallel(face, normal).then(|| face * face.dot(normal).signum())
 }
 
 #[inline]

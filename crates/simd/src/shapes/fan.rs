@@ -28,8 +28,8 @@ pub struct FanTriangles {
     errors: [[f32; OCTET]; 3],
     /// The bits of the triangles that no ray of the fan can hit.
     pub missed: u32,
-    /// Of those that are seen edge on or have next to no area, so that their side is in doubt. Only
-    /// [`Edges::beside_either_side`] holds for them.
+    /// Of those that are seen edge on, have next to no area or are huge, so that their side is in doubt.
+    /// Only [`Edges::beside_either_side`] holds for them.
     pub doubtful: u32,
     /// Of the others that face the origin. [`classify`](Self::classify) does not tell.
     pub front: u32,
@@ -49,7 +49,8 @@ impl Fan {
         // A hit ahead of the origin gives `det` the sign of `t`.
         let normal = ab.fast_cross(ac);
         let t = oa.fast_dot(normal);
-        let (sign, in_doubt) = (s.signs(t), t.abs().le(errors.t));
+        // The error is NaN where `t` may have overflowed.
+        let (sign, in_doubt) = (s.signs(t), !errors.t.lt(t.abs()));
         let det = flipped(normal, sign);
         let (u, v) = (flipped(ac.fast_cross(oa), sign), flipped(oa.fast_cross(ab), sign));
 
