@@ -191,6 +191,19 @@ fn leaving_rays_are_spawned_rays() {
 }
 
 #[test]
+fn a_ray_leaves_a_masked_floor_from_just_behind_it() {
+    let corners = [[-9.0, 5.0, -9.0], [9.0, 5.0, -9.0], [0.0, 5.0, 9.0]];
+    let mut builder = Scene::builder();
+    let floor = builder.add(&Geometry::triangles(&corners, &[[0, 1, 2]]).unwrap());
+    builder.set_mask(floor, 2).unwrap();
+    let (point, up) = ([0.0, 5f32.next_down(), 0.0], [0.0, 1.0, 0.0]);
+    for scene in on_every_backend(&builder.build().unwrap()) {
+        assert!(scene.cast_any(Ray::new(point, up)));
+        assert!(!scene.cast_any(scene.spawn(point, up)));
+    }
+}
+
+#[test]
 fn points_and_sweeps_see_only_what_passes() {
     for_all(40, |dice| {
         let (items, scene) = grouped(dice);

@@ -7,6 +7,7 @@ use crate::walk::beam::Beam;
 use lanecast_core::{Aabb, Error, Ray, Vec3, memory};
 use lanecast_dispatch::install;
 use lanecast_scalar::exact::power_of_two;
+use lanecast_scalar::{Primitive, leaving::allowance};
 use lanecast_simd::Isa;
 use std::collections::BTreeMap;
 
@@ -24,7 +25,7 @@ pub(crate) struct InstanceTree {
     pub tree: DynamicTree,
     /// How much the boxes must grow for a ray, for each unit of its origin.
     pub growth: f64,
-    /// No box has more room.
+    /// No box has more room, or needs more for the points on its faces.
     pub most_room: f64,
     /// A shorter direction may be subnormal in an instance's frame, and so be turned by any angle.
     pub least_speed: f32,
@@ -55,7 +56,9 @@ impl Placement {
         let geometry = object.geometry.tree()?;
         let local = geometry.tree.bounds()?;
         let Some(map) = &object.map else {
-            return Some(Self { tight: local, roomy: local, needs: [0; 3] });
+            // No ray strays, but a point that is on a face may still be outside the box.
+            let room = allowance(local.coordinate_sizes(Vec3::default()), None).norm_max();
+            return Some(Self { tight: local, roomy: local, needs: [0, need(room), 0] });
         };
         let ([min, max], share) = (geometry.placed_bounds(&local, map), STRAY * map.condition());
         let least_speed = map.reach(Vec3::new(1.0, 1.0, 1.0)).norm_max() * SUBNORMAL;
@@ -72,10 +75,14 @@ impl Placement {
             (max + room).rounded().map(|x| finite(x.next_up())),
         );
         let tight = Aabb::new(min.rounded().map(finite), max.rounded().map(finite));
-        let needs =
-            [share, room.x, least_speed].map(|x| ((x.to_bits() >> 52) as u16 + 1).min(2047));
-        Some(Self { tight, roomy, needs })
+        Some(Self { tight, roomy, needs: [share, room.x, least_speed].map(need) })
     }
+}
+
+/// The biased exponent of a power of two that is above a number.
+#[inline]
+fn need(x: f64) -> u16 {
+    ((x.to_bits() >> 52) as u16 + 1).min(2047)
 }
 
 impl InstanceTree {
