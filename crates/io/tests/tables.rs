@@ -27,7 +27,7 @@ fn npy(descr: &str, fortran: &str, shape: &str, data: impl IntoIterator<Item = u
 fn csv_dialects_give_the_same_rows() {
     for text in [
         "1,2,3,0.5\n-4,5,6,1.25",
-        "\x0c\n1,2,3,0.5\n-4,5,6,1.25\n",
+        "\x0c\n1,2,3,0.5\n\x0c\n-4,5,6,1.25\n,\x0c,\n",
         "\u{feff}x,y,z,r\r\n1, 2, 3, 0.5\r\n\r\n-4, 5, 6, 1.25\r\n,,,\r\n",
         "R;Z;Y;X\r0,5;3;2;1\r1,25;6;5;\u{2212}4\r",
         "1\t2\t3\t0,5\n-4\t5\t6\t1,25\n",

@@ -74,7 +74,7 @@ impl<const N: usize> Reader<N> {
 
 impl<const N: usize> Parser<N> {
     fn line(&mut self, number: u64, line: &[u8]) -> Result<Option<[f64; N]>> {
-        if line.iter().all(|byte| b" \t,;|\"\x1a".contains(byte)) {
+        if line.iter().all(|byte| byte.is_ascii_whitespace() || b",;|\"\x1a".contains(byte)) {
             return Ok(None);
         }
         if self.dialect.is_none() {

@@ -100,10 +100,6 @@ impl Preamble {
 
         let (delimiter, numbers) = self.best_split(line, |field| parse_any(field).is_some());
         let width = self.fields.width();
-        // A line that looks filled may have no text in any field, as with a page break.
-        if width == 0 {
-            return Ok(None);
-        }
         // A first row with a mistake in it must not pass for a title.
         let filled = self.fields.of(line).filter(|field| !field.is_empty()).count();
         let is_row = numbers == filled || numbers >= 2 && numbers * 2 >= filled;
