@@ -145,6 +145,23 @@ fn visibility_obeys_its_options_and_refuses_bad_ones() {
 }
 
 #[test]
+fn skipped_point_sees_nothing_whatever_its_normal() {
+    let scene = scene_of(&[Mesh::cube().geometry()]);
+    let (points, ways) = ([[f32::NAN, 0.0, 0.0], [5.0; 3], [f32::INFINITY; 3]], [[1.0; 3]; 2]);
+    let (query, normals) = (scene.visibility(&points, &ways), [[f32::NAN; 3], [1.0; 3], [0.0; 3]]);
+    let (mut sums, mut flags) = (vec![9.0; 3], vec![true; 6]);
+    assert!(query.clone().collect(&mut sums).is_err());
+    for backend in Backend::available() {
+        let query = query.clone().normals(&normals).skip_invalid().backend(backend);
+        query.clone().collect(&mut sums).unwrap();
+        query.clone().flags(&mut flags).unwrap();
+        assert_eq!(sums, [0.0, 2.0, 0.0]);
+        assert_eq!(flags, [false, false, true, true, false, false]);
+        assert!(query.normals(&[[0.0; 3]; 3]).collect(&mut sums).is_err());
+    }
+}
+
+#[test]
 fn visibility_does_not_store_its_rays() {
     let (scene, mut sums) = (scene_of(&[Mesh::cube().geometry()]), Vec::new());
     let (points, ways) = (vec![[5.0; 3]; 1000], vec![[1.0; 3]; 1000]);

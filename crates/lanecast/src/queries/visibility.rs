@@ -37,6 +37,7 @@ pub struct Visibility<'a> {
     weights: Option<&'a [f32]>,
     by_cosine: bool,
     t_max: f32,
+    skips_invalid: bool,
     filters: Filters<'a>,
     backend: Backend,
     threads: usize,
@@ -58,6 +59,7 @@ impl Scene {
             weights,
             by_cosine: false,
             t_max: f32::INFINITY,
+            skips_invalid: false,
             filters: self.filter.for_rays().into(),
             backend,
             threads: 0,
@@ -84,6 +86,11 @@ impl<'a> Visibility<'a> {
     /// Ignores what lies past this `t`, in units of each direction.
     pub fn t_max(self, t_max: f32) -> Self {
         Self { t_max, ..self }
+    }
+
+    /// Lets a point that is not finite see nothing, whatever its normal, in place of an error.
+    pub fn skip_invalid(self) -> Self {
+        Self { skips_invalid: true, ..self }
     }
 
     /// Ignores the objects whose mask shares no bit with this one.
@@ -159,14 +166,11 @@ impl<'a> Visibility<'a> {
         let refuse = |message: String| Err(error(ErrorKind::InvalidArgument, message));
         let (normals, weights) =
             (self.normals.unwrap_or_default(), self.weights.unwrap_or_default());
-        for (name, vectors) in [("direction", self.directions), ("normal", normals)] {
-            if let Some(index) =
-                vectors.iter().position(|&vector| !Ray::new([0.0; 3], vector).is_valid())
-            {
-                return refuse(format!(
-                    "{name} {index}: {:?} must be finite and not zero",
-                    vectors[index]
-                ));
+        let directions = self.directions.iter().enumerate().map(|own| ("direction", own));
+        let needed = normals.iter().enumerate().filter(|&(index, _)| !self.skips(index));
+        for (name, (index, &vector)) in directions.chain(needed.map(|own| ("normal", own))) {
+            if !Ray::new([0.0; 3], vector).is_valid() {
+                return refuse(format!("{name} {index}: {vector:?} must be finite and not zero"));
             }
         }
         if self.normals.is_some() && normals.len() != self.points.len() {
@@ -184,11 +188,15 @@ impl<'a> Visibility<'a> {
         } else if self.t_max.is_nan() {
             refuse("t_max is NaN".into())
         } else {
-            self.points
-                .iter()
-                .enumerate()
-                .try_for_each(|(index, &point)| super::distance::checked(index, point).map(drop))
+            (0..self.points.len())
+                .filter(|&index| !self.skips(index))
+                .try_for_each(|index| super::distance::checked(index, self.points[index]).map(drop))
         }
+    }
+
+    fn skips(&self, point: usize) -> bool {
+        self.skips_invalid
+            && self.points.get(point).is_some_and(|own| !own.iter().all(|x| x.is_finite()))
     }
 
     /// What a direction adds to a point's sum if it is unblocked.
@@ -213,7 +221,7 @@ impl<'a> Visibility<'a> {
     ) -> Result<(), Error> {
         let (tree, width) = (&self.scene.tree, self.directions.len().max(1));
         let (mut footing, mut block) = (Footing::default(), Block::default());
-        for i in views.start / width..views.end.div_ceil(width) {
+        for i in (views.start / width..views.end.div_ceil(width)).filter(|&i| !self.skips(i)) {
             interrupt::check()?;
             let (point, filter, first) = (self.points[i], self.filters.get(i), i * width);
             tree.find_footing(isa, point, filter, &mut footing);
