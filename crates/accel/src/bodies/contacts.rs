@@ -2,6 +2,7 @@
 
 use super::nearby::Limit;
 use super::{Placed, is_within};
+use crate::support::sort::double_key;
 use lanecast_core::{Error, ErrorKind, error, memory};
 use lanecast_scalar::narrow::Want;
 use lanecast_scalar::seams::{Contact, Leader, Seams};
@@ -109,7 +110,7 @@ impl Placed<'_> {
     }
 
     fn mend(&self, space: &mut Workspace) -> Result<(), Error> {
-        space.sort_keys(|own| (own.ids.body_primitive, in_order(own.separation.gap + 0.0)))?;
+        space.sort_keys(|own| (own.ids.body_primitive, double_key(own.separation.gap)))?;
         space.arrange()?;
         let Workspace { contacts, leaders, keys, sorted } = space;
         for own in sorted.chunk_by_mut(|a, b| a.ids.body_primitive == b.ids.body_primitive) {
@@ -120,11 +121,6 @@ impl Placed<'_> {
         keys.iter().zip(sorted).for_each(|(&key, own)| contacts[key as u32 as usize] = *own);
         Ok(())
     }
-}
-
-/// An integer that sorts as the number does.
-fn in_order(x: f64) -> u64 {
-    if x.is_sign_negative() { !x.to_bits() } else { x.to_bits() | 1 << 63 }
 }
 
 fn check_count(space: &Workspace, most: usize) -> Result<(), Error> {

@@ -90,3 +90,10 @@ pub(crate) fn float_key(x: f32) -> u32 {
     let bits = (x + 0.0).to_bits();
     bits ^ ((bits as i32 >> 31) as u32 | 1 << 31)
 }
+
+/// [`float_key`] for an `f64`.
+#[inline(always)]
+pub(crate) fn double_key(x: f64) -> u64 {
+    let bits = (x + 0.0).to_bits();
+    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
+}
