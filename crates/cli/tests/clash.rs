@@ -110,6 +110,13 @@ fn one_part_has_no_clashes_and_a_note_says_why() {
 }
 
 #[test]
+fn self_with_no_mesh_says_so() {
+    let outcome = Folder::new().run("clash --spheres spheres.csv --self", 0);
+    assert_eq!(outcome.stdout, "object,a,b\n");
+    assert!(outcome.stderr.contains("the scene has none"), "{}", outcome.stderr);
+}
+
+#[test]
 fn self_lists_the_faces_of_each_mesh_that_cross() {
     let folder = Folder::new();
     let square = String::from_utf8(folder.read("square.obj")).unwrap();

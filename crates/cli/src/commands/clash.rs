@@ -48,7 +48,7 @@ impl Clash {
 
         let parts = parts::split(contents, origin, session)?;
         if parts.len() < 2 {
-            session.note("a clash takes two parts; --self looks within one mesh");
+            session.note("a clash takes two parts, and a table of shapes is one; --self looks within one mesh");
         }
         let scene = scene::build(&parts, origin, session)?;
         session.stage("Finding clashes", Some(1));
@@ -83,6 +83,9 @@ impl Clash {
             let mesh = &object.instance.geometry;
             Some((id, mesh, mesh.as_triangles()?.1.as_ptr()))
         });
+        if meshes.clone().next().is_none() {
+            session.note("--self looks within meshes, and the scene has none");
+        }
         let faces = meshes.clone().map(|(_, mesh, _)| mesh.len() as u64).sum();
         session.stage("Finding faces that intersect", Some(faces));
         let Session { stats, progress, settings } = session;
