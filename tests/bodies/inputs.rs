@@ -74,7 +74,7 @@ fn bad_questions_are_errors_that_empty_the_buffer() {
     for threads in [1, 3] {
         placed.threads(threads).limit(count).contacts(&mut contacts).unwrap();
         assert_eq!(
-            (contacts.offsets().len(), contacts.of(299).len(), contacts.of(300)),
+            (contacts.offsets().len(), contacts.get(299).len(), contacts.get(300)),
             (301, count / 300, &[][..])
         );
         for limit in [3, count - 1] {
@@ -148,6 +148,9 @@ fn bad_assemblies_and_searches_are_errors() {
         InvalidArgument,
         "no multiple of the 3 parts",
     );
+    for alone in [arm.place(&poses[..3]).masks(&[1]), arm.place(&poses[..3]).ignore_each(&[1])] {
+        refused(alone.collisions(&mut Vec::new()), InvalidArgument, "there is no scene");
+    }
     refused(
         scene.place_one(&arm, &poses[..3]).cast([1.0; 3]),
         Unsupported,

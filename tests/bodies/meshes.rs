@@ -45,7 +45,7 @@ fn check_batch(placed: PlacedBodies<'_>, margin: f32, expected: &[[String; 4]]) 
         assert_eq!([flags.len(), nearest.len(), contacts.offsets().len() - 1], [expected.len(); 3]);
         for (i, expected) in expected.iter().enumerate() {
             let found: [&dyn std::fmt::Debug; 4] =
-                [&flags[i], &solid[i], &nearest[i], &contacts.of(i)];
+                [&flags[i], &solid[i], &nearest[i], &contacts.get(i)];
             for (found, expected) in found.iter().zip(expected) {
                 assert_eq!(format!("{found:?}"), *expected, "{backend}, pose {i}");
             }

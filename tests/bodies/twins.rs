@@ -66,7 +66,7 @@ fn check(dice: &mut Dice, scene: &Scene, poses: &[Pose]) {
         placed.margin(margin).slides(&motions, &mut slides).unwrap();
         for (i, expected) in expected.iter().enumerate() {
             let found: [&dyn std::fmt::Debug; 5] =
-                [&flags[i], &nearest[i], &contacts.of(i), &hits[i], &slides[i]];
+                [&flags[i], &nearest[i], &contacts.get(i), &hits[i], &slides[i]];
             for (found, expected) in found.iter().zip(expected) {
                 assert_eq!(format!("{found:?}"), *expected, "{}, pose {i}", scene.backend());
             }

@@ -80,8 +80,8 @@ int main() {
         auto slides = sized<lanecast_slides>();
         slides.position = positions[0].data();
         options.margin = 0.0625f;
-        check(lanecast_scene_slides(scene.get(), walker.get(), poses.data(), motions[0].data(), count, &options,
-                                    &slides));
+        check(lanecast_scene_slide_body(scene.get(), walker.get(), poses.data(), motions[0].data(), count, &options,
+                                        &slides));
         for (size_t i = 0; i < count; i++) {
             std::memcpy(poses[i].position, positions[i].data(), sizeof poses[i].position);
             for (float x : positions[i]) note(x);

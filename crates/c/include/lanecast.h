@@ -27,7 +27,7 @@
 #define LANECAST_ABI_VERSION 1
 
 // The id of no object or primitive.
-#define LANECAST_INVALID_ID 4294967295
+#define LANECAST_INVALID_ID UINT32_MAX
 
 // A flag: see only the objects whose mask shares a bit with `mask`.
 #define LANECAST_USE_MASK 1
@@ -77,10 +77,10 @@
 #define LANECAST_QUALITY_BEST 2
 
 // A kind of volume: a row is the lowest corner and then the highest.
-#define LANECAST_BOXES 0
+#define LANECAST_KIND_BOXES 0
 
 // A kind of volume: a row is x, y, z and the radius.
-#define LANECAST_SPHERES 1
+#define LANECAST_KIND_SPHERES 1
 
 // A list of a step: the pairs that overlap.
 #define LANECAST_PAIRS_ALL 0
@@ -124,12 +124,14 @@ typedef int32_t lanecast_status;
 
 // For a miss, t is INFINITY, the ids are LANECAST_INVALID_ID, and the rest is zero. uv has the weights of a
 // triangle's second and third corners. The normal is of length 1, and points to the front.
+// `front` says that the ray struck that side, or entered a solid.
 typedef struct lanecast_hit {
     float t;
     uint32_t object;
     uint32_t primitive;
     float uv[2];
     float normal[3];
+    bool front;
 } lanecast_hit;
 
 // Zero in any field but `size`, or NULL for the whole, means the default. Every call takes `threads`,
@@ -170,7 +172,7 @@ typedef struct lanecast_ray {
     float t_max;
 } lanecast_ray;
 
-// Columns with the fields of lanecast_hit: two numbers a row in uv, and three in normal. Any but t may be NULL.
+// Columns for fields of lanecast_hit: two numbers a row in uv, and three in normal. Any but t may be NULL.
 typedef struct lanecast_hits {
     size_t size;
     float *t;
@@ -232,7 +234,7 @@ typedef struct lanecast_clearances {
     float *point;
     float *body_point;
     // That of an assembly.
-    uint32_t *part;
+    uint32_t *body_part;
 } lanecast_clearances;
 
 // Columns, each of which may be NULL: three numbers a row in point and normal. Moving the body by the depth along
@@ -378,8 +380,8 @@ lanecast_status lanecast_scene_edit(const struct lanecast_scene *scene, struct l
 lanecast_status lanecast_builder_set_options(struct lanecast_builder *builder,
                                              const struct lanecast_options *options);
 
-// Adds an object, and gives its id. With a matrix, it is an instance, which shares the geometry's tree
-// and is cheap to move. Ids count up from 0, and none is used again.
+// Adds an object, and gives its id. With a matrix other than the identity, it is an instance, which shares
+// the geometry's tree and is cheap to move. Ids count up from 0, and none is used again.
 lanecast_status lanecast_builder_add(struct lanecast_builder *builder,
                                      const struct lanecast_geometry *geometry,
                                      const float *column_major_4x4_or_null,
@@ -426,8 +428,8 @@ lanecast_status lanecast_scene_closest(const struct lanecast_scene *scene,
                                        const struct lanecast_options *options,
                                        const struct lanecast_hits *hits);
 
-// The same, and in `points` the x, y, z of each hit. A ray with LANECAST_LEAVING can start from such a
-// point, which origin + t * direction may be too rough for.
+// Casts the rays and writes `hits` in the same way, and writes the x, y, z of each hit to `points`. A ray
+// with LANECAST_LEAVING can start from such a point; origin + t * direction may be too far off the surface.
 lanecast_status lanecast_scene_hit_points(const struct lanecast_scene *scene,
                                           const struct lanecast_ray *rays,
                                           size_t count,
@@ -453,7 +455,7 @@ lanecast_status lanecast_scene_all_hits(const struct lanecast_scene *scene,
                                         size_t capacity,
                                         size_t *total);
 
-// One ray's closest hit, on the caller's thread and with no allocation.
+// One ray's closest hit, on the caller's thread and the scene's back end, and with no allocation.
 lanecast_status lanecast_scene_closest_one(const struct lanecast_scene *scene,
                                            const struct lanecast_ray *ray,
                                            const struct lanecast_options *options,
@@ -523,22 +525,22 @@ lanecast_status lanecast_scene_contacts(const struct lanecast_scene *scene,
 
 // What a body meets first as it moves from each pose. A motion is x, y, z, and motions are packed. The body may
 // not be a mesh.
-lanecast_status lanecast_scene_casts(const struct lanecast_scene *scene,
-                                     const struct lanecast_geometry *body,
-                                     const struct lanecast_pose *poses,
-                                     const float *motions,
-                                     size_t count,
-                                     const struct lanecast_options *options,
-                                     const struct lanecast_body_hits *hits);
+lanecast_status lanecast_scene_cast_body(const struct lanecast_scene *scene,
+                                         const struct lanecast_geometry *body,
+                                         const struct lanecast_pose *poses,
+                                         const float *motions,
+                                         size_t count,
+                                         const struct lanecast_options *options,
+                                         const struct lanecast_body_hits *hits);
 
 // Where it ends up if it glides along what it meets, and keeps the margin.
-lanecast_status lanecast_scene_slides(const struct lanecast_scene *scene,
-                                      const struct lanecast_geometry *body,
-                                      const struct lanecast_pose *poses,
-                                      const float *motions,
-                                      size_t count,
-                                      const struct lanecast_options *options,
-                                      const struct lanecast_slides *slides);
+lanecast_status lanecast_scene_slide_body(const struct lanecast_scene *scene,
+                                          const struct lanecast_geometry *body,
+                                          const struct lanecast_pose *poses,
+                                          const float *motions,
+                                          size_t count,
+                                          const struct lanecast_options *options,
+                                          const struct lanecast_slides *slides);
 
 // A pair is two indices of parts.
 lanecast_status lanecast_assembly_new(const struct lanecast_geometry *const *parts,
@@ -633,7 +635,8 @@ lanecast_status lanecast_broad_phase_set_filter(struct lanecast_broad_phase *bro
 // Finds the pairs that overlap now. If few volumes have changed, only those are searched for.
 lanecast_status lanecast_broad_phase_step(struct lanecast_broad_phase *broad_phase);
 
-// One of the LANECAST_PAIRS lists of the last step, with two ids a row. Read them before the next change.
+// One of the LANECAST_PAIRS lists of the last step, with two ids a row. Read them before the next change:
+// even one that fails discards them.
 lanecast_status lanecast_broad_phase_pairs(const struct lanecast_broad_phase *broad_phase,
                                            uint32_t which,
                                            uint32_t *pairs,

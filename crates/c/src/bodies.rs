@@ -32,7 +32,7 @@ pub struct lanecast_clearances {
     pub point: *mut f32,
     pub body_point: *mut f32,
     /// That of an assembly.
-    pub part: *mut u32,
+    pub body_part: *mut u32,
 }
 
 /// Columns, each of which may be NULL: three numbers a row in point and normal. Moving the body by the depth along
@@ -149,7 +149,7 @@ pub unsafe extern "C" fn lanecast_scene_contacts(
 /// What a body meets first as it moves from each pose. A motion is x, y, z, and motions are packed. The body may
 /// not be a mesh.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn lanecast_scene_casts(
+pub unsafe extern "C" fn lanecast_scene_cast_body(
     scene: Option<&lanecast_scene>,
     body: Option<&lanecast_geometry>,
     poses: *const lanecast_pose,
@@ -173,7 +173,7 @@ pub unsafe extern "C" fn lanecast_scene_casts(
 
 /// Where it ends up if it glides along what it meets, and keeps the margin.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn lanecast_scene_slides(
+pub unsafe extern "C" fn lanecast_scene_slide_body(
     scene: Option<&lanecast_scene>,
     body: Option<&lanecast_geometry>,
     poses: *const lanecast_pose,
@@ -327,6 +327,6 @@ unsafe fn clearances(placed: PlacedBodies<'_>, out: lanecast_clearances) -> Outc
     fill_or(out.body_primitive, all, INVALID_ID, Clearance::body_primitive);
     fill_or(out.point, all, [0.0; 3], Clearance::point);
     fill_or(out.body_point, all, [0.0; 3], Clearance::body_point);
-    fill_or(out.part, all, INVALID_ID, Clearance::part);
+    fill_or(out.body_part, all, INVALID_ID, Clearance::body_part);
     Ok(())
 }

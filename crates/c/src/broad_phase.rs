@@ -100,7 +100,8 @@ pub extern "C" fn lanecast_broad_phase_step(
     })
 }
 
-/// One of the LANECAST_PAIRS lists of the last step, with two ids a row. Read them before the next change.
+/// One of the LANECAST_PAIRS lists of the last step, with two ids a row. Read them before the next change:
+/// even one that fails discards them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanecast_broad_phase_pairs(
     broad_phase: Option<&lanecast_broad_phase>,

@@ -40,8 +40,8 @@ pub unsafe extern "C" fn lanecast_builder_set_options(
     })
 }
 
-/// Adds an object, and gives its id. With a matrix, it is an instance, which shares the geometry's tree
-/// and is cheap to move. Ids count up from 0, and none is used again.
+/// Adds an object, and gives its id. With a matrix other than the identity, it is an instance, which shares
+/// the geometry's tree and is cheap to move. Ids count up from 0, and none is used again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanecast_builder_add(
     builder: Option<&mut lanecast_builder>,

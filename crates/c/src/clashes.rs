@@ -5,7 +5,7 @@ use crate::geometry::lanecast_geometry;
 use crate::options::*;
 use crate::scene::lanecast_scene;
 use crate::status::{lanecast_status, required};
-use lanecast::{Clash, ClashQuery, SelfIntersections};
+use lanecast::{Clash, ClashQuery, SelfIntersectionQuery};
 
 /// Columns, each of which may be NULL. objects has two ids a row, the lower first, and points has the x, y, z of the
 /// nearest point of each. nested says that they do not touch, and a piece of one is inside the other.
@@ -56,7 +56,8 @@ pub unsafe extern "C" fn lanecast_geometry_self_intersections(
     with_options(options, LIMIT, |options| {
         let (geometry, total, mut all) =
             (&required(geometry, "geometry")?.0, required(total, "total")?, Vec::new());
-        let query = geometry.self_intersections().with(options.limit(), SelfIntersections::limit);
+        let query =
+            geometry.self_intersections().with(options.limit(), SelfIntersectionQuery::limit);
         query.threads(options.threads).backend(options.backend).collect(&mut all)?;
         list(&all, (pairs, "pairs"), capacity, total)
     })

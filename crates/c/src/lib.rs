@@ -44,7 +44,7 @@ use std::ffi::c_char;
 /// It goes up when a release adds to this header. Nothing is ever changed or taken away.
 pub const LANECAST_ABI_VERSION: u32 = 1;
 /// The id of no object or primitive.
-pub const LANECAST_INVALID_ID: u32 = 0xffff_ffff;
+pub const LANECAST_INVALID_ID: u32 = u32::MAX;
 
 /// The library's LANECAST_ABI_VERSION. It has all that a header with this or a lower one declares.
 #[unsafe(no_mangle)]

@@ -9,9 +9,9 @@ use lanecast::{
 use std::borrow::Cow;
 
 /// A kind of volume: a row is the lowest corner and then the highest.
-pub const LANECAST_BOXES: u32 = 0;
+pub const LANECAST_KIND_BOXES: u32 = 0;
 /// A kind of volume: a row is x, y, z and the radius.
-pub const LANECAST_SPHERES: u32 = 1;
+pub const LANECAST_KIND_SPHERES: u32 = 1;
 
 /// A list of the pairs of volumes that overlap or touch. `pairs` has two indices a row, the lower first.
 #[unsafe(no_mangle)]
@@ -93,10 +93,10 @@ impl VolumeRows<'_> {
         name: &str,
     ) -> Outcome<Self> {
         match kind {
-            LANECAST_BOXES => input(first, count, stride, name).map(Self::Boxes),
-            LANECAST_SPHERES => input(first, count, stride, name).map(Self::Spheres),
+            LANECAST_KIND_BOXES => input(first, count, stride, name).map(Self::Boxes),
+            LANECAST_KIND_SPHERES => input(first, count, stride, name).map(Self::Spheres),
             _ => refuse(format!(
-                "the kind of `{name}` is {kind}, and not LANECAST_BOXES or LANECAST_SPHERES"
+                "the kind of `{name}` is {kind}, and not LANECAST_KIND_BOXES or LANECAST_KIND_SPHERES"
             )),
         }
     }

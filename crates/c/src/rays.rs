@@ -22,6 +22,7 @@ pub struct lanecast_ray {
 
 /// For a miss, t is INFINITY, the ids are LANECAST_INVALID_ID, and the rest is zero. uv has the weights of a
 /// triangle's second and third corners. The normal is of length 1, and points to the front.
+/// `front` says that the ray struck that side, or entered a solid.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct lanecast_hit {
@@ -30,9 +31,10 @@ pub struct lanecast_hit {
     pub primitive: u32,
     pub uv: [f32; 2],
     pub normal: [f32; 3],
+    pub front: bool,
 }
 
-/// Columns with the fields of lanecast_hit: two numbers a row in uv, and three in normal. Any but t may be NULL.
+/// Columns for fields of lanecast_hit: two numbers a row in uv, and three in normal. Any but t may be NULL.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct lanecast_hits {
@@ -75,8 +77,8 @@ pub unsafe extern "C" fn lanecast_scene_closest(
     })
 }
 
-/// The same, and in `points` the x, y, z of each hit. A ray with LANECAST_LEAVING can start from such a
-/// point, which origin + t * direction may be too rough for.
+/// Casts the rays and writes `hits` in the same way, and writes the x, y, z of each hit to `points`. A ray
+/// with LANECAST_LEAVING can start from such a point; origin + t * direction may be too far off the surface.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanecast_scene_hit_points(
     scene: Option<&lanecast_scene>,
@@ -137,7 +139,7 @@ pub unsafe extern "C" fn lanecast_scene_all_hits(
     })
 }
 
-/// One ray's closest hit, on the caller's thread and with no allocation.
+/// One ray's closest hit, on the caller's thread and the scene's back end, and with no allocation.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanecast_scene_closest_one(
     scene: Option<&lanecast_scene>,
@@ -248,6 +250,7 @@ impl lanecast_hit {
         primitive: INVALID_ID,
         uv: [0.0; 2],
         normal: [0.0; 3],
+        front: false,
     };
 
     #[inline]
@@ -258,6 +261,7 @@ impl lanecast_hit {
             primitive: hit.primitive(),
             uv: hit.uv(),
             normal: hit.normal(),
+            front: hit.front(),
         }
     }
 }

@@ -31,7 +31,8 @@ fn no_thread_is_started_until_more_than_one_is_asked_for() {
     let alone = |status: lanecast_status| assert_eq!((status, threads()), (LANECAST_OK, before));
     unsafe {
         let one = &lanecast_options { size: size_of::<lanecast_options>(), threads: 1, ..zeroed() };
-        let mesh = || {
+        let mut meshes = Vec::new();
+        let mut mesh = || {
             let mut mesh = null_mut();
             alone(lanecast_geometry_triangles(
                 points,
@@ -41,6 +42,7 @@ fn no_thread_is_started_until_more_than_one_is_asked_for() {
                 COUNT,
                 &raw mut mesh,
             ));
+            meshes.push(mesh);
             mesh.as_ref()
         };
         let (mut builder, mut scene, mut ball, mut broad) =
@@ -68,11 +70,14 @@ fn no_thread_is_started_until_more_than_one_is_asked_for() {
             );
         }
         alone(lanecast_builder_build(builder.as_ref(), &raw mut scene));
+        lanecast_builder_free(Some(Box::from_raw(builder)));
         alone(lanecast_scene_edit(scene.as_ref(), &raw mut builder));
+        lanecast_scene_free(Some(Box::from_raw(scene)));
         alone(lanecast_builder_set_vertices(builder.as_mut(), 0, points, 3 * COUNT, 0));
         alone(lanecast_builder_build(builder.as_ref(), &raw mut scene));
 
-        let (scene, flags) = (scene.as_ref(), flags.as_mut_ptr());
+        let owned = Box::from_raw(scene);
+        let (scene, flags) = (Some(&*owned), flags.as_mut_ptr());
         let pose = lanecast_pose { position: [0.0, 0.0, 0.5], rotation: [0.0, 0.0, 0.0, 1.0] };
         let clashes = lanecast_clashes { size: size_of::<lanecast_clashes>(), ..zeroed() };
         alone(lanecast_scene_any(scene, rays.as_ptr(), COUNT, one, flags));
@@ -82,7 +87,7 @@ fn no_thread_is_started_until_more_than_one_is_asked_for() {
 
         let (spheres, pairs) = (spheres.as_ptr().cast(), pairs.as_mut_ptr());
         alone(lanecast_overlapping_pairs(
-            LANECAST_SPHERES,
+            LANECAST_KIND_SPHERES,
             spheres,
             COUNT,
             one,
@@ -94,7 +99,7 @@ fn no_thread_is_started_until_more_than_one_is_asked_for() {
         alone(lanecast_broad_phase_insert(
             broad.as_mut(),
             ids.as_ptr(),
-            LANECAST_SPHERES,
+            LANECAST_KIND_SPHERES,
             spheres,
             COUNT,
             0,
@@ -103,7 +108,7 @@ fn no_thread_is_started_until_more_than_one_is_asked_for() {
         alone(lanecast_broad_phase_update(
             broad.as_mut(),
             ids.as_ptr(),
-            LANECAST_SPHERES,
+            LANECAST_KIND_SPHERES,
             spheres.add(4),
             10,
             0,
@@ -111,7 +116,7 @@ fn no_thread_is_started_until_more_than_one_is_asked_for() {
         alone(lanecast_broad_phase_step(broad.as_mut()));
         alone(lanecast_broad_phase_query(
             broad.as_ref(),
-            LANECAST_SPHERES,
+            LANECAST_KIND_SPHERES,
             spheres,
             10,
             one,
@@ -131,5 +136,11 @@ fn no_thread_is_started_until_more_than_one_is_asked_for() {
             LANECAST_OK
         );
         assert!(threads() > before);
+
+        lanecast_builder_free(Some(Box::from_raw(builder)));
+        lanecast_broad_phase_free(Some(Box::from_raw(broad)));
+        for geometry in meshes.into_iter().chain([ball]) {
+            lanecast_geometry_free(Some(Box::from_raw(geometry)));
+        }
     }
 }

@@ -64,7 +64,8 @@ impl CameraOptions {
     pub fn placed(&self, origin: Origin) -> Result<Option<CameraSpec>, Usage> {
         let Some((eye, target)) = self.eye.zip(self.target) else { return Ok(None) };
         let [eye, target] = [eye, target].map(|point| Vec3::from(origin.to_scene(point)));
-        let up = self.up.unwrap_or(Pose::default_up(eye.as_dvec3(), target.as_dvec3()).into());
+        let usual = Pose::default_up(eye.as_dvec3(), target.as_dvec3()).map(|x| x as f32);
+        let up = self.up.unwrap_or(usual.into());
         let fov = self.fov.unwrap_or(PLACED_FOV);
         let view = CameraSpec { eye: eye.into(), target: target.into(), up: up.into(), fov };
         view.camera([1, 1]).map_err(|error| Usage(error.to_string()))?;

@@ -53,7 +53,7 @@ mod space;
 
 pub use bodies::{
     Assembly, Body, BodyHit, Clash, ClashQuery, Clearance, Contact, Contacts, PlacedBodies,
-    PlacedBody, SelfIntersections, Slide,
+    PlacedBody, SelfIntersectionQuery, Slide,
 };
 pub use bulk::Bulk;
 pub use collision::{

@@ -24,7 +24,7 @@ use lanecast_dispatch::float_mode;
 use lanecast_simd::rays::{self, CrossingSoa, RaySoa};
 use lanecast_simd::{Isa, Kernel, overlap, soa::Soa};
 
-/// [`Triangle`], [`Sphere`], [`Aabb`] or [`Plane`]. Other crates cannot implement it.
+/// [`Triangle`], [`Sphere`], [`Aabb`], [`Capsule`], [`Cylinder`] or [`Plane`]. Other crates cannot implement it.
 #[expect(private_bounds, reason = "sealed, with the kernels kept out of the interface")]
 pub trait Shape: Sealed {}
 

@@ -68,9 +68,9 @@ by_accessors! {
     PacketHits: t, u, v, front;
     ClosestPoint: point, distance, object, primitive, uv, normal;
     Impact: t, point, normal, end, velocity, object, primitive;
-    Clearance: distance, point, body_point, object, primitive, body_primitive, part;
+    Clearance: distance, point, body_point, object, primitive, body_primitive, body_part;
     Clash: objects, distance, points, is_nested;
-    Contact: point, normal, depth, object, primitive, body_primitive, part;
+    Contact: point, normal, depth, object, primitive, body_primitive, body_part;
     Contacts: as_slice, offsets;
     BodyHit: t, point, normal, object, primitive, body_primitive;
     Slide: position, normals;

@@ -23,6 +23,6 @@ pub fn pick_origins<'py>(py: Python<'py>, poses: In<'_>, parts: usize) -> PyResu
 /// The columns of a camera's pose.
 #[pyfunction]
 pub fn look_at(eye: [f64; 3], target: [f64; 3], up: Option<[f64; 3]>) -> PyResult<[[f64; 4]; 4]> {
-    let up = up.unwrap_or(Pose::default_up(eye, target).map(f64::from));
+    let up = up.unwrap_or(Pose::default_up(eye, target));
     Pose::look_at_matrix(eye, target, up).map_err(raise)
 }

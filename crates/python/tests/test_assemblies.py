@@ -1,5 +1,6 @@
 """Assemblies, clashes and self-intersections, by closed forms."""
 
+import itertools
 import pickle
 
 import numpy as np
@@ -39,6 +40,12 @@ def every_query(scene, arm, poses, **options):
     return {f"{query} {k}": v for query, found in results.items() for k, v in found.items()}
 
 
+def test_pairs_may_be_a_set_or_an_iterator():
+    poses = [along_x(0, 0.5, 9), along_x(0, 4, 9)]
+    for pairs in [{(0, 1), (1, 2)}, itertools.combinations(range(3), 2)]:
+        assert Assembly([CUBE] * 3, pairs).test_collisions(poses).tolist() == [True, False]
+
+
 @near_and_far
 def test_only_the_listed_pairs_are_checked(offset):
     poses = offset + [along_x(0, 0.5, 1.001), along_x(0, 9, 1), along_x(0, 0, 3)]
@@ -49,7 +56,7 @@ def test_only_the_listed_pairs_are_checked(offset):
     close(found["points"][:2, 0] - offset[0], 1)
     close(found["body_points"][:2, 0] - offset[0], [1.001, 1])
     assert found["geometry_ids"].tolist() == [0, 0, INVALID_ID]
-    assert found["part_ids"].tolist() == [2, 2, INVALID_ID]
+    assert found["body_part_ids"].tolist() == [2, 2, INVALID_ID]
 
 
 def test_a_far_configuration_does_not_blur_a_near_one():
@@ -78,11 +85,11 @@ def test_in_a_scene_it_collides_with_that_or_with_itself(offset):
     assert scene.test_collisions(CHAIN, poses, ignore=[1, 0, 0]).tolist() == [False, False, True]
     found = scene.compute_clearance(CHAIN, poses)
     close(found["distances"], [1, 0, 1])
-    assert found["part_ids"].tolist() == [1, 1, 1]
+    assert found["body_part_ids"].tolist() == [1, 1, 1]
     contacts = scene.list_contacts(CHAIN, poses)
     assert (np.diff(contacts["pose_splits"]) > 0).tolist() == [False, True, False]
-    assert set(contacts["part_ids"].tolist()) == {1}
-    assert "part_ids" not in scene.compute_clearance(CUBE, poses)
+    assert set(contacts["body_part_ids"].tolist()) == {1}
+    assert "body_part_ids" not in scene.compute_clearance(CUBE, poses)
 
 
 def test_leading_dimensions_are_kept_for_each_form_of_pose():

@@ -257,3 +257,14 @@ def test_open3ds_keywords_are_taken():
         scene.compute_occupancy(points, nsamples=0)
     with pytest.raises(TypeError, match="exactly one of faces and triangle_indices"):
         scene.add_triangles(CUBE_VERTICES)
+
+
+def test_an_argument_that_is_not_one_integer_is_named():
+    scene = lanecast.Scene()
+    for name, call in [
+        ("geometry_id", lambda: scene.remove([1, 2])),
+        ("limit", lambda: scene.list_clashes(limit=None)),
+        ("nthreads", lambda: scene.list_clashes(nthreads=1.5)),
+    ]:
+        with pytest.raises(TypeError, match=f"{name} must be one integer"):
+            call()

@@ -37,9 +37,9 @@ fn collisions_clearances_and_contacts_are_those_of_rust() {
             max_distance: 3.0,
             ..options
         };
-        columns!(out: lanecast_clearances[COUNT] { distance: f32, object: u32, primitive: u32, body_primitive: u32, point: [f32; 3], body_point: [f32; 3], part: u32 });
+        columns!(out: lanecast_clearances[COUNT] { distance: f32, object: u32, primitive: u32, body_primitive: u32, point: [f32; 3], body_point: [f32; 3], body_part: u32 });
         ok(unsafe { lanecast_scene_clearances(c, handle, first, COUNT, &within, &out) });
-        assert_columns!(rows; distance or f32::INFINITY, object or INVALID_ID, primitive or INVALID_ID, body_primitive or INVALID_ID, point or [0.0; 3], body_point or [0.0; 3], part or INVALID_ID);
+        assert_columns!(rows; distance or f32::INFINITY, object or INVALID_ID, primitive or INVALID_ID, body_primitive or INVALID_ID, point or [0.0; 3], body_point or [0.0; 3], body_part or INVALID_ID);
 
         placed().margin(0.5).contacts(&mut found).unwrap();
         let (rows, mut offsets, mut total) =
@@ -84,14 +84,14 @@ fn casts_and_slides_are_those_of_rust() {
         scene.place(body, &poses).margin(0.125).casts(&motions, &mut rows).unwrap();
         columns!(out: lanecast_body_hits[COUNT] { t: f32, object: u32, primitive: u32, body_primitive: u32, point: [f32; 3], normal: [f32; 3] });
         ok(unsafe {
-            lanecast_scene_casts(c, Some(handle), same.as_ptr(), steps, COUNT, &options, &out)
+            lanecast_scene_cast_body(c, Some(handle), same.as_ptr(), steps, COUNT, &options, &out)
         });
         assert_columns!(rows; t or f32::INFINITY, object or INVALID_ID, primitive or INVALID_ID, body_primitive or INVALID_ID, point or [0.0; 3], normal or [0.0; 3]);
 
         scene.place(body, &poses).margin(0.125).slides(&motions, &mut slides).unwrap();
         columns!(out: lanecast_slides[COUNT] { position: [f32; 3], normals: [[f32; 3]; 4] });
         ok(unsafe {
-            lanecast_scene_slides(c, Some(handle), same.as_ptr(), steps, COUNT, &options, &out)
+            lanecast_scene_slide_body(c, Some(handle), same.as_ptr(), steps, COUNT, &options, &out)
         });
         for (i, slide) in slides.iter().enumerate() {
             let (used, rest) = normals[i].split_at(slide.normals().len());
@@ -131,11 +131,11 @@ fn an_assembly_answers_for_itself_and_against_a_scene() {
         assert!(flags.contains(&true), "{margin}");
 
         placed().clearances(&mut rows).unwrap();
-        columns!(out: lanecast_clearances[COUNT / 3] { distance: f32, object: u32, primitive: u32, body_primitive: u32, point: [f32; 3], body_point: [f32; 3], part: u32 });
+        columns!(out: lanecast_clearances[COUNT / 3] { distance: f32, object: u32, primitive: u32, body_primitive: u32, point: [f32; 3], body_point: [f32; 3], body_part: u32 });
         ok(unsafe {
             lanecast_assembly_clearances(Some(&handle), c, same.as_ptr(), COUNT / 3, null(), &out)
         });
-        assert_columns!(rows; distance or 0.0, object or 0, part or 0);
+        assert_columns!(rows; distance or 0.0, object or 0, body_part or 0);
     }
     lanecast_assembly_free(Some(handle));
 }

@@ -100,7 +100,7 @@ fn bad_options_and_enum_values_are_named() {
     }
     is_refused(
         unsafe { lanecast_overlapping_pairs(2, row, 1, null(), null_mut(), 0, Some(&mut 0)) },
-        "LANECAST_BOXES",
+        "LANECAST_KIND_BOXES",
     );
     is_refused(unsafe { lanecast_frustum_from_matrix(row, 3, &mut null_mut()) }, "the depth is 3");
 }

@@ -33,6 +33,7 @@ fn assert_hits(scene: &lanecast_scene, rays: &[Ray], options: &lanecast_options,
             (hit.t, hit.object, hit.primitive, hit.uv, hit.normal, flag),
             (t[i], object[i], primitive[i], uv[i], normal[i], flags[i])
         );
+        assert_eq!(hit.front, rows[i].is_some_and(|own| own.front()));
     }
 }
 

@@ -23,16 +23,16 @@ fn pairs_are_those_of_rust() {
     let (first, second) = (boxes.as_ptr().cast(), spheres.as_ptr().cast());
     overlapping_pairs(&boxes).collect(&mut pairs).unwrap();
     let found: Vec<[u32; 2]> = listed(|out, room, total| unsafe {
-        lanecast_overlapping_pairs(LANECAST_BOXES, first, COUNT, null(), out, room, total)
+        lanecast_overlapping_pairs(LANECAST_KIND_BOXES, first, COUNT, null(), out, room, total)
     });
     assert_eq!(found, pairs.as_slice());
     overlapping_pairs_between(&boxes, &spheres[..50]).collect(&mut pairs).unwrap();
     let found: Vec<[u32; 2]> = listed(|out, room, total| unsafe {
         lanecast_overlapping_pairs_between(
-            LANECAST_BOXES,
+            LANECAST_KIND_BOXES,
             first,
             COUNT,
-            LANECAST_SPHERES,
+            LANECAST_KIND_SPHERES,
             second,
             50,
             null(),
@@ -59,7 +59,7 @@ fn a_broad_phase_steps_as_in_rust() {
         lanecast_broad_phase_insert(
             Some(&mut c),
             ids.as_ptr(),
-            LANECAST_BOXES,
+            LANECAST_KIND_BOXES,
             boxes.as_ptr().cast(),
             COUNT,
             0,
@@ -70,7 +70,7 @@ fn a_broad_phase_steps_as_in_rust() {
         lanecast_broad_phase_update(
             Some(&mut c),
             ids.as_ptr(),
-            LANECAST_SPHERES,
+            LANECAST_KIND_SPHERES,
             spheres.as_ptr().cast(),
             50,
             0,
@@ -109,7 +109,7 @@ fn a_broad_phase_steps_as_in_rust() {
     let found: Vec<[u32; 2]> = listed(|out, room, total| unsafe {
         lanecast_broad_phase_query(
             Some(&c),
-            LANECAST_BOXES,
+            LANECAST_KIND_BOXES,
             boxes.as_ptr().cast(),
             COUNT,
             &options,
@@ -155,7 +155,7 @@ fn culling_and_bounds_are_those_of_rust() {
         lanecast_cull(
             pointers.as_ptr(),
             2,
-            LANECAST_SPHERES,
+            LANECAST_KIND_SPHERES,
             spheres.as_ptr().cast(),
             COUNT,
             null(),

@@ -1,20 +1,21 @@
 use super::query::refuse;
 use crate::{Error, Geometry, Pose};
 
-/// What can be placed against a scene: a [`Geometry`] or an [`Assembly`].
-pub trait Body: sealed::Parts {
+/// What can be placed against a scene: a [`Geometry`] or an [`Assembly`]. Other crates cannot implement it.
+#[expect(private_bounds, reason = "sealed, with the parts kept out of the interface")]
+pub trait Body: Parts {
     /// What puts it in one place: a pose, or one for each part.
     type Pose<'a>: Into<sealed::Poses<'a>>;
 }
 
-pub(super) mod sealed {
-    use crate::{Geometry, Pose};
+pub(crate) trait Parts {
+    fn geometries(&self) -> &[Geometry];
+    /// None for a geometry.
+    fn checked_pairs(&self) -> Option<&[[u32; 2]]>;
+}
 
-    pub trait Parts {
-        fn geometries(&self) -> &[Geometry];
-        /// None for a geometry.
-        fn checked_pairs(&self) -> Option<&[[u32; 2]]>;
-    }
+pub(super) mod sealed {
+    use crate::Pose;
 
     #[derive(Clone, Copy, Debug)]
     pub enum Poses<'a> {
@@ -101,7 +102,7 @@ impl Body for Geometry {
     type Pose<'a> = Pose;
 }
 
-impl sealed::Parts for Geometry {
+impl Parts for Geometry {
     #[inline]
     fn geometries(&self) -> &[Geometry] {
         std::slice::from_ref(self)
@@ -117,7 +118,7 @@ impl Body for Assembly {
     type Pose<'a> = &'a [Pose];
 }
 
-impl sealed::Parts for Assembly {
+impl Parts for Assembly {
     fn geometries(&self) -> &[Geometry] {
         &self.parts
     }

@@ -29,6 +29,11 @@ impl Contact {
     }
 
     pair_ids!();
+
+    /// The index of the assembly's part; zero for a geometry.
+    pub fn body_part(&self) -> u32 {
+        self.ids.part
+    }
 }
 
 /// The contacts of each pose, in a buffer that can be used again.
@@ -61,7 +66,7 @@ impl Contacts {
     }
 
     /// Those of one pose; none if there is no such pose.
-    pub fn of(&self, pose: usize) -> &[Contact] {
+    pub fn get(&self, pose: usize) -> &[Contact] {
         match self.offsets.get(pose..) {
             Some(&[start, end, ..]) => &self.all[start..end],
             _ => &[],

@@ -65,7 +65,7 @@ impl Scene {
 
 impl Assembly {
     /// Puts it in each of some configurations, to ask which of its pairs touch. In a result, the lower
-    /// part of a pair stands for the scene, and its index for the object's id. Filters do not apply.
+    /// part of a pair stands for the scene, and its index for the object's id. It takes no filters.
     pub fn place<'a>(&'a self, poses: &'a [Pose]) -> PlacedBodies<'a> {
         let (query, filters) = (Query::new(None, self), Filter::NONE.into());
         PlacedBodies { query, poses, filters, backend: Backend::Auto, threads: 0 }
@@ -117,7 +117,7 @@ impl<'a> PlacedBodies<'a> {
     /// What each meets first as its position moves by its motion. It passes through nothing, at any speed.
     ///
     /// A body that starts within its margin of something hits that at 0 if it moves closer. Otherwise
-    /// it hits neither that nor a seam of the same flat surface. The body must not be a mesh.
+    /// it hits neither that nor a seam of the same flat surface. The body must not be a mesh or an assembly.
     pub fn casts(
         self,
         motions: &[[f32; 3]],
@@ -127,7 +127,7 @@ impl<'a> PlacedBodies<'a> {
     }
 
     /// Where each ends up if it tries to move by its motion, and glides along what it meets. One that
-    /// starts within its margin of something is first pushed out. The body must not be a mesh.
+    /// starts within its margin of something is first pushed out. The body must not be a mesh or an assembly.
     pub fn slides(self, motions: &[[f32; 3]], results: &mut Vec<Slide>) -> Result<(), Error> {
         self.each_motion(motions, results, Query::slide)
     }
@@ -145,6 +145,12 @@ impl<'a> PlacedBodies<'a> {
             return refuse(format!(
                 "there are {poses} poses, which is no multiple of the {parts} parts"
             ));
+        }
+        let is_filtered = self.filters.masks.is_some() || self.filters.ignored.is_some();
+        if is_filtered && self.query.scene.is_none() {
+            return refuse(
+                "masks and groups are of a scene's objects, and there is no scene".into(),
+            );
         }
         self.filters.check(self.count(), if parts == 1 { "poses" } else { "configurations" })?;
         let isa = Isa::select(self.backend)?;

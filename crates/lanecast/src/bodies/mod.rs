@@ -16,4 +16,4 @@ pub use contacts::{Contact, Contacts};
 pub use many::PlacedBodies;
 pub use one::PlacedBody;
 pub use results::{BodyHit, Clearance, Slide};
-pub use self_intersections::SelfIntersections;
+pub use self_intersections::SelfIntersectionQuery;

@@ -15,12 +15,7 @@ macro_rules! pair_ids {
             self.ids.primitive
         }
 
-        /// The index of the assembly's part; zero for a geometry.
-        pub fn part(&self) -> u32 {
-            self.ids.part
-        }
-
-        /// The index of the primitive in that part.
+        /// The index of the primitive in the body, or in an assembly's part.
         pub fn body_primitive(&self) -> u32 {
             self.ids.body_primitive
         }
@@ -64,6 +59,11 @@ impl Clearance {
     }
 
     pair_ids!();
+
+    /// The index of the assembly's part; zero for a geometry.
+    pub fn body_part(&self) -> u32 {
+        self.ids.part
+    }
 }
 
 /// Where a moving body first comes within its margin of a scene.

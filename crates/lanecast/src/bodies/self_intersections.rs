@@ -7,7 +7,7 @@ use lanecast_simd::Isa;
 /// [`collect`](Self::collect).
 #[derive(Clone, Copy, Debug)]
 #[must_use = "a search does nothing until it is collected"]
-pub struct SelfIntersections<'a> {
+pub struct SelfIntersectionQuery<'a> {
     mesh: &'a Geometry,
     listing: Listing<'a>,
 }
@@ -24,12 +24,12 @@ impl Geometry {
     /// assert_eq!(pairs, [[0, 2]]);
     /// # Ok::<(), lanecast::Error>(())
     /// ```
-    pub fn self_intersections(&self) -> SelfIntersections<'_> {
-        SelfIntersections { mesh: self, listing: Listing::new(Backend::Auto) }
+    pub fn self_intersections(&self) -> SelfIntersectionQuery<'_> {
+        SelfIntersectionQuery { mesh: self, listing: Listing::new(Backend::Auto) }
     }
 }
 
-impl<'a> SelfIntersections<'a> {
+impl<'a> SelfIntersectionQuery<'a> {
     listing_options!('a);
 
     /// Replaces the contents of `pairs` with the faces' indices, sorted, and the lower of each first.

@@ -131,8 +131,8 @@ impl Scene {
         .zeroed()
     }
 
-    /// Whether each point is inside: in a sphere or box, on a surface other than a plane, or where the
-    /// winding number of all the meshes is past a half, either way.
+    /// Whether each point is inside: in a sphere, box, capsule or cylinder, on a surface other than a
+    /// plane, or where the winding number of all the meshes is past a half, either way.
     ///
     /// So meshes may overlap, have holes or be inside out, and closed ones may be wound both ways or
     /// two-sided. The first call on a scene finds the meshes' borders.

@@ -112,7 +112,7 @@ impl Sweep {
         Self { restitution, ..self }
     }
 
-    /// Its first contact with a plane, sphere, box or triangle.
+    /// Its first contact with a plane, sphere, box, capsule, cylinder or triangle.
     ///
     /// # Errors
     /// An invalid shape, a number that is not finite, or a negative radius or restitution.

@@ -6,7 +6,7 @@
 mod rays;
 
 use crate::{
-    Aabb, Assembly, Body, ClashQuery, Error, Hit, Plane, Ray, Scene, SelfIntersections, Sphere,
+    Aabb, Assembly, Body, ClashQuery, Error, Hit, Plane, Ray, Scene, SelfIntersectionQuery, Sphere,
     Triangle, Volume, Volumes,
 };
 use crate::{Capsule, ClosestPoint, Cylinder, Geometry, Impact, PlacedBody, Pose, Sweep};
@@ -157,7 +157,7 @@ pub fn clashes(scene: &Scene) -> ClashQuery<'_> {
 }
 
 /// [`Geometry::self_intersections`], but it tests every pair of faces.
-pub fn self_intersections(mesh: &Geometry) -> SelfIntersections<'_> {
+pub fn self_intersections(mesh: &Geometry) -> SelfIntersectionQuery<'_> {
     mesh.self_intersections().by_brute_force()
 }
 

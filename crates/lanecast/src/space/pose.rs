@@ -112,12 +112,12 @@ impl Pose {
         })
     }
 
-    /// The `up` for a user who gave none: +y, or -z for a view straight up or down.
+    /// An `up` for [`look_at_matrix`](Self::look_at_matrix), where a user gave none: +y, or -z for a view straight up or down.
     ///
     /// ```
     /// assert_eq!(lanecast::Pose::default_up([0.0, 9.0, 0.0], [0.0; 3]), [0.0, 0.0, -1.0]);
     /// ```
-    pub fn default_up(eye: impl Into<[f64; 3]>, target: impl Into<[f64; 3]>) -> [f32; 3] {
+    pub fn default_up(eye: impl Into<[f64; 3]>, target: impl Into<[f64; 3]>) -> [f64; 3] {
         let (eye, target) = (eye.into(), target.into());
         let is_vertical = eye[0] == target[0] && eye[2] == target[2];
         if is_vertical { [0.0, 0.0, -1.0] } else { [0.0, 1.0, 0.0] }

@@ -115,9 +115,17 @@ def bits(mask: int) -> int:
     return int(array)
 
 
+def one_integer(name: str, value: int) -> int:
+    """A Python or NumPy integer."""
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be one integer, not {type(value).__name__}") from None
+
+
 def count_of(name: str, value: int) -> int:
     """A count that fits the native half's u32. That half checks it against its own limit."""
-    count = operator.index(value)
+    count = one_integer(name, value)
     if not 0 <= count <= EVERY_BIT:
         raise ValueError(f"{name} is {count}, which is {'negative' if count < 0 else 'too large'}")
     return count
@@ -133,7 +141,7 @@ def one_number(name: str, value: float) -> float:
 
 def limit_of(limit: int) -> int:
     """The most results to keep, as a number that the native half can hold."""
-    if operator.index(limit) < 0:
+    if one_integer("limit", limit) < 0:
         raise ValueError(f"limit must not be negative, and is {limit}")
     return min(limit, 1 << 62)
 
@@ -226,7 +234,7 @@ def check_finite(name: str, array: Array) -> None:
 
 def threads(nthreads: int) -> int:
     """The number of threads. It is never 0, as rayon's global pool would not survive a fork."""
-    count = operator.index(nthreads)
+    count = one_integer("nthreads", nthreads)
     if not 0 <= count <= MAX_THREADS:
         raise ValueError(f"nthreads must be from 0 to {MAX_THREADS}, not {count}")
     if count := count or _native.threads_from_environment():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Set
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,9 @@ class Assembly:
     Its own queries are of those pairs. It is also a `body` for a `Scene`'s. It pickles.
     """
 
-    def __init__(self, geometries: Iterable[Geometry], pairs: ArrayLike) -> None:
+    def __init__(
+        self, geometries: Iterable[Geometry], pairs: ArrayLike | Iterable[tuple[int, int]]
+    ) -> None:
         if not isinstance(geometries, Iterable):
             raise TypeError(f"geometries must be a list, not a {type(geometries).__name__}")
         self._parts = list(geometries)
@@ -33,7 +35,8 @@ class Assembly:
                 kind = type(part).__name__
                 raise TypeError(f"geometries[{index}] must be a lanecast.Geometry, not {kind}")
         natives = [part._local.native for part in self._parts]
-        self._native = _native.Assembly(natives, unsigned("pairs", pairs, 2))
+        listed: Any = list(pairs) if isinstance(pairs, Iterator | Set) else pairs
+        self._native = _native.Assembly(natives, unsigned("pairs", listed, 2))
         origins = np.array([part._local.origin for part in self._parts])
         self._local = LocalBody(self._native, origins)
 
@@ -52,7 +55,7 @@ class Assembly:
         """The least distance within one of its pairs, in each configuration. It is 0 if they touch.
 
         The keys are those of `Scene.compute_clearance`. The lower part of the nearest pair stands
-        for the scene, so `geometry_ids` has its index, and `part_ids` has the higher.
+        for the scene, so `geometry_ids` has its index, and `body_part_ids` has the higher.
         """
         return Bodies(None, self._local, poses, nthreads=nthreads).clearances(max_distance)
 

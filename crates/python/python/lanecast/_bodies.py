@@ -92,7 +92,7 @@ class Bodies:
         """The columns of some native calls, with a query's own names for the two that differ."""
         found = concatenated(parts)
         if not self._is_assembly:
-            del found["part_ids"]
+            del found["body_part_ids"]
         return {
             values: found.pop("values").reshape(shape),
             "points": restored(found.pop("points").reshape(*shape, 3), self.origin),

@@ -64,7 +64,7 @@ class BodyQueries(Objects):
         `geometry_ids`, `primitive_ids` and `body_primitive_ids`. A pose with nothing within
         `max_distance` gets inf and `INVALID_ID`. The other arguments are as for `test_collisions`.
 
-        An `Assembly` adds `part_ids`. Its own pairs are not measured here.
+        An `Assembly` adds `body_part_ids`. Its own pairs are not measured here.
         """
         bodies = self._place(body, poses, None, mask, ignore, nthreads)
         return bodies.clearances(max_distance)
@@ -88,7 +88,7 @@ class BodyQueries(Objects):
         contacts raise `ValueError`. The other arguments are as for `test_collisions`.
 
         Faces of two meshes that touch have a normal and a depth of zero. An `Assembly` adds
-        `part_ids`, and lists only its contacts with the scene.
+        `body_part_ids`, and lists only its contacts with the scene.
         """
         bodies = self._place(body, poses, None, mask, ignore, nthreads)
         gap, most = one_number("margin", margin), limit_of(limit)

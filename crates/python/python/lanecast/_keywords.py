@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import operator
 from typing import TypeVar
+
+from ._arrays import one_integer
 
 T = TypeVar("T")
 
@@ -18,5 +19,5 @@ def either(**spellings: T | None) -> T:
 
 def check_samples(nsamples: int) -> None:
     """Open3D votes among this many rays. A winding number needs no vote, so it has no effect."""
-    if operator.index(nsamples) < 1:
+    if one_integer("nsamples", nsamples) < 1:
         raise ValueError(f"nsamples must be at least 1, not {nsamples}")

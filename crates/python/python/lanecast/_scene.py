@@ -250,6 +250,7 @@ class Scene(RayQueries, BodyQueries):
     def cull(
         self,
         frusta: Frustum,
+        /,
         *,
         mask: int | None = None,
         ignore: int | None = None,
@@ -260,6 +261,7 @@ class Scene(RayQueries, BodyQueries):
     def cull(
         self,
         frusta: Sequence[Frustum],
+        /,
         *,
         mask: int | None = None,
         ignore: int | None = None,
@@ -269,6 +271,7 @@ class Scene(RayQueries, BodyQueries):
     def cull(
         self,
         frusta: Frustum | Sequence[Frustum],
+        /,
         *,
         mask: int | None = None,
         ignore: int | None = None,

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import operator
 from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import EVERY_BIT, INVALID_ID, Array, element, unsigned
+from ._arrays import EVERY_BIT, INVALID_ID, Array, element, one_integer, unsigned
 from ._local_geometry import LocalGeometry, Placed
 from ._parts import UNNAMED, Parts
 
@@ -110,7 +109,7 @@ class Table:
 
     def row(self, geometry_id: int) -> int:
         """The row of one object."""
-        index, ids = operator.index(geometry_id), self.columns.ids[: self.length]
+        index, ids = one_integer("geometry_id", geometry_id), self.columns.ids[: self.length]
         # A key of another type would make NumPy convert every id.
         row = int(ids.searchsorted(np.uint32(index))) if 0 <= index < self.next_id else len(ids)
         if row == len(ids) or ids[row] != index or not self.columns.is_live[row]:

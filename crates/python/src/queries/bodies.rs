@@ -72,7 +72,7 @@ pub struct PairColumns<'py> {
     geometry_ids: Flat<'py, u32>,
     primitive_ids: Flat<'py, u32>,
     body_primitive_ids: Flat<'py, u32>,
-    part_ids: Flat<'py, u32>,
+    body_part_ids: Flat<'py, u32>,
 }
 
 struct PairRow {
@@ -100,7 +100,7 @@ fn pair_columns<'py, R>(
         geometry_ids: column(py, results, |own| [row(own).ids[0]])?,
         primitive_ids: column(py, results, |own| [row(own).ids[1]])?,
         body_primitive_ids: column(py, results, |own| [row(own).ids[2]])?,
-        part_ids: column(py, results, |own| [row(own).ids[3]])?,
+        body_part_ids: column(py, results, |own| [row(own).ids[3]])?,
     })
 }
 
@@ -132,7 +132,7 @@ pub fn body_clearances<'py>(
             value: own.distance(),
             point: own.point(),
             vector: own.body_point(),
-            ids: [own.object(), own.primitive(), own.body_primitive(), own.part()],
+            ids: [own.object(), own.primitive(), own.body_primitive(), own.body_part()],
         })
     })
 }
@@ -152,7 +152,7 @@ pub fn body_contacts<'py>(
         value: own.depth(),
         point: own.point(),
         vector: own.normal(),
-        ids: [own.object(), own.primitive(), own.body_primitive(), own.part()],
+        ids: [own.object(), own.primitive(), own.body_primitive(), own.body_part()],
     })?;
     Ok((counts.into_pyarray(py), columns))
 }
@@ -171,7 +171,7 @@ pub fn body_casts<'py>(
             value: own.t(),
             point: own.point(),
             vector: own.normal(),
-            ids: [own.object(), own.primitive(), own.body_primitive(), own.part()],
+            ids: [own.object(), own.primitive(), own.body_primitive(), 0],
         })
     })
 }

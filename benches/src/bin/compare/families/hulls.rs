@@ -95,7 +95,7 @@ pub fn run(Session { options, report, .. }: &mut Session) -> Result<()> {
                         placed.contacts(&mut contacts)?;
                         answers.extend(
                             (0..POSES)
-                                .map(|i| contacts.of(i).first().map_or(0.0, |own| own.depth())),
+                                .map(|i| contacts.get(i).first().map_or(0.0, |own| own.depth())),
                         );
                     }
                 }
@@ -114,7 +114,8 @@ pub fn run(Session { options, report, .. }: &mut Session) -> Result<()> {
         if let Some(figure) = figures.get_mut(1) {
             let agrees = |i: usize| match question {
                 Question::Collide => answers[i] == others[i],
-                Question::Distance if (answers[i] - others[i]).abs() > TOLERANCE * sizes[i] => {
+                // Two points of the hulls refute a longer distance, but not a shorter one.
+                Question::Distance if others[i] - answers[i] > TOLERANCE * sizes[i] => {
                     let (scene, body, poses) = &ours[i / POSES];
                     let is_right = is_proven(scene, body, poses[i % POSES], 1e-5 * sizes[i]);
                     refuted += usize::from(is_right);

@@ -87,7 +87,7 @@ fn runner<'a>(
     let motions: Vec<_> = walkers.moves.iter().map(|own| own.1.to_array()).collect();
     let (body, margin) = (walkers.geometry()?, walkers.margin());
     let (mut contacts, mut hits) = (Contacts::new(), Vec::new());
-    let deepest = |all: &Contacts, i| all.of(i).iter().map(|own| own.depth()).reduce(f32::max);
+    let deepest = |all: &Contacts, i| all.get(i).iter().map(|own| own.depth()).reduce(f32::max);
     Runner::warmed(
         Engine::Lanecast,
         if work.is_batched { "batch" } else { "single" },
