@@ -22,6 +22,7 @@ mod heap;
 mod measure;
 mod options;
 mod peers;
+mod referee;
 mod report;
 mod row;
 

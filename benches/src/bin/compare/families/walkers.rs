@@ -1,7 +1,7 @@
 //! Rows for a capsule that is placed against a mesh, on one thread.
 
 use anyhow::{Result, ensure};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use lanecast::{Contacts, Pose, Scene};
 use lanecast_benches::scenes::Walkers;
 
@@ -11,11 +11,14 @@ use crate::dataset::Dataset;
 use crate::measure::{Runner, alternate};
 use crate::peers::ours::build_scene;
 use crate::peers::parry::Parry;
+use crate::referee::segment_to_triangle;
 use crate::row::{Engine, Family, Measurement, Row, Subject, Unit};
 
 const WALKERS: usize = 8192;
 /// Lengths within this share of the radius agree. parry's iterations stop at about a thousandth.
 const TOLERANCE: f32 = 0.02;
+/// Where they do not, lanecast must be within this share of the referee's distance.
+const REFEREE_TOLERANCE: f32 = 1e-3;
 
 #[derive(Clone, Copy)]
 pub struct Work {
@@ -62,14 +65,21 @@ pub fn run(session: &mut Session, dataset: &Dataset, rows: &[(Row, Work)]) -> Re
             })?);
         }
         let mut figures = alternate(&row, options.rounds, runners)?;
+        let mut remark = format!("{} of {} touch", ours.iter().flatten().count(), ours.len());
         if let (Some(figure), Some(parry)) = (figures.get_mut(1), &parry) {
-            let agrees = |i: usize| match work.sunk {
-                Some(_) => depths_agree(walkers, ours[i], theirs[i]),
-                None => times_agree(parry, walkers, walkers.moves[i], ours[i], theirs[i]),
-            };
-            figure.agreement = Some(Agreement::of_each((0..ours.len()).map(agrees)));
+            let verdicts = Vec::from_iter((0..ours.len()).map(|i| {
+                let (position, motion) = walkers.moves[i];
+                let gap = |t: f32| capsule_gap(parry, walkers, position + motion * t);
+                match work.sunk {
+                    Some(_) => judge_depths(walkers, [ours[i], theirs[i]], || gap(0.0)),
+                    None => judge_times(walkers, motion.length(), [ours[i], theirs[i]], gap),
+                }
+            }));
+            let agrees = verdicts.iter().map(|&own| own != Verdict::Differ);
+            figure.agreement = Some(Agreement::of_each(agrees));
+            let settled = verdicts.iter().filter(|&&own| own == Verdict::Settled).count();
+            remark += &format!("; the referee settles {settled} for lanecast");
         }
-        let remark = format!("{} of {} touch", ours.iter().flatten().count(), ours.len());
         report.add(Measurement { row, scene: dataset.name.clone(), figures, remark });
     }
     Ok(())
@@ -121,25 +131,55 @@ fn runner<'a>(
     )
 }
 
-/// Where the capsule's segment has gone through a floor, lanecast gives the floor's depth and parry
-/// that of one triangle.
-fn depths_agree(walkers: &Walkers, ours: Option<f32>, theirs: Option<f32>) -> bool {
-    let [ours, theirs] =
-        [ours, theirs].map(|own| own.unwrap_or(-walkers.margin()).min(walkers.radius));
-    (ours - theirs).abs() <= TOLERANCE * walkers.radius
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Same,
+    /// They differ, and the referee bears lanecast out.
+    Settled,
+    Differ,
 }
 
-/// parry's cast is looser than its distance, so that settles a difference: lanecast's capsule must
-/// just touch, and parry's, if it stops sooner, must not have sunk in.
-fn times_agree(
-    parry: &Parry,
+/// How far a capsule is from the mesh, up to its margin; negative once it has sunk in.
+fn capsule_gap(parry: &Parry, walkers: &Walkers, position: Vec3) -> f32 {
+    let segment =
+        [-1.0, 1.0].map(|end| position.as_dvec3() + DVec3::Y * f64::from(walkers.half) * end);
+    let distance = |corners: [Vec3; 3]| segment_to_triangle(segment, corners.map(DVec3::from));
+    let distances = parry.near(walkers, position).into_iter().map(distance);
+    distances.map(|own| own as f32 - walkers.radius).fold(walkers.margin(), f32::min)
+}
+
+/// Where the capsule's segment has gone through a floor, lanecast gives the floor's depth and parry
+/// that of one triangle, so depths count only up to the radius.
+fn judge_depths(walkers: &Walkers, both: [Option<f32>; 2], gap: impl Fn() -> f32) -> Verdict {
+    let [ours, theirs] = both.map(|own| own.unwrap_or(-walkers.margin()).min(walkers.radius));
+    if (ours - theirs).abs() <= TOLERANCE * walkers.radius {
+        Verdict::Same
+    } else if (ours + gap()).abs() <= REFEREE_TOLERANCE * walkers.radius {
+        Verdict::Settled
+    } else {
+        Verdict::Differ
+    }
+}
+
+/// lanecast's capsule must just touch, and parry's, if it stops sooner, must not have sunk in.
+fn judge_times(
     walkers: &Walkers,
-    (position, motion): (Vec3, Vec3),
-    ours: Option<f32>,
-    theirs: Option<f32>,
-) -> bool {
-    let (gap, slack) =
-        (|t: f32| parry.capsule_gap(walkers, position + motion * t), TOLERANCE * walkers.radius);
+    length: f32,
+    [ours, theirs]: [Option<f32>; 2],
+    gap: impl Fn(f32) -> f32,
+) -> Verdict {
+    let is_same = match ours.zip(theirs) {
+        Some((ours, theirs)) => (ours - theirs).abs() * length <= TOLERANCE * walkers.radius,
+        None => ours == theirs,
+    };
+    let slack = REFEREE_TOLERANCE * walkers.radius;
     let sooner = theirs.filter(|&other| ours.is_none_or(|t| other < t));
-    ours.is_none_or(|t| gap(t).abs() <= slack) && sooner.is_none_or(|other| gap(other) >= -slack)
+    if is_same {
+        Verdict::Same
+    } else if ours.is_none_or(|t| gap(t).abs() <= slack) && sooner.is_none_or(|t| gap(t) >= -slack)
+    {
+        Verdict::Settled
+    } else {
+        Verdict::Differ
+    }
 }

@@ -55,9 +55,12 @@ impl Parry {
         depths.extend(walkers.moves.iter().map(|own| self.deepest(walkers, own.0)));
     }
 
-    /// How far a capsule is from the mesh, up to its margin; negative once it has sunk in.
-    pub fn capsule_gap(&self, walkers: &Walkers, position: Vec3) -> f32 {
-        self.deepest(walkers, position).map_or(walkers.margin(), |depth| -depth)
+    /// The triangles whose boxes are within the margin of a capsule's.
+    pub fn near(&self, walkers: &Walkers, position: Vec3) -> Vec<[Vec3; 3]> {
+        let pose = Pose::from_translation(position.to_array().into());
+        let around = Capsule::new_y(walkers.half, walkers.radius + walkers.margin()).aabb(&pose);
+        let corners = |face| self.0.triangle(face).vertices().map(|own| own.to_array().into());
+        self.0.bvh().intersect_aabb(&around).map(corners).collect()
     }
 
     /// As in parry's own manifolds, the segment meets each triangle, and the radius comes off after.
