@@ -4,6 +4,7 @@
 #[expect(dead_code, reason = "it serves the tests of scenes too")]
 #[path = "../scenes/common.rs"]
 mod common;
+mod edits;
 mod hulls;
 mod inputs;
 mod levels;

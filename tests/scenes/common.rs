@@ -234,3 +234,20 @@ pub fn rays(dice: &mut Dice, items: &[Item], count: usize) -> Vec<Ray> {
     };
     (0..count).map(ray).collect()
 }
+
+/// The same objects under the same ids, built from nothing.
+pub fn rebuilt(scene: &Scene) -> Scene {
+    let mut builder = Scene::builder();
+    let nothing = Geometry::spheres(&[[0.0; 4]; 0]).unwrap();
+    for id in 0..=scene.ids().last().unwrap() {
+        let Some(geometry) = scene.geometry(id) else {
+            builder.add(&nothing);
+            builder.remove(id).unwrap();
+            continue;
+        };
+        builder.add_instance(geometry, scene.transform(id).unwrap());
+        builder.set_mask(id, scene.mask(id).unwrap()).unwrap();
+        builder.set_group(id, scene.group(id).unwrap()).unwrap();
+    }
+    builder.build().unwrap()
+}

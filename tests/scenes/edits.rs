@@ -1,7 +1,7 @@
 //! Adding, removing, moving, masking and reshaping objects.
 
 use crate::common::{
-    Item, Mesh, builder, items, mask, narrow, placed, rays, scene_of, transform, wide,
+    Item, Mesh, builder, items, mask, narrow, placed, rays, rebuilt, scene_of, transform, wide,
 };
 use crate::twins::{brute_force, check};
 use glam::{DMat4, DVec3};
@@ -161,21 +161,6 @@ fn many_small_edits_equal_a_fresh_build() {
             assert_eq!(each.fold(f32::MIN, f32::max), fresh.bounds().unwrap().max[0]);
         }
     });
-}
-
-/// The same objects under the same ids, built from nothing.
-fn rebuilt(scene: &Scene) -> Scene {
-    let (mut builder, nothing) = (Scene::builder(), Geometry::spheres(&[[0.0; 4]; 0]).unwrap());
-    for id in 0..=scene.ids().last().unwrap() {
-        match scene.geometry(id) {
-            Some(geometry) => _ = builder.add_instance(geometry, scene.transform(id).unwrap()),
-            None => {
-                builder.add(&nothing);
-                builder.remove(id).unwrap();
-            }
-        }
-    }
-    builder.build().unwrap()
 }
 
 #[test]

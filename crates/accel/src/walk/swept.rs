@@ -46,7 +46,8 @@ impl<S: Simd8> SweptBox<S> {
             exit = ((far - own.back) * own.inverse).min(exit);
         }
         let entries = entry * s.splat(1.0 - PADDING) - s.splat(f32::MIN_POSITIVE);
-        BoxTest { meets: entries.le(exit) & min.x.le(max.x), entries }
+        let meets = entries.le(exit) & min.x.le(max.x);
+        BoxTest { meets, entries: meets.select(entries, s.splat(f32::INFINITY)) }
     }
 }
 

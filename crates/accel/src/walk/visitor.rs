@@ -48,8 +48,10 @@ pub(crate) fn walk_from<S: Simd8>(
             } else if met.meets.bits() != 0 {
                 // The nearest child is next, and the others wait in any order.
                 let least = met.entries.least();
-                let is_least = met.entries.eq(s.splat(least));
-                let nearest = (is_least & met.meets).bits().trailing_zeros() as usize % ARITY;
+                let tied = (met.entries.eq(s.splat(least)) & met.meets).bits();
+                // The least entry may be that of a lane that was missed, or that holds no child.
+                let choices = if tied != 0 { tied } else { met.meets.bits() };
+                let nearest = choices.trailing_zeros() as usize % ARITY;
                 let others = met.meets.bits() & !(1 << nearest);
                 stack.push_all(Children {
                     links: s.compress(s.load(&node.links), others),
