@@ -1,9 +1,11 @@
 //! Capsules, cylinders and hulls, and bodies that are placed against a scene.
 #![forbid(unsafe_code)]
 
+mod blocks;
 #[expect(dead_code, reason = "it serves the tests of scenes too")]
 #[path = "../scenes/common.rs"]
 mod common;
+mod crowds;
 mod edits;
 mod hulls;
 mod inputs;

@@ -24,7 +24,7 @@
 #include <stdint.h>
 
 // It goes up when a release adds to this header. Nothing is ever changed or taken away.
-#define LANECAST_ABI_VERSION 1
+#define LANECAST_ABI_VERSION 2
 
 // The id of no object or primitive.
 #define LANECAST_INVALID_ID UINT32_MAX
@@ -262,11 +262,13 @@ typedef struct lanecast_body_hits {
 } lanecast_body_hits;
 
 // Columns, each of which may be NULL. position has three numbers a row. normals has twelve: the normals of up to
-// four surfaces that the body slid on, and then zeros.
+// four surfaces that the body slid on, and then zeros. stuck is true for a body that starts in something and
+// has no free way out.
 typedef struct lanecast_slides {
     size_t size;
     float *position;
     float *normals;
+    bool *stuck;
 } lanecast_slides;
 
 // Columns, each of which may be NULL. objects has two ids a row, the lower first, and points has the x, y, z of the

@@ -4,7 +4,7 @@ use crate::status::{Failure, LANECAST_TOO_SMALL, Outcome, refuse, required};
 use bytemuck::Pod;
 use lanecast_core::memory;
 use std::borrow::Cow;
-use std::slice;
+use std::{mem::MaybeUninit, slice};
 
 /// Rows of `T`. They are copied only if they are not packed and aligned.
 pub(crate) unsafe fn input<'a, T: Pod>(
@@ -127,13 +127,26 @@ pub(crate) unsafe fn list<T: Copy>(
 }
 
 /// A struct that starts with its size. One from a later header will do if what it adds is zero.
-/// Once a struct has grown, this must also take its earlier sizes, with zero for the rest.
 #[inline]
 pub(crate) unsafe fn sized<T: Copy>(pointer: *const T, name: &str) -> Outcome<T> {
+    grown(pointer, size_of::<T>(), name)
+}
+
+/// The same for a struct that has grown from `first_size` bytes. The fields that it lacks are zero.
+#[inline]
+pub(crate) unsafe fn grown<T: Copy>(
+    pointer: *const T,
+    first_size: usize,
+    name: &str,
+) -> Outcome<T> {
     /// More than any struct will ever take.
     const MOST: usize = 4096;
     let (size, own) = (*required(pointer.cast::<usize>().as_ref(), name)?, size_of::<T>());
-    if !(own..=MOST).contains(&size) {
+    if size == first_size && size < own {
+        let mut value = MaybeUninit::<T>::zeroed();
+        value.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(pointer.cast(), size);
+        return Ok(value.assume_init());
+    } else if !(own..=MOST).contains(&size) {
         return refuse(format!(
             "the size in `{name}` is {size}; set it to the sizeof the struct, which is {own}"
         ));

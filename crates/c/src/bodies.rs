@@ -1,6 +1,6 @@
 //! Geometries and assemblies that are placed against a scene.
 
-use crate::arrays::{announce, fill, fill_or, handles, input, output, sized};
+use crate::arrays::{announce, fill, fill_or, grown, handles, input, output, sized};
 use crate::geometry::lanecast_geometry;
 use crate::options::*;
 use crate::scene::lanecast_scene;
@@ -64,13 +64,15 @@ pub struct lanecast_body_hits {
 }
 
 /// Columns, each of which may be NULL. position has three numbers a row. normals has twelve: the normals of up to
-/// four surfaces that the body slid on, and then zeros.
+/// four surfaces that the body slid on, and then zeros. stuck is true for a body that starts in something and
+/// has no free way out.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct lanecast_slides {
     pub size: usize,
     pub position: *mut f32,
     pub normals: *mut f32,
+    pub stuck: *mut bool,
 }
 
 /// The parts of a robot, and the pairs of them to check against each other. It never changes.
@@ -183,9 +185,11 @@ pub unsafe extern "C" fn lanecast_scene_slide_body(
     slides: *const lanecast_slides,
 ) -> lanecast_status {
     with_body((scene, body), (poses, count), (options, BATCH | MARGIN), |placed, _| {
-        let (out, all) = (sized(slides, "slides")?, &mut Vec::new());
+        let out = grown(slides, std::mem::offset_of!(lanecast_slides, stuck), "slides")?;
+        let all = &mut Vec::new();
         placed.slides(&input(motions, count, 0, "motions")?, all)?;
         fill(out.position, all, Slide::position);
+        fill(out.stuck, all, Slide::is_stuck);
         fill(out.normals, all, |own| {
             [0, 1, 2, 3].map(|i| own.normals().get(i).copied().unwrap_or_default())
         });

@@ -42,7 +42,7 @@ pub use {
 use std::ffi::c_char;
 
 /// It goes up when a release adds to this header. Nothing is ever changed or taken away.
-pub const LANECAST_ABI_VERSION: u32 = 1;
+pub const LANECAST_ABI_VERSION: u32 = 2;
 /// The id of no object or primitive.
 pub const LANECAST_INVALID_ID: u32 = u32::MAX;
 

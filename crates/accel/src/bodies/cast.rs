@@ -4,7 +4,7 @@ use super::search::{Ids, Probe, Reach, Unpacked};
 use super::{Placed, Workspace};
 use lanecast_core::{Error, Vec3};
 use lanecast_scalar::narrow::{Basis, Cast, Shape, segment::Rod};
-use lanecast_scalar::seams::{Contact, Leader, PairIds};
+use lanecast_scalar::seams::{Contact, Leader, MOST_LEADERS, PairIds};
 use lanecast_scalar::{exact::power_of_two, real::Real, triangle::TriangleBody};
 use lanecast_simd::{Mask, Simd8, lanes_in, real::RealLanes, separation};
 
@@ -27,8 +27,49 @@ pub(super) enum Passing<'a> {
     Nothing,
     /// The contacts that it starts in and does not close on, and the seams of their surfaces.
     Seams(&'a Workspace),
-    /// The same, and what rises by no more than this above one of those surfaces.
-    Bumps(&'a Workspace, f64),
+    /// The same, and low bumps in those surfaces, as long as it stays clear of them all.
+    Bumps(&'a Workspace, Gliding),
+}
+
+/// What a slide may pass.
+#[derive(Clone, Copy)]
+pub(super) struct Gliding {
+    /// How far a bump may rise above a surface.
+    pub bump: f64,
+    /// It comes no nearer than this to anything.
+    pub sure_gap: f64,
+}
+
+/// The heights along a leader's normal at which a primitive may end, and be passed.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    normal: Vec3<f64>,
+    lowest: f64,
+    highest: f64,
+    highest_bump: f64,
+}
+
+impl Level {
+    fn new(leader: &Leader, cast: &Cast<'_>, passing: Passing<'_>) -> Self {
+        let normal = leader.contact.separation.normal;
+        let highest = leader.height + leader.tolerance;
+        let Passing::Bumps(_, Gliding { bump, sure_gap }) = passing else {
+            let lowest = leader.height - leader.tolerance;
+            return Self { normal, lowest, highest, highest_bump: f64::NEG_INFINITY };
+        };
+        let clear = lowest_height(cast, normal) - sure_gap;
+        Self {
+            normal,
+            lowest: f64::NEG_INFINITY,
+            highest: highest.min(clear),
+            highest_bump: (leader.height + bump).min(clear),
+        }
+    }
+}
+
+/// The least height along a normal of any point of a shape, throughout its move.
+fn lowest_height(cast: &Cast<'_>, normal: Vec3<f64>) -> f64 {
+    normal.dot(cast.step).min(0.0) - cast.shape.extent(-normal)
 }
 
 /// What a search has found.
@@ -92,8 +133,13 @@ impl Placed<'_> {
             let leaders = later.split_off(..count).unwrap_or_default();
             let (cast, around, rod) =
                 (Cast { shape: &shape, step, margin }, shape.enclosure(), Rod::new(&shape));
+            let mut levels = [Level::default(); MOST_LEADERS];
+            for (level, leader) in levels.iter_mut().zip(leaders) {
+                *level = Level::new(leader, &cast, passing);
+            }
+            let levels = &levels[..count];
             let mut probe =
-                Moving { cast, around, rod, index, passing, contacts, leaders, first, until };
+                Moving { cast, around, rod, index, passing, contacts, levels, first, until };
             self.search(
                 Reach { step: Some(step), ..Reach::still(around, shape.radius + margin) },
                 &mut probe,
@@ -111,20 +157,12 @@ struct Moving<'a> {
     index: u32,
     passing: Passing<'a>,
     contacts: &'a [Contact],
-    leaders: &'a [Leader],
+    levels: &'a [Level],
     first: First,
     until: f64,
 }
 
 impl Moving<'_> {
-    /// How far below a leader's plane a primitive may end and still be passed.
-    #[inline(always)]
-    fn lowest(&self, leader: &Leader) -> f64 {
-        let is_clear =
-            matches!(self.passing, Passing::Bumps(..)) && leader.contact.separation.gap > 0.0;
-        if is_clear { f64::NEG_INFINITY } else { -leader.tolerance }
-    }
-
     /// The times of a cast are compared as they are reported, and those of a slide as they are.
     #[inline(always)]
     fn key(&self, time: f64) -> f64 {
@@ -132,15 +170,19 @@ impl Moving<'_> {
     }
 
     #[inline(never)]
-    fn offer_time(&mut self, (object, primitive): Ids, other: &Shape<'_>, time: f64) {
+    fn offer_time(&mut self, (object, primitive): Ids, other: &Shape<'_>, mut time: f64) {
         let ids = PairIds { object, primitive, part: 0, body_primitive: self.index };
-        if time > self.until || self.contacts.binary_search_by_key(&ids, |own| own.ids).is_ok() {
+        if time > self.until {
             return;
         }
-        if let Passing::Bumps(_, highest) = self.passing
-            && self.leaders.iter().any(|own| (0.0..=highest).contains(&rise(own, other)))
-        {
+        let is_bump = |own: &Level| other.extent(own.normal) <= own.highest_bump;
+        if let Ok(index) = self.contacts.binary_search_by_key(&ids, |own| own.ids) {
+            time = self.time_to_close(&self.contacts[index], other);
+        } else if self.levels.iter().any(is_bump) {
             self.first.has_passed_bump = true;
+            return;
+        }
+        if time > self.until {
             return;
         }
         let time = time.min(1.0);
@@ -152,11 +194,21 @@ impl Moving<'_> {
             };
         }
     }
-}
 
-/// How far a primitive reaches above a leader's plane.
-fn rise(leader: &Leader, other: &Shape<'_>) -> f64 {
-    other.extent(leader.contact.separation.normal) - leader.height
+    /// When it gets too near to a primitive that it starts in contact with. Only a slide does.
+    fn time_to_close(&self, contact: &Contact, other: &Shape<'_>) -> f64 {
+        let normal = contact.separation.normal;
+        match self.passing {
+            Passing::Bumps(_, Gliding { sure_gap, .. })
+                if lowest_height(&self.cast, normal) - other.extent(normal) < sure_gap =>
+            {
+                let time = Cast { margin: sure_gap.max(0.0), ..self.cast }.time(other, self.until);
+                // A cast tells nothing of what it already touches. The slide then checks its end.
+                if time > 0.0 { time } else { f64::INFINITY }
+            }
+            _ => f64::INFINITY,
+        }
+    }
 }
 
 impl Probe for Moving<'_> {
@@ -167,9 +219,8 @@ impl Probe for Moving<'_> {
 
     #[inline(never)]
     fn offer(&mut self, ids: Ids, other: &Shape<'_>) {
-        let is_level =
-            |own: &Leader| (self.lowest(own)..=own.tolerance).contains(&rise(own, other));
-        if self.until >= 0.0 && !self.leaders.iter().any(is_level) {
+        let is_level = |own: &Level| (own.lowest..=own.highest).contains(&other.extent(own.normal));
+        if self.until >= 0.0 && !self.levels.iter().any(is_level) {
             self.offer_time(ids, other, self.cast.time(other, self.until));
         }
     }
@@ -183,11 +234,9 @@ impl Probe for Moving<'_> {
         ids: impl Fn(usize) -> Ids,
     ) {
         let (like, Cast { shape, step, margin }) = (triangles.a.x, self.cast);
-        for own in self.leaders {
-            let rise =
-                triangles.extent(like.like3(own.contact.separation.normal)) - like.like(own.height);
-            lanes &=
-                !(like.like(self.lowest(own)).le(rise) & rise.le(like.like(own.tolerance))).bits();
+        for own in self.levels {
+            let top = triangles.extent(like.like3(own.normal));
+            lanes &= !(like.like(own.lowest).le(top) & top.le(like.like(own.highest))).bits();
         }
         if lanes == 0 {
             return;

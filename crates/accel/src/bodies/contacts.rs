@@ -5,7 +5,7 @@ use super::{Placed, is_within};
 use crate::support::sort::double_key;
 use lanecast_core::{Error, ErrorKind, error, memory};
 use lanecast_scalar::narrow::Want;
-use lanecast_scalar::seams::{Contact, Leader, Seams};
+use lanecast_scalar::seams::{Contact, Leader, PairIds, Seams};
 use std::cell::Cell;
 
 /// A thread keeps room for no more contacts than this.
@@ -82,7 +82,17 @@ impl Placed<'_> {
 
     /// Finds the contacts that a cast with this margin starts in.
     pub(super) fn touching(&self, margin: f64, space: &mut Workspace) -> Result<(), Error> {
-        self.gather(Limit::new(margin), |_| true, usize::MAX, space)
+        self.touching_where(margin, &|_| true, space)
+    }
+
+    /// The same, among some of the pairs.
+    pub(super) fn touching_where(
+        &self,
+        margin: f64,
+        counts: &dyn Fn(PairIds) -> bool,
+        space: &mut Workspace,
+    ) -> Result<(), Error> {
+        self.gather(Limit::new(margin), |own| counts(own.ids), usize::MAX, space)
     }
 
     fn gather(

@@ -6,11 +6,13 @@
 mod cast;
 mod clashes;
 mod contacts;
+mod escape;
 mod mesh;
 mod nearby;
 mod nested;
 mod part;
 mod search;
+mod skin;
 mod slide;
 
 pub use cast::Arrival;

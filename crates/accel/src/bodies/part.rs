@@ -138,6 +138,11 @@ impl SharedGeometry {
         self.hull.is_none() && self.primitives.kind() == Some(Kind::Triangles)
     }
 
+    /// Whether it is made of convex solids.
+    pub(super) fn is_solid(&self) -> bool {
+        !self.is_mesh() && self.primitives.kind().is_some()
+    }
+
     /// Whether a tree over it would spare any tests.
     pub fn has_many_shapes(&self) -> bool {
         self.primitives.kind().is_some() && self.convex_count() > 1

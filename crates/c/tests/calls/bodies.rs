@@ -89,7 +89,7 @@ fn casts_and_slides_are_those_of_rust() {
         assert_columns!(rows; t or f32::INFINITY, object or INVALID_ID, primitive or INVALID_ID, body_primitive or INVALID_ID, point or [0.0; 3], normal or [0.0; 3]);
 
         scene.place(body, &poses).margin(0.125).slides(&motions, &mut slides).unwrap();
-        columns!(out: lanecast_slides[COUNT] { position: [f32; 3], normals: [[f32; 3]; 4] });
+        columns!(out: lanecast_slides[COUNT] { position: [f32; 3], normals: [[f32; 3]; 4], stuck: bool });
         ok(unsafe {
             lanecast_scene_slide_body(c, Some(handle), same.as_ptr(), steps, COUNT, &options, &out)
         });
@@ -97,7 +97,17 @@ fn casts_and_slides_are_those_of_rust() {
             let (used, rest) = normals[i].split_at(slide.normals().len());
             assert_eq!((position[i], used), (slide.position(), slide.normals()));
             assert!(rest.iter().all(|&own| own == [0.0; 3]));
+            assert_eq!(stuck[i], slide.is_stuck());
         }
+
+        // A program that was compiled before the last column existed leaves that alone.
+        let mut marks = [7u8; COUNT];
+        let size = std::mem::offset_of!(lanecast_slides, stuck);
+        let old = lanecast_slides { size, stuck: marks.as_mut_ptr().cast(), ..out };
+        ok(unsafe {
+            lanecast_scene_slide_body(c, Some(handle), same.as_ptr(), steps, COUNT, &options, &old)
+        });
+        assert_eq!(marks, [7; COUNT]);
     }
 }
 

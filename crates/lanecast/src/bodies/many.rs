@@ -127,7 +127,8 @@ impl<'a> PlacedBodies<'a> {
     }
 
     /// Where each ends up if it tries to move by its motion, and glides along what it meets. One that
-    /// starts within its margin of something is first pushed out. The body must not be a mesh or an assembly.
+    /// starts free never ends in anything. One that starts in something first leaves by the shortest free
+    /// way, or is [stuck](Slide::is_stuck). The body must not be a mesh or an assembly.
     pub fn slides(self, motions: &[[f32; 3]], results: &mut Vec<Slide>) -> Result<(), Error> {
         self.each_motion(motions, results, Query::slide)
     }

@@ -109,12 +109,17 @@ pub struct Slide {
     position: [f32; 3],
     normals: [[f32; 3]; MOST_NORMALS],
     count: usize,
+    is_stuck: bool,
 }
 
 impl Slide {
-    pub(super) fn new(Slid { position, normals, count }: Slid) -> Self {
-        let position = position.rounded().map(|x| x.clamp(f32::MIN, f32::MAX));
-        Self { position, normals: normals.map(Vec3::rounded), count }
+    pub(super) fn new(Slid { position, normals, count, is_stuck }: Slid) -> Self {
+        Self { position: position.rounded(), normals: normals.map(Vec3::rounded), count, is_stuck }
+    }
+
+    /// Whether it started in something and found no free way out. It then stays where it was.
+    pub fn is_stuck(&self) -> bool {
+        self.is_stuck
     }
 
     /// The position of its pose, whose rotation is unchanged.

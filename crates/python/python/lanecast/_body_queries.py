@@ -142,7 +142,8 @@ class BodyQueries(Objects):
 
         The body keeps `margin` from the scene, and is first pushed out if it starts closer. Returns
         the poses' new `positions`, and the (..., 4, 3) `normals` of the last four surfaces that it
-        slid on, in order and padded with zeros. The arguments are as for `cast_body`.
+        slid on, in order and padded with zeros. `stuck` is true for a pose that starts in something
+        and has no free way out; it stays where it is. The arguments are as for `cast_body`.
         """
         steps, gap = motion_rows(motions), one_number("margin", margin)
         bodies = self._place(body, poses, steps, mask, ignore, nthreads)
@@ -151,6 +152,7 @@ class BodyQueries(Objects):
         return {
             "positions": bodies.positions(found["positions"]),
             "normals": found["normals"].reshape(*bodies.shape, 4, 3),
+            "stuck": found["stuck"].reshape(bodies.shape),
         }
 
     def list_clashes(

@@ -181,6 +181,7 @@ pub struct Slides<'py> {
     positions: Flat<'py>,
     /// Four for each pose, padded with zeros.
     normals: Flat<'py>,
+    stuck: Flat<'py, bool>,
 }
 
 #[pyfunction]
@@ -195,5 +196,6 @@ pub fn body_slides<'py>(
     let normals = column::<_, _, { 3 * MOST_NORMALS }>(py, &found, |own| {
         std::array::from_fn(|i| own.normals().as_flattened().get(i).copied().unwrap_or(0.0))
     })?;
-    Ok(Slides { positions: column(py, &found, |own| own.position())?, normals })
+    let positions = column(py, &found, |own| own.position())?;
+    Ok(Slides { positions, normals, stuck: column(py, &found, |own| [own.is_stuck()])? })
 }

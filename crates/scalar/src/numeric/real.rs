@@ -76,7 +76,7 @@ pub(crate) fn saturate<T: Real>(x: T) -> T {
 
 /// A unit vector at right angles to another; x if that is zero.
 #[inline(always)]
-pub(crate) fn perpendicular<T: Real>(v: Vec3<T>) -> Vec3<T> {
+pub fn perpendicular<T: Real>(v: Vec3<T>) -> Vec3<T> {
     let (zero, one) = (v.x.like(0.0), v.x.like(1.0));
     let (about_x, about_z) = (Vec3::new(zero, -v.z, v.y), Vec3::new(v.y, -v.x, zero));
     let across = T::select3(v.x.abs().lt(v.z.abs()), about_x, about_z);

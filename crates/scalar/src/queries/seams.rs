@@ -12,7 +12,7 @@ use lanecast_core::Vec3;
 type V = Vec3<f64>;
 
 /// Only this many contacts of one convex body, the deepest, lend their normals.
-const MOST_LEADERS: usize = 16;
+pub const MOST_LEADERS: usize = 16;
 /// Faces at a smaller angle are one floor.
 const PARALLEL: f64 = power_of_two(-10);
 
