@@ -97,6 +97,7 @@ impl Questions {
             ask!(Vec::new(), scene.place(body, poses).solid(), collisions);
             ask!(Vec::new(), scene.place(body, poses), clearances);
             ask!(Contacts::new(), scene.place(body, poses).margin(0.1), contacts);
+            ask!(Contacts::new(), scene.place(body, poses).solid(), contacts);
         }
         ask!(Vec::new(), scene.place(body, poses), casts, motions);
         ask!(Vec::new(), scene.place(body, poses).margin(0.01), slides, motions);

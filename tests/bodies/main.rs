@@ -1,6 +1,7 @@
 //! Capsules, cylinders and hulls, and bodies that are placed against a scene.
 #![forbid(unsafe_code)]
 
+mod agreement;
 mod blocks;
 #[expect(dead_code, reason = "it serves the tests of scenes too")]
 #[path = "../scenes/common.rs"]

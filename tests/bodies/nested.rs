@@ -3,7 +3,7 @@
 use crate::common::{Mesh, placed, scene_of};
 use crate::levels::at;
 use glam::{DMat4, DVec3};
-use lanecast::{Assembly, Geometry, Pose, Scene};
+use lanecast::{Assembly, Frustum, Geometry, Pose, Scene, Sweep};
 
 fn cube(half: f64, x: f64) -> Mesh {
     Mesh::cube()
@@ -97,4 +97,39 @@ fn clean_meshes_do_not_intersect_themselves_welded_or_not() {
         mesh.geometry().self_intersections().collect(&mut pairs).unwrap();
         assert_eq!(pairs, [[0; 2]; 0]);
     }
+}
+
+#[test]
+fn a_pipe_with_an_open_end_is_not_solid_however_long() {
+    let ball = Geometry::spheres(&[[0.0, 0.0, 0.0, 0.1]]).unwrap();
+    for length in [1.0, 30.0, 3000.0] {
+        let pipe = Mesh::cube().mapped(DMat4::from_scale(DVec3::new(length, 1.0, 1.0)));
+        for (missing, expected) in [(0, true), (2, false), (4, false)] {
+            let open = Mesh { faces: pipe.faces[missing..].into(), ..pipe.clone() };
+            let scene = scene_of(&[open.geometry()]);
+            let found = scene.place_one(&ball, Pose::IDENTITY).solid().collides();
+            assert_eq!(found, Ok(expected), "{length} {missing}");
+        }
+    }
+}
+
+#[test]
+fn an_object_whose_mask_is_zero_is_hidden_from_every_query() {
+    let mut builder = Scene::builder();
+    for half in [2.0, 1.0] {
+        let id = builder.add(&cube(half, 0.0).geometry());
+        builder.set_mask(id, 0).unwrap();
+    }
+    let (scene, body) = (builder.build().unwrap(), cube(1.0, 0.5).geometry());
+    let placed = scene.place_one(&body, Pose::IDENTITY);
+    assert_eq!((placed.solid().collides(), placed.clearance()), (Ok(false), Ok(None)));
+    assert_eq!(scene.closest_point([0.0; 3]), Ok(None));
+    assert_eq!(scene.sweep(Sweep::new([0.0; 3], [9.0; 3], 0.5)), Ok(None));
+
+    let (mut inside, mut clashes, mut visible) = Default::default();
+    let all = Frustum::orthographic(Pose::IDENTITY, [99.0; 2], -99.0, 99.0).unwrap();
+    scene.inside(&[[0.0; 3]]).collect(&mut inside).unwrap();
+    scene.clashes().collect(&mut clashes).unwrap();
+    scene.cull(&all).visible(&mut visible).unwrap();
+    assert_eq!((inside, clashes, visible.get(0)), (vec![false], Vec::new(), &[][..]));
 }

@@ -35,7 +35,7 @@ fn group(dice: &mut Dice, scene: &Scene) -> u32 {
 fn without(scene: &Scene, mask: Option<u32>, ignored: u32) -> Scene {
     let mut edit = scene.edit();
     for id in scene.ids() {
-        if mask.is_some_and(|mask| mask & scene.mask(id).unwrap() == 0)
+        if mask.unwrap_or(u32::MAX) & scene.mask(id).unwrap() == 0
             || scene.group(id) == Some(ignored)
         {
             edit.remove(id).unwrap();
@@ -308,7 +308,7 @@ fn options_give_misses_or_errors_that_say_why() {
     let (points, mut distances) =
         ([[0.0, 0.0, 0.5], [f32::NAN; 3], [0.0; 3], [1.25, 0.0, 0.0]], Vec::new());
     scene.signed_distances(&points).skip_invalid().within(0.5).collect(&mut distances).unwrap();
-    assert_eq!(distances, [-0.5, f32::INFINITY, f32::INFINITY, 0.25]);
+    assert_eq!(distances, [-0.5, f32::INFINITY, f32::NEG_INFINITY, 0.25]);
     for (result, message) in [
         (
             scene.distances(&points).collect(&mut distances),

@@ -52,12 +52,10 @@ fn point_on_a_triangle_of_no_area_is_inside() {
 }
 
 #[test]
-fn point_beside_a_needle_is_outside() {
-    let vertices = vec![[0.0, -1.0, 0.0], [0.0, 1.0, 0.0], [1e10, 0.0, 0.0]];
+fn point_in_front_of_a_needle_is_outside() {
+    let vertices = vec![[0.0, -1.0, 0.0], [1e10, 0.0, 0.0], [0.0, 1.0, 0.0]];
     let scene = scene_of(&[Mesh { vertices, faces: vec![[0, 1, 2]] }.geometry()]);
     assert_eq!(inside(&scene, &[[5e9, 0.0, 0.5], [5e9, 0.0, 0.0]]), [false, true]);
-    // The needle is 1 wide there, and so covers a quarter of all directions.
-    assert!((scalar::winding_number(&scene, [5e9, 0.0, 0.5]).unwrap() - 0.25).abs() < 1e-5);
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod inside;
 mod instances;
 mod leaving;
 mod orientation;
+mod pieces;
 mod separation;
 mod slides;
 mod twins;

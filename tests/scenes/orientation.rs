@@ -90,12 +90,12 @@ fn cavity_stays_empty() {
         outer.joined(&flawed),
         mixed(&mut dice, hollow.clone(), 1),
         hollow.two_sided(),
+        outer.joined(&cavity.two_sided()),
         hollow,
     ];
     for mesh in meshes {
         check(&mut dice, &mesh, |p| is_in(p, [0.0; 3], 3.0) && !is_in(p, [0.0; 3], 2.0));
     }
-    check(&mut dice, &outer.joined(&cavity.two_sided()), |p| is_in(p, [0.0; 3], 3.0));
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn two_sided_open_mesh_has_no_inside() {
 #[test]
 fn each_copy_of_an_open_mesh_counts() {
     let ball = Mesh::icosphere(2);
-    for missing in [1, 2, 20] {
+    for missing in [10, 20, 40] {
         let open = &ball.faces[missing..];
         let winding = |copies| {
             let scene = scene_of(&[Mesh { faces: open.repeat(copies), ..ball.clone() }.geometry()]);

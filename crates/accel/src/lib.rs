@@ -6,6 +6,7 @@
 pub mod bodies;
 pub mod broad;
 mod bvh;
+mod pieces;
 pub mod query;
 pub mod ray;
 pub mod scene;

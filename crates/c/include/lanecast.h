@@ -44,13 +44,13 @@
 // A flag: rays hit only back faces.
 #define LANECAST_BACK_FACES 16
 
-// A flag: each ray starts on a surface, and does not hit it there.
+// A flag: each ray starts on a surface, and does not hit it there. For any hits, the same holds at its end.
 #define LANECAST_LEAVING 32
 
-// A flag: a piece that lies wholly inside a closed mesh collides with it.
+// A flag: closed meshes have an inside. A piece wholly within one collides, and a contact frees a whole piece.
 #define LANECAST_SOLID 64
 
-// A flag: inside is decided by the parity of crossings, and not by the winding number.
+// A flag: the inside of open meshes is decided by the parity of crossings, and not by the winding number.
 #define LANECAST_PARITY 128
 
 // A flag: a point that is not finite gives a miss, and not an error.

@@ -128,7 +128,7 @@ pub unsafe extern "C" fn lanecast_scene_contacts(
     with_body(
         (scene, body),
         (poses, count),
-        (options, BATCH | MARGIN | LIMIT),
+        (options, BATCH | MARGIN | LIMIT | LANECAST_SOLID),
         |placed, options| {
             let (out, total, mut found) =
                 (sized(contacts, "contacts")?, required(total, "total")?, Contacts::new());

@@ -19,11 +19,11 @@ pub const LANECAST_USE_MAX_DISTANCE: u32 = 4;
 pub const LANECAST_FRONT_FACES: u32 = 8;
 /// A flag: rays hit only back faces.
 pub const LANECAST_BACK_FACES: u32 = 16;
-/// A flag: each ray starts on a surface, and does not hit it there.
+/// A flag: each ray starts on a surface, and does not hit it there. For any hits, the same holds at its end.
 pub const LANECAST_LEAVING: u32 = 32;
-/// A flag: a piece that lies wholly inside a closed mesh collides with it.
+/// A flag: closed meshes have an inside. A piece wholly within one collides, and a contact frees a whole piece.
 pub const LANECAST_SOLID: u32 = 64;
-/// A flag: inside is decided by the parity of crossings, and not by the winding number.
+/// A flag: the inside of open meshes is decided by the parity of crossings, and not by the winding number.
 pub const LANECAST_PARITY: u32 = 128;
 /// A flag: a point that is not finite gives a miss, and not an error.
 pub const LANECAST_SKIP_INVALID: u32 = 256;

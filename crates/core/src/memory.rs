@@ -90,3 +90,16 @@ pub fn collect<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, Er
     list.extend(values);
     Ok(list)
 }
+
+/// The same, for values whose number is not known in advance.
+#[inline]
+pub fn gather<T>(values: impl IntoIterator<Item = T>) -> Result<Vec<T>, Error> {
+    let mut list = Vec::new();
+    values.into_iter().try_for_each(|value| push(&mut list, value))?;
+    Ok(list)
+}
+
+/// `vec![value; count]`.
+pub fn filled<T: Clone>(value: T, count: usize) -> Result<Vec<T>, Error> {
+    collect(std::iter::repeat_n(value, count))
+}

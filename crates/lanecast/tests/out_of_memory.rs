@@ -84,6 +84,22 @@ fn spheres(seed: u64) -> Vec<Sphere> {
     points(seed, COUNT).into_iter().map(|center| Sphere::new(center, 0.5)).collect()
 }
 
+/// A double cone with a small one in it, with each face stored once or twice.
+fn closed_meshes(sides: usize) -> Scene {
+    let (mut vertices, mut faces) = (Vec::new(), Vec::new());
+    for size in [2.0, 0.1] {
+        let (first, ring) = (vertices.len() as u32, COUNT as u32 / 8);
+        let angles = (0..ring).map(|i| i as f32 / ring as f32 * std::f32::consts::TAU);
+        vertices.extend(angles.map(|angle| [size * angle.cos(), size * angle.sin(), 0.0]));
+        vertices.extend([[0.0, 0.0, size], [0.0, 0.0, -size]]);
+        let pair = |i| [[i, (i + 1) % ring, ring], [(i + 1) % ring, i, ring + 1]];
+        faces.extend((0..ring).flat_map(pair).map(|face| face.map(|i| first + i)));
+    }
+    let mut builder = Scene::builder();
+    builder.add(&Geometry::triangles(&vertices, &faces.repeat(sides)).unwrap());
+    builder.build().unwrap()
+}
+
 fn scenes() {
     let mut vertices = points(1, 3 * COUNT);
     for corners in vertices.as_chunks_mut::<3>().0 {
@@ -119,6 +135,14 @@ fn scenes() {
     let near = &vertices[..COUNT];
     recovers("distances", |all| scene.distances(near).collect(all), |all| all);
     recovers("closest points", |all| scene.closest_points(near).collect(all), |all| all);
+
+    recovers("the first inside test", |all| scene.inside(&near[..9]).collect(all), |all| all);
+    let ball = Geometry::spheres(&[[0.0, 0.0, 0.0, 1e-3]]).unwrap();
+    for sides in [1, 2] {
+        let scene = closed_meshes(sides);
+        let placed = scene.place_one(&ball, Pose::from_position([0.5, 0.5, 0.0]).unwrap());
+        assert!(starved("the first solid test", || placed.solid().collides()));
+    }
 
     let poses = vec![Pose::IDENTITY; COUNT];
     let (lidar, camera) = (Lidar::new(&[0.0], 4), Camera::pinhole(poses[0], 50.0, [2, 2]));

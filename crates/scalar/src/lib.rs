@@ -16,10 +16,10 @@ mod shapes;
 
 pub use numeric::{affine, exact, real, winding};
 pub use queries::signed_crossing;
-pub use queries::{contact, convex, frustum, leaving, measure, orientation, pairs, planar};
-pub use queries::{half_spaces, intersection, pieces, polyhedron, seams};
+pub use queries::{contact, convex, frustum, leaving, measure, pairs, planar};
+pub use queries::{half_spaces, intersection, polyhedron, seams};
 pub use sensors::{camera, sensor};
 pub use shapes::list::{Kind, Primitives, first_at_each_position};
 pub use shapes::primitive::{Primitive, crossings};
 pub use shapes::rounded::Rounded;
-pub use shapes::{aabb, body, capsule, cylinder, hull, plane, span, sphere, triangle};
+pub use shapes::{aabb, body, capsule, cylinder, hull, plane, solid, span, sphere, triangle};

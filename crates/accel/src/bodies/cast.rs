@@ -110,6 +110,14 @@ impl Placed<'_> {
         self.body.geometry.bounds().map_or(0.0, |own| extent(own.min).max(extent(own.max)))
     }
 
+    /// That of its box.
+    pub(super) fn diagonal(&self) -> f64 {
+        self.body
+            .geometry
+            .bounds()
+            .map_or(0.0, |own| (Vec3::from(own.max) - own.min.into()).length())
+    }
+
     fn arrival(
         &self,
         step: Vec3<f64>,

@@ -51,7 +51,7 @@ impl<'a> Clashes<'a> {
         let nearest = placed.clearance(margin, None).map(|own| own.separation);
         let (objects, position) = ([first.id, second.id], placed.body.position);
         if nearest.is_none_or(|own| own.gap as f32 > 0.0)
-            && let Some(point) = placed.nested_point().map(Vec3::rounded)
+            && let Some(point) = placed.nested_point()?.map(Vec3::rounded)
         {
             return Ok(Some(Clash { objects, distance: 0.0, points: [point; 2], is_nested: true }));
         }

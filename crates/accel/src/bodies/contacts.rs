@@ -4,12 +4,15 @@ use super::nearby::Limit;
 use super::{Placed, is_within};
 use crate::support::sort::double_key;
 use lanecast_core::{Error, ErrorKind, error, memory};
-use lanecast_scalar::narrow::Want;
+use lanecast_scalar::narrow::{Shape, Want};
 use lanecast_scalar::seams::{Contact, Leader, PairIds, Seams};
 use std::cell::Cell;
 
 /// A thread keeps room for no more contacts than this.
 const MOST_KEPT: usize = 1 << 14;
+
+/// Normals that differ by less are the same once they are rounded.
+const SAME_NORMAL: f64 = 1e-8;
 
 /// The contacts of one pose.
 #[derive(Default)]
@@ -43,7 +46,7 @@ impl Workspace {
     }
 
     /// Puts the contacts in the order of their ids. A tree may give a primitive twice.
-    fn sort(&mut self) -> Result<(), Error> {
+    pub(super) fn sort(&mut self) -> Result<(), Error> {
         self.sort_keys(|Contact { ids, .. }| {
             (ids.object, u64::from(ids.primitive) << 32 | u64::from(ids.body_primitive))
         })?;
@@ -74,13 +77,14 @@ impl Workspace {
     }
 }
 
-impl Placed<'_> {
+impl<'a> Placed<'a> {
     /// Finds the contacts within a margin, unless there are more than `most`.
     pub fn contacts(&self, margin: f32, most: usize, space: &mut Workspace) -> Result<(), Error> {
-        self.gather(Limit::within(margin), |own| is_within(own, margin), most, space)
+        self.gather(Limit::within(margin), |own| is_within(own, margin), most, space)?;
+        self.mend(|ids| self.shape_of(ids), Some(margin), space)
     }
 
-    /// Finds the contacts that a cast with this margin starts in.
+    /// Finds the contacts that a cast with this margin starts in. They keep their own gaps.
     pub(super) fn touching(&self, margin: f64, space: &mut Workspace) -> Result<(), Error> {
         self.touching_where(margin, &|_| true, space)
     }
@@ -92,10 +96,12 @@ impl Placed<'_> {
         counts: &dyn Fn(PairIds) -> bool,
         space: &mut Workspace,
     ) -> Result<(), Error> {
-        self.gather(Limit::new(margin), |own| counts(own.ids), usize::MAX, space)
+        self.gather(Limit::new(margin), |own| counts(own.ids), usize::MAX, space)?;
+        self.mend(|ids| self.shape_of(ids), None, space)
     }
 
-    fn gather(
+    /// Finds contacts, with their seams not yet mended.
+    pub(super) fn gather(
         &self,
         limit: Limit,
         keeps: impl Fn(&Contact) -> bool,
@@ -114,25 +120,41 @@ impl Placed<'_> {
             }
             if outcome.is_ok() { limit } else { Limit::STOP }
         });
-        outcome.and(space.sort()).and(check_count(space, most))?;
-        // The faces of a mesh have no depths to compare.
-        if self.body.geometry.is_mesh() { Ok(()) } else { self.mend(space) }
+        outcome.and(space.sort()).and(check_count(space, most))
     }
 
-    fn mend(&self, space: &mut Workspace) -> Result<(), Error> {
+    /// Mends the normals at seams. With a margin, it also mends the points and depths to match.
+    pub(super) fn mend(
+        &self,
+        shape_of: impl Fn(PairIds) -> Option<Shape<'a>> + Copy,
+        margin: Option<f32>,
+        space: &mut Workspace,
+    ) -> Result<(), Error> {
+        // The faces of a mesh have no depths to compare.
+        if self.body.geometry.is_mesh() {
+            return Ok(());
+        }
         space.sort_keys(|own| (own.ids.body_primitive, double_key(own.separation.gap)))?;
         space.arrange()?;
         let Workspace { contacts, leaders, keys, sorted } = space;
-        for own in sorted.chunk_by_mut(|a, b| a.ids.body_primitive == b.ids.body_primitive) {
-            let body = &self.body.shape(own[0].ids.body_primitive);
-            Seams { body, position: self.body.position, shape_of: |ids| self.shape_of(ids) }
-                .mend(own, leaders);
+        let mut places = keys.iter().map(|&key| key as u32 as usize);
+        for mended in sorted.chunk_by_mut(|a, b| a.ids.body_primitive == b.ids.body_primitive) {
+            let body = &self.body.shape(mended[0].ids.body_primitive);
+            let seams = Seams { body, position: self.body.position, shape_of };
+            let first = leaders.len();
+            seams.mend(mended, leaders);
+            for (mended, place) in mended.iter().zip(&mut places) {
+                let own = std::mem::replace(&mut contacts[place], *mended).separation;
+                let has_turned = (own.normal - mended.separation.normal).norm1() > SAME_NORMAL;
+                if let Some(margin) = margin.filter(|_| has_turned) {
+                    seams.remeasure(&mut contacts[place], &own, &leaders[first..], margin.into());
+                }
+            }
         }
-        keys.iter().zip(sorted).for_each(|(&key, own)| contacts[key as u32 as usize] = *own);
         Ok(())
     }
 }
 
-fn check_count(space: &Workspace, most: usize) -> Result<(), Error> {
+pub(super) fn check_count(space: &Workspace, most: usize) -> Result<(), Error> {
     if space.contacts.len() <= most { Ok(()) } else { Err(Workspace::too_many(most)) }
 }

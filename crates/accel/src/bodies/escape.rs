@@ -19,8 +19,8 @@ const MOST_PUSHES: usize = 6;
 const MOST_PULLS: usize = 24;
 /// The ratio of each sphere's radius to that of the one before.
 const GROWTH: f64 = 1.5;
-/// The smallest sphere, as a share of the largest.
-const SMALLEST_SPHERE: f64 = 1.0 / 1024.0;
+/// No sphere is smaller than this share of the body.
+const SMALLEST_SPHERE: f64 = 1.0 / 512.0;
 /// Of the free places from one sphere, this many of the nearest are pulled back.
 const PULLED: usize = 4;
 /// The points on each sphere: towards the faces, edges and corners of a cube.
@@ -55,7 +55,8 @@ impl Escape<'_, '_> {
             best = Some(self.pull_back(way, space)?);
         }
         let length = |way: Option<V>| way.map_or(f64::INFINITY, V::length);
-        let mut radius = (self.shortest + self.skin.width).max(self.longest * SMALLEST_SPHERE);
+        let mut radius =
+            (self.shortest + self.skin.width).max(self.placed.diagonal() * SMALLEST_SPHERE);
         while radius < length(best).min(GROWTH * self.longest) && length(best) > self.short_enough {
             let mut found = [None; DIRECTIONS];
             for (found, direction) in found.iter_mut().zip(directions(axis)) {
@@ -98,7 +99,7 @@ impl Escape<'_, '_> {
     }
 
     /// Shortens a way out. Each step stays in front of the planes of all that is within its reach.
-    fn pull_back(&self, free: V, space: &mut Workspace) -> Result<V, Error> {
+    pub fn pull_back(&self, free: V, space: &mut Workspace) -> Result<V, Error> {
         let mut best = free;
         let mut way = free;
         for _ in 0..MOST_PULLS {

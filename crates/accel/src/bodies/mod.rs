@@ -14,6 +14,8 @@ mod part;
 mod search;
 mod skin;
 mod slide;
+mod solid;
+mod solid_pair;
 
 pub use cast::Arrival;
 pub use clashes::{Clash, Clashes};

@@ -10,99 +10,155 @@ use crate::query::search::{Frame as TreeFrame, Search};
 use crate::scene::{
     Filter, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor, SharedGeometry,
 };
+use crate::support::boxes::holds;
 use crate::walk::point::PointTest;
-use lanecast_core::{Aabb, Vec3};
+use lanecast_core::{Error, Vec3};
 use lanecast_scalar::narrow::{Core, Frame, Shape};
 use lanecast_scalar::{affine::Affine, measure::Distance};
 use lanecast_simd::Simd8;
+use std::cell::Cell;
 
 type V = Vec3<f64>;
 
 const FEW_PIECES: usize = 16;
 
+/// A piece of one side that a closed piece of the other holds.
+#[derive(Clone, Copy)]
+pub(super) struct Nested {
+    /// The object, and the first primitive of its piece.
+    pub ids: Ids,
+    /// That of the body's piece.
+    pub body_primitive: u32,
+    /// A point of the piece that is held.
+    pub point: V,
+}
+
+/// Takes one of those, and says whether more are wanted.
+pub(super) type Found<'a> = &'a mut dyn FnMut(Nested) -> Result<bool, Error>;
+
 impl Placed<'_> {
-    /// A point of such a piece, for a body that touches no surface.
-    pub fn nested_point(&self) -> Option<V> {
-        let (body, frame) = (self.body, self.body.frame());
-        let mut points = body
-            .geometry
-            .piece_firsts()
-            .map(|index| body.position + any_point(&body.geometry.convex(index, &frame)));
-        points.find(|&point| self.is_enclosed(point)).or_else(|| self.enclosed_point())
+    /// A point of such a piece, for a body that touches no surface. The body's own come first.
+    pub fn nested_point(&self) -> Result<Option<V>, Error> {
+        let mut first: Option<Nested> = None;
+        self.each_held(&mut |found| {
+            first = Some(found);
+            Ok(false)
+        })?;
+        if first.is_none() {
+            self.each_holding(&mut |found| {
+                first = first.filter(|own| own.ids <= found.ids).or(Some(found));
+                Ok(true)
+            })?;
+        }
+        Ok(first.map(|own| own.point))
     }
 
-    fn is_enclosed(&self, point: V) -> bool {
-        let mut is_enclosed = false;
+    /// Finds the pieces of the body that have a point inside the scene, in their order.
+    pub(super) fn each_held(&self, found: Found<'_>) -> Result<(), Error> {
+        let (body, frame) = (self.body, self.body.frame());
+        for body_primitive in body.geometry.piece_firsts()? {
+            let point = body.position + any_point(&body.geometry.convex(body_primitive, &frame));
+            if !self.each_holder(point, &mut |ids| found(Nested { ids, body_primitive, point }))? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds the scene's pieces that hold a point, until `found` wants no more. Returns whether it does.
+    fn each_holder(
+        &self,
+        point: V,
+        found: &mut dyn FnMut(Ids) -> Result<bool, Error>,
+    ) -> Result<bool, Error> {
+        let mut wants_more = Ok(true);
+        let mut offer = |own: Obstacle<'_>| {
+            if wants_more == Ok(true) {
+                let local = own.map.map_or(point, |map| map.local_point(point));
+                wants_more = own.geometry.each_solid_at(local, |first| found((own.id, first)));
+            }
+            wants_more == Ok(true)
+        };
         match self.against {
             Against::Scene(scene, filter) if !self.by_brute_force => {
-                let mut search = Enclosing { scene, filter, point, is_enclosed };
-                scene.visit(self.isa, &mut search);
-                is_enclosed = search.is_enclosed;
+                let offer = &mut offer;
+                scene.visit(
+                    self.isa,
+                    &mut Enclosing { scene, filter, point, offer, is_done: false },
+                );
             }
-            all => all.for_each(|own| is_enclosed |= own.encloses(point)),
+            all => all.for_each(|own| _ = offer(own)),
         }
-        is_enclosed
+        wants_more
     }
 
-    /// Of the pieces that the body encloses, the point of the one with the lowest ids.
-    fn enclosed_point(&self) -> Option<V> {
-        let bounds = self.body.geometry.bounds().filter(|_| self.body.geometry.is_mesh())?;
-        let mut probe = Enclosed { placed: self, map: self.body.map()?, first: None };
+    /// Finds the pieces of the scene that have a point inside the body, in no order.
+    pub(super) fn each_holding(&self, found: Found<'_>) -> Result<(), Error> {
+        let bounds = self.body.geometry.bounds().filter(|_| self.body.geometry.is_mesh());
+        let (Some(bounds), Some(map)) = (bounds, self.body.map()) else { return Ok(()) };
+        let mut probe = Enclosed { placed: self, map, found, wants_more: Ok(true) };
         let around = self.body.frame().cuboid(bounds.min.into(), bounds.max.into());
         self.search(Reach::still(around, 0.0), &mut probe);
-        probe.first.map(|own| own.1)
+        probe.wants_more.map(drop)
     }
 }
 
-fn any_point(shape: &Shape<'_>) -> V {
+pub(super) fn any_point(shape: &Shape<'_>) -> V {
     shape.support(Vec3::new(1.0, 0.0, 0.0))
-}
-
-fn holds(Aabb { min, max }: &Aabb, point: V) -> bool {
-    (0..3).all(|i| (f64::from(min[i])..=f64::from(max[i])).contains(&point.to_array()[i]))
 }
 
 impl SharedGeometry {
     /// The first primitive of each connected piece. Each solid is a piece.
-    fn piece_firsts(&self) -> impl Iterator<Item = u32> {
-        let (firsts, solids) = match self.is_mesh() {
-            true => (&self.winding.pieces(&self.primitives).firsts[..], 0),
-            false => (&[][..], self.convex_count()),
-        };
-        firsts.iter().copied().chain(0..solids)
+    fn piece_firsts(&self) -> Result<impl Iterator<Item = u32>, Error> {
+        let pieces = self.is_mesh().then(|| self.pieces()).transpose()?;
+        let solids = if self.is_mesh() { 0 } else { self.convex_count() };
+        let firsts =
+            pieces.into_iter().flat_map(|all| all.all.iter().map(|own| all.faces_of(own)[0]));
+        Ok(firsts.chain(0..solids))
     }
 
-    fn starts_piece(&self, index: u32) -> bool {
-        !self.is_mesh()
-            || self.winding.pieces(&self.primitives).firsts.binary_search(&index).is_ok()
+    fn starts_piece(&self, index: u32) -> Result<bool, Error> {
+        let pieces = self.is_mesh().then(|| self.pieces()).transpose()?;
+        Ok(pieces.is_none_or(|all| all.faces_of(all.piece_at(index))[0] == index))
     }
 
-    /// Whether it is a mesh whose closed pieces hold a point.
-    fn encloses(&self, point: V) -> bool {
-        self.is_mesh()
-            && self.bounds().is_some_and(|own| holds(&own, point))
-            && self.winding.encloses(&self.primitives, point)
+    /// Calls `found` with the first face of each closed piece that holds a point outside its cavities,
+    /// until that wants no more. Returns whether it does.
+    pub(super) fn each_solid_at(
+        &self,
+        point: V,
+        mut found: impl FnMut(u32) -> Result<bool, Error>,
+    ) -> Result<bool, Error> {
+        // A call on one pose allocates nothing once this has grown.
+        thread_local!(static KEPT: Cell<Vec<u32>> = Cell::default());
+        if !self.is_mesh() || !self.bounds().is_some_and(|own| holds(&own, point)) {
+            return Ok(true);
+        }
+        let pieces = self.pieces()?;
+        let mut solids = KEPT.try_with(Cell::take).unwrap_or_default();
+        pieces.solids_at(self.mesh(), point, &mut solids)?;
+        let mut firsts = solids.iter().map(|&own| pieces.faces_of(&pieces.all[own as usize])[0]);
+        let wants_more = firsts.try_fold(true, |wants_more, first| Ok(wants_more && found(first)?));
+        _ = KEPT.try_with(|kept| kept.set(solids));
+        wants_more
     }
 }
 
-impl Obstacle<'_> {
-    fn encloses(&self, point: V) -> bool {
-        self.geometry.encloses(self.map.map_or(point, |map| map.local_point(point)))
-    }
-}
-
-/// Looks for an object that encloses a point.
+/// Looks for the objects whose boxes hold a point.
 struct Enclosing<'a> {
     scene: &'a SceneTree,
     filter: Filter,
     point: V,
-    is_enclosed: bool,
+    /// It says whether more are wanted.
+    offer: &'a mut dyn FnMut(Obstacle<'_>) -> bool,
+    is_done: bool,
 }
 
 impl Enclosing<'_> {
     fn offer(&mut self, id: u32) {
-        let object = self.scene.get(id).filter(|own| !self.is_enclosed && self.filter.sees(own));
-        self.is_enclosed |= object.is_some_and(|own| Obstacle::of((id, own)).encloses(self.point));
+        if let Some(object) = self.scene.get(id).filter(|own| self.filter.sees(own)) {
+            self.is_done = !(self.offer)(Obstacle::of((id, object)));
+        }
     }
 }
 
@@ -119,7 +175,7 @@ impl SceneVisitor for Enclosing<'_> {
     }
 
     fn bound(&self) -> f32 {
-        if self.is_enclosed { f32::NEG_INFINITY } else { Distance::bound(0.0, 1.0) }
+        if self.is_done { f32::NEG_INFINITY } else { Distance::bound(0.0, 1.0) }
     }
 
     fn visit_planes(&mut self, _: u32, _: &Object) {}
@@ -137,12 +193,27 @@ impl SceneVisitor for Enclosing<'_> {
 struct Enclosed<'a> {
     placed: &'a Placed<'a>,
     map: Affine,
-    first: Option<(Ids, V)>,
+    found: Found<'a>,
+    wants_more: Result<bool, Error>,
+}
+
+impl Enclosed<'_> {
+    fn try_piece(&mut self, ids: Ids, other: &Shape<'_>) -> Result<bool, Error> {
+        let Placed { against, body, .. } = self.placed;
+        let Some(object) = against.get(ids.0) else { return Ok(true) };
+        if matches!(other.core, Core::Plane { .. }) || !object.geometry.starts_piece(ids.1)? {
+            return Ok(true);
+        }
+        let point = body.position + any_point(other);
+        body.geometry.each_solid_at(self.map.local_step(any_point(other)), |body_primitive| {
+            (self.found)(Nested { ids, body_primitive, point })
+        })
+    }
 }
 
 impl Probe for Enclosed<'_> {
     fn limit(&self) -> f64 {
-        0.0
+        if self.wants_more == Ok(true) { 0.0 } else { -1.0 }
     }
 
     fn narrows(&self) -> bool {
@@ -152,27 +223,23 @@ impl Probe for Enclosed<'_> {
     /// A few pieces are quicker to try than to look for.
     fn offer_tree(search: &mut BodySearch<'_, Self>, placed: PlacedTree<'_>) {
         let Placed { against, body, .. } = search.placed;
-        match placed.object.and_then(|id| against.get(id)) {
-            Some(Obstacle { id, geometry, map, .. })
-                if geometry.piece_firsts().nth(FEW_PIECES).is_none() =>
-            {
+        let is_few = |own: &Obstacle<'_>| {
+            own.geometry.piece_firsts().is_ok_and(|mut all| all.nth(FEW_PIECES).is_none())
+        };
+        match placed.object.and_then(|id| against.get(id)).filter(is_few) {
+            Some(Obstacle { id, geometry, map, .. }) => {
                 let frame = Frame::of_object(map, body.position);
-                for index in geometry.piece_firsts() {
+                for index in geometry.piece_firsts().into_iter().flatten() {
                     search.probe.offer((id, index), &geometry.convex(index, &frame));
                 }
             }
-            _ => search.walk_subtree(placed, Link::ROOT),
+            None => search.walk_subtree(placed, Link::ROOT),
         }
     }
 
     fn offer(&mut self, ids: Ids, other: &Shape<'_>) {
-        let Placed { against, body, .. } = self.placed;
-        if self.first.is_none_or(|own| ids < own.0)
-            && !matches!(other.core, Core::Plane { .. })
-            && against.get(ids.0).is_some_and(|own| own.geometry.starts_piece(ids.1))
-            && body.geometry.encloses(self.map.local_step(any_point(other)))
-        {
-            self.first = Some((ids, body.position + any_point(other)));
+        if self.wants_more == Ok(true) {
+            self.wants_more = self.try_piece(ids, other);
         }
     }
 }

@@ -13,9 +13,9 @@ pub struct Part<'a> {
     pub(super) geometry: &'a SharedGeometry,
     pub(super) tree: Option<&'a GeometryTree>,
     /// Its own x, y and z.
-    axes: [[f32; 3]; 3],
+    pub(super) axes: [[f32; 3]; 3],
     /// The factor by which those scale every length, if there is one.
-    scale: Option<f64>,
+    pub(super) scale: Option<f64>,
     /// Where its own origin is.
     pub position: Vec3<f64>,
 }

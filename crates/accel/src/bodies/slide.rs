@@ -209,7 +209,7 @@ impl Placed<'_> {
             allows: &|way| Ok(!self.passes_through(center, way)),
             shortest: depth,
             short_enough: (depth + skin.reach()).max(sides.x.min(sides.y).min(sides.z) / 32.0),
-            longest: depth + skin.reach() + 2.0 * sides.length(),
+            longest: depth + skin.reach() + 2.0 * self.diagonal(),
         };
         escape.search(V::default(), deepest.normal, space)
     }

@@ -116,7 +116,7 @@ impl<P: Primitive> Search<'_, P> {
             (self.landing.on.shape.inset(local, 2.0 * distance) - local).length() > distance
         };
         let (near, mut most) =
-            (Near { point, radius: candidate.radius(), filter: Filter::NONE.for_rays() }, 0.0);
+            (Near { point, radius: candidate.radius(), filter: Filter::NONE }, 0.0);
         self.scene.for_each_near(self.isa, near, &mut |id, index| {
             let is_own = (id, index) == self.own;
             let Some(object) = self.scene.get(id).filter(|_| !is_own || P::IS_SOLID) else {

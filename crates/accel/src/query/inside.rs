@@ -1,14 +1,16 @@
-//! Whether a scene holds a point.
+//! Whether a scene holds a point: in a solid, in the closed pieces of one object, within all the open
+//! pieces together, or behind a sheet.
 
-use super::search::{Frame, Search};
-use crate::bvh::layout::Leaf;
-use crate::scene::{Filter, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
-use crate::walk::stack::Child;
-use crate::walk::{point::PointTest, visitor::walk};
-use crate::winding::{Direction, Frontier, Interior, RayCount, TRIANGLE_PASSES, is_past_half};
-use lanecast_core::{SceneHit, Vec3, paths::Path};
-use lanecast_scalar::{Kind, Primitive, measure::Distance, winding::Estimate, with_kind};
-use lanecast_simd::{Fields, Isa, Lanes, Mask, Simd8, lanes_in, vectorize};
+use super::Nearest;
+use crate::pieces::PieceKind;
+use crate::scene::{Filter, SceneTree};
+use crate::support::boxes::holds;
+use crate::winding::{Counted, Direction, Frontier, PieceCount, RayCount, by_passes};
+use lanecast_core::{Error, SceneHit, Vec3, memory, paths::Path};
+use lanecast_scalar::winding::Estimate;
+use lanecast_simd::Isa;
+
+type V = Vec3<f64>;
 
 /// Far from every axis and diagonal, and long enough that no `t` overflows.
 const DIRECTIONS: [[f32; 3]; 2] = [[2.9, 1.3, 3.7], [3.1, 2.3, 1.9]];
@@ -18,138 +20,158 @@ pub struct InsideTest<'a> {
     directions: [Direction; 2],
     rays: RayCount<'a>,
     frontier: Frontier<'a>,
+    /// Whether the open pieces decide by the parity of a ray's crossings.
+    by_parity: bool,
     /// The ids of the placed objects whose boxes hold the point.
     around: Vec<u32>,
+    /// The closed pieces of one object that hold the point.
+    holders: Vec<u32>,
     crossings: Vec<SceneHit>,
+    faces: Vec<(u32, u32)>,
+}
+
+/// Why a ray gave no answer.
+enum Undecided {
+    /// It passed too near an edge, or the sum was too close to a half.
+    Close,
+    Failed(Error),
+}
+
+impl From<Error> for Undecided {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
 }
 
 impl<'a> InsideTest<'a> {
-    /// This allocates nothing.
-    pub fn new(scene: &'a SceneTree, isa: Option<Isa>) -> Self {
-        Self {
-            directions: DIRECTIONS.map(Direction::new),
-            rays: RayCount::new(scene, isa),
-            frontier: Frontier::default(),
-            around: Vec::new(),
-            crossings: Vec::new(),
-        }
+    /// The first one on a scene finds the pieces of its meshes.
+    pub fn new(scene: &'a SceneTree, isa: Option<Isa>, by_parity: bool) -> Result<Self, Error> {
+        let rays = RayCount::new(scene, isa, scene.inside_view(Filter::NONE)?);
+        let (frontier, around, holders, crossings, faces) = Default::default();
+        let directions = DIRECTIONS.map(Direction::new);
+        Ok(Self { directions, rays, frontier, by_parity, around, holders, crossings, faces })
     }
 
-    /// Whether a point is inside any one object, by the parity of its crossings.
-    pub fn holds_by_parity(&mut self, point: Vec3<f64>, filter: Filter) -> bool {
+    /// Whether a point is inside. `nearest` is its nearest primitive, if the caller has found that.
+    pub fn holds(
+        &mut self,
+        point: V,
+        filter: Filter,
+        nearest: Option<Nearest>,
+    ) -> Result<bool, Error> {
         let (scene, isa) = (self.rays.scene, self.rays.isa);
-        self.is_held(point, filter)
-            || scene.has_odd_crossings(isa, point.rounded(), filter, &mut self.crossings)
+        if filter != self.rays.view.filter {
+            self.rays.view = scene.inside_view(filter)?;
+        }
+        if scene.is_held(isa, point, filter, &mut self.around) || self.is_enclosed(point)? {
+            return Ok(true);
+        }
+        let view = &self.rays.view;
+        Ok(if self.by_parity {
+            view.interior.has_open_pieces
+                && scene.has_odd_crossings(isa, point.rounded(), filter, &mut self.crossings)
+        } else {
+            view.has_sheets()
+                && nearest.or_else(|| scene.nearest(isa, point, filter, f32::INFINITY)).is_some_and(
+                    |nearest| scene.is_behind_sheet(isa, view, point, nearest, &mut self.faces),
+                )
+        })
     }
 
-    fn is_held(&mut self, point: Vec3<f64>, filter: Filter) -> bool {
-        self.around.clear();
-        let (isa, around) = (self.rays.isa, &mut self.around);
-        let mut primitives = AnyHolds { isa, point, filter, is_held: false, around };
-        self.rays.scene.visit(isa, &mut primitives);
-        primitives.is_held
-    }
-
-    /// Whether a point is inside.
-    pub fn holds(&mut self, point: Vec3<f64>, filter: Filter) -> bool {
-        let (scene, is_held) = (self.rays.scene, self.is_held(point, filter));
-        let interior = scene.interior.get_or_init(|| Interior::new(scene));
-        self.rays.filter = filter;
-        let by_rays = |direction| {
+    /// Whether closed pieces hold a point or, unless they go by parity, the open ones wind around it.
+    fn is_enclosed(&mut self, point: V) -> Result<bool, Error> {
+        for direction in self.directions {
             self.rays.direction = direction;
-            self.frontier.decide(&mut self.rays, interior, &self.around, point)
-        };
-        let by_triangles = |&far| {
-            Path::TriangleSum.count();
-            is_past_half(winding_sum(scene, filter, point, far), 0.0)
-        };
-        is_held
-            || self
-                .directions
-                .into_iter()
-                .find_map(by_rays)
-                .or_else(|| TRIANGLE_PASSES.iter().find_map(by_triangles))
-                == Some(true)
-    }
-}
-
-/// The winding number of a scene's triangles.
-fn winding_sum(scene: &SceneTree, filter: Filter, point: Vec3<f64>, far: f64) -> Estimate {
-    let each = scene.objects().filter(|own| filter.sees(own.1)).map(|(_, object)| {
-        object.geometry.winding.tree(object.primitives()).winding(object.local_point(point), far)
-    });
-    each.fold(Estimate::default(), |a, b| a + b)
-}
-
-/// Looks for a primitive that holds a point, as even a triangle that no ray can hit may.
-struct AnyHolds<'a> {
-    isa: Option<Isa>,
-    point: Vec3<f64>,
-    filter: Filter,
-    is_held: bool,
-    /// The placed objects that it looked in.
-    around: &'a mut Vec<u32>,
-}
-
-impl SceneVisitor for AnyHolds<'_> {
-    type Test<S: Simd8> = PointTest<S>;
-
-    #[inline(always)]
-    fn filter(&self) -> Filter {
-        self.filter
+            match self.by_rays(point) {
+                Ok(is_enclosed) => return Ok(is_enclosed),
+                Err(Undecided::Failed(error)) => return Err(error),
+                Err(Undecided::Close) => {}
+            }
+        }
+        self.by_triangles(point)
     }
 
-    #[inline(always)]
-    fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> PointTest<S> {
-        Distance(self.point).node_test(s, Frame::new(instances.tree.bounds(), None))
-    }
-
-    fn bound(&self) -> f32 {
-        if self.is_held { f32::NEG_INFINITY } else { Distance::bound(0.0, 1.0) }
-    }
-
-    fn visit_planes(&mut self, _: u32, _: &Object) {}
-
-    fn visit_tree(&mut self, placed: PlacedTree<'_>) {
-        self.around.extend(placed.map.and(placed.object));
-        let point = placed.map.map_or(self.point, |map| map.local_point(self.point));
-        let isa = self.isa.unwrap_or(Isa::PORTABLE);
-        vectorize!(isa => |s| self.search(s, placed, point));
-    }
-}
-
-impl AnyHolds<'_> {
-    #[inline(always)]
-    fn search<S: Simd8>(&mut self, s: S, placed: PlacedTree<'_>, point: Vec3<f64>) {
-        let (test, tree) = (
-            Distance(point).node_test(s, Frame::new(placed.geometry.tree.bounds(), None)),
-            placed.view(),
-        );
-        walk(
-            s,
-            tree,
-            &test,
-            self.bound(),
-            #[inline(always)]
-            |Child { link, .. }| {
-                let leaf = tree.leaf(link);
-                let can_filter = self.isa.is_some() && leaf.kind() == Kind::Triangles;
-                let near = if can_filter { in_boxes(s, &test, &leaf) } else { u32::MAX };
-                for lane in lanes_in(leaf.used() & near) {
-                    self.is_held |=
-                        with_kind!(leaf.kind(), |Shape| leaf.shape::<Shape>(lane).holds(point));
+    fn by_rays(&mut self, point: V) -> Result<bool, Undecided> {
+        let (scene, interior) = (self.rays.scene, self.rays.view.interior);
+        for index in 0..self.around.len() {
+            let id = self.around[index];
+            let Some(object) = scene.get(id) else { continue };
+            if object.geometry.pieces()?.has(PieceKind::Closed) {
+                let ray = self.rays.cast_placed(id, point).ok_or(Undecided::Close)?;
+                self.add_cracked_pieces(id, ray.origin)?;
+                if self.is_in_closed_pieces(&ray)? {
+                    return Ok(true);
                 }
-                self.bound()
-            },
-        );
+            }
+        }
+        let ray = self.rays.cast_unplaced(point).ok_or(Undecided::Close)?;
+        interior.cracked.each_holding(point, |id| self.add_cracked_pieces(id, point))?;
+        Ok(self.is_in_closed_pieces(&ray)?
+            || !self.by_parity
+                && self.frontier.decide_open(&mut self.rays, &ray).ok_or(Undecided::Close)?)
     }
-}
 
-/// The bits of the triangles whose boxes may hold the point.
-#[inline(always)]
-fn in_boxes<S: Simd8>(s: S, test: &PointTest<S>, leaf: &Leaf<'_>) -> u32 {
-    let (a, b, c) = (leaf.vector(s, 0), leaf.vector(s, 3), leaf.vector(s, 6));
-    let min = Vec3::new(a.x.min(b.x).min(c.x), a.y.min(b.y).min(c.y), a.z.min(b.z).min(c.z));
-    let max = Vec3::new(a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y), a.z.max(b.z).max(c.z));
-    test.meets([min, max]).bits()
+    /// The ray may have left one of an object's cracked pieces by a hole, and so have no count in it.
+    fn add_cracked_pieces(&mut self, object: u32, point: V) -> Result<(), Error> {
+        let seen = self.rays.scene.get(object).filter(|own| self.rays.view.filter.sees(own));
+        let pieces = seen.map(|own| own.geometry.pieces()).transpose()?;
+        let Some(pieces) = pieces.filter(|pieces| pieces.has_cracks) else { return Ok(()) };
+        pieces.closed.each_holding(point, |piece| {
+            memory::push(&mut self.rays.closed, PieceCount { object, piece, count: 0 })
+        })
+    }
+
+    /// Whether the closed pieces of any one object hold the origin of the ray that was just counted.
+    fn is_in_closed_pieces(&mut self, ray: &Counted) -> Result<bool, Undecided> {
+        let mut counts = std::mem::take(&mut self.rays.closed);
+        counts.sort_unstable_by_key(|own| (own.object, own.piece));
+        let mut objects = counts.chunk_by(|a, b| a.object == b.object);
+        let found = objects.try_fold(false, |is_in, own| Ok(is_in || self.is_in_object(ray, own)?));
+        self.rays.closed = counts;
+        found
+    }
+
+    fn is_in_object(&mut self, ray: &Counted, counts: &[PieceCount]) -> Result<bool, Undecided> {
+        let Some(object) = self.rays.scene.get(counts[0].object) else { return Ok(false) };
+        let pieces = object.geometry.pieces()?;
+        self.holders.clear();
+        for own in counts.chunk_by(|a, b| a.piece == b.piece) {
+            let piece = &pieces.all[own[0].piece as usize];
+            let count = own.iter().map(|own| own.count).sum();
+            let is_within = if !piece.is_cracked() {
+                count != 0
+            } else if holds(&piece.bounds, ray.origin) {
+                let border = pieces.border_tree(object.geometry.mesh(), piece)?;
+                let ray = Counted { count, ..*ray };
+                self.frontier.decide_piece(&mut self.rays, &ray, border).ok_or(Undecided::Close)?
+            } else {
+                false
+            };
+            if is_within {
+                memory::push(&mut self.holders, own[0].piece)?;
+            }
+        }
+        pieces.keep_solids(&mut self.holders);
+        Ok(!self.holders.is_empty())
+    }
+
+    #[cold]
+    fn by_triangles(&mut self, point: V) -> Result<bool, Error> {
+        Path::TriangleSum.count();
+        let (scene, view) = (self.rays.scene, &self.rays.view);
+        let mut open = Vec::new();
+        for (id, object) in scene.objects().filter(|own| view.filter.sees(own.1)) {
+            let (geometry, local) = (&object.geometry, object.local_point(point));
+            geometry.pieces()?.solids_at(geometry.mesh(), local, &mut self.holders)?;
+            if !self.holders.is_empty() {
+                return Ok(true);
+            } else if !self.by_parity {
+                memory::push(&mut open, (geometry.open_faces(view.is_joined(id))?, local))?;
+            }
+        }
+        Ok(by_passes(|far| {
+            let each = open.iter().map(|(tree, local)| tree.winding(*local, far));
+            each.fold(Estimate::default(), |a, b| a + b)
+        }))
+    }
 }

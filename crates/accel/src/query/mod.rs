@@ -3,6 +3,7 @@
 
 mod accepted;
 mod all_hits;
+mod held;
 mod hit_point;
 mod inside;
 mod leaving;
@@ -11,7 +12,10 @@ mod nearest;
 mod parity;
 pub(crate) mod search;
 mod self_intersections;
+mod sheets;
+mod winding_number;
 
 pub use inside::InsideTest;
 pub use leaving::Footing;
+pub(crate) use near::Near;
 pub use nearest::Nearest;

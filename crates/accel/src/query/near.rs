@@ -10,7 +10,7 @@ use lanecast_simd::{Isa, Mask, Simd8, lanes_in, triangle, vectorize};
 
 /// The surroundings of a point.
 #[derive(Clone, Copy)]
-pub(super) struct Near {
+pub(crate) struct Near {
     pub point: [f32; 3],
     /// A distance that is added to the rounding of each primitive.
     pub radius: f64,
@@ -20,7 +20,7 @@ pub(super) struct Near {
 impl SceneTree {
     /// Calls `found` with the object and index of every primitive that gives the point a foothold or
     /// is within the radius. It may also give others, and some twice.
-    pub(super) fn for_each_near(
+    pub(crate) fn for_each_near(
         &self,
         isa: Option<Isa>,
         near: Near,

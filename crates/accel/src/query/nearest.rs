@@ -35,6 +35,19 @@ impl Nearest {
         }
     }
 
+    /// Measures an object as one solid, if it is a hull that needs that. Returns whether it did.
+    #[inline]
+    fn include_hull<M: Measure>(&mut self, measure: &M, id: u32, object: &Object) -> bool {
+        let hull = object.geometry.hull.as_ref();
+        let found = hull.and_then(|hull| measure.of_hull(hull, object.map.as_ref()));
+        if let Some((value, point)) = found.filter(|found| found.0 <= self.value) {
+            let mut face = Self::none::<Distance>();
+            face.include(&Distance(point), id, object);
+            self.lower_to(Self { value: M::reported(value), ..face });
+        }
+        found.is_some()
+    }
+
     /// Measures each of an object's primitives.
     fn include<M: Measure>(&mut self, measure: &M, id: u32, object: &Object) {
         for index in 0..object.primitives().count() {
@@ -57,7 +70,7 @@ impl SceneTree {
     ) -> Option<Nearest> {
         let value = f64::from(most.next_up()).powi(2).min(Distance::MOST);
         let best = Nearest { value, ..Nearest::none::<Distance>() };
-        self.search(Least { isa, measure: Distance(point), filter, best })
+        self.search(Least { scene: self, isa, measure: Distance(point), filter, best })
             .filter(|own| own.value.sqrt() as f32 <= most)
     }
 
@@ -68,32 +81,41 @@ impl SceneTree {
         motion: Motion<f64>,
         filter: Filter,
     ) -> Option<Nearest> {
-        self.search(Least { isa, measure: motion, filter, best: Nearest::none::<Motion<f64>>() })
+        self.search(Least {
+            scene: self,
+            isa,
+            measure: motion,
+            filter,
+            best: Nearest::none::<Motion<f64>>(),
+        })
     }
 
     /// Either of those, by testing every primitive.
     pub fn least_by_brute_force<M: Measure>(&self, measure: &M, filter: Filter) -> Option<Nearest> {
         let mut best = Nearest::none::<M>();
         for (id, object) in self.objects().filter(|own| filter.sees(own.1)) {
-            best.include(measure, id, object);
+            if !best.include_hull(measure, id, object) {
+                best.include(measure, id, object);
+            }
         }
         best.found()
     }
 
-    fn search<M: Search>(&self, mut visitor: Least<M>) -> Option<Nearest> {
+    fn search<M: Search>(&self, mut visitor: Least<'_, M>) -> Option<Nearest> {
         self.visit(visitor.isa, &mut visitor);
         visitor.best.found()
     }
 }
 
-struct Least<M> {
+struct Least<'a, M> {
+    scene: &'a SceneTree,
     isa: Option<Isa>,
     measure: M,
     filter: Filter,
     best: Nearest,
 }
 
-impl<M: Search> SceneVisitor for Least<M> {
+impl<M: Search> SceneVisitor for Least<'_, M> {
     type Test<S: Simd8> = M::Test<S>;
 
     #[inline(always)]
@@ -115,6 +137,11 @@ impl<M: Search> SceneVisitor for Least<M> {
     }
 
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {
+        if let Some((id, object)) = placed.object.and_then(|id| Some((id, self.scene.get(id)?)))
+            && self.best.include_hull(&self.measure, id, object)
+        {
+            return;
+        }
         let isa = self.isa.unwrap_or(Isa::PORTABLE);
         let (value, id) = vectorize!(isa => |s| self.least_in(s, placed));
         if id != INVALID_ID {
@@ -124,7 +151,7 @@ impl<M: Search> SceneVisitor for Least<M> {
     }
 }
 
-impl<M: Search> Least<M> {
+impl<M: Search> Least<'_, M> {
     /// The least value in a tree and the lowest id that has it, unless that is over the best so far.
     #[inline(always)]
     fn least_in<S: Simd8>(&self, s: S, placed: PlacedTree<'_>) -> (f64, u32) {
@@ -171,7 +198,7 @@ const LAG: usize = 8;
 
 /// A search's way through one tree.
 struct TreeSearch<'a, M> {
-    least: &'a Least<M>,
+    least: &'a Least<'a, M>,
     tree: TreeRef<'a>,
     frame: Frame<'a>,
     local: Local<M>,

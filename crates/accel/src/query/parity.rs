@@ -1,9 +1,9 @@
-//! The inside test by the parity of a ray's crossings, for each mesh by itself.
+//! The inside test by the parity of a ray's crossings with all the open pieces.
 
 use crate::bvh::sieve::Side;
+use crate::pieces::PieceKind;
 use crate::scene::{Filter, SceneTree};
 use lanecast_core::{Ray, SceneHit, Vec3};
-use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;
 
 /// Far from every axis and diagonal. The next is tried if a ray passes through an edge, which it may
@@ -15,7 +15,7 @@ const DIRECTIONS: [[f32; 3]; 4] =
 const PARALLEL: f64 = 1e-6;
 
 impl SceneTree {
-    /// Whether a ray from a point has an odd number of distinct crossings with any one mesh.
+    /// Whether a ray from a point has an odd number of distinct crossings with those.
     pub(super) fn has_odd_crossings(
         &self,
         isa: Option<Isa>,
@@ -26,8 +26,11 @@ impl SceneTree {
         for ray in DIRECTIONS.map(|direction| Ray::new(point, direction)) {
             self.crossings(isa, ray, Filter { side: Side::Both, ..filter }, hits);
             hits.retain(|hit| {
-                self.get(hit.object)
-                    .is_some_and(|own| matches!(own.primitives(), Primitives::Triangles { .. }))
+                let geometry = self.get(hit.object).map(|own| &own.geometry);
+                let pieces = geometry.and_then(|own| own.winding.pieces.get());
+                pieces.is_some_and(|own| {
+                    !own.all.is_empty() && own.piece_at(hit.primitive).kind != PieceKind::Closed
+                })
             });
             hits.sort_unstable_by(|a, b| {
                 (a.object.cmp(&b.object).then(a.crossing.t.total_cmp(&b.crossing.t)))
@@ -44,7 +47,7 @@ impl SceneTree {
                 break;
             }
         }
-        hits.chunk_by(|a, b| a.object == b.object).any(|own| own.chunk_by(is_one).count() % 2 == 1)
+        hits.chunk_by(is_one).count() % 2 == 1
     }
 }
 

@@ -211,9 +211,8 @@ impl Job<'_> {
             invalid += caster.cast::<ANY>(self.isa, &shared.tree, own, &run, out);
             first = last;
         }
-        if filters.masks.map_or(filters.common.mask == Some(0), |all| all[start..end].contains(&0))
-        {
-            for i in (start..end).filter(|&i| filters.get(i).mask == Some(0)) {
+        if filters.masks.map_or(filters.common.mask == 0, |all| all[start..end].contains(&0)) {
+            for i in (start..end).filter(|&i| filters.get(i).mask == 0) {
                 out.set::<ANY>(i - start, &TreeHit::MISS);
             }
         }

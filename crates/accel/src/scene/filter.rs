@@ -10,8 +10,8 @@ use lanecast_core::{Error, ErrorKind, INVALID_ID, error};
 /// The filter of one ray, point or sweep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Filter {
-    /// It must share a bit with an object's. With none, even an object whose mask is zero passes.
-    pub mask: Option<u32>,
+    /// It must share a bit with an object's.
+    pub mask: u32,
     /// A group, or [`INVALID_ID`].
     pub ignored: u32,
     /// Only rays have one.
@@ -19,25 +19,19 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// It sees everything.
-    pub const NONE: Self = Self { mask: None, ignored: INVALID_ID, side: Side::Both };
-
-    /// A ray always has a mask.
-    #[inline(always)]
-    pub fn for_rays(self) -> Self {
-        self.with_mask(self.mask.unwrap_or(EVERY_BIT))
-    }
+    /// It sees every object whose mask is not zero.
+    pub const NONE: Self = Self { mask: EVERY_BIT, ignored: INVALID_ID, side: Side::Both };
 
     /// The same, with another mask.
     #[inline(always)]
     pub fn with_mask(self, mask: u32) -> Self {
-        Self { mask: Some(mask), ..self }
+        Self { mask, ..self }
     }
 
     /// Whether an object passes.
     #[inline(always)]
     pub fn sees(self, object: &Object) -> bool {
-        self.mask.is_none_or(|mask| mask & object.mask != 0)
+        (self.mask & object.mask != 0)
             & ((self.ignored != object.group) | (self.ignored == INVALID_ID))
     }
 
@@ -49,7 +43,7 @@ impl Filter {
             let (first, count) = shared.objects.ids(self.ignored);
             sieve = sieve.skipping(first, count);
         }
-        (self.mask != Some(0)).then_some(sieve)
+        (self.mask != 0).then_some(sieve)
     }
 }
 
@@ -74,7 +68,7 @@ impl Filters<'_> {
     /// That of one query.
     #[inline(always)]
     pub fn get(&self, index: usize) -> Filter {
-        let mask = self.masks.map(|masks| masks[index]).or(self.common.mask);
+        let mask = self.masks.map_or(self.common.mask, |masks| masks[index]);
         Filter {
             mask,
             ignored: self.ignored.map_or(self.common.ignored, |all| all[index]),

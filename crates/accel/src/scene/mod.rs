@@ -17,6 +17,6 @@ pub use draft::SceneDraft;
 pub use filter::{Filter, Filters};
 pub use geometry::SharedGeometry;
 pub(crate) use instances::InstanceTree;
-pub use object::{EVERY_BIT, Object};
+pub use object::Object;
 pub use tree::SceneTree;
 pub(crate) use visitor::{Instance, PlacedTree, SceneVisitor};

@@ -3,14 +3,11 @@
 use super::geometry::SharedGeometry;
 use super::{filter::Filter, instances::Placement};
 use lanecast_core::{Aabb, INVALID_ID, Ray, SceneHit, Vec3};
-use lanecast_scalar::{
-    Primitive, Primitives, affine::Affine, leaving::Placed, orientation::Orientation,
-    with_primitive,
-};
+use lanecast_scalar::{Primitive, Primitives, affine::Affine, leaving::Placed, with_primitive};
 use std::sync::Arc;
 
 /// The mask of an object or a ray that was given none.
-pub const EVERY_BIT: u32 = u32::MAX;
+pub(super) const EVERY_BIT: u32 = u32::MAX;
 
 /// A geometry, placed in a scene.
 #[derive(Clone)]
@@ -19,7 +16,7 @@ pub struct Object {
     pub geometry: Arc<SharedGeometry>,
     /// None for the identity.
     pub map: Option<Affine>,
-    /// A ray sees it only if their masks share a bit.
+    /// A query sees it only if their masks share a bit.
     pub mask: u32,
     /// A query may ignore one group. It is the object's id unless it was set.
     pub group: u32,
@@ -43,11 +40,6 @@ impl Object {
             Some(_) => Placement::new(self).map(|own| own.tight),
             None => self.geometry.bounds(),
         }
-    }
-
-    /// Which way each face counts in a winding number, if it is a mesh.
-    pub fn orientation(&self) -> &Orientation {
-        self.geometry.winding.orientation(self.primitives())
     }
 
     /// Whether it can share one tree with the others that can. A body must meet a hull as a whole.

@@ -7,6 +7,7 @@ use super::{object::Object, table::ObjectTable};
 use crate::bvh::geometry_tree::GeometryTree;
 use crate::bvh::layout::{ARITY, Link};
 use crate::support::boxes::{EMPTY, union};
+use crate::support::lazy::Lazy;
 use crate::winding::Interior;
 use lanecast_core::{Aabb, Ray, SceneHit};
 use lanecast_dispatch::float_mode::in_default;
@@ -29,7 +30,7 @@ pub struct SceneTree {
     /// Found when it is first asked for.
     bounds: OnceLock<Option<Aabb>>,
     /// Found by the first inside test.
-    pub(crate) interior: OnceLock<Interior>,
+    pub(crate) interior: Lazy<Interior>,
 }
 
 impl fmt::Debug for SceneTree {

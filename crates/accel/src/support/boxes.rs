@@ -1,5 +1,5 @@
 //! Unions of boxes.
-use lanecast_core::Aabb;
+use lanecast_core::{Aabb, Vec3};
 use lanecast_scalar::{Primitive, Primitives, with_primitives};
 
 /// Overlaps nothing, and changes no union.
@@ -32,4 +32,15 @@ pub fn around(all: &Primitives) -> Option<Aabb> {
     with_primitives!(all, |get| (0..all.count())
         .map(|i| get(i).bounds())
         .reduce(|a, b| union(&a, &b)))
+}
+
+/// The box around some points.
+pub fn around_points(points: impl IntoIterator<Item = [f32; 3]>) -> Aabb {
+    points.into_iter().fold(EMPTY, |all, point| union(&all, &Aabb::new(point, point)))
+}
+
+/// Whether a point is in a box, or on it.
+#[inline]
+pub fn holds(Aabb { min, max }: &Aabb, point: Vec3<f64>) -> bool {
+    (0..3).all(|i| (f64::from(min[i])..=f64::from(max[i])).contains(&point.to_array()[i]))
 }

@@ -2,8 +2,10 @@
 
 pub mod boxes;
 pub mod journal;
+pub mod lazy;
 pub mod paged;
 #[allow(unsafe_code)]
 pub mod pages;
 pub mod parallel;
+pub mod sets;
 pub mod sort;

@@ -7,50 +7,40 @@
 use super::loops::{Loops, edges_of};
 use super::multipole::Multipole;
 use super::multipole_tree::{Item, MultipoleTree};
-use crate::support::boxes::{EMPTY, union};
-use lanecast_core::Aabb;
-use lanecast_scalar::{Primitives, orientation::Orientation};
+use crate::support::boxes::around_points;
+use lanecast_core::{Aabb, Error, memory};
 use lanecast_simd::winding::{BLOCK, Edges};
 
 /// A tree over the border's loops, each of whose leaves is a block of edges.
-pub(crate) struct Border {
+pub(crate) struct BorderTree {
     pub(super) tree: MultipoleTree,
     pub(super) edges: Vec<Edges>,
     /// Of the whole border, in a box that holds the meshes. From outside that, it stands for them.
     pub(super) whole: Multipole,
 }
 
-impl Border {
-    /// Joins up the borders of some meshes, on the calling thread.
-    pub fn new<'a>(meshes: impl Iterator<Item = (&'a Primitives, &'a Orientation)>) -> Self {
-        let (mut ends, mut bounds) = (Vec::new(), EMPTY);
-        for (mesh, orientation) in meshes {
-            let Primitives::Triangles { vertices, faces } = mesh else { continue };
-            ends.extend(orientation.border.as_flattened().iter().map(|&i| vertices[i as usize]));
-            let corners = faces.as_flattened().iter().map(|&i| vertices[i as usize]);
-            bounds = union(&bounds, &around(corners));
-        }
-        let (loops, mut edges) = (Loops::new(&ends, BLOCK), Vec::new());
-        let item = |i| Item::new(i, around(loops.get(i).iter().copied()), loops.get(i).len());
+impl BorderTree {
+    /// Joins up some edges, on the calling thread. `bounds` holds the meshes that they are of.
+    pub fn new(border: impl Iterator<Item = [[f32; 3]; 2]>, bounds: Aabb) -> Result<Self, Error> {
+        let loops = Loops::new(&memory::gather(border.flatten())?, BLOCK)?;
+        let item =
+            |i| Item::new(i, around_points(loops.get(i).iter().copied()), loops.get(i).len());
+        let mut edges = Vec::new();
         let (tree, mut whole) =
-            MultipoleTree::new((0..loops.count()).map(item).collect(), |items| {
+            MultipoleTree::new(memory::collect((0..loops.count()).map(item))?, |items| {
                 let own = items.iter().map(|item| loops.get(item.index as usize));
-                edges.push(block(own.clone().flat_map(edges_of)));
+                memory::push(&mut edges, block(own.clone().flat_map(edges_of)))?;
                 let fans = own.map(Multipole::fan).fold(Multipole::default(), Multipole::merged);
-                (edges.len() as u32 - 1, fans)
-            });
+                Ok((edges.len() as u32 - 1, fans))
+            })?;
         whole.bounds = bounds;
-        Self { tree, edges, whole }
+        Ok(Self { tree, edges, whole })
     }
 
     /// Whether there is none, as the meshes are closed.
     pub fn is_empty(&self) -> bool {
         self.edges.is_empty()
     }
-}
-
-fn around(points: impl Iterator<Item = [f32; 3]>) -> Aabb {
-    points.fold(EMPTY, |all, point| union(&all, &Aabb::new(point, point)))
 }
 
 /// The spare lanes hold edges of no length, which add nothing.

@@ -1,7 +1,10 @@
 //! A ray's signed count of crossings with a scene's meshes.
 
-use super::{Interior, border::Border};
-use crate::scene::{Filter, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
+use super::{View, winds};
+use crate::pieces::PieceKind;
+use crate::scene::{
+    Filter, Instance, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor, Side,
+};
 use crate::walk::beam::{Beam, BeamTest};
 use crate::walk::{stack::Child, visitor::walk};
 use lanecast_core::{Aabb, Ray, Triangle, Vec3};
@@ -13,15 +16,25 @@ use lanecast_simd::{Isa, Kernel, Lanes, Mask, Simd8, lanes_in, vectorize};
 pub(crate) struct RayCount<'a> {
     pub scene: &'a SceneTree,
     pub isa: Option<Isa>,
-    pub filter: Filter,
+    pub view: View<'a>,
     /// Each ray takes this into an octant of its own.
     pub direction: Direction,
     /// Each triangle's id and count.
     hits: Vec<(u32, i8)>,
+    /// What the last ray counted in closed pieces. A piece may come more than once.
+    pub closed: Vec<PieceCount>,
 }
 
-/// A ray in a tree's frame, and its count.
-pub(super) struct Counted {
+#[derive(Clone, Copy)]
+pub(crate) struct PieceCount {
+    pub object: u32,
+    pub piece: u32,
+    pub count: i32,
+}
+
+/// A ray in a tree's frame, and its count in the open pieces.
+#[derive(Clone, Copy)]
+pub(crate) struct Counted {
     pub origin: Vec3<f64>,
     /// Those of its direction.
     pub signs: [f32; 3],
@@ -51,19 +64,18 @@ impl Direction {
 }
 
 impl<'a> RayCount<'a> {
-    pub fn new(scene: &'a SceneTree, isa: Option<Isa>) -> Self {
-        Self { scene, isa, filter: Filter::NONE, direction: Direction::default(), hits: Vec::new() }
+    pub fn new(scene: &'a SceneTree, isa: Option<Isa>, view: View<'a>) -> Self {
+        let (direction, hits, closed) = Default::default();
+        Self { scene, isa, view, direction, hits, closed }
     }
 
-    /// Casts a ray from a point of the scene through a placed mesh, which has this border. None if
-    /// it starts on a triangle or passes through an edge.
-    pub(super) fn cast_placed(
-        &mut self,
-        placed: PlacedTree<'_>,
-        border: &Border,
-        point: Vec3<f64>,
-    ) -> Option<Counted> {
-        let (mut ray, is_within) = aim(border, placed.map?.local_point(point));
+    /// Casts a ray from a point of the scene through one placed mesh. None if it starts on a triangle
+    /// or passes through an edge.
+    pub fn cast_placed(&mut self, id: u32, point: Vec3<f64>) -> Option<Counted> {
+        let placed = Instance::new((id, self.scene.get(id)?))?.placed(Side::Both);
+        let bounds = placed.geometry.tree.bounds()?;
+        let (mut ray, is_within) = aim(bounds, placed.map?.local_point(point));
+        self.closed.clear();
         if is_within {
             ray.count = self.count(placed, &ray)?;
         }
@@ -71,13 +83,10 @@ impl<'a> RayCount<'a> {
     }
 
     /// The same through all the meshes that have no transform.
-    pub(super) fn cast_unplaced(
-        &mut self,
-        interior: &Interior,
-        point: Vec3<f64>,
-    ) -> Option<Counted> {
-        let ((mut ray, is_within), scene, isa) =
-            (aim(&interior.border, point), self.scene, self.isa);
+    pub fn cast_unplaced(&mut self, point: Vec3<f64>) -> Option<Counted> {
+        let (interior, scene, isa) = (self.view.interior, self.scene, self.isa);
+        let (mut ray, is_within) = aim(interior.bounds, point);
+        self.closed.clear();
         if is_within {
             let mut all = Unplaced { rays: self, ray: &ray, count: Some(0) };
             if let Some(shared) = scene.shared_tree(all.filter()) {
@@ -97,11 +106,20 @@ impl<'a> RayCount<'a> {
         // A spatial split puts a triangle in several leaves.
         self.hits.sort_unstable();
         self.hits.dedup();
-        let oriented = |&(id, count): &(u32, i8)| {
+        let mut open = 0;
+        for &(id, count) in &self.hits {
             let (object, primitive) = placed.locate(id);
-            Some(i32::from(count * self.scene.get(object)?.orientation().sign(primitive as usize)))
-        };
-        self.hits.iter().map(oriented).sum()
+            let pieces = self.scene.get(object)?.geometry.winding.pieces.get()?;
+            let face = pieces.face(primitive);
+            let (piece, count) =
+                (&pieces.all[face.piece() as usize], i32::from(count * face.sign()));
+            if piece.kind == PieceKind::Closed {
+                self.closed.push(PieceCount { object, piece: face.piece(), count });
+            } else if winds(piece, self.view.is_joined(object)) {
+                open += count;
+            }
+        }
+        Some(open)
     }
 
     #[inline(always)]
@@ -149,11 +167,11 @@ impl<'a> RayCount<'a> {
     }
 }
 
-/// A ray that leads away from the middle of the meshes that have a border, and whether it starts in
-/// their box. If not, it crosses nothing.
+/// A ray that leads away from the middle of some meshes' box, and whether it starts in that box. If not,
+/// it crosses nothing.
 #[inline(always)]
-fn aim(border: &Border, origin: Vec3<f64>) -> (Counted, bool) {
-    let (Aabb { min, max }, near) = (border.whole.bounds, origin.rounded());
+fn aim(Aabb { min, max }: Aabb, origin: Vec3<f64>) -> (Counted, bool) {
+    let near = origin.rounded();
     let signs = [0, 1, 2].map(|i| if near[i] - min[i] < max[i] - near[i] { -1.0 } else { 1.0 });
     (Counted { origin, signs, count: 0 }, (0..3).all(|i| min[i] <= near[i] && near[i] <= max[i]))
 }
@@ -170,7 +188,7 @@ impl SceneVisitor for Unplaced<'_, '_> {
 
     #[inline(always)]
     fn filter(&self) -> Filter {
-        self.rays.filter
+        self.rays.view.filter
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 //! Each sum comes with a bound on its error, from the remainder of the dipole's Taylor series.
 //! The approximation depends on the tree, so this has one of its own, which is the same for every
 //! back end and quality.
-use lanecast_core::{Triangle, Vec3};
+use lanecast_core::{Error, Triangle, Vec3, memory};
 use lanecast_scalar::winding::{Estimate, of_triangle};
 
 const LEAF: usize = 4;
@@ -34,12 +34,14 @@ struct Dipole {
 
 impl WindingTree {
     /// Builds it on the calling thread.
-    pub fn new(mut triangles: Vec<Triangle>) -> Self {
-        let mut nodes = Vec::new();
+    pub fn new(triangles: impl Iterator<Item = Triangle>) -> Result<Self, Error> {
+        let mut triangles = memory::gather(triangles)?;
+        // Every leaf but the last is full.
+        let mut nodes = memory::with_capacity(2 * triangles.len().div_ceil(LEAF))?;
         if !triangles.is_empty() {
             grow(&mut triangles, 0, &mut nodes);
         }
-        Self { triangles, nodes }
+        Ok(Self { triangles, nodes })
     }
 
     /// The winding number at a point, and a bound on its error. Groups more than `far` times their

@@ -3,11 +3,9 @@
 //! The sum is over a cut through the trees of multipoles. Each pass opens the children whose errors
 //! are over a threshold, and then lowers that. Opening an instance casts a ray in its own frame.
 
-use super::border::Border;
 use super::count::{Counted, Direction, RayCount};
 use super::multipole_tree::{MultipoleTree, Node};
-use super::{Interior, is_past_half};
-use crate::scene::{Instance, Side};
+use super::{BorderTree, is_past_half};
 use lanecast_core::Vec3;
 use lanecast_scalar::winding::Estimate;
 use lanecast_simd::winding::{BLOCK, Edges, EstimateLanes, Viewpoint, precise_sum};
@@ -52,36 +50,45 @@ struct Opened<'a> {
 }
 
 impl<'a> Frontier<'a> {
-    /// Whether the winding number is past a half. `around` has the placed objects whose boxes may
-    /// hold the point. None if a ray passes too near an edge, or the sum is too close to a half.
-    pub fn decide(
+    /// Whether one cracked piece winds around the origin of a ray, which has been counted through it.
+    /// None if the ray passes too near an edge, or the sum is too close to a half.
+    pub fn decide_piece(
         &mut self,
         rays: &mut RayCount<'a>,
-        interior: &'a Interior,
-        around: &[u32],
-        point: Vec3<f64>,
+        ray: &Counted,
+        border: &'a BorderTree,
     ) -> Option<bool> {
         self.parts.clear();
         self.crossings = 0;
-        for &id in around {
-            if rays.scene.border_of(id)?.is_empty() {
-                self.add_instance(rays, id, point)?;
+        self.add_ray(ray, &rays.direction, border);
+        self.decide(rays, &[], ray.origin)
+    }
+
+    /// The same for all the open pieces, from the ray through those that have no transform.
+    pub fn decide_open(&mut self, rays: &mut RayCount<'a>, ray: &Counted) -> Option<bool> {
+        let (scene, interior) = (rays.scene, rays.view.interior);
+        self.parts.clear();
+        self.crossings = 0;
+        let Some(count) = rays.view.cut.as_ref().map(|cut| cut.open.len()) else {
+            self.add_ray(ray, &rays.direction, &interior.border);
+            return self.decide(rays, &interior.open, ray.origin);
+        };
+        self.crossings = ray.count;
+        for index in 0..count {
+            let id = rays.view.cut.as_ref()?.open[index];
+            if scene.get(id)?.map.is_some() {
+                self.add_instance(rays, id, ray.origin)?;
+            } else {
+                let border = rays.view.border_of(scene, id)?;
+                self.add_ray(&Counted { count: 0, ..*ray }, &rays.direction, border);
             }
         }
-        let ray = rays.cast_unplaced(interior, point)?;
-        let (scene, filter, mut open) = (rays.scene, rays.filter, &interior.open[..]);
-        if interior.is_cut_by(filter) {
-            // Each open mesh that passes brings its own border.
-            let is_seen = |id: &&u32| scene.get(**id).is_some_and(|own| filter.sees(own));
-            self.crossings += ray.count;
-            for &id in interior.open_unplaced(scene).iter().filter(is_seen) {
-                self.add_ray(&Counted { count: 0, ..ray }, &rays.direction, scene.border_of(id)?);
-            }
-            let mut placed = std::mem::take(&mut open).iter().filter(is_seen);
-            placed.try_for_each(|&id| self.add_instance(rays, id, point))?;
-        } else {
-            self.add_ray(&ray, &rays.direction, &interior.border);
-        }
+        self.decide(rays, &[], ray.origin)
+    }
+
+    /// Sums the parts that have been added, and the scene's open instances unless `open` is empty.
+    fn decide(&mut self, rays: &mut RayCount<'a>, open: &[u32], point: Vec3<f64>) -> Option<bool> {
+        let interior = rays.view.interior;
         let (borders, crossings) = (self.parts.len(), self.crossings);
         if !open.is_empty() {
             let view = Viewpoint::new(point, Vec3::default());
@@ -105,16 +112,15 @@ impl<'a> Frontier<'a> {
     }
 
     fn add_instance(&mut self, rays: &mut RayCount<'a>, id: u32, point: Vec3<f64>) -> Option<()> {
-        let placed = Instance::new((id, rays.scene.get(id)?))?.placed(Side::Both);
-        let border = rays.scene.border_of(id)?;
-        let ray = rays.cast_placed(placed, border, point)?;
+        let border = rays.view.border_of(rays.scene, id)?;
+        let ray = rays.cast_placed(id, point)?;
         self.add_ray(&ray, &rays.direction, border);
         Some(())
     }
 
     /// Adds a ray's count, and a part for the border if there is one.
     #[inline]
-    fn add_ray(&mut self, ray: &Counted, direction: &Direction, border: &'a Border) {
+    fn add_ray(&mut self, ray: &Counted, direction: &Direction, border: &'a BorderTree) {
         self.crossings += ray.count;
         if !border.is_empty() {
             let Direction { unit, reciprocals, .. } = direction.with_signs(ray.signs);

@@ -1,77 +1,168 @@
 //! What the inside test keeps for a scene.
 
-use super::border::Border;
+use super::BorderTree;
+use super::joins::Joins;
 use super::multipole_tree::{Item, MultipoleTree};
+use crate::pieces::{BoxTree, PieceKind};
 use crate::scene::{Filter, Object, SceneTree};
-use lanecast_core::INVALID_ID;
-use lanecast_scalar::Primitives;
+use crate::support::boxes::{EMPTY, union};
+use lanecast_core::{Aabb, Error, INVALID_ID, memory};
 use lanecast_simd::winding::BLOCK;
-use std::{collections::BTreeSet, sync::OnceLock};
 
-/// What the first inside test learns about a scene.
+/// What the first inside test learns about a scene. Objects are *unplaced* if they have no transform.
 pub(crate) struct Interior {
-    /// Of the meshes that have no transform. Where they meet, their borders cancel.
-    pub(super) border: Border,
+    /// Around the unplaced meshes that a ray must be counted through.
+    pub(super) bounds: Aabb,
     /// Whether any of those has a tree of its own, as one with a mask does.
     pub(super) has_unplaced_instances: bool,
-    /// The ids of the open meshes that have a transform. Only those wind about a point outside their boxes.
+    /// Over those that have cracked pieces.
+    pub cracked: BoxTree,
+    /// Of the open pieces of the unplaced meshes. Where they meet, their borders cancel.
+    pub(super) border: BorderTree,
+    /// The ids of the placed meshes whose open pieces wind. Only those reach past their boxes.
     pub(super) open: Vec<u32>,
     /// Over those. Each leaf is one of them.
     pub(super) open_tree: MultipoleTree,
-    /// The distinct masks and groups, in order, of the meshes that those two borders come from.
+    /// Whether it has sheets that are not joined.
+    has_sheets: bool,
+    pub has_open_pieces: bool,
+    joins: Joins,
+    /// The ids of the objects whose sheets are joined, if no filter leaves one out.
+    joined: Vec<u32>,
+    /// The ids of the objects that those borders may depend on, and their distinct masks and groups.
+    sources: Vec<u32>,
     masks: Vec<u32>,
     groups: Vec<u32>,
-    /// The ids of the open meshes that have no transform. Only a filter needs them.
-    open_unplaced: OnceLock<Vec<u32>>,
+}
+
+/// The open pieces that one filter leaves of a scene.
+pub(crate) struct View<'a> {
+    pub interior: &'a Interior,
+    pub filter: Filter,
+    /// None if the interior's own borders hold.
+    pub(super) cut: Option<Cut>,
+}
+
+/// What stands in for those borders where a filter leaves out an open mesh.
+pub(super) struct Cut {
+    joined: Vec<u32>,
+    /// The ids of the meshes that pass, and whose open pieces wind. Each brings its own border.
+    pub open: Vec<u32>,
 }
 
 impl Interior {
-    pub fn new(scene: &SceneTree) -> Self {
-        let unplaced = || scene.objects().filter(|(_, own)| own.map.is_none());
-        let border = Border::new(unplaced().map(|(_, own)| (own.primitives(), own.orientation())));
-        let has_unplaced_instances = unplaced().any(|(id, own)| {
-            !scene.shared.holds(id) && matches!(own.primitives(), Primitives::Triangles { .. })
-        });
+    pub fn new(scene: &SceneTree) -> Result<Self, Error> {
+        let joins = Joins::new(scene)?;
+        let joined = joins.joined(scene, Filter::NONE)?;
+        let mut sources = memory::gather(joins.ids())?;
+        let (mut bounds, mut has_unplaced_instances) = (EMPTY, false);
+        let (mut has_sheets, mut has_open_pieces) = (false, false);
+        let (mut cracked, mut edges, mut open, mut wholes) = Default::default();
+        for (id, object) in scene.objects().filter(|own| Filter::NONE.sees(own.1)) {
+            let geometry = &object.geometry;
+            let pieces = geometry.pieces()?;
+            let is_joined = joined.binary_search(&id).is_ok();
+            let winds = is_joined || pieces.has(PieceKind::Enclosing);
+            has_sheets |= !is_joined && pieces.has(PieceKind::Sheet);
+            has_open_pieces |= winds || has_sheets || pieces.has(PieceKind::Sideless);
+            if winds {
+                memory::push(&mut sources, id)?;
+            }
+            let may_count = winds || pieces.has(PieceKind::Closed) || joins.has(id);
+            let Some(own_bounds) = geometry.bounds().filter(|_| may_count) else { continue };
+            if let Some(map) = &object.map {
+                if winds
+                    && let border = geometry.open_border(is_joined)?
+                    && !border.is_empty()
+                {
+                    memory::push(&mut open, id)?;
+                    memory::push(&mut wholes, border.whole.placed(map))?;
+                }
+                continue;
+            }
+            bounds = union(&bounds, &own_bounds);
+            has_unplaced_instances |= !scene.shared.holds(id);
+            if pieces.has_cracks {
+                memory::push(&mut cracked, (id, own_bounds))?;
+            }
+            geometry.open_edges(is_joined)?.try_for_each(|edge| memory::push(&mut edges, edge))?;
+        }
 
-        let placed_border = |id: u32| {
-            let map = scene.get(id)?.map.as_ref()?;
-            Some((id, scene.border_of(id).filter(|own| !own.is_empty())?.whole.placed(map)))
-        };
-        let (open, wholes): (Vec<u32>, Vec<_>) =
-            scene.objects().map(|own| own.0).filter_map(placed_border).unzip();
         let items = wholes.iter().enumerate().map(|(i, own)| Item::new(i, own.bounds, BLOCK));
-        let leaf =
-            |items: &[Item]| (open[items[0].index as usize], wholes[items[0].index as usize]);
-        let (open_tree, _) = MultipoleTree::new(items.collect(), leaf);
-        let bordered = || {
-            unplaced()
-                .map(|own| own.1)
-                .filter(|own| !own.orientation().border.is_empty())
-                .chain(open.iter().filter_map(|&id| scene.get(id)))
+        let (open_tree, _) = MultipoleTree::new(memory::collect(items)?, |items| {
+            Ok((open[items[0].index as usize], wholes[items[0].index as usize]))
+        })?;
+        let sources = distinct(sources);
+        let values = |value: fn(&Object) -> u32| {
+            memory::gather(sources.iter().filter_map(|&id| scene.get(id)).map(value)).map(distinct)
         };
-        let masks = Vec::from_iter(BTreeSet::from_iter(bordered().map(|own| own.mask)));
-        let groups = Vec::from_iter(BTreeSet::from_iter(bordered().map(|own| own.group)));
-        let open_unplaced = OnceLock::new();
-        Self { border, has_unplaced_instances, open, open_tree, masks, groups, open_unplaced }
-    }
-
-    /// Whether a filter may leave out an open mesh, so that the joined borders do not hold for it.
-    pub(super) fn is_cut_by(&self, filter: Filter) -> bool {
-        filter.mask.is_some_and(|mask| self.masks.iter().any(|own| own & mask == 0))
-            || (filter.ignored != INVALID_ID && self.groups.binary_search(&filter.ignored).is_ok())
-    }
-
-    pub(super) fn open_unplaced(&self, scene: &SceneTree) -> &[u32] {
-        self.open_unplaced.get_or_init(|| {
-            let is_open = |own: &Object| own.map.is_none() && !own.orientation().border.is_empty();
-            scene.objects().filter(|own| is_open(own.1)).map(|own| own.0).collect()
+        Ok(Self {
+            bounds,
+            has_unplaced_instances,
+            cracked: BoxTree::new(cracked)?,
+            border: BorderTree::new(edges.into_iter(), bounds)?,
+            open,
+            open_tree,
+            has_sheets,
+            has_open_pieces,
+            joins,
+            joined,
+            masks: values(|own| own.mask)?,
+            groups: values(|own| own.group)?,
+            sources,
         })
+    }
+
+    pub fn view(&self, scene: &SceneTree, filter: Filter) -> Result<View<'_>, Error> {
+        let is_cut = self.masks.iter().any(|mask| mask & filter.mask == 0)
+            || (filter.ignored != INVALID_ID && self.groups.binary_search(&filter.ignored).is_ok());
+        if !is_cut {
+            return Ok(View { interior: self, filter, cut: None });
+        }
+        let mut cut = Cut { joined: self.joins.joined(scene, filter)?, open: Vec::new() };
+        for &id in &self.sources {
+            let is_joined = cut.joined.binary_search(&id).is_ok();
+            if let Some(object) = scene.get(id).filter(|own| filter.sees(own))
+                && !object.geometry.open_border(is_joined)?.is_empty()
+            {
+                memory::push(&mut cut.open, id)?;
+            }
+        }
+        Ok(View { interior: self, filter, cut: Some(cut) })
+    }
+}
+
+impl View<'_> {
+    /// Whether there may be sheets that are not joined.
+    pub fn has_sheets(&self) -> bool {
+        self.interior.has_sheets || (self.cut.is_some() && !self.interior.joined.is_empty())
+    }
+
+    /// Whether an object's sheets enclose a space together with other objects.
+    #[inline]
+    pub fn is_joined(&self, id: u32) -> bool {
+        self.cut
+            .as_ref()
+            .map_or(&self.interior.joined, |cut| &cut.joined)
+            .binary_search(&id)
+            .is_ok()
+    }
+
+    /// The border of an object's open pieces, in its own frame, if it is among those that wind.
+    pub(super) fn border_of<'s>(&self, scene: &'s SceneTree, id: u32) -> Option<&'s BorderTree> {
+        scene.get(id)?.geometry.winding.borders[usize::from(self.is_joined(id))].get()
     }
 }
 
 impl SceneTree {
-    /// The border of one object, in its own frame.
-    pub(crate) fn border_of(&self, id: u32) -> Option<&Border> {
-        self.get(id).map(|object| object.geometry.winding.border(object.primitives()))
+    /// What the inside test sees under a filter. The first call finds the pieces of every mesh.
+    pub(crate) fn inside_view(&self, filter: Filter) -> Result<View<'_>, Error> {
+        self.interior.get_or_make(|| Interior::new(self))?.view(self, filter)
     }
+}
+
+fn distinct(mut values: Vec<u32>) -> Vec<u32> {
+    values.sort_unstable();
+    values.dedup();
+    values
 }

@@ -1,4 +1,5 @@
 //! The border of some meshes: the edges that are run along more often one way than the other.
+use lanecast_core::{Error, memory};
 use lanecast_scalar::first_at_each_position;
 
 /// Short closed paths, whose edges add up to a border once those that run both ways cancel.
@@ -12,10 +13,10 @@ pub(super) struct Loops {
 impl Loops {
     /// From edges, given by one end after the other. Vertices at one position are one. No loop has
     /// more than `longest` edges, which must be at least 4.
-    pub fn new(ends: &[[f32; 3]], longest: usize) -> Self {
+    pub fn new(ends: &[[f32; 3]], longest: usize) -> Result<Self, Error> {
         let mut loops = Self { points: Vec::new(), starts: vec![0], longest };
-        loops.trace(ends, (0..ends.len() as u32 / 2).map(|i| [2 * i, 2 * i + 1]));
-        loops
+        loops.trace(ends, (0..ends.len() as u32 / 2).map(|i| [2 * i, 2 * i + 1]))?;
+        Ok(loops)
     }
 
     pub fn count(&self) -> usize {
@@ -27,12 +28,17 @@ impl Loops {
     }
 
     /// Adds some edges, as loops that meet no position twice.
-    fn trace(&mut self, ends: &[[f32; 3]], edges: impl Iterator<Item = [u32; 2]>) {
-        let mut edges = unmatched(ends, edges);
+    fn trace(
+        &mut self,
+        ends: &[[f32; 3]],
+        edges: impl Iterator<Item = [u32; 2]>,
+    ) -> Result<(), Error> {
+        let mut edges = unmatched(ends, edges)?;
         edges.sort_unstable();
 
         // For each vertex, its first edge that is still to be walked, and its place in the path.
-        let (mut next, mut places) = (vec![0; ends.len()], vec![None; ends.len()]);
+        let mut next = memory::filled(0, ends.len())?;
+        let mut places = memory::filled(None, ends.len())?;
         edges.iter().enumerate().rev().for_each(|(i, edge)| next[edge[0] as usize] = i);
         let mut path = Vec::new();
         for &[mut at, _] in &edges {
@@ -40,32 +46,34 @@ impl Loops {
             while let Some(&[_, to]) = edges.get(next[at as usize]).filter(|edge| edge[0] == at) {
                 next[at as usize] += 1;
                 places[at as usize] = Some(path.len());
-                path.push(at as usize);
+                memory::push(&mut path, at as usize)?;
                 if let Some(start) = places[to as usize] {
                     path[start..].iter().for_each(|&vertex| places[vertex] = None);
-                    self.push(path.drain(start..).map(|vertex| ends[vertex]).collect());
+                    self.push(memory::collect(path.drain(start..).map(|vertex| ends[vertex]))?)?;
                 }
                 at = to;
             }
         }
+        Ok(())
     }
 
     /// A long loop is cut into runs, each closed by its chord, and the loop of those chords. Where it
     /// is smooth, the runs span little area, and so can be left out from quite close by.
-    fn push(&mut self, mut points: Vec<[f32; 3]>) {
+    fn push(&mut self, mut points: Vec<[f32; 3]>) -> Result<(), Error> {
         while points.len() > self.longest {
             let (count, runs) = (points.len(), points.len().div_ceil(self.longest - 1));
             let start = |run: usize| (run as u64 * count as u64 / runs as u64) as usize;
             for run in 0..runs {
-                self.points.extend((start(run)..=start(run + 1)).map(|i| points[i % count]));
-                self.starts.push(self.points.len());
+                self.add((start(run)..start(run + 1) + 1).map(|i| points[i % count]))?;
             }
-            points = (0..runs).map(|run| points[start(run)]).collect();
+            points = memory::collect((0..runs).map(|run| points[start(run)]))?;
         }
-        if points.len() > 2 {
-            self.points.extend(points);
-            self.starts.push(self.points.len());
-        }
+        if points.len() > 2 { self.add(points.into_iter()) } else { Ok(()) }
+    }
+
+    fn add(&mut self, points: impl ExactSizeIterator<Item = [f32; 3]>) -> Result<(), Error> {
+        memory::extend(&mut self.points, points)?;
+        memory::push(&mut self.starts, self.points.len())
     }
 }
 
@@ -74,21 +82,24 @@ pub(super) fn edges_of(points: &[[f32; 3]]) -> impl Iterator<Item = [[f32; 3]; 2
 }
 
 /// The edges that are left when each cancels one that runs the other way.
-fn unmatched(vertices: &[[f32; 3]], edges: impl Iterator<Item = [u32; 2]>) -> Vec<[u32; 2]> {
-    let first = first_at_each_position(vertices);
+fn unmatched(
+    vertices: &[[f32; 3]],
+    edges: impl Iterator<Item = [u32; 2]>,
+) -> Result<Vec<[u32; 2]>, Error> {
+    let first = first_at_each_position(vertices)?;
     // The lower vertex, the higher, and whether the edge runs up.
     let key = |[from, to]: [u32; 2]| {
         u64::from(from.min(to)) << 33 | u64::from(from.max(to)) << 1 | u64::from(from < to)
     };
     let welded = edges.map(|edge| edge.map(|i| first[i as usize]));
-    let mut keys: Vec<_> = welded.filter(|[from, to]| from != to).map(key).collect();
+    let mut keys = memory::gather(welded.filter(|[from, to]| from != to).map(key))?;
     keys.sort_unstable();
     let mut left = Vec::new();
     for run in keys.chunk_by(|a, b| a >> 1 == b >> 1) {
         let (low, high) = ((run[0] >> 33) as u32, (run[0] >> 1) as u32);
         let ups = run.iter().filter(|&key| key & 1 == 1).count();
         let edge = if 2 * ups > run.len() { [low, high] } else { [high, low] };
-        left.extend(std::iter::repeat_n(edge, ups.abs_diff(run.len() - ups)));
+        memory::extend(&mut left, std::iter::repeat_n(edge, ups.abs_diff(run.len() - ups)))?;
     }
-    left
+    Ok(left)
 }

@@ -1,68 +1,59 @@
 //! What the inside test keeps for a geometry.
 
-use super::border::Border;
-use super::dipoles::WindingTree;
-use super::{TRIANGLE_PASSES, is_past_half};
-use lanecast_core::Vec3;
-use lanecast_scalar::{Primitives, orientation::Orientation, pieces::Pieces};
-use std::sync::OnceLock;
+use super::{BorderTree, WindingTree};
+use crate::pieces::{Mesh, Piece, PieceKind, Pieces};
+use crate::scene::SharedGeometry;
+use crate::support::{boxes::EMPTY, lazy::Lazy};
+use lanecast_core::Error;
 
-/// Each part is made by the first inside test that needs it. It is empty for all but a mesh.
+/// Each part is made by the first query that needs it. It is empty for all but a mesh.
 #[derive(Default)]
 pub(crate) struct MeshWinding {
-    orientation: OnceLock<Orientation>,
-    border: OnceLock<Border>,
-    tree: OnceLock<WindingTree>,
-    pieces: OnceLock<Pieces>,
-    /// The tree of the closed pieces alone.
-    closed: OnceLock<WindingTree>,
+    pub pieces: Lazy<Pieces>,
+    /// These are of the open pieces: without the sheets, and with them.
+    pub(super) borders: [Lazy<BorderTree>; 2],
+    trees: [Lazy<WindingTree>; 2],
 }
 
-impl MeshWinding {
-    pub fn orientation(&self, mesh: &Primitives) -> &Orientation {
-        self.orientation.get_or_init(|| match mesh {
-            Primitives::Triangles { vertices, faces } => Orientation::new(vertices, faces),
-            _ => Orientation::default(),
-        })
+/// Whether a piece adds to the winding number of the open ones. A sheet does where its object is
+/// *joined*: it encloses a space together with other objects.
+#[inline]
+pub(crate) fn winds(piece: &Piece, is_joined: bool) -> bool {
+    piece.kind == PieceKind::Enclosing || (is_joined && piece.kind == PieceKind::Sheet)
+}
+
+impl SharedGeometry {
+    #[inline]
+    pub(crate) fn mesh(&self) -> Mesh<'_> {
+        Mesh::of(&self.primitives)
     }
 
-    pub fn border(&self, mesh: &Primitives) -> &Border {
-        self.border.get_or_init(|| Border::new(std::iter::once((mesh, self.orientation(mesh)))))
+    #[inline]
+    pub(crate) fn pieces(&self) -> Result<&Pieces, Error> {
+        self.winding.pieces.get_or_make(|| Pieces::new(self.mesh(), self.hull.is_some()))
     }
 
-    pub fn tree(&self, mesh: &Primitives) -> &WindingTree {
-        self.tree.get_or_init(|| self.tree_of(mesh, |_| true))
+    /// The border edges of the pieces that wind.
+    pub(super) fn open_edges(
+        &self,
+        is_joined: bool,
+    ) -> Result<impl Iterator<Item = [[f32; 3]; 2]>, Error> {
+        let pieces = self.pieces()?;
+        let open = pieces.all.iter().filter(move |piece| winds(piece, is_joined));
+        Ok(open.flat_map(|piece| pieces.border_of(piece)).map(|own| own.ends(self.mesh().vertices)))
     }
 
-    pub fn pieces(&self, mesh: &Primitives) -> &Pieces {
-        self.pieces.get_or_init(|| match mesh {
-            Primitives::Triangles { vertices, faces } => {
-                Pieces::new(vertices, faces, self.orientation(mesh))
-            }
-            _ => Pieces::default(),
-        })
+    /// The tree over those edges.
+    pub(super) fn open_border(&self, is_joined: bool) -> Result<&BorderTree, Error> {
+        let make = || BorderTree::new(self.open_edges(is_joined)?, self.bounds().unwrap_or(EMPTY));
+        self.winding.borders[usize::from(is_joined)].get_or_make(make)
     }
 
-    /// Whether a point is inside the closed pieces.
-    pub fn encloses(&self, mesh: &Primitives, point: Vec3<f64>) -> bool {
-        let tree = self
-            .closed
-            .get_or_init(|| self.tree_of(mesh, |face| self.pieces(mesh).is_closed[face]));
-        TRIANGLE_PASSES.iter().find_map(|&far| is_past_half(tree.winding(point, far), 0.0))
-            == Some(true)
-    }
-
-    fn tree_of(&self, mesh: &Primitives, counts: impl Fn(usize) -> bool) -> WindingTree {
-        let Primitives::Triangles { vertices, faces } = mesh else {
-            return WindingTree::new(Vec::new());
-        };
-        let orientation = self.orientation(mesh);
-        let faces = faces.iter().enumerate().filter(|own| counts(own.0));
-        let faces = faces.filter_map(|(i, &[a, b, c])| match orientation.sign(i) {
-            0 => None,
-            1 => Some([a, b, c]),
-            _ => Some([a, c, b]),
-        });
-        WindingTree::new(faces.map(|face| Primitives::triangle(vertices, face)).collect())
+    /// The tree over the faces of those pieces.
+    pub(crate) fn open_faces(&self, is_joined: bool) -> Result<&WindingTree, Error> {
+        let pieces = self.pieces()?;
+        let open = pieces.all.iter().filter(|piece| winds(piece, is_joined));
+        let make = || WindingTree::new(pieces.triangles(self.mesh(), open));
+        self.winding.trees[usize::from(is_joined)].get_or_make(make)
     }
 }

@@ -6,24 +6,32 @@ mod count;
 mod dipoles;
 mod frontier;
 mod interior;
+mod joins;
 mod loops;
 mod mesh;
 mod multipole;
 mod multipole_tree;
 
-pub(crate) use count::{Direction, RayCount};
+pub(crate) use border::BorderTree;
+pub(crate) use count::{Counted, Direction, PieceCount, RayCount};
+pub(crate) use dipoles::WindingTree;
 pub(crate) use frontier::Frontier;
-pub(crate) use interior::Interior;
-pub(crate) use mesh::MeshWinding;
+pub(crate) use interior::{Interior, View};
+pub(crate) use mesh::{MeshWinding, winds};
 
 use lanecast_scalar::winding::Estimate;
 
 /// For each pass over the triangles, how many radii away a group is a dipole. The last has no error.
-pub(crate) const TRIANGLE_PASSES: [f64; 5] = [3.0, 5.0, 12.0, 48.0, f64::INFINITY];
+const TRIANGLE_PASSES: [f64; 5] = [3.0, 5.0, 12.0, 48.0, f64::INFINITY];
 
 /// Whether a winding number's size is over a half, if its error and a margin cannot change that.
 #[inline]
-pub(crate) fn is_past_half(Estimate { value, error }: Estimate, margin: f64) -> Option<bool> {
+fn is_past_half(Estimate { value, error }: Estimate, margin: f64) -> Option<bool> {
     let excess = value.abs() - 0.5;
     (excess.abs() >= error + margin && error.is_finite()).then_some(excess > 0.0)
+}
+
+/// The same by ever closer sums over triangles. `sum` takes the `far` of [`WindingTree::winding`].
+pub(crate) fn by_passes(sum: impl Fn(f64) -> Estimate) -> bool {
+    TRIANGLE_PASSES.iter().find_map(|&far| is_past_half(sum(far), 0.0)) == Some(true)
 }

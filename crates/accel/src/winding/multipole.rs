@@ -1,7 +1,7 @@
 //! A far surface's winding number, from the first two terms of its Taylor series: a dipole and a
 //! quadrupole. See Barill and others, "Fast Winding Numbers for Soups and Clouds" (2018).
 
-use crate::support::boxes::{EMPTY, union};
+use crate::support::boxes::{EMPTY, around_points, union};
 use lanecast_core::{Aabb, Vec3};
 use lanecast_scalar::{affine::Affine, exact::power_of_two};
 use lanecast_simd::winding::{BLOCK, Viewpoint};
@@ -58,7 +58,7 @@ impl Multipole {
             let (center, slack) = (middle + first.into(), area * ROUNDING);
             Self { center, area, dipole, inertia, slack, ..Self::default() }
         };
-        let bounds = points.iter().fold(EMPTY, |all, &point| union(&all, &Aabb::new(point, point)));
+        let bounds = around_points(points.iter().copied());
         Self { bounds, ..rest.windows(2).map(triangle).fold(Self::default(), Self::merged) }
     }
 
@@ -93,7 +93,7 @@ impl Multipole {
     /// `k²`, where `k` is the volume's scale over the cube of the least scale of a length.
     pub fn placed(&self, map: &Affine) -> Self {
         let [x, y, z, shift] = map.columns.map(Vec3::from);
-        let (volume, stretch) = (x.dot(y.cross(z)).abs(), map.local_stretch());
+        let (volume, stretch) = (map.determinant().abs(), map.local_stretch());
         let (area_scale, length_scale) = (volume * stretch, volume * stretch * stretch);
         let k = length_scale * stretch;
         let normals = self.quadrupole.map(|row| map.normal(row) * volume);

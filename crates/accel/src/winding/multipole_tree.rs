@@ -1,7 +1,7 @@
 //! A wide tree with a multipole for each child. Its items are a border's loops, or open instances.
 
 use super::multipole::{Multipole, Multipoles};
-use lanecast_core::Aabb;
+use lanecast_core::{Aabb, Error, memory};
 use lanecast_simd::winding::BLOCK;
 use std::ops::Range;
 
@@ -49,22 +49,22 @@ impl MultipoleTree {
     /// The tree, and the multipole of it all. `leaf` stores a leaf, and gives its index and multipole.
     pub fn new(
         mut items: Vec<Item>,
-        mut leaf: impl FnMut(&[Item]) -> (u32, Multipole),
-    ) -> (Self, Multipole) {
+        mut leaf: impl FnMut(&[Item]) -> Result<(u32, Multipole), Error>,
+    ) -> Result<(Self, Multipole), Error> {
         let mut tree = Self::default();
         let all = if items.is_empty() {
             Multipole::default()
         } else {
-            tree.grow(&mut items, &mut leaf).1
+            tree.grow(&mut items, &mut leaf)?.1
         };
-        (tree, all)
+        Ok((tree, all))
     }
 
     fn grow(
         &mut self,
         items: &mut [Item],
-        leaf: &mut impl FnMut(&[Item]) -> (u32, Multipole),
-    ) -> (u32, Multipole) {
+        leaf: &mut impl FnMut(&[Item]) -> Result<(u32, Multipole), Error>,
+    ) -> Result<(u32, Multipole), Error> {
         let group = |items: &[Item], range: Range<usize>| Group {
             weight: items[range.clone()].iter().map(|item| item.weight as usize).sum(),
             range,
@@ -82,10 +82,10 @@ impl MultipoleTree {
         }
 
         let (place, mut node, mut all) = (self.nodes.len(), Node::default(), Multipole::default());
-        self.nodes.push(node);
+        memory::push(&mut self.nodes, node)?;
         for (lane, group) in groups.iter().enumerate() {
             let own = &mut items[group.range.clone()];
-            let (link, multipole) = if is_leaf(group) { leaf(own) } else { self.grow(own, leaf) };
+            let (link, multipole) = if is_leaf(group) { leaf(own) } else { self.grow(own, leaf) }?;
             node.children.set(lane, &multipole);
             node.links[lane] = link;
             node.used |= 1 << lane;
@@ -93,7 +93,7 @@ impl MultipoleTree {
             all = all.merged(multipole);
         }
         self.nodes[place] = node;
-        (place as u32, all)
+        Ok((place as u32, all))
     }
 }
 

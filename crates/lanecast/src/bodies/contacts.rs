@@ -18,12 +18,14 @@ impl Contact {
     }
 
     /// The unit direction that moves the body out. At a seam in a flat surface, it is that surface's.
-    /// Two faces of meshes that touch have no way out: their normal and their depth are zero.
+    /// Two faces of meshes that touch have no way out: their normal and their depth are zero, unless
+    /// one mesh is closed and the query is [`solid`](crate::PlacedBodies::solid).
     pub fn normal(&self) -> [f32; 3] {
         self.normal
     }
 
-    /// How far the body must move along the normal to only touch. For a gap, it is minus the distance.
+    /// How far the body must move along the normal to only touch, which it then does at the point. It
+    /// is negative for a gap.
     pub fn depth(&self) -> f32 {
         self.depth
     }

@@ -36,7 +36,7 @@ impl Scene {
     /// Puts a body at each of some poses, to ask what it touches. The scene does not change.
     ///
     /// Spheres, boxes, capsules, cylinders and hulls are solid, and planes and meshes are surfaces.
-    /// Touching counts. The body sees every object, unless the scene is [filtered](Self::filtered).
+    /// Touching counts. The body sees what the scene's [filter](Self::filtered) does.
     ///
     /// An [`Assembly`] takes a pose for each part. It also collides if one of its own pairs does, while its
     /// clearances and contacts are those with the scene.
@@ -99,7 +99,7 @@ impl<'a> PlacedBodies<'a> {
 
     /// Whether each touches anything.
     pub fn collisions(self, results: &mut Vec<bool>) -> Result<(), Error> {
-        self.each(Question::Collisions, results, |_, at| Ok(self.query.collides(at)))
+        self.each(Question::Collisions, results, |_, at| self.query.collides(at))
     }
 
     /// The nearest points of each and the scene; none where it sees nothing. Equal distances go to

@@ -50,7 +50,7 @@ impl PlacedBody<'_> {
 
     /// Whether it touches anything.
     pub fn collides(self) -> Result<bool, Error> {
-        self.ask(Question::Collisions, |at| Ok(self.query.collides(at)))
+        self.ask(Question::Collisions, |at| self.query.collides(at))
     }
 
     /// Its nearest point to the scene; none if it sees nothing.

@@ -58,7 +58,7 @@ impl<'a> Query<'a> {
             ("margin", self.margin.is_some(), question != Question::Clearances),
             ("within", self.within.is_some(), question == Question::Clearances),
             ("limit", self.limit.is_some(), question == Question::Contacts),
-            ("solid", self.is_solid, question == Question::Collisions),
+            ("solid", self.is_solid, matches!(question, Question::Collisions | Question::Contacts)),
         ] {
             if is_set && !suits {
                 return refuse(format!("`{name}` is not an option of this query"));
@@ -134,13 +134,14 @@ impl<'a> Query<'a> {
         self.limit.unwrap_or(DEFAULT_PAIR_LIMIT / 4)
     }
 
-    pub fn collides(&self, at: &At<'_>) -> bool {
+    pub fn collides(&self, at: &At<'_>) -> Result<bool, Error> {
         let collides = |placed: &Placed<'_>| {
-            placed.collides(self.margin()) || self.is_solid && placed.nested_point().is_some()
+            Ok(placed.collides(self.margin()) || self.is_solid && placed.nested_point()?.is_some())
         };
-        let mut pairs = self.pairs.unwrap_or_default().iter();
-        self.in_scene(at).any(|placed| collides(&placed))
-            || pairs.any(|&pair| self.between(at, pair, self.margin(), collides) == Some(true))
+        let pairs = self.pairs.unwrap_or_default().iter();
+        let with_itself = pairs.filter_map(|&pair| self.between(at, pair, self.margin(), collides));
+        let mut each = self.in_scene(at).map(|placed| collides(&placed)).chain(with_itself);
+        each.find(|own| !matches!(own, Ok(false))).unwrap_or(Ok(false))
     }
 
     pub fn clearance(&self, at: &At<'_>) -> Option<Clearance> {
@@ -166,7 +167,10 @@ impl<'a> Query<'a> {
         contacts: &mut Contacts,
     ) -> Result<usize, Error> {
         let mut add = |placed: &Placed<'_>| {
-            placed.contacts(self.margin(), self.limit(), space)?;
+            match self.is_solid {
+                true => placed.solid_contacts(self.margin(), self.limit(), space),
+                false => placed.contacts(self.margin(), self.limit(), space),
+            }?;
             contacts.add(&space.contacts, placed.body.position)?;
             if contacts.pending() > self.limit() {
                 Err(Workspace::too_many(self.limit()))
@@ -225,8 +229,8 @@ macro_rules! options {
             self
         }
 
-        /// Also counts it as a collision if a connected piece of the body lies wholly inside a closed
-        /// mesh, or a piece of the scene inside a body that is one.
+        /// Gives closed meshes an inside, in the body and in the scene. A piece that lies wholly inside
+        /// one then collides. Among contacts, two pieces that overlap have one, which frees them whole.
         pub fn solid(mut self) -> Self {
             self.query.is_solid = true;
             self

@@ -51,26 +51,19 @@ impl ClosestPoint {
     }
 }
 
+/// The inside test on one point. It takes the nearest primitive, if that has been found.
+type IsInside<'a> = &'a mut dyn FnMut(Option<Nearest>) -> Result<bool, Error>;
+
 /// One point, and its options.
 struct Query {
     isa: Option<Isa>,
     point: Vec3<f64>,
     filter: Filter,
     most: f32,
-    by_parity: bool,
 }
 
-impl Query {
-    fn is_inside(&self, test: &mut InsideTest<'_>) -> bool {
-        match self.by_parity {
-            true => test.holds_by_parity(self.point, self.filter),
-            false => test.holds(self.point, self.filter),
-        }
-    }
-}
-
-/// Distances are to the surfaces of all objects, whatever their masks, unless the scene is
-/// [filtered](Self::filtered). Each query fails for a point that is not finite.
+/// Distances are to the surfaces of all the objects that the scene's [filter](Self::filtered) sees.
+/// Each query fails for a point that is not finite.
 impl Scene {
     /// The nearest point to one point; none in an empty scene.
     ///
@@ -105,39 +98,42 @@ impl Scene {
     ) -> Result<Option<ClosestPoint>, Error> {
         let point = checked(0, point.into())?;
         check_distance(distance)?;
-        let query =
-            Query { isa: self.isa, point, filter: self.filter, most: distance, by_parity: false };
+        let query = Query { isa: self.isa, point, filter: self.filter, most: distance };
         Ok(in_default_briefly(|| self.nearest(&query)))
     }
 
     /// [`closest_point`](Self::closest_point) for each of many points.
     pub fn closest_points<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, Option<ClosestPoint>> {
-        self.each_point(Subject::Distances, points, None, |query, _| self.nearest(query))
+        self.each_point(Subject::Distances, points, None, |query, _| Ok(self.nearest(query)))
     }
 
     /// The distance from each point to the nearest surface; infinite in an empty scene.
     pub fn distances<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, f32> {
-        self.each_point(Subject::Distances, points, f32::INFINITY, |query, _| self.distance(query))
-            .zeroed()
-    }
-
-    /// [`distances`](Self::distances), negative where a point is [`inside`](Self::inside).
-    pub fn signed_distances<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, f32> {
-        self.each_point(Subject::SignedDistances, points, f32::INFINITY, |query, inside| {
-            let distance = self.distance(query);
-            let is_signed = distance > 0.0 && distance <= query.most && query.is_inside(inside);
-            if is_signed { -distance } else { distance }
+        self.each_point(Subject::Distances, points, f32::INFINITY, |query, _| {
+            Ok(distance_to(self.search(query)))
         })
         .zeroed()
     }
 
-    /// Whether each point is inside: in a sphere, box, capsule or cylinder, on a surface other than a
-    /// plane, or where the winding number of all the meshes is past a half, either way.
+    /// [`distances`](Self::distances), negative where a point is [`inside`](Self::inside). Past the
+    /// distance of [`within`](Bulk::within), it is infinite and keeps its sign.
+    pub fn signed_distances<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, f32> {
+        self.each_point(Subject::SignedDistances, points, f32::INFINITY, |query, is_inside| {
+            let nearest = self.search(query);
+            let distance = distance_to(nearest);
+            Ok(if distance > 0.0 && is_inside(nearest)? { -distance } else { distance })
+        })
+        .zeroed()
+    }
+
+    /// Whether each point is inside: in a solid, on a triangle, within the closed pieces of one mesh,
+    /// where open meshes that nearly enclose a space wind around it, or behind the sheet that is nearest
+    /// to it, as under terrain.
     ///
     /// So meshes may overlap, have holes or be inside out, and closed ones may be wound both ways or
-    /// two-sided. The first call on a scene finds the meshes' borders.
+    /// two-sided. The first call on a scene finds the pieces of its meshes.
     pub fn inside<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, bool> {
-        self.each_point(Subject::Inside, points, false, Query::is_inside).zeroed()
+        self.each_point(Subject::Inside, points, false, |_, is_inside| is_inside(None)).zeroed()
     }
 
     /// A point that is skipped gets `miss`.
@@ -146,7 +142,7 @@ impl Scene {
         subject: Subject,
         points: &'a [[f32; 3]],
         miss: T,
-        answer: impl Fn(&Query, &mut InsideTest<'a>) -> T + Send + Sync + 'a,
+        answer: impl Fn(&Query, IsInside<'_>) -> Result<T, Error> + Send + Sync + 'a,
     ) -> Bulk<'a, T> {
         let bulk = Bulk::in_scene(
             subject,
@@ -154,7 +150,7 @@ impl Scene {
             points.len(),
             256,
             move |isa, options, start, results: &mut [T]| {
-                let (mut inside, by_parity) = (InsideTest::new(&self.tree, isa), options.by_parity);
+                let mut inside = None;
                 let most = options.within.unwrap_or(f32::INFINITY);
                 for (index, result) in (start..).zip(results) {
                     if options.skips_invalid && !points[index].iter().all(|x| x.is_finite()) {
@@ -163,7 +159,16 @@ impl Scene {
                     }
                     let (point, filter) =
                         (checked(index, points[index])?, options.filters.get(index));
-                    *result = answer(&Query { isa, point, filter, most, by_parity }, &mut inside);
+                    let mut is_inside = |nearest| {
+                        let test = match &mut inside {
+                            Some(test) => test,
+                            none => {
+                                none.insert(InsideTest::new(&self.tree, isa, options.by_parity)?)
+                            }
+                        };
+                        test.holds(point, filter, nearest)
+                    };
+                    *result = answer(&Query { isa, point, filter, most }, &mut is_inside)?;
                 }
                 Ok(())
             },
@@ -171,13 +176,12 @@ impl Scene {
         bulk.in_pieces_of(16).backend(self.backend())
     }
 
-    fn distance(&self, &Query { isa, point, filter, most, .. }: &Query) -> f32 {
-        let nearest = self.tree.nearest(isa, point, filter, most);
-        nearest.map_or(f32::INFINITY, |nearest| nearest.value.sqrt() as f32)
+    fn search(&self, &Query { isa, point, filter, most }: &Query) -> Option<Nearest> {
+        self.tree.nearest(isa, point, filter, most)
     }
 
-    fn nearest(&self, &Query { isa, point, filter, most, .. }: &Query) -> Option<ClosestPoint> {
-        self.closest_on(self.tree.nearest(isa, point, filter, most)?, point)
+    fn nearest(&self, query: &Query) -> Option<ClosestPoint> {
+        self.closest_on(self.search(query)?, query.point)
     }
 
     pub(crate) fn closest_on(
@@ -205,6 +209,10 @@ impl Scene {
             normal: if normal.norm1() > 0.0 { normal.normalized() } else { normal }.rounded(),
         })
     }
+}
+
+fn distance_to(nearest: Option<Nearest>) -> f32 {
+    nearest.map_or(f32::INFINITY, |nearest| nearest.value.sqrt() as f32)
 }
 
 pub(crate) fn checked(index: usize, point: [f32; 3]) -> Result<Vec3<f64>, Error> {

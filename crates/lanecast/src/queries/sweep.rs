@@ -8,13 +8,13 @@ use lanecast_core::{Vec3, error};
 use lanecast_accel::query::Nearest;
 use lanecast_dispatch::float_mode::in_default_briefly;
 use lanecast_scalar::body::{Body, Motion};
-use lanecast_scalar::{Primitive, leaving::Placed, with_placed, with_primitive};
+use lanecast_scalar::{Primitive, leaving::Placed, solid::HullBody, with_placed, with_primitive};
 use lanecast_simd::{Isa, contact};
 
 /// A sphere that moves in a straight line as time runs from 0 to 1. It never passes through a
 /// surface, however fast it moves.
 ///
-/// Planes and triangles stop it from either side, and spheres and boxes are solid. If it starts in
+/// Planes and triangles stop it from either side, and other shapes and hulls are solid. If it starts in
 /// contact with a shape, it hits that at 0 if it moves closer, and otherwise not at all.
 ///
 /// ```
@@ -247,8 +247,12 @@ impl Scene {
         sweep: &Sweep,
     ) -> Option<Impact> {
         let object = self.tree.get(id)?;
-        with_primitive!(object.primitives(), primitive as usize, |shape| sweep
-            .impact(&object.place(shape)))
+        let (motion, hull) = (sweep.motion(), object.geometry.hull.as_ref());
+        let hull = hull.and_then(|hull| HullBody::touched(hull, object.map.as_ref(), &motion));
+        with_primitive!(object.primitives(), primitive as usize, |shape| match hull {
+            Some(hull) => sweep.impact_at(&object.place(shape), &hull, hull.contact_time(&motion)),
+            None => sweep.impact(&object.place(shape)),
+        })
         .map(|impact| Impact { object: id, primitive, ..impact })
     }
 }

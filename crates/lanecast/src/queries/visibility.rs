@@ -60,7 +60,7 @@ impl Scene {
             by_cosine: false,
             t_max: f32::INFINITY,
             skips_invalid: false,
-            filters: self.filter.for_rays().into(),
+            filters: self.filter.into(),
             backend,
             threads: 0,
         }

@@ -62,7 +62,7 @@ impl<'a> Batch<'a> {
         Self {
             scene,
             source: Source { layout: rays.0, range: None },
-            filters: scene.filter.for_rays().into(),
+            filters: scene.filter.into(),
             is_leaving: false,
             test: None,
             backend: scene.backend(),

@@ -1,6 +1,5 @@
 use super::hit::Hit;
 use crate::scene::Scene;
-use lanecast_accel::scene::EVERY_BIT;
 use lanecast_core::{Ray, SceneHit};
 use lanecast_dispatch::float_mode::in_default_briefly;
 
@@ -18,7 +17,7 @@ impl Scene {
     /// ```
     #[inline]
     pub fn cast(&self, ray: Ray) -> Option<Hit> {
-        self.cast_masked(ray, self.filter.mask.unwrap_or(EVERY_BIT))
+        self.cast_masked(ray, self.filter.mask)
     }
 
     /// [`cast`](Self::cast), at the objects whose mask shares a bit with this one.
@@ -35,7 +34,7 @@ impl Scene {
     pub fn cast_accepting(&self, ray: Ray, test: impl Fn(&Hit) -> bool) -> Option<Hit> {
         let whole = |hit: &SceneHit| Hit::new(*hit, self.tree.normal(&ray, hit));
         in_default_briefly(|| {
-            let filter = self.filter.for_rays();
+            let filter = self.filter;
             let hit = self.tree.closest_accepted(self.isa, ray, filter, &|hit| test(&whole(hit)));
             hit.is_hit().then(|| whole(&hit))
         })
@@ -54,7 +53,7 @@ impl Scene {
     /// ```
     #[inline]
     pub fn cast_any(&self, ray: Ray) -> bool {
-        self.cast_any_masked(ray, self.filter.mask.unwrap_or(EVERY_BIT))
+        self.cast_any_masked(ray, self.filter.mask)
     }
 
     /// [`cast_any`](Self::cast_any), at the objects whose mask shares a bit with this one.

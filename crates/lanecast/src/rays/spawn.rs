@@ -24,7 +24,7 @@ impl Scene {
     /// ```
     pub fn spawn(&self, point: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>) -> Ray {
         let ray = Ray::new(point, direction);
-        in_default_briefly(|| self.tree.spawn(self.isa, ray, self.filter.for_rays()))
+        in_default_briefly(|| self.tree.spawn(self.isa, ray, self.filter))
     }
 
     /// The point of a ray's hit, made fit to [`spawn`](Self::spawn) from. [`Ray::at`] is off the

@@ -11,7 +11,7 @@ use crate::{
 };
 use crate::{Capsule, ClosestPoint, Cylinder, Geometry, Impact, PlacedBody, Pose, Sweep};
 use lanecast_dispatch::float_mode::{in_default, in_default_briefly};
-use lanecast_scalar::{Primitive, Rounded, measure::Distance, pairs::pairs, with_primitives};
+use lanecast_scalar::{Primitive, Rounded, measure::Distance, pairs::pairs};
 pub use rays::{cast_all, spawn};
 
 /// A ray against a triangle.
@@ -93,7 +93,7 @@ pub fn ray_plane(ray: &Ray, plane: &Plane) -> Option<Hit> {
 /// # Ok::<(), lanecast::Error>(())
 /// ```
 pub fn cast(scene: &Scene, ray: Ray) -> Option<Hit> {
-    cast_all(scene, ray, scene.filter.mask.unwrap_or(u32::MAX)).into_iter().next()
+    cast_all(scene, ray, scene.filter.mask).into_iter().next()
 }
 
 /// What [`Scene::closest_point`] returns, found by testing every primitive.
@@ -109,26 +109,16 @@ pub fn closest_point(
     Ok(in_default(|| nearest().and_then(|ids| scene.closest_on(ids, point))))
 }
 
-/// The winding number at a point, summed over every triangle once each closed piece has one winding; infinite in a sphere or box, or on a
-/// triangle. [`Scene::inside`] says whether its size is over a half, wherever it is not within a
-/// millionth of that.
+/// The winding number of the open pieces at a point, summed over every triangle. Its size gains 1 for
+/// each object whose closed pieces hold the point, or if only a sheet does. It is infinite in a solid
+/// or on a triangle. [`Scene::inside`] says whether its size is over a half, wherever no sum is within
+/// a millionth of that.
 ///
 /// # Errors
 /// A point that is not finite.
 pub fn winding_number(scene: &Scene, point: impl Into<[f32; 3]>) -> Result<f64, Error> {
     let point = crate::queries::checked_point(0, point.into())?;
-    let of_object = |object: &lanecast_accel::scene::Object| {
-        let (all, point) = (object.primitives(), object.local_point(point));
-        let signed = |i: usize, share: f64| match share {
-            f64::INFINITY => share,
-            _ => share * f64::from(object.orientation().sign(i)),
-        };
-        with_primitives!(all, |get| (0..all.count())
-            .map(|i| signed(i, get(i).winding(point)))
-            .sum::<f64>())
-    };
-    let seen = scene.tree.objects().filter(|own| scene.filter.sees(own.1));
-    Ok(in_default(|| seen.map(|(_, object)| of_object(object)).sum()))
+    in_default(|| scene.tree.winding_number(point, scene.filter))
 }
 
 /// What [`Scene::sweep`] returns, found by testing every primitive.

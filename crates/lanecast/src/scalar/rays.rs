@@ -38,7 +38,7 @@ pub fn spawn(scene: &Scene, point: impl Into<[f32; 3]>, direction: impl Into<[f3
 fn past_own_surface(scene: &Scene, ray: Ray) -> Ray {
     let mut until = -1.0;
     for (_, object) in
-        scene.tree.objects().filter(|(_, own)| scene.filter.for_rays().sees(own) && ray.is_valid())
+        scene.tree.objects().filter(|(_, own)| scene.filter.sees(own) && ray.is_valid())
     {
         let all = object.primitives();
         with_primitives!(all, |get| for index in 0..all.count() {
@@ -48,7 +48,7 @@ fn past_own_surface(scene: &Scene, ray: Ray) -> Ray {
         });
     }
     let mut start = if until < 0.0 { 0.0 } else { f32::MIN_POSITIVE };
-    for Crossing { hit, .. } in crossings(scene, &ray, scene.filter.mask.unwrap_or(u32::MAX)) {
+    for Crossing { hit, .. } in crossings(scene, &ray, scene.filter.mask) {
         if hit.t() < start {
             continue; // It is at the origin, or ties with one that was passed over.
         }

@@ -82,7 +82,8 @@ impl SceneBuilder {
         self.object(id).map(|object| object.map = map(transform.into()))
     }
 
-    /// Sets an object's mask. A ray sees it only if their masks share a bit. By default all are set.
+    /// Sets an object's mask. A query sees it only if their masks share a bit, so zero hides it. By
+    /// default all are set.
     ///
     /// # Errors
     /// No object has the id.

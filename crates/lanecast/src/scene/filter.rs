@@ -14,7 +14,7 @@ impl Filter {
 
     /// Sees only the objects whose masks share a bit with this one.
     pub const fn mask(self, mask: u32) -> Self {
-        Self(scene::Filter { mask: Some(mask), ..self.0 })
+        Self(scene::Filter { mask, ..self.0 })
     }
 
     /// Leaves out the objects of one [group](crate::SceneBuilder::set_group).

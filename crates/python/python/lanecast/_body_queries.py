@@ -41,7 +41,7 @@ class BodyQueries(Objects):
         A pose is a rigid 4×4 matrix, a position, or a position and then a quaternion x, y, z, w.
         Spheres, boxes, capsules, cylinders and hulls are solid, and meshes and planes are surfaces.
         With `solid`, a part that lies wholly inside a closed mesh collides too. `mask` and `ignore`
-        are one value, or one for each pose; with no mask every object is seen.
+        are one value, or one for each pose.
 
         An `Assembly` takes a pose for each part, and also collides if one of its own pairs does.
         """
@@ -74,6 +74,7 @@ class BodyQueries(Objects):
         body: Geometry | Assembly,
         poses: ArrayLike,
         margin: float = 0,
+        solid: bool = False,
         *,
         limit: int = DEFAULT_LIST_LIMIT,
         mask: ArrayLike | None = None,
@@ -87,14 +88,15 @@ class BodyQueries(Objects):
         order, has the rows from `pose_splits[i]` up to `pose_splits[i + 1]`. More than `limit`
         contacts raise `ValueError`. The other arguments are as for `test_collisions`.
 
-        Faces of two meshes that touch have a normal and a depth of zero. An `Assembly` adds
-        `body_part_ids`, and lists only its contacts with the scene.
+        With `solid`, a closed mesh has an inside, and two pieces that overlap have one contact that
+        frees them whole. Otherwise faces of two meshes that touch have a normal and a depth of zero.
+        An `Assembly` adds `body_part_ids`, and lists only its contacts with the scene.
         """
         bodies = self._place(body, poses, None, mask, ignore, nthreads)
         gap, most = one_number("margin", margin), limit_of(limit)
         counts, parts, total = [np.zeros(1, np.int64)], [], 0
         for _, part in bodies.calls():
-            count, columns = _native.body_contacts(part, gap, most)
+            count, columns = _native.body_contacts(part, gap, bool(solid), most)
             counts.append(count)
             parts.append(columns)
             if (total := total + len(columns["values"])) > most:

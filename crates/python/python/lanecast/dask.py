@@ -364,6 +364,7 @@ class DaskScene:
         body: Geometry | Assembly,
         poses: ArrayLike,
         margin: float = 0,
+        solid: bool = False,
         *,
         limit: int = DEFAULT_LIST_LIMIT,
         mask: ArrayLike | None = None,
@@ -374,7 +375,7 @@ class DaskScene:
         Only `pose_splits` has a length that is known before it is computed.
         """
         inputs = _flattened({"poses": poses, "mask": mask, "ignore": ignore}, body)
-        options = {"body": body, "margin": margin, "limit": limit}
+        options = {"body": body, "margin": margin, "solid": solid, "limit": limit}
         blocks, samples = self._blocks("list_contacts", inputs, **options)
         lazy: Any = da
         start = samples.pop("pose_splits")

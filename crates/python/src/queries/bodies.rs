@@ -59,6 +59,18 @@ impl Bodies<'_> {
         run(py, || question(placed, &mut results))?;
         Ok(results)
     }
+
+    /// The same for a question in which closed meshes may have an inside.
+    fn ask_solid<R: Default + Send>(
+        &self,
+        solid: bool,
+        question: impl FnOnce(PlacedBodies<'_>, &mut R) -> Result<(), Error> + Send,
+    ) -> PyResult<R> {
+        if solid && let Some(scene) = &self.scene {
+            scene.get().prepare_inside(scene.py())?;
+        }
+        self.ask(|placed, results| question(if solid { placed.solid() } else { placed }, results))
+    }
 }
 
 /// The columns of results that each name a pair of primitives.
@@ -111,12 +123,7 @@ pub fn body_collisions<'py>(
     margin: f32,
     solid: bool,
 ) -> PyResult<Flat<'py, bool>> {
-    if solid && let Some(scene) = &bodies.scene {
-        scene.get().prepare_inside(py)?;
-    }
-    let flags = bodies.ask(|placed, flags| {
-        if solid { placed.solid() } else { placed }.margin(margin).collisions(flags)
-    })?;
+    let flags = bodies.ask_solid(solid, |placed, flags| placed.margin(margin).collisions(flags))?;
     Ok(flags.into_pyarray(py))
 }
 
@@ -143,10 +150,11 @@ pub fn body_contacts<'py>(
     py: Python<'py>,
     bodies: Bodies<'_>,
     margin: f32,
+    solid: bool,
     limit: usize,
 ) -> PyResult<(Flat<'py, i64>, PairColumns<'py>)> {
-    let found: Contacts =
-        bodies.ask(|placed, found| placed.margin(margin).limit(limit).contacts(found))?;
+    let found: Contacts = bodies
+        .ask_solid(solid, |placed, found| placed.margin(margin).limit(limit).contacts(found))?;
     let counts = collected(found.offsets().windows(2).map(|ends| (ends[1] - ends[0]) as i64))?;
     let columns = pair_columns(py, found.as_slice(), |own| PairRow {
         value: own.depth(),

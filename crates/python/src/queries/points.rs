@@ -81,7 +81,7 @@ pub fn distances<'py>(
     points: Points<'_>,
     signed: bool,
 ) -> PyResult<Flat<'py>> {
-    if signed && !points.by_parity {
+    if signed {
         scene.prepare_inside(py)?;
     }
     let query = if signed { lanecast::Scene::signed_distances } else { lanecast::Scene::distances };
@@ -94,9 +94,7 @@ pub fn inside<'py>(
     scene: &Scene,
     points: Points<'_>,
 ) -> PyResult<Flat<'py, bool>> {
-    if !points.by_parity {
-        scene.prepare_inside(py)?;
-    }
+    scene.prepare_inside(py)?;
     Ok(points.collect(scene, lanecast::Scene::inside)?.into_pyarray(py))
 }
 

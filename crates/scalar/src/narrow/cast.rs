@@ -129,6 +129,13 @@ impl Cast<'_> {
         )
     }
 
+    /// The other shape's nearest point at a time.
+    #[inline]
+    pub(super) fn point_at(&self, other: &Shape<'_>, time: f64) -> V {
+        let moved = self.shape.moved(self.step * time);
+        measure(&moved, other, f64::INFINITY, Want::Distance).map_or(V::default(), |own| own.point)
+    }
+
     /// The point and normal at the time of arrival.
     pub fn arrival(&self, other: &Shape<'_>, time: f64) -> Separation {
         let at = |time: f64| {

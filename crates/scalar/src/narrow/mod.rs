@@ -1,6 +1,7 @@
 //! The narrow phase: how far apart two convex shapes are, how deep they overlap, and when a moving
 //! one arrives. Callers put the origin near the shapes, so that positions far from zero cost nothing.
 
+mod along;
 mod cast;
 mod epa;
 mod frame;
@@ -11,6 +12,7 @@ mod shape;
 mod simplex;
 pub mod triangles;
 
+pub use along::separation_along;
 pub(crate) use cast::advance_sphere;
 pub use cast::{ARRIVED, Cast};
 pub(crate) use frame::AXES;

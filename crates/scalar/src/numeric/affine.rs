@@ -100,6 +100,13 @@ impl Affine {
         Vec3::new(x, y, z)
     }
 
+    /// The factor by which it scales volumes. It is negative for a mirror.
+    #[inline]
+    pub fn determinant(&self) -> f64 {
+        let [x, y, z] = axes_of(&self.columns);
+        x.dot(y.cross(z))
+    }
+
     /// How much rounding in the object's frame can grow on the way back: Skeel's condition number.
     /// It is at most 3 for any rotation of any scaling.
     #[inline]

@@ -4,5 +4,4 @@ pub mod affine;
 pub mod exact;
 pub(crate) mod predicates;
 pub mod real;
-pub(crate) mod sets;
 pub mod winding;

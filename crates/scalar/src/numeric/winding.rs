@@ -140,6 +140,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_needle_covers_its_share_of_the_directions_from_beside_it() {
+        let needle = Triangle::new([0.0, -1.0, 0.0], [0.0, 1.0, 0.0], [1e10, 0.0, 0.0]);
+        // It is 1 wide there, and so covers a quarter.
+        assert!((of_triangle(&needle, Vec3::new(5e9, 0.0, 0.5)) - 0.25).abs() < 1e-5);
+    }
+
+    #[test]
     fn arctangent_is_within_its_bound_all_the_way_round() {
         for step in -4000..=4000 {
             let (sine, cosine) = libm::sincos(f64::from(step) * PI / 4000.0);

@@ -1,7 +1,7 @@
 //! The numbers that closest points and sphere casts minimise.
 
 use crate::body::{Body, Motion};
-use crate::real::Real;
+use crate::{affine::Affine, hull::Hull, real::Real, solid::HullBody};
 use lanecast_core::Vec3;
 
 /// A number for each primitive. The least wins, and then the lowest id.
@@ -11,6 +11,13 @@ pub trait Measure {
 
     /// The value for a body, of the same type as `like`.
     fn of<T: Real>(&self, body: &impl Body<T>, like: T) -> T;
+
+    /// For a hull that must be taken as a solid and not face by face, its value, and the point whose
+    /// nearest face stands for it.
+    #[inline(always)]
+    fn of_hull(&self, _: &Hull, _: Option<&Affine>) -> Option<(f64, Vec3<f64>)> {
+        None
+    }
 
     /// The value that is compared.
     #[inline(always)]
@@ -49,6 +56,10 @@ impl Measure for Motion<f64> {
             step: like.like3(self.step),
             radius: like.like(self.radius),
         })
+    }
+
+    fn of_hull(&self, hull: &Hull, map: Option<&Affine>) -> Option<(f64, Vec3<f64>)> {
+        HullBody::touched(hull, map, self).map(|body| (body.contact_time(self), self.start))
     }
 
     #[inline(always)]

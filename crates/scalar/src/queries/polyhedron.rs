@@ -107,7 +107,7 @@ fn welded(vertices: &[[f32; 3]], faces: &[&[u32]]) -> Result<Vec<Vec<u32>>, Erro
     if faces.is_empty() {
         return refuse("a convex shape needs faces, and there are none".into());
     }
-    let first = crate::first_at_each_position(vertices);
+    let first = crate::first_at_each_position(vertices)?;
     let weld = |(number, face): (usize, &&[u32])| {
         if let Some(index) = face.iter().find(|&&index| index as usize >= vertices.len()) {
             return refuse(format!(

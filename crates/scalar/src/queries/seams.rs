@@ -5,7 +5,7 @@
 //! frees the body of both, and it takes that. This needs no list of neighbours, so it also holds
 //! across cracks, T-junctions and separate objects.
 
-use crate::narrow::{Core, Separation, Shape};
+use crate::narrow::{Core, Separation, Shape, separation_along};
 use crate::{body::Body, exact::power_of_two};
 use lanecast_core::Vec3;
 
@@ -39,6 +39,8 @@ pub struct Contact {
 pub struct Leader {
     /// The contact.
     pub contact: Contact,
+    /// What that was before it was mended.
+    own: Separation,
     /// The plane's distance from the body's position, along the normal.
     pub height: f64,
     /// How far the rounding of vertices may put a floor off it.
@@ -76,7 +78,7 @@ pub struct Seams<'a, F> {
     pub shape_of: F,
 }
 
-impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'a, F> {
+impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'_, F> {
     /// Mends the normals of contacts that are sorted by gap, and adds those that lead to a list.
     pub fn mend(&self, contacts: &mut [Contact], leaders: &mut Vec<Leader>) {
         let (first, width) = (leaders.len(), self.width());
@@ -107,6 +109,29 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'a, F> {
             };
             contact.separation = mended.unwrap_or(contact.separation);
         }
+    }
+
+    /// Gives a contact whose normal was mended the point and the depth that go with that normal. `own`
+    /// is what it was before. One that the body would not come to within `margin` repeats its leader.
+    pub fn remeasure(
+        &self,
+        contact: &mut Contact,
+        own: &Separation,
+        leaders: &[Leader],
+        margin: f64,
+    ) {
+        let normal = contact.separation.normal;
+        let likeness = |leader: &&Leader| leader.contact.separation.normal.dot(normal);
+        let leader = leaders.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let Some(leader) = leader else { return };
+        let along = |ids, own: &Separation| {
+            let shape = (self.shape_of)(ids)?;
+            separation_along([self.body, &shape], own, normal, margin, leader.tolerance)
+        };
+        let Contact { ids, separation } = leader.contact;
+        let repeated =
+            || leader.pierced.and_then(|_| along(ids, &leader.own)).unwrap_or(separation);
+        contact.separation = along(contact.ids, own).unwrap_or_else(repeated);
     }
 
     fn width(&self) -> f64 {
@@ -168,7 +193,14 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'a, F> {
         let face = face
             .and_then(|face| turned_like(face, normal))
             .or_else(|| as_deep.iter().find_map(|other| face_like(other, normal)));
-        Some(Leader { contact, height: normal.dot(point), tolerance: own, pierced, face })
+        Some(Leader {
+            contact,
+            own: found,
+            height: normal.dot(point),
+            tolerance: own,
+            pierced,
+            face,
+        })
     }
 
     /// Whether another triangle continues a contact's face where its normal leads. Sideways is then no way out.

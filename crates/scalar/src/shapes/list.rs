@@ -1,6 +1,6 @@
 //! The kinds of primitive, and lists of them.
 
-use lanecast_core::{Plane, Triangle};
+use lanecast_core::{Error, Plane, Triangle, memory};
 
 /// The one list of primitives. It calls a macro with the list, and then the given arguments.
 ///
@@ -145,10 +145,11 @@ impl Primitives {
 }
 
 /// For each vertex, the index of the first that has its position.
-pub fn first_at_each_position(vertices: &[[f32; 3]]) -> Vec<u32> {
-    let mut firsts = std::collections::HashMap::with_capacity(vertices.len());
-    (0..)
-        .zip(vertices)
-        .map(|(i, v)| *firsts.entry(v.map(|x| (x + 0.0).to_bits())).or_insert(i))
-        .collect()
+pub fn first_at_each_position(vertices: &[[f32; 3]]) -> Result<Vec<u32>, Error> {
+    let mut firsts = std::collections::HashMap::new();
+    firsts.try_reserve(vertices.len()).map_err(|_| memory::refused::<[u32; 4]>(vertices.len()))?;
+    let first = |(i, vertex): (usize, &[f32; 3])| {
+        *firsts.entry(vertex.map(|x| (x + 0.0).to_bits())).or_insert(i as u32)
+    };
+    memory::collect(vertices.iter().enumerate().map(first))
 }

@@ -12,6 +12,7 @@ pub mod primitive;
 mod quickhull;
 mod range;
 pub mod rounded;
+pub mod solid;
 pub mod span;
 pub mod sphere;
 mod stretched;

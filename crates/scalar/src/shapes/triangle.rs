@@ -322,6 +322,25 @@ impl Place for TriangleBody<f64> {
     }
 }
 
+impl TriangleBody<f64> {
+    /// The angle that it takes up around a point: a corner's, half a turn on an edge, and a whole one on
+    /// its face. It is zero if the point is more than `tolerance` away.
+    pub fn angle_at(&self, point: Vec3<f64>, tolerance: f64) -> f64 {
+        let Self { a, b, c } = *self;
+        let corners = [[a, b, c], [b, c, a], [c, a, b]];
+        let is_near = |offset: Vec3<f64>| offset.length() <= tolerance;
+        if !is_near(self.nearest(point).offset) {
+            0.0
+        } else if let Some(&[a, b, c]) = corners.iter().find(|own| is_near(point - own[0])) {
+            libm::atan2((b - a).cross(c - a).length(), (b - a).dot(c - a))
+        } else if corners.iter().any(|&[a, b, _]| is_near(on_segment(point - a, b - a).1)) {
+            std::f64::consts::PI
+        } else {
+            std::f64::consts::TAU
+        }
+    }
+}
+
 impl<T: Real> TriangleBody<T> {
     /// The normal, and its squared length; NaN for a sliver whose plane `f64` cannot fix. Its edges
     /// stand in for it, to 2⁻³⁰ of their length.

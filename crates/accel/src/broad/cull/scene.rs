@@ -51,7 +51,7 @@ impl SceneCuller<'_> {
     #[inline(always)]
     fn list_shared<S: Simd8>(&self, s: S, ids: &mut Vec<u32>) -> Result<(), Error> {
         let (own, boxes): &(Vec<u32>, Vec<Aabb>) = self.scene.shared.object_bounds();
-        for start in (0..boxes.len()).step_by(S::WIDTH).filter(|_| self.filter.mask != Some(0)) {
+        for start in (0..boxes.len()).step_by(S::WIDTH).filter(|_| self.filter.mask != 0) {
             let (lanes, used) = (
                 RoundedLanes::gather(s, boxes, start),
                 first_lanes(S::WIDTH.min(boxes.len() - start)),

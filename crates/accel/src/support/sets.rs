@@ -1,5 +1,7 @@
 //! Disjoint sets whose members each agree or disagree with their set's first.
 
+use lanecast_core::{Error, memory};
+
 /// A union-find forest with a parity on each link.
 pub(crate) struct SignedSets(Vec<Link>);
 
@@ -11,8 +13,8 @@ pub(crate) struct Link {
 }
 
 impl SignedSets {
-    pub fn new(count: usize) -> Self {
-        Self((0..count as u32).map(|to| Link { to, is_flipped: false }).collect())
+    pub fn new(count: usize) -> Result<Self, Error> {
+        memory::collect((0..count as u32).map(|to| Link { to, is_flipped: false })).map(Self)
     }
 
     /// Joins the sets of two members. If they are in one set already, nothing changes.
