@@ -14,6 +14,7 @@ mod instances;
 mod leaving;
 mod orientation;
 mod pieces;
+mod seams;
 mod separation;
 mod slides;
 mod twins;

@@ -10,6 +10,7 @@ mod pieces;
 pub mod query;
 pub mod ray;
 pub mod scene;
+mod seams;
 mod support;
 mod walk;
 mod winding;

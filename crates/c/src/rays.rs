@@ -147,7 +147,7 @@ pub unsafe extern "C" fn lanecast_scene_closest_one(
     options: *const lanecast_options,
     hit: *mut lanecast_hit,
 ) -> lanecast_status {
-    with_one(scene, ray, options, |scene, ray, test| {
+    with_one(scene, ray, options, past_own_surface, |scene, ray, test| {
         let found = match test {
             Some(test) => scene.cast_accepting(ray, |hit| test.accepts(hit)),
             None => scene.cast(ray),
@@ -165,7 +165,7 @@ pub unsafe extern "C" fn lanecast_scene_any_one(
     options: *const lanecast_options,
     flag: *mut bool,
 ) -> lanecast_status {
-    with_one(scene, ray, options, |scene, ray, test| {
+    with_one(scene, ray, options, Scene::line_of_sight, |scene, ray, test| {
         output(flag, 1, "flag")?[0] = match test {
             Some(test) => scene.cast_accepting(ray, |hit| test.accepts(hit)).is_some(),
             None => scene.cast_any(ray),
@@ -208,18 +208,22 @@ unsafe fn with_one(
     scene: Option<&lanecast_scene>,
     ray: Option<&lanecast_ray>,
     options: *const lanecast_options,
+    leave: fn(&Scene, Ray) -> Ray,
     query: impl FnOnce(&Scene, Ray, Option<Test>) -> Outcome,
 ) -> lanecast_status {
     with_options(options, ONE_RAY, |options| {
         let scene = options.view(&required(scene, "scene")?.0);
         let mut ray: Ray = bytemuck::cast(*required(ray, "ray")?);
         if options.has(LANECAST_LEAVING) {
-            let start = scene.spawn(ray.origin(), ray.direction()).t_min();
-            ray =
-                ray.with_range(if ray.t_min() < start { start } else { ray.t_min() }, ray.t_max());
+            ray = leave(&scene, ray);
         }
         query(&scene, ray, Test::of(options))
     })
+}
+
+fn past_own_surface(scene: &Scene, ray: Ray) -> Ray {
+    let start = scene.spawn(ray.origin(), ray.direction()).t_min();
+    ray.with_range(if ray.t_min() < start { start } else { ray.t_min() }, ray.t_max())
 }
 
 /// The caller's test of hits.

@@ -15,7 +15,7 @@ impl SceneTree {
         filter: Filter,
         accepts: &dyn Fn(&SceneHit) -> bool,
     ) -> SceneHit {
-        let mut visitor = Accepted { isa, ray, filter, accepts, best: SceneHit::MISS };
+        let mut visitor = Accepted { scene: self, isa, ray, filter, accepts, best: SceneHit::MISS };
         if ray.is_valid() {
             self.visit(isa, &mut visitor);
         }
@@ -24,6 +24,7 @@ impl SceneTree {
 }
 
 struct Accepted<'a> {
+    scene: &'a SceneTree,
     isa: Option<Isa>,
     ray: Ray,
     filter: Filter,
@@ -60,7 +61,9 @@ impl SceneVisitor for Accepted<'_> {
     }
 
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {
-        let (ray, isa) = (placed.local_ray(&self.ray), self.isa);
+        let Self { scene, isa, ray: whole, filter, .. } = *self;
+        let ray = placed.local_ray(&whole);
+        scene.cross_seams(isa, &placed, [&whole, &ray], filter, &mut |hit| self.offer(hit));
         let found = &mut |hit| {
             self.offer(placed.scene_hit(hit));
             self.bound()

@@ -4,7 +4,7 @@ use crate::ray::each_crossing;
 use crate::scene::{Filter, InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::beam::BeamTest;
 use lanecast_core::{Ray, SceneHit};
-use lanecast_scalar::{Primitives, triangle::on_border};
+use lanecast_scalar::{Primitive, Primitives, triangle::on_border};
 use lanecast_simd::{Isa, Simd8, vectorize};
 
 impl SceneTree {
@@ -18,7 +18,7 @@ impl SceneTree {
     ) {
         hits.clear();
         if ray.is_valid() {
-            self.visit(isa, &mut AllCrossings { isa, ray, filter, hits });
+            self.visit(isa, &mut AllCrossings { scene: self, isa, ray, filter, hits });
         }
     }
 
@@ -64,7 +64,7 @@ impl SceneTree {
         hits.truncate(kept);
     }
 
-    /// The corners of the triangle that was hit, if that was exactly on an edge or vertex.
+    /// The corners of the triangle that was hit, if that was exactly on an edge or vertex, or at a seam.
     pub(super) fn border_triangle(&self, ray: &Ray, hit: &SceneHit) -> Option<[[f32; 3]; 3]> {
         let [u, v] = hit.crossing.uv;
         // They are within a step of their true values.
@@ -74,11 +74,14 @@ impl SceneTree {
         let object = self.get(hit.object)?;
         let Primitives::Triangles { vertices, faces } = object.primitives() else { return None };
         let triangle = Primitives::triangle(vertices, faces[hit.primitive as usize]);
-        on_border(&object.local_ray(ray), &triangle).then_some([triangle.a, triangle.b, triangle.c])
+        let ray = object.local_ray(ray).with_range(f32::NEG_INFINITY, f32::INFINITY);
+        let is_at_seam = || object.map.is_some() && triangle.intersect(&ray).is_none();
+        (on_border(&ray, &triangle) || is_at_seam()).then_some([triangle.a, triangle.b, triangle.c])
     }
 }
 
 struct AllCrossings<'a> {
+    scene: &'a SceneTree,
     isa: Option<Isa>,
     ray: Ray,
     filter: Filter,
@@ -109,6 +112,9 @@ impl SceneVisitor for AllCrossings<'_> {
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {
         let (ray, tree, in_lanes) =
             (placed.local_ray(&self.ray), placed.view(), self.isa.is_some());
+        let rays = [&self.ray, &ray];
+        self.scene
+            .cross_seams(self.isa, &placed, rays, self.filter, &mut |hit| self.hits.push(hit));
         let found = &mut |hit| {
             self.hits.push(placed.scene_hit(hit));
             f32::INFINITY

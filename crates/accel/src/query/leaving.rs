@@ -1,4 +1,5 @@
-//! Where a ray that leaves a surface starts. [`lanecast_scalar::leaving`] has the geometry.
+//! Where a ray that leaves a surface starts, and where one that arrives at a surface ends.
+//! [`lanecast_scalar::leaving`] has the geometry.
 
 use super::near::Near;
 use crate::scene::{Filter, SceneTree, Side};
@@ -12,8 +13,26 @@ use lanecast_simd::Isa;
 /// that they need longer to pass through their own.
 const CLEARING: f64 = 64.0;
 
-/// The most primitives near a point that [`SceneTree::spawn`] keeps.
+/// The most primitives in a [`NearList`].
 const MOST_NEAR: usize = 16;
+
+/// The objects and indices of the primitives near a point, if there are few.
+#[derive(Default)]
+struct NearList {
+    first: [(u32, u32); MOST_NEAR],
+    count: usize,
+}
+
+impl NearList {
+    fn add(&mut self, id: u32, index: u32) {
+        self.first[self.count % MOST_NEAR] = (id, index);
+        self.count += 1;
+    }
+
+    fn all(&self) -> Option<&[(u32, u32)]> {
+        self.first.get(..self.count)
+    }
+}
 
 /// What all the rays from one point share.
 #[derive(Default)]
@@ -32,21 +51,70 @@ impl SceneTree {
         // One search finds the footholds, and nearly always all that the ray crosses as it clears them.
         let (point, direction) = (ray.origin(), Vec3::from(ray.direction()));
         let radius = CLEARING * ROUNDING * Vec3::from(point).norm_max();
-        let (mut until, mut near, mut count) = (-1.0, [(0, 0); MOST_NEAR], 0);
+        let (mut until, mut near) = (-1.0, NearList::default());
         self.for_each_near(isa, Near { point, radius, filter }, &mut |id, index| {
-            (near[count % MOST_NEAR], count) = ((id, index), count + 1);
+            near.add(id, index);
             self.for_each_foothold(id, index, point, |foothold| {
                 until = foothold.time_to_clear(direction).max(until);
             });
         });
-        let stays_near = until * direction.norm_max() < 0.5 * radius
-            && until >= f64::from(JUST_AFTER_ZERO)
-            && ray.direction().iter().any(|d| d.abs() >= self.instances.least_speed);
-        match near.get(..count).filter(|_| stays_near) {
-            Some(near) => self
-                .past_own_crossings(ray, until, |ray| self.closest_among(near, ray, filter.side)),
-            None => self.past_own_crossings(ray, until, |ray| self.closest_hit(isa, ray, filter)),
+        let stays_near =
+            until * direction.norm_max() < 0.5 * radius && until >= f64::from(JUST_AFTER_ZERO);
+        let near = stays_near.then_some(&near);
+        self.past_own_crossings(ray, until, |ray| self.closest_near(isa, near, ray, filter))
+    }
+
+    /// A valid ray whose range ends before the surface that its end is on, unless it crosses another
+    /// as close by. The end may be off that surface by the rounding of the ray too.
+    pub fn stop_short(&self, isa: Option<Isa>, ray: Ray, filter: Filter) -> Ray {
+        let (origin, direction) = (Vec3::from(ray.origin()), Vec3::from(ray.direction()));
+        let t_max = f64::from(ray.t_max());
+        let end = origin + direction * t_max;
+        if !end.rounded().iter().all(|x| x.is_finite()) {
+            return ray;
         }
+        let rounding = (origin.abs() + (direction * t_max).abs()) * ROUNDING;
+        let radius = CLEARING * rounding.norm_max();
+        let tolerance = |id: u32, index: u32| {
+            let object = self.get(id)?;
+            with_primitive!(object.primitives(), index as usize, |shape| {
+                Some(object.place(shape).allowance(object.local_point(end)) + rounding)
+            })
+        };
+
+        // How long before its end it may cross a face that the end is on.
+        let (mut lead, mut near) = (0.0, NearList::default());
+        self.for_each_near(isa, Near { point: end.rounded(), radius, filter }, &mut |id, index| {
+            near.add(id, index);
+            let (Some(object), Some(tolerance)) = (self.get(id), tolerance(id, index)) else {
+                return;
+            };
+            with_primitive!(object.primitives(), index as usize, |shape| {
+                object.place(shape).for_each_face_within(end.rounded(), tolerance, |face| {
+                    let own =
+                        (face.height.abs() + face.tolerance()) / face.normal.dot(direction).abs();
+                    lead = own.max(lead);
+                })
+            });
+        });
+        if lead == 0.0 {
+            return ray;
+        }
+        let near = (lead * direction.norm_max() < 0.5 * radius).then_some(&near);
+        let mut start = ((t_max - lead) as f32).next_down().max(ray.t_min());
+        let shortened = ray.with_range(ray.t_min(), start.next_down());
+        while let Some((hit, normal)) =
+            self.closest_near(isa, near, &ray.with_range(start, ray.t_max()), filter)
+        {
+            let normal = Vec3::from(normal);
+            let height = (t_max - f64::from(hit.crossing.t)) * normal.dot(direction).abs();
+            if tolerance(hit.object, hit.primitive).is_none_or(|own| height > normal.abs().dot(own))
+            {
+                return ray;
+            }
+            start = hit.crossing.t.next_up();
+        }
+        shortened
     }
 
     /// Prepares for many rays from one finite point.
@@ -98,7 +166,27 @@ impl SceneTree {
         }
     }
 
-    /// The closest hit on some primitives, given by object and index, and the normal there.
+    /// The closest hit and the normal there. `near` may list all that the ray comes to.
+    fn closest_near(
+        &self,
+        isa: Option<Isa>,
+        near: Option<&NearList>,
+        ray: &Ray,
+        filter: Filter,
+    ) -> Option<(SceneHit, [f32; 3])> {
+        let is_slow = ray.direction().iter().all(|d| d.abs() < self.instances.least_speed);
+        // A seam may be crossed from a primitive that is not in the list.
+        let may_meet_seam =
+            |&(id, _): &(u32, u32)| self.get(id).is_some_and(|own| own.may_slip(ray));
+        match near.and_then(NearList::all) {
+            Some(all) if !is_slow && !all.iter().any(may_meet_seam) => {
+                self.closest_among(all, ray, filter.side)
+            }
+            _ => self.closest_hit(isa, ray, filter),
+        }
+    }
+
+    /// The same on some primitives, given by object and index.
     fn closest_among(
         &self,
         primitives: &[(u32, u32)],

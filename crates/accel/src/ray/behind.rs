@@ -5,6 +5,7 @@
 
 use super::batch::{Layout, Output, Part, Source, Tile};
 use crate::scene::{Filter, Filters, SceneTree};
+use crate::seams::SEAM_ROOM;
 use lanecast_core::{Ray, Vec3, memory, paths::Path};
 use lanecast_dispatch::interrupt::Every;
 use lanecast_scalar::{body::Body, exact::power_of_two, with_placed, with_primitive};
@@ -103,7 +104,7 @@ impl Clearing {
         // The distance to a sliver is only right to a share of its length.
         let boxes = [scene.shared.tree.bounds(), instances.tree.bounds()].into_iter().flatten();
         let size: f64 = boxes.map(|b| (Vec3::from(b.max) - b.min.into()).norm1()).sum();
-        let stray = instances.most_room + instances.growth * point.norm_max();
+        let stray = SEAM_ROOM * instances.most_room + instances.growth * point.norm_max();
         let room = 2.0 * stray + size * power_of_two(-24) + f64::from(f32::MIN_POSITIVE);
         let radius = (0.5 * distance().unwrap_or(0.0) - room).min(f32::MAX.into()) as f32;
         Self { center, radius, least_speed: instances.least_speed }

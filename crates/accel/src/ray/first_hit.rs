@@ -39,7 +39,7 @@ impl SceneTree {
             let (hit, normal) = shared.view().cast::<ANY>(isa, ray);
             hit.is_hit().then(|| (if ANY { SceneHit::MISS } else { shared.scene_hit(hit) }, normal))
         } else {
-            let mut visitor = FirstHit::<ANY>::new(isa, *ray, filter);
+            let mut visitor = FirstHit::<ANY>::new(self, isa, *ray, filter);
             if ray.is_valid() {
                 self.visit(isa, &mut visitor);
             }
@@ -49,7 +49,8 @@ impl SceneTree {
 }
 
 /// Looks for a valid ray's closest hit, or any hit.
-pub(super) struct FirstHit<const ANY: bool> {
+pub(super) struct FirstHit<'a, const ANY: bool> {
+    scene: &'a SceneTree,
     isa: Option<Isa>,
     ray: Ray,
     filter: Filter,
@@ -58,10 +59,10 @@ pub(super) struct FirstHit<const ANY: bool> {
     normal: Option<[f32; 3]>,
 }
 
-impl<const ANY: bool> FirstHit<ANY> {
+impl<'a, const ANY: bool> FirstHit<'a, ANY> {
     #[inline]
-    pub fn new(isa: Option<Isa>, ray: Ray, filter: Filter) -> Self {
-        Self { isa, ray, filter, best: SceneHit::MISS, normal: None }
+    pub fn new(scene: &'a SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter) -> Self {
+        Self { scene, isa, ray, filter, best: SceneHit::MISS, normal: None }
     }
 
     #[inline]
@@ -74,7 +75,7 @@ impl<const ANY: bool> FirstHit<ANY> {
     }
 }
 
-impl<const ANY: bool> SceneVisitor for FirstHit<ANY> {
+impl<const ANY: bool> SceneVisitor for FirstHit<'_, ANY> {
     type Test<S: Simd8> = BeamTest<S>;
 
     #[inline(always)]
@@ -103,7 +104,10 @@ impl<const ANY: bool> SceneVisitor for FirstHit<ANY> {
 
     #[inline]
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {
-        let (hit, normal) = placed.view().cast::<ANY>(self.isa, &placed.local_ray(&self.ray));
+        let Self { scene, isa, ray, filter, .. } = *self;
+        let local = placed.local_ray(&ray);
+        scene.cross_seams(isa, &placed, [&ray, &local], filter, &mut |hit| self.offer(hit, None));
+        let (hit, normal) = placed.view().cast::<ANY>(isa, &local);
         if hit.is_hit() {
             // Any hit names no primitive, so it has none to look up.
             let hit =

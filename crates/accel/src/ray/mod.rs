@@ -24,4 +24,5 @@ mod worker;
 pub use batch::{Grid, Layout, Output, Source, TILE};
 pub(crate) use crossings::each_crossing;
 pub use options::Accept;
+pub(crate) use packet::RayColumns;
 pub use worker::{Job, Worker};

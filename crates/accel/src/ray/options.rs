@@ -51,15 +51,16 @@ impl Job<'_> {
         ray
     }
 
-    /// Replaces `rays` with a part's, each starting past the surface that its origin is on.
-    pub(super) fn leave(&self, part: &Part<'_>, rays: &mut Vec<Ray>) {
+    /// Replaces `rays` with a part's, each starting past the surface that its origin is on. For any
+    /// hits, each also ends before the surface that its end is on.
+    pub(super) fn leave<const ANY: bool>(&self, part: &Part<'_>, rays: &mut Vec<Ray>) {
         let (mut footing, mut known, mut steps) =
             (Footing::default(), None, Every::<16>::default());
         let start = |index| (self.source.ray(index).origin(), self.filters.get(index));
         rays.clear();
         for index in part.rays.clone().take_while(|_| !steps.is_interrupted()) {
             let (ray, own @ (origin, filter)) = (self.source.ray(index), start(index));
-            rays.push(later(ray, || {
+            let left = later(ray, || {
                 if known != Some(own) && index + 1 < part.rays.end && start(index + 1) == own {
                     self.scene.find_footing(self.isa, origin, filter, &mut footing);
                     known = Some(own);
@@ -68,7 +69,9 @@ impl Job<'_> {
                     true => self.scene.leave(self.isa, &footing, ray, filter),
                     false => self.scene.spawn(self.isa, ray, filter),
                 }
-            }));
+            });
+            let has_end = ANY && left.is_valid() && left.t_max().is_finite();
+            rays.push(if has_end { self.scene.stop_short(self.isa, left, filter) } else { left });
         }
     }
 

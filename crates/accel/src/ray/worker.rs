@@ -110,7 +110,7 @@ impl Job<'_> {
         let source;
         let (mut job, mut part) = (Job { ..*self }, part.clone());
         if self.is_leaving {
-            self.leave(&part, left);
+            self.leave::<ANY>(&part, left);
             source = Source { layout: Layout::Rays(left), range: None };
             job.filters = self.filters.skip(part.rays.start);
             part = Part { source: &source, rays: 0..left.len(), ..part };
@@ -168,7 +168,7 @@ impl Job<'_> {
         }
         cast_planes::<ANY>(scene, self.isa, whole, self.filters, out);
         if has_instances {
-            let task = Task { scene, part, filters };
+            let task = Task { scene, isa: self.isa, part, filters };
             invalid = 0;
             for i in caster.cast_instances::<ANY>(self.isa, &task, out).iter().map(|&i| i as usize)
             {
@@ -180,7 +180,7 @@ impl Job<'_> {
                     break;
                 }
                 let ray = ray.with_range(ray.t_min(), end.min(ray.t_max()));
-                let mut visitor = FirstHit::<ANY>::new(self.isa, ray, task.filter(i));
+                let mut visitor = FirstHit::<ANY>::new(scene, self.isa, ray, task.filter(i));
                 scene.visit_instances(self.isa, &mut visitor);
                 if visitor.best.is_hit() {
                     out.offer::<ANY>(i, &visitor.best);

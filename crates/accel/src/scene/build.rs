@@ -55,6 +55,7 @@ impl SceneDraft {
                 plain.push(object.geometry.primitives.clone());
             } else {
                 object.geometry.build_tree(isa, quality, threads)?;
+                object.find_seam_edges()?;
             }
         }
         let shared = install(threads, || GeometryTree::new(isa, Objects::new(plain)?, quality))??;
@@ -70,6 +71,7 @@ impl SceneDraft {
         let (shared, mut planes) = (refit_shared(&base.shared, &changes)?, base.planes.clone());
         planes.retain(|&id| self.get(id).is_some());
         for (id, object) in changes.iter().copied().filter_map(present) {
+            object.find_seam_edges()?;
             if object.is_planes() {
                 planes.extend((u64::from(id) >= base.added).then_some(id));
             } else if object.geometry.tree().is_none() && !shared.holds(id) {

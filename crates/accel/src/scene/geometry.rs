@@ -1,7 +1,9 @@
 //! Primitives, with what has been worked out about them.
 
 use crate::bvh::{geometry_tree::GeometryTree, objects::Objects};
+use crate::seams::SeamEdges;
 use crate::support::boxes::{around, unclamped};
+use crate::support::lazy::Lazy;
 use crate::winding::MeshWinding;
 use lanecast_core::{Aabb, Error, Quality, Vec3};
 use lanecast_scalar::{Primitive, Primitives, hull::Hull, with_primitive};
@@ -18,6 +20,8 @@ pub struct SharedGeometry {
     trees: [OnceLock<Arc<GeometryTree>>; 3],
     bounds: OnceLock<Option<Aabb>>,
     ball: OnceLock<Option<(Vec3<f64>, f64)>>,
+    /// Found by the first scene that gives it a transform.
+    seam_edges: Lazy<Option<SeamEdges>>,
     pub(crate) winding: MeshWinding,
 }
 
@@ -29,13 +33,14 @@ impl SharedGeometry {
 
     /// The same, for what may be a hull.
     pub fn with_hull(primitives: Primitives, hull: Option<Hull>) -> Arc<Self> {
-        let (trees, bounds, ball, winding) = Default::default();
+        let (trees, bounds, ball, seam_edges, winding) = Default::default();
         Arc::new(Self {
             primitives: Arc::new(primitives),
             hull: hull.map(Box::new),
             trees,
             bounds,
             ball,
+            seam_edges,
             winding,
         })
     }
@@ -76,6 +81,18 @@ impl SharedGeometry {
         // It counts as of the least quality, so that a new scene does not settle for it.
         _ = self.trees[0].set(stale.refit(self.objects()?)?);
         Ok(())
+    }
+
+    /// Finds the edges at which it may meet another object.
+    #[inline]
+    pub(super) fn find_seam_edges(&self) -> Result<(), Error> {
+        self.seam_edges.get_or_make(|| SeamEdges::new(self)).map(drop)
+    }
+
+    /// Those, if it has any.
+    #[inline(always)]
+    pub(crate) fn seam_edges(&self) -> Option<&SeamEdges> {
+        self.seam_edges.get()?.as_ref()
     }
 
     /// The box around the primitives; none for planes, or if there are none.

@@ -2,6 +2,7 @@
 
 use super::{object::Object, table::ObjectTable};
 use crate::bvh::{dynamic::DynamicTree, geometry_tree::GeometryTree};
+use crate::seams::SEAM_ROOM;
 use crate::support::journal::Journal;
 use crate::walk::beam::Beam;
 use lanecast_core::{Aabb, Error, Ray, Vec3, memory};
@@ -25,7 +26,7 @@ pub(crate) struct InstanceTree {
     pub tree: DynamicTree,
     /// How much the boxes must grow for a ray, for each unit of its origin.
     pub growth: f64,
-    /// No box has more room, or needs more for the points on its faces.
+    /// No box needs more room for a stray, or for the points on its faces. Seams take [`SEAM_ROOM`] times it.
     pub most_room: f64,
     /// A shorter direction may be subnormal in an instance's frame, and so be turned by any angle.
     pub least_speed: f32,
@@ -67,6 +68,8 @@ impl Placement {
             + min.norm_max().max(max.norm_max())
             + map.reach(Vec3::from(local.max) - local.min.into()).norm_max()
             + map.reach(Vec3::from(local.min).abs()).norm_max();
+        let allowance = if share < 0.25 { share * size } else { f64::INFINITY };
+        let share = if object.geometry.seam_edges().is_some() { SEAM_ROOM * share } else { share };
         // Past this share, the stray has no bound.
         let room = min.map(|_| if share < 0.25 { share * size } else { f64::INFINITY });
         let finite = |x: f32| x.clamp(f32::MIN, f32::MAX);
@@ -75,7 +78,7 @@ impl Placement {
             (max + room).rounded().map(|x| finite(x.next_up())),
         );
         let tight = Aabb::new(min.rounded().map(finite), max.rounded().map(finite));
-        Some(Self { tight, roomy, needs: [share, room.x, least_speed].map(need) })
+        Some(Self { tight, roomy, needs: [share, allowance, least_speed].map(need) })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::geometry::SharedGeometry;
 use super::{filter::Filter, instances::Placement};
-use lanecast_core::{Aabb, INVALID_ID, Ray, SceneHit, Vec3};
+use lanecast_core::{Aabb, Error, INVALID_ID, Ray, SceneHit, Vec3};
 use lanecast_scalar::{Primitive, Primitives, affine::Affine, leaving::Placed, with_primitive};
 use std::sync::Arc;
 
@@ -40,6 +40,18 @@ impl Object {
             Some(_) => Placement::new(self).map(|own| own.tight),
             None => self.geometry.bounds(),
         }
+    }
+
+    /// Prepares its geometry for the seams that a transform may open.
+    #[inline]
+    pub(super) fn find_seam_edges(&self) -> Result<(), Error> {
+        if self.map.is_some() { self.geometry.find_seam_edges() } else { Ok(()) }
+    }
+
+    /// Whether a ray may slip past it at a seam.
+    pub(crate) fn may_slip(&self, ray: &Ray) -> bool {
+        let edges = self.map.as_ref().zip(self.geometry.seam_edges());
+        edges.is_some_and(|(map, all)| all.for_direction(map.local_ray(ray).direction()).is_some())
     }
 
     /// Whether it can share one tree with the others that can. A body must meet a hull as a whole.

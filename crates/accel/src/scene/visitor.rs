@@ -9,6 +9,7 @@ use crate::bvh::{
     layout::{Link, TreeRef},
     sieve::{Side, Sieve},
 };
+use crate::seams::SeamEdges;
 use crate::walk::stack::Child;
 use crate::walk::visitor::{NodeTest, walk};
 use lanecast_core::{Ray, SceneHit, TreeHit};
@@ -60,6 +61,7 @@ impl<'a> Instance<'a> {
             geometry: self.tree,
             map: self.object.map.as_ref(),
             object: Some(self.id),
+            seams: self.object.map.as_ref().and(self.object.geometry.seam_edges()),
             sieve: Sieve::new(side),
         }
     }
@@ -73,6 +75,8 @@ pub(crate) struct PlacedTree<'a> {
     pub map: Option<&'a Affine>,
     /// None for the shared tree, which holds many.
     pub object: Option<u32>,
+    /// Only an instance that has a transform has them.
+    pub seams: Option<&'a SeamEdges>,
     sieve: Sieve,
 }
 
@@ -80,7 +84,7 @@ impl<'a> PlacedTree<'a> {
     /// A tree that is in no scene, as an object with this id.
     #[inline(always)]
     pub fn alone(geometry: &'a GeometryTree, map: Option<&'a Affine>, id: u32) -> Self {
-        Self { geometry, map, object: Some(id), sieve: Sieve::OPEN }
+        Self { geometry, map, object: Some(id), seams: None, sieve: Sieve::OPEN }
     }
 
     /// What the query sees of it.
@@ -114,7 +118,7 @@ impl SceneTree {
     #[inline(always)]
     pub(crate) fn shared_tree(&self, filter: Filter) -> Option<PlacedTree<'_>> {
         let sieve = filter.sieve(&self.shared).filter(|_| self.shared.tree.bounds().is_some())?;
-        Some(PlacedTree { geometry: &self.shared, map: None, object: None, sieve })
+        Some(PlacedTree { geometry: &self.shared, map: None, object: None, seams: None, sieve })
     }
 
     /// Shows a visitor everything that it may want. This does not allocate.

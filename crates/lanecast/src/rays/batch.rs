@@ -110,7 +110,8 @@ impl<'a> Batch<'a> {
     }
 
     /// Starts each ray's range past the surface that its origin is on, as [`Scene::spawn`] does,
-    /// unless it starts later anyway.
+    /// unless it starts later anyway. For [`any`](Self::any), a finite range also ends before the
+    /// surface that its end is on, as [`Scene::line_of_sight`] does.
     pub fn leaving(self) -> Self {
         Self { is_leaving: true, ..self }
     }

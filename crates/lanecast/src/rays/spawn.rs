@@ -27,6 +27,29 @@ impl Scene {
         in_default_briefly(|| self.tree.spawn(self.isa, ray, self.filter))
     }
 
+    /// A ray whose range leaves out the surfaces that its origin and its end are on, so that
+    /// [`cast_any`](Self::cast_any) says whether anything lies between them.
+    ///
+    /// ```
+    /// use lanecast::{Geometry, Ray, Scene};
+    ///
+    /// let mut builder = Scene::builder();
+    /// builder.add(&Geometry::planes(&[[0.0, 1.0, 0.0, 0.0], [0.0, 1.0, 0.0, -3.0]])?);
+    /// let scene = builder.build()?;
+    /// let floor_to_ceiling = Ray::new([0.0; 3], [1.0, 3.0, 0.0]).with_range(0.0, 1.0);
+    /// assert!(!scene.cast_any(scene.line_of_sight(floor_to_ceiling)));
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn line_of_sight(&self, ray: Ray) -> Ray {
+        in_default_briefly(|| {
+            if !ray.is_valid() {
+                return ray;
+            }
+            let start = self.tree.spawn(self.isa, ray, self.filter).t_min().max(ray.t_min());
+            self.tree.stop_short(self.isa, ray.with_range(start, ray.t_max()), self.filter)
+        })
+    }
+
     /// The point of a ray's hit, made fit to [`spawn`](Self::spawn) from. [`Ray::at`] is off the
     /// surface by the rounding of `t`, which grows with the distance.
     ///

@@ -1,8 +1,8 @@
 //! Brute force for rays in a scene, which follows the query rules step by step.
 //!
 //! The engine is tested against this, so it shares none of the engine's code for listing, merging
-//! or passing over hits. It does share the tests of one shape and the map to an instance's frame,
-//! whose rounding is part of the answer. Those are tested by themselves.
+//! or passing over hits. It does share the tests of one shape and of one seam, and the map to an
+//! instance's frame, whose rounding is part of the answer. Those are tested by themselves.
 
 use crate::{Geometry, Hit, INVALID_ID, Ray, Scene, Transform, Triangle};
 use lanecast_dispatch::float_mode::in_default;
@@ -102,9 +102,16 @@ fn crossings(scene: &Scene, ray: &Ray, mask: u32) -> Vec<Crossing> {
                 .filter(|corners| meets_an_edge(&local, corners));
             all.push(Crossing { hit, border_of });
         }
+        for primitive in 0..geometry.shared().primitives.count() {
+            let (ids, filter) = ((id, primitive as u32), scene.filter.with_mask(mask));
+            scene.tree.each_seam_crossing(ids, ray, filter, &mut |found| {
+                let hit = Hit::new(found, scene.tree.normal(ray, &found));
+                all.push(Crossing { hit, border_of: corners(geometry, primitive) });
+            });
+        }
     }
-    // The sort is stable, and they were found in order of object and primitive.
-    all.sort_by(|a, b| a.hit.t().total_cmp(&b.hit.t()));
+    let ids = |own: &Crossing| (own.hit.object, own.hit.primitive);
+    all.sort_by(|a, b| a.hit.t().total_cmp(&b.hit.t()).then(ids(a).cmp(&ids(b))));
     all
 }
 

@@ -106,17 +106,39 @@ impl<P: Primitive> Placed<'_, P> {
             return;
         }
         let allowance = self.allowance(local.into());
-        for Face { normal, height } in self.shape.faces(local) {
-            let normal = self.normal(normal);
-            if height.abs() <= normal.abs().dot(allowance)
-                && normal.norm1() > 0.0
-                && (self.map.is_some() || self.is_in_bounds(point, allowance.norm_max()))
+        for face in self.shape.faces(local).filter_map(|face| self.foothold(face, allowance)) {
+            if (self.map.is_some() || self.is_in_bounds(point, allowance.norm_max()))
                 && self.is_within(local, allowance)
             {
-                let scale = 1.0 / normal.length();
-                found(Foothold { normal: normal * scale, height: height * scale, allowance });
+                found(face);
             }
         }
+    }
+
+    /// The same for a point that may be off by so much on each of the scene's axes.
+    pub fn for_each_face_within(
+        &self,
+        point: [f32; 3],
+        allowance: Vec3<f64>,
+        found: impl FnMut(Foothold),
+    ) {
+        let local = self.local_origin(point);
+        if local.iter().all(|x| x.is_finite()) && self.is_within(local, allowance) {
+            self.shape
+                .faces(local)
+                .filter_map(|face| self.foothold(face, allowance))
+                .for_each(found);
+        }
+    }
+
+    /// A face as a foothold, if the point's height is within the allowance.
+    #[inline(always)]
+    fn foothold(&self, Face { normal, height }: Face, allowance: Vec3<f64>) -> Option<Foothold> {
+        let normal = self.normal(normal);
+        (height.abs() <= normal.abs().dot(allowance) && normal.norm1() > 0.0).then(|| {
+            let scale = 1.0 / normal.length();
+            Foothold { normal: normal * scale, height: height * scale, allowance }
+        })
     }
 
     /// Whether a point is in the primitive's box, but for the point's own rounding. With this

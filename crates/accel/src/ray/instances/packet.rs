@@ -4,7 +4,8 @@
 use super::task::Task;
 use crate::ray::batch::{GROUPS, Outcome, Output, PACKET, Pause, Tile};
 use crate::ray::packet::{Bundle, Ledger, Meeting, Packet, Visit};
-use crate::scene::{Filter, Instance};
+use crate::scene::{Filter, Instance, PlacedTree};
+use crate::seams::{Margin, near_in_packet};
 use lanecast_core::{Crossing, SceneHit, paths::Path};
 use lanecast_simd::{Lanes, MAX_WIDTH, Mask, OCTET, Simd, Simd8, affine, set_bits, vectorize};
 
@@ -98,8 +99,8 @@ impl Task<'_> {
         let Some(instance) = self.scene.instance_at(link).filter(is_seen) else {
             return Visit::Missed;
         };
-        let (tree, mut each) =
-            (instance.placed(self.filters.common.side).view(), set_bits::<GROUPS>(groups));
+        let placed = instance.placed(self.filters.common.side);
+        let (tree, mut each) = (placed.view(), set_bits::<GROUPS>(groups));
         ledger.instance(count);
         packet.bundle.load(
             s,
@@ -123,7 +124,12 @@ impl Task<'_> {
                 }
             },
         );
-        if packet.bundle.has_irregular() || !packet.cast::<S, ANY>(s, tree, ledger) {
+        if packet.bundle.has_irregular() {
+            return Visit::GaveUp;
+        } else if placed.seams.is_some() {
+            self.cross_seams::<S, ANY>(s, &placed, &packet.bundle, (tile, groups), out);
+        }
+        if !packet.cast::<S, ANY>(s, tree, ledger) {
             return Visit::GaveUp;
         } else if !packet.may_have_hit() {
             return Visit::Missed;
@@ -154,5 +160,29 @@ impl Task<'_> {
             }
         }
         Visit::Shortened
+    }
+
+    /// Offers the crossings that some groups of a tile make at an instance's seams. The bundle has those
+    /// groups in its frame.
+    #[inline(never)]
+    fn cross_seams<S: Simd, const ANY: bool>(
+        &self,
+        s: S,
+        placed: &PlacedTree<'_>,
+        bundle: &Bundle,
+        (tile, groups): (Tile, u32),
+        out: &mut Output<'_>,
+    ) {
+        let (Some(seams), Some(map)) = (placed.seams, placed.map) else { return };
+        let Some(bounds) = placed.geometry.tree.bounds() else { return };
+        let found = &mut |group: usize, lane: usize| {
+            let group = set_bits::<GROUPS>(groups).nth(group).unwrap_or(0);
+            let index = tile.ray(group * S::WIDTH + lane);
+            let ray = self.part.ray(index);
+            let (rays, offer) =
+                ([&ray, &map.local_ray(&ray)], &mut |hit| out.offer::<ANY>(index, &hit));
+            self.scene.cross_seams(self.isa, placed, rays, self.filter(index), offer);
+        };
+        vectorize!(s, near_in_packet(s, (seams, Margin::new(map, bounds)), &bundle.rays, found));
     }
 }

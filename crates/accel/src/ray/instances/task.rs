@@ -2,9 +2,11 @@
 
 use crate::ray::batch::Part;
 use crate::scene::{Filter, Filters, SceneTree};
+use lanecast_simd::Isa;
 
 pub(crate) struct Task<'a> {
     pub scene: &'a SceneTree,
+    pub isa: Option<Isa>,
     pub part: &'a Part<'a>,
     pub filters: Filters<'a>,
 }

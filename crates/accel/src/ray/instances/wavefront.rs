@@ -94,8 +94,11 @@ impl Task<'_> {
                 {
                     let local = instance.object.local_ray(&flight.ray);
                     let row = s.load(&bytemuck::cast(local));
-                    (flight.object, trees[i]) =
-                        (instance.id, instance.placed(flight.filter.side).view());
+                    let placed = instance.placed(flight.filter.side);
+                    (flight.object, trees[i]) = (instance.id, placed.view());
+                    let (rays, index) = ([&flight.ray, &local], flight.index);
+                    let offer = &mut |hit| out.offer::<ANY>(index, &hit);
+                    self.scene.cross_seams(self.isa, &placed, rays, flight.filter, offer);
                     if is_regular(s, row) {
                         wavefront.slot(i).start(s, row);
                         (inner_links[i], outer_links[i]) = (Link::ROOT, Link::END);

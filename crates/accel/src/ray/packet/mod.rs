@@ -10,6 +10,7 @@ mod span;
 mod traverse;
 
 pub(super) use bundle::Bundle;
+pub(crate) use columns::RayColumns;
 pub(super) use leaves::Packet;
 pub(super) use ledger::Ledger;
 pub(super) use traverse::{Meeting, Visit};
