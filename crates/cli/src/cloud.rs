@@ -1,14 +1,30 @@
 //! Writes a point cloud as binary PLY, a point at a time.
 
-use std::io::{BufWriter, Seek, Write};
+use std::fs::File;
+use std::io::{BufWriter, Read, Seek, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use lanecast::Origin;
-use lanecast_io::OutputFile;
+use lanecast_io::{OutputFile, is_mesh};
+
+use crate::exit::Usage;
 
 /// The digits of the largest count. The header is padded to them, so it can be written again.
 const COUNT_DIGITS: usize = 20;
+
+const START: &str = "ply\nformat binary_little_endian 1.0\ncomment lanecast ";
+
+/// Starts the file. It may replace an earlier scan, but no other mesh or cloud: `--out *.ply`
+/// would lose one.
+pub fn create(path: &Path) -> Result<OutputFile> {
+    let mut start = [0; START.len()];
+    let mut read = || File::open(path)?.read_exact(&mut start);
+    if is_mesh(path) && (read().is_err() || start != START.as_bytes()) {
+        bail!(Usage(format!("{} is not an earlier scan; give --out another name", path.display())));
+    }
+    Ok(OutputFile::create(path)?)
+}
 
 pub struct Point {
     /// In the scene's frame.
@@ -62,7 +78,7 @@ impl Cloud {
         let count = self.count.to_string();
         let padding = " ".repeat(COUNT_DIGITS - count.len());
         format!(
-            "ply\nformat binary_little_endian 1.0\ncomment lanecast {padding}scan\n\
+            "{START}{padding}scan\n\
              element vertex {count}\nproperty {real} x\nproperty {real} y\nproperty {real} z\n\
              property float range\nproperty uint pose\nproperty uint object\nend_header\n"
         )

@@ -3,9 +3,10 @@
 use std::io;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use lanecast::Origin;
-use lanecast_io::{Layout, TableReader, TableWriter, Value, ValueType};
+use lanecast_io::{Layout, TableReader, TableWriter, Value, ValueType, is_mesh};
+use same_file::Handle;
 
 use crate::exit::Usage;
 
@@ -58,30 +59,35 @@ pub fn create_indices(path: &Path, names: &[&str]) -> Result<TableWriter> {
     }
 }
 
-/// Refuses the extension of another format, since the file would hold CSV.
+/// Refuses the extension of another format, since the file would hold CSV. So `--out *.obj`, with
+/// the output's own name forgotten, replaces no mesh.
 fn table_name(path: &Path) -> Result<&Path, Usage> {
-    const OTHERS: [&str; 10] =
-        ["npz", "ply", "png", "json", "parquet", "xlsx", "h5", "las", "gz", "zip"];
-    if path
-        .extension()
-        .is_some_and(|own| OTHERS.iter().any(|other| own.eq_ignore_ascii_case(other)))
-    {
+    const OTHERS: &str = "obj mtl ply stl off coff gltf glb 3mf dae fbx step stp ifc \
+                          npz png jpg json parquet xlsx h5 las laz pcd gz zip";
+    let own = path.extension().unwrap_or_default();
+    if OTHERS.split(' ').any(|other| own.eq_ignore_ascii_case(other)) {
         return Err(Usage(format!("{}: tables are written as .csv or .npy", path.display())));
+    } else if is_mesh(path) {
+        return Err(Usage(format!("{} is a mesh; give --out another name", path.display())));
     }
     Ok(path)
 }
 
-/// Refuses to replace an input, or to read two tables from standard input.
-pub fn check<'a>(inputs: impl Iterator<Item = &'a Path>, out: Option<&Path>) -> Result<()> {
-    let (standard, named): (Vec<_>, Vec<_>) = inputs.partition(|path| is_standard(path));
-    if standard.len() > 1 {
-        bail!(Usage("only one table can come from standard input".into()));
+/// Refuses to read two tables from standard input.
+pub fn check_standard_input(inputs: &[&Path]) -> Result<(), Usage> {
+    match inputs.iter().filter(|path| is_standard(path)).count() {
+        0 | 1 => Ok(()),
+        _ => Err(Usage("only one table can come from standard input".into())),
     }
-    if let Some(out) = out.filter(|out| out.is_file())
-        && let Ok(target) = out.canonicalize()
-        && named.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target))
-    {
-        bail!(Usage(format!("{} is also an input; give --out another name", out.display())));
+}
+
+/// Refuses an output that is the same file as an input, under whatever name.
+pub fn check_spared(input: &Path, out: &Path) -> Result<(), Usage> {
+    // Opening a pipe would wait for its other end.
+    let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let input = if is_standard(input) { Handle::stdin().ok() } else { open(input) };
+    match !is_standard(out) && input.is_some() && input == open(out) {
+        true => Err(Usage(format!("{} is also an input; give --out another name", out.display()))),
+        false => Ok(()),
     }
-    Ok(())
 }

@@ -1,6 +1,6 @@
 //! The inside of the `lanecast` program. This library is internal: any version may change it.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod bench;
 mod camera;

@@ -1,7 +1,7 @@
 //! What every subcommand shares: the engine's settings, the timings and the progress line.
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -10,6 +10,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use lanecast::{Backend, MAX_THREADS, Quality};
 
 use crate::exit::say;
+use crate::files;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Engine")]
@@ -49,6 +50,8 @@ pub struct Session {
     pub stats: Stats,
     /// Draws only if standard error is a terminal.
     pub progress: ProgressBar,
+    /// The file that the command writes.
+    out: Option<PathBuf>,
 }
 
 impl Session {
@@ -58,7 +61,7 @@ impl Session {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.threads.into());
         pool.build_global().context("cannot start the worker threads")?;
         let progress = ProgressBar::no_length();
-        let mut session = Self { settings, stats: Stats::default(), progress };
+        let mut session = Self { settings, stats: Stats::default(), progress, out: None };
         let result = work(&mut session);
         session.progress.finish_and_clear();
         if result.is_ok() && session.settings.stats {
@@ -75,6 +78,23 @@ impl Session {
         result
     }
 
+    /// Checks the command's file arguments, and remembers its output for [`Self::spare`].
+    pub fn use_files<'a>(
+        &mut self,
+        inputs: impl Iterator<Item = &'a Path>,
+        out: Option<&Path>,
+    ) -> Result<()> {
+        let inputs = Vec::from_iter(inputs);
+        files::check_standard_input(&inputs)?;
+        self.out = out.map(Path::to_owned);
+        inputs.into_iter().try_for_each(|input| self.spare(input))
+    }
+
+    /// Refuses to go on if the output would replace this input.
+    pub fn spare(&self, input: &Path) -> Result<()> {
+        Ok(self.out.iter().try_for_each(|out| files::check_spared(input, out))?)
+    }
+
     /// Tells the user something that is no reason to stop.
     pub fn note(&self, text: impl std::fmt::Display) {
         self.progress.suspend(|| say(format_args!("note: {text}")));
@@ -82,7 +102,7 @@ impl Session {
 
     /// Hides the progress line if rows are about to be written to the terminal.
     pub fn make_way_for(&self, out: &Path) {
-        if crate::files::is_standard(out) && io::stdout().is_terminal() {
+        if files::is_standard(out) && io::stdout().is_terminal() {
             self.progress.finish_and_clear();
             self.progress.set_draw_target(ProgressDrawTarget::hidden());
         }

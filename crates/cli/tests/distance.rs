@@ -65,3 +65,11 @@ fn bad_input_is_named() {
         folder.run(&format!("distance square.obj {options}"), 2);
     }
 }
+
+#[test]
+fn a_point_that_is_too_deep_keeps_its_sign() {
+    let folder = Folder::new();
+    folder.write("centre.csv", "3,0,0.01\n");
+    let found = rows(&folder, "--spheres spheres.csv --points centre.csv --signed --max 0.1");
+    assert_eq!(found, [format!("0,-{MISS}")]);
+}

@@ -23,6 +23,6 @@ mod table;
 mod text;
 
 pub use error::{Error, ErrorKind};
-pub use mesh::{Mesh, Model, Placement, read_points};
+pub use mesh::{Mesh, Model, Placement, is_mesh, read_points};
 pub use output::OutputFile;
 pub use table::{Layout, TableReader, TableWriter, Value, ValueType};

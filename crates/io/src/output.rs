@@ -11,7 +11,8 @@ use crate::error::{Error, Result};
 ///
 /// Writes are unbuffered and go to a temporary file in the same folder, which
 /// [`commit`](Self::commit) renames. Dropping it instead leaves an older file as it was. A device or
-/// a named pipe cannot be replaced, so it is written directly. Errors from [`Write`] and [`Seek`]
+/// a named pipe cannot be replaced, so it is written directly. A file that the process was given
+/// open, as `/dev/stdout` names one, is added to. Errors from [`Write`] and [`Seek`]
 /// are the system's own, and do not name the file.
 ///
 /// ```
@@ -29,8 +30,17 @@ use crate::error::{Error, Result};
 pub struct OutputFile {
     file: File,
     name: PathBuf,
-    /// `None` for a device or a pipe, which is written directly.
-    rename: Option<Rename>,
+    ending: Ending,
+}
+
+/// What puts the bytes in their place.
+#[derive(Debug)]
+enum Ending {
+    /// They are there already.
+    Nothing,
+    Rename(Rename),
+    /// They wait in a file with no name, in which a writer can seek.
+    Append(File),
 }
 
 #[derive(Debug)]
@@ -68,6 +78,37 @@ fn create_listed(path: &Path) -> io::Result<(File, Listed)> {
     Ok((file, Listed(path.to_owned())))
 }
 
+/// Where a path leads, whether or not a file is there. It stops at a descriptor, such as
+/// `/dev/fd/1`, and then returns `true` as well.
+fn follow_links(path: &Path) -> io::Result<(PathBuf, bool)> {
+    const MAX_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let folder = path.parent().unwrap_or(&path).canonicalize()?;
+        let is_descriptor = folder.ends_with("fd")
+            && (folder.starts_with("/proc") || folder.starts_with("/dev/fd"));
+        match fs::read_link(&path) {
+            Ok(target) if !is_descriptor => path = folder.join(target),
+            _ => return Ok((path, is_descriptor)),
+        }
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
+/// Opens a descriptor. A copy of a standard one also moves the position that the shell writes at.
+fn open_descriptor(path: &Path) -> io::Result<File> {
+    #[cfg(unix)]
+    {
+        use std::os::fd::AsFd;
+        if path.ends_with("1") {
+            return io::stdout().as_fd().try_clone_to_owned().map(File::from);
+        } else if path.ends_with("2") {
+            return io::stderr().as_fd().try_clone_to_owned().map(File::from);
+        }
+    }
+    File::options().append(true).open(path)
+}
+
 impl OutputFile {
     /// Starts a file that will be at `path`.
     ///
@@ -83,15 +124,24 @@ impl OutputFile {
     fn start(path: &Path) -> io::Result<Self> {
         let name = path.to_owned();
         let old = fs::metadata(path).ok();
+        // A symbolic link stays, and the file behind it is replaced.
+        let (target, is_descriptor) = follow_links(path)?;
         if let Some(old) = &old {
             // A rename would replace even a file that may not be written, so ask first.
-            let file = File::options().write(true).open(path)?;
+            let file = match is_descriptor {
+                true => open_descriptor(&target)?,
+                false => File::options().write(true).open(path)?,
+            };
             if !old.is_file() {
-                return Ok(Self { file, name, rename: None });
+                return Ok(Self { file, name, ending: Ending::Nothing });
+            } else if is_descriptor {
+                return Ok(Self {
+                    file: tempfile::tempfile()?,
+                    name,
+                    ending: Ending::Append(file),
+                });
             }
         }
-        // A symbolic link stays, and the file behind it is replaced.
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let ((file, _listed), temporary) = tempfile::Builder::new()
             .prefix(".lanecast-")
             .suffix(".tmp")
@@ -100,7 +150,7 @@ impl OutputFile {
         if let Some(old) = old {
             file.set_permissions(old.permissions())?;
         }
-        Ok(Self { file, name, rename: Some(Rename { temporary, target, _listed }) })
+        Ok(Self { file, name, ending: Ending::Rename(Rename { temporary, target, _listed }) })
     }
 
     /// Puts the finished file in place.
@@ -110,13 +160,19 @@ impl OutputFile {
     /// [`Io`](crate::ErrorKind::Io) if the data cannot be stored or the file renamed. An older file
     /// then stays as it was.
     pub fn commit(self) -> Result<()> {
-        let Self { file, name, rename } = self;
-        let Some(Rename { temporary, target, _listed }) = rename else { return Ok(()) };
-        let synced = file.sync_data();
-        drop(file);
-        synced
-            .and_then(|()| temporary.persist(target).map_err(|failure| failure.error))
-            .map_err(|error| Error::io(error).in_file(&name))
+        let Self { mut file, name, ending } = self;
+        let result = match ending {
+            Ending::Nothing => Ok(()),
+            Ending::Rename(Rename { temporary, target, _listed }) => {
+                let synced = file.sync_data();
+                drop(file);
+                synced.and_then(|()| temporary.persist(target).map_err(|failure| failure.error))
+            }
+            Ending::Append(mut end) => {
+                file.rewind().and_then(|()| io::copy(&mut file, &mut end)).map(drop)
+            }
+        };
+        result.map_err(|error| Error::io(error).in_file(&name))
     }
 
     /// Removes the temporary file of every unfinished output in the process, for a program that is

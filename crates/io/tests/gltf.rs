@@ -286,13 +286,14 @@ fn later_version_and_extensions_that_leave_geometry_alone_are_read() {
 }
 
 #[test]
-fn centre_of_a_tile_is_added_after_its_nodes() {
+fn tile_is_turned_to_z_up_and_then_moved_to_its_centre() {
     let model = load(json!({
         "/extensionsRequired": ["CESIUM_RTC"],
         "/extensions": {"CESIUM_RTC": {"center": [6_378_137.25, 10, 20]}},
         "/nodes/0/scale": [2, 2, 2],
     }));
-    assert_eq!(placed(&model.unwrap())[0][1], [6_378_139.25, 10.0, 20.0]);
+    let [_, along_x, along_y] = placed(&model.unwrap())[0];
+    assert_eq!([along_x, along_y], [[6_378_139.25, 10.0, 20.0], [6_378_137.25, 10.0, 22.0]]);
 }
 
 #[test]

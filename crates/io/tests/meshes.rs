@@ -95,7 +95,7 @@ fn broken_obj_is_refused_with_its_line() {
         ("f 1 2", "line 4: 2 corners"),
         ("v 1 2", "line 4: 2 coordinates"),
         ("v 1,5 2 3", "line 4: \"1,5\" is not a number"),
-        ("v nan 2 3", "line 4: the coordinate NaN"),
+        ("v nan 2 3\nf 1 2 4", "line 4: the coordinate NaN"),
         ("v1 2 3", "line 4: \"v1\""),
         ("", "no faces"),
     ] {
@@ -373,4 +373,48 @@ fn bounds_leave_out_unused_vertices() {
     let mesh = load("a.obj", format!("{VERTICES}v 9 9 9\nf 1 2 3")).unwrap();
     assert_eq!(mesh.bounds(), Some([[0.0; 3], [1.0, 1.0, 0.0]]));
     assert_eq!(load("a.obj", "# nothing").unwrap().bounds(), None);
+}
+
+#[test]
+fn vertex_that_is_not_finite_matters_only_to_a_face_that_uses_it() {
+    let header = PLY.split("end_header").next().unwrap().replace("vertex 3", "vertex 4");
+    for gap in ["nan nan nan", "0 inf 0", "1e39 0 0"] {
+        for (name, text, first, line) in [
+            ("a.obj", format!("v {gap}\nv 5 5 5.1\nv 6 5 5\nv 5 7 5\nf 2 3 "), 1, 1),
+            ("a.off", format!("OFF\n4 1\n{gap}\n5 5 5.1\n6 5 5\n5 7 5\n3 1 2 "), 0, 3),
+            ("a.ply", format!("{header}end_header\n{gap}\n5 5 5.1\n6 5 5\n5 7 5\n3 1 2 "), 0, 10),
+        ] {
+            let mesh = load(name, format!("{text}{}\n", first + 3)).unwrap();
+            assert_eq!(mesh.triangles(), [[1, 2, 3]]);
+            assert_eq!(mesh.bounds(), Some([[5.0, 5.0, 5.0], [6.0, 7.0, 5.1]]));
+            assert_eq!(mesh.precise_vertices().next(), Some([5.0, 5.0, 5.1]));
+            assert_refused(
+                name,
+                format!("{text}{first}\n"),
+                &format!("line {line}: the coordinate"),
+            );
+        }
+    }
+}
+
+#[test]
+fn off_face_may_wrap_anywhere() {
+    let start = "OFF\n4 2 0\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n";
+    for breaks in 0..16 {
+        let gap = |i: usize| if breaks >> i & 1 == 1 { "\n" } else { " " };
+        let face = format!("4{}0{}1{}2{}3 255 0 0\n", gap(0), gap(1), gap(2), gap(3));
+        let mesh = load("a.off", format!("{start}{face}3 3 2 1\n")).unwrap();
+        assert_eq!(mesh.triangles(), [[0, 1, 2], [0, 2, 3], [3, 2, 1]]);
+    }
+    assert_refused("a.off", format!("{start}4 0 1 2\n3 3 2 1\n"), "ends after 1 of 2 faces");
+}
+
+#[test]
+fn colour_of_a_face_in_text_ply_may_differ_from_its_header() {
+    let colour = "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header";
+    for rest in ["9 1 0.5 0 1 0.5 0 1 0.5 0 ", "255 0 0", "255 0 0 255"] {
+        let text = PLY.replace("end_header", colour).replace("3 0 1 2", &format!("3 0 1 2 {rest}"));
+        assert_eq!(corners("a.ply", text), [TRIANGLE]);
+    }
+    assert_refused("a.ply", PLY.replace("3 0 1 2", "3 0 1 2 0"), "more values");
 }

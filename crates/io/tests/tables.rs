@@ -155,7 +155,7 @@ fn written_floats_read_back_with_the_same_bits() {
 }
 
 #[test]
-fn text_is_quoted_and_never_a_formula() {
+fn text_is_quoted_and_stays_text() {
     let folder = tempfile::tempdir().unwrap();
     let (path, columns) =
         (folder.path().join("a.csv"), [("x", ValueType::F64), ("name", ValueType::Text)]);
@@ -168,6 +168,17 @@ fn text_is_quoted_and_never_a_formula() {
         (" -x", "' -x"),
         ("+1,2", "\"'+1,2\""),
         ("@x", "'@x"),
+        ("007", "'007"),
+        ("1E5", "'1E5"),
+        ("3-4", "'3-4"),
+        ("12:30", "'12:30"),
+        ("50%", "'50%"),
+        ("MARCH1", "'MARCH1"),
+        ("True", "'True"),
+        ("'a", "''a"),
+        ("E5", "E5"),
+        ("May", "May"),
+        ("2x4 beam", "2x4 beam"),
     ] {
         let mut table = TableWriter::create(&path, &columns).unwrap();
         assert!(table.write_row(&[Value::F64(0.0)]).is_err());
@@ -213,12 +224,18 @@ fn rotation_of_a_pose_is_whole_or_absent() {
         ("x,y,z,qx,qy,qz,w\n1,2,3,0,0,1,0", "line 1: only 3 of qx,qy,qz,qw"),
         ("x,y,z,qx,qy,qz,qw\n1,2,3,0,0,1,", "line 2: only 3 of qx,qy,qz,qw"),
         ("x,y,z,Yaw (deg)\n1,2,3,90", "line 1: \"Yaw (deg)\" is not read; give qx,qy,qz,qw"),
+        ("0.4,0,0.3,3.14,0,1.57,1", "line 1: the quaternion's length is 3.650"),
         ("# x y z roll pitch yaw\n1 2 3 0 0 90", "line 1: \"roll\" is not read"),
     ] {
         let message = read(text, Layout::POSES).unwrap_err();
         assert!(message.starts_with(&format!("table, {cause}")), "{message}");
     }
     let pose = |z, w| [1.0, 2.0, 3.0, 0.0, 0.0, z, w];
+    assert!(read("1,2,3,-1,0,0,1\n1,2,3,0,0,0.71,0.71", Layout::POSES).is_ok());
+    assert!(read("x,y,z,qx,qy,qz,qw\n1,2,3,0,0,2,2", Layout::POSES).is_ok());
+    let angles = [0.0f32, 0.0, 0.0, 0.5, 0.0, 1.5, 1.0].map(f32::to_le_bytes).concat();
+    let message = read(npy("<f4", "False", "(1, 7)", angles), Layout::POSES).unwrap_err();
+    assert!(message.starts_with("table, row 0: the quaternion"), "{message}");
     let text = "x,y,z,yaw,qw,qx,qy,qz\n1,2,3,180,0,0,0,1\n1,2,3,,,,,";
     assert_eq!(read(text, Layout::POSES), Ok(vec![pose(1.0, 0.0), pose(0.0, 1.0)]));
     assert_eq!(read("# x y z but no yaw\n1 2 3", Layout::POSES), Ok(vec![pose(0.0, 1.0)]));
@@ -318,4 +335,98 @@ fn comment_that_names_other_columns_is_refused() {
         assert_eq!(read(&table, Layout::BOXES), Ok(vec![[0.0, 0.0, 0.0, 1.0, 1.0, 1.0]]));
         assert!(read(&table, Layout::RAYS).is_err());
     }
+}
+
+#[test]
+fn row_is_never_dropped_in_silence() {
+    let rows = [
+        "#NV,#NV,#NV",
+        "#SPILL!,0,2",
+        "#ЗНАЧ!,,",
+        "####,1,2",
+        ",,",
+        "\"\",\"\",\"\"",
+        "?,?,?",
+        "NA,NA,NA",
+    ];
+    for delimiter in [",", ";", "\t", "|"] {
+        for (row, header, place) in rows.iter().flat_map(|row| {
+            ["", "x,y,z\n", "# x,y,z\n"].into_iter().flat_map(move |h| [0, 1].map(|p| (row, h, p)))
+        }) {
+            let mut lines = vec!["0,0,1", "0,0,3"];
+            lines.insert(place, row);
+            let text = format!("{header}{}", lines.join("\n")).replace(',', delimiter);
+            let message = read(&text, Layout::POINTS).expect_err(&text);
+            let line = header.lines().count() + place + 1;
+            assert!(message.starts_with(&format!("table, line {line}: ")), "{text:?}: {message}");
+        }
+    }
+    for label in ["#2 bolt", "# 2", "%done", "//share"] {
+        let table = |label| format!("tag,x,y,z\nA,0,0,1\n{label},0,0,2\n");
+        let message = read(table(label), Layout::POINTS).unwrap_err();
+        assert!(message.contains("line 3: ") && message.contains("quote it"), "{message}");
+        assert_eq!(read(table(&format!("\"{label}\"")), Layout::POINTS).unwrap().len(), 2);
+    }
+    let windows = read("x,y,z\n-nan(ind),-nan(ind),-nan(ind)\n0,0,2\n", Layout::POINTS).unwrap();
+    assert!(windows[0][0].is_nan() && windows[1] == [0.0, 0.0, 2.0]);
+    assert!(read("OFF\n2 0 0\n0 0 1\n0 0 2\n", Layout::POINTS).unwrap_err().contains("OFF"));
+}
+
+#[test]
+fn comments_between_rows_are_skipped() {
+    for comment in ["# frame 12", "#9,9,9", "# 9,9,9", "# a note,,", "// red, green, blue", "#"] {
+        for delimiter in [",", " "] {
+            let text = format!("x,y,z\n0,0,1\n{comment}\n0,0,3\n").replace(',', delimiter);
+            assert_eq!(read(&text, Layout::POINTS).map(|rows| rows.len()), Ok(2), "{text:?}");
+        }
+    }
+}
+
+#[test]
+fn columns_must_agree_on_their_unit() {
+    for header in [
+        "x (m),y (m),z (m),r (mm)",
+        "x,y,z,r\nm,m,m,mm",
+        "x [m],y,z,r\n,,,[millimetres]",
+        "# x,y,z,r\n# m,m,m,mm",
+        "x,y,z,r\nm,m,m,m\n1,1,1,1\nx,y,z,r\nmm,mm,mm,mm",
+    ] {
+        let message = read(format!("{header}\n0,0,0,5\n"), Layout::SPHERES).unwrap_err();
+        assert!(message.contains("both m and mm"), "{header}: {message}");
+    }
+    let text = "X (east; m),Y (north),Z (in metres),r,wall (mm)\n1,2,3,0.5,7\n-4,5,6,1.25,7";
+    assert_eq!(read(text, Layout::SPHERES), Ok(SPHERES.to_vec()));
+}
+
+#[test]
+fn range_under_another_name_is_refused() {
+    for name in ["t_mx", "T_mxa", "tmaxx", "t_max_mm", "t_mn", "max_range"] {
+        let message = read(format!("ox,oy,oz,dx,dy,dz,{name}\n0,0,5,0,0,-1,1"), Layout::RAYS);
+        assert!(message.unwrap_err().contains(&format!("line 1: \"{name}\" is not read")));
+    }
+    assert!(read("ox,oy,oz,dx,dy,dz,time,year\n0,0,5,0,0,-1,1,2", Layout::RAYS).is_ok());
+}
+
+#[test]
+fn red_is_no_radius() {
+    for header in ["x,y,z,r,g,b", "x,y,z,B,G,R"] {
+        let message = read(format!("{header}\n0,0,0,255,0,0"), Layout::SPHERES).unwrap_err();
+        assert!(message.contains("colour"), "{message}");
+    }
+    for header in ["x,y,z,radius,r,g,b", "x,y,z,r,R,G,B", "x,y,z,r,red,green,blue"] {
+        let rows = read(format!("{header}\n1,2,3,0.5,255,0,0"), Layout::SPHERES);
+        assert_eq!(rows, Ok(vec![SPHERES[0]]));
+    }
+}
+
+#[test]
+fn only_a_row_that_sums_up_is_a_total() {
+    let table = |row| format!("n,x,y,z\na,1,2,0\nb,2,2,1\nc,2,5,1\n{row}\nd,7,7,7\n");
+    for row in ["Total,5,9,2", "Mean,1.67,3,0.67", "Summe,5.01,9,2"] {
+        assert!(read(table(row), Layout::POINTS).unwrap_err().contains("line 5: "), "{row}");
+    }
+    for row in ["Total,5,9,3", "mean,0,0,0"] {
+        assert_eq!(read(table(row), Layout::POINTS).unwrap().len(), 5);
+    }
+    assert_eq!(read("x,y,z,fit\n1,1,1,mean\n1,1,1,mean", Layout::POINTS).unwrap().len(), 2);
 }

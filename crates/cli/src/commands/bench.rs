@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::bench::{self, Report};
-use crate::files;
 use crate::input::scene::SceneFiles;
 use crate::session::Session;
 
@@ -27,7 +26,7 @@ pub struct Bench {
 
 impl Bench {
     pub fn run(self, session: &mut Session) -> Result<()> {
-        files::check(self.scene.paths(), None)?;
+        session.use_files(self.scene.paths(), None)?;
         let old = self.compare.as_deref().map(Report::read).transpose()?;
         let mut report = bench::run(&self.scene, self.rounds.into(), session)?;
         session.progress.finish_and_clear();

@@ -63,7 +63,7 @@ impl Query {
 
 impl Cast {
     pub fn run(self, session: &mut Session) -> Result<()> {
-        files::check(self.scene.paths().chain([self.rays.as_path()]), Some(&self.out))?;
+        session.use_files(self.scene.paths().chain([self.rays.as_path()]), Some(&self.out))?;
         // Open the files first, so that a wrong name is reported before a long build.
         let mut table = files::open_table(&self.rays, Layout::RAYS)?;
         let mut out = files::create_table(&self.out, self.query.columns())?;
@@ -81,8 +81,10 @@ impl Cast {
         session.stage("Casting", table.total_rows());
         let Session { stats, progress, .. } = session;
         let (mut rays, mut hits, mut any_hits) = (Vec::new(), Hits::new(), AnyHits::new());
-        let (mut all_hits, mut invalid) = (AllHits::new(), 0);
+        let (mut all_hits, mut invalid, mut has_range) = (AllHits::new(), 0, false);
         while timed(&mut stats.load, || read_rays(&mut table, origin, &mut rays))? > 0 {
+            has_range |= table.ignored_columns().is_empty()
+                || rays.iter().any(|ray| ray[7] != f32::INFINITY);
             let batch = scene.batch(rays.as_slice());
             match self.query {
                 Query::Closest => {
@@ -123,6 +125,14 @@ impl Cast {
                 "warning: invalid rays, written as misses: {invalid} of {} (a NaN, an infinite \
                  origin or direction, or a zero direction)",
                 stats.rays
+            ));
+        }
+        // No list of headings could name every form of range.
+        let ignored = table.ignored_columns();
+        if !has_range && session.stats.rays > 0 {
+            session.note(format_args!(
+                "{}: the columns {ignored:?} are ignored; only t_min and t_max limit a ray",
+                files::name(&self.rays)
             ));
         }
         Ok(())

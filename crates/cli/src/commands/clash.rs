@@ -32,7 +32,7 @@ pub struct Clash {
 
 impl Clash {
     pub fn run(self, session: &mut Session) -> Result<()> {
-        files::check(self.scene.paths(), Some(&self.out))?;
+        session.use_files(self.scene.paths(), Some(&self.out))?;
         if self.within_meshes { self.list_faces(session) } else { self.list_parts(session) }
     }
 
@@ -88,7 +88,7 @@ impl Clash {
         }
         let faces = meshes.clone().map(|(_, mesh, _)| mesh.len() as u64).sum();
         session.stage("Finding faces that intersect", Some(faces));
-        let Session { stats, progress, settings } = session;
+        let Session { stats, progress, settings, .. } = session;
         let (mut found, mut room, mut before) = (HashMap::new(), self.limit, 0);
         for (_, mesh, address) in meshes.clone() {
             if let Entry::Vacant(entry) = found.entry(address) {

@@ -39,7 +39,7 @@ impl Cull {
     pub fn run(self, session: &mut Session) -> Result<()> {
         // Check the view first, so that bad usage is reported before a long read.
         self.frustum(self.camera.own_origin())?;
-        files::check([self.set.path()].into_iter(), Some(&self.out))?;
+        session.use_files([self.set.path()].into_iter(), Some(&self.out))?;
         let mut out = files::create_indices(&self.out, &["index"])?;
         session.stats.backend = Kernels::new(session.settings.backend)?.backend();
         let LoadedTables { tables, origin } =

@@ -44,7 +44,7 @@ struct Block {
 impl Distance {
     pub fn run(self, session: &mut Session) -> Result<()> {
         use ValueType::{F32, U32, U64};
-        files::check(self.scene.paths().chain([self.points.as_path()]), Some(&self.out))?;
+        session.use_files(self.scene.paths().chain([self.points.as_path()]), Some(&self.out))?;
         session.stage(format!("Reading {}", files::name(&self.points)), None);
         let mut points = timed(&mut session.stats.load, || Points::open(&self.points))?;
         let contents = self.scene.read(session)?;
@@ -89,9 +89,9 @@ impl Distance {
     fn measure(&self, scene: &Scene, Block { points, nearest, inside }: &mut Block) -> Result<()> {
         scene.closest_points(points).within(self.max).skip_invalid().collect(nearest)?;
         if self.signed {
-            // Misses and points on a surface have no sign, so they are skipped too.
+            // Points on a surface have no sign, so they are skipped too.
             for (point, nearest) in points.iter_mut().zip(nearest) {
-                if nearest.is_none_or(|own| own.distance() == 0.0) {
+                if nearest.is_some_and(|own| own.distance() == 0.0) {
                     *point = [f32::NAN; 3];
                 }
             }

@@ -4,7 +4,6 @@ use anyhow::{Context, Result};
 use lanecast::{Origin, Scene};
 use serde_json::json;
 
-use crate::files;
 use crate::input::scene::{self, Kind, Object, SceneFiles, count};
 use crate::session::{Session, timed};
 
@@ -19,7 +18,7 @@ pub struct Info {
 
 impl Info {
     pub fn run(self, session: &mut Session) -> Result<()> {
-        files::check(self.scene.paths(), None)?;
+        session.use_files(self.scene.paths(), None)?;
         let contents = self.scene.read(session)?;
         let (origin, tight) =
             timed(&mut session.stats.load, || (contents.origin([]), contents.tight_bounds()));

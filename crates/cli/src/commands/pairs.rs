@@ -27,7 +27,7 @@ pub struct Pairs {
 impl Pairs {
     pub fn run(self, session: &mut Session) -> Result<()> {
         let Self { set, with, limit, out } = self;
-        files::check(with.as_deref().into_iter().chain([set.path()]), Some(&out))?;
+        session.use_files(with.as_deref().into_iter().chain([set.path()]), Some(&out))?;
         let mut out = files::create_indices(&out, &["a", "b"])?;
         let backend = match Kernels::new(session.settings.backend)?.backend() {
             Backend::Scalar => Backend::Portable,

@@ -7,7 +7,6 @@ use lanecast_io::OutputFile;
 
 use crate::camera::CameraOptions;
 use crate::demo::Demo;
-use crate::files;
 use crate::input::placements::Instance;
 use crate::input::scene::{self, Kind, LoadedScene, Object, SceneFiles};
 use crate::render::{Job, Material, Shade};
@@ -40,7 +39,7 @@ pub struct Render {
 
 impl Render {
     pub fn run(self, session: &mut Session) -> Result<()> {
-        files::check(self.scene.paths(), Some(&self.out))?;
+        session.use_files(self.scene.paths(), Some(&self.out))?;
         // Check the view first, so that bad usage is reported before a long build.
         self.camera.placed(self.camera.own_origin())?;
         let mut out = OutputFile::create(&self.out)?;

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use lanecast::{Columns, Hits, Lidar, Origin, Pose};
-use lanecast_io::{Layout, OutputFile};
+use lanecast_io::Layout;
 
-use crate::cloud::{Cloud, Point};
+use crate::cloud::{self, Cloud, Point};
 use crate::exit::Usage;
 use crate::files;
 use crate::input::origin;
@@ -48,8 +48,8 @@ pub struct Scan {
 impl Scan {
     pub fn run(self, session: &mut Session) -> Result<()> {
         let lidar = self.lidar().map_err(|error| Usage(error.to_string()))?;
-        files::check(self.scene.paths().chain([self.poses.as_path()]), Some(&self.out))?;
-        let out = OutputFile::create(&self.out)?;
+        session.use_files(self.scene.paths().chain([self.poses.as_path()]), Some(&self.out))?;
+        let out = cloud::create(&self.out)?;
         let (mut table, mut rows) = (files::open_table(&self.poses, Layout::POSES)?, Vec::new());
         timed(&mut session.stats.load, || table.read_precise_block(&mut rows, usize::MAX))?;
         // No list of headings could name every form of rotation.

@@ -103,6 +103,9 @@ impl SceneFiles {
             let source = path.display().to_string();
             session.stage(format!("Reading {source}"), None);
             let content = timed(&mut session.stats.load, || Content::read(kind, path))?;
+            if let Content::Model(model) = &content {
+                model.files().iter().try_for_each(|file| session.spare(file))?;
+            }
             contents.push(FileContent { source, kind, content });
         }
         Ok(Contents(contents))

@@ -14,13 +14,23 @@ pub(super) struct Builder {
     mesh: Mesh,
     face_count: usize,
     names: Names,
+    /// Where a text file's parser is, for an error that shows only at the end.
+    pub line: Option<u64>,
+    /// The vertices that are not finite. Scanners mark gaps so, and no face may use one.
+    gaps: Vec<Gap>,
+}
+
+struct Gap {
+    vertex: usize,
+    coordinate: f64,
+    line: Option<u64>,
 }
 
 impl Default for Builder {
     fn default() -> Self {
         let (vertices, precise, triangles, faces, bounds) = Default::default();
         let mesh = Mesh { vertices, precise, triangles, faces, bounds };
-        Self { mesh, face_count: 0, names: Names::default() }
+        Self { mesh, face_count: 0, names: Names::default(), line: None, gaps: Vec::new() }
     }
 }
 
@@ -35,7 +45,8 @@ impl Builder {
         let Mesh { vertices, precise, .. } = &mut self.mesh;
         let rounded = position.map(|x| x as f32);
         if let Some(axis) = rounded.iter().position(|x| !x.is_finite()) {
-            refuse!("the coordinate {:e} is not a finite 32-bit number", position[axis]);
+            let gap = Gap { vertex: vertices.len(), coordinate: position[axis], line: self.line };
+            return self.gaps.try_push(gap).and_then(|()| self.vertex([0.0; 3]));
         }
         if vertices.len() == MAX_ELEMENTS {
             refuse!("more than the limit of {MAX_ELEMENTS} vertices");
@@ -91,7 +102,7 @@ impl Builder {
     pub(super) fn into_model(mut self) -> Result<Model> {
         let names = std::mem::take(&mut self.names);
         let placements = vec![Placement { mesh: 0, matrix: IDENTITY }];
-        Ok(Model { meshes: vec![self.finish()?], placements, names })
+        Ok(Model { meshes: vec![self.finish()?], placements, names, files: Vec::new() })
     }
 
     pub(super) fn finish(self) -> Result<Mesh> {
@@ -101,6 +112,9 @@ impl Builder {
             let cause = format!("{count} vertices but no faces; mesh a point cloud first");
             return Err(Error::invalid(cause));
         }
+        let mut used = memory::filled(false, mesh.vertices.len())?;
+        mesh.triangles.as_flattened().iter().for_each(|&index| used[index as usize] = true);
+        fill_gaps(&mut mesh, &self.gaps, &used)?;
         let mut triangles = std::mem::take(&mut mesh.triangles);
         let mut splitter = polygon::Splitter::default();
         let mut start = 0;
@@ -113,16 +127,31 @@ impl Builder {
             start += face.len();
         }
         mesh.triangles = triangles;
-        mesh.bounds = bounds(&mesh)?;
+        mesh.bounds = bounds(&mesh, used);
         Ok(mesh)
     }
 }
 
-fn bounds(mesh: &Mesh) -> Result<Option<[[f64; 3]; 2]>> {
-    let mut used = memory::filled(false, mesh.vertices.len())?;
-    mesh.triangles.as_flattened().iter().for_each(|&index| used[index as usize] = true);
+/// Gives each gap the position of a vertex in use, so that it widens no bounds.
+fn fill_gaps(mesh: &mut Mesh, gaps: &[Gap], used: &[bool]) -> Result<()> {
+    let source = mesh.triangles.first().map_or(0, |triangle| triangle[0] as usize);
+    for &Gap { vertex, coordinate, line } in gaps {
+        if used[vertex] {
+            let cause = format!("the coordinate {coordinate:e} is not a finite 32-bit number");
+            let (unit, place) = line.map_or(("vertex", vertex as u64), |line| ("line", line));
+            return Err(Error::invalid(cause).at(unit, place));
+        }
+        mesh.vertices[vertex] = mesh.vertices[source];
+        if !mesh.precise.is_empty() {
+            mesh.precise[vertex] = mesh.precise[source];
+        }
+    }
+    Ok(())
+}
+
+fn bounds(mesh: &Mesh, used: Vec<bool>) -> Option<[[f64; 3]; 2]> {
     let points = mesh.precise_vertices().zip(used).filter(|&(_, used)| used);
-    Ok(points.map(|(point, _)| [point; 2]).reduce(|[min, max], [point, _]| {
+    points.map(|(point, _)| [point; 2]).reduce(|[min, max], [point, _]| {
         [[0, 1, 2].map(|i| min[i].min(point[i])), [0, 1, 2].map(|i| max[i].max(point[i]))]
-    }))
+    })
 }

@@ -10,7 +10,7 @@ use crate::error::{Error, Result, refuse};
 use crate::text::{self, is_any, words};
 
 /// How much of a file is looked at.
-const SAMPLE_BYTES: u64 = 1 << 16;
+pub(super) const SAMPLE_BYTES: u64 = 1 << 16;
 
 pub(super) enum Format {
     Gltf,

@@ -1,8 +1,10 @@
 //! Hands a file to the parser of its format.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
-use super::format::Format;
+use super::format::{Format, SAMPLE_BYTES};
 use super::model::Model;
 use super::{gltf, obj, off, ply, stl};
 use crate::error::{Error, Result, refuse};
@@ -34,6 +36,35 @@ impl Model {
         }?;
         builder.into_model()
     }
+}
+
+/// Whether a file is there that begins as a mesh or a point cloud does, whatever its name. A program
+/// can ask before it replaces the file with something else.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("part.txt");
+/// assert!(!lanecast_io::is_mesh(&path));
+/// std::fs::write(&path, "v 0 0 0\nv 1 0 0\nv 1 1 0\nf 1 2 3\n")?;
+/// assert!(lanecast_io::is_mesh(&path));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn is_mesh(path: impl AsRef<Path>) -> bool {
+    let path = path.as_ref();
+    let detect = || {
+        let (file, mut start) = (File::open(path).ok()?, Vec::new());
+        let length = file.metadata().ok()?.len();
+        file.take(SAMPLE_BYTES).read_to_end(&mut start).ok()?;
+        Some(match Format::detect(&start, path) {
+            // Much else is JSON, and much else is long enough for the count at its byte 80.
+            Ok(Format::Gltf) => {
+                start[0] == b'g' || memchr::memmem::find(&start, b"\"asset\"").is_some()
+            }
+            Ok(Format::BinaryStl) | Err(_) => stl::binary_length(&start) == Some(length),
+            Ok(_) => true,
+        })
+    };
+    path.is_file() && detect() == Some(true)
 }
 
 /// Reads the vertices of a PLY file, such as a point cloud, in order and with all their digits.

@@ -12,5 +12,5 @@ mod ply;
 mod polygon;
 mod stl;
 
-pub use load::read_points;
+pub use load::{is_mesh, read_points};
 pub use model::{Mesh, Model, Placement};

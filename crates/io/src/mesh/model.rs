@@ -1,5 +1,7 @@
 //! What a mesh file holds.
 
+use std::path::PathBuf;
+
 use super::names::Names;
 
 pub(super) type Matrix = [[f64; 4]; 4];
@@ -27,6 +29,7 @@ pub struct Model {
     pub(super) meshes: Vec<Mesh>,
     pub(super) placements: Vec<Placement>,
     pub(super) names: Names,
+    pub(super) files: Vec<PathBuf>,
 }
 
 impl Model {
@@ -38,6 +41,11 @@ impl Model {
     /// Every appearance of a mesh in the file's scene, in the order of its nodes.
     pub fn placements(&self) -> &[Placement] {
         &self.placements
+    }
+
+    /// The other files that belong to the model: the buffers and images beside a glTF file.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 }
 
@@ -61,7 +69,8 @@ impl Placement {
     }
 }
 
-/// Indexed triangles in the file's order. Every coordinate is finite and every index is in range.
+/// Indexed triangles in the file's order. Every coordinate is finite and every index is in range. A
+/// vertex that is not finite in the file, and that no face uses, repeats one that is in use.
 #[derive(Clone, Debug)]
 pub struct Mesh {
     pub(super) vertices: Vec<[f32; 3]>,

@@ -15,7 +15,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Builder> {
     let mut lines = Lines::new(text::decode(bytes));
     let mut joined = Vec::new();
     while let Some((number, whole)) = lines.next()? {
-        parser.line = number;
+        (parser.line, parser.builder.line) = (number, Some(number));
         let line = whole[..memchr::memchr(b'#', whole).unwrap_or(whole.len())].trim_ascii();
         let geometry = |start| words(start).next().is_some_and(|word| is_any(word, &["v", "f"]));
         let result = match line.strip_suffix(b"\\") {

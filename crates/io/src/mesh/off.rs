@@ -1,4 +1,5 @@
-//! Geomview OFF, with one vertex or face on a line. What follows its numbers is colour or the like.
+//! Geomview OFF, in which each vertex or face begins a line. What follows its numbers on their last
+//! line is colour or the like.
 
 use super::builder::{Builder, MAX_ELEMENTS};
 use crate::error::{Error, Result, quote, refuse};
@@ -30,8 +31,13 @@ pub(super) fn read(bytes: &[u8]) -> Result<Builder> {
     let mut lines = Lines::new(text::decode(bytes));
     let mut last = 1;
     while let Some((number, line)) = lines.next()? {
+        parser.builder.line = Some(number);
         parser.line(uncommented(line)).map_err(|error| error.at("line", number))?;
         last = number;
+    }
+    if let Some((length, line)) = parser.open_face {
+        let cause = format!("{} corners; the face claims {length}", parser.corners.len());
+        return Err(Error::invalid(cause).at("line", line.unwrap_or(last)));
     }
     let found = parser.builder.vertex_count();
     let cause = match parser.counts {
@@ -52,6 +58,8 @@ struct Parser {
     counts: Option<[usize; 2]>,
     faces: usize,
     corners: Vec<u32>,
+    /// The length and first line of a face that goes on in the next line.
+    open_face: Option<(usize, Option<u64>)>,
 }
 
 impl Parser {
@@ -89,9 +97,14 @@ impl Parser {
 
     fn face(&mut self, line: &[u8], vertices: usize) -> Result<()> {
         let mut words = words(line);
-        let length = count(words.next().unwrap_or_default())?;
-        self.corners.clear();
-        for word in words.take(length) {
+        let (length, first_line) = match self.open_face.take() {
+            Some(open) => open,
+            None => {
+                self.corners.clear();
+                (count(words.next().unwrap_or_default())?, self.builder.line)
+            }
+        };
+        for word in words.take(length - self.corners.len()) {
             match parse_integer(word) {
                 Some(index @ 0..) if index < vertices as i64 => {
                     self.corners.try_push(index as u32)?
@@ -101,7 +114,8 @@ impl Parser {
             }
         }
         if self.corners.len() < length {
-            refuse!("{} corners; the face claims {length}", self.corners.len());
+            self.open_face = Some((length, first_line));
+            return Ok(());
         }
         // A vertex at the origin reads as such a face when the count of vertices is too low.
         if length == 0 {

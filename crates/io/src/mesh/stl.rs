@@ -76,6 +76,7 @@ pub(super) fn read_text(bytes: &[u8]) -> Result<Builder> {
     let mut lines = Lines::new(text::decode(bytes));
     let mut last = 0;
     while let Some((number, line)) = lines.next()? {
+        parser.builder.line = Some(number);
         parser.line(line).map_err(|error| error.at("line", number))?;
         last = number;
     }

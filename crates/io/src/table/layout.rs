@@ -36,7 +36,8 @@ impl Layout<8> {
         defaults: &[0.0, f64::INFINITY],
         defaults_together: false,
         is_two_corners: false,
-        other_forms: "",
+        other_forms: "min_distance max_distance min_dist max_dist min_range max_range range_min \
+                      range_max max_length t_start t_end",
     };
 }
 
@@ -145,15 +146,37 @@ impl<const N: usize> Layout<N> {
         self.names.iter().position(|names| is_named(heading, names))
     }
 
-    /// Refuses a header whose optional value would take its default although the file gives one.
-    pub(super) fn check_headings(&self, headings: &[&[u8]]) -> Result<()> {
-        let given = headings.iter().filter(|h| self.column(h) >= Some(self.required())).count();
-        match headings.iter().find(|heading| is_named(heading, self.other_forms)) {
-            Some(heading) if given == 0 => {
-                refuse!("{} is not read; give {} instead", quote(heading), self.optional_names())
-            }
-            _ => self.check_optional(given),
+    /// The column for each heading, if they name every one that is needed.
+    pub(super) fn columns(&self, headings: &[&[u8]]) -> Result<Option<Vec<Option<usize>>>> {
+        let mut columns = Vec::from_iter(headings.iter().map(|heading| self.column(heading)));
+        if !(0..self.required()).all(|column| columns.contains(&Some(column))) {
+            return Ok(None);
         }
+        if let Some((red, Some(radius))) = red(headings).map(|red| (red, columns[red])) {
+            columns[red] = None;
+            if !columns.contains(&Some(radius)) {
+                refuse!("r, g and b are a colour; a {} needs a column named radius", self.noun);
+            }
+        }
+        let count = |column| columns.iter().filter(|&&named| named == Some(column)).count();
+        if let Some(column) = (0..N).find(|&column| count(column) > 1) {
+            refuse!("two columns are named {}", self.name(column));
+        }
+        // An optional value must not take its default although the file gives one.
+        let missing = (self.required()..N).filter(|&column| count(column) == 0);
+        let given = self.defaults.len() - missing.clone().count();
+        for (heading, _) in headings.iter().zip(&columns).filter(|(_, column)| column.is_none()) {
+            if let Some(column) = missing.clone().find(|&c| is_misspelt(heading, self.name(c))) {
+                refuse!(
+                    "{} is not read; name it {}, or remove it",
+                    quote(heading),
+                    self.name(column)
+                );
+            } else if given == 0 && is_named(heading, self.other_forms) {
+                refuse!("{} is not read; give {} instead", quote(heading), self.optional_names());
+            }
+        }
+        self.check_optional(given).map(|()| Some(columns))
     }
 
     /// Checks how many of the optional columns a header or a row has.
@@ -161,6 +184,23 @@ impl<const N: usize> Layout<N> {
     pub(super) fn check_optional(&self, given: usize) -> Result<()> {
         if self.defaults_together && given != 0 && given != self.defaults.len() {
             refuse!("only {given} of {}; give all or none", self.optional_names());
+        }
+        Ok(())
+    }
+
+    /// Checks a row whose columns have no names. Angles and a gripper also make seven numbers.
+    #[inline]
+    pub(super) fn check_unnamed(&self, row: &[f64; N]) -> Result<()> {
+        let last = &row[self.required()..];
+        // `-1,0,0,1` is a short way to type a quarter turn.
+        if self.defaults_together && !last.iter().all(|x| [-1.0, 0.0, 1.0].contains(x)) {
+            let length = last.iter().map(|x| x * x).sum::<f64>().sqrt();
+            if (length - 1.0).abs() > 0.01 {
+                let names = self.optional_names();
+                refuse!(
+                    "the quaternion's length is {length:.3}; make it 1, or name {names} in a header"
+                );
+            }
         }
         Ok(())
     }
@@ -186,10 +226,26 @@ impl<const N: usize> Layout<N> {
     }
 }
 
+/// The letters and digits of a name, without its case and bracketed unit.
+fn key(name: &[u8]) -> impl Iterator<Item = u8> {
+    let name = name.iter().take_while(|byte| !b"([".contains(byte));
+    name.filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase)
+}
+
 pub(super) fn is_named(heading: &[u8], names: &str) -> bool {
-    fn key(name: &[u8]) -> impl Iterator<Item = u8> {
-        let name = name.iter().take_while(|byte| !b"([".contains(byte));
-        name.filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase)
-    }
     names.split_ascii_whitespace().any(|name| key(name.as_bytes()).eq(key(heading)))
+}
+
+/// Whether a heading is one slip from a name, or begins with it. Short names are near too many.
+fn is_misspelt(heading: &[u8], name: &str) -> bool {
+    let [heading, name] = [heading, name.as_bytes()]
+        .map(|text| String::from_iter(key(text).take(16).map(char::from)));
+    name.len() >= 4 && (heading.starts_with(&name) || strsim::osa_distance(&heading, &name) == 1)
+}
+
+/// Where the `r` of a colour is: the one nearest to `g`, if there is a `b` too.
+fn red(headings: &[&[u8]]) -> Option<usize> {
+    let named = |names| (0..headings.len()).filter(move |&i| is_named(headings[i], names));
+    let green = named("b blue").next().and(named("g green").next())?;
+    named("r").min_by_key(|red| red.abs_diff(green)).filter(|_| named("red").next().is_none())
 }

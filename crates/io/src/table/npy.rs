@@ -25,7 +25,7 @@ enum Source {
 pub(super) struct Reader<const N: usize> {
     source: Source,
     header: Header,
-    blank_row: [f64; N],
+    layout: Layout<N>,
     rows: u64,
     width: usize,
     done: u64,
@@ -70,8 +70,7 @@ impl<const N: usize> Reader<N> {
             }
             None => Source::Rows(stream),
         };
-        let blank_row = layout.blank_row();
-        Ok(Self { source, header, blank_row, rows, width, done: 0, chunk: Vec::new() })
+        Ok(Self { source, header, layout, rows, width, done: 0, chunk: Vec::new() })
     }
 
     pub(super) fn total_rows(&self) -> u64 {
@@ -122,7 +121,7 @@ impl<const N: usize> Reader<N> {
         let (row_step, column_step) =
             if self.header.fortran { (1, count) } else { (self.width, 1) };
         for index in 0..count {
-            let mut row = self.blank_row;
+            let mut row = self.layout.blank_row();
             for (column, number) in row.iter_mut().enumerate() {
                 if column < self.width {
                     let start = (index * row_step + column * column_step) * scalar.size();
@@ -131,6 +130,7 @@ impl<const N: usize> Reader<N> {
                         .ok_or_else(|| cut_short(self.rows))?;
                 }
             }
+            self.layout.check_unnamed(&row).map_err(|e| e.at("row", self.done + index as u64))?;
             push(row)?;
         }
         Ok(())

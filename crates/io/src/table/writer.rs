@@ -90,13 +90,31 @@ impl Value {
 
 /// Writes one CSV field, which a spreadsheet will not run as a formula.
 fn write_field(text: &str, out: &mut Vec<u8>) {
-    let is_formula =
-        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     // Where the decimal mark is a comma, spreadsheets split at semicolons.
     let quote = if text.contains([',', ';', '"', '\t', '\r', '\n']) { "\"" } else { "" };
-    for piece in [quote, if is_formula { "'" } else { "" }, &text.replace('"', "\"\""), quote] {
+    for piece in
+        [quote, if is_converted(text) { "'" } else { "" }, &text.replace('"', "\"\""), quote]
+    {
         out.extend_from_slice(piece.as_bytes());
     }
+}
+
+/// Whether a spreadsheet would take a text for a formula, a number, a date, a time or a truth value.
+fn is_converted(text: &str) -> bool {
+    const WORDS: &str = "e t am pm jan january feb february mar march apr april may jun june \
+        jul july aug august sep sept september oct october nov november dec december";
+    let (trimmed, is) = (text.trim(), |word: &str, known: &str| word.eq_ignore_ascii_case(known));
+    let mut words = trimmed.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    // `E5` and `T1` are names, `1E5` is a number, and `MAR1` is a date.
+    let is_value = trimmed.contains(char::is_numeric)
+        && words.clone().next().is_none_or(|word| word.len() > 2 || !trimmed.starts_with(word))
+        && !trimmed.contains('_')
+        && words.all(|word| WORDS.split(' ').any(|known| is(word, known)));
+    is_value
+        || text.starts_with(['\t', '\r'])
+        || trimmed.starts_with(['=', '+', '-', '@', '#', '\''])
+        || is(trimmed, "true")
+        || is(trimmed, "false")
 }
 
 /// What an NPY header says, apart from the number of rows.
@@ -233,8 +251,8 @@ impl TableWriter {
 
     /// Adds a row that ends in columns of [text](ValueType::Text).
     ///
-    /// A text is quoted where CSV needs that. One that a spreadsheet would take for a formula, as it
-    /// starts with `=`, `+`, `-`, `@`, a tab or a carriage return, gets an apostrophe before it.
+    /// A text is quoted where CSV needs that. One that a spreadsheet would convert, such as `=A1`,
+    /// `007`, `1E5`, `3-4` or `TRUE`, gets an apostrophe before it.
     ///
     /// # Errors
     ///

@@ -12,7 +12,7 @@ use percent_encoding::percent_decode_str;
 use super::document::{Document, item};
 use super::meshopt;
 use crate::error::{Error, Result, quote, refuse};
-use crate::memory;
+use crate::memory::{self, Grow};
 
 /// Compression and reuse let a file describe far more than it holds. It may expand to this many
 /// bytes, and to `EXPANSION` more for each of its own.
@@ -130,7 +130,19 @@ impl<'a> Buffers<'a> {
         Ok(bytes)
     }
 
-    fn file(&mut self, uri: &str) -> Result<Bytes> {
+    /// The files that the model names as buffers or images, whether or not they are read.
+    pub(super) fn named_files(&self) -> Result<Vec<PathBuf>> {
+        let uris = self.document.buffers.iter().chain(&self.document.images.0);
+        let mut files = Vec::new();
+        for uri in uris.flat_map(|item| &item.uri).filter(|uri| !uri.starts_with("data:")) {
+            if let Ok(path) = self.locate(uri) {
+                files.try_push(path)?;
+            }
+        }
+        Ok(files)
+    }
+
+    fn locate(&self, uri: &str) -> Result<PathBuf> {
         let shown = quote(uri.as_bytes());
         let outside = || {
             Error::invalid(format!(
@@ -156,6 +168,12 @@ impl<'a> Buffers<'a> {
         if !path.starts_with(&folder) || !path.is_file() {
             return Err(outside());
         }
+        Ok(path)
+    }
+
+    fn file(&mut self, uri: &str) -> Result<Bytes> {
+        let path = self.locate(uri)?;
+        let failed = |error| Error::io(error).about(&quote(uri.as_bytes()));
         if let Some(bytes) = self.files.get(&path) {
             return Ok(bytes.clone());
         }

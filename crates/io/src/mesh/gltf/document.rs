@@ -29,6 +29,18 @@ pub(super) struct Document {
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<View>,
     pub buffers: Vec<Buffer>,
+    pub images: Images,
+}
+
+/// The URIs of the images. They are empty if they are malformed, since no image is read.
+#[derive(Deserialize, Default)]
+#[serde(from = "Box<RawValue>")]
+pub(super) struct Images(pub Vec<Buffer>);
+
+impl From<Box<RawValue>> for Images {
+    fn from(json: Box<RawValue>) -> Self {
+        Self(serde_json::from_str(json.get()).unwrap_or_default())
+    }
 }
 
 #[derive(Deserialize, Default)]

@@ -39,14 +39,19 @@ pub(super) fn read(file: Vec<u8>, path: &Path) -> Result<Model> {
         buffers: Buffers::new(&document, path, file, chunk),
         located: &located,
         known: HashMap::new(),
-        model: Model { meshes: Vec::new(), placements: Vec::new(), names: Names::default() },
+        model: Model {
+            meshes: Vec::new(),
+            placements: Vec::new(),
+            names: Names::default(),
+            files: Vec::new(),
+        },
     };
     for (index, (node, at)) in document.nodes.iter().zip(&located).enumerate() {
         if let Some(mesh) = node.mesh.filter(|_| at.in_scene && !at.hidden) {
             reader.place(node, mesh, at).map_err(|error| error.at("node", index))?;
         }
     }
-    let model = reader.model;
+    let model = Model { files: reader.buffers.named_files()?, ..reader.model };
     if !document.meshes.is_empty() && model.meshes.is_empty() {
         refuse!("the file has meshes, but its scene places none of them");
     } else if !model.meshes.is_empty() && model.meshes.iter().all(|m| m.triangles.is_empty()) {
@@ -151,6 +156,8 @@ impl Reader<'_> {
 
     fn push(&mut self, mesh: usize, mut matrix: Matrix) -> Result<()> {
         if let Some(center) = self.buffers.document.center() {
+            // The centre has z up, and the nodes have y up.
+            matrix = matrix.map(|[x, y, z, w]| [x, 0.0 - z, y, w]);
             matrix[3].iter_mut().zip(center).for_each(|(x, shift)| *x += shift);
         }
         if let Some(x) = matrix.as_flattened().iter().find(|&&x| !(x as f32).is_finite()) {

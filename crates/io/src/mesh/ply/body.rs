@@ -10,8 +10,9 @@ pub(super) trait Body {
     fn end_item(&mut self) -> Result<()>;
     /// What has not been read.
     fn rest(&self) -> &[u8];
-    /// Adds the line to an error, if there are lines.
-    fn locate(&self, error: Error) -> Error;
+    /// Passes over the rest of the item's line, and returns whether there are lines.
+    fn skip_line(&mut self) -> bool;
+    fn line(&self) -> Option<u64>;
 }
 
 fn cut_short() -> Error {
@@ -45,8 +46,12 @@ impl Body for Binary<'_> {
         self.rest
     }
 
-    fn locate(&self, error: Error) -> Error {
-        error
+    fn skip_line(&mut self) -> bool {
+        false
+    }
+
+    fn line(&self) -> Option<u64> {
+        None
     }
 }
 
@@ -111,7 +116,12 @@ impl Body for Text<'_> {
         self.rest
     }
 
-    fn locate(&self, error: Error) -> Error {
-        error.at("line", self.line)
+    fn skip_line(&mut self) -> bool {
+        while !self.word().is_empty() {}
+        true
+    }
+
+    fn line(&self) -> Option<u64> {
+        Some(self.line)
     }
 }

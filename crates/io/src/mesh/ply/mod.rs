@@ -35,13 +35,14 @@ pub(super) fn read_points(file: &[u8]) -> Result<Vec<[f64; 3]>> {
 
 /// What takes a file's vertices and faces.
 trait Sink {
-    fn add_vertex(&mut self, position: [f64; 3]) -> Result<()>;
+    fn add_vertex(&mut self, position: [f64; 3], line: Option<u64>) -> Result<()>;
     fn add_face(&mut self, corners: &[u32]) -> Result<()>;
 }
 
 impl Sink for Builder {
     #[inline]
-    fn add_vertex(&mut self, position: [f64; 3]) -> Result<()> {
+    fn add_vertex(&mut self, position: [f64; 3], line: Option<u64>) -> Result<()> {
+        self.line = line;
         self.vertex(position).map(drop)
     }
 
@@ -52,7 +53,7 @@ impl Sink for Builder {
 }
 
 impl Sink for Vec<[f64; 3]> {
-    fn add_vertex(&mut self, position: [f64; 3]) -> Result<()> {
+    fn add_vertex(&mut self, position: [f64; 3], _: Option<u64>) -> Result<()> {
         self.try_push(position)
     }
 
@@ -75,7 +76,10 @@ fn read_body<S: Sink>(sink: S, header: &Header, body: impl Body) -> Result<S> {
     for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
         for index in 0..element.count {
             let item = parser.item(element);
-            item.map_err(|error| parser.body.locate(error).at(&element.name, index))?;
+            item.map_err(|error| match parser.body.line() {
+                Some(line) => error.at("line", line),
+                None => error.at(&element.name, index),
+            })?;
         }
     }
     let rest = parser.body.rest();
@@ -95,7 +99,7 @@ struct Parser<B, S> {
 impl<B: Body, S: Sink> Parser<B, S> {
     fn item(&mut self, element: &Element) -> Result<()> {
         let mut position = None;
-        for property in &element.properties {
+        for (index, property) in element.properties.iter().enumerate() {
             let length = match property.length {
                 Some(scalar) => self.body.number(scalar)?,
                 None => 1.0,
@@ -114,6 +118,10 @@ impl<B: Body, S: Sink> Parser<B, S> {
                         self.push_index(number)?;
                     }
                     self.sink.add_face(&self.list)?;
+                    // Older VCG declares a face's colour as bytes, but in text writes a list.
+                    if index + 1 < element.properties.len() && self.body.skip_line() {
+                        break;
+                    }
                 }
                 Role::Strips => {
                     self.list.clear();
@@ -125,7 +133,7 @@ impl<B: Body, S: Sink> Parser<B, S> {
             }
         }
         if let Some(position) = position {
-            self.sink.add_vertex(position)?;
+            self.sink.add_vertex(position, self.body.line())?;
         }
         self.body.end_item()
     }

@@ -15,24 +15,19 @@ pub(super) struct Decimals {
 
 /// Reads a number as a spreadsheet or a word processor may have spelled it.
 pub(super) fn parse_any(field: &[u8]) -> Option<f64> {
-    let text = std::str::from_utf8(field).ok()?.trim();
+    // Microsoft's C library writes `-nan(ind)`.
+    let text = std::str::from_utf8(field).ok()?.trim().trim_end_matches("(ind)");
     parse_real(text.replace(',', ".").replace('\u{2212}', "-").replace('∞', "inf").as_bytes())
 }
 
 impl Decimals {
     #[inline]
     pub(super) fn parse(&mut self, field: &[u8], delimiter: u8, line: u64) -> Result<f64> {
-        let number = match parse_real(field) {
-            Some(number) => number,
-            None => self.parse_unusual(field, delimiter, line)?,
-        };
+        let number =
+            parse_real(field).map_or_else(|| self.parse_unusual(field, delimiter, line), Ok)?;
         self.point = self.point || field.contains(&b'.');
         if self.point && self.comma {
-            refuse!(
-                "at {}, the table has numbers with both points and commas; use one decimal mark \
-                 and no thousands separator",
-                quote(field)
-            );
+            refuse!("at {}, there are both points and commas; use one decimal mark", quote(field));
         }
         Ok(number)
     }
@@ -47,10 +42,9 @@ impl Decimals {
             // Semicolons are used where the comma is the decimal mark.
             self.settled |= !thousands || delimiter == b';';
             if !self.settled && self.doubt.is_none() {
-                let cause = "may have a decimal comma or a thousands separator; write decimal \
-                             points and no separators";
-                let error = Error::invalid(format!("{} {cause}", quote(field)));
-                self.doubt = Some(error.at("line", line));
+                let cause = "may have a decimal comma or a thousands separator; use decimal points";
+                self.doubt =
+                    Some(Error::invalid(format!("{} {cause}", quote(field))).at("line", line));
             }
         }
         Ok(number)

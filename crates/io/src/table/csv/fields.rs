@@ -1,70 +1,83 @@
-//! Splits a line into fields.
+//! Splits a record into fields.
 
 use std::ops::Range;
 
-use crate::error::{Result, refuse};
+use csv_core::{ReadFieldResult, ReaderBuilder};
+
+use crate::error::Result;
 use crate::memory::Grow;
 
 /// In order of preference. A space stands for any run of white space.
 pub(super) const DELIMITERS: [u8; 5] = *b"\t;,| ";
 
-/// Where the fields of a line are, without their padding and quotes.
-#[derive(Default)]
-pub(super) struct Fields(Vec<Range<usize>>);
+/// The fields of the latest record, without their padding and quotes.
+pub(super) struct Fields {
+    splitters: [csv_core::Reader; DELIMITERS.len()],
+    input: Vec<u8>,
+    text: Vec<u8>,
+    fields: Vec<Range<usize>>,
+}
 
 impl Fields {
-    pub(super) fn split(&mut self, line: &[u8], delimiter: u8) -> Result<()> {
-        self.0.clear();
+    pub(super) fn new() -> Self {
+        let splitters = DELIMITERS.map(|d| ReaderBuilder::new().delimiter(d).build());
+        Self { splitters, input: Vec::new(), text: Vec::new(), fields: Vec::new() }
+    }
+
+    /// Returns whether every quote is closed.
+    pub(super) fn split(&mut self, record: &[u8], delimiter: u8) -> Result<bool> {
+        let Self { splitters, input, text, fields } = self;
+        let splitter = &mut splitters[DELIMITERS.iter().take_while(|&&d| d != delimiter).count()];
         let spaced = delimiter == b' ';
-        let ends = |byte: u8| byte == delimiter || spaced && byte == b'\t';
-        let padding = |byte: u8| byte.is_ascii_whitespace() && (spaced || byte != delimiter);
-        let scan = |from: usize, stop: &dyn Fn(u8) -> bool| {
-            line[from..].iter().position(|&b| stop(b)).map_or(line.len(), |n| from + n)
-        };
-        let mut start = 0;
-        while start <= line.len() {
-            start = scan(start, &|byte| !padding(byte));
-            let quoted = line.get(start) == Some(&b'"');
-            let mut end = start;
-            // A doubled quote closes the text and opens it again.
-            while line.get(end) == Some(&b'"') {
-                end = scan(end + 1, &|byte| byte == b'"') + 1;
-                if end > line.len() {
-                    refuse!("a quote is not closed on this line");
-                }
+        splitter.reset();
+        fields.clear();
+        input.clear();
+        input.make_room(record.len() + 1)?;
+        input.extend(record.iter().map(|&b| if spaced && b == b'\t' { b' ' } else { b }));
+        input.push(b'\n');
+        text.make_room(input.len().saturating_sub(text.len()))?;
+        text.resize(input.len().max(text.len()), 0);
+        let (mut rest, mut start) = (&input[..], 0);
+        loop {
+            rest = &rest[rest.iter().take_while(|&&byte| byte == b' ').count()..];
+            let (result, read, written) = splitter.read_field(rest, &mut text[start..]);
+            let ReadFieldResult::Field { record_end } = result else { return Ok(false) };
+            let length = text[start..start + written].trim_ascii_end().len();
+            fields.try_push(start..start + length)?;
+            if record_end {
+                return Ok(true);
             }
-            let closed = end;
-            end = scan(end, &ends);
-            let text = line[start..end].trim_ascii_end();
-            // Two stray quotes must not swallow the rows between them.
-            if quoted && start + text.len() > closed && text.contains(&b'\n') {
-                refuse!("a quote is not closed on this line");
-            }
-            self.0.try_push(match text {
-                [_, .., b'"'] if quoted => start + 1..start + text.len() - 1,
-                _ => start..start + text.len(),
-            })?;
-            start = end + 1;
+            (rest, start) = (&rest[read..], start + written);
         }
-        Ok(())
     }
 
-    /// Takes the line as one field.
-    pub(super) fn whole(&mut self, line: &[u8]) {
-        self.0.clear();
-        self.0.push(0..line.len());
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.0.len()
+    /// Splits at the delimiter that gives the most `wanted` fields, and returns it and that count.
+    pub(super) fn split_best(
+        &mut self,
+        record: &[u8],
+        wanted: impl Fn(&[u8]) -> bool,
+    ) -> Result<(u8, usize)> {
+        let mut best = (b',', 0);
+        for delimiter in DELIMITERS.into_iter().filter(|&d| d == b' ' || record.contains(&d)) {
+            self.split(record, delimiter)?;
+            let count = self.iter().filter(|field| wanted(field)).count();
+            if count > best.1 {
+                best = (delimiter, count);
+            }
+        }
+        self.split(record, best.0).map(|_| best)
     }
 
     /// The count without the empty fields at the end, which spreadsheets add.
     pub(super) fn width(&self) -> usize {
-        self.0.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1)
+        self.fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1)
     }
 
-    pub(super) fn of<'a>(&self, line: &'a [u8]) -> impl Iterator<Item = &'a [u8]> + Clone {
-        self.0.iter().map(|field| &line[field.clone()])
+    pub(super) fn filled(&self) -> usize {
+        self.fields.iter().filter(|field| !field.is_empty()).count()
+    }
+
+    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
+        self.fields.iter().map(|field| self.text[field.clone()].trim_ascii_start())
     }
 }

@@ -1,4 +1,5 @@
-//! Delimited text, as programs, spreadsheets and people write it.
+//! Delimited text, as programs, spreadsheets and people write it. A line that may be a row is
+//! never skipped.
 
 mod decimals;
 mod fields;
@@ -6,140 +7,166 @@ mod headings;
 mod preamble;
 mod records;
 mod totals;
+mod units;
 
 use super::layout::Layout;
 use super::stream::Stream;
-use crate::error::{Error, Result, refuse};
-use crate::text::Lines;
-use decimals::Decimals;
+use crate::error::{Error, Result, quote, refuse};
+use crate::number::not_a_number;
+use decimals::{Decimals, parse_any};
 use fields::Fields;
-use preamble::{Dialect, Preamble, is_comment};
-use records::Records;
-use totals::Sums;
+use preamble::Dialect;
+use records::{Records, UNCLOSED, comment, is_empty};
+use totals::Totals;
 
 pub(super) struct Reader<const N: usize> {
-    lines: Lines<Stream>,
     records: Records,
-    parser: Parser<N>,
-}
-
-struct Parser<const N: usize> {
     layout: Layout<N>,
-    preamble: Preamble,
-    /// Known from the first row on.
-    dialect: Option<Dialect>,
+    /// Has no columns until the first row is found.
+    dialect: Dialect,
     fields: Fields,
     decimals: Decimals,
-    sums: Sums<N>,
-    /// No row has come since the start or the header.
+    totals: Totals,
+    /// No row has come since the header.
     at_top: bool,
+    /// The first line of empty cells. It is padding only if no row follows.
+    gap: Option<u64>,
 }
 
 impl<const N: usize> Reader<N> {
     pub(super) fn new(source: Stream, layout: Layout<N>) -> Self {
-        let (preamble, dialect, fields, decimals) = Default::default();
-        let parser =
-            Parser { layout, preamble, dialect, fields, decimals, sums: Sums::new(), at_top: true };
-        Self { lines: Lines::new(source), records: Records::default(), parser }
+        let (records, fields) = (Records::new(source), Fields::new());
+        let (dialect, decimals, totals) = Default::default();
+        Self { records, layout, dialect, fields, decimals, totals, at_top: true, gap: None }
     }
 
     pub(super) fn ignored_columns(&self) -> &[String] {
-        self.parser.dialect.as_ref().map_or(&[], |dialect| &dialect.ignored)
+        &self.dialect.ignored
     }
 
     pub(super) fn read(
         &mut self,
-        max_rows: usize,
+        mut max_rows: usize,
         mut push: impl FnMut([f64; N]) -> Result<()>,
     ) -> Result<()> {
-        let mut count = 0;
-        while count < max_rows {
-            let Some((number, line)) = self.lines.next()? else {
-                return self.records.finish().and_then(|()| self.parser.finish());
+        if self.dialect.columns.is_empty() {
+            self.dialect = preamble::read(&mut self.records, &self.layout, &mut self.fields)?;
+        }
+        let mut line = Vec::new();
+        while max_rows > 0 {
+            let Some(number) = self.records.next(&mut line)? else {
+                return self.decimals.finish().and_then(|()| self.totals.finish());
             };
-            // Files that were joined end to end keep their byte-order marks and headers.
-            let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line);
-            let delimiter = self.parser.dialect.as_ref().map(|dialect| dialect.delimiter);
-            let Some((number, line)) = self.records.line(number, line, delimiter)? else {
-                continue;
-            };
-            if let Some(row) = self.parser.line(number, line).map_err(|e| e.at("line", number))? {
+            if let Some(row) = self.parse(number, &line).map_err(|e| e.at("line", number))? {
                 push(row)?;
-                count += 1;
+                max_rows -= 1;
             }
         }
         Ok(())
     }
-}
 
-impl<const N: usize> Parser<N> {
-    fn line(&mut self, number: u64, line: &[u8]) -> Result<Option<[f64; N]>> {
-        if line.iter().all(|byte| byte.is_ascii_whitespace() || b",;|\"\x1a".contains(byte)) {
-            return Ok(None);
-        }
-        if self.dialect.is_none() {
-            self.dialect = self.preamble.line(number, line, &self.layout)?;
-        }
-        let Some(Dialect { delimiter, columns, header, numbered, .. }) = &self.dialect else {
-            return Ok(None);
-        };
-        if header.as_deref() == Some(line) {
+    fn parse(&mut self, number: u64, line: &[u8]) -> Result<Option<[f64; N]>> {
+        let delimiter = self.dialect.delimiter;
+        if self.dialect.header.as_deref() == Some(line) {
             self.at_top = true;
-            return Ok(None);
-        } else if is_comment(line) {
-            return Ok(None);
-        }
-        let at_top = std::mem::take(&mut self.at_top);
-        self.fields.split(line, *delimiter)?;
-        let has_index = header.is_some() && self.fields.of(line).next() != Some(&[]);
-        if let Some(first) = numbered.filter(|&first| first != number && !has_index) {
-            let cause = format!(
-                "this may be a row or pandas' column numbers; name the columns in a header ({})",
-                self.layout.describe()
-            );
-            return Err(Error::invalid(cause).at("line", first));
-        }
-        if header.is_some() && at_top {
-            // A row of dashes stands for no units, or underlines the header.
-            let cells = self.fields.of(line).zip(columns).filter(|(_, column)| column.is_some());
-            let is_rule = !line.iter().any(u8::is_ascii_alphanumeric);
-            if is_rule || headings::are_units(cells.map(|(field, _)| field)) {
-                return Ok(None);
+        } else if is_empty(line) {
+            if delimiter != b' ' && memchr::memchr_iter(delimiter, line).count() >= 2 {
+                self.gap.get_or_insert(number);
             }
+        } else if self.at_top && self.dialect.header.is_some() && self.takes_units(line)? {
+            self.at_top = comment(line).is_some();
+        } else if !self.fields.split(line, delimiter)? && comment(line).is_none() {
+            refuse!("{UNCLOSED}");
+        } else if comment(line).is_none() {
+            self.at_top = false;
+            return self.row(number).map(Some);
+        } else if self.may_be_row() {
+            let first = self.fields.iter().next().unwrap_or_default();
+            self.dialect.columns[0].map_or(Ok(()), |_| Err(not_a_number(first)))?;
+            refuse!("{} may begin a row or a comment; quote it, or remove the line", quote(first));
         }
-        let (width, expected) = (self.fields.width(), columns.len());
-        if width > expected || self.fields.len() < expected {
+        Ok(None)
+    }
+
+    /// The fields that are read, each with its column.
+    fn cells(&self) -> impl Iterator<Item = (&[u8], usize)> + Clone {
+        let cells = self.fields.iter().zip(&self.dialect.columns);
+        cells.filter_map(|(field, &column)| Some((field, column?)))
+    }
+
+    fn has_every_column(&self) -> bool {
+        (self.fields.width()..=self.fields.iter().len()).contains(&self.dialect.columns.len())
+    }
+
+    /// Whether the line under a header gives its units, or underlines it.
+    fn takes_units(&mut self, line: &[u8]) -> Result<bool> {
+        self.fields.split(comment(line).unwrap_or(line), self.dialect.delimiter)?;
+        let cells = self.cells().map(|(field, _)| field);
+        let is_number = |field: &[u8]| field.iter().any(u8::is_ascii_digit);
+        let are_units = cells.clone().any(|field| units::named(field).is_some())
+            && self.has_every_column()
+            && !cells.clone().any(is_number);
+        self.dialect.unit = units::common(self.dialect.unit, cells.filter(|_| are_units))?;
+        Ok(are_units || line.iter().all(|byte| b"-=_+:,;|\t []()".contains(byte)))
+    }
+
+    /// Whether a line that begins as a comment does may be a row whose first field is a label,
+    /// such as `#2 bolt`, or a spreadsheet's error, such as `#NV`.
+    fn may_be_row(&self) -> bool {
+        let first = self.fields.iter().next().unwrap_or_default();
+        let is_read = self.dialect.columns[0].is_some();
+        let is_struck_out = is_read && comment(first).and_then(parse_any).is_some();
+        let mut others = self.cells().skip(usize::from(is_read)).map(|(field, _)| field);
+        let is_value = |field: &[u8]| field.starts_with(b"#") || parse_any(field).is_some();
+        // Any sentence splits at its spaces.
+        let has_values = match self.dialect.delimiter {
+            b' ' => others.all(is_value),
+            _ => others.any(is_value) || !first.contains(&b' '),
+        };
+        self.has_every_column() && !is_struck_out && has_values
+    }
+
+    fn row(&mut self, number: u64) -> Result<[f64; N]> {
+        let Dialect { delimiter, columns, header, numbered, .. } = &self.dialect;
+        let has_index = header.is_some() && self.fields.iter().next() != Some(&[]);
+        if let Some(first) = numbered.filter(|&first| first != number && !has_index) {
+            let cause = "this may be a row or pandas' column numbers; name the columns in a header";
+            let cause = format!("{cause} ({})", self.layout.describe());
+            return Err(Error::invalid(cause).at("line", first));
+        } else if let Some(gap) = self.gap {
+            let cause =
+                "this row is empty; remove it, or write nan in its cells to keep its number";
+            return Err(Error::invalid(cause).at("line", gap));
+        } else if !self.has_every_column() {
+            let (width, expected) = (self.fields.width(), columns.len());
             if header.is_some() {
                 refuse!("the header has {expected} columns, and this row {width}");
             }
             self.layout.check_width(width)?;
             refuse!("the first row has {expected} columns, and this one {width}");
         }
-        let (mut row, mut optional) = (self.layout.blank_row(), 0);
-        for (field, column) in self.fields.of(line).zip(columns) {
-            match *column {
+        let (mut row, required, mut optional) =
+            (self.layout.blank_row(), self.layout.required(), 0);
+        for (field, &column) in self.fields.iter().zip(columns) {
+            match column {
                 Some(column) if !field.is_empty() => {
                     row[column] = self.decimals.parse(field, *delimiter, number)?;
-                    optional += usize::from(column >= self.layout.required());
+                    optional += usize::from(column >= required);
                 }
-                Some(column) if column < self.layout.required() => {
+                Some(column) if column < required => {
                     refuse!("{} is empty", self.layout.name(column))
                 }
-                None if !at_top => totals::check_label(field)?,
                 _ => {}
             }
         }
         self.layout.check_optional(optional)?;
         if header.is_some() {
-            self.sums.add(&row[..self.layout.required()], number);
+            let others = self.fields.iter().zip(columns).filter(|(_, column)| column.is_none());
+            self.totals.add(&row[..required], others.map(|(field, _)| field), number)?;
         }
-        Ok(Some(row))
-    }
-
-    fn finish(&mut self) -> Result<()> {
-        match self.dialect {
-            Some(_) => self.decimals.finish().and_then(|()| self.sums.finish()),
-            None => self.preamble.finish(&self.layout),
+        if header.is_none() || numbered.is_some() {
+            self.layout.check_unnamed(&row)?;
         }
+        Ok(row)
     }
 }

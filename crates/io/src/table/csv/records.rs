@@ -1,75 +1,68 @@
-//! Joins the lines of a row whose quoted fields have line breaks in them.
+//! Lines, joined where a quoted field has line breaks in it.
 
-use super::fields::{DELIMITERS, Fields};
-use super::preamble::is_comment;
-use crate::error::{Error, ErrorKind, Result, refuse};
+use std::collections::VecDeque;
+
+use super::fields::DELIMITERS;
+use crate::error::{Error, Result};
 use crate::memory::Grow;
-use crate::text::MAX_LINE_BYTES;
+use crate::table::stream::Stream;
+use crate::text::{BYTE_ORDER_MARK, Lines, MAX_LINE_BYTES};
 
-#[derive(Default)]
+pub(super) const UNCLOSED: &str = "a quote is not closed on this line";
+
+/// A record, and the number of its first line.
+pub(super) type Line = (u64, Vec<u8>);
+
 pub(super) struct Records {
-    open: Option<Open>,
-    text: Vec<u8>,
-    fields: Fields,
-}
-
-/// A record that has not yet closed its quote.
-#[derive(Clone, Copy)]
-struct Open {
-    first_line: u64,
-    delimiter: u8,
+    lines: Lines<Stream>,
+    /// Those that were put back.
+    pub ahead: VecDeque<Line>,
 }
 
 impl Records {
-    /// Takes a line. If that ends a record, returns the number of its first line, and its text.
-    pub(super) fn line<'a>(
-        &'a mut self,
-        number: u64,
-        line: &'a [u8],
-        delimiter: Option<u8>,
-    ) -> Result<Option<(u64, &'a [u8])>> {
-        let is_unbalanced = memchr::memchr_iter(b'"', line).count() % 2 == 1;
-        if let Some(open) = self.open {
-            self.extend(line, is_unbalanced, open).map_err(|e| e.at("line", open.first_line))?;
-            return Ok(is_unbalanced.then_some((open.first_line, &self.text)));
-        }
-        if is_unbalanced && !is_comment(line) {
-            // Before the first row, a space is more likely part of a title than a delimiter.
-            let possible = |&d: &u8| delimiter.map_or(d != b' ', |known| known == d);
-            let mut delimiters = DELIMITERS.into_iter().filter(possible);
-            if let Some(delimiter) = delimiters.find(|&d| {
-                self.fields.split(line, d).is_err_and(|e| e.kind() == ErrorKind::Invalid)
-            }) {
-                self.open = Some(Open { first_line: number, delimiter });
-                self.text.clear();
-                return self.text.try_extend(line).map(|()| None);
-            }
-        }
-        Ok(Some((number, line)))
+    pub(super) fn new(source: Stream) -> Self {
+        Self { lines: Lines::new(source), ahead: VecDeque::new() }
     }
 
-    fn extend(&mut self, line: &[u8], closes: bool, open: Open) -> Result<()> {
-        self.text.try_push(b'\n')?;
-        self.text.try_extend(line)?;
-        if self.text.len() > MAX_LINE_BYTES {
-            refuse!("a quote is not closed within {} MiB", MAX_LINE_BYTES >> 20);
+    /// Replaces `text` with the next record, and returns the number of its first line.
+    pub(super) fn next(&mut self, text: &mut Vec<u8>) -> Result<Option<u64>> {
+        if let Some((number, line)) = self.ahead.pop_front() {
+            *text = line;
+            return Ok(Some(number));
         }
-        if closes {
-            self.open = None;
-            let mut delimiters = DELIMITERS.into_iter().filter(|&d| d != b' ');
-            let splits = |d| self.fields.split(&self.text, d).is_ok();
-            // A field at the start of a line is quoted whatever the delimiter turns out to be.
-            if !(self.text.starts_with(b"\"") && delimiters.any(splits)) {
-                self.fields.split(&self.text, open.delimiter)?;
-            }
+        let Some((number, line)) = self.lines.next()? else { return Ok(None) };
+        text.clear();
+        // Files that were joined end to end keep their byte-order marks.
+        text.try_extend(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line))?;
+        let is_odd = |line: &[u8]| memchr::memchr_iter(b'"', line).count() % 2 == 1;
+        let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| DELIMITERS[..4].contains(byte));
+        let is_quote = |byte: &u8| *byte == b'"';
+        // A quote within a field is only a mark for inches.
+        let mut is_open = is_odd(line)
+            && comment(line).is_none()
+            && line.rsplit(is_quote).skip(1).any(|part| is_edge(part.trim_ascii_end().last()));
+        while is_open {
+            // Two stray quotes must not swallow the rows between them.
+            let line = self.lines.next()?.map(|(_, line)| line).filter(|line| {
+                let mut outside = line.split(is_quote).skip(1).step_by(2);
+                text.len() < MAX_LINE_BYTES && outside.all(|part| is_edge(part.first()))
+            });
+            let line = line.ok_or_else(|| Error::invalid(UNCLOSED).at("line", number))?;
+            text.try_push(b'\n').and_then(|()| text.try_extend(line))?;
+            is_open = !is_odd(line);
         }
-        Ok(())
+        Ok(Some(number))
     }
+}
 
-    pub(super) fn finish(&self) -> Result<()> {
-        let unclosed = |open: Open| {
-            Error::invalid("a quote is not closed on this line").at("line", open.first_line)
-        };
-        self.open.map(unclosed).map_or(Ok(()), Err)
-    }
+/// What follows the marks, if a line begins as a comment does.
+pub(super) fn comment(line: &[u8]) -> Option<&[u8]> {
+    let line = line.trim_ascii_start();
+    matches!(line, [b'#' | b'%', ..] | [b'/', b'/', ..])
+        .then(|| &line[line.iter().take_while(|byte| b"#%/ ".contains(byte)).count()..])
+}
+
+/// Whether a line has nothing but delimiters and white space.
+pub(super) fn is_empty(line: &[u8]) -> bool {
+    line.iter().all(|byte| byte.is_ascii_whitespace() || b",;|\"\x1a".contains(byte))
 }

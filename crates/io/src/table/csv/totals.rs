@@ -6,39 +6,55 @@ use crate::table::layout::is_named;
 const LABELS: &str = "total totals subtotal grand_total sum mean average \
                       summe gesamt totaal totale somme suma";
 
-/// Refuses a row that has such a label in a column that is not read.
-pub(super) fn check_label(field: &[u8]) -> Result<()> {
-    if field.first().is_some_and(u8::is_ascii_alphabetic) && is_named(field, LABELS) {
-        refuse!("{} marks a row that sums up the others; remove or rename it", quote(field));
-    }
-    Ok(())
-}
-
-/// Finds such a row by its numbers, whatever its label.
-pub(super) struct Sums<const N: usize> {
-    sums: [f64; N],
-    /// For each column, how many of its numbers are positive.
-    positives: [u64; N],
+#[derive(Default)]
+pub(super) struct Totals {
+    /// For each column, its sum and how many of its numbers are positive.
+    columns: Vec<(f64, u64)>,
+    rows: f64,
+    /// A label that an ordinary row had is only a name.
+    labels_are_names: bool,
     /// The line of the latest row, if that is the sum of those before it.
     suspect: Option<u64>,
 }
 
-impl<const N: usize> Sums<N> {
-    pub(super) fn new() -> Self {
-        Self { sums: [0.0; N], positives: [0; N], suspect: None }
-    }
-
-    #[inline]
-    pub(super) fn add(&mut self, row: &[f64], line: u64) {
-        let agrees = |(x, sum): (&f64, f64)| (x - sum).abs() <= 1e-6 * x.abs();
+impl Totals {
+    /// Takes a row, and its fields that are not read.
+    pub(super) fn add<'a>(
+        &mut self,
+        row: &[f64],
+        mut others: impl Iterator<Item = &'a [u8]>,
+        line: u64,
+    ) -> Result<()> {
+        self.columns.resize(row.len(), (0.0, 0));
+        let mut cells = row.iter().zip(&self.columns).map(|(&x, &(sum, _))| (x, sum));
         // Small sums come about by chance: (1, 1, 0) after (1, 0, 0) and (0, 1, 0).
-        let is_sum =
-            row.iter().zip(self.sums).all(agrees) && self.positives.iter().any(|&count| count >= 3);
+        let is_sum = cells.clone().all(|(x, sum)| (x - sum).abs() <= 1e-6 * x.abs())
+            && self.columns.iter().any(|&(_, positives)| positives >= 3);
         self.suspect = is_sum.then_some(line);
-        for (column, &x) in row.iter().enumerate() {
-            self.sums[column] += x;
-            self.positives[column] += u64::from(x > 0.0);
+        if let Some(label) =
+            others.find(|field| field.first() >= Some(&b'A') && is_named(field, LABELS))
+        {
+            let is_total = |(x, sum): (f64, f64)| {
+                let is_rounded = |k: f64| (x - (sum / self.rows * k).round() / k).abs() < 1e-5;
+                (x - sum).abs() <= 0.01 * x.abs()
+                    || [1.0, 1e1, 1e2, 1e3, 1e4, 1e5].into_iter().any(is_rounded)
+            };
+            if !std::mem::replace(&mut self.labels_are_names, true)
+                && self.rows > 0.0
+                && cells.all(is_total)
+            {
+                refuse!(
+                    "{} marks a row that sums up the others; remove or rename it",
+                    quote(label)
+                );
+            }
         }
+        for ((sum, positives), &x) in self.columns.iter_mut().zip(row) {
+            *sum += x;
+            *positives += u64::from(x > 0.0);
+        }
+        self.rows += 1.0;
+        Ok(())
     }
 
     pub(super) fn finish(&self) -> Result<()> {
