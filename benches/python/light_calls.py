@@ -9,6 +9,7 @@ import timeit
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 import lanecast
 
@@ -22,16 +23,21 @@ def report(name: str, call: Callable[[], object], number: int) -> None:
     print(f"{name:52} {min(times):8.2f} {statistics.median(times):8.2f}")
 
 
+def with_unit_quaternions(poses: NDArray[np.float64]) -> NDArray[np.float64]:
+    poses[..., 3:] /= np.linalg.norm(poses[..., 3:], axis=-1, keepdims=True)
+    return poses
+
+
 def time_moves(count: int) -> lanecast.Scene:
     """Moves some of `count` instances, each a little further along a random walk every frame."""
     random, scene = np.random.default_rng(0), lanecast.Scene(nthreads=1)
     positions = random.uniform(-3, 3, (count, 3)) * count ** (1 / 3)
-    poses = np.hstack([positions, random.normal(size=(count, 4))])
+    poses = with_unit_quaternions(np.hstack([positions, random.normal(size=(count, 4))]))
     ids = scene.add_instances(lanecast.Geometry.triangles(CORNERS, FACES), poses)
     scene.build()
     moving = np.sort(random.choice(ids, POSES, replace=False))
     path = poses[moving] + random.normal(0, 0.1, (REPEATS, POSES, 7)).cumsum(axis=0)
-    frames = itertools.cycle(path)
+    frames = itertools.cycle(with_unit_quaternions(path))
 
     def frame() -> None:
         scene.set_transforms(moving, next(frames))

@@ -38,6 +38,7 @@ mod _native {
         scene::{Assembly, Geometry, Scene},
         threads::threads_from_environment,
         transforms::checked_matrices,
+        transforms::quaternion_flaw,
     };
 
     #[pymodule_export]

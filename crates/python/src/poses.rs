@@ -68,7 +68,7 @@ fn convert<const N: usize>(
         if ![x, y, z].iter().all(|x| x.is_finite()) {
             return Err("the position is too large for f32".to_string());
         }
-        let [i, j, k, w] = narrowed(quaternion);
+        let [i, j, k, w] = quaternion.map(|x| x as f32);
         poses.push([x, y, z, i, j, k, w]);
         Ok(())
     };
@@ -129,13 +129,6 @@ fn rotation(m: &Matrix) -> [f64; 4] {
         [xw, yw, zw, 1.0 + x + y + z],
     ];
     rows[(1..4).fold(0, |best, i| if rows[i][i] > rows[best][best] { i } else { best })]
-}
-
-/// Rounds a quaternion. One whose length `f32` might not hold is scaled first.
-fn narrowed(quaternion: [f64; 4]) -> [f32; 4] {
-    let largest = quaternion.iter().fold(0.0, |most, x| x.abs().max(most));
-    let scale = if (1e-20..1e20).contains(&largest) { 1.0 } else { largest.recip() };
-    quaternion.map(|x| (x * scale) as f32)
 }
 
 fn rotation_row(matrix: &Matrix, i: usize) -> Vec3<f64> {

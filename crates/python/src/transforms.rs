@@ -54,14 +54,31 @@ fn checked(numbers: &[f64]) -> Result<Matrix, String> {
     Ok(matrix)
 }
 
-/// The matrix of a position and a quaternion of any length.
+/// The first bad quaternion among rows of a position and a quaternion.
+#[pyfunction]
+pub fn quaternion_flaw(poses: In<'_, f64>) -> PyResult<Option<Flaw>> {
+    let flaw = |&[_, _, _, quaternion @ ..]: &[f64; 7]| square_length(quaternion).err();
+    Ok(rows(&poses)?.iter().enumerate().find_map(|(index, pose)| Some((index, flaw(pose)?))))
+}
+
+/// An array does not say what its numbers are, and three angles and a gripper also make four.
+#[inline(always)]
+fn square_length(quaternion @ [x, y, z, w]: [f64; 4]) -> Result<f64, String> {
+    let square = x * x + y * y + z * z + w * w;
+    match (0.99 * 0.99..=1.01 * 1.01).contains(&square) {
+        true => Ok(square),
+        false => Err(format!(
+            "the quaternion {quaternion:?} has the length {:.3}; it must be within 1% of 1",
+            square.sqrt()
+        )),
+    }
+}
+
+/// The matrix of a position and a quaternion.
 #[inline(always)]
 pub fn of_pose(position: [f64; 3], quaternion: [f64; 4]) -> Result<Matrix, String> {
     let [x, y, z, w] = quaternion;
-    let s = 2.0 / (x * x + y * y + z * z + w * w);
-    if !s.is_normal() {
-        return Err(format!("the quaternion is {quaternion:?}; it must be finite and not zero"));
-    }
+    let s = 2.0 / square_length(quaternion)?;
     Ok([
         [1.0 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w), position[0]],
         [s * (x * y + z * w), 1.0 - s * (x * x + z * z), s * (y * z - x * w), position[1]],

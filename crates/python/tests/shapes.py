@@ -37,3 +37,7 @@ def assert_same(first, second):
     for name, array in first.items():
         assert (array.dtype, array.shape) == (second[name].dtype, second[name].shape), name
         assert array.tobytes() == second[name].tobytes(), name
+
+
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)

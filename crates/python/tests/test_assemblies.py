@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from shapes import CUBE_FACES, CUBE_VERTICES, assert_same, cube, moved
+from shapes import CUBE_FACES, CUBE_VERTICES, assert_same, cube, moved, unit
 
 import lanecast
 from lanecast import INVALID_ID, Assembly, Geometry
@@ -28,7 +28,9 @@ def along_x(*xs):
 
 def random_configurations(*shape):
     rng = np.random.default_rng(4)
-    return np.concatenate([rng.uniform(-3, 3, (*shape, 3, 3)), rng.normal(size=(*shape, 3, 4))], -1)
+    return np.concatenate(
+        [rng.uniform(-3, 3, (*shape, 3, 3)), unit(rng.normal(size=(*shape, 3, 4)))], -1
+    )
 
 
 def every_query(scene, arm, poses, **options):
@@ -177,10 +179,12 @@ def test_clashes_touch_are_close_or_are_nested(offset):
     assert found["nested"].tolist() == [False, False, True]
     close(found["points"][:2, :, 0] - offset[0], [[1, 1], [2, 2.25]])
     assert scene.list_clashes(0.25, ignore=1)["pairs"].tolist() == [[3, 4]]
-    scene.set_mask(2, 0)
+    scene.set_mask(2, 2)
     scene.remove(0)
     assert scene.list_clashes(0.25)["pairs"].tolist() == [[1, 2], [3, 4]]
     assert scene.list_clashes(0.25, mask=1)["pairs"].tolist() == [[3, 4]]
+    scene.set_mask(2, 0)
+    assert scene.list_clashes(0.25)["pairs"].tolist() == [[3, 4]]
 
 
 def test_clashes_keep_their_shapes_when_there_are_none():

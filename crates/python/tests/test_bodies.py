@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from shapes import CUBE_FACES, CUBE_VERTICES, assert_same, cube, moved, random_rays
+from shapes import CUBE_FACES, CUBE_VERTICES, assert_same, cube, moved, random_rays, unit
 
 import lanecast
 from lanecast import INVALID_ID, Geometry
@@ -55,7 +55,7 @@ def every_query(scene, body, poses, motions=(3, 1, -1), **options):
 
 def random_poses(*shape):
     rng = np.random.default_rng(3)
-    return np.concatenate([rng.uniform(0, 5, (*shape, 3)), rng.normal(size=(*shape, 4))], -1)
+    return np.concatenate([rng.uniform(0, 5, (*shape, 3)), unit(rng.normal(size=(*shape, 4)))], -1)
 
 
 @pytest.mark.parametrize("offset", [np.zeros(3), SURVEY], ids=["near", "far"])
@@ -142,7 +142,7 @@ def test_parallel_axes_apart_touching_and_overlapping(body, other):
 
 @each_body
 @pytest.mark.parametrize("other", UPRIGHT.values(), ids=UPRIGHT)
-@pytest.mark.parametrize("turn", [[0, 0, 0, 1], [1, 1, 1, 1]], ids=["parallel", "crossed"])
+@pytest.mark.parametrize("turn", [[0, 0, 0, 1], [0.5] * 4], ids=["parallel", "crossed"])
 def test_the_queries_agree_on_what_touches_on_a_lattice(body, other, turn):
     scene, poses = holding(other), [[*np.divide(at, 4), *turn] for at in np.ndindex(7, 5, 10)]
     touches = (scene.compute_clearance(body, poses)["distances"] == 0).tolist()
@@ -235,21 +235,26 @@ def test_a_distant_scene_keeps_its_millimetres(body):
 def test_a_body_given_far_from_zero_turns_about_zero():
     scene, centre = room(SURVEY), SURVEY + [0.001, 5, 2]
     body = Geometry.spheres([[centre[1], -centre[0], centre[2], 0.5]])
-    quarter_turn = [0, 0, 0, 0, 0, 1, 1]
+    quarter_turn = [0, 0, 0, 0, 0, HALF, HALF]
     close(scene.compute_clearance(body, quarter_turn)["body_points"], SURVEY + [0.001, 5, 1.5])
     slid = scene.slide_body(body, quarter_turn, [9, 1, 0], 0.25)
     close(slid["positions"], [3.249, 1, 0], 1e-4)
 
 
-def test_a_matrix_and_a_quaternion_of_any_length_are_the_same_pose():
+def test_a_matrix_and_a_quaternion_are_the_same_pose():
     poses = random_poses(200)
-    axes, w = np.split(poses[:, 3:] / np.linalg.norm(poses[:, 3:], axis=1, keepdims=True), [3], 1)
+    axes, w = np.split(poses[:, 3:], [3], 1)
     matrices = np.array([moved(*position) for position in poses[:, :3]])
-    for i, unit in enumerate(np.eye(3)):
-        matrices[:, :3, i] = unit + 2 * np.cross(axes, np.cross(axes, unit) + w * unit)
+    for i, axis in enumerate(np.eye(3)):
+        matrices[:, :3, i] = axis + 2 * np.cross(axes, np.cross(axes, axis) + w * axis)
     scene, body = room(), Geometry.hull(CUBE_VERTICES[[0, 1, 2, 4]] * [1, 2, 3])
     expected = scene.compute_clearance(body, poses)["distances"]
-    for same in [matrices, np.float32(matrices), matrices.round(5), poses * ([1] * 3 + [1e60] * 4)]:
+    for same in [
+        matrices,
+        np.float32(matrices),
+        matrices.round(5),
+        poses * ([1] * 3 + [1.009] * 4),
+    ]:
         close(scene.compute_clearance(body, same)["distances"], expected, 1e-4)
     close(scene.compute_clearance(WALKER, [0, 0, 2, HALF, 0, 0, HALF])["distances"], 1.5)
 
@@ -303,7 +308,7 @@ def test_leading_dimensions_are_kept(shape):
 
 def test_each_pose_can_have_its_own_filter():
     scene, at = room(), [3, 0, 1.25]
-    scene.set_mask(0, 0)
+    scene.set_mask(0, 4)
     scene.set_mask(1, 2)
     scene.set_groups(1, 7)
     close(scene.compute_clearance(WALKER, at)["distances"], 0.25)

@@ -223,3 +223,22 @@ manager.add_object("box", trimesh.primitives.Box())
 assert manager.in_collision_single(trimesh.primitives.Sphere())
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_write_that_trimeshs_hash_misses_is_seen():
+    ball, manager = trimesh.creation.icosphere(1), CollisionManager()
+    manager.add_object("speck", trimesh.creation.box([0.1] * 3))
+    vertices = np.array(ball.vertices) + [3, 0, 0]
+    mesh = trimesh.Trimesh(vertices, ball.faces, process=False)
+    assert not manager.in_collision_single(mesh)
+    vertices[:, 0] -= 3
+    assert manager.in_collision_single(mesh)
+    # With a dent it is no longer convex, and so is only a surface.
+    vertices[0] *= 0.7
+    assert not manager.in_collision_single(mesh)
+
+
+def test_a_transform_may_lack_its_last_row():
+    manager, cube = CollisionManager(), trimesh.creation.box()
+    manager.add_object("cube", cube, moved(-1, 0, 0)[:3])
+    assert manager.min_distance_single(cube, moved(2, 0, 0)[:3]) == pytest.approx(2)

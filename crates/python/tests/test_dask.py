@@ -8,6 +8,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from shapes import unit
 
 import lanecast
 
@@ -117,7 +118,8 @@ def every_body_query(scene, poses, motions, masks):
 @pytest.mark.parametrize("shape, chunks", [((60,), 25), ((5, 8), 3), ((0,), -1), ((), -1)])
 def test_placed_bodies_have_the_local_bits(shape, chunks, form):
     scene, rays = make_scene(), make_rays(*shape)
-    poses = rays[..., :3] if form == "positions" else np.concatenate([rays, rays[..., 3:4]], -1)
+    turned = np.concatenate([rays[..., :3], unit(rays[..., [3, 4, 5, 3]])], -1)
+    poses = rays[..., :3] if form == "positions" else turned
     if form == "matrices":
         poses = np.broadcast_to(np.eye(4)[[1, 2, 0, 3]], (*shape, 4, 4)).copy()
         poses[..., :3, 3] = rays[..., :3]

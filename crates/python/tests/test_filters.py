@@ -52,8 +52,11 @@ def test_each_pose_of_a_scan_has_its_own_filter():
     assert scene.scan(lidar, poses, mask=[1, 1])["t_hit"].tolist() == [[[1, 1]], [[INF, 3]]]
 
 
-def test_points_and_sweeps_see_every_object_unless_they_have_a_mask():
+def test_points_and_sweeps_see_the_objects_that_rays_see():
     scene, point = balls(), [8, 0, 0]
+    assert scene.compute_signed_distance(point) == 3
+    assert scene.sweep_spheres([12, 0, 0], [-8, 0, 0], 1)["geometry_ids"] == 1
+    scene.set_mask(2, 4)
     assert scene.compute_signed_distance(point) == -1
     assert scene.compute_signed_distance(point, mask=[3, 1, 0]).tolist() == [3, 7, INF]
     assert scene.compute_distance([8.5, 0, 0], ignore=[2, 1]).tolist() == [3.5, 0.5]
@@ -83,7 +86,7 @@ def test_a_point_beyond_the_maximum_distance_misses():
     found = scene.compute_closest_points(points, max_distance=2)
     assert found["geometry_ids"].tolist() == [0, INVALID_ID]
     inner = [[0, 0, 0.75], [0, 0, 0]]
-    assert scene.compute_signed_distance(inner, max_distance=0.5).tolist() == [-0.25, INF]
+    assert scene.compute_signed_distance(inner, max_distance=0.5).tolist() == [-0.25, -INF]
 
 
 def test_a_point_that_is_not_finite_can_be_skipped():
@@ -108,14 +111,14 @@ def test_the_misses_of_a_scan_see_nothing_if_they_are_skipped():
         scene.visibility(points, views)
 
 
-def test_parity_leaves_out_where_a_mesh_overlaps_itself():
+def test_parity_counts_each_closed_piece_by_itself():
     scene, points = lanecast.Scene(), [[0.2, 0.3, 0.25], [0.7, 0.8, 0.75]]
     scene.add_triangles(
         np.r_[CUBE_VERTICES, CUBE_VERTICES + 0.5], np.r_[CUBE_FACES, CUBE_FACES + 8]
     )
     assert scene.compute_occupancy(points).tolist() == [1, 1]
-    assert scene.compute_occupancy(points, inside="parity").tolist() == [1, 0]
-    assert_allclose(scene.compute_signed_distance(points, inside="parity"), [-0.2, 0.2], 1e-6)
+    assert scene.compute_occupancy(points, inside="parity").tolist() == [1, 1]
+    assert_allclose(scene.compute_signed_distance(points, inside="parity"), [-0.2, -0.2], 1e-6)
 
 
 def test_visibility_gives_a_flag_for_each_direction():
@@ -129,12 +132,15 @@ def test_visibility_gives_a_flag_for_each_direction():
 @pytest.mark.parametrize("offset", [np.zeros(3), np.array([5e5, 5e6, 0.125])])
 def test_a_scene_culls_its_own_objects(offset):
     scene = balls()
+    scene.set_mask(2, 4)
     scene.set_transforms([0, 1, 2], offset + [[0, 0, 0], [4, 0, 0], [8, 0, 0]])
     wide, narrow = (lanecast.Frustum.orthographic(offset + [6, 0, 9], w, 1, 0) for w in [20, 4])
     assert [ids.tolist() for ids in scene.cull([wide, narrow])] == [[0, 1, 2], [1, 2]]
     assert scene.cull(wide, mask=3, ignore=7).tolist() == [1]
     scene.remove(1)
     assert scene.cull(wide).tolist() == [0, 2]
+    scene.set_mask(2, 0)
+    assert scene.cull(wide).tolist() == [0]
 
 
 @pytest.mark.parametrize(

@@ -37,16 +37,39 @@ def test_a_large_sphere_does_not_draw_the_origin_to_its_centre():
         (np.eye(4), np.diag([2, 2, 2, 1]), "rigid"),
         (np.eye(4), np.full((4, 4), np.inf), "finite"),
         ([0, 0, 0], [0, np.nan, 0], "finite"),
-        ([0, 0, 0, 0, 0, 0, 1], [0] * 7, "turned by a quaternion"),
+        ([0, 0, 0, 0, 0, 0, 1], [0] * 7, "within 1% of 1"),
     ],
 )
 def test_a_bad_pose_among_many_is_named_by_its_index(good, bad, words):
     lidar = lanecast.Lidar([0], 4)
-    with pytest.raises(ValueError, match=rf"poses\[2\] must be {words}"):
+    with pytest.raises(ValueError, match=rf"poses\[2\].* must be {words}"):
         lanecast.Scene().scan(lidar, [good, good, bad, bad])
-    with pytest.raises(ValueError, match=rf"poses\[1, 0\] must be {words}"):
+    with pytest.raises(ValueError, match=rf"poses\[1, 0\].* must be {words}"):
         lidar.rays([[good], [bad]])
 
 
-def test_a_3x3_array_is_three_positions():
-    assert lanecast.Lidar([0], 4).rays(np.eye(3))[:, 0, 0, :3].tolist() == np.eye(3).tolist()
+BALL = lanecast.Geometry.spheres([0, 1, 0, 0.1])
+POSE_TAKERS = [
+    lanecast.Lidar([0], 4).rays,
+    lambda poses: lanecast.Scene().scan(lanecast.Lidar([0], 4), poses),
+    lambda poses: lanecast.Scene().test_collisions(BALL, poses),
+    lambda poses: lanecast.Scene().add_instances(BALL, poses),
+]
+
+
+@pytest.mark.parametrize("take", POSE_TAKERS)
+def test_a_3x3_array_is_three_positions_unless_it_is_a_rotation(take):
+    turn = [[0.71, -0.71, 0], [0.71, 0.71, 0], [0, 0, 1]]
+    for rotations in [turn, np.eye(3), [turn, turn]]:
+        with pytest.raises(ValueError, match="rotation"):
+            take(rotations)
+    take(2 * np.eye(3))
+    take(np.zeros((3, 3)))
+
+
+@pytest.mark.parametrize("take", POSE_TAKERS)
+def test_a_quaternion_has_unit_length(take):
+    for angles_and_gripper in [[3.14, 0, 1.57, 1], [0.1, 0.2, 0.3, 0], [0, 0, 0, 1.02]]:
+        with pytest.raises(ValueError, match="quaternion"):
+            take([[0.4, 0, 0.3, *angles_and_gripper]])
+    take([[0.4, 0, 0.3, 0, 0, 0.71, 0.71]])

@@ -268,3 +268,26 @@ def test_an_argument_that_is_not_one_integer_is_named():
     ]:
         with pytest.raises(TypeError, match=f"{name} must be one integer"):
             call()
+
+
+def test_masked_values_are_not_data():
+    scene = lanecast.Scene()
+    scene.add_spheres([0, 0, 0, 1])
+    points = np.ma.masked_equal([[3.0, 0, 0], [-9999, -9999, -9999]], -9999)
+    for given in [points, list(points)]:
+        with pytest.raises(ValueError, match="masked"):
+            scene.compute_distance(given)
+    with pytest.raises(ValueError, match="faces has masked"):
+        scene.add_triangles(np.eye(3), np.ma.masked_equal([[0, 1, 2]], 2))
+    assert scene.compute_distance(points[:1]).tolist() == [2]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_vertex_that_no_face_uses_may_be_missing(dtype):
+    vertices = np.array([[np.nan] * 3, [-1, -1, 5], [1, -1, 5], [0, 1, 5]], dtype)
+    scene = lanecast.Scene()
+    scene.add_triangles(vertices, [[1, 2, 3]])
+    assert scene.cast_rays([0, 0, 0, 0, 0, 1])["t_hit"] == 5
+    assert np.isfinite(scene.bounds).all()
+    with pytest.raises(ValueError, match="vertex 0"):
+        scene.add_triangles(vertices, [[0, 2, 3]])

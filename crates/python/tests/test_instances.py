@@ -72,7 +72,7 @@ def test_a_pose_is_a_position_and_then_x_y_z_w():
     scene = lanecast.Scene()
     bar = scene.add_boxes([0, 0, 0, 3, 2, 1])
     # A third of a turn about the diagonal takes x to y, y to z and z to x.
-    scene.set_transform(bar, [10, 20, 30, 2, 2, 2, 2])
+    scene.set_transform(bar, [10, 20, 30, 0.5, 0.5, 0.5, 0.5])
     assert_allclose(scene.object_bounds(bar), [[10, 20, 30], [11, 23, 32]], 1e-5)
 
 
@@ -98,7 +98,7 @@ def test_the_origin_follows_many_instances_far_away():
         (lambda s: s.set_transforms([0, -1], [0, 0, 5]), r"holds -1.*geometry_ids\[1\]"),
         (lambda s: s.set_transforms([0, 1], [[0, 0, 5], [0, NAN, 0]]), r"transforms\[1\].*NaN"),
         (lambda s: s.set_transforms([0, 1], np.ones((3, 3))), r"each of \(2,\), not \(3,\)"),
-        (lambda s: s.add_instances(0, [[[1] * 7, [0] * 7]]), r"transforms\[0, 1\].*quaternion"),
+        (lambda s: s.add_instances(0, [[[0.5] * 7, [0] * 7]]), r"transforms\[0, 1\].*quaternion"),
         (lambda s: s.add_instances(0, [np.eye(4), np.diag([1, 0, 1, 1])]), r"\[1\].*singular"),
         (lambda s: s.add_instances(0, [moved(1, 2, 3).T]), r"transforms\[0\].*transposed"),
         (lambda s: s.add_instances(2, [0, 0, 0]), "no object has the id 2"),

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 import trimesh
+from shapes import unit
 
 import lanecast
 
@@ -21,7 +22,9 @@ THEIRS = [trimesh.collision.mesh_to_BVH(mesh) for mesh in MESHES]
 
 def random_poses(spread, *shape):
     rng = np.random.default_rng(5)
-    return np.concatenate([rng.normal(0, spread, (*shape, 3)), rng.normal(size=(*shape, 4))], -1)
+    return np.concatenate(
+        [rng.normal(0, spread, (*shape, 3)), unit(rng.normal(size=(*shape, 4)))], -1
+    )
 
 
 def placed(kind, pose):

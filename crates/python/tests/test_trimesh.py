@@ -161,3 +161,18 @@ def test_every_keyword_of_trimeshs_back_ends_is_taken(ring, peer):
         assert theirs <= set(inspect.signature(getattr(RayMeshIntersector, name)).parameters)
     first = RayMeshIntersector(mesh=ring).intersects_first(*make_rays(), max_hits=5)
     np.testing.assert_array_equal(first, ring.ray.intersects_first(*make_rays()))
+
+
+def test_a_write_that_trimeshs_hash_misses_is_seen():
+    box = trimesh.creation.box()
+    vertices = np.array(box.vertices)
+    mesh = ours(trimesh.Trimesh(vertices, box.faces, process=False))
+    assert mesh.ray.intersects_any(*UP).all()
+    vertices[:, 0] += 3
+    assert not mesh.ray.intersects_any(*UP).any()
+
+
+@pytest.mark.parametrize("query", ["location", "id", "first", "any"])
+def test_a_misspelt_keyword_is_named(ring, query):
+    with pytest.raises(TypeError, match="'multiple_hit'"):
+        getattr(ring.ray, f"intersects_{query}")(*UP, multiple_hit=False)

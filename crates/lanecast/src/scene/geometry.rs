@@ -23,10 +23,11 @@ pub struct Geometry(Inner);
 struct Inner(Arc<SharedGeometry>);
 
 impl Geometry {
-    /// A mesh. A triangle of zero area is never hit, but keeps its index.
+    /// A mesh. A triangle of zero area is never hit, but keeps its index. A vertex that no face
+    /// uses need not be finite.
     ///
     /// # Errors
-    /// A vertex that is not finite, or a face with an index out of range.
+    /// A face with a vertex that is not finite, or with an index out of range.
     ///
     /// ```
     /// let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
@@ -39,8 +40,10 @@ impl Geometry {
         faces: &[[u32; 3]],
     ) -> Result<Self, Error> {
         // The copies are checked, as another thread may be writing to a Python array.
-        let (vertices, faces) = (checked(vertices)?, memory::copy(faces)?);
+        let mut vertices = memory::collect(vertices.iter().map(|&vertex| vertex.into()))?;
+        let faces = memory::copy(faces)?;
         check_faces(&faces, vertices.len())?;
+        fill_gaps(&mut vertices, &faces)?;
         Ok(Self::new(Primitives::Triangles { vertices, faces }))
     }
 
@@ -210,6 +213,18 @@ fn checked<T: Validate>(values: &[impl Into<T> + Copy]) -> Result<Vec<T>, Error>
     let values: Vec<T> = memory::collect(values.iter().map(|&value| value.into()))?;
     values.iter().enumerate().try_for_each(|(index, value)| value.validate(index))?;
     Ok(values)
+}
+
+/// Scanners mark gaps with vertices that are not finite. Each becomes a copy of one in use.
+fn fill_gaps(vertices: &mut [[f32; 3]], faces: &[[u32; 3]]) -> Result<(), Error> {
+    let is_gap = |vertex: &[f32; 3]| !vertex.iter().all(|x| x.is_finite());
+    if vertices.iter().any(is_gap) {
+        let mut used = faces.as_flattened().iter().map(|&index| index as usize);
+        used.clone().try_for_each(|index| vertices[index].validate(index))?;
+        let filler = used.next().map_or([0.0; 3], |index| vertices[index]);
+        vertices.iter_mut().filter(|vertex| is_gap(vertex)).for_each(|vertex| *vertex = filler);
+    }
+    Ok(())
 }
 
 fn check_faces(faces: &[[u32; 3]], vertices: usize) -> Result<(), Error> {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,12 +28,23 @@ DEFAULT_LIST_LIMIT = _native.DEFAULT_PAIR_LIMIT // 4
 CALL_SECONDS = 0.2
 
 
-def real(name: str, value: ArrayLike) -> Array:
-    """An array of real numbers, as f32 if that loses nothing, and otherwise as f64."""
+def unmasked(name: str, value: ArrayLike) -> Array:
+    """A plain array. NumPy would drop a mask, and the values under it would pass for data."""
+    if type(value) is np.ndarray:
+        return value
+    parts: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
+    if any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, parts))):
+        if any(map(np.ma.is_masked, parts)):
+            raise ValueError(f"{name} has masked values; leave those rows out, or fill them in")
     try:
-        array = np.asarray(value)
+        return np.asarray(value)
     except ValueError:
         raise ValueError(f"{name} has rows of different lengths") from None
+
+
+def real(name: str, value: ArrayLike) -> Array:
+    """An array of real numbers, as f32 if that loses nothing, and otherwise as f64."""
+    array = unmasked(name, value)
     if array.dtype.kind not in "fiu":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype.name}")
     fits = np.can_cast(array.dtype, np.float32)
@@ -72,10 +83,7 @@ def fixed(name: str, value: ArrayLike, *shape: int) -> Array:
 
 def unsigned(name: str, value: ArrayLike, width: int | None = None) -> Array:
     """Contiguous u32 from any integers; of the shape (n, width) if that is given."""
-    try:
-        array = np.asarray(value)
-    except ValueError:
-        raise ValueError(f"{name} has rows of different lengths") from None
+    array = unmasked(name, value)
     if array.size and array.dtype.kind not in "iu":
         raise TypeError(f"{name} must hold integers, not {array.dtype.name}")
     if array.size and array.dtype != np.uint32 and not 0 <= array.min() <= array.max() <= EVERY_BIT:

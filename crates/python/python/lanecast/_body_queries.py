@@ -89,7 +89,7 @@ class BodyQueries(Objects):
         contacts raise `ValueError`. The other arguments are as for `test_collisions`.
 
         With `solid`, a closed mesh has an inside, and two pieces that overlap have one contact that
-        frees them whole. Otherwise faces of two meshes that touch have a normal and a depth of zero.
+        frees them whole. Otherwise two meshes that touch have a normal and a depth of zero.
         An `Assembly` adds `body_part_ids`, and lists only its contacts with the scene.
         """
         bodies = self._place(body, poses, None, mask, ignore, nthreads)

@@ -16,11 +16,12 @@ from ._arrays import (
     INVALID_ID,
     Array,
     check_finite,
-    fixed,
     limit_of,
+    real,
     restored,
 )
 from ._geometry import Geometry
+from ._mesh_copy import MeshCopy, is_convex
 from ._scene import Scene
 
 Names = tuple[Any, Any]
@@ -119,7 +120,9 @@ class Object:
         pose = np.eye(4)
         if transform is None:
             return cls(name, unscaled, unscaled, pose)
-        matrix = fixed("transform", transform, 4, 4)
+        matrix = real("transform", transform).astype(np.float64)
+        if matrix.shape not in ((4, 4), (3, 4)):
+            raise ValueError(f"transform must have the shape (4, 4) or (3, 4), not {matrix.shape}")
         check_finite("transform row", matrix)
         linear, pose[:3, 3] = matrix[:3, :3], matrix[:3, 3]
         if abs(linear @ linear.T - pose[:3, :3]).max() <= ROUNDING and np.linalg.det(linear) > 0:
@@ -217,7 +220,13 @@ class CollisionManager:
         self._scene, self._limit, self._nthreads = Scene(nthreads), limit_of(limit), nthreads
         self._by_name: dict[Any, Object] = {}
         self._by_id: dict[int, Object] = {}
-        self._remembered: dict[tuple[type, int], Geometry] = {}
+        self._remembered: dict[tuple[type, int], tuple[MeshCopy, Geometry]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_remembered": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _remembered={})
 
     def add_object(self, name: Hashable, mesh: Any, transform: ArrayLike | None = None) -> None:
         """Adds a copy of a mesh under a 4×4 transform, in place of any object of that name."""
@@ -320,14 +329,15 @@ class CollisionManager:
         self._by_name[new.name] = self._by_id[index] = replace(new, id=index)
 
     def _geometry(self, mesh: Any) -> Geometry:
-        # trimesh's hash covers the vertices and faces, or a primitive's sizes.
         key = type(mesh), hash(mesh)
-        geometry = self._remembered.pop(key, None)
-        if geometry is None and mesh.is_convex:
-            geometry = Geometry.hull(np.asarray(mesh.vertices)[np.unique(mesh.faces)])
-        elif geometry is None:
-            geometry = Geometry.triangles(mesh.vertices, mesh.faces)
-        self._remembered[key] = geometry
+        copy, geometry = self._remembered.pop(key, (None, None))
+        if copy is None or geometry is None or not copy.matches(mesh):
+            copy = MeshCopy(mesh)
+            if is_convex(mesh):
+                geometry = Geometry.hull(np.asarray(mesh.vertices)[np.unique(mesh.faces)])
+            else:
+                geometry = Geometry.triangles(mesh.vertices, mesh.faces)
+        self._remembered[key] = copy, geometry
         if len(self._remembered) > REMEMBERED_MESHES:
             del self._remembered[next(iter(self._remembered))]
         return geometry

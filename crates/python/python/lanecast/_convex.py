@@ -102,8 +102,10 @@ def _arguments(
     shapes: Sequence[Convex], pairs: ArrayLike, poses: ArrayLike | None, nthreads: int
 ) -> tuple[list[_native.Convex], Array, Array, int]:
     natives = _natives(shapes)
-    own = np.array([shape._pose for shape in shapes]).reshape(-1, 7) if poses is None else poses
-    rows = pose_rows("poses", own)
+    if poses is None:
+        rows = np.array([shape._pose for shape in shapes]).reshape(-1, 7)
+    else:
+        rows = pose_rows("poses", poses)
     return (
         natives,
         recentred(rows, origin_for(rows[..., :3])),
@@ -117,7 +119,7 @@ def convex_separations(
 ) -> dict[str, Array]:
     """The `depth` and `normal` of `Convex.separation` for each of (n, 2) pairs of indices.
 
-    `poses`, one for each shape, replace their own. A 3×3 array is three positions, not a rotation.
+    `poses`, one for each shape, replace their own.
     """
     depth, normal = _native.convex_separations(*_arguments(shapes, pairs, poses, nthreads))
     return {"depth": depth, "normal": normal.reshape(-1, 3)}
@@ -128,6 +130,6 @@ def convex_overlaps(
 ) -> Array:
     """Whether each pair touches. For boxes it is several times faster than `convex_separations`.
 
-    `poses` are as there, so a 3×3 array is three positions, not a rotation.
+    `poses` are as there.
     """
     return _native.convex_overlaps(*_arguments(shapes, pairs, poses, nthreads))

@@ -23,10 +23,22 @@ def look_at(eye: ArrayLike, target: ArrayLike, up: ArrayLike = _DEFAULT_UP) -> A
 
 def pose_rows(name: str, poses: ArrayLike) -> Array:
     """Poses as f64 rows of x, y, z, qx, qy, qz, qw, from those, positions or 4×4 matrices."""
-    rows = _as_rows(name, real(name, poses).astype(np.float64))
+    array = real(name, poses).astype(np.float64)
+    rows = _as_rows(name, array)
     _require(name, np.isfinite(rows).all(axis=-1), "finite")
-    _require(name, rows[..., 3:].any(axis=-1), "turned by a quaternion that is not zero")
+    if array.shape[-1] == 7:
+        _refuse(name, array.shape[:-1], _native.quaternion_flaw(contiguous(array, np.float64)))
     return rows
+
+
+def _refuse_rotations(name: str, array: Array) -> None:
+    """Three positions and a rotation matrix have one shape."""
+    if array.shape[-2:] == (3, 3) and array.size and abs(array).max() < 1.02:
+        if abs(array @ np.swapaxes(array, -1, -2) - np.eye(3)).max() < 0.02:
+            raise ValueError(
+                f"{name} could be a 3×3 rotation or three positions; "
+                "give 4×4 matrices, or rows of a position and a quaternion"
+            )
 
 
 def _require(name: str, is_good: ArrayLike, quality: str) -> None:
@@ -37,6 +49,7 @@ def _require(name: str, is_good: ArrayLike, quality: str) -> None:
 
 
 def _as_rows(name: str, array: Array) -> Array:
+    _refuse_rotations(name, array)
     if array.shape[-2:] == (4, 4):
         return np.concatenate([array[..., :3, 3], _quaternions(name, array)], axis=-1)
     if array.shape[-1:] == (3,):
@@ -94,6 +107,7 @@ def poses_about_own_origins(poses: ArrayLike, own: Array) -> tuple[Array, Array]
 
 def _layout(name: str, array: Array) -> tuple[tuple[int, ...], int]:
     """The leading dimensions of poses or transforms, and how many numbers each has."""
+    _refuse_rotations(name, array)
     if array.shape[-2:] == (4, 4):
         return array.shape[:-2], 16
     if array.shape[-1:] in ((7,), (3,)):

@@ -224,8 +224,7 @@ class RayQueries(Objects):
         have the shape (..., rows, columns). They are those of `cast_rays`, where `t_hit` is the
         range, with `points` (NaN for a miss) and, for a camera, `z_depth`. The points are fit to
         start rays from, and take longer than the cast does: leave them out of `outputs` if unused.
-        A 3×3 array of `poses` is three positions, not a rotation. `mask` and `ignore` are one
-        value, or one for each pose.
+        `mask` and `ignore` are one value, or one for each pose.
         """
         if not isinstance(sensor, Sensor):
             raise TypeError(f"sensor must be a Camera or a Lidar, not {type(sensor).__name__}")

@@ -61,9 +61,9 @@ class Scene(RayQueries, BodyQueries):
         """The nearest surface point to each of (..., 3) points.
 
         Returns `points`, `geometry_ids`, `primitive_ids`, `primitive_uvs` and `primitive_normals`.
-        `mask` and `ignore` are as for `cast_rays`, but with no mask every object is seen. A point
-        with nothing within `max_distance` gets a miss: inf and `INVALID_ID`. So does one that is
-        not finite if `invalid` is "skip"; otherwise that raises `ValueError`.
+        `mask` and `ignore` are as for `cast_rays`. A point with nothing within `max_distance` gets
+        a miss: inf and `INVALID_ID`. So does one that is not finite if `invalid` is "skip";
+        otherwise that raises `ValueError`.
         """
         scene, origin = self._build()
         points = Points(
@@ -148,9 +148,9 @@ class Scene(RayQueries, BodyQueries):
     ) -> Array:
         """1.0 for each of (..., 3) points that is inside, and otherwise 0.0.
 
-        Inside is by winding number, so meshes may overlap or have holes. With `inside="parity"`,
-        it is by an odd number of crossings of any one object. The other options are those of
-        `compute_closest_points`. Open3D's `nsamples` is accepted, and has no effect.
+        Meshes may overlap, have holes or be inside out, and a point under terrain is inside. With
+        `inside="parity"`, open meshes decide by an odd number of crossings. The other options are
+        those of `compute_closest_points`. Open3D's `nsamples` is accepted, and has no effect.
         """
         check_samples(nsamples)
         scene, origin = self._build()

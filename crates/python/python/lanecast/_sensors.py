@@ -36,7 +36,6 @@ class Sensor:
         """The rays from each pose, of the shape (..., rows, columns, 8): f32, or if far away, f64.
 
         A pose is a 4×4 matrix, a position, or a position and then a quaternion x, y, z, w.
-        A 3×3 array is three positions, not a rotation.
         """
         array = pose_rows("poses", poses)
         positions, shape = array[..., :3], (*array.shape[:-1], *self.shape, 8)

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import DEFAULT_LIST_LIMIT, EVERY_BIT, Array, broadcast, real
+from ._arrays import DEFAULT_LIST_LIMIT, EVERY_BIT, Array, broadcast, real, unmasked
 from ._assembly import Assembly
 from ._geometry import Geometry
 from ._keywords import check_samples
@@ -95,7 +95,7 @@ def _query_block(
 
 def _lazy(name: str, value: ArrayLike, body: object) -> Any:
     from_array: Any = da.from_array
-    array: Any = value if isinstance(value, da.Array) else from_array(np.asarray(value))
+    array: Any = value if isinstance(value, da.Array) else from_array(unmasked(name, value))
     if name not in _VECTORS:
         return array
     if array.ndim == 0:

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 
 from ._arrays import Array, broadcast, table, threads, unsigned
 from ._collision_manager import CollisionManager
-from ._keywords import either
+from ._keywords import check_ray_keywords, either
+from ._mesh_copy import MeshCopy
 from ._repeats import Repeats, find_repeats
 from ._scene import Scene
 
@@ -69,7 +70,7 @@ class RayMeshIntersector:
 
     Rays are (n, 3) origins and directions, and one of either can serve all. It takes the keywords
     of both of trimesh's back ends: the mesh is `geometry` or `mesh`, `scale_to_box` has no effect
-    since no scale is special, and a query passes over keywords that it does not know.
+    since no scale is special, and a query passes over the keywords of trimesh's other queries.
     """
 
     def __init__(
@@ -83,7 +84,7 @@ class RayMeshIntersector:
         threads(nthreads)
         self.mesh = either(geometry=geometry, mesh=mesh)
         self._nthreads = nthreads
-        self._cached: tuple[int, _Scenes] | None = None
+        self._cached: tuple[MeshCopy, _Scenes] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_cached": None}
@@ -98,6 +99,7 @@ class RayMeshIntersector:
         **kwargs: Any,
     ) -> tuple[Array, Array, Array]:
         """The hits' (m, 3) f64 locations, ray indices and face indices, as in `intersects_id`."""
+        check_ray_keywords(kwargs)
         faces, rays, locations = self.intersects_id(
             ray_origins, ray_directions, multiple_hits, max_hits, return_locations=True
         )
@@ -118,6 +120,7 @@ class RayMeshIntersector:
         `max_hits`, or without `multiple_hits` its first. A shared edge is crossed once, and so is a
         repeated face.
         """
+        check_ray_keywords(kwargs)
         origins, directions = _rays(ray_origins, ray_directions)
         given: dict[str, Any] = {"origins": origins, "directions": directions}
         if multiple_hits:
@@ -142,6 +145,7 @@ class RayMeshIntersector:
         self, ray_origins: ArrayLike, ray_directions: ArrayLike, **kwargs: Any
     ) -> Array:
         """The index of the first face that each ray hits, or -1."""
+        check_ray_keywords(kwargs)
         origins, directions = _rays(ray_origins, ray_directions)
         hits = self._scenes().whole.cast_rays(
             origins=origins, directions=directions, outputs="primitive_ids", nthreads=self._nthreads
@@ -153,6 +157,7 @@ class RayMeshIntersector:
         self, ray_origins: ArrayLike, ray_directions: ArrayLike, **kwargs: Any
     ) -> Array:
         """Whether each ray hits the mesh."""
+        check_ray_keywords(kwargs)
         origins, directions = _rays(ray_origins, ray_directions)
         return self._scenes().whole.test_occlusions(
             origins=origins, directions=directions, nthreads=self._nthreads
@@ -177,10 +182,9 @@ class RayMeshIntersector:
         return ahead & behind, (ahead != behind) & counts.all(axis=0)
 
     def _scenes(self) -> _Scenes:
-        # trimesh's hash covers the vertices and faces, and is cached until they change.
-        key, cached = hash(self.mesh), self._cached
-        if cached is None or cached[0] != key:
-            cached = self._cached = key, _Scenes(self.mesh, self._nthreads)
+        cached = self._cached
+        if cached is None or not cached[0].matches(self.mesh):
+            cached = self._cached = MeshCopy(self.mesh), _Scenes(self.mesh, self._nthreads)
         return cached[1]
 
     def _locations(self, origins: Array, directions: Array, faces: Array, t: Array) -> Array:
