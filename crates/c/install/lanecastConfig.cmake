@@ -5,7 +5,7 @@ if(NOT TARGET lanecast::lanecast)
   add_library(lanecast::lanecast SHARED IMPORTED)
   set_target_properties(lanecast::lanecast PROPERTIES
     IMPORTED_LOCATION "${_lanecast_prefix}/lib/liblanecast_c.so"
-    IMPORTED_NO_SONAME TRUE
+    IMPORTED_SONAME liblanecast_c.so
     INTERFACE_INCLUDE_DIRECTORIES "${_lanecast_prefix}/include")
 
   add_library(lanecast::static STATIC IMPORTED)

@@ -1,6 +1,7 @@
 //! How errors and panics become a status and a message.
 
 use lanecast::{Error, ErrorKind};
+use lanecast_dispatch::float_mode;
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -69,7 +70,7 @@ pub(crate) fn required<T>(pointer: Option<T>, name: &str) -> Outcome<T> {
 /// Runs the body of a call.
 #[inline]
 pub(crate) fn guard(work: impl FnOnce() -> Outcome) -> lanecast_status {
-    match catch_unwind(AssertUnwindSafe(work)) {
+    match catch_unwind(AssertUnwindSafe(|| float_mode::in_default(work))) {
         Ok(Ok(())) => LANECAST_OK,
         Ok(Err(failure)) => report(failure),
         Err(panic) => {

@@ -16,7 +16,7 @@ mod spares;
 pub use alone::{alone_if_one, is_alone};
 pub use context::Context;
 use lanecast_core::Error;
-pub use pools::{MAX_THREADS, check_threads, install};
+pub use pools::{MAX_THREADS, Workers, check_threads, install};
 pub use spares::Spares;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -27,7 +27,7 @@ pub fn thread_count(threads: usize) -> usize {
         1.. if alone::HAS_THREADS => threads,
         _ if is_alone() => 1,
         // Asking may start the global pool, whose threads inherit this one's mode.
-        _ => float_mode::in_default(rayon::current_num_threads),
+        _ => pools::current_threads(),
     }
 }
 

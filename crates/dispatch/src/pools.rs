@@ -1,11 +1,12 @@
-//! Pools for callers who ask for a number of threads.
+//! Pools for callers who ask for a number of threads, and for forked children.
 
-use crate::alone::{HAS_THREADS, alone_if_one};
+use crate::alone::{HAS_THREADS, alone_if_one, is_alone};
 use crate::{Context, float_mode, interrupt};
 use lanecast_core::{Error, ErrorKind, error};
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::error::Error as _;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 
 /// The most threads that a caller may ask for.
 pub const MAX_THREADS: usize = 1024;
@@ -15,6 +16,54 @@ const KEPT_POOLS: usize = 4;
 static POOLS: Mutex<Vec<Arc<ThreadPool>>> = Mutex::new(Vec::new());
 /// The process whose threads are in the pools.
 static OWNER: AtomicU32 = AtomicU32::new(0);
+/// The pool that this thread shares its work with.
+pub struct Workers(Option<Arc<ThreadPool>>);
+
+impl Workers {
+    /// `None` if the thread must work alone.
+    pub fn current() -> Option<Self> {
+        if is_alone() { None } else { Self::of(0).ok() }
+    }
+
+    fn of(threads: usize) -> Result<Self, Error> {
+        let threads = match threads {
+            0 if is_worker() || global_owner() == Some(std::process::id()) => {
+                return Ok(Self(None));
+            }
+            0 => current_threads(),
+            _ => threads,
+        };
+        pool(threads).map(Some).map(Self)
+    }
+
+    /// Runs `work`, whose calls of rayon go to the pool.
+    pub fn run<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        match &self.0 {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+}
+
+/// The process that has the threads of rayon's global pool, which a forked child lacks. `None` if
+/// the system refused them. Starting the pool here spares the panic that rayon would then raise.
+fn global_owner() -> Option<u32> {
+    static OWNER: OnceLock<Option<u32>> = OnceLock::new();
+    *OWNER.get_or_init(|| {
+        let started = float_mode::in_default(|| ThreadPoolBuilder::new().build_global());
+        // An error with no cause says that the host has started it.
+        started.err().is_none_or(|error| error.source().is_none()).then(std::process::id)
+    })
+}
+
+/// The size of the current pool, or 1 if there is none.
+pub(crate) fn current_threads() -> usize {
+    if is_worker() || global_owner().is_some() { rayon::current_num_threads() } else { 1 }
+}
+
+fn is_worker() -> bool {
+    rayon::current_thread_index().is_some()
+}
 
 /// Runs `work` where rayon has `threads` threads. Zero means the current pool, and one the caller's
 /// thread alone.
@@ -37,7 +86,7 @@ pub(crate) fn share(
     let context = &Context::current();
     // New threads inherit this one's mode, so a pool is started in the default one.
     float_mode::in_default(|| {
-        let pool = (threads > 0).then(|| pool(threads)).transpose()?;
+        let Workers(pool) = Workers::of(threads)?;
         in_place_scope(pool.as_deref(), |scope| {
             let (sender, receiver) = interrupt::is_polling().then(mpsc::channel::<()>).unzip();
             for task in tasks {

@@ -9,7 +9,7 @@ use lanecast::packet::{Kernels, PacketHits, RayPacket, Shapes};
 use lanecast::planar::{self, Perimeter, Rectangle};
 use lanecast::*;
 
-const RECORDED: u64 = 0xbd2350e5ef8ed1e9;
+const RECORDED: u64 = 0x52c3163011e7ff3e;
 
 /// FNV-1a.
 struct Hash(u64);

@@ -1,7 +1,7 @@
 //! Work that is shared with the current rayon pool only if there is enough of it.
 
 use lanecast_core::Error;
-use lanecast_dispatch::{Context, interrupt, is_alone};
+use lanecast_dispatch::{Context, Workers, interrupt};
 use rayon::prelude::*;
 
 /// Work on fewer primitives than this is not worth another thread's attention.
@@ -17,14 +17,16 @@ pub(crate) fn for_each_chunk<T: Send>(
         work(0, values);
         return interrupt::check();
     }
-    if is_alone() {
+    let Some(workers) = Workers::current() else {
         let mut chunks = values.chunks_mut(CHUNK).enumerate();
         return chunks
             .try_for_each(|(i, chunk)| interrupt::check().map(|()| work(i * CHUNK, chunk)));
-    }
+    };
     let context = Context::current();
-    values.par_chunks_mut(CHUNK).enumerate().try_for_each(|(i, chunk)| {
-        context.run(|| interrupt::check().map(|()| work(i * CHUNK, chunk)))
+    workers.run(|| {
+        values.par_chunks_mut(CHUNK).enumerate().try_for_each(|(i, chunk)| {
+            context.run(|| interrupt::check().map(|()| work(i * CHUNK, chunk)))
+        })
     })
 }
 
@@ -35,9 +37,9 @@ pub(crate) fn join<A: Send, B: Send>(
     a: impl FnOnce() -> A + Send,
     b: impl FnOnce() -> B + Send,
 ) -> (A, B) {
-    if items < PARALLEL_ITEMS || is_alone() {
+    let Some(workers) = (items >= PARALLEL_ITEMS).then(Workers::current).flatten() else {
         return (a(), b());
-    }
+    };
     let context = Context::current();
-    rayon::join(|| context.run(a), || context.run(b))
+    workers.run(|| rayon::join(|| context.run(a), || context.run(b)))
 }

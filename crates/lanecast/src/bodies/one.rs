@@ -3,7 +3,7 @@ use super::query::{At, Query, Question, checked_motion, options, refuse};
 use super::{Assembly, Body, BodyHit, Clearance, Contacts, Slide};
 use crate::{Backend, Error, Pose, Scene};
 use lanecast_accel::{bodies::Workspace, scene::Filter};
-use lanecast_dispatch::float_mode::in_default_briefly;
+use lanecast_dispatch::float_mode::in_default;
 use lanecast_simd::Isa;
 
 /// A body at one pose. Chain the options, then ask a question.
@@ -105,6 +105,6 @@ impl PlacedBody<'_> {
             ));
         }
         self.query.build_trees(isa, 0)?;
-        in_default_briefly(|| answer(&At { isa, filter, poses }))
+        in_default(|| answer(&At { isa, filter, poses }))
     }
 }

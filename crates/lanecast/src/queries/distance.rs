@@ -3,7 +3,7 @@ use crate::{Bulk, Error, ErrorKind, Scene};
 use lanecast_accel::query::{InsideTest, Nearest};
 use lanecast_accel::scene::Filter;
 use lanecast_core::{Vec3, error};
-use lanecast_dispatch::float_mode::in_default_briefly;
+use lanecast_dispatch::float_mode::in_default;
 use lanecast_scalar::body::Body;
 use lanecast_scalar::{Primitive, with_placed, with_primitive};
 use lanecast_simd::Isa;
@@ -99,7 +99,7 @@ impl Scene {
         let point = checked(0, point.into())?;
         check_distance(distance)?;
         let query = Query { isa: self.isa, point, filter: self.filter, most: distance };
-        Ok(in_default_briefly(|| self.nearest(&query)))
+        Ok(in_default(|| self.nearest(&query)))
     }
 
     /// [`closest_point`](Self::closest_point) for each of many points.

@@ -6,7 +6,7 @@ use lanecast_accel::scene::Filter;
 use lanecast_core::{Vec3, error};
 
 use lanecast_accel::query::Nearest;
-use lanecast_dispatch::float_mode::in_default_briefly;
+use lanecast_dispatch::float_mode::in_default;
 use lanecast_scalar::body::{Body, Motion};
 use lanecast_scalar::{Primitive, leaving::Placed, solid::HullBody, with_placed, with_primitive};
 use lanecast_simd::{Isa, contact};
@@ -118,7 +118,7 @@ impl Sweep {
     /// An invalid shape, a number that is not finite, or a negative radius or restitution.
     pub fn against(&self, shape: &impl Shape) -> Result<Option<Impact>, Error> {
         self.check(0).and(shape.validate(0))?;
-        Ok(in_default_briefly(|| self.impact(&Placed { shape, map: None })))
+        Ok(in_default(|| self.impact(&Placed { shape, map: None })))
     }
 
     /// [`against`](Self::against) for each of many spheres.
@@ -215,7 +215,7 @@ impl Scene {
     /// ```
     pub fn sweep(&self, sweep: Sweep) -> Result<Option<Impact>, Error> {
         sweep.check(0)?;
-        Ok(in_default_briefly(|| self.first_impact(self.isa, &sweep, self.filter)))
+        Ok(in_default(|| self.first_impact(self.isa, &sweep, self.filter)))
     }
 
     /// [`sweep`](Self::sweep) for each of many spheres.

@@ -1,7 +1,7 @@
 use super::hit::Hit;
 use crate::scene::Scene;
 use lanecast_core::{Ray, SceneHit};
-use lanecast_dispatch::float_mode::in_default_briefly;
+use lanecast_dispatch::float_mode::in_default;
 
 impl Scene {
     /// The closest hit of one ray. It does not allocate. For many rays, [`Scene::batch`] is faster.
@@ -23,7 +23,7 @@ impl Scene {
     /// [`cast`](Self::cast), at the objects whose mask shares a bit with this one.
     #[inline]
     pub fn cast_masked(&self, ray: Ray, mask: u32) -> Option<Hit> {
-        in_default_briefly(
+        in_default(
             #[inline(always)]
             || self.tree.closest_hit(self.isa, &ray, self.filter.with_mask(mask)),
         )
@@ -33,7 +33,7 @@ impl Scene {
     /// The closest hit that a test accepts, as for [`Batch::accept`](crate::Batch::accept).
     pub fn cast_accepting(&self, ray: Ray, test: impl Fn(&Hit) -> bool) -> Option<Hit> {
         let whole = |hit: &SceneHit| Hit::new(*hit, self.tree.normal(&ray, hit));
-        in_default_briefly(|| {
+        in_default(|| {
             let filter = self.filter;
             let hit = self.tree.closest_accepted(self.isa, ray, filter, &|hit| test(&whole(hit)));
             hit.is_hit().then(|| whole(&hit))
@@ -59,7 +59,7 @@ impl Scene {
     /// [`cast_any`](Self::cast_any), at the objects whose mask shares a bit with this one.
     #[inline]
     pub fn cast_any_masked(&self, ray: Ray, mask: u32) -> bool {
-        in_default_briefly(
+        in_default(
             #[inline(always)]
             || self.tree.any_hit(self.isa, &ray, self.filter.with_mask(mask)),
         )

@@ -1,7 +1,7 @@
 use crate::{Bulk, Hit, Hits, Rays, Scene};
 use lanecast_accel::ray::Source;
 use lanecast_core::{ErrorKind, Ray, error};
-use lanecast_dispatch::float_mode::in_default_briefly;
+use lanecast_dispatch::float_mode::in_default;
 use lanecast_simd::Isa;
 
 impl Scene {
@@ -24,7 +24,7 @@ impl Scene {
     /// ```
     pub fn spawn(&self, point: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>) -> Ray {
         let ray = Ray::new(point, direction);
-        in_default_briefly(|| self.tree.spawn(self.isa, ray, self.filter))
+        in_default(|| self.tree.spawn(self.isa, ray, self.filter))
     }
 
     /// A ray whose range leaves out the surfaces that its origin and its end are on, so that
@@ -41,7 +41,7 @@ impl Scene {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn line_of_sight(&self, ray: Ray) -> Ray {
-        in_default_briefly(|| {
+        in_default(|| {
             if !ray.is_valid() {
                 return ray;
             }
@@ -58,7 +58,7 @@ impl Scene {
     ///
     /// The hit must have its ids. One that is not of this scene gives `ray.at(hit.t())`.
     pub fn hit_point(&self, ray: &Ray, hit: &Hit) -> [f32; 3] {
-        in_default_briefly(|| self.point_of(self.isa, ray, hit))
+        in_default(|| self.point_of(self.isa, ray, hit))
     }
 
     /// [`hit_point`](Self::hit_point) for each ray of a batch, or NaN for a miss. It is an error if

@@ -7,7 +7,7 @@ use crate::bvh::objects::Objects;
 use crate::support::boxes::unclamped;
 use crate::support::{pages::Pages, parallel::PARALLEL_ITEMS};
 use lanecast_core::{Aabb, Error, ErrorKind, error};
-use lanecast_dispatch::{Context, interrupt, is_alone};
+use lanecast_dispatch::{Context, Workers, interrupt};
 use lanecast_scalar::{Primitive, Primitives, with_primitive};
 use lanecast_simd::{Floats, Lanes, Mask, Simd8, vectorize};
 use rayon::prelude::*;
@@ -144,9 +144,10 @@ fn write_node<S: Simd8>(
         Content::Fork(_) => write_node(s, objects, Some(child), lines, link.line()),
     };
     if is_large && interrupt::check().is_err() {
-    } else if is_large && !is_alone() {
+    } else if is_large && let Some(workers) = Workers::current() {
         let context = Context::current();
-        jobs.collect::<Vec<_>>().into_par_iter().for_each(|job| context.run(|| write(job)))
+        let jobs = jobs.collect::<Vec<_>>();
+        workers.run(|| jobs.into_par_iter().for_each(|job| context.run(|| write(job))))
     } else {
         for (i, job) in jobs.enumerate() {
             if let Some(Some((Subtree { content: Content::Fork(next), .. }, forks))) =
