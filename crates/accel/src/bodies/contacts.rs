@@ -4,7 +4,7 @@ use super::nearby::Limit;
 use super::{Placed, is_within};
 use crate::support::sort::double_key;
 use lanecast_core::{Error, ErrorKind, error, memory};
-use lanecast_scalar::narrow::{Shape, Want};
+use lanecast_scalar::narrow::{Separation, Shape, Want};
 use lanecast_scalar::seams::{Contact, Leader, PairIds, Seams};
 use std::cell::Cell;
 
@@ -24,6 +24,7 @@ pub struct Workspace {
     keys: Vec<u128>,
     /// The contacts in the order of those.
     sorted: Vec<Contact>,
+    followed: Vec<Option<Separation>>,
 }
 
 impl Workspace {
@@ -81,7 +82,7 @@ impl<'a> Placed<'a> {
     /// Finds the contacts within a margin, unless there are more than `most`.
     pub fn contacts(&self, margin: f32, most: usize, space: &mut Workspace) -> Result<(), Error> {
         self.gather(Limit::within(margin), |own| is_within(own, margin), most, space)?;
-        self.mend(|ids| self.shape_of(ids), Some(margin), space)
+        self.mend(self.shapes(), Some(margin), space)
     }
 
     /// Finds the contacts that a cast with this margin starts in. They keep their own gaps.
@@ -97,7 +98,13 @@ impl<'a> Placed<'a> {
         space: &mut Workspace,
     ) -> Result<(), Error> {
         self.gather(Limit::new(margin), |own| counts(own.ids), usize::MAX, space)?;
-        self.mend(|ids| self.shape_of(ids), None, space)
+        self.mend(self.shapes(), None, space)
+    }
+
+    /// [`shape_of`](Self::shape_of) as one type of closure, so that seams are compiled once for it.
+    fn shapes(&self) -> impl Fn(PairIds) -> Option<Shape<'a>> + Copy {
+        #[inline(always)]
+        |ids| self.shape_of(ids)
     }
 
     /// Finds contacts, with their seams not yet mended.
@@ -136,13 +143,15 @@ impl<'a> Placed<'a> {
         }
         space.sort_keys(|own| (own.ids.body_primitive, double_key(own.separation.gap)))?;
         space.arrange()?;
-        let Workspace { contacts, leaders, keys, sorted } = space;
+        let Workspace { contacts, leaders, keys, sorted, followed } = space;
         let mut places = keys.iter().map(|&key| key as u32 as usize);
         for mended in sorted.chunk_by_mut(|a, b| a.ids.body_primitive == b.ids.body_primitive) {
             let body = &self.body.shape(mended[0].ids.body_primitive);
             let seams = Seams { body, position: self.body.position, shape_of };
             let first = leaders.len();
-            seams.mend(mended, leaders);
+            followed.clear();
+            memory::extend(followed, mended.iter().map(|_| None))?;
+            seams.mend(mended, leaders, followed);
             for (mended, place) in mended.iter().zip(&mut places) {
                 let own = std::mem::replace(&mut contacts[place], *mended).separation;
                 let has_turned = (own.normal - mended.separation.normal).norm1() > SAME_NORMAL;

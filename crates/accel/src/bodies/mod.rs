@@ -25,6 +25,7 @@ pub use slide::{MOST_NORMALS, Slid};
 
 use crate::scene::{Filter, SceneTree};
 use lanecast_core::Vec3;
+use lanecast_scalar::Primitive;
 use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::narrow::{Frame, Shape, Want};
 use lanecast_scalar::seams::{Contact, PairIds};
@@ -125,9 +126,15 @@ impl<'a> Placed<'a> {
     }
 
     /// The scene's primitive of a pair.
+    #[inline(always)]
     fn shape_of(&self, ids: PairIds) -> Option<Shape<'a>> {
         let Obstacle { geometry, map, .. } = self.against.get(ids.object)?;
-        Some(geometry.convex(ids.primitive, &Frame::of_object(map, self.body.position)))
+        let frame = Frame::of_object(map, self.body.position);
+        // A triangle is made in place, as seams ask for each one several times.
+        Some(match geometry.is_mesh() {
+            true => geometry.mesh().triangle(ids.primitive).to_shape(&frame),
+            false => geometry.convex(ids.primitive, &frame),
+        })
     }
 }
 

@@ -71,9 +71,12 @@ impl Object {
     }
 
     /// A ray in its frame.
-    #[inline]
+    #[inline(always)]
     pub fn local_ray(&self, ray: &Ray) -> Ray {
-        self.map.as_ref().map_or(*ray, |map| map.local_ray(ray))
+        match &self.map {
+            Some(map) => map.local_ray(ray),
+            None => *ray,
+        }
     }
 
     /// A point in its frame.

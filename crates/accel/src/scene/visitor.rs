@@ -96,7 +96,10 @@ impl<'a> PlacedTree<'a> {
     /// A ray in its frame.
     #[inline(always)]
     pub fn local_ray(&self, ray: &Ray) -> Ray {
-        self.map.map_or(*ray, |map| map.local_ray(ray))
+        match self.map {
+            Some(map) => map.local_ray(ray),
+            None => *ray,
+        }
     }
 
     /// The object and primitive that one of its ids stands for.

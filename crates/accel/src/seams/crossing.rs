@@ -29,19 +29,16 @@ pub(super) struct Tolerance {
     pub base: f64,
     /// What it gains for each unit of the way from there, on the longest axis.
     pub growth: f64,
-    /// Past this, what is in the box is lost in rounding.
-    most: f64,
 }
 
 impl Tolerance {
     /// For a primitive with this box. That of a whole geometry's box is no less.
-    #[inline]
+    #[inline(always)]
     pub fn new(map: &Affine, bounds: Aabb) -> Self {
         let reach = map.reach(bounds.coordinate_sizes(V::default())).norm_max();
         let meeting = MEETING * (V::from(map.columns[3]).norm_max() + reach);
         let growth = STRAYING * map.condition();
-        let most = map.reach(V::from(bounds.max) - bounds.min.into()).norm_max() / 64.0;
-        Self { meeting, base: meeting + growth * reach, growth, most }
+        Self { meeting, base: meeting + growth * reach, growth }
     }
 
     /// How near a ray must pass.
@@ -49,12 +46,13 @@ impl Tolerance {
     fn width(&self, map: &Affine, ray: &Ray) -> f64 {
         self.base + self.growth * (V::from(ray.origin()) - map.columns[3].into()).norm_max()
     }
+}
 
-    /// Whether a ray is precise enough to find the seams of a geometry, whose tolerance this is.
-    #[inline]
-    pub fn resolves(&self, map: &Affine, ray: &Ray) -> bool {
-        self.width(map, ray) < self.most
-    }
+/// Whether a ray is precise enough to find the seams of a geometry with this box. Otherwise what is in
+/// the box is lost in rounding.
+pub(super) fn resolves(map: &Affine, bounds: Aabb, ray: &Ray) -> bool {
+    let size = map.reach(V::from(bounds.max) - bounds.min.into()).norm_max();
+    Tolerance::new(map, bounds).width(map, ray) < size / 64.0
 }
 
 /// Where a ray's line comes nearest to an edge.
@@ -110,7 +108,7 @@ impl SceneTree {
         let edges =
             object.geometry.seam_edges().and_then(|all| all.for_direction(local.direction()));
         let (Some(edges), Some(bounds)) = (edges, object.geometry.bounds()) else { return };
-        if !local.is_valid() || !Tolerance::new(map, bounds).resolves(map, ray) {
+        if !local.is_valid() || !resolves(map, bounds, ray) {
             return;
         }
         let index = primitive as usize;

@@ -59,7 +59,7 @@ impl SeamEdges {
         let (border, outer) = match &*geometry.primitives {
             Primitives::Triangles { .. } => match border(geometry.mesh(), bounds)? {
                 border if border.is_empty() => {
-                    (border, outer(edges_of_mesh(geometry.mesh()), bounds)?)
+                    (border, outer(edges_of_mesh(geometry.mesh(), bounds)?, bounds)?)
                 }
                 border => (border, Vec::new()),
             },
@@ -89,11 +89,21 @@ fn outer(edges: impl Iterator<Item = Edge>, Aabb { min, max }: Aabb) -> Result<V
     memory::gather(edges.filter(is_outer))
 }
 
-fn edges_of_mesh(mesh: Mesh<'_>) -> impl Iterator<Item = Edge> {
-    (0..mesh.faces.len() as u32).flat_map(move |primitive| {
+/// Those of the faces that have two corners on the box.
+fn edges_of_mesh(
+    mesh: Mesh<'_>,
+    Aabb { min, max }: Aabb,
+) -> Result<impl Iterator<Item = Edge>, Error> {
+    let is_on_box =
+        |v: &[f32; 3]| (0..3).fold(false, |is, i| is | (v[i] == min[i]) | (v[i] == max[i]));
+    let on_box = memory::collect(mesh.vertices.iter().map(|vertex| u8::from(is_on_box(vertex))))?;
+    let faces = (0..)
+        .zip(mesh.faces)
+        .filter(|(_, corners)| corners.iter().map(|&v| on_box[v as usize]).sum::<u8>() >= 2);
+    Ok(memory::gather(faces.map(|face| face.0))?.into_iter().flat_map(move |primitive| {
         let own = mesh.triangle(primitive);
         [[own.a, own.b], [own.b, own.c], [own.c, own.a]].map(|ends| Edge { ends, primitive })
-    })
+    }))
 }
 
 fn edges_of_box(primitive: u32, &Aabb { min, max }: &Aabb) -> impl Iterator<Item = Edge> {

@@ -1,6 +1,6 @@
 //! Finding the edges that rays pass near, in `f32` lanes and in an instance's frame.
 
-use super::crossing::Tolerance;
+use super::crossing::{Tolerance, resolves};
 use super::edges::{ALONG, EdgeTree, SeamEdges};
 use crate::bvh::layout::{LEAF_SIZE, Link};
 use crate::ray::RayColumns;
@@ -26,16 +26,13 @@ pub(crate) struct Margin {
 }
 
 impl Margin {
-    #[inline]
+    #[inline(always)]
     pub fn new(map: &Affine, bounds: Aabb) -> Self {
-        Self::of(map, Tolerance::new(map, bounds))
-    }
-
-    #[inline]
-    fn of(map: &Affine, Tolerance { base, growth, .. }: Tolerance) -> Self {
+        let scale = map.reach(Vec3::new(1.0, 1.0, 1.0)).norm_max();
+        let Tolerance { base, growth, .. } = Tolerance::new(map, bounds);
         // Twice for a crossing that is ahead of the edge or behind, and once for the ray's own stray.
         let stretch = 3.0 * map.local_reach(Vec3::new(1.0, 1.0, 1.0)).norm_max();
-        let growth = growth * map.reach(Vec3::new(1.0, 1.0, 1.0)).norm_max();
+        let growth = growth * scale;
         Self {
             base: (base * stretch) as f32 + f32::MIN_POSITIVE,
             growth: (growth * stretch) as f32,
@@ -85,19 +82,16 @@ impl SceneTree {
         let Some(bounds) = placed.geometry.tree.bounds().filter(|_| local.is_valid()) else {
             return;
         };
-        let tolerance = Tolerance::new(map, bounds);
-        if !tolerance.resolves(map, ray) {
+        let Margin { base, growth } = Margin::new(map, bounds);
+        let margin = base + growth * Vec3::from(local.origin()).norm_max() as f32;
+        // Only so wide a margin can be past the ray's precision.
+        let extent = (0..3).map(|i| bounds.max[i] - bounds.min[i]).fold(0.0, f32::max);
+        if 64.0 * margin >= extent && !resolves(map, bounds, ray) {
             return;
         }
-        let Margin { base, growth } = Margin::of(map, tolerance);
-        let margin = base + growth * Vec3::from(local.origin()).norm_max() as f32;
         let mut offer = |index: u32| {
-            self.each_seam_crossing(
-                (id, edges.edges[index as usize].primitive),
-                ray,
-                filter,
-                found,
-            );
+            let primitive = edges.edges[index as usize].primitive;
+            self.each_seam_crossing((id, primitive), ray, filter, found);
         };
         let beam = Beam { ray: *local, margin };
         vectorize!(isa.unwrap_or(Isa::PORTABLE) => |s| each_near(s, edges, beam, &mut offer));

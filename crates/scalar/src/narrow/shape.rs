@@ -100,7 +100,7 @@ impl<'a> Shape<'a> {
     }
 
     /// The greatest dot product of a unit direction with any point of it.
-    #[inline]
+    #[inline(always)]
     pub fn extent(&self, direction: V) -> f64 {
         match self.core {
             Core::Triangle(own) => own.extent(direction),

@@ -79,7 +79,7 @@ impl Affine {
     }
 
     /// The ray that the object is tested with. It has the same `t`.
-    #[inline]
+    #[inline(always)]
     pub fn local_ray(&self, ray: &Ray) -> Ray {
         let (origin, direction) =
             (self.local_point(ray.origin().into()), self.local_step(ray.direction().into()));

@@ -80,10 +80,18 @@ pub struct Seams<'a, F> {
 
 impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'_, F> {
     /// Mends the normals of contacts that are sorted by gap, and adds those that lead to a list.
-    pub fn mend(&self, contacts: &mut [Contact], leaders: &mut Vec<Leader>) {
-        let (first, width) = (leaders.len(), self.width());
-        for &contact in &*contacts {
-            if self.follow(&contact, &leaders[first..]).is_some() {
+    /// `followed` is working memory, with a `None` for each contact.
+    pub fn mend(
+        &self,
+        contacts: &mut [Contact],
+        leaders: &mut Vec<Leader>,
+        followed: &mut [Option<Separation>],
+    ) {
+        // A contact keeps the first leader that it finds, unless one is removed after that.
+        let (first, width, mut settled) = (leaders.len(), self.width(), 0);
+        for (index, &contact) in contacts.iter().enumerate() {
+            followed[index] = self.follow(&contact, &leaders[first..]);
+            if followed[index].is_some() {
                 continue;
             } else if leaders.len() - first == MOST_LEADERS {
                 break;
@@ -97,16 +105,19 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'_, F> {
                 let old = &leaders[i].contact;
                 if old.separation.gap >= gap && self.follow(old, &[new]).is_some() {
                     leaders.remove(i);
+                    settled = index;
                 }
             }
             leaders.push(new);
         }
-        for contact in contacts {
+        for (index, contact) in contacts.iter_mut().enumerate() {
             let all = &leaders[first..];
-            let mended = match all.iter().find(|leader| leader.contact.ids == contact.ids) {
-                Some(leader) => Some(leader.contact.separation),
-                None => self.follow(contact, all),
-            };
+            let mended = followed[index].filter(|_| index >= settled).or_else(|| {
+                match all.iter().find(|leader| leader.contact.ids == contact.ids) {
+                    Some(leader) => Some(leader.contact.separation),
+                    None => self.follow(contact, all),
+                }
+            });
             contact.separation = mended.unwrap_or(contact.separation);
         }
     }

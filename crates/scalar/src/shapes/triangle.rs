@@ -18,7 +18,7 @@ impl Primitive for Triangle {
         TriangleBody { a: self.a.into(), b: self.b.into(), c: self.c.into() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn to_shape(&self, frame: &Frame) -> Shape<'static> {
         Core::Triangle(frame.triangle(&self.widen())).into()
     }

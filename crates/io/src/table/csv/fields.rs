@@ -29,12 +29,25 @@ impl Fields {
         let Self { splitters, input, text, fields } = self;
         let splitter = &mut splitters[DELIMITERS.iter().take_while(|&&d| d != delimiter).count()];
         let spaced = delimiter == b' ';
-        splitter.reset();
         fields.clear();
         input.clear();
         input.make_room(record.len() + 1)?;
         input.extend(record.iter().map(|&b| if spaced && b == b'\t' { b' ' } else { b }));
         input.push(b'\n');
+        // Rows of bare numbers are nearly all, and `memchr` cuts them in half the time.
+        if memchr::memchr(b'"', input).is_none() {
+            std::mem::swap(input, text);
+            let mut start = 0;
+            for end in memchr::memchr2_iter(delimiter, b'\n', text) {
+                let length = text[start..end].trim_ascii_end().len();
+                if length > 0 || !spaced {
+                    fields.try_push(start..start + length)?;
+                }
+                start = end + 1;
+            }
+            return Ok(true);
+        }
+        splitter.reset();
         text.make_room(input.len().saturating_sub(text.len()))?;
         text.resize(input.len().max(text.len()), 0);
         let (mut rest, mut start) = (&input[..], 0);

@@ -66,7 +66,7 @@ impl<const N: usize> Reader<N> {
     }
 
     fn parse(&mut self, number: u64, line: &[u8]) -> Result<Option<[f64; N]>> {
-        let delimiter = self.dialect.delimiter;
+        let (delimiter, is_comment) = (self.dialect.delimiter, comment(line).is_some());
         if self.dialect.header.as_deref() == Some(line) {
             self.at_top = true;
         } else if is_empty(line) {
@@ -74,10 +74,10 @@ impl<const N: usize> Reader<N> {
                 self.gap.get_or_insert(number);
             }
         } else if self.at_top && self.dialect.header.is_some() && self.takes_units(line)? {
-            self.at_top = comment(line).is_some();
-        } else if !self.fields.split(line, delimiter)? && comment(line).is_none() {
+            self.at_top = is_comment;
+        } else if !self.fields.split(line, delimiter)? && !is_comment {
             refuse!("{UNCLOSED}");
-        } else if comment(line).is_none() {
+        } else if !is_comment {
             self.at_top = false;
             return self.row(number).map(Some);
         } else if self.may_be_row() {
@@ -134,8 +134,7 @@ impl<const N: usize> Reader<N> {
             let cause = format!("{cause} ({})", self.layout.describe());
             return Err(Error::invalid(cause).at("line", first));
         } else if let Some(gap) = self.gap {
-            let cause =
-                "this row is empty; remove it, or write nan in its cells to keep its number";
+            let cause = "this row is empty; remove it, or keep its number with cells of nan";
             return Err(Error::invalid(cause).at("line", gap));
         } else if !self.has_every_column() {
             let (width, expected) = (self.fields.width(), columns.len());
@@ -145,17 +144,15 @@ impl<const N: usize> Reader<N> {
             self.layout.check_width(width)?;
             refuse!("the first row has {expected} columns, and this one {width}");
         }
-        let (mut row, required, mut optional) =
-            (self.layout.blank_row(), self.layout.required(), 0);
+        let layout = &self.layout;
+        let (mut row, required, mut optional) = (layout.blank_row(), layout.required(), 0);
         for (field, &column) in self.fields.iter().zip(columns) {
             match column {
                 Some(column) if !field.is_empty() => {
                     row[column] = self.decimals.parse(field, *delimiter, number)?;
                     optional += usize::from(column >= required);
                 }
-                Some(column) if column < required => {
-                    refuse!("{} is empty", self.layout.name(column))
-                }
+                Some(column) if column < required => refuse!("{} is empty", layout.name(column)),
                 _ => {}
             }
         }

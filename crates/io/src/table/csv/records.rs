@@ -34,7 +34,7 @@ impl Records {
         text.clear();
         // Files that were joined end to end keep their byte-order marks.
         text.try_extend(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line))?;
-        let is_odd = |line: &[u8]| memchr::memchr_iter(b'"', line).count() % 2 == 1;
+        let is_odd = |line: &[u8]| memchr::memchr_iter(b'"', line).fold(false, |odd, _| !odd);
         let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| DELIMITERS[..4].contains(byte));
         let is_quote = |byte: &u8| *byte == b'"';
         // A quote within a field is only a mark for inches.

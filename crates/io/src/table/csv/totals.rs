@@ -31,23 +31,14 @@ impl Totals {
         let is_sum = cells.clone().all(|(x, sum)| (x - sum).abs() <= 1e-6 * x.abs())
             && self.columns.iter().any(|&(_, positives)| positives >= 3);
         self.suspect = is_sum.then_some(line);
-        if let Some(label) =
-            others.find(|field| field.first() >= Some(&b'A') && is_named(field, LABELS))
-        {
-            let is_total = |(x, sum): (f64, f64)| {
-                let is_rounded = |k: f64| (x - (sum / self.rows * k).round() / k).abs() < 1e-5;
-                (x - sum).abs() <= 0.01 * x.abs()
-                    || [1.0, 1e1, 1e2, 1e3, 1e4, 1e5].into_iter().any(is_rounded)
-            };
-            if !std::mem::replace(&mut self.labels_are_names, true)
-                && self.rows > 0.0
-                && cells.all(is_total)
-            {
-                refuse!(
-                    "{} marks a row that sums up the others; remove or rename it",
-                    quote(label)
-                );
-            }
+        let is_total = |(x, sum): (f64, f64)| {
+            let is_mean = |k: f64| (x - (sum / self.rows * k).round() / k).abs() < 1e-5;
+            (x - sum).abs() <= 0.01 * x.abs() || (0..6).map(|n| 10f64.powi(n)).any(is_mean)
+        };
+        let label = others.find(|field| field.first() >= Some(&b'A') && is_named(field, LABELS));
+        let first = label.filter(|_| !std::mem::replace(&mut self.labels_are_names, true));
+        if let Some(label) = first.filter(|_| self.rows > 0.0 && cells.all(is_total)).map(quote) {
+            refuse!("{label} marks a row that sums up the others; remove or rename it");
         }
         for ((sum, positives), &x) in self.columns.iter_mut().zip(row) {
             *sum += x;
