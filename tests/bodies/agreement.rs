@@ -180,9 +180,24 @@ fn a_hull_stops_a_swept_sphere_as_a_box_does() {
                 assert!((found.t() - expected.t()).abs() < 1e-5, "{sweep:?}");
                 assert!(
                     wide(found.normal()).abs_diff_eq(wide(expected.normal()), 1e-4),
-                    "{sweep:?}"
+                    "{sweep:?} {found:?} {expected:?}"
                 );
             }
+        }
+    }
+}
+
+#[test]
+fn a_door_that_fills_a_wall_s_thickness_is_led_out_of_it() {
+    let wall = Mesh::cube().mapped(DMat4::from_scale(DVec3::new(1.0, 9.0, 9.0)));
+    let scene = scene_of(&[wall
+        .joined(&Mesh::cube().mapped(DMat4::from_scale(DVec3::splat(0.1))))
+        .geometry()]);
+    let solid = Geometry::boxes(&[[-1.0, -1.0, -1.0, 1.0, 1.0, 1.0]]).unwrap();
+    for door in [solid, Mesh::cube().geometry()] {
+        for x in [0.0, 0.25] {
+            let found = solid_contacts(&scene, &door, at(DVec3::new(x, 4.0, 0.0)));
+            assert!((way(&found[0]).x.abs() - (2.0 - x)).abs() < 1e-4, "{found:?}");
         }
     }
 }

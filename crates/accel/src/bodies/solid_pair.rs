@@ -10,6 +10,7 @@ use crate::scene::SharedGeometry;
 use lanecast_core::{Error, Vec3};
 use lanecast_scalar::narrow::{Frame, Separation, Want};
 use lanecast_scalar::seams::{Contact, PairIds};
+use lanecast_scalar::{Primitive, exact::power_of_two, triangle::TriangleBody};
 
 type V = Vec3<f64>;
 
@@ -55,6 +56,31 @@ impl<'a> Whole<'a> {
             return Ok(false);
         }
         self.geometry.each_solid_at(point, |first| Ok(first != self.first)).map(|goes_on| !goes_on)
+    }
+
+    /// A point of it, which is off its surface if it has an inside. A door that fills a wall's
+    /// thickness has its faces in the wall's, where they decide nothing.
+    fn inner_point(&self, frame: &Frame) -> Result<V, Error> {
+        if self.is_closed_mesh() {
+            let TriangleBody { a, b, c } = self.geometry.mesh().triangle(self.first).widen();
+            let (middle, normal) = ((a + b + c) * (1.0 / 3.0), (b - a).cross(c - a));
+            let step = normal * (power_of_two(-8) / normal.length().sqrt().max(f64::MIN_POSITIVE));
+            for point in [middle - step, middle + step] {
+                if self.holds(point)? {
+                    return Ok(frame.point(point));
+                }
+            }
+        }
+        let shape = self.geometry.convex(self.first, frame);
+        if !self.geometry.is_solid() {
+            return Ok(any_point(&shape));
+        }
+        let corners = [[1.0, 0.9, 0.8], [1.0, -0.9, -0.8], [-1.0, 0.9, -0.8], [-1.0, -0.9, 0.8]];
+        let ways = corners.map(|[x, y, z]| V::new(x, y, z).normalized());
+        let sum = ways
+            .iter()
+            .fold(V::default(), |sum, &way| sum + shape.support(way) + shape.support(-way));
+        Ok(sum * 0.125)
     }
 
     /// At least the distance between any two of its points; zero for a plane.
@@ -103,11 +129,17 @@ impl<'a> SolidPair<'a> {
         let shortest = guess.length().max(-nearest.gap);
         let skin = placed.skin(0.0);
         let frames = self.frames(&placed);
+        let (own, other) =
+            (self.body.inner_point(&frames[0])?, self.scene.inner_point(&frames[1])?);
+        // Whether one is inside the other after a move that leaves their surfaces apart.
+        let is_nested = |way: V| -> Result<bool, Error> {
+            Ok(self.scene_holds(&placed, own + way)? || self.body_holds(&placed, other - way)?)
+        };
         let escape = Escape {
             placed,
             skin,
             counts: &counts,
-            allows: &|way| Ok(!self.is_nested(&placed, way)?),
+            allows: &|way| Ok(!is_nested(way)?),
             shortest,
             short_enough: 1.25 * shortest + skin.reach(),
             longest: self.body.diameter(&frames[0])
@@ -149,14 +181,6 @@ impl<'a> SolidPair<'a> {
     /// The same for the body's.
     fn body_holds(&self, placed: &Placed<'_>, point: V) -> Result<bool, Error> {
         placed.body.map().map_or(Ok(false), |map| self.body.holds(map.local_step(point)))
-    }
-
-    /// Whether one is inside the other after a move that leaves their surfaces apart.
-    fn is_nested(&self, placed: &Placed<'_>, way: V) -> Result<bool, Error> {
-        let [own, other] = self.frames(placed);
-        let own = any_point(&self.body.geometry.convex(self.body.first, &own));
-        let other = any_point(&self.scene.geometry.convex(self.scene.first, &other));
-        Ok(self.scene_holds(placed, own + way)? || self.body_holds(placed, other - way)?)
     }
 
     /// If the centre of a convex side is inside the other, the nearest face pushes it further in. The

@@ -31,7 +31,16 @@ pub fn separation_along(
     {
         let aside = to_center.dot(to_center) - height * height;
         let gap = height - (first.radius * first.radius - aside).sqrt();
-        return (gap <= reach).then_some(Separation { gap, normal, point: own.point });
+        // After a drop the ball leans further than it did, and another point may have met first.
+        let meets_first = || {
+            let lean = (to_center - normal * gap) * (1.0 / first.radius);
+            let past_point = second.extent(lean) - lean.dot(own.point);
+            let past_ball = first.extent(-lean) + lean.dot(own.point + to_center) - first.radius;
+            past_point.max(past_ball) <= tolerance
+        };
+        if gap <= tolerance || meets_first() {
+            return (gap <= reach).then_some(Separation { gap, normal, point: own.point });
+        }
     }
 
     // Otherwise it is lifted clear, and dropped.
