@@ -35,7 +35,7 @@ fn rays_enter_and_leave_on_the_surface_with_its_normal() {
         let any = vector(&mut dice).normalize_or(DVec3::X);
         let way = dice.pick(&[any, any, DVec3::Y]);
         let ray = Ray::new(narrow(target - way * 20.0), narrow(way));
-        let hits = scalar::cast_all(&scene, ray, u32::MAX);
+        let hits = scalar::cast_all(&scene, ray);
         assert_eq!(
             hits.iter().map(|hit| hit.front()).collect::<Vec<_>>(),
             [true, false],

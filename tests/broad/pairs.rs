@@ -214,3 +214,11 @@ fn many_boxes_of_awkward_and_mixed_sizes_equal_the_scalar_twin() {
         check(overlapping_pairs(&boxes), &expected, &mut Pairs::new());
     });
 }
+
+#[test]
+fn a_mask_is_refused_where_there_are_no_groups() {
+    let boxes = [Aabb::new([0.0; 3], [1.0; 3]); 2];
+    let error = overlapping_pairs(&boxes).mask(1).collect(&mut Pairs::new()).unwrap_err();
+    assert_eq!(error.to_string(), "`mask` is not an option of this query");
+    assert!(overlapping_pairs_between(&boxes, &boxes).mask(1).for_each(drop).is_err());
+}

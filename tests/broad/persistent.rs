@@ -163,7 +163,7 @@ impl Trial {
         {
             match mask {
                 None => self.world.query(&balls).collect(&mut found).unwrap(),
-                Some(mask) => self.world.query_masked(&boxes, mask).collect(&mut found).unwrap(),
+                Some(mask) => self.world.query(&boxes).mask(mask).collect(&mut found).unwrap(),
             }
             found.sort();
             let mut expected = Vec::new();

@@ -1,7 +1,7 @@
 //! Meshes, transforms and random placed objects.
 
 use glam::{DMat4, DQuat, DVec3, DVec4, Vec3};
-use lanecast::{Geometry, Ray, Scene, SceneBuilder, Transform};
+use lanecast::{Filter, Geometry, Ray, Scene, SceneBuilder, Transform};
 use lanecast_tests::{Dice, Shape};
 use std::array::from_fn;
 
@@ -23,6 +23,18 @@ pub fn scene_of(geometries: &[Geometry]) -> Scene {
         builder.add(geometry);
     }
     builder.build().unwrap()
+}
+
+pub fn masked(scene: &Scene, mask: u32) -> Scene {
+    scene.filtered(Filter::new().mask(mask))
+}
+
+/// Adds an object to the shared tree if it has no transform, and otherwise as an instance.
+fn add(builder: &mut SceneBuilder, geometry: &Geometry, transform: Transform) -> u32 {
+    match transform == Transform::IDENTITY {
+        true => builder.add(geometry),
+        false => builder.add_instance(geometry, transform),
+    }
 }
 
 pub fn placed(geometry: &Geometry, map: DMat4) -> Scene {
@@ -186,7 +198,7 @@ impl Item {
     }
 
     pub fn add_to(&self, builder: &mut SceneBuilder) -> u32 {
-        let id = builder.add_instance(&self.geometry, transform(self.map));
+        let id = add(builder, &self.geometry, transform(self.map));
         builder.set_mask(id, self.mask).unwrap();
         id
     }
@@ -245,7 +257,7 @@ pub fn rebuilt(scene: &Scene) -> Scene {
             builder.remove(id).unwrap();
             continue;
         };
-        builder.add_instance(geometry, scene.transform(id).unwrap());
+        add(&mut builder, geometry, scene.transform(id).unwrap());
         builder.set_mask(id, scene.mask(id).unwrap()).unwrap();
         builder.set_group(id, scene.group(id).unwrap()).unwrap();
     }

@@ -13,11 +13,15 @@ use lanecast_tests::compare::{bits, on_every_backend};
 use lanecast_tests::{Dice, QUALITIES, for_all};
 
 /// Instances, and some objects that share a tree. Some are in groups.
-fn grouped(dice: &mut Dice) -> (Vec<Item>, Scene) {
+pub fn grouped(dice: &mut Dice) -> (Vec<Item>, Scene) {
     let mut all = items(dice);
     all.truncate(dice.pick(&[0, 3, 10]));
-    let plain = dice.pick(&[1, 4]);
-    all.extend((0..plain).map(|_| Item::new(dice)));
+    let plain = dice.pick(&[1, 4, 9]);
+    let has_masks = dice.one_in(2);
+    for _ in 0..plain {
+        let mask = if has_masks { mask(dice) } else { u32::MAX };
+        all.push(Item { mask, ..Item::new(dice) });
+    }
     let mut builder = builder(&all).quality(dice.pick(&QUALITIES));
     for id in 0..all.len() as u32 {
         if dice.one_in(4) {
@@ -27,16 +31,16 @@ fn grouped(dice: &mut Dice) -> (Vec<Item>, Scene) {
     (all, builder.build().unwrap())
 }
 
-fn group(dice: &mut Dice, scene: &Scene) -> u32 {
+pub fn group(dice: &mut Dice, scene: &Scene) -> u32 {
     if dice.one_in(5) { INVALID_ID } else { dice.below(scene.ids().count()) as u32 }
 }
 
 /// The objects that pass, under the same ids.
-fn without(scene: &Scene, mask: Option<u32>, ignored: u32) -> Scene {
+pub fn without(scene: &Scene, mask: Option<u32>, ignored: u32) -> Scene {
     let mut edit = scene.edit();
     for id in scene.ids() {
         if mask.unwrap_or(u32::MAX) & scene.mask(id).unwrap() == 0
-            || scene.group(id) == Some(ignored)
+            || (ignored != INVALID_ID && scene.group(id) == Some(ignored))
         {
             edit.remove(id).unwrap();
         }
@@ -45,12 +49,12 @@ fn without(scene: &Scene, mask: Option<u32>, ignored: u32) -> Scene {
 }
 
 /// One value for all, one for each run, or one for each.
-fn spread(dice: &mut Dice, count: usize, pick: impl Fn(&mut Dice) -> u32) -> Vec<u32> {
+pub fn spread(dice: &mut Dice, count: usize, pick: impl Fn(&mut Dice) -> u32) -> Vec<u32> {
     let run = dice.pick(&[count, 100, 1]);
     (0..count.div_ceil(run)).flat_map(|_| vec![pick(dice); run]).take(count).collect()
 }
 
-fn check_batch(batch: Batch<'_>, expected: &[Option<Hit>], case: &str) {
+pub fn check_batch(batch: Batch<'_>, expected: &[Option<Hit>], case: &str) {
     let (mut hits, mut any, mut all) = (Hits::new(), AnyHits::new(), AllHits::new());
     batch.clone().closest(&mut hits).unwrap();
     batch.clone().any(&mut any).unwrap();
@@ -153,10 +157,13 @@ fn a_test_of_hits_gives_the_first_that_it_accepts() {
     for_all(40, |dice| {
         let (items, scene) = grouped(dice);
         let (all, ignored) = (rays(dice, &items, 150), group(dice, &scene));
-        // Rejecting a side or an object must do what the filters do.
-        let test = |hit: &Hit| hit.front() && scene.group(hit.object()) != Some(ignored);
-        let view = scene.filtered(Filter::new().front_faces().ignore(ignored));
-        let expected: Vec<_> = all.iter().map(|&ray| scalar::cast(&view, ray)).collect();
+        let is_seen =
+            |hit: &Hit| ignored == INVALID_ID || scene.group(hit.object()) != Some(ignored);
+        let test = |hit: &Hit| hit.front() && is_seen(hit);
+        // To ignore an object is not quite to reject its hits: only the first changes the seams.
+        let fronts = scene.filtered(Filter::new().front_faces());
+        let first_seen = |&ray: &Ray| scalar::cast_all(&fronts, ray).into_iter().find(is_seen);
+        let expected: Vec<_> = all.iter().map(first_seen).collect();
         for scene in on_every_backend(&scene) {
             check_batch(scene.batch(&all).accept(&test), &expected, "accept");
             assert!(
@@ -235,7 +242,7 @@ fn points_and_sweeps_see_only_what_passes() {
 }
 
 /// Balls and cubes, closed or with a hole, some of which share a tree.
-fn solids(dice: &mut Dice, holes: bool) -> Scene {
+pub fn solids(dice: &mut Dice, holes: bool) -> Scene {
     let mut builder = Scene::builder();
     for _ in 0..10 {
         let mut mesh = if dice.one_in(2) { Mesh::icosphere(1) } else { Mesh::cube() };
@@ -365,7 +372,7 @@ fn visibility_flags_are_leaving_rays_that_hit_nothing() {
 fn a_scene_culls_its_objects_as_their_boxes_are_culled() {
     for_all(60, |dice| {
         let mut all = items(dice);
-        all.extend((0..12).map(|_| Item::new(dice)));
+        all.extend((0..12).map(|_| Item { mask: mask(dice), ..Item::new(dice) }));
         let scene = builder(&all).build().unwrap();
         let (own, ignored) = (Some(mask(dice)).filter(|_| dice.one_in(2)), group(dice, &scene));
         let (rest, filter) = (

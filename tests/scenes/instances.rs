@@ -1,7 +1,7 @@
 //! Instances and masks against answers that do not use the library's transforms.
 
 use crate::common::{
-    Mesh, builder, items, map, narrow, placed, rays, scene_of, transform, vector, wide,
+    Mesh, builder, items, map, masked, narrow, placed, rays, scene_of, transform, vector, wide,
 };
 use glam::{DMat4, DVec3};
 use lanecast::{Geometry, Hits, Ray, Scene, Sweep, Transform};
@@ -85,7 +85,7 @@ fn ray_sees_only_objects_that_share_a_mask_bit() {
     let (scene, ray) = (builder.build().unwrap(), Ray::new([0.0; 3], [0.0, 0.0, 1.0]));
     for scene in on_every_backend(&scene) {
         let seen =
-            [u32::MAX, 1, 4, 8, 0].map(|mask| scene.cast_masked(ray, mask).map(|hit| hit.t()));
+            [u32::MAX, 1, 4, 8, 0].map(|mask| masked(&scene, mask).cast(ray).map(|hit| hit.t()));
         assert_eq!(seen, [Some(2.0), Some(2.0), Some(3.0), Some(4.0), None]);
     }
     let error = scene.batch(&[ray]).masks(&[1, 2]).closest(&mut Hits::new()).unwrap_err();

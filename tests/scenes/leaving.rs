@@ -1,6 +1,6 @@
 //! Rays that start on a surface, and visibility.
 
-use crate::common::{Mesh, builder, items, map, narrow, placed, scene_of, vector, wide};
+use crate::common::{Mesh, builder, items, map, masked, narrow, placed, scene_of, vector, wide};
 use glam::{DMat4, DVec3};
 use lanecast::{Backend, Geometry, Ray, scalar};
 use lanecast_tests::Dice;
@@ -122,12 +122,13 @@ fn visibility_obeys_its_options_and_refuses_bad_ones() {
     let (ways, up) = ([[0.0, 0.0, 1.0], [4.0, 0.0, 3.0], [0.0, 0.0, -1.0]], [[0.0, 0.0, 2.0]]);
     let (query, mut sums) = (scene.visibility(&[[0.0; 3]], &ways), Vec::new());
     let facing = || query.clone().normals(&up);
+    let blind = masked(&scene, 0);
     let cases = [
         (query.clone(), 2.0),
         (facing(), 1.0),
         (facing().by_cosine(), 0.6),
         (facing().t_max(1.0), 2.0),
-        (facing().mask(0), 2.0),
+        (blind.visibility(&[[0.0; 3]], &ways).normals(&up), 2.0),
     ];
     for (query, sum) in cases {
         for backend in Backend::available() {

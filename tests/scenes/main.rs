@@ -9,13 +9,16 @@ mod distances;
 mod edits;
 mod ellipsoids;
 mod filters;
+mod groups;
 mod inside;
 mod instances;
 mod leaving;
+mod narrowing;
 mod orientation;
 mod pieces;
 mod seams;
 mod separation;
+mod sharing;
 mod slides;
 mod twins;
 

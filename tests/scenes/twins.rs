@@ -1,6 +1,6 @@
 //! Scenes of instances against brute force, bit for bit.
 
-use crate::common::{Mesh, builder, items, mask, narrow, rays, transform, vector};
+use crate::common::{Mesh, builder, items, mask, masked, narrow, rays, transform, vector};
 use crate::paths::Taken;
 use glam::{DMat4, DQuat};
 use lanecast::{
@@ -13,7 +13,10 @@ use lanecast_tests::compare::{bits, on_every_backend};
 use lanecast_tests::{QUALITIES, for_all};
 
 pub fn brute_force(scene: &Scene, rays: &[Ray], masks: &[u32]) -> Vec<Vec<Hit>> {
-    rays.iter().zip(masks).map(|(&ray, &mask)| scalar::cast_all(scene, ray, mask)).collect()
+    rays.iter()
+        .zip(masks)
+        .map(|(&ray, &mask)| scalar::cast_all(&masked(scene, mask), ray))
+        .collect()
 }
 
 /// Checks every ray query, singly and in a batch.
@@ -25,8 +28,9 @@ pub fn check(
 ) {
     let (mut hits, mut depths, mut any) = (Hits::new(), Hits::new(), AnyHits::new());
     let (mut all, mut counts) = (AllHits::new(), HitCounts::new());
+    let view = masked(scene, masks[0]);
     let batch = || match masks.iter().all(|&mask| mask == masks[0]) {
-        true => scene.batch(rays).mask(masks[0]).threads(threads),
+        true => view.batch(rays).threads(threads),
         false => scene.batch(rays).masks(masks).threads(threads),
     };
     batch().closest(&mut hits).unwrap();
@@ -36,11 +40,11 @@ pub fn check(
     batch().count(&mut counts).unwrap();
     for (i, ((&ray, &mask), expected)) in rays.iter().zip(masks).zip(expected).enumerate() {
         let (first, case) = (expected.first().copied(), (scene.backend(), ray, mask));
-        assert_eq!(bits(scene.cast_masked(ray, mask)), bits(first), "single {case:?}");
+        assert_eq!(bits(masked(scene, mask).cast(ray)), bits(first), "single {case:?}");
         assert_eq!(bits(hits.get(i)), bits(first), "batch {case:?}");
         assert_eq!(depths.t()[i].to_bits(), bits(first)[0], "t alone {case:?}");
         assert_eq!(
-            [scene.cast_any_masked(ray, mask), any.hit()[i]],
+            [masked(scene, mask).cast_any(ray), any.hit()[i]],
             [first.is_some(); 2],
             "any {case:?}"
         );

@@ -131,7 +131,7 @@ fn each_exact_crossing_of_a_terrain_is_listed_once_as_its_first_triangle() {
             expected.dedup_by_key(|&mut (exact_t, ..)| exact_t);
             merged += count - expected.len();
             let expected = Vec::from_iter(expected.iter().map(|&(.., index)| index));
-            let hits = scalar::cast_all(&scenes[0], ray, u32::MAX);
+            let hits = scalar::cast_all(&scenes[0], ray);
             assert_eq!(Vec::from_iter(hits.iter().map(|hit| hit.primitive())), expected, "{ray:?}");
             for scene in &scenes {
                 scene.batch(&[ray]).all(&mut all).unwrap();

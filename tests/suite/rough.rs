@@ -45,7 +45,7 @@ fn uses(path: Path, scene: &Scene, rays: &[Ray]) -> usize {
 
 fn check_counts(scene: &Scene, rays: &[Ray]) {
     let expected: Vec<_> =
-        rays.iter().map(|&ray| scalar::cast_all(scene, ray, u32::MAX).len() as u32).collect();
+        rays.iter().map(|&ray| scalar::cast_all(scene, ray).len() as u32).collect();
     for backend in Backend::available() {
         let mut counts = HitCounts::new();
         scene.batch(rays).backend(backend).count(&mut counts).unwrap();

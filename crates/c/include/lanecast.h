@@ -382,7 +382,7 @@ lanecast_status lanecast_scene_edit(const struct lanecast_scene *scene, struct l
 lanecast_status lanecast_builder_set_options(struct lanecast_builder *builder,
                                              const struct lanecast_options *options);
 
-// Adds an object, and gives its id. With a matrix other than the identity, it is an instance, which shares
+// Adds an object, and gives its id. With a matrix, even the identity, it is an instance, which shares
 // the geometry's tree and is cheap to move. Ids count up from 0, and none is used again.
 lanecast_status lanecast_builder_add(struct lanecast_builder *builder,
                                      const struct lanecast_geometry *geometry,
@@ -404,7 +404,8 @@ lanecast_status lanecast_builder_set_vertices(struct lanecast_builder *builder,
 // An object's mask starts with every bit set.
 lanecast_status lanecast_builder_set_mask(struct lanecast_builder *builder, uint32_t id, uint32_t mask);
 
-// An object's group starts as its id.
+// An object starts in no group. To `ignore` a number that no group has leaves out the object with that
+// id, if that is in none.
 lanecast_status lanecast_builder_set_group(struct lanecast_builder *builder, uint32_t id, uint32_t group);
 
 lanecast_status lanecast_builder_remove(struct lanecast_builder *builder, uint32_t id);

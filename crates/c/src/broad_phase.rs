@@ -143,7 +143,7 @@ pub unsafe extern "C" fn lanecast_broad_phase_query(
         let volumes =
             VolumeRows::read(kind, (volumes, count), options.given.stride_bytes, "volumes")?;
         let query = match options.has(LANECAST_USE_MASK) {
-            true => world.query_masked(volumes.all(), options.given.mask),
+            true => world.query(volumes.all()).mask(options.given.mask),
             false => world.query(volumes.all()),
         };
         list_pairs(query, options, (pairs, capacity, total))

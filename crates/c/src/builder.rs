@@ -40,7 +40,7 @@ pub unsafe extern "C" fn lanecast_builder_set_options(
     })
 }
 
-/// Adds an object, and gives its id. With a matrix other than the identity, it is an instance, which shares
+/// Adds an object, and gives its id. With a matrix, even the identity, it is an instance, which shares
 /// the geometry's tree and is cheap to move. Ids count up from 0, and none is used again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanecast_builder_add(
@@ -96,7 +96,8 @@ pub extern "C" fn lanecast_builder_set_mask(
     guard(|| Ok(required(builder, "builder")?.0.set_mask(id, mask)?))
 }
 
-/// An object's group starts as its id.
+/// An object starts in no group. To `ignore` a number that no group has leaves out the object with that
+/// id, if that is in none.
 #[unsafe(no_mangle)]
 pub extern "C" fn lanecast_builder_set_group(
     builder: Option<&mut lanecast_builder>,

@@ -1,7 +1,7 @@
 use crate::queries::{Options, Subject};
 use crate::{Backend, Error};
 use bytemuck::Zeroable;
-use lanecast_accel::scene::Filter;
+use lanecast_accel::scene::FilterStack;
 use lanecast_core::memory;
 use lanecast_dispatch::interrupt;
 use lanecast_simd::{Isa, OCTET};
@@ -39,13 +39,13 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
         work: impl Fn(Option<Isa>, usize, &mut [T]) -> Result<(), Error> + Send + Sync + 'a,
     ) -> Self {
         let work = move |isa, _: &Options<'_>, start, results: &mut [T]| work(isa, start, results);
-        Self::in_scene(Subject::Shapes, Filter::NONE, count, smallest_part, work)
+        Self::in_scene(Subject::Shapes, FilterStack::EMPTY, count, smallest_part, work)
     }
 
     /// The same for a query on a scene, whose work also gets the options.
     pub(crate) fn in_scene(
         subject: Subject,
-        filter: Filter,
+        filters: &'a FilterStack,
         count: usize,
         smallest_part: usize,
         work: impl Fn(Option<Isa>, &Options<'_>, usize, &mut [T]) -> Result<(), Error>
@@ -60,7 +60,7 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
             smallest_part,
             piece: usize::MAX,
             work,
-            options: Options::new(filter),
+            options: Options::new(filters),
             subject,
             allocate,
             backend: Backend::Auto,
@@ -94,13 +94,13 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
     /// Gives each point or sweep a [mask](crate::Filter::mask). Like the four options below, it is an
     /// error in a query that it does not suit.
     pub fn masks(mut self, masks: &'a [u32]) -> Self {
-        self.options.filters.masks = Some(masks);
+        self.options.filters = self.options.filters.with_masks(masks);
         self
     }
 
     /// Gives each point or sweep a group to [ignore](crate::Filter::ignore).
     pub fn ignore_each(mut self, groups: &'a [u32]) -> Self {
-        self.options.filters.ignored = Some(groups);
+        self.options.filters = self.options.filters.with_ignored(groups);
         self
     }
 

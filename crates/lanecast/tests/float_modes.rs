@@ -56,7 +56,7 @@ fn a_ray_from_a_face_of_a_box_enters_and_leaves() {
         scene.visibility(&[ray.origin()], &[[-1.0, 0.0, 0.0]]).collect(&mut sums).unwrap();
         assert_eq!(sums, [1.0]);
         assert_eq!(scene.cast(past).map(|hit| hit.t()), Some(1.0));
-        assert_eq!(scalar::cast_all(&scene, ray, u32::MAX).len(), 2);
+        assert_eq!(scalar::cast_all(&scene, ray).len(), 2);
     });
 }
 

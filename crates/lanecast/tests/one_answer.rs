@@ -211,7 +211,8 @@ impl Run {
             (Rays::from(&rays), 1),
         ] {
             let (mut hits, mut any, mut all, mut counts) = Default::default();
-            let batch = scene.batch(rays).mask(mask).threads(self.threads);
+            let view = scene.filtered(lanecast::Filter::new().mask(mask));
+            let batch = view.batch(rays).threads(self.threads);
             batch.clone().closest(&mut hits)?;
             batch.clone().any(&mut any)?;
             batch.clone().all(&mut all)?;

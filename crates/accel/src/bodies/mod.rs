@@ -55,7 +55,12 @@ pub struct Placed<'a> {
 impl Method {
     /// A body against what a filter leaves of a scene.
     #[inline]
-    pub fn in_scene<'a>(self, body: Part<'a>, scene: &'a SceneTree, filter: Filter) -> Placed<'a> {
+    pub fn in_scene<'a>(
+        self,
+        body: Part<'a>,
+        scene: &'a SceneTree,
+        filter: Filter<'a>,
+    ) -> Placed<'a> {
         self.placed(body, Against::Scene(scene, filter))
     }
 

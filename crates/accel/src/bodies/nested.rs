@@ -147,7 +147,7 @@ impl SharedGeometry {
 /// Looks for the objects whose boxes hold a point.
 struct Enclosing<'a> {
     scene: &'a SceneTree,
-    filter: Filter,
+    filter: Filter<'a>,
     point: V,
     /// It says whether more are wanted.
     offer: &'a mut dyn FnMut(Obstacle<'_>) -> bool,
@@ -162,10 +162,10 @@ impl Enclosing<'_> {
     }
 }
 
-impl SceneVisitor for Enclosing<'_> {
+impl<'a> SceneVisitor<'a> for Enclosing<'a> {
     type Test<S: Simd8> = PointTest<S>;
 
-    fn filter(&self) -> Filter {
+    fn filter(&self) -> Filter<'a> {
         self.filter
     }
 

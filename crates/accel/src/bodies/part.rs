@@ -31,7 +31,7 @@ pub(super) struct Obstacle<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) enum Against<'a> {
-    Scene(&'a SceneTree, Filter),
+    Scene(&'a SceneTree, Filter<'a>),
     One(Obstacle<'a>),
 }
 

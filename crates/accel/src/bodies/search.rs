@@ -163,11 +163,11 @@ impl<S: Simd8> NodeTest<S> for BodyTest<S> {
     }
 }
 
-impl<P: Probe> SceneVisitor for Search<'_, P> {
+impl<'a, P: Probe> SceneVisitor<'a> for Search<'a, P> {
     type Test<S: Simd8> = BodyTest<S>;
 
     #[inline(always)]
-    fn filter(&self) -> Filter {
+    fn filter(&self) -> Filter<'a> {
         if let Against::Scene(_, filter) = self.placed.against { filter } else { Filter::NONE }
     }
 

@@ -1,6 +1,7 @@
 //! The layout of the 8-wide tree: one array of cache lines, holding nodes and leaves depth first.
 
-use super::sieve::{Side, Sieve};
+use super::filter::Side;
+use super::sieve::Sieve;
 use super::twins;
 use crate::support::pages::Pages;
 use lanecast_core::{Aabb, Vec3};
@@ -61,7 +62,7 @@ impl Tree {
 
 /// A borrowed tree as a query sees it, small enough to stay in registers.
 #[derive(Clone, Copy)]
-pub(crate) struct TreeRef<'a>(&'a [Line], Sieve);
+pub(crate) struct TreeRef<'a>(&'a [Line], Sieve<'a>);
 
 impl<'a> TreeRef<'a> {
     /// A tree that has no leaves needs no spare lines.
@@ -71,13 +72,19 @@ impl<'a> TreeRef<'a> {
     }
 
     #[inline(always)]
-    pub fn through(self, sieve: Sieve) -> Self {
+    pub fn through(self, sieve: Sieve<'a>) -> Self {
         Self(self.0, sieve)
     }
 
     #[inline(always)]
     pub fn side(self) -> Side {
         self.1.side()
+    }
+
+    /// Whether the query is known to see nothing under a node.
+    #[inline(always)]
+    pub fn skips_node(self, link: Link) -> bool {
+        self.1.skips_node(link)
     }
 
     #[inline(always)]
@@ -258,7 +265,7 @@ pub(crate) struct Leaf<'a> {
     words: &'a [f32],
     count: usize,
     link: Link,
-    sieve: Sieve,
+    sieve: Sieve<'a>,
 }
 
 /// Makes an id read as an ordinary `f32`: the spare lanes of a short row do arithmetic on it, and
@@ -318,12 +325,10 @@ impl<'a> Leaf<'a> {
     #[inline(always)]
     pub fn used(&self) -> u32 {
         let all = first_lanes(self.count);
-        if !self.sieve.skips_any() {
+        if self.sieve.is_open() {
             return all;
         }
-        let ids = self.biased_ids().map(|id| id.to_bits() & ID_MASK);
-        (0..LEAF_SIZE)
-            .fold(all, |bits, lane| bits & !(u32::from(self.sieve.skips(ids[lane])) << lane))
+        all & !self.sieve.skipped_lanes(&self.words.as_chunks().0[0], self.count)
     }
 
     #[inline(always)]
@@ -335,7 +340,7 @@ impl<'a> Leaf<'a> {
     #[inline(always)]
     pub fn visible<S: Simd8>(&self, s: S) -> u32 {
         let (all, hidden) = (first_lanes(self.count), s.load(&self.biased_ids()).sign_bits());
-        if self.sieve == Sieve::OPEN {
+        if self.sieve.is_open() {
             return all & !hidden;
         }
         // A copy shows again if the face that hides it may not pass.
@@ -356,7 +361,7 @@ impl<'a> Leaf<'a> {
         for mut lane in lanes_in(lanes) {
             while self.has_twin(lane) {
                 lane = twins::next(self.words[lane].to_bits(), lane);
-                all |= u32::from(!self.sieve.skips(self.id(lane))) << lane;
+                all |= self.used() & 1 << lane;
             }
         }
         all

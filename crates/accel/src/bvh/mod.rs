@@ -2,10 +2,12 @@
 
 mod build;
 pub(crate) mod dynamic;
+pub(crate) mod filter;
 pub mod geometry_tree;
+pub(crate) mod labels;
 pub mod layout;
 pub mod objects;
 mod refit;
-pub mod sieve;
+pub(crate) mod sieve;
 mod twins;
 mod validate;

@@ -1,81 +1,104 @@
-//! What a query's filter leaves of one tree.
+//! The side and the primitives that a query skips in one tree.
 
-use lanecast_simd::{Filtered, Lanes, Mask, Simd};
+use super::filter::Side;
+use super::labels::{IdRun, Labels, Passing};
+use super::layout::{ID_MASK, LEAF_SIZE, Link};
 
-/// The faces that a ray can hit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Zeroable)]
-#[repr(u8)]
-#[expect(missing_docs, reason = "the variants are the sides")]
-pub enum Side {
-    #[default]
-    Both = 0,
-    Front,
-    Back,
+/// What a [`Sieve`] points to. A query keeps it on its stack.
+#[derive(Clone, Copy)]
+pub(crate) struct Skips<'a> {
+    side: Side,
+    passing: Passing<'a>,
+    /// The tree's. Only [`Passing::ByLabel`] needs them.
+    labels: Option<&'a Labels>,
 }
 
-impl Side {
-    /// Whether it takes a crossing of the front, or one of the back.
-    #[inline(always)]
-    pub fn takes(self, front: bool) -> bool {
-        self.lanes(front.into()) & 1 != 0
+impl Skips<'_> {
+    const fn only(side: Side) -> Self {
+        Self { side, passing: Passing::AllBut(IdRun::EMPTY), labels: None }
     }
 
-    /// The bits of the lanes that it takes, from those of the lanes that strike the front.
-    #[inline(always)]
-    pub(crate) fn lanes(self, front: u32) -> u32 {
-        match self {
-            Self::Both => u32::MAX,
-            Self::Front => front,
-            Self::Back => !front,
-        }
+    /// The lanes whose labels fail. It is out of line to keep the loops over leaves small.
+    #[cold]
+    #[inline(never)]
+    fn failing_lanes(&self, biased_ids: &[f32]) -> u32 {
+        let (Passing::ByLabel(filter), Some(labels)) = (self.passing, self.labels) else {
+            return u32::MAX;
+        };
+        let ids = biased_ids.iter().map(|id| id.to_bits() & ID_MASK);
+        let mut lanes = 0;
+        labels.for_each_label(ids, |lane, label| lanes |= u32::from(!filter.passes(label)) << lane);
+        lanes
     }
 
-    /// Turns the sure hits on the other side into misses.
-    #[inline(always)]
-    pub(crate) fn sift<S: Simd>(self, s: S, filtered: Filtered<S>) -> Filtered<S> {
-        if self == Self::Both {
-            return filtered;
-        }
-        let other = filtered.hit & s.mask(!self.lanes(filtered.det.sign_bits()) & S::ALL);
-        Filtered { miss: filtered.miss | other, hit: filtered.hit.and_not(other), ..filtered }
+    #[cold]
+    #[inline(never)]
+    fn skips_node(&self, node: Link) -> bool {
+        matches!(
+            (self.passing, self.labels),
+            (Passing::ByLabel(filter), Some(labels)) if !labels.may_pass_under(node, filter)
+        )
     }
 }
 
-/// A side, and a run of ids to skip, in one register. From the top: 2 bits of side, 30 of the run's
-/// length, and 32 of its first id.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Sieve(u64);
+/// What a query skips in a tree. It fits in one register, which is zero if nothing is skipped.
+#[derive(Clone, Copy)]
+pub(crate) struct Sieve<'a>(Option<&'a Skips<'a>>);
 
-impl Sieve {
+impl<'a> Sieve<'a> {
     /// It lets everything through.
-    pub const OPEN: Self = Self(0);
+    pub const OPEN: Self = Self(None);
 
+    /// It lets one side of every primitive through.
     #[inline(always)]
-    pub fn new(side: Side) -> Self {
-        Self((side as u64) << 62)
+    pub fn of_side(side: Side) -> Self {
+        static SIDES: [Skips<'static>; 3] =
+            [Skips::only(Side::Front), Skips::only(Side::Back), Skips::only(Side::Neither)];
+        Self(SIDES.get((side as usize).wrapping_sub(1)))
+    }
+
+    /// It lets one side of some primitives through, and may point into `storage`.
+    #[inline(always)]
+    pub fn new(
+        side: Side,
+        passing: Passing<'a>,
+        labels: &'a Labels,
+        storage: &'a mut Option<Skips<'a>>,
+    ) -> Self {
+        match passing {
+            Passing::AllBut(IdRun::EMPTY) => Self::of_side(side),
+            _ => Self(Some(storage.insert(Skips { side, passing, labels: Some(labels) }))),
+        }
     }
 
     #[inline(always)]
-    pub fn skipping(self, first: u32, count: u32) -> Self {
-        Self(self.0 | u64::from(count) << 32 | u64::from(first))
+    pub fn is_open(self) -> bool {
+        self.0.is_none()
     }
 
     #[inline(always)]
     pub fn side(self) -> Side {
-        match self.0 >> 62 {
-            0 => Side::Both,
-            1 => Side::Front,
-            _ => Side::Back,
+        self.0.map_or(Side::Both, |skips| skips.side)
+    }
+
+    /// The lanes that it skips, of the first `count` in a leaf. The other bits mean nothing.
+    #[inline(always)]
+    pub fn skipped_lanes(self, biased_ids: &[f32; LEAF_SIZE], count: usize) -> u32 {
+        let Some(skips) = self.0 else { return 0 };
+        match skips.passing {
+            Passing::AllBut(IdRun::EMPTY) => 0,
+            Passing::AllBut(run) => (0..LEAF_SIZE).fold(0, |lanes, lane| {
+                lanes | u32::from(run.contains(biased_ids[lane].to_bits() & ID_MASK)) << lane
+            }),
+            _ => skips.failing_lanes(&biased_ids[..count]),
         }
     }
 
+    /// Whether it is known to skip everything under a node.
     #[inline(always)]
-    pub fn skips_any(self) -> bool {
-        self.0 << 2 != 0
-    }
-
-    #[inline(always)]
-    pub fn skips(self, id: u32) -> bool {
-        id.wrapping_sub(self.0 as u32) < (self.0 << 2 >> 34) as u32
+    pub fn skips_node(self, node: Link) -> bool {
+        self.0.is_some_and(|skips| {
+            matches!(skips.passing, Passing::ByLabel(_)) && skips.skips_node(node)
+        })
     }
 }

@@ -27,7 +27,7 @@ struct Accepted<'a> {
     scene: &'a SceneTree,
     isa: Option<Isa>,
     ray: Ray,
-    filter: Filter,
+    filter: Filter<'a>,
     accepts: &'a dyn Fn(&SceneHit) -> bool,
     best: SceneHit,
 }
@@ -40,10 +40,10 @@ impl Accepted<'_> {
     }
 }
 
-impl SceneVisitor for Accepted<'_> {
+impl<'a> SceneVisitor<'a> for Accepted<'a> {
     type Test<S: Simd8> = BeamTest<S>;
 
-    fn filter(&self) -> Filter {
+    fn filter(&self) -> Filter<'a> {
         self.filter
     }
 

@@ -84,15 +84,15 @@ struct AllCrossings<'a> {
     scene: &'a SceneTree,
     isa: Option<Isa>,
     ray: Ray,
-    filter: Filter,
+    filter: Filter<'a>,
     hits: &'a mut Vec<SceneHit>,
 }
 
-impl SceneVisitor for AllCrossings<'_> {
+impl<'a> SceneVisitor<'a> for AllCrossings<'a> {
     type Test<S: Simd8> = BeamTest<S>;
 
     #[inline(always)]
-    fn filter(&self) -> Filter {
+    fn filter(&self) -> Filter<'a> {
         self.filter
     }
 

@@ -30,17 +30,17 @@ impl SceneTree {
 struct AnyHolds<'a> {
     isa: Option<Isa>,
     point: Vec3<f64>,
-    filter: Filter,
+    filter: Filter<'a>,
     is_held: bool,
     /// The placed objects that it looked in.
     around: &'a mut Vec<u32>,
 }
 
-impl SceneVisitor for AnyHolds<'_> {
+impl<'a> SceneVisitor<'a> for AnyHolds<'a> {
     type Test<S: Simd8> = PointTest<S>;
 
     #[inline(always)]
-    fn filter(&self) -> Filter {
+    fn filter(&self) -> Filter<'a> {
         self.filter
     }
 

@@ -56,7 +56,7 @@ impl<'a> InsideTest<'a> {
     pub fn holds(
         &mut self,
         point: V,
-        filter: Filter,
+        filter: Filter<'a>,
         nearest: Option<Nearest>,
     ) -> Result<bool, Error> {
         let (scene, isa) = (self.rays.scene, self.rays.isa);

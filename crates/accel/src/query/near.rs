@@ -10,11 +10,11 @@ use lanecast_simd::{Isa, Mask, Simd8, lanes_in, triangle, vectorize};
 
 /// The surroundings of a point.
 #[derive(Clone, Copy)]
-pub(crate) struct Near {
+pub(crate) struct Near<'a> {
     pub point: [f32; 3],
     /// A distance that is added to the rounding of each primitive.
     pub radius: f64,
-    pub filter: Filter,
+    pub filter: Filter<'a>,
 }
 
 impl SceneTree {
@@ -23,7 +23,7 @@ impl SceneTree {
     pub(crate) fn for_each_near(
         &self,
         isa: Option<Isa>,
-        near: Near,
+        near: Near<'_>,
         found: &mut dyn FnMut(u32, u32),
     ) {
         self.visit(isa, &mut NearSearch { isa: isa.unwrap_or(Isa::PORTABLE), near, found });
@@ -32,15 +32,15 @@ impl SceneTree {
 
 struct NearSearch<'a> {
     isa: Isa,
-    near: Near,
+    near: Near<'a>,
     found: &'a mut dyn FnMut(u32, u32),
 }
 
-impl SceneVisitor for NearSearch<'_> {
+impl<'a> SceneVisitor<'a> for NearSearch<'a> {
     type Test<S: Simd8> = PointTest<S>;
 
     #[inline(always)]
-    fn filter(&self) -> Filter {
+    fn filter(&self) -> Filter<'a> {
         self.near.filter
     }
 

@@ -111,15 +111,15 @@ struct Least<'a, M> {
     scene: &'a SceneTree,
     isa: Option<Isa>,
     measure: M,
-    filter: Filter,
+    filter: Filter<'a>,
     best: Nearest,
 }
 
-impl<M: Search> SceneVisitor for Least<'_, M> {
+impl<'a, M: Search> SceneVisitor<'a> for Least<'a, M> {
     type Test<S: Simd8> = M::Test<S>;
 
     #[inline(always)]
-    fn filter(&self) -> Filter {
+    fn filter(&self) -> Filter<'a> {
         self.filter
     }
 

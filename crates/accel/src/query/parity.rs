@@ -1,6 +1,6 @@
 //! The inside test by the parity of a ray's crossings with all the open pieces.
 
-use crate::bvh::sieve::Side;
+use crate::bvh::filter::Side;
 use crate::pieces::PieceKind;
 use crate::scene::{Filter, SceneTree};
 use lanecast_core::{Ray, SceneHit, Vec3};

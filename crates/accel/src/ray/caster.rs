@@ -36,7 +36,7 @@ impl Caster {
         &mut self,
         isa: Option<Isa>,
         tree: &Tree,
-        sieve: Sieve,
+        sieve: Sieve<'_>,
         part: &Part<'_>,
         out: &mut Output<'_>,
     ) -> usize {
@@ -66,7 +66,7 @@ impl Caster {
         &mut self,
         s: S,
         tree: &Tree,
-        sieve: Sieve,
+        sieve: Sieve<'_>,
         part: &Part<'_>,
         out: &mut Output<'_>,
     ) {

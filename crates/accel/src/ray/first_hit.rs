@@ -35,7 +35,8 @@ impl SceneTree {
     ) -> Option<(SceneHit, Option<[f32; 3]>)> {
         if self.is_all_shared() {
             // The usual scene needs no visitor, which a lone ray would notice.
-            let shared = self.shared_tree(filter)?;
+            let mut storage = None;
+            let shared = self.shared_tree(filter, &mut storage)?;
             let (hit, normal) = shared.view().cast::<ANY>(isa, ray);
             hit.is_hit().then(|| (if ANY { SceneHit::MISS } else { shared.scene_hit(hit) }, normal))
         } else {
@@ -53,7 +54,7 @@ pub(super) struct FirstHit<'a, const ANY: bool> {
     scene: &'a SceneTree,
     isa: Option<Isa>,
     ray: Ray,
-    filter: Filter,
+    filter: Filter<'a>,
     pub best: SceneHit,
     /// That of the best hit, if it was cheap to find.
     normal: Option<[f32; 3]>,
@@ -61,7 +62,7 @@ pub(super) struct FirstHit<'a, const ANY: bool> {
 
 impl<'a, const ANY: bool> FirstHit<'a, ANY> {
     #[inline]
-    pub fn new(scene: &'a SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter) -> Self {
+    pub fn new(scene: &'a SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter<'a>) -> Self {
         Self { scene, isa, ray, filter, best: SceneHit::MISS, normal: None }
     }
 
@@ -75,11 +76,11 @@ impl<'a, const ANY: bool> FirstHit<'a, ANY> {
     }
 }
 
-impl<const ANY: bool> SceneVisitor for FirstHit<'_, ANY> {
+impl<'a, const ANY: bool> SceneVisitor<'a> for FirstHit<'a, ANY> {
     type Test<S: Simd8> = BeamTest<S>;
 
     #[inline(always)]
-    fn filter(&self) -> Filter {
+    fn filter(&self) -> Filter<'a> {
         self.filter
     }
 

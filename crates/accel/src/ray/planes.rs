@@ -104,7 +104,7 @@ impl Planes<'_> {
     }
 
     #[inline(always)]
-    fn filter(&self, index: usize) -> Filter {
+    fn filter(&self, index: usize) -> Filter<'_> {
         self.filters.get(self.part.rays.start + index)
     }
 }

@@ -1,8 +1,8 @@
 //! The scalar twin of the traversal. It is the scalar back end, and it answers the rare rays that
 //! the `f32` tests cannot take.
 
+use crate::bvh::filter::Side;
 use crate::bvh::layout::{ARITY, Link, TreeRef};
-use crate::bvh::sieve::Side;
 use lanecast_core::{Ray, TreeHit};
 use lanecast_scalar::{Primitive, aabb::may_hold_hit, crossings, with_kind};
 use lanecast_simd::lanes_in;

@@ -5,6 +5,7 @@ use super::batch::{Grid, Layout, Output, Part, Source, add_normals};
 use super::options::{Accept, Untested};
 use super::{behind::cast_behind, caster::Caster, first_hit::FirstHit};
 use super::{instances::Task, planes::cast_planes};
+use crate::bvh::{labels::Passing, sieve::Sieve};
 use crate::scene::{Filters, SceneTree};
 use lanecast_core::{INVALID_ID, Ray, TreeHit};
 use lanecast_dispatch::interrupt;
@@ -190,7 +191,7 @@ impl Job<'_> {
         invalid
     }
 
-    /// Casts at the shared tree, in runs of rays that ignore the same part of it.
+    /// Casts at the shared tree, in runs of rays that see the same part of it.
     fn cast_shared<const ANY: bool>(
         &self,
         caster: &mut Caster,
@@ -198,23 +199,41 @@ impl Job<'_> {
         filters: &Filters<'_>,
         out: &mut Output<'_>,
     ) -> usize {
-        let (shared, Range { start, end }) = (&*self.scene.shared, part.rays.clone());
-        // A mask of zero is rare, so those rays are cast too, and their hits dropped.
-        let sieve = |i| filters.get(i).with_mask(1).sieve(shared).unwrap_or_default();
-        let (mut first, mut invalid) = (start, 0);
+        let labels = &*self.scene.labels;
+        let Range { start, end } = part.rays;
+        let is_blind = |mask: u32| !labels.some_share(mask);
+        let passing = |i| labels.passing(filters.get(i));
+        let mut first = start;
+        let mut invalid = 0;
         while first < end && interrupt::check().is_ok() {
-            let (own, mut later) = (sieve(first), first + 1..end);
-            let differs = |all: &[u32]| later.find(|&i| all[i] != all[i - 1] && sieve(i) != own);
-            let last = filters.ignored.and_then(differs).unwrap_or(end);
-            let (run, out) =
-                (Part { rays: first..last, ..*part }, &mut out.slice(first - start..last - start));
-            invalid += caster.cast::<ANY>(self.isa, &shared.tree, own, &run, out);
+            let seen = passing(first);
+            let changes =
+                |all: Option<&[u32]>, i: usize| all.is_some_and(|all| all[i] != all[i - 1]);
+            // A blind ray does not end a run. It is cast with the others, and its hit is dropped.
+            let ends_run = |&i: &usize| {
+                (changes(filters.masks, i) || changes(filters.ignored, i))
+                    && !is_blind(filters.get(i).condition.mask)
+                    && passing(i) != seen
+            };
+            // Where the objects have one mask, a ray's own either passes them all or is blind.
+            let masks_matter = !labels.have_one_mask() || seen == Passing::Nothing;
+            let may_end = filters.ignored.is_some() || (filters.masks.is_some() && masks_matter);
+            let last = if may_end { (first + 1..end).find(ends_run).unwrap_or(end) } else { end };
+            let run = Part { rays: first..last, ..*part };
+            let out = &mut out.slice(first - start..last - start);
+            if seen == Passing::Nothing {
+                out.clear();
+                invalid += (0..last - first).filter(|&i| !run.ray(i).is_valid()).count();
+            } else {
+                let mut storage = None;
+                let sieve = Sieve::new(filters.common.side, seen, labels, &mut storage);
+                invalid += caster.cast::<ANY>(self.isa, &self.scene.shared.tree, sieve, &run, out);
+            }
             first = last;
         }
-        if filters.masks.map_or(filters.common.mask == 0, |all| all[start..end].contains(&0)) {
-            for i in (start..end).filter(|&i| filters.get(i).mask == 0) {
-                out.set::<ANY>(i - start, &TreeHit::MISS);
-            }
+        let masks = filters.masks.map_or(&[][..], |all| &all[start..end]);
+        for (i, _) in masks.iter().enumerate().filter(|&(_, &mask)| is_blind(mask)) {
+            out.set::<ANY>(i, &TreeHit::MISS);
         }
         invalid
     }

@@ -2,7 +2,7 @@
 
 use super::draft::{Change, SceneDraft};
 use super::{instances::InstanceTree, object::Object, table::ObjectTable, tree::SceneTree};
-use crate::bvh::{geometry_tree::GeometryTree, objects::Objects};
+use crate::bvh::{filter::Label, geometry_tree::GeometryTree, labels::Labels, objects::Objects};
 use lanecast_core::{Error, ErrorKind, INVALID_ID, Quality, error, memory};
 use lanecast_dispatch::{check_threads, float_mode::in_default, install};
 use lanecast_scalar::Primitives;
@@ -36,6 +36,7 @@ impl SceneDraft {
                 Some(base) => self.update(base, options),
             }?;
             (scene.added, scene.count) = (self.added, self.count());
+            scene.group_sizes = self.group_sizes.clone();
             if cfg!(feature = "testing") {
                 assert_eq!(scene.validate(), Ok(()));
             }
@@ -50,7 +51,7 @@ impl SceneDraft {
         // Memory grows only with the unique geometry, so a second copy is an instance.
         let (mut seen, mut plain, nothing) = (HashSet::new(), Vec::new(), nothing());
         for (id, object) in objects.iter() {
-            if object.can_share(id) && seen.insert(Arc::as_ptr(&object.geometry)) {
+            if object.can_share() && seen.insert(Arc::as_ptr(&object.geometry)) {
                 plain.resize(id as usize, nothing.clone());
                 plain.push(object.geometry.primitives.clone());
             } else {
@@ -61,7 +62,8 @@ impl SceneDraft {
         let shared = install(threads, || GeometryTree::new(isa, Objects::new(plain)?, quality))??;
         let instances = InstanceTree::new(isa, threads, &objects, &shared)?;
         let planes = objects.iter().filter(|own| own.1.is_planes()).map(|own| own.0).collect();
-        Ok(SceneTree::new((objects, instances), shared, planes, Arc::default()))
+        let labels = labels(&shared, &objects)?;
+        Ok(SceneTree::new((objects, instances), shared, labels, planes, Arc::default()))
     }
 
     fn update(&self, base: &SceneTree, options: BuildOptions) -> Result<SceneTree, Error> {
@@ -90,7 +92,7 @@ impl SceneDraft {
         } else {
             objects.catch_up(&base.objects)?;
             instances.catch_up(&base.instances)?;
-            for (id, object) in changes {
+            for (id, object) in &changes {
                 if let Some(slot) = objects.set(*id, object.as_ref()) {
                     instances.set(isa, slot, object.as_ref().filter(|_| !shared.holds(*id)))?;
                 }
@@ -98,8 +100,19 @@ impl SceneDraft {
         }
         objects.seal();
         instances.seal();
-        Ok(SceneTree::new((objects, instances), shared, planes, base.spares.clone()))
+        let is_relabelled = |(id, object): (u32, &Object)| {
+            shared.holds(id) && base.get(id).map(Object::label) != Some(object.label())
+        };
+        let is_stale = !Arc::ptr_eq(&shared, &base.shared)
+            || changes.iter().copied().filter_map(present).any(is_relabelled);
+        let labels = if is_stale { labels(&shared, &objects)? } else { base.labels.clone() };
+        Ok(SceneTree::new((objects, instances), shared, labels, planes, base.spares.clone()))
     }
+}
+
+fn labels(shared: &GeometryTree, objects: &ObjectTable) -> Result<Arc<Labels>, Error> {
+    let hidden = Label { mask: 0, group: INVALID_ID };
+    Labels::new(shared, |id| objects.get(id).map_or(hidden, Object::label)).map(Arc::new)
 }
 
 fn present((id, object): &Change) -> Option<(u32, &Object)> {
@@ -123,7 +136,7 @@ fn merged<'a>(
 fn refit_shared(old: &Arc<GeometryTree>, changes: &[&Change]) -> Result<Arc<GeometryTree>, Error> {
     let (nothing, mut replaced) = (nothing(), Vec::new());
     for (id, object) in changes.iter().filter(|change| old.holds(change.0)) {
-        let plain = object.as_ref().filter(|object| object.can_share(*id));
+        let plain = object.as_ref().filter(|object| object.can_share());
         let new = plain.map_or(&nothing, |object| &object.geometry.primitives);
         replaced.extend((!Arc::ptr_eq(old.objects.shared(*id), new)).then_some((*id, new)));
     }

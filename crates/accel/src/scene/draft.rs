@@ -1,6 +1,7 @@
 //! The objects of a scene that is yet to be built, as changes to an earlier one.
 
 use super::{object::Object, tree::SceneTree};
+use crate::support::paged::Paged;
 use lanecast_core::INVALID_ID;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,6 +10,9 @@ const MANY: usize = 2048;
 
 /// An id, and its object unless that was removed.
 pub(super) type Change = (u32, Option<Object>);
+
+/// By its number, how many objects were put in each group.
+pub(super) type GroupSizes = Paged<u32, 16>;
 
 /// The objects of a scene that is yet to be built.
 #[derive(Clone, Default)]
@@ -22,6 +26,7 @@ pub struct SceneDraft {
     /// How many ids were asked for.
     pub(super) added: u64,
     count: usize,
+    pub(super) group_sizes: GroupSizes,
 }
 
 impl From<&Arc<SceneTree>> for SceneDraft {
@@ -30,6 +35,7 @@ impl From<&Arc<SceneTree>> for SceneDraft {
             base: Some(scene.clone()),
             added: scene.added,
             count: scene.count,
+            group_sizes: scene.group_sizes.clone(),
             ..Self::default()
         }
     }
@@ -41,7 +47,7 @@ impl SceneDraft {
         let id = self.added.min(INVALID_ID.into()) as u32;
         (self.added, self.count) = (self.added + 1, self.count + 1);
         if id != INVALID_ID {
-            self.push(id, Object { group: id, ..object });
+            self.push(id, Object { group: self.ungrouped_label(id), has_group: false, ..object });
         }
         id
     }
@@ -66,9 +72,52 @@ impl SceneDraft {
 
     /// Removes an object, and returns whether there was one.
     pub fn remove(&mut self, id: u32) -> bool {
+        self.leave_group(id);
         let was_there = self.entry(id).and_then(Option::take).is_some();
         self.count -= usize::from(was_there);
         was_there
+    }
+
+    /// Puts an object in a group, or in none for [`INVALID_ID`]. Returns whether there is one.
+    pub fn set_group(&mut self, id: u32, group: u32) -> bool {
+        self.leave_group(id);
+        let Some(object) = self.get_mut(id) else { return false };
+        if group != INVALID_ID {
+            object.group = group;
+            object.has_group = true;
+            let size = self.group_sizes.get_mut(group);
+            *size += 1;
+            if *size == 1 {
+                self.relabel_if_ungrouped(group);
+            }
+        }
+        true
+    }
+
+    fn leave_group(&mut self, id: u32) {
+        let Some(object) = self.get_mut(id).filter(|object| object.has_group) else { return };
+        object.has_group = false;
+        let group = object.group;
+        let size = self.group_sizes.get_mut(group);
+        *size -= 1;
+        if *size == 0 {
+            self.group_sizes.remove(group, |&size| size == 0);
+            self.relabel_if_ungrouped(group);
+        }
+        self.relabel_if_ungrouped(id);
+    }
+
+    /// The number that ignores an object with no group: its id, unless a group has that number.
+    /// Settling this here leaves a query one comparison to make.
+    fn ungrouped_label(&self, id: u32) -> u32 {
+        if self.group_sizes.get(id).is_some_and(|&size| size > 0) { INVALID_ID } else { id }
+    }
+
+    fn relabel_if_ungrouped(&mut self, id: u32) {
+        let group = self.ungrouped_label(id);
+        if let Some(object) = self.get_mut(id).filter(|object| !object.has_group) {
+            object.group = group;
+        }
     }
 
     fn entry(&mut self, id: u32) -> Option<&mut Option<Object>> {

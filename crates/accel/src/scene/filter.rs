@@ -1,79 +1,72 @@
-//! Which objects and faces a query sees.
+//! The filters of a batch of queries.
 
-use super::object::{EVERY_BIT, Object};
-use crate::bvh::{
-    geometry_tree::GeometryTree,
-    sieve::{Side, Sieve},
-};
+use super::object::Object;
+use crate::bvh::filter::{EVERY_BIT, Filter, FilterStack};
 use lanecast_core::{Error, ErrorKind, INVALID_ID, error};
 
-/// The filter of one ray, point or sweep.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Filter {
-    /// It must share a bit with an object's.
-    pub mask: u32,
-    /// A group, or [`INVALID_ID`].
-    pub ignored: u32,
-    /// Only rays have one.
-    pub side: Side,
-}
-
-impl Filter {
-    /// It sees every object whose mask is not zero.
-    pub const NONE: Self = Self { mask: EVERY_BIT, ignored: INVALID_ID, side: Side::Both };
-
-    /// The same, with another mask.
-    #[inline(always)]
-    pub fn with_mask(self, mask: u32) -> Self {
-        Self { mask, ..self }
-    }
-
+impl Filter<'_> {
     /// Whether an object passes.
     #[inline(always)]
     pub fn sees(self, object: &Object) -> bool {
-        (self.mask & object.mask != 0)
-            & ((self.ignored != object.group) | (self.ignored == INVALID_ID))
-    }
-
-    /// What it leaves of the shared tree, whose objects have every bit and are their own groups.
-    #[inline(always)]
-    pub(crate) fn sieve(self, shared: &GeometryTree) -> Option<Sieve> {
-        let mut sieve = Sieve::new(self.side);
-        if shared.holds(self.ignored) {
-            let (first, count) = shared.objects.ids(self.ignored);
-            sieve = sieve.skipping(first, count);
-        }
-        (self.mask != 0).then_some(sieve)
+        self.passes(object.label())
     }
 }
 
-/// The filters of many queries.
+/// The filters of many queries: the scene's, narrowed by each query's own mask and group.
 #[derive(Clone, Copy, Debug)]
 pub struct Filters<'a> {
+    scene: &'a FilterStack,
     /// What they have in common.
-    pub common: Filter,
-    /// One for each, in place of its mask.
-    pub masks: Option<&'a [u32]>,
-    /// One for each, in place of its ignored group.
-    pub ignored: Option<&'a [u32]>,
+    pub(crate) common: Filter<'a>,
+    pub(crate) masks: Option<&'a [u32]>,
+    pub(crate) ignored: Option<&'a [u32]>,
 }
 
-impl From<Filter> for Filters<'_> {
-    fn from(common: Filter) -> Self {
-        Self { common, masks: None, ignored: None }
+impl<'a> Filters<'a> {
+    /// Each query has only the scene's filters.
+    #[inline]
+    pub fn new(scene: &'a FilterStack) -> Self {
+        Self { scene, common: scene.filter(), masks: None, ignored: None }
     }
-}
 
-impl Filters<'_> {
+    /// Gives each query a mask too.
+    pub fn with_masks(mut self, masks: &'a [u32]) -> Self {
+        // These take the place of the common mask, which must still hold.
+        if self.common.condition.mask != EVERY_BIT {
+            self.common.stack = Some(self.scene);
+        }
+        Self { masks: Some(masks), ..self }
+    }
+
+    /// Gives each query a group to ignore too.
+    pub fn with_ignored(mut self, groups: &'a [u32]) -> Self {
+        if self.common.condition.ignored != INVALID_ID {
+            self.common.stack = Some(self.scene);
+        }
+        Self { ignored: Some(groups), ..self }
+    }
+
+    /// Each query's mask, if they were given any.
+    pub fn masks(&self) -> Option<&'a [u32]> {
+        self.masks
+    }
+
+    /// Each query's group to ignore, if they were given any.
+    pub fn ignored(&self) -> Option<&'a [u32]> {
+        self.ignored
+    }
+
     /// That of one query.
     #[inline(always)]
-    pub fn get(&self, index: usize) -> Filter {
-        let mask = self.masks.map_or(self.common.mask, |masks| masks[index]);
-        Filter {
-            mask,
-            ignored: self.ignored.map_or(self.common.ignored, |all| all[index]),
-            ..self.common
+    pub fn get(&self, index: usize) -> Filter<'a> {
+        let mut filter = self.common;
+        if let Some(masks) = self.masks {
+            filter.condition.mask = masks[index];
         }
+        if let Some(groups) = self.ignored {
+            filter.condition.ignored = groups[index];
+        }
+        filter
     }
 
     /// Whether they may differ.

@@ -11,10 +11,10 @@ mod table;
 mod tree;
 mod visitor;
 
-pub use crate::bvh::sieve::Side;
+pub use crate::bvh::filter::{Condition, Filter, FilterStack, Label, Side};
 pub use build::BuildOptions;
 pub use draft::SceneDraft;
-pub use filter::{Filter, Filters};
+pub use filter::Filters;
 pub use geometry::SharedGeometry;
 pub(crate) use instances::InstanceTree;
 pub use object::Object;

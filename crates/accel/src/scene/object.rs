@@ -1,13 +1,11 @@
 //! One object of a scene.
 
 use super::geometry::SharedGeometry;
-use super::{filter::Filter, instances::Placement};
+use super::instances::Placement;
+use crate::bvh::filter::{EVERY_BIT, Filter, Label};
 use lanecast_core::{Aabb, Error, INVALID_ID, Ray, SceneHit, Vec3};
 use lanecast_scalar::{Primitive, Primitives, affine::Affine, leaving::Placed, with_primitive};
 use std::sync::Arc;
-
-/// The mask of an object or a ray that was given none.
-pub(super) const EVERY_BIT: u32 = u32::MAX;
 
 /// A geometry, placed in a scene.
 #[derive(Clone)]
@@ -18,14 +16,36 @@ pub struct Object {
     pub map: Option<Affine>,
     /// A query sees it only if their masks share a bit.
     pub mask: u32,
-    /// A query may ignore one group. It is the object's id unless it was set.
-    pub group: u32,
+    /// As in its [`Label`]. With no group, this is its id, unless that is the number of a group.
+    pub(super) group: u32,
+    /// Whether it was put in a group.
+    pub(super) has_group: bool,
+    /// Whether it keeps out of the shared tree, even with no map.
+    pub(super) is_instance: bool,
 }
 
 impl Object {
     /// One that every ray sees.
     pub fn new(geometry: Arc<SharedGeometry>, map: Option<Affine>) -> Self {
-        Self { geometry, map, mask: EVERY_BIT, group: INVALID_ID }
+        Self {
+            geometry,
+            map,
+            mask: EVERY_BIT,
+            group: INVALID_ID,
+            has_group: false,
+            is_instance: false,
+        }
+    }
+
+    /// The same, but it is never put in the shared tree.
+    pub fn instance(geometry: Arc<SharedGeometry>, map: Option<Affine>) -> Self {
+        Self { is_instance: true, ..Self::new(geometry, map) }
+    }
+
+    /// What a filter looks at.
+    #[inline(always)]
+    pub fn label(&self) -> Label {
+        Label { mask: self.mask, group: self.group }
     }
 
     /// Its geometry's.
@@ -55,8 +75,8 @@ impl Object {
     }
 
     /// Whether it can share one tree with the others that can. A body must meet a hull as a whole.
-    pub(super) fn can_share(&self, id: u32) -> bool {
-        let is_plain = self.map.is_none() && self.mask == EVERY_BIT && self.group == id;
+    pub(super) fn can_share(&self) -> bool {
+        let is_plain = self.map.is_none() && !self.is_instance;
         is_plain && !self.is_planes() && self.geometry.hull.is_none()
     }
 

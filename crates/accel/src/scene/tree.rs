@@ -1,10 +1,12 @@
 //! A built scene: one tree that the plain objects share, the planes, and the instances.
 
+use super::draft::GroupSizes;
 use super::instances::{InstanceTree, Placement};
 use super::spares::{Arrays, Spares};
 use super::visitor::Instance;
 use super::{object::Object, table::ObjectTable};
 use crate::bvh::geometry_tree::GeometryTree;
+use crate::bvh::labels::Labels;
 use crate::bvh::layout::{ARITY, Link};
 use crate::support::boxes::{EMPTY, union};
 use crate::support::lazy::Lazy;
@@ -22,8 +24,11 @@ pub struct SceneTree {
     pub(super) added: u64,
     /// How many of those are in use.
     pub(super) count: usize,
+    pub(super) group_sizes: GroupSizes,
     pub(super) spares: Arc<Spares>,
     pub(crate) shared: Arc<GeometryTree>,
+    /// Those of the objects in the shared tree.
+    pub(crate) labels: Arc<Labels>,
     pub(crate) instances: InstanceTree,
     /// The objects made of planes, which have no bounds and are in no tree.
     pub(crate) planes: Vec<u32>,
@@ -49,11 +54,24 @@ impl SceneTree {
     pub(super) fn new(
         (objects, instances): Arrays,
         shared: Arc<GeometryTree>,
+        labels: Arc<Labels>,
         planes: Vec<u32>,
         spares: Arc<Spares>,
     ) -> Self {
-        let (added, count, bounds, interior) = Default::default();
-        Self { objects, added, count, spares, shared, instances, planes, bounds, interior }
+        let (added, count, group_sizes, bounds, interior) = Default::default();
+        Self {
+            objects,
+            added,
+            count,
+            group_sizes,
+            spares,
+            shared,
+            labels,
+            instances,
+            planes,
+            bounds,
+            interior,
+        }
     }
 
     /// The object that has an id.
@@ -108,7 +126,8 @@ impl SceneTree {
         let trees = self.all_instances().map(|own| own.tree);
         let unique = trees.filter(|&own| seen.insert(std::ptr::from_ref(own)));
         let own_trees: usize = unique.map(|own| own.tree.bytes()).sum();
-        self.shared.tree.bytes() + self.instances.bytes() + own_trees + self.objects.bytes()
+        let tables = self.objects.bytes() + self.labels.bytes() + self.group_sizes.bytes();
+        self.shared.tree.bytes() + self.instances.bytes() + own_trees + tables
     }
 
     /// The normal at a hit; zero for a miss.
@@ -136,7 +155,7 @@ impl SceneTree {
         let shared = &self.shared.objects;
         for id in (0..shared.count() as u32).filter(|&id| self.shared.holds(id)) {
             let is_current = |object: &Object| {
-                object.can_share(id) && Arc::ptr_eq(shared.shared(id), &object.geometry.primitives)
+                object.can_share() && Arc::ptr_eq(shared.shared(id), &object.geometry.primitives)
             };
             if !self.get(id).is_some_and(is_current) {
                 return Err(format!("the shared tree has a stale object {id}"));

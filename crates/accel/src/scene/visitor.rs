@@ -1,13 +1,14 @@
 //! The walk through both levels of a scene: the planes, the shared tree, then each instance.
 
-use super::filter::Filter;
 use super::instances::InstanceTree;
 use super::object::Object;
 use super::tree::SceneTree;
 use crate::bvh::{
+    filter::{Condition, Filter, Side},
     geometry_tree::GeometryTree,
+    labels::Passing,
     layout::{Link, TreeRef},
-    sieve::{Side, Sieve},
+    sieve::{Sieve, Skips},
 };
 use crate::seams::SeamEdges;
 use crate::walk::stack::Child;
@@ -17,12 +18,12 @@ use lanecast_scalar::affine::Affine;
 use lanecast_simd::{Isa, Simd8, vectorize};
 
 /// A query on a whole scene. Its answer must not depend on the order of the visits.
-pub(crate) trait SceneVisitor {
+pub(crate) trait SceneVisitor<'f> {
     /// What [`instance_test`](Self::instance_test) gives.
     type Test<S: Simd8>: NodeTest<S>;
 
     /// It is shown only what passes this.
-    fn filter(&self) -> Filter;
+    fn filter(&self) -> Filter<'f>;
 
     /// Its test on the tree over the instances.
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> Self::Test<S>;
@@ -62,7 +63,7 @@ impl<'a> Instance<'a> {
             map: self.object.map.as_ref(),
             object: Some(self.id),
             seams: self.object.map.as_ref().and(self.object.geometry.seam_edges()),
-            sieve: Sieve::new(side),
+            sieve: Sieve::of_side(side),
         }
     }
 }
@@ -77,7 +78,7 @@ pub(crate) struct PlacedTree<'a> {
     pub object: Option<u32>,
     /// Only an instance that has a transform has them.
     pub seams: Option<&'a SeamEdges>,
-    sieve: Sieve,
+    sieve: Sieve<'a>,
 }
 
 impl<'a> PlacedTree<'a> {
@@ -117,21 +118,35 @@ impl<'a> PlacedTree<'a> {
 }
 
 impl SceneTree {
-    /// None if the filter leaves nothing of it.
+    /// None if the filter leaves nothing of it. The result may point into `storage`.
     #[inline(always)]
-    pub(crate) fn shared_tree(&self, filter: Filter) -> Option<PlacedTree<'_>> {
-        let sieve = filter.sieve(&self.shared).filter(|_| self.shared.tree.bounds().is_some())?;
+    pub(crate) fn shared_tree<'a>(
+        &'a self,
+        filter: Filter<'a>,
+        storage: &'a mut Option<Skips<'a>>,
+    ) -> Option<PlacedTree<'a>> {
+        let is_plain = filter.condition == Condition::NONE && filter.stack.is_none();
+        let sieve = if is_plain && self.labels.shows_all() {
+            Sieve::of_side(filter.side)
+        } else if self.labels.some_share(filter.condition.mask) {
+            match self.labels.passing(filter) {
+                Passing::Nothing => return None,
+                passing => Sieve::new(filter.side, passing, &self.labels, storage),
+            }
+        } else {
+            return None;
+        };
         Some(PlacedTree { geometry: &self.shared, map: None, object: None, seams: None, sieve })
     }
 
     /// Shows a visitor everything that it may want. This does not allocate.
     #[inline]
-    pub(crate) fn visit(&self, isa: Option<Isa>, visitor: &mut impl SceneVisitor) {
+    pub(crate) fn visit<'f>(&self, isa: Option<Isa>, visitor: &mut impl SceneVisitor<'f>) {
         let filter = visitor.filter();
         for (id, planes) in self.plane_objects().filter(|own| filter.sees(own.1)) {
             visitor.visit_planes(id, planes);
         }
-        if let Some(shared) = self.shared_tree(filter) {
+        if let Some(shared) = self.shared_tree(filter, &mut None) {
             visitor.visit_tree(shared);
         }
         if !self.instances.is_empty() {
@@ -140,13 +155,17 @@ impl SceneTree {
     }
 
     /// The last part of [`visit`](Self::visit) alone.
-    pub(crate) fn visit_instances(&self, isa: Option<Isa>, visitor: &mut impl SceneVisitor) {
+    pub(crate) fn visit_instances<'f>(
+        &self,
+        isa: Option<Isa>,
+        visitor: &mut impl SceneVisitor<'f>,
+    ) {
         vectorize!(isa.unwrap_or(Isa::PORTABLE) => |s| walk_instances(s, self, visitor))
     }
 }
 
 #[inline(always)]
-fn walk_instances<S: Simd8>(s: S, scene: &SceneTree, visitor: &mut impl SceneVisitor) {
+fn walk_instances<'f, S: Simd8>(s: S, scene: &SceneTree, visitor: &mut impl SceneVisitor<'f>) {
     let (tree, test) = (scene.instances.tree.view(), visitor.instance_test(s, &scene.instances));
     // Around a point, the walk's order is rough. So the instance with the nearest box goes first,
     // and its result rules out most others.
@@ -167,7 +186,7 @@ fn walk_instances<S: Simd8>(s: S, scene: &SceneTree, visitor: &mut impl SceneVis
 }
 
 #[inline(always)]
-fn visit_instance(scene: &SceneTree, link: Link, visitor: &mut impl SceneVisitor) {
+fn visit_instance<'f>(scene: &SceneTree, link: Link, visitor: &mut impl SceneVisitor<'f>) {
     if link != Link::END
         && let Some(instance) = scene.instance_at(link)
         && visitor.filter().sees(instance.object)

@@ -86,7 +86,7 @@ struct Seam<'a> {
     map: &'a Affine,
     ray: &'a Ray,
     local: Ray,
-    filter: Filter,
+    filter: Filter<'a>,
     meeting: f64,
     /// How near the ray must pass.
     width: f64,

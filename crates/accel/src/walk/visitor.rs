@@ -40,7 +40,9 @@ pub(crate) fn walk_from<S: Simd8>(
     let mut memory = StackMemory::new();
     let (mut stack, mut next) = (memory.stack(), Some(Child { link, entry: bound }));
     while let Some(child @ Child { link, .. }) = next {
-        if link.is_node() {
+        if !link.is_node() {
+            bound = visit(child).min(bound);
+        } else if !tree.skips_node(link) {
             let node = tree.node(link);
             let met = test.test(s, node, bound);
             if let Some(octant) = test.octant() {
@@ -61,8 +63,6 @@ pub(crate) fn walk_from<S: Simd8>(
                 next = Some(Child { link: node.link(nearest), entry: least });
                 continue;
             }
-        } else {
-            bound = visit(child).min(bound);
         }
         next = stack.pop(bound);
     }

@@ -89,7 +89,7 @@ impl<'a> RayCount<'a> {
         self.closed.clear();
         if is_within {
             let mut all = Unplaced { rays: self, ray: &ray, count: Some(0) };
-            if let Some(shared) = scene.shared_tree(all.filter()) {
+            if let Some(shared) = scene.shared_tree(all.filter(), &mut None) {
                 all.visit_tree(shared);
             }
             if interior.has_unplaced_instances {
@@ -183,11 +183,11 @@ struct Unplaced<'a, 'b> {
     count: Option<i32>,
 }
 
-impl SceneVisitor for Unplaced<'_, '_> {
+impl<'a> SceneVisitor<'a> for Unplaced<'a, '_> {
     type Test<S: Simd8> = BeamTest<S>;
 
     #[inline(always)]
-    fn filter(&self) -> Filter {
+    fn filter(&self) -> Filter<'a> {
         self.rays.view.filter
     }
 

@@ -4,7 +4,7 @@ use super::BorderTree;
 use super::joins::Joins;
 use super::multipole_tree::{Item, MultipoleTree};
 use crate::pieces::{BoxTree, PieceKind};
-use crate::scene::{Filter, Object, SceneTree};
+use crate::scene::{Condition, Filter, Object, SceneTree};
 use crate::support::boxes::{EMPTY, union};
 use lanecast_core::{Aabb, Error, INVALID_ID, memory};
 use lanecast_simd::winding::BLOCK;
@@ -13,7 +13,7 @@ use lanecast_simd::winding::BLOCK;
 pub(crate) struct Interior {
     /// Around the unplaced meshes that a ray must be counted through.
     pub(super) bounds: Aabb,
-    /// Whether any of those has a tree of its own, as one with a mask does.
+    /// Whether any of those has a tree of its own, as an instance does.
     pub(super) has_unplaced_instances: bool,
     /// Over those that have cracked pieces.
     pub cracked: BoxTree,
@@ -38,7 +38,7 @@ pub(crate) struct Interior {
 /// The open pieces that one filter leaves of a scene.
 pub(crate) struct View<'a> {
     pub interior: &'a Interior,
-    pub filter: Filter,
+    pub filter: Filter<'a>,
     /// None if the interior's own borders hold.
     pub(super) cut: Option<Cut>,
 }
@@ -108,14 +108,16 @@ impl Interior {
             joins,
             joined,
             masks: values(|own| own.mask)?,
-            groups: values(|own| own.group)?,
+            groups: values(|own| own.label().group)?,
             sources,
         })
     }
 
-    pub fn view(&self, scene: &SceneTree, filter: Filter) -> Result<View<'_>, Error> {
-        let is_cut = self.masks.iter().any(|mask| mask & filter.mask == 0)
-            || (filter.ignored != INVALID_ID && self.groups.binary_search(&filter.ignored).is_ok());
+    pub fn view<'a>(&'a self, scene: &SceneTree, filter: Filter<'a>) -> Result<View<'a>, Error> {
+        let is_cut = filter.conditions().any(|Condition { mask, ignored }| {
+            self.masks.iter().any(|source| source & mask == 0)
+                || (ignored != INVALID_ID && self.groups.binary_search(&ignored).is_ok())
+        });
         if !is_cut {
             return Ok(View { interior: self, filter, cut: None });
         }
@@ -156,7 +158,7 @@ impl View<'_> {
 
 impl SceneTree {
     /// What the inside test sees under a filter. The first call finds the pieces of every mesh.
-    pub(crate) fn inside_view(&self, filter: Filter) -> Result<View<'_>, Error> {
+    pub(crate) fn inside_view<'a>(&'a self, filter: Filter<'a>) -> Result<View<'a>, Error> {
         self.interior.get_or_make(|| Interior::new(self))?.view(self, filter)
     }
 }

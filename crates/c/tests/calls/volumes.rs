@@ -105,7 +105,7 @@ fn a_broad_phase_steps_as_in_rust() {
     }
     let (mut pairs, options) =
         (Pairs::new(), lanecast_options { flags: LANECAST_USE_MASK, mask: 1, ..options() });
-    rust.query_masked(&boxes, 1).collect(&mut pairs).unwrap();
+    rust.query(&boxes).mask(1).collect(&mut pairs).unwrap();
     let found: Vec<[u32; 2]> = listed(|out, room, total| unsafe {
         lanecast_broad_phase_query(
             Some(&c),

@@ -85,7 +85,7 @@ impl<'a> ClashQuery<'a> {
             Method { isa: Isa::select(listing.backend)?, by_brute_force: listing.by_brute_force };
         let mut ids = Vec::new();
         for (id, object) in scene.tree.objects() {
-            if scene.filter.sees(object) && object.primitives().count() > 0 {
+            if scene.filter().sees(object) && object.primitives().count() > 0 {
                 memory::push(&mut ids, id)?;
             }
         }

@@ -2,7 +2,7 @@ use super::query::{At, Query, Question, checked_motion, options, refuse};
 use super::{Assembly, Body, BodyHit, Clearance, Contacts, Slide};
 use crate::{Backend, Bulk, Error, Pose, Scene};
 use lanecast_accel::bodies::Workspace;
-use lanecast_accel::scene::{Filter, Filters};
+use lanecast_accel::scene::{FilterStack, Filters};
 use lanecast_core::{Vec3, memory};
 use lanecast_dispatch::interrupt;
 use lanecast_simd::Isa;
@@ -58,7 +58,7 @@ impl Scene {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn place<'a>(&'a self, body: &'a impl Body, poses: &'a [Pose]) -> PlacedBodies<'a> {
-        let (query, filters) = (Query::new(Some(self), body), self.filter.into());
+        let (query, filters) = (Query::new(Some(self), body), Filters::new(&self.filters));
         PlacedBodies { query, poses, filters, backend: self.backend(), threads: 0 }
     }
 }
@@ -67,7 +67,7 @@ impl Assembly {
     /// Puts it in each of some configurations, to ask which of its pairs touch. In a result, the lower
     /// part of a pair stands for the scene, and its index for the object's id. It takes no filters.
     pub fn place<'a>(&'a self, poses: &'a [Pose]) -> PlacedBodies<'a> {
-        let (query, filters) = (Query::new(None, self), Filter::NONE.into());
+        let (query, filters) = (Query::new(None, self), Filters::new(FilterStack::EMPTY));
         PlacedBodies { query, poses, filters, backend: Backend::Auto, threads: 0 }
     }
 }
@@ -77,13 +77,13 @@ impl<'a> PlacedBodies<'a> {
 
     /// Gives each pose a [mask](crate::Filter::mask).
     pub fn masks(mut self, masks: &'a [u32]) -> Self {
-        self.filters.masks = Some(masks);
+        self.filters = self.filters.with_masks(masks);
         self
     }
 
     /// Gives each pose a group to [ignore](crate::Filter::ignore).
     pub fn ignore_each(mut self, groups: &'a [u32]) -> Self {
-        self.filters.ignored = Some(groups);
+        self.filters = self.filters.with_ignored(groups);
         self
     }
 
@@ -147,7 +147,7 @@ impl<'a> PlacedBodies<'a> {
                 "there are {poses} poses, which is no multiple of the {parts} parts"
             ));
         }
-        let is_filtered = self.filters.masks.is_some() || self.filters.ignored.is_some();
+        let is_filtered = self.filters.vary();
         if is_filtered && self.query.scene.is_none() {
             return refuse(
                 "masks and groups are of a scene's objects, and there is no scene".into(),

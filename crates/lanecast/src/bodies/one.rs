@@ -90,7 +90,7 @@ impl PlacedBody<'_> {
     ) -> Result<T, Error> {
         self.query.check(question)?;
         let (isa, filter) = match self.query.scene {
-            Some(scene) => (scene.isa, scene.filter),
+            Some(scene) => (scene.isa, scene.filter()),
             None => (Isa::select(Backend::Auto)?, Filter::NONE),
         };
         let poses = match &self.poses {

@@ -33,7 +33,7 @@ pub(super) struct Query<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct At<'a> {
     pub isa: Option<Isa>,
-    pub filter: Filter,
+    pub filter: Filter<'a>,
     /// One for each part.
     pub poses: &'a [Pose],
 }
@@ -102,7 +102,7 @@ impl<'a> Query<'a> {
 
     /// Each part against the scene, if there is one.
     #[inline]
-    fn in_scene(&self, at: &At<'_>) -> impl Iterator<Item = Placed<'a>> {
+    fn in_scene<'b>(&'b self, at: &'b At<'_>) -> impl Iterator<Item = Placed<'b>> {
         let placed = move |index| {
             Some(self.method(at).in_scene(self.part(at, index), &self.scene?.tree, at.filter))
         };

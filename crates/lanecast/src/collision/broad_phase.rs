@@ -140,12 +140,11 @@ impl BroadPhase {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn query<'a>(&'a self, volumes: impl Into<Volumes<'a>>) -> PairQuery<'a> {
-        self.search(volumes.into(), None)
-    }
-
-    /// As [`query`](Self::query), for the objects whose group meets `mask`.
-    pub fn query_masked<'a>(&'a self, volumes: impl Into<Volumes<'a>>, mask: u32) -> PairQuery<'a> {
-        self.search(volumes.into(), Some(mask))
+        let failure = self.store.index(self.options.threads).err();
+        let against = Against::Objects { store: &self.store, mask: None };
+        let mut query = PairQuery::new(volumes.into(), against, self.options);
+        query.failure = failure;
+        query
     }
 
     /// Starts to cull the objects, as [`cull`](crate::cull()) does. Once most of them have kept
@@ -174,14 +173,6 @@ impl BroadPhase {
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
-    }
-
-    fn search<'a>(&'a self, volumes: Volumes<'a>, mask: Option<u32>) -> PairQuery<'a> {
-        let failure = self.store.index(self.options.threads).err();
-        let against = Against::Objects { store: &self.store, mask };
-        let mut query = PairQuery::new(volumes, against, self.options);
-        query.failure = failure;
-        query
     }
 
     fn checked<'a>(

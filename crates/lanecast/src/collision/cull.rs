@@ -36,7 +36,7 @@ impl Scene {
     /// scene's [filter](Self::filtered), is outside.
     pub fn cull<'a>(&'a self, frusta: &'a (impl AsRef<[Frustum]> + ?Sized)) -> Cull<'a> {
         let frusta = Prepared::wrap_slice(frusta.as_ref());
-        Cull(CullQuery::in_scene(frusta, &self.tree, self.filter)).backend(self.backend())
+        Cull(CullQuery::in_scene(frusta, &self.tree, self.filter())).backend(self.backend())
     }
 }
 

@@ -1,6 +1,6 @@
 use super::volumes::Volumes;
 use lanecast_accel::broad::{Against, Options, Out, Workspace};
-use lanecast_core::{Backend, Error, ErrorKind};
+use lanecast_core::{Backend, Error, ErrorKind, error};
 use std::fmt;
 
 /// Starts a search for every pair of volumes that overlap or touch, as `[lower, higher]` indices.
@@ -48,7 +48,7 @@ pub struct PairQuery<'a> {
     first: Volumes<'a>,
     against: Against<'a>,
     options: Options,
-    /// Why a broad phase could not bring its index up to date.
+    /// An option that does not suit it, or why a broad phase could not bring its index up to date.
     pub(super) failure: Option<Error>,
 }
 
@@ -73,6 +73,19 @@ impl<'a> PairQuery<'a> {
     /// Sets the most pairs that [`collect`](Self::collect) stores. The default is 2²⁷, or 1 GiB.
     pub fn limit(mut self, pairs: usize) -> Self {
         self.options.limit = pairs;
+        self
+    }
+
+    /// In a [`BroadPhase::query`](crate::BroadPhase::query), finds only the objects whose
+    /// [group](crate::BroadPhase::set_filter) shares a bit with this mask. In any other search it is
+    /// an error.
+    pub fn mask(mut self, mask: u32) -> Self {
+        if let Against::Objects { store, .. } = self.against {
+            self.against = Against::Objects { store, mask: Some(mask) };
+        } else {
+            let message = "`mask` is not an option of this query";
+            self.failure = Some(error(ErrorKind::InvalidArgument, message));
+        }
         self
     }
 

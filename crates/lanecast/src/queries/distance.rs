@@ -55,10 +55,10 @@ impl ClosestPoint {
 type IsInside<'a> = &'a mut dyn FnMut(Option<Nearest>) -> Result<bool, Error>;
 
 /// One point, and its options.
-struct Query {
+struct Query<'a> {
     isa: Option<Isa>,
     point: Vec3<f64>,
-    filter: Filter,
+    filter: Filter<'a>,
     most: f32,
 }
 
@@ -98,7 +98,7 @@ impl Scene {
     ) -> Result<Option<ClosestPoint>, Error> {
         let point = checked(0, point.into())?;
         check_distance(distance)?;
-        let query = Query { isa: self.isa, point, filter: self.filter, most: distance };
+        let query = Query { isa: self.isa, point, filter: self.filter(), most: distance };
         Ok(in_default(|| self.nearest(&query)))
     }
 
@@ -146,7 +146,7 @@ impl Scene {
     ) -> Bulk<'a, T> {
         let bulk = Bulk::in_scene(
             subject,
-            self.filter,
+            &self.filters,
             points.len(),
             256,
             move |isa, options, start, results: &mut [T]| {

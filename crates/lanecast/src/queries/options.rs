@@ -1,6 +1,6 @@
 //! The options of a [`Bulk`](crate::Bulk) query on a scene.
 
-use lanecast_accel::scene::{Filter, Filters};
+use lanecast_accel::scene::{FilterStack, Filters};
 use lanecast_core::{Error, ErrorKind, error};
 
 /// What a query is about, which says what options it takes.
@@ -21,16 +21,21 @@ pub(crate) struct Options<'a> {
     pub by_parity: bool,
 }
 
-impl Options<'_> {
-    pub fn new(filter: Filter) -> Self {
-        Self { filters: filter.into(), within: None, skips_invalid: false, by_parity: false }
+impl<'a> Options<'a> {
+    pub fn new(filters: &'a FilterStack) -> Self {
+        Self {
+            filters: Filters::new(filters),
+            within: None,
+            skips_invalid: false,
+            by_parity: false,
+        }
     }
 
     pub fn check(&self, subject: Subject, count: usize) -> Result<(), Error> {
         use Subject::{Distances, Inside, Shapes, SignedDistances, Sweeps};
         for (name, is_set, suits) in [
-            ("masks", self.filters.masks.is_some(), subject != Shapes),
-            ("ignore_each", self.filters.ignored.is_some(), subject != Shapes),
+            ("masks", self.filters.masks().is_some(), subject != Shapes),
+            ("ignore_each", self.filters.ignored().is_some(), subject != Shapes),
             ("within", self.within.is_some(), matches!(subject, Distances | SignedDistances)),
             ("skip_invalid", self.skips_invalid, !matches!(subject, Shapes | Sweeps)),
             ("by_parity", self.by_parity, matches!(subject, Inside | SignedDistances)),

@@ -215,14 +215,14 @@ impl Scene {
     /// ```
     pub fn sweep(&self, sweep: Sweep) -> Result<Option<Impact>, Error> {
         sweep.check(0)?;
-        Ok(in_default(|| self.first_impact(self.isa, &sweep, self.filter)))
+        Ok(in_default(|| self.first_impact(self.isa, &sweep, self.filter())))
     }
 
     /// [`sweep`](Self::sweep) for each of many spheres.
     pub fn sweeps<'a>(&'a self, sweeps: &'a [Sweep]) -> Bulk<'a, Option<Impact>> {
         let bulk = Bulk::in_scene(
             Subject::Sweeps,
-            self.filter,
+            &self.filters,
             sweeps.len(),
             128,
             move |isa, options, start, results: &mut [_]| {

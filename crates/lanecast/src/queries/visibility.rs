@@ -60,7 +60,7 @@ impl Scene {
             by_cosine: false,
             t_max: f32::INFINITY,
             skips_invalid: false,
-            filters: self.filter.into(),
+            filters: Filters::new(&self.filters),
             backend,
             threads: 0,
         }
@@ -93,20 +93,14 @@ impl<'a> Visibility<'a> {
         Self { skips_invalid: true, ..self }
     }
 
-    /// Ignores the objects whose mask shares no bit with this one.
-    pub fn mask(self, mask: u32) -> Self {
-        let common = self.filters.common.with_mask(mask);
-        Self { filters: Filters { common, masks: None, ..self.filters }, ..self }
-    }
-
     /// Gives each point a mask of its own.
     pub fn masks(self, masks: &'a [u32]) -> Self {
-        Self { filters: Filters { masks: Some(masks), ..self.filters }, ..self }
+        Self { filters: self.filters.with_masks(masks), ..self }
     }
 
     /// Gives each point a group to [ignore](crate::Filter::ignore).
     pub fn ignore_each(self, groups: &'a [u32]) -> Self {
-        Self { filters: Filters { ignored: Some(groups), ..self.filters }, ..self }
+        Self { filters: self.filters.with_ignored(groups), ..self }
     }
 
     /// Sets the back end, in place of the scene's.
@@ -248,14 +242,15 @@ impl<'a> Visibility<'a> {
     ) -> Result<(), Error> {
         let Block { rays, views, hits } = block;
         let of_points = |all: &[u32]| Vec::from_iter(views.iter().map(|view| all[view.0]));
-        let (masks, ignored) =
-            (self.filters.masks.map(of_points), self.filters.ignored.map(of_points));
+        let masks = self.filters.masks().map(of_points);
+        let ignored = self.filters.ignored().map(of_points);
         let mut batch = self.scene.batch(&*rays).backend(self.backend).threads(1);
-        batch.filters = Filters {
-            masks: masks.as_deref(),
-            ignored: ignored.as_deref(),
-            common: self.filters.common,
-        };
+        if let Some(masks) = &masks {
+            batch = batch.masks(masks);
+        }
+        if let Some(groups) = &ignored {
+            batch = batch.ignore_each(groups);
+        }
         batch.any(hits)?;
         for ((i, j, weight), _) in views.drain(..).zip(hits.hit()).filter(|own| !own.1) {
             found(i, j, weight);

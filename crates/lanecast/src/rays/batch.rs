@@ -36,7 +36,7 @@ const SMALLEST_PART: usize = 1024;
 pub struct Batch<'a> {
     scene: &'a Scene,
     pub(super) source: Source<'a>,
-    pub(crate) filters: Filters<'a>,
+    filters: Filters<'a>,
     is_leaving: bool,
     test: Option<Test<'a>>,
     backend: Backend,
@@ -62,7 +62,7 @@ impl<'a> Batch<'a> {
         Self {
             scene,
             source: Source { layout: rays.0, range: None },
-            filters: scene.filter.into(),
+            filters: Filters::new(&scene.filters),
             is_leaving: false,
             test: None,
             backend: scene.backend(),
@@ -93,20 +93,14 @@ impl<'a> Batch<'a> {
         Self { columns, ..self }
     }
 
-    /// Gives every ray this mask. It sees only the objects whose mask shares a bit with it.
-    pub fn mask(self, mask: u32) -> Self {
-        let common = self.filters.common.with_mask(mask);
-        Self { filters: Filters { common, masks: None, ..self.filters }, ..self }
-    }
-
-    /// Gives each ray its own mask. If their numbers differ, the query returns an error.
+    /// Gives each ray a [mask](crate::Filter::mask). If their numbers differ, the query returns an error.
     pub fn masks(self, masks: &'a [u32]) -> Self {
-        Self { filters: Filters { masks: Some(masks), ..self.filters }, ..self }
+        Self { filters: self.filters.with_masks(masks), ..self }
     }
 
     /// Gives each ray a group to [ignore](crate::Filter::ignore).
     pub fn ignore_each(self, groups: &'a [u32]) -> Self {
-        Self { filters: Filters { ignored: Some(groups), ..self.filters }, ..self }
+        Self { filters: self.filters.with_ignored(groups), ..self }
     }
 
     /// Starts each ray's range past the surface that its origin is on, as [`Scene::spawn`] does,

@@ -17,15 +17,9 @@ impl Scene {
     /// ```
     #[inline]
     pub fn cast(&self, ray: Ray) -> Option<Hit> {
-        self.cast_masked(ray, self.filter.mask)
-    }
-
-    /// [`cast`](Self::cast), at the objects whose mask shares a bit with this one.
-    #[inline]
-    pub fn cast_masked(&self, ray: Ray, mask: u32) -> Option<Hit> {
         in_default(
             #[inline(always)]
-            || self.tree.closest_hit(self.isa, &ray, self.filter.with_mask(mask)),
+            || self.tree.closest_hit(self.isa, &ray, self.filter()),
         )
         .map(|(hit, normal)| Hit::new(hit, normal))
     }
@@ -34,7 +28,7 @@ impl Scene {
     pub fn cast_accepting(&self, ray: Ray, test: impl Fn(&Hit) -> bool) -> Option<Hit> {
         let whole = |hit: &SceneHit| Hit::new(*hit, self.tree.normal(&ray, hit));
         in_default(|| {
-            let filter = self.filter;
+            let filter = self.filter();
             let hit = self.tree.closest_accepted(self.isa, ray, filter, &|hit| test(&whole(hit)));
             hit.is_hit().then(|| whole(&hit))
         })
@@ -53,15 +47,9 @@ impl Scene {
     /// ```
     #[inline]
     pub fn cast_any(&self, ray: Ray) -> bool {
-        self.cast_any_masked(ray, self.filter.mask)
-    }
-
-    /// [`cast_any`](Self::cast_any), at the objects whose mask shares a bit with this one.
-    #[inline]
-    pub fn cast_any_masked(&self, ray: Ray, mask: u32) -> bool {
         in_default(
             #[inline(always)]
-            || self.tree.any_hit(self.isa, &ray, self.filter.with_mask(mask)),
+            || self.tree.any_hit(self.isa, &ray, self.filter()),
         )
     }
 }

@@ -24,7 +24,7 @@ impl Scene {
     /// ```
     pub fn spawn(&self, point: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>) -> Ray {
         let ray = Ray::new(point, direction);
-        in_default(|| self.tree.spawn(self.isa, ray, self.filter))
+        in_default(|| self.tree.spawn(self.isa, ray, self.filter()))
     }
 
     /// A ray whose range leaves out the surfaces that its origin and its end are on, so that
@@ -45,8 +45,8 @@ impl Scene {
             if !ray.is_valid() {
                 return ray;
             }
-            let start = self.tree.spawn(self.isa, ray, self.filter).t_min().max(ray.t_min());
-            self.tree.stop_short(self.isa, ray.with_range(start, ray.t_max()), self.filter)
+            let start = self.tree.spawn(self.isa, ray, self.filter()).t_min().max(ray.t_min());
+            self.tree.stop_short(self.isa, ray.with_range(start, ray.t_max()), self.filter())
         })
     }
 

@@ -93,7 +93,7 @@ pub fn ray_plane(ray: &Ray, plane: &Plane) -> Option<Hit> {
 /// # Ok::<(), lanecast::Error>(())
 /// ```
 pub fn cast(scene: &Scene, ray: Ray) -> Option<Hit> {
-    cast_all(scene, ray, scene.filter.mask).into_iter().next()
+    cast_all(scene, ray).into_iter().next()
 }
 
 /// What [`Scene::closest_point`] returns, found by testing every primitive.
@@ -105,7 +105,7 @@ pub fn closest_point(
     point: impl Into<[f32; 3]>,
 ) -> Result<Option<ClosestPoint>, Error> {
     let point = crate::queries::checked_point(0, point.into())?;
-    let nearest = || scene.tree.least_by_brute_force(&Distance(point), scene.filter);
+    let nearest = || scene.tree.least_by_brute_force(&Distance(point), scene.filter());
     Ok(in_default(|| nearest().and_then(|ids| scene.closest_on(ids, point))))
 }
 
@@ -118,7 +118,7 @@ pub fn closest_point(
 /// A point that is not finite.
 pub fn winding_number(scene: &Scene, point: impl Into<[f32; 3]>) -> Result<f64, Error> {
     let point = crate::queries::checked_point(0, point.into())?;
-    in_default(|| scene.tree.winding_number(point, scene.filter))
+    in_default(|| scene.tree.winding_number(point, scene.filter()))
 }
 
 /// What [`Scene::sweep`] returns, found by testing every primitive.
@@ -127,7 +127,7 @@ pub fn winding_number(scene: &Scene, point: impl Into<[f32; 3]>) -> Result<f64, 
 /// As for [`Scene::sweep`].
 pub fn sweep(scene: &Scene, sweep: Sweep) -> Result<Option<Impact>, Error> {
     sweep.check(0)?;
-    let first = || scene.tree.least_by_brute_force(&sweep.motion(), scene.filter);
+    let first = || scene.tree.least_by_brute_force(&sweep.motion(), scene.filter());
     Ok(in_default(|| first().and_then(|ids| scene.impact_on(ids, &sweep))))
 }
 

@@ -10,15 +10,15 @@ use lanecast_scalar::exact::{Sum, power_of_two};
 use lanecast_scalar::{Primitive, with_primitives};
 use std::array::from_fn;
 
-/// What [`Batch::all`](crate::Batch::all) lists for a ray with a mask, found by testing every
+/// What [`Batch::all`](crate::Batch::all) lists for a ray, found by testing every
 /// primitive. The first is the closest hit.
-pub fn cast_all(scene: &Scene, ray: Ray, mask: u32) -> Vec<Hit> {
-    in_default(|| merged_hits(scene, ray, mask))
+pub fn cast_all(scene: &Scene, ray: Ray) -> Vec<Hit> {
+    in_default(|| merged_hits(scene, ray))
 }
 
-fn merged_hits(scene: &Scene, ray: Ray, mask: u32) -> Vec<Hit> {
+fn merged_hits(scene: &Scene, ray: Ray) -> Vec<Hit> {
     let mut listed: Vec<Crossing> = Vec::new();
-    for crossing in crossings(scene, &ray, mask) {
+    for crossing in crossings(scene, &ray) {
         // One point may be given two neighbouring values of `t`, but none further apart.
         let mut near =
             listed.iter().rev().take_while(|earlier| earlier.hit.t().next_up() >= crossing.hit.t());
@@ -38,7 +38,7 @@ pub fn spawn(scene: &Scene, point: impl Into<[f32; 3]>, direction: impl Into<[f3
 fn past_own_surface(scene: &Scene, ray: Ray) -> Ray {
     let mut until = -1.0;
     for (_, object) in
-        scene.tree.objects().filter(|(_, own)| scene.filter.sees(own) && ray.is_valid())
+        scene.tree.objects().filter(|(_, own)| scene.filter().sees(own) && ray.is_valid())
     {
         let all = object.primitives();
         with_primitives!(all, |get| for index in 0..all.count() {
@@ -48,7 +48,7 @@ fn past_own_surface(scene: &Scene, ray: Ray) -> Ray {
         });
     }
     let mut start = if until < 0.0 { 0.0 } else { f32::MIN_POSITIVE };
-    for Crossing { hit, .. } in crossings(scene, &ray, scene.filter.mask) {
+    for Crossing { hit, .. } in crossings(scene, &ray) {
         if hit.t() < start {
             continue; // It is at the origin, or ties with one that was passed over.
         }
@@ -77,22 +77,19 @@ impl Crossing {
 }
 
 /// The crossings of every primitive, by `t`, then object, then primitive.
-fn crossings(scene: &Scene, ray: &Ray, mask: u32) -> Vec<Crossing> {
+fn crossings(scene: &Scene, ray: &Ray) -> Vec<Crossing> {
     let mut all = Vec::new();
-    for id in scene.ids().filter(|&id| scene.mask(id).is_some_and(|own| own & mask != 0)) {
+    for id in scene.ids().filter(|&id| passes_filters(scene, id)) {
         let (Some(geometry), Some(transform)) = (scene.geometry(id), scene.transform(id)) else {
             continue;
         };
-        if scene.group(id) == Some(scene.filter.ignored) && scene.filter.ignored != INVALID_ID {
-            continue;
-        }
         let is_moved = transform != Transform::IDENTITY;
         let local = if is_moved { transform.0.local_ray(ray) } else { *ray };
         if !ray.is_valid() || !local.is_valid() {
             continue;
         }
         for mut hit in hits_on_geometry(geometry, &local, id) {
-            if !scene.filter.side.takes(hit.front()) {
+            if !scene.filter().side.takes(hit.front()) {
                 continue;
             }
             if is_moved {
@@ -103,16 +100,28 @@ fn crossings(scene: &Scene, ray: &Ray, mask: u32) -> Vec<Crossing> {
             all.push(Crossing { hit, border_of });
         }
         for primitive in 0..geometry.shared().primitives.count() {
-            let (ids, filter) = ((id, primitive as u32), scene.filter.with_mask(mask));
-            scene.tree.each_seam_crossing(ids, ray, filter, &mut |found| {
-                let hit = Hit::new(found, scene.tree.normal(ray, &found));
-                all.push(Crossing { hit, border_of: corners(geometry, primitive) });
-            });
+            scene.tree.each_seam_crossing(
+                (id, primitive as u32),
+                ray,
+                scene.filter(),
+                &mut |found| {
+                    let hit = Hit::new(found, scene.tree.normal(ray, &found));
+                    all.push(Crossing { hit, border_of: corners(geometry, primitive) });
+                },
+            );
         }
     }
     let ids = |own: &Crossing| (own.hit.object, own.hit.primitive);
     all.sort_by(|a, b| a.hit.t().total_cmp(&b.hit.t()).then(ids(a).cmp(&ids(b))));
     all
+}
+
+fn passes_filters(scene: &Scene, id: u32) -> bool {
+    scene.filters.conditions().all(|condition| {
+        let is_ignored =
+            condition.ignored != INVALID_ID && scene.group(id) == Some(condition.ignored);
+        !is_ignored && scene.mask(id).is_some_and(|mask| mask & condition.mask != 0)
+    })
 }
 
 /// The hits on an object in its own frame, by primitive.

@@ -1,7 +1,7 @@
 use super::built::{Scene, Settings};
 use super::geometry::Geometry;
 use crate::space::{Origin, Transform};
-use lanecast_accel::scene::{BuildOptions, Filter, Object, SceneDraft};
+use lanecast_accel::scene::{BuildOptions, FilterStack, Object, SceneDraft};
 use lanecast_core::{Backend, Error, ErrorKind, Quality, error};
 use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;
@@ -9,8 +9,9 @@ use std::{fmt, sync::Arc};
 
 /// Collects the objects of a new [`Scene`], or the changes to one that [`Scene::edit`] gave.
 ///
-/// Objects with no transform, mask or group share one tree, which is the fastest for rays. Each other
-/// object is an instance of its geometry's own tree, which is built once however often it is placed.
+/// Objects from [`add`](Self::add) share one tree, which is the fastest for rays. Each object from
+/// [`add_instance`](Self::add_instance) uses its geometry's own tree, which is built once however often
+/// it is placed.
 /// A call that returns an error changes nothing.
 ///
 /// ```
@@ -64,14 +65,16 @@ impl SceneBuilder {
         self
     }
 
-    /// Adds an object, and returns its id. Ids count up from 0 and are never used again.
+    /// Adds an object that will stay where it is, and returns its id. Ids count up from 0 and are
+    /// never used again.
     pub fn add(&mut self, geometry: &Geometry) -> u32 {
-        self.add_instance(geometry, Transform::IDENTITY)
+        self.draft.add(Object::new(geometry.shared().clone(), None))
     }
 
-    /// Adds an object under a [`Transform`] or a [`Pose`](crate::Pose), and returns its id.
+    /// Adds an instance under a [`Transform`] or a [`Pose`](crate::Pose), and returns its id. It is
+    /// cheap to move, even if it starts at the identity.
     pub fn add_instance(&mut self, geometry: &Geometry, transform: impl Into<Transform>) -> u32 {
-        self.draft.add(Object::new(geometry.shared().clone(), map(transform.into())))
+        self.draft.add(Object::instance(geometry.shared().clone(), map(transform.into())))
     }
 
     /// Replaces an object's transform. One that has shared a tree so far gets its own, once.
@@ -91,13 +94,13 @@ impl SceneBuilder {
         self.object(id).map(|object| object.mask = mask)
     }
 
-    /// Puts an object in a group, which a query can [ignore](crate::Filter::ignore). By default an
-    /// object's group is its id.
+    /// Puts an object in a group, which a query can [ignore](crate::Filter::ignore). An object
+    /// starts in none, and [`INVALID_ID`](crate::INVALID_ID) puts it in none again.
     ///
     /// # Errors
     /// No object has the id.
     pub fn set_group(&mut self, id: u32, group: u32) -> Result<(), Error> {
-        self.object(id).map(|object| object.group = group)
+        self.draft.set_group(id, group).then_some(()).ok_or_else(|| no_object(id))
     }
 
     /// Gives one object's mesh new vertex positions. Its tree is refitted, not rebuilt, so queries
@@ -151,7 +154,7 @@ impl SceneBuilder {
         Ok(Scene {
             tree: Arc::new(lanecast_dispatch::alone_if_one(threads, || self.draft.build(options))?),
             isa,
-            filter: Filter::NONE,
+            filters: FilterStack::EMPTY.clone(),
             settings,
         })
     }

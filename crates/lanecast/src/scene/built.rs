@@ -1,6 +1,6 @@
 use super::geometry::Geometry;
 use crate::space::{Origin, Transform};
-use lanecast_accel::scene::{Filter, SceneTree};
+use lanecast_accel::scene::{Filter, FilterStack, SceneTree};
 use lanecast_core::{Aabb, Backend, Quality};
 use lanecast_dispatch::float_mode::in_default_briefly;
 use lanecast_simd::Isa;
@@ -14,7 +14,7 @@ use std::{fmt, sync::Arc};
 pub struct Scene {
     pub(crate) tree: Arc<SceneTree>,
     pub(crate) isa: Option<Isa>,
-    pub(crate) filter: Filter,
+    pub(crate) filters: FilterStack,
     pub(super) settings: Settings,
 }
 
@@ -55,9 +55,11 @@ impl Scene {
         self.tree.get(id).map(|object| object.mask)
     }
 
-    /// An object's group, if there is one with the id.
+    /// The number to [ignore](crate::Filter::ignore) to leave an object out, if there is one with the
+    /// id. That is its group. If it is in none, it is its id, or [`INVALID_ID`](crate::INVALID_ID) if
+    /// a group has that number.
     pub fn group(&self, id: u32) -> Option<u32> {
-        self.tree.get(id).map(|object| object.group)
+        self.tree.get(id).map(|object| object.label().group)
     }
 
     /// The back end that queries use by default. It is never [`Backend::Auto`].
@@ -68,6 +70,12 @@ impl Scene {
     /// The memory that the scene's trees and placements take, beyond its geometries.
     pub fn tree_bytes(&self) -> usize {
         self.tree.bytes()
+    }
+
+    /// The filter of a query that adds none of its own.
+    #[inline(always)]
+    pub(crate) fn filter(&self) -> Filter<'_> {
+        self.filters.filter()
     }
 }
 

@@ -228,7 +228,7 @@ impl BroadPhase {
         let volumes = volumes(&array)?;
         let pairs = run(py, || {
             sorted(match mask {
-                Some(mask) => self.world.query_masked(volumes, mask),
+                Some(mask) => self.world.query(volumes).mask(mask),
                 None => self.world.query(volumes),
             })
         });

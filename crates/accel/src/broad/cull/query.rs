@@ -18,7 +18,7 @@ pub struct CullQuery<'a, F> {
     /// The broad phase whose boxes `volumes` are. Its indexes, if it has any, must be current.
     store: Option<&'a Store>,
     /// The scene whose objects stand in for `volumes`, and its filter.
-    scene: Option<(&'a SceneTree, Filter)>,
+    scene: Option<(&'a SceneTree, Filter<'a>)>,
     /// The back end.
     pub backend: Backend,
     /// The number of threads; zero for the current pool.
@@ -59,7 +59,7 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
     }
 
     /// For the objects of a scene.
-    pub fn in_scene(frusta: &'a [F], scene: &'a SceneTree, filter: Filter) -> Self {
+    pub fn in_scene(frusta: &'a [F], scene: &'a SceneTree, filter: Filter<'a>) -> Self {
         Self { scene: Some((scene, filter)), ..Self::new(frusta, VolumeSlice::Boxes(&[])) }
     }
 

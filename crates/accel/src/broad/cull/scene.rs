@@ -1,6 +1,7 @@
 //! Culling a scene's own objects, by their boxes.
 
 use super::marks::PreparedFrustum;
+use crate::bvh::labels::{IdRun, Passing};
 use crate::bvh::layout::{ARITY, Link};
 use crate::scene::{Filter, SceneTree};
 use lanecast_core::{Aabb, Containment, Error, Vec3, memory};
@@ -10,7 +11,7 @@ use lanecast_simd::{Isa, Simd8, first_lanes, lanes_in, vectorize};
 /// One frustum's search of a scene.
 pub(super) struct SceneCuller<'a> {
     pub scene: &'a SceneTree,
-    pub filter: Filter,
+    pub filter: Filter<'a>,
     pub view: &'a PreparedFrustum,
 }
 
@@ -51,7 +52,9 @@ impl SceneCuller<'_> {
     #[inline(always)]
     fn list_shared<S: Simd8>(&self, s: S, ids: &mut Vec<u32>) -> Result<(), Error> {
         let (own, boxes): &(Vec<u32>, Vec<Aabb>) = self.scene.shared.object_bounds();
-        for start in (0..boxes.len()).step_by(S::WIDTH).filter(|_| self.filter.mask != 0) {
+        let sees_all = self.scene.labels.passing(self.filter) == Passing::AllBut(IdRun::EMPTY);
+        let is_seen = |id| self.scene.get(id).is_some_and(|object| self.filter.sees(object));
+        for start in (0..boxes.len()).step_by(S::WIDTH) {
             let (lanes, used) = (
                 RoundedLanes::gather(s, boxes, start),
                 first_lanes(S::WIDTH.min(boxes.len() - start)),
@@ -61,7 +64,7 @@ impl SceneCuller<'_> {
                 .mark::<_, false, true>(s, &lanes, used, false, |lane| boxes[start + lane].into());
             for id in lanes_in(visible)
                 .map(|lane| own[start + lane])
-                .filter(|&id| id != self.filter.ignored)
+                .filter(|&id| sees_all || is_seen(id))
             {
                 memory::push(ids, id)?;
             }

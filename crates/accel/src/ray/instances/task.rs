@@ -13,7 +13,7 @@ pub(crate) struct Task<'a> {
 
 impl Task<'_> {
     #[inline(always)]
-    pub fn filter(&self, index: usize) -> Filter {
+    pub fn filter(&self, index: usize) -> Filter<'_> {
         self.filters.get(self.part.rays.start + index)
     }
 }

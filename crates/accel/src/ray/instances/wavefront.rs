@@ -12,14 +12,14 @@ use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Floats, Simd8, is_regular};
 
 #[derive(Clone, Copy)]
-struct Flight<S: Simd8> {
+struct Flight<'a, S: Simd8> {
     /// For the tree over the instances.
     outer: SlabTest<S>,
     top: usize,
     /// In the scene's frame. Its range ends at the best hit so far.
     ray: Ray,
     index: usize,
-    filter: Filter,
+    filter: Filter<'a>,
     /// The instance that it is in, or was in last.
     object: u32,
 }
@@ -115,7 +115,7 @@ impl Task<'_> {
     }
 }
 
-impl<S: Simd8> Flight<S> {
+impl<S: Simd8> Flight<'_, S> {
     /// Takes what was found in an instance, and gives the next place to visit.
     #[inline(always)]
     fn leave<const ANY: bool>(

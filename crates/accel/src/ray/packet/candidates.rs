@@ -6,8 +6,8 @@
 
 use super::columns::{Column, IDLE, RayColumns};
 use super::decided::{Decided, Place, plain_ids};
+use crate::bvh::filter::Side;
 use crate::bvh::layout::{ID_BIAS, ID_MASK, LEAF_SIZE, Leaf, Link, TWIN_MASK, TreeRef};
-use crate::bvh::sieve::Side;
 use crate::ray::batch::{GROUPS, Output, PACKET, Tile};
 use bytemuck::Zeroable;
 use lanecast_core::{INVALID_ID, Triangle};

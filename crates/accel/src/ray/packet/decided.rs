@@ -1,8 +1,8 @@
 //! What the filter leaves open for the rays of a packet, worked out in full.
 
 use super::columns::{Column, IDLE, RayColumns};
+use crate::bvh::filter::Side;
 use crate::bvh::layout::{ID_BIAS, ID_MASK, Leaf, Link, TreeRef};
-use crate::bvh::sieve::Side;
 use crate::ray::batch::{GROUPS, PACKET};
 use crate::ray::{open::lies_in_plane, pending::Pending, reference};
 use lanecast_core::{Crossing, INVALID_ID, TreeHit, Triangle, paths::Path};
