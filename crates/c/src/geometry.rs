@@ -3,11 +3,22 @@
 use crate::arrays::input;
 use crate::options::{lanecast_options, with_options};
 use crate::status::{give, lanecast_status, required};
-use lanecast::{Aabb, Capsule, Cylinder, Geometry, Plane, Sphere};
+use lanecast::{Aabb, Capsule, Cylinder, Geometry, Plane, Sphere, world};
+use std::sync::OnceLock;
 
 /// Primitives of one kind, copied from the caller's arrays. It never changes. Scenes hold it, and it can
 /// be placed against a scene as a body.
-pub struct lanecast_geometry(pub(crate) Geometry);
+pub struct lanecast_geometry(pub(crate) Geometry, OnceLock<world::Geometry>);
+
+impl lanecast_geometry {
+    fn new(geometry: Geometry) -> Self {
+        Self(geometry, OnceLock::new())
+    }
+
+    pub(crate) fn for_world(&self) -> &world::Geometry {
+        self.1.get_or_init(|| (&self.0).into())
+    }
+}
 
 /// A mesh. A vertex is x, y, z. A face is three indices, anticlockwise from the front, and faces are packed.
 #[unsafe(no_mangle)]
@@ -21,7 +32,7 @@ pub unsafe extern "C" fn lanecast_geometry_triangles(
 ) -> lanecast_status {
     give(out, || {
         let vertices = input::<[f32; 3]>(vertices, vertex_count, stride_bytes, "vertices")?;
-        Ok(lanecast_geometry(Geometry::triangles(
+        Ok(lanecast_geometry::new(Geometry::triangles(
             &vertices,
             &input(faces, face_count, 0, "faces")?,
         )?))
@@ -37,7 +48,7 @@ pub unsafe extern "C" fn lanecast_geometry_spheres(
     out: *mut *mut lanecast_geometry,
 ) -> lanecast_status {
     give(out, || {
-        Ok(lanecast_geometry(Geometry::spheres(&input::<Sphere>(
+        Ok(lanecast_geometry::new(Geometry::spheres(&input::<Sphere>(
             spheres,
             count,
             stride_bytes,
@@ -55,7 +66,7 @@ pub unsafe extern "C" fn lanecast_geometry_boxes(
     out: *mut *mut lanecast_geometry,
 ) -> lanecast_status {
     give(out, || {
-        Ok(lanecast_geometry(Geometry::boxes(&input::<Aabb>(
+        Ok(lanecast_geometry::new(Geometry::boxes(&input::<Aabb>(
             boxes,
             count,
             stride_bytes,
@@ -73,7 +84,7 @@ pub unsafe extern "C" fn lanecast_geometry_capsules(
     out: *mut *mut lanecast_geometry,
 ) -> lanecast_status {
     give(out, || {
-        Ok(lanecast_geometry(Geometry::capsules(&input::<Capsule>(
+        Ok(lanecast_geometry::new(Geometry::capsules(&input::<Capsule>(
             capsules,
             count,
             stride_bytes,
@@ -91,7 +102,7 @@ pub unsafe extern "C" fn lanecast_geometry_cylinders(
     out: *mut *mut lanecast_geometry,
 ) -> lanecast_status {
     give(out, || {
-        Ok(lanecast_geometry(Geometry::cylinders(&input::<Cylinder>(
+        Ok(lanecast_geometry::new(Geometry::cylinders(&input::<Cylinder>(
             cylinders,
             count,
             stride_bytes,
@@ -109,7 +120,7 @@ pub unsafe extern "C" fn lanecast_geometry_planes(
     out: *mut *mut lanecast_geometry,
 ) -> lanecast_status {
     give(out, || {
-        Ok(lanecast_geometry(Geometry::planes(&input::<Plane>(
+        Ok(lanecast_geometry::new(Geometry::planes(&input::<Plane>(
             planes,
             count,
             stride_bytes,
@@ -127,7 +138,7 @@ pub unsafe extern "C" fn lanecast_geometry_hull(
     out: *mut *mut lanecast_geometry,
 ) -> lanecast_status {
     give(out, || {
-        Ok(lanecast_geometry(Geometry::hull(&input::<[f32; 3]>(
+        Ok(lanecast_geometry::new(Geometry::hull(&input::<[f32; 3]>(
             points,
             count,
             stride_bytes,

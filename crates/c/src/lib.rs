@@ -34,9 +34,16 @@ mod pairs;
 mod broad_phase;
 mod cull;
 
+mod world;
+
+mod world_queries;
+
+mod world_bodies;
+
 pub use {
     bodies::*, broad_phase::*, builder::*, clashes::*, cull::*, geometry::*, options::*, pairs::*,
-    points::*, rays::*, scene::*, status::*, sweeps::*,
+    points::*, rays::*, scene::*, status::*, sweeps::*, world::*, world_bodies::*,
+    world_queries::*,
 };
 
 use std::ffi::c_char;

@@ -3,7 +3,7 @@
 use crate::arrays::{input, sized};
 use crate::rays::lanecast_hit;
 use crate::status::{Outcome, guard, lanecast_status, refuse};
-use lanecast::{Backend, Bulk, Filter, Quality, Scene};
+use lanecast::{Backend, Bulk, Filter, Quality, Scene, world};
 use lanecast_core::memory;
 use lanecast_dispatch::{alone_if_one, check_threads};
 use std::borrow::Cow;
@@ -184,12 +184,27 @@ impl Options {
         if !self.has(FILTER | LANECAST_FRONT_FACES | LANECAST_BACK_FACES) {
             return Cow::Borrowed(scene);
         }
-        let filter = Filter::new()
+        Cow::Owned(scene.filtered(self.filter()))
+    }
+
+    /// What every query of a world takes.
+    pub fn for_world<'a>(&self, [masks, groups]: &'a Each<'_>) -> world::Options<'a> {
+        let mut options = world::Options::default();
+        options.filter = self.filter();
+        options.masks = masks.as_deref();
+        options.ignore_each = groups.as_deref();
+        options.threads = self.threads;
+        options.backend = self.backend;
+        options
+    }
+
+    #[inline]
+    fn filter(&self) -> Filter {
+        Filter::new()
             .with(self.has(LANECAST_USE_MASK).then_some(self.given.mask), Filter::mask)
             .with(self.has(LANECAST_USE_IGNORE).then_some(self.given.ignore), Filter::ignore)
             .when(self.has(LANECAST_FRONT_FACES), Filter::front_faces)
-            .when(self.has(LANECAST_BACK_FACES), Filter::back_faces);
-        Cow::Owned(scene.filtered(filter))
+            .when(self.has(LANECAST_BACK_FACES), Filter::back_faces)
     }
 
     /// The rows that the stride applies to.

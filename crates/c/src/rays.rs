@@ -60,20 +60,8 @@ pub unsafe extern "C" fn lanecast_scene_closest(
     hits: *const lanecast_hits,
 ) -> lanecast_status {
     with_batch(scene, (rays, count), options, |batch, _| {
-        let hits = sized(hits, "hits")?;
         let mut spare = Vec::new();
-        let (mut object, mut primitive) =
-            (column(hits.object, count, "object")?, column(hits.primitive, count, "primitive")?);
-        // The engine writes both ids or neither.
-        if object.len() != primitive.len() {
-            memory::resize(&mut spare, count, 0)?;
-            *(if object.is_empty() { &mut object } else { &mut primitive }) = &mut spare;
-        }
-        let columns = HitsMut::new(output(hits.t, count, "t")?)
-            .ids(object, primitive)
-            .uv(column(hits.uv, count, "uv")?)
-            .normal(column(hits.normal, count, "normal")?);
-        Ok(batch.closest_into(columns).map(drop)?)
+        Ok(batch.closest_into(sized(hits, "hits")?.columns(count, &mut spare)?).map(drop)?)
     })
 }
 
@@ -271,7 +259,25 @@ impl lanecast_hit {
 }
 
 impl lanecast_hits {
-    fn wanted(&self) -> Columns {
+    /// Its columns, to be written. The engine writes both ids or neither, so one may go to `spare`.
+    pub(crate) unsafe fn columns<'a>(
+        &self,
+        count: usize,
+        spare: &'a mut Vec<u32>,
+    ) -> Outcome<HitsMut<'a>> {
+        let mut object = column(self.object, count, "object")?;
+        let mut primitive = column(self.primitive, count, "primitive")?;
+        if object.len() != primitive.len() {
+            memory::resize(spare, count, 0)?;
+            *(if object.is_empty() { &mut object } else { &mut primitive }) = spare;
+        }
+        Ok(HitsMut::new(output(self.t, count, "t")?)
+            .ids(object, primitive)
+            .uv(column(self.uv, count, "uv")?)
+            .normal(column(self.normal, count, "normal")?))
+    }
+
+    pub(crate) fn wanted(&self) -> Columns {
         Columns::T
             .when(!self.object.is_null() || !self.primitive.is_null(), |all| all | Columns::IDS)
             .when(!self.uv.is_null(), |all| all | Columns::UV)

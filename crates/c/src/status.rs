@@ -25,6 +25,8 @@ pub const LANECAST_OUT_OF_MEMORY: lanecast_status = 6;
 pub const LANECAST_TOO_SMALL: lanecast_status = 7;
 /// A fault in lanecast. Please report it.
 pub const LANECAST_INTERNAL_ERROR: lanecast_status = 8;
+/// A file could not be read, is broken, or is of a kind that is not read.
+pub const LANECAST_BAD_FILE: lanecast_status = 9;
 
 thread_local!(static LAST_ERROR: RefCell<CString> = RefCell::default());
 
@@ -53,6 +55,16 @@ impl From<Error> for Failure {
             _ => LANECAST_INVALID_ARGUMENT,
         };
         Self { status, message: error.to_string() }
+    }
+}
+
+impl From<lanecast_io::Error> for Failure {
+    fn from(error: lanecast_io::Error) -> Self {
+        let is_memory = error.kind() == lanecast_io::ErrorKind::Io(std::io::ErrorKind::OutOfMemory);
+        Self {
+            status: if is_memory { LANECAST_OUT_OF_MEMORY } else { LANECAST_BAD_FILE },
+            message: error.to_string(),
+        }
     }
 }
 

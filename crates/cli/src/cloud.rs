@@ -5,7 +5,6 @@ use std::io::{BufWriter, Read, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use lanecast::Origin;
 use lanecast_io::{OutputFile, is_mesh};
 
 use crate::exit::Usage;
@@ -27,8 +26,7 @@ pub fn create(path: &Path) -> Result<OutputFile> {
 }
 
 pub struct Point {
-    /// In the scene's frame.
-    pub position: [f32; 3],
+    pub position: [f64; 3],
     pub range: f32,
     pub pose: u32,
     pub object: u32,
@@ -37,24 +35,24 @@ pub struct Point {
 pub struct Cloud {
     file: BufWriter<OutputFile>,
     name: String,
-    origin: Origin,
+    is_f32: bool,
     count: u64,
 }
 
 impl Cloud {
-    /// Starts a cloud in the user's frame, which takes doubles unless the origin is zero.
-    pub fn new(file: OutputFile, path: &Path, origin: Origin) -> Result<Self> {
+    /// Starts a cloud, which takes doubles unless `f32` holds its positions.
+    pub fn new(file: OutputFile, path: &Path, is_f32: bool) -> Result<Self> {
         let name = path.display().to_string();
-        let mut cloud = Self { file: BufWriter::new(file), name, origin, count: 0 };
+        let mut cloud = Self { file: BufWriter::new(file), name, is_f32, count: 0 };
         cloud.write(cloud.header().as_bytes())?;
         Ok(cloud)
     }
 
     pub fn add(&mut self, point: &Point) -> Result<()> {
-        if self.origin == Origin::ZERO {
-            self.write(point.position.map(f32::to_le_bytes).as_flattened())?;
+        if self.is_f32 {
+            self.write(point.position.map(|x| (x as f32).to_le_bytes()).as_flattened())?;
         } else {
-            self.write(self.origin.to_user(point.position).map(f64::to_le_bytes).as_flattened())?;
+            self.write(point.position.map(f64::to_le_bytes).as_flattened())?;
         }
         self.count += 1;
         let rest = [point.range.to_bits(), point.pose, point.object];
@@ -74,7 +72,7 @@ impl Cloud {
     }
 
     fn header(&self) -> String {
-        let real = if self.origin == Origin::ZERO { "float" } else { "double" };
+        let real = if self.is_f32 { "float" } else { "double" };
         let count = self.count.to_string();
         let padding = " ".repeat(COUNT_DIGITS - count.len());
         format!(

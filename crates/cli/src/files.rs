@@ -4,7 +4,6 @@ use std::io;
 use std::path::Path;
 
 use anyhow::Result;
-use lanecast::Origin;
 use lanecast_io::{Layout, TableReader, TableWriter, Value, ValueType, is_mesh};
 use same_file::Handle;
 
@@ -37,18 +36,14 @@ pub fn create_table(path: &Path, columns: &[(&str, ValueType)]) -> Result<TableW
     })
 }
 
-/// The columns for a position in the user's frame, which takes doubles unless the origin is zero.
-pub fn position_columns(origin: Origin) -> [(&'static str, ValueType); 3] {
-    let kind = if origin == Origin::ZERO { ValueType::F32 } else { ValueType::F64 };
-    ["x", "y", "z"].map(|name| (name, kind))
+/// The columns of a position. They take doubles unless `f32` holds it.
+pub fn position_columns(is_f32: bool) -> [(&'static str, ValueType); 3] {
+    ["x", "y", "z"].map(|name| (name, if is_f32 { ValueType::F32 } else { ValueType::F64 }))
 }
 
-/// The values of those columns, for a point of the scene's frame.
-pub fn position(origin: Origin, point: [f32; 3]) -> [Value; 3] {
-    match origin == Origin::ZERO {
-        true => point.map(Value::F32),
-        false => origin.to_user(point).map(Value::F64),
-    }
+/// The values of those columns.
+pub fn position(point: [f64; 3], is_f32: bool) -> [Value; 3] {
+    point.map(|x| if is_f32 { Value::F32(x as f32) } else { Value::F64(x) })
 }
 
 /// A table of row numbers, which in NPY is a plain array.

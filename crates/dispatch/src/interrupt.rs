@@ -6,9 +6,9 @@
 
 use lanecast_core::{Error, ErrorKind, error};
 use std::cell::RefCell;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
 
 /// A poll may wait 5 ms for the GIL, so they are kept this far apart.
@@ -122,4 +122,22 @@ pub fn receive<T>(receiver: &Receiver<T>) -> Option<T> {
             result => return result.ok(),
         }
     }
+}
+
+/// Waits for a lock, unless the call is interrupted.
+pub fn lock<T>(mutex: &Mutex<T>) -> Result<MutexGuard<'_, T>, Error> {
+    for tries in 0u32.. {
+        match mutex.try_lock() {
+            Ok(guard) => return Ok(guard),
+            Err(TryLockError::WouldBlock) if is_polling() => check()?,
+            Err(_) => break,
+        }
+        // Most holders are done in a microsecond. One that is not is building.
+        if tries < 64 {
+            std::thread::yield_now()
+        } else {
+            std::thread::sleep(Duration::from_micros(200))
+        }
+    }
+    Ok(mutex.lock().unwrap_or_else(PoisonError::into_inner))
 }

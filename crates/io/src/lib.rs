@@ -2,6 +2,7 @@
 //!
 //! | To | Use |
 //! |---|---|
+//! | add a mesh file to a `World` | [`load_into`] |
 //! | read OBJ, PLY, STL, OFF, glTF or GLB | [`Model`] |
 //! | read a PLY point cloud | [`read_points`] |
 //! | read CSV or NPY, a block at a time | [`TableReader`] |
@@ -23,6 +24,6 @@ mod table;
 mod text;
 
 pub use error::{Error, ErrorKind};
-pub use mesh::{Mesh, Model, Placement, is_mesh, read_points};
+pub use mesh::{Mesh, Model, Placement, is_mesh, load_into, read_points};
 pub use output::OutputFile;
 pub use table::{Layout, TableReader, TableWriter, Value, ValueType};

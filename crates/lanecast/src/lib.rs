@@ -50,6 +50,7 @@ pub mod scalar;
 mod scene;
 mod sensors;
 mod space;
+pub mod world;
 
 pub use bodies::{
     Assembly, Body, BodyHit, Clash, ClashQuery, Clearance, Contact, Contacts, PlacedBodies,
@@ -70,3 +71,4 @@ pub use rays::{AllHits, AnyHits, Batch, Columns, Hit, HitCounts, Hits, HitsMut, 
 pub use scene::{Filter, Geometry, PlacedMesh, Scene, SceneBuilder, place_meshes, placed_corners};
 pub use sensors::{Camera, Frames, Lidar};
 pub use space::{Origin, Pose, Transform};
+pub use world::World;

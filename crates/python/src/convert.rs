@@ -1,8 +1,9 @@
-//! Arrays, errors and poses, between the two languages.
+//! Arrays and errors, between the two languages.
 
 use crate::gil;
 use bytemuck::Pod;
-use lanecast::{Bulk, Error, ErrorKind, Pose};
+use lanecast::world::{Number, Rows};
+use lanecast::{Bulk, Error, ErrorKind};
 use lanecast_core::memory;
 use numpy::{
     Element, IntoPyArray, PyArray1, PyReadonlyArrayDyn, PyReadwriteArrayDyn, PyUntypedArrayMethods,
@@ -27,6 +28,27 @@ create_exception!(
 pub type In<'py, T = f32> = PyReadonlyArrayDyn<'py, T>;
 pub type Out<'py, T = f32> = PyReadwriteArrayDyn<'py, T>;
 pub type Flat<'py, T = f32> = Bound<'py, PyArray1<T>>;
+
+/// A contiguous table of either type.
+#[derive(FromPyObject)]
+pub enum Real<'py> {
+    F32(In<'py, f32>),
+    F64(In<'py, f64>),
+}
+
+impl Real<'_> {
+    /// A row is as long as the last dimension. One of 16 is a matrix, row by row.
+    pub fn rows(&self) -> PyResult<Rows<'_>> {
+        fn of<'a, T: Element + Number>(array: &'a In<'_, T>) -> PyResult<Rows<'a>> {
+            Ok(Rows::flat::<T>(rows(array)?, array.shape().last().copied().unwrap_or(1))
+                .row_major())
+        }
+        match self {
+            Self::F32(array) => of(array),
+            Self::F64(array) => of(array),
+        }
+    }
+}
 
 pub fn raise(error: Error) -> PyErr {
     let message = error.to_string();
@@ -99,7 +121,24 @@ pub fn collect<T: Clone + Default + Send>(
     Ok(results)
 }
 
-/// From a position and a quaternion.
-pub fn pose([x, y, z, i, j, k, w]: [f32; 7]) -> PyResult<Pose> {
-    Pose::new([x, y, z], [i, j, k, w]).map_err(raise)
+/// Rows as a flat array, with no copy.
+pub fn flat<T: Element, const N: usize>(py: Python<'_>, rows: Vec<[T; N]>) -> Flat<'_, T> {
+    rows.into_flattened().into_pyarray(py)
+}
+
+/// Positions as a flat array, which is `f32` if that holds them.
+pub fn positions(
+    py: Python<'_>,
+    points: Vec<[f64; 3]>,
+    is_f32: bool,
+) -> PyResult<Bound<'_, PyAny>> {
+    if !is_f32 {
+        return Ok(flat(py, points).into_any());
+    }
+    Ok(collected(points.as_flattened().iter().map(|&x| x as f32))?.into_pyarray(py).into_any())
+}
+
+/// The offsets of lists, in NumPy's type for indices.
+pub fn splits(py: Python<'_>, offsets: Vec<usize>) -> PyResult<Flat<'_, i64>> {
+    Ok(collected(offsets.into_iter().map(|offset| offset as i64))?.into_pyarray(py))
 }

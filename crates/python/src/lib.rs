@@ -1,29 +1,26 @@
-//! `lanecast._native`: flat, contiguous arrays in and out. Shapes, types and origins are the
-//! business of the Python half, in `python/lanecast`.
+//! `lanecast._native`: flat, contiguous arrays in and out. Shapes and types are the business of the
+//! Python half, in `python/lanecast`, and all else is that of `lanecast::world`.
 #![forbid(unsafe_code)]
 
-mod builder;
 mod convert;
 mod files;
-mod filters;
-mod frames;
+mod geometry;
 mod gil;
+mod options;
 mod poses;
 mod queries;
-mod scene;
 mod threads;
-mod transforms;
+mod world;
 
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
     use crate::{
-        builder::Builder,
         convert::{EmptyRectangleError, StartsOutsideError, ZeroDirectionError},
-        files::{Model, read_points},
-        filters::Filters,
-        frames::{look_at, pick_origin, pick_origins},
-        poses::body_poses,
+        files::{read_meshes, read_points},
+        geometry::{Assembly, Geometry},
+        options::Options,
+        poses::{look_at, pose_flaw, pose_rows},
         queries::bodies::{
             body_casts, body_clearances, body_collisions, body_contacts, body_slides,
         },
@@ -32,13 +29,12 @@ mod _native {
         queries::convex::{Convex, convex_overlaps, convex_separations},
         queries::few_rays::{any_of_few, closest_of_few},
         queries::planar::{Perimeter, ray_rectangle},
-        queries::points::{closest_points, distances, inside, spawn, visibility},
-        queries::rays::{Rays, Sensor, cast_all, cast_any, cast_closest, count_hits},
+        queries::points::{closest_points, distances, inside, visibility},
+        queries::rays::{cast_all, cast_any, cast_closest, count_hits, spawn},
+        queries::sensors::Sensor,
         queries::sphere_casts::{sweep_plane, sweep_scene},
-        scene::{Assembly, Geometry, Scene},
         threads::threads_from_environment,
-        transforms::checked_matrices,
-        transforms::quaternion_flaw,
+        world::World,
     };
 
     #[pymodule_export]

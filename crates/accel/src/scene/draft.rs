@@ -52,6 +52,11 @@ impl SceneDraft {
         id
     }
 
+    /// Leaves the ids below this one unused.
+    pub fn skip_to(&mut self, id: u32) {
+        self.added = self.added.max(id.into());
+    }
+
     /// How many objects it has.
     pub fn count(&self) -> usize {
         self.count

@@ -2,17 +2,21 @@
 
 use anyhow::Result;
 use glam::Vec3;
-use lanecast::{Camera, Columns, Quality, Ray, Rays, Scene};
+use lanecast::{Camera, Columns, Geometry, Quality, Ray, Rays, Scene, Transform};
 
 use super::suite::{Setup, Suite};
 use crate::camera::CameraOptions;
 use crate::demo::{Demo, Random};
-use crate::input::placements::Instance;
 use crate::input::scene::SceneFiles;
 use crate::session::{Session, timed};
 
 const IMAGE: [u32; 2] = [640, 360];
 const RANDOM_RAYS: usize = 1 << 18;
+
+struct Instance {
+    geometry: Geometry,
+    transform: Transform,
+}
 
 pub struct Workload {
     pub name: String,
@@ -27,15 +31,18 @@ impl Workload {
     pub fn new(files: &SceneFiles, session: &mut Session) -> Result<Self> {
         let (name, instances, view) = if files.is_empty() {
             let demo = Demo::generate();
-            ("built-in".into(), demo.geometries()?.map(Instance::from).into(), Some(demo.view))
+            let unmoved = |geometry| Instance { geometry, transform: Transform::IDENTITY };
+            ("built-in".into(), demo.geometries()?.map(unmoved).into(), Some(demo.view))
         } else {
-            let objects = files.load([], session)?.objects;
+            let scene = files.load(session)?.world.scene_for(false)?;
+            let instance = |id| {
+                Some(Instance {
+                    geometry: scene.geometry(id)?.clone(),
+                    transform: scene.transform(id)?,
+                })
+            };
             let names: Vec<_> = files.paths().map(|path| path.display().to_string()).collect();
-            (
-                names.join(", "),
-                objects.into_iter().map(|object| object.instance).collect::<Vec<_>>(),
-                None,
-            )
+            (names.join(", "), Vec::from_iter(scene.ids().filter_map(instance)), None)
         };
         let (quality, backend) = (session.settings.quality, session.settings.backend);
         let scene = timed(&mut session.stats.build, || {

@@ -1,20 +1,20 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use lanecast::{AllHits, AnyHits, Hits, Origin};
-use lanecast_io::{Layout, TableReader, TableWriter, Value, ValueType};
+use lanecast::Hits;
+use lanecast::world::HitRows;
+use lanecast_io::{Layout, Value, ValueType};
 
 use crate::exit::say;
 use crate::files;
-use crate::input::scene::{self, SceneFiles};
+use crate::input::rows::Block;
+use crate::input::scene::SceneFiles;
 use crate::session::{Session, grouped, timed};
 
 /// Rays in memory at once. With their hits they take under 20 MB, and keep many cores busy.
 const BLOCK_RAYS: usize = 1 << 18;
 /// Rays whose hits are all in memory at once. Each may have hundreds.
 const ALL_RAYS: usize = 1 << 14;
-/// Rays that are held as `f64` at once.
-const PRECISE_RAYS: usize = 1 << 12;
 
 #[derive(clap::Args)]
 pub struct Cast {
@@ -67,54 +67,48 @@ impl Cast {
         // Open the files first, so that a wrong name is reported before a long build.
         let mut table = files::open_table(&self.rays, Layout::RAYS)?;
         let mut out = files::create_table(&self.out, self.query.columns())?;
-        let contents = self.scene.read(session)?;
-        // The origin is chosen before the rays are read, and moving `f32` rays to it could round
-        // them. So input that is all `f32` stays where it is.
-        let origin =
-            timed(&mut session.stats.load, || match table.is_f32() && contents.fits_f32() {
-                true => Origin::ZERO,
-                false => contents.origin([]),
-            });
-        let scene = scene::build(&contents.into_objects(origin, session)?, origin, session)?;
-
+        let loaded = self.scene.load(session)?;
+        let world = &loaded.world;
+        // Near zero, text is rounded just once, as it is read.
+        let is_f32 = table.is_f32() || world.has_f32_results(false)?;
+        loaded.build(session, |world| world.scene_for(is_f32))?;
         session.make_way_for(&self.out);
         session.stage("Casting", table.total_rows());
         let Session { stats, progress, .. } = session;
-        let (mut rays, mut hits, mut any_hits) = (Vec::new(), Hits::new(), AnyHits::new());
-        let (mut all_hits, mut invalid, mut has_range) = (AllHits::new(), 0, false);
-        while timed(&mut stats.load, || read_rays(&mut table, origin, &mut rays))? > 0 {
-            has_range |= table.ignored_columns().is_empty()
-                || rays.iter().any(|ray| ray[7] != f32::INFINITY);
-            let batch = scene.batch(rays.as_slice());
+        let length = if matches!(self.query, Query::All) { ALL_RAYS } else { BLOCK_RAYS };
+        let mut rays = Block::new(is_f32);
+        let (mut hits, mut flags) = (Hits::new(), Vec::new());
+        let (mut offsets, mut all) = (Vec::new(), HitRows::new());
+        let (mut invalid, mut has_range) = (0, false);
+        while timed(&mut stats.load, || rays.read(&mut table, length))? > 0 {
+            has_range |=
+                table.ignored_columns().is_empty() || rays.count(|ray| ray[7] != f32::INFINITY) > 0;
+            let batch = timed(&mut stats.build, || world.batch(rays.rows()));
             match self.query {
                 Query::Closest => {
-                    timed(&mut stats.query, || batch.closest(&mut hits))?;
-                    invalid += hits.invalid_rays() as u64;
-                    for (ray, row) in (stats.rays..).zip(0..hits.len()) {
-                        write_hit(&mut out, ray, &hits, row)?;
+                    invalid += timed(&mut stats.query, || batch.closest(&mut hits))?;
+                    for (ray, i) in (stats.rays..).zip(0..hits.len()) {
+                        let ids = [hits.object()[i], hits.primitive()[i]];
+                        out.write_row(&row(ray, hits.t()[i], ids, hits.uv()[i], hits.normal()[i]))?;
                     }
                 }
                 Query::All => {
-                    for (first, rays) in (stats.rays..).step_by(ALL_RAYS).zip(rays.chunks(ALL_RAYS))
-                    {
-                        timed(&mut stats.query, || scene.batch(rays).all(&mut all_hits))?;
-                        invalid += all_hits.invalid_rays() as u64;
-                        for (ray, index) in (first..).zip(0..rays.len()) {
-                            for row in all_hits.rows(index) {
-                                write_hit(&mut out, ray, all_hits.hits(), row)?;
-                            }
+                    invalid += timed(&mut stats.query, || batch.all(&mut offsets, &mut all))?;
+                    for (ray, ends) in (stats.rays..).zip(offsets.windows(2)) {
+                        for i in ends[0]..ends[1] {
+                            let ids = [all.object[i], all.primitive[i]];
+                            out.write_row(&row(ray, all.t[i], ids, all.uv[i], all.normal[i]))?;
                         }
                     }
                 }
                 Query::Any => {
-                    timed(&mut stats.query, || batch.any(&mut any_hits))?;
-                    invalid += any_hits.invalid_rays() as u64;
-                    for (ray, &hit) in (stats.rays..).zip(any_hits.hit()) {
+                    invalid += timed(&mut stats.query, || batch.any(&mut flags))?;
+                    for (ray, &hit) in (stats.rays..).zip(&flags) {
                         out.write_row(&[Value::U64(ray), Value::Bool(hit)])?;
                     }
                 }
             }
-            stats.rays += rays.len() as u64;
+            stats.rays += rays.rows().len() as u64;
             progress.set_position(stats.rays);
             progress.set_message(format!("Cast {} rays", grouped(stats.rays)));
         }
@@ -139,30 +133,8 @@ impl Cast {
     }
 }
 
-/// Replaces `rays` with the next block, in the scene's frame, and returns its length.
-fn read_rays(
-    table: &mut TableReader<8>,
-    origin: Origin,
-    rays: &mut Vec<[f32; 8]>,
-) -> Result<usize> {
-    if origin == Origin::ZERO {
-        return Ok(table.read_block(rays, BLOCK_RAYS)?);
-    }
-    rays.clear();
-    let mut rows = Vec::new();
-    while rays.len() < BLOCK_RAYS && table.read_precise_block(&mut rows, PRECISE_RAYS)? > 0 {
-        rays.extend(rows.iter().map(|row| {
-            let mut ray = row.map(|x| x as f32);
-            ray[..3].copy_from_slice(&origin.to_scene([row[0], row[1], row[2]]));
-            ray
-        }));
-    }
-    Ok(rays.len())
-}
-
-fn write_hit(out: &mut TableWriter, ray: u64, hits: &Hits, row: usize) -> Result<()> {
-    use Value::{F32, U32, U64};
-    let (object, primitive) = (U32(hits.object()[row]), U32(hits.primitive()[row]));
-    let ([u, v], [nx, ny, nz]) = (hits.uv()[row].map(F32), hits.normal()[row].map(F32));
-    Ok(out.write_row(&[U64(ray), F32(hits.t()[row]), object, primitive, u, v, nx, ny, nz])?)
+fn row(ray: u64, t: f32, ids: [u32; 2], uv: [f32; 2], normal: [f32; 3]) -> [Value; 9] {
+    let [object, primitive] = ids.map(Value::U32);
+    let ([u, v], [nx, ny, nz]) = (uv.map(Value::F32), normal.map(Value::F32));
+    [Value::U64(ray), Value::F32(t), object, primitive, u, v, nx, ny, nz]
 }

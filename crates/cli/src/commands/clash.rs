@@ -2,12 +2,13 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
+use lanecast::world::{Clashes, Kind};
 use lanecast::{Error, ErrorKind};
 use lanecast_io::{Value, ValueType};
 
 use crate::files;
 use crate::input::parts;
-use crate::input::scene::{self, LoadedScene, SceneFiles};
+use crate::input::scene::SceneFiles;
 use crate::session::{Session, timed};
 
 #[derive(clap::Args)]
@@ -38,36 +39,38 @@ impl Clash {
 
     fn list_parts(&self, session: &mut Session) -> Result<()> {
         use ValueType::{Bool, F32, Text, U32};
-        let contents = self.scene.read(session)?;
-        let origin = timed(&mut session.stats.load, || contents.origin([]));
+        let parts = parts::split(&self.scene.load(session)?, session)?;
+        let is_f32 = parts.world.has_f32_bounds()?;
         let mut columns = vec![("a", U32), ("b", U32), ("distance", F32), ("nested", Bool)];
-        columns.extend(files::position_columns(origin));
+        columns.extend(files::position_columns(is_f32));
         let names = if files::is_npy(&self.out) { &[][..] } else { &["name_a", "name_b"] };
         columns.extend(names.iter().map(|&name| (name, Text)));
         let mut out = files::create_table(&self.out, &columns)?;
 
-        let parts = parts::split(contents, origin, session)?;
-        if parts.len() < 2 {
+        if parts.world.len() < 2 {
             session.note("a clash takes two parts, and a table of shapes is one; --self looks within one mesh");
         }
-        let scene = scene::build(&parts, origin, session)?;
+        parts.build(session, lanecast::World::scene)?;
         session.stage("Finding clashes", Some(1));
-        let (Session { stats, progress, .. }, mut clashes) = (session, Vec::new());
+        let (Session { stats, progress, .. }, mut clashes) = (session, Clashes::new());
         let report = |done: usize, total: usize| {
             progress.set_length(total as u64);
             progress.set_position(done as u64);
         };
-        let search = scene.clashes().margin(self.margin).limit(self.limit).progress(&report);
+        let search = timed(&mut stats.build, || parts.world.clashes(self.margin))
+            .limit(self.limit)
+            .progress(&report);
         timed(&mut stats.query, || search.collect(&mut clashes))
             .map_err(|error| self.explain(error, "clashes"))?;
         progress.finish_and_clear();
 
-        for clash in clashes {
-            let ([a, b], [on_a, on_b]) = (clash.objects().map(Value::U32), clash.points());
-            let middle = [0, 1, 2].map(|i| on_a[i].midpoint(on_b[i]));
-            let [x, y, z] = files::position(origin, middle);
-            let (distance, nested) = (Value::F32(clash.distance()), Value::Bool(clash.is_nested()));
-            let texts = clash.objects().map(|id| parts[id as usize].source.as_str());
+        for (row, objects) in clashes.objects.iter().enumerate() {
+            let [a, b] = objects.map(Value::U32);
+            let [on_a, on_b] = clashes.points[row];
+            let [x, y, z] = files::position([0, 1, 2].map(|i| on_a[i].midpoint(on_b[i])), is_f32);
+            let distance = Value::F32(clashes.distance[row]);
+            let nested = Value::Bool(clashes.is_nested[row]);
+            let texts = objects.map(|id| parts.sources[id as usize].as_str());
             out.write_row_with_text(&[a, b, distance, nested, x, y, z], &texts[..names.len()])?;
         }
         Ok(out.finish()?)
@@ -75,13 +78,13 @@ impl Clash {
 
     fn list_faces(&self, session: &mut Session) -> Result<()> {
         let mut out = files::create_indices(&self.out, &["object", "a", "b"])?;
-        let LoadedScene { objects, .. } = self.scene.load([], session)?;
+        let world = self.scene.load(session)?.world;
         let backend = session.settings.backend;
         session.stats.backend = lanecast::packet::Kernels::new(backend)?.backend();
         // Instances of one mesh have their faces at one address, and share a search.
-        let meshes = (0..).zip(&objects).filter_map(|(id, object)| {
-            let mesh = &object.instance.geometry;
-            Some((id, mesh, mesh.as_triangles()?.1.as_ptr()))
+        let meshes = Vec::from_iter(world.ids()).into_iter().filter_map(|id| {
+            let mesh = world.geometry(id).filter(|own| own.kind() == Kind::Triangles)?;
+            Some((id, mesh, mesh.faces().as_ptr()))
         });
         if meshes.clone().next().is_none() {
             session.note("--self looks within meshes, and the scene has none");
@@ -93,7 +96,7 @@ impl Clash {
         for (_, mesh, address) in meshes.clone() {
             if let Entry::Vacant(entry) = found.entry(address) {
                 let report = |done, _| progress.set_position((before + done) as u64);
-                let search = mesh.self_intersections().backend(backend).limit(room);
+                let search = mesh.rounded()?.0.self_intersections().backend(backend).limit(room);
                 let mut pairs = Vec::new();
                 timed(&mut stats.build, || mesh.build_tree(settings.quality))?;
                 timed(&mut stats.query, || search.progress(&report).collect(&mut pairs))

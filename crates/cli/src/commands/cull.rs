@@ -2,13 +2,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use lanecast::packet::Kernels;
-use lanecast::{Frustum, Origin, Pose, Visible};
+use lanecast::world::Search;
+use lanecast::{Frustum, Pose};
 use lanecast_io::Value;
 
 use crate::camera::CameraOptions;
 use crate::exit::Usage;
 use crate::files;
-use crate::input::volumes::{LoadedTables, VolumeFile};
+use crate::input::volumes::VolumeFile;
 use crate::session::{Session, timed};
 
 #[derive(clap::Args)]
@@ -38,28 +39,26 @@ pub struct Cull {
 impl Cull {
     pub fn run(self, session: &mut Session) -> Result<()> {
         // Check the view first, so that bad usage is reported before a long read.
-        self.frustum(self.camera.own_origin())?;
+        let frustum = self.frustum()?;
         session.use_files([self.set.path()].into_iter(), Some(&self.out))?;
         let mut out = files::create_indices(&self.out, &["index"])?;
         session.stats.backend = Kernels::new(session.settings.backend)?.backend();
-        let LoadedTables { tables, origin } =
-            self.set.load(&[self.set.path()], self.camera.eye(), session)?;
-        let frustum = self.frustum(origin)?;
-
+        let table = self.set.load(self.set.path(), session)?;
         session.stage("Culling", None);
-        let mut visible = Visible::new();
-        let culling = lanecast::cull(&frustum, tables[0].volumes()).backend(session.stats.backend);
-        timed(&mut session.stats.query, || culling.visible(&mut visible))?;
+        let search = Search::new().backend(session.stats.backend);
+        let visible = timed(&mut session.stats.query, || search.cull(&[frustum], table.rows()))?;
         session.progress.finish_and_clear();
-        visible.get(0).iter().try_for_each(|&index| out.write_row(&[Value::U32(index)]))?;
+        visible[0].iter().try_for_each(|&index| out.write_row(&[Value::U32(index)]))?;
         Ok(out.finish()?)
     }
 
-    fn frustum(&self, origin: Origin) -> Result<Frustum, Usage> {
+    fn frustum(&self) -> Result<Frustum, Usage> {
+        let origin = self.camera.own_origin();
         let view =
             self.camera.placed(origin)?.ok_or(Usage("cull needs --eye and --target".into()))?;
         let frustum = Pose::look_at(view.eye, view.target, view.up)
             .and_then(|pose| Frustum::perspective(pose, view.fov, self.aspect, self.near, self.far))
+            .and_then(|frustum| frustum.moved(origin.position()))
             .map_err(|error| Usage(error.to_string()))?;
         Ok(if self.exact { frustum.exact() } else { frustum })
     }

@@ -1,10 +1,12 @@
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
-use lanecast::{Origin, Scene};
+use glam::{DMat4, DVec3};
+use lanecast::world::Kind;
+use lanecast::{Origin, Scene, World};
 use serde_json::json;
 
-use crate::input::scene::{self, Kind, Object, SceneFiles, count};
+use crate::input::scene::{KINDS, Loaded, SceneFiles};
 use crate::session::{Session, timed};
 
 #[derive(clap::Args)]
@@ -19,67 +21,85 @@ pub struct Info {
 impl Info {
     pub fn run(self, session: &mut Session) -> Result<()> {
         session.use_files(self.scene.paths(), None)?;
-        let contents = self.scene.read(session)?;
-        let (origin, tight) =
-            timed(&mut session.stats.load, || (contents.origin([]), contents.tight_bounds()));
-        let objects = contents.into_objects(origin, session)?;
-        let scene = scene::build(&objects, origin, session)?;
+        let loaded = self.scene.load(session)?;
+        let scene = loaded.build(session, World::scene)?;
+        let bounds = timed(&mut session.stats.load, || tight_bounds(&loaded.world))?;
         session.progress.finish_and_clear();
-        let tight = tight.map(|corners| corners.map(|point| origin.to_scene(point)));
-        let tight = tight.map(|corners| with_cylinders(corners, &objects, &scene));
-        let bounds = tight.or(scene.bounds().map(|bounds| [bounds.min, bounds.max]));
-        let report = if self.json { as_json } else { as_text }(&objects, &scene, bounds);
+        let report = match self.json {
+            true => as_json(&loaded, &scene, bounds),
+            false => as_text(&loaded, &scene, bounds, loaded.world.has_f32_bounds()?),
+        };
         writeln!(io::stdout(), "{report}").context("standard output")
     }
 }
 
-type Bounds = Option<[[f32; 3]; 2]>;
+type Bounds = Option<[[f64; 3]; 2]>;
 
-/// Grows bounds by the engine's own for each object of cylinders.
-fn with_cylinders(corners: [[f32; 3]; 2], objects: &[Object], scene: &Scene) -> [[f32; 3]; 2] {
-    let cylinders = (0..).zip(objects).filter(|(_, object)| object.kind == Kind::Cylinders);
-    cylinders.filter_map(|(id, _)| scene.object_bounds(id)).fold(corners, |[min, max], own| {
-        [[0, 1, 2].map(|i| min[i].min(own.min[i])), [0, 1, 2].map(|i| max[i].max(own.max[i]))]
+/// The box around the primitives themselves, since the box of a turned box is loose.
+fn tight_bounds(world: &World) -> Result<Bounds> {
+    let grow = |bounds: Option<[DVec3; 2]>, point: DVec3| {
+        Some(bounds.map_or([point; 2], |[min, max]| [min.min(point), max.max(point)]))
+    };
+    let ids = Vec::from_iter(world.ids());
+    let mut bounds = None;
+    for (&id, own) in ids.iter().zip(world.object_bounds(&ids)?) {
+        let loose = own.into_iter().flatten().map(DVec3::from).fold(bounds, grow);
+        let matrix = world.transform(id).map(|columns| DMat4::from_cols_array_2d(&columns));
+        bounds = match world.geometry(id).zip(matrix) {
+            Some((mesh, matrix)) if loose != bounds && matrix != DMat4::IDENTITY => {
+                let vertices = mesh.to_rows()?;
+                let vertex = |&index: &u32| DVec3::from_slice(&vertices[3 * index as usize..]);
+                let points = mesh.faces().as_flattened().iter().map(vertex);
+                points.map(|point| matrix.transform_point3(point)).fold(bounds, grow)
+            }
+            _ => loose,
+        };
+    }
+    Ok(bounds.map(|corners| corners.map(Into::into)))
+}
+
+/// Each object's file, kind and number of primitives, and whether it is flattened.
+fn objects(loaded: &Loaded) -> impl Iterator<Item = (&str, Kind, usize, bool)> {
+    (0..).zip(&loaded.sources).zip(loaded.objects()).map(|((id, source), (kind, count))| {
+        (source.as_str(), kind, count, loaded.flattened.binary_search(&id).is_ok())
     })
 }
 
-fn as_json(objects: &[Object], scene: &Scene, bounds: Bounds) -> String {
-    let describe = |Object { source, kind, instance }: &Object| {
-        let count = instance.geometry.len();
+fn as_json(loaded: &Loaded, scene: &Scene, bounds: Bounds) -> String {
+    let describe = |(source, kind, count, is_flattened): (&str, Kind, usize, bool)| {
         let mut object = json!({ "file": source, "kind": kind.name(), "primitives": count });
-        if instance.flattened {
+        if is_flattened {
             object["flattened"] = true.into();
         }
         object
     };
     let mut report = json!({
-        "objects": objects.iter().map(describe).collect::<Vec<_>>(),
-        "bounds": bounds.map(|corners| corners.map(|p| scene.origin().to_user(p))),
+        "objects": objects(loaded).map(describe).collect::<Vec<_>>(),
+        "bounds": bounds,
         "origin": scene.origin().position(),
         "tree_bytes": scene.tree_bytes(),
         "backend": scene.backend().to_string(),
     });
-    for kind in Kind::ALL {
-        report[kind.name()] = count(objects, kind).into();
+    for kind in KINDS {
+        report[kind.name()] = loaded.count(kind).into();
     }
     report.to_string()
 }
 
-fn as_text(objects: &[Object], scene: &Scene, bounds: Bounds) -> String {
+fn as_text(loaded: &Loaded, scene: &Scene, bounds: Bounds, is_f32: bool) -> String {
     let mut lines = Vec::new();
     let mut line = |label: &str, value: String| lines.push(format!("{label:10} {value}"));
-    for (id, Object { source, kind, instance }) in objects.iter().enumerate() {
-        let count = instance.geometry.len();
-        let remark = if instance.flattened { ", flattened" } else { "" };
+    for (id, (source, kind, count, is_flattened)) in objects(loaded).enumerate() {
+        let remark = if is_flattened { ", flattened" } else { "" };
         line(&format!("object {id}"), format!("{source} ({}: {count}{remark})", kind.name()));
     }
-    for kind in scene::listed_kinds(objects) {
-        line(kind.name(), count(objects, kind).to_string());
+    for kind in loaded.listed_kinds() {
+        line(kind.name(), loaded.count(kind).to_string());
     }
     let origin = scene.origin();
-    let corner = |point: [f32; 3]| match origin {
-        Origin::ZERO => format!("{point:?}"),
-        _ => format!("{:.5?}", origin.to_user(point)),
+    let corner = |point: [f64; 3]| match is_f32 {
+        true => format!("{:?}", point.map(|x| x as f32)),
+        false => format!("{point:.5?}"),
     };
     let bounds = bounds.map(|[min, max]| format!("{} to {}", corner(min), corner(max)));
     line("bounds", bounds.unwrap_or("none".into()));

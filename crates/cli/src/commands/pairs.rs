@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use lanecast::packet::Kernels;
-use lanecast::{Backend, ErrorKind, overlapping_pairs, overlapping_pairs_between};
+use lanecast::world::Search;
+use lanecast::{Backend, ErrorKind};
 use lanecast_io::Value;
 
 use crate::files;
@@ -34,25 +35,19 @@ impl Pairs {
             backend => backend,
         };
         session.stats.backend = backend;
-        let paths = Vec::from_iter([set.path()].into_iter().chain(with.as_deref()));
-        let tables = set.load(&paths, None, session)?.tables;
-
+        let first = set.load(set.path(), session)?;
+        let second = with.map(|path| set.load(&path, session)).transpose()?;
         session.stage("Finding pairs", None);
-        let query = match tables.get(1) {
-            None => overlapping_pairs(tables[0].volumes()),
-            Some(second) => overlapping_pairs_between(tables[0].volumes(), second.volumes()),
-        };
-        let mut pairs = lanecast::Pairs::new();
-        let search = || query.backend(backend).limit(limit).collect(&mut pairs);
-        match timed(&mut session.stats.query, search) {
+        let search = Search::new().backend(backend).limit(limit);
+        let find = || search.pairs(first.rows(), second.as_ref().map(|table| table.rows()));
+        let pairs = match timed(&mut session.stats.query, find) {
             Err(error) if error.kind() == ErrorKind::LimitExceeded => {
                 bail!("{}: there are more than {limit} pairs; raise --limit", set.path().display())
             }
             result => result?,
-        }
-        timed(&mut session.stats.query, || pairs.sort());
+        };
         session.progress.finish_and_clear();
-        pairs.as_slice().iter().try_for_each(|pair| out.write_row(&pair.map(Value::U32)))?;
+        pairs.iter().try_for_each(|pair| out.write_row(&pair.map(Value::U32)))?;
         Ok(out.finish()?)
     }
 }

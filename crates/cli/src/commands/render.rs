@@ -2,13 +2,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use lanecast::Origin;
 use lanecast_io::OutputFile;
 
 use crate::camera::CameraOptions;
 use crate::demo::Demo;
-use crate::input::placements::Instance;
-use crate::input::scene::{self, Kind, LoadedScene, Object, SceneFiles};
+use crate::input::scene::{Loaded, SceneFiles};
 use crate::render::{Job, Material, Shade};
 use crate::session::{Session, grouped, timed};
 
@@ -44,16 +42,15 @@ impl Render {
         self.camera.placed(self.camera.own_origin())?;
         let mut out = OutputFile::create(&self.out)?;
         let demo = self.scene.is_empty().then(|| timed(&mut session.stats.load, Demo::generate));
-        let LoadedScene { objects, origin } = match &demo {
-            Some(demo) => LoadedScene {
-                objects: timed(&mut session.stats.load, || demo_objects(demo))?,
-                origin: Origin::ZERO,
-            },
-            None => self.scene.load(self.camera.eye(), session)?,
+        let loaded = match &demo {
+            Some(demo) => with_demo(demo, session)?,
+            None => self.scene.load(session)?,
         };
-        let scene = scene::build(&objects, origin, session)?;
-
-        let view = match (self.camera.placed(origin)?, &demo) {
+        let scene = loaded.build(session, |world| match self.camera.eye() {
+            Some(eye) => world.scene_near(eye),
+            None => world.scene_for(false),
+        })?;
+        let view = match (self.camera.placed(scene.origin())?, &demo) {
             (Some(view), _) => view,
             (None, Some(demo)) => self.camera.adjust(demo.view),
             (None, None) => self.camera.frame(scene.bounds(), self.size),
@@ -73,23 +70,22 @@ impl Render {
         out.write_all(&encode(&picture.pixels, size)?).with_context(|| name.to_string())?;
         out.commit()?;
         let [width, height] = size;
-        let report = format!("{name}: {width}x{height}, {}", summary(&objects, session));
+        let report = format!("{name}: {width}x{height}, {}", summary(&loaded, session));
         writeln!(io::stdout(), "{report}").context("standard output")
     }
 }
 
-fn demo_objects(demo: &Demo) -> Result<Vec<Object>> {
-    let object = |(kind, geometry)| Object {
-        source: "built-in".into(),
-        kind,
-        instance: Instance::from(geometry),
-    };
-    Ok(Kind::ALL.into_iter().zip(demo.geometries()?).map(object).collect())
+fn with_demo(demo: &Demo, session: &mut Session) -> Result<Loaded> {
+    let mut loaded = Loaded::new(session);
+    for geometry in timed(&mut session.stats.load, || demo.geometries())? {
+        loaded.world.add(&(&geometry).into())?;
+    }
+    Ok(loaded)
 }
 
-fn summary(objects: &[Object], session: &Session) -> String {
-    let count = |kind| format!("{} {}", grouped(scene::count(objects, kind) as u64), kind.name());
-    let counts = Vec::from_iter(scene::listed_kinds(objects).map(count)).join(", ");
+fn summary(loaded: &Loaded, session: &Session) -> String {
+    let count = |kind| format!("{} {kind}", grouped(loaded.count(kind) as u64));
+    let counts = Vec::from_iter(loaded.listed_kinds().map(count)).join(", ");
     let (stats, threads) = (&session.stats, rayon::current_num_threads());
     let seconds = stats.query.as_secs_f64();
     format!(

@@ -2,14 +2,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use lanecast::{Columns, Hits, Lidar, Origin, Pose};
+use lanecast::world::{Rays, Rows};
+use lanecast::{Columns, Hits, Lidar};
 use lanecast_io::Layout;
 
 use crate::cloud::{self, Cloud, Point};
 use crate::exit::Usage;
 use crate::files;
-use crate::input::origin;
-use crate::input::scene::{self, LoadedScene, SceneFiles};
+use crate::input::scene::SceneFiles;
 use crate::session::{Session, grouped, timed};
 
 /// Poses are cast together until they have this many rays.
@@ -60,21 +60,22 @@ impl Scan {
                 files::name(&self.poses)
             ));
         }
-        let positions = rows.iter().map(|&[x, y, z, ..]| [x, y, z]);
-        let LoadedScene { objects, origin } = self.scene.load(positions, session)?;
-        let poses = origin::with_user_errors(origin, |origin| self.poses(&rows, origin))?;
-        let scene = scene::build(&objects, origin, session)?;
-
+        let poses = self.checked(rows)?;
+        let loaded = self.scene.load(session)?;
+        loaded.build(session, |world| world.scene_for(false))?;
         session.stage("Scanning", Some(poses.len() as u64));
-        let (mut cloud, mut hits) = (Cloud::new(out, &self.out, origin)?, Hits::new());
+        let (mut cloud, mut hits) =
+            (Cloud::new(out, &self.out, loaded.world.has_f32_results(false)?)?, Hits::new());
         let (turn, mut points) = ((self.channels * self.columns) as usize, Vec::new());
         let step = BLOCK_RAYS.div_ceil(turn);
         for (first, poses) in (0..).step_by(step).zip(poses.chunks(step)) {
-            let frames = lidar.frames(poses)?;
-            let batch = scene.batch(&frames).columns(Columns::IDS);
-            timed(&mut session.stats.query, || batch.closest(&mut hits))?;
-            let positions = scene.hit_points(&frames, &hits);
-            timed(&mut session.stats.query, || positions.collect(&mut points))?;
+            let batch = timed(&mut session.stats.build, || {
+                loaded.world.batch(Rays::from_sensor(&lidar, poses))
+            });
+            let batch = batch.columns(Columns::IDS);
+            timed(&mut session.stats.query, || {
+                batch.closest_with_points(&mut hits, Some(&mut points))
+            })?;
             for (i, &position) in
                 points.iter().enumerate().filter(|&(i, _)| hits.t()[i].is_finite())
             {
@@ -101,12 +102,19 @@ impl Scan {
             .with_range(self.min_range, self.range)
     }
 
-    fn poses(&self, rows: &[[f64; 7]], origin: Origin) -> Result<Vec<Pose>> {
-        let pose = |(index, &[x, y, z, rotation @ ..]): (usize, &[f64; 7])| {
-            Pose::new(origin.to_scene([x, y, z]), rotation.map(|q| q as f32))
-                .with_context(|| format!("{}: pose {index}", files::name(&self.poses)))
-        };
-        rows.iter().enumerate().map(pose).collect()
+    /// A table's headings say which columns are a quaternion, so it may have any length.
+    fn checked(&self, mut poses: Vec<[f64; 7]>) -> Result<Vec<[f64; 7]>> {
+        for (index, pose) in poses.iter_mut().enumerate() {
+            let length = pose[3..].iter().map(|x| x * x).sum::<f64>().sqrt();
+            // One that is short of 1 only by rounding keeps its bits.
+            if length.is_normal() && (length - 1.0).abs() > 0.005 {
+                pose[3..].iter_mut().for_each(|x| *x /= length);
+            }
+            Rows::from(&[*pose])
+                .pose(0)
+                .with_context(|| format!("{}: pose {index}", files::name(&self.poses)))?;
+        }
+        Ok(poses)
     }
 }
 

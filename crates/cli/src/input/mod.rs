@@ -1,9 +1,7 @@
-//! Reading scenes and volumes, and moving them to an origin.
+//! Reading scenes and volumes.
 
-pub mod origin;
 pub mod parts;
-pub mod placements;
 pub mod points;
-mod rows;
+pub mod rows;
 pub mod scene;
 pub mod volumes;

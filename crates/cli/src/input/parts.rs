@@ -4,10 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use anyhow::Result;
-use lanecast::{Geometry, Origin};
+use lanecast::world::Geometry;
 
-use super::placements::Instance;
-use super::scene::{Contents, Object};
+use super::scene::Loaded;
 use crate::session::{Session, timed};
 
 /// All the triangles of one object that have one name, which may be empty.
@@ -16,48 +15,48 @@ struct Part {
     runs: Vec<Range<u32>>,
 }
 
-/// An object for each part, in the order of their first faces. Its `source` is the part's name, or
+/// An object for each part, in the order of their first faces. Its source is the part's name, or
 /// the file's if it has none, or both if another file has that name too.
-pub fn split(contents: Contents, origin: Origin, session: &mut Session) -> Result<Vec<Object>> {
-    let mut lists = Vec::new();
-    for model in contents.models() {
-        let Some(model) = model else {
-            lists.push(Vec::new());
-            continue;
-        };
-        lists.extend(model.placements().iter().enumerate().map(|(index, placement)| {
-            let count = model.meshes()[placement.mesh()].triangles().len();
-            by_name(model.parts(index), count as u32)
-        }));
-    }
-    let wholes = contents.into_objects(origin, session)?;
-    let (shared, mut objects) = (in_several_files(&wholes, &lists), Vec::new());
-    for (whole, parts) in wholes.into_iter().zip(&lists) {
-        let Instance { geometry, transform, flattened } = &whole.instance;
-        for Part { name, runs } in parts {
-            let geometry = match parts.len() {
-                1 => geometry.clone(),
-                _ => timed(&mut session.stats.load, || faces_of(geometry, runs))?,
-            };
-            let source = match name.as_str() {
-                "" => whole.source.clone(),
-                name if shared.contains(name) => format!("{}: {name}", whole.source),
+pub fn split(wholes: &Loaded, session: &mut Session) -> Result<Loaded> {
+    let Loaded { world, sources, .. } = wholes;
+    let objects =
+        world.ids().filter_map(|id| Some((id, world.geometry(id)?, world.transform(id)?)));
+    let objects = Vec::from_iter(objects);
+    let lists =
+        objects.iter().map(|&(id, geometry, _)| by_name(world.parts(id), geometry.len() as u32));
+    let lists = Vec::from_iter(lists);
+    let shared = in_several_files(sources, &lists);
+    let mut split = Loaded::new(session);
+    timed(&mut session.stats.load, || {
+        for ((&(_, geometry, transform), file), parts) in objects.iter().zip(sources).zip(&lists) {
+            let first = split.world.len() as u32;
+            if parts.len() < 2 {
+                split.world.add(geometry)?;
+            } else {
+                let vertices = geometry.to_rows()?;
+                for Part { runs, .. } in parts {
+                    let (vertices, faces) = faces_of(geometry, vertices.as_chunks().0, runs);
+                    split.world.add_triangles(&vertices, &faces)?;
+                }
+            }
+            split
+                .world
+                .set_transforms(&Vec::from_iter(first..split.world.len() as u32), &[transform])?;
+            split.sources.extend(parts.iter().map(|Part { name, .. }| match name.as_str() {
+                "" => file.clone(),
+                name if shared.contains(name) => format!("{file}: {name}"),
                 name => name.to_owned(),
-            };
-            let instance = Instance { geometry, transform: *transform, flattened: *flattened };
-            objects.push(Object { source, kind: whole.kind, instance });
+            }));
+            split.sources.resize(split.world.len(), file.clone());
         }
-        if parts.is_empty() {
-            objects.push(whole);
-        }
-    }
-    Ok(objects)
+        Ok(split)
+    })
 }
 
 /// Exporters often give one name, such as `Mesh`, to every file that they write.
-fn in_several_files<'a>(objects: &[Object], lists: &'a [Vec<Part>]) -> HashSet<&'a str> {
+fn in_several_files<'a>(sources: &[String], lists: &'a [Vec<Part>]) -> HashSet<&'a str> {
     let (mut first_files, mut shared) = (HashMap::new(), HashSet::new());
-    for (Object { source, .. }, parts) in objects.iter().zip(lists) {
+    for (source, parts) in sources.iter().zip(lists) {
         for Part { name, .. } in parts {
             if *first_files.entry(name).or_insert(source) != source {
                 shared.insert(name.as_str());
@@ -84,8 +83,12 @@ fn by_name<'a>(runs: impl Iterator<Item = (&'a str, Range<u32>)>, count: u32) ->
 }
 
 /// Some of a mesh's faces, with only the vertices that they use.
-fn faces_of(mesh: &Geometry, runs: &[Range<u32>]) -> Result<Geometry> {
-    let (vertices, faces) = mesh.as_triangles().unwrap_or_default();
+fn faces_of(
+    mesh: &Geometry,
+    vertices: &[[f64; 3]],
+    runs: &[Range<u32>],
+) -> (Vec<[f64; 3]>, Vec<[u32; 3]>) {
+    let faces = mesh.faces();
     let (mut kept, mut indices) = (Vec::new(), HashMap::new());
     let mut renumber = |old: u32| {
         *indices.entry(old).or_insert_with(|| {
@@ -95,5 +98,5 @@ fn faces_of(mesh: &Geometry, runs: &[Range<u32>]) -> Result<Geometry> {
     };
     let chosen = runs.iter().cloned().flatten().map(|face| faces[face as usize].map(&mut renumber));
     let faces = Vec::from_iter(chosen);
-    Ok(Geometry::triangles(&kept, &faces)?)
+    (kept, faces)
 }

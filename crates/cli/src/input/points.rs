@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use lanecast_io::{Layout, TableReader, read_points};
 
-use super::origin::fits_f32;
+use super::rows::Block;
 use crate::files::open_table;
 
 pub enum Points {
@@ -34,21 +34,23 @@ impl Points {
     pub fn fit_f32(&self) -> bool {
         match self {
             Self::Table(table) => table.is_f32(),
-            Self::Cloud(points) => {
-                points.as_slice().as_flattened().iter().all(|&x| x.is_nan() || fits_f32(&[x]))
-            }
+            Self::Cloud(points) => points
+                .as_slice()
+                .as_flattened()
+                .iter()
+                .all(|&x| x.is_nan() || f64::from(x as f32) == x),
         }
     }
 
     /// Replaces `block` with the next ones, and returns how many it has.
-    pub fn read_block(&mut self, block: &mut Vec<[f64; 3]>, most: usize) -> Result<usize> {
-        match self {
-            Self::Table(table) => Ok(table.read_precise_block(block, most)?),
-            Self::Cloud(points) => {
-                block.clear();
-                block.extend(points.take(most));
-                Ok(block.len())
+    pub fn read_block(&mut self, block: &mut Block<3>, most: usize) -> Result<usize> {
+        match (self, &mut *block) {
+            (Self::Table(table), _) => return block.read(table, most),
+            (Self::Cloud(points), Block::F32(rows)) => {
+                *rows = points.take(most).map(|point| point.map(|x| x as f32)).collect();
             }
+            (Self::Cloud(points), Block::F64(rows)) => *rows = points.take(most).collect(),
         }
+        Ok(block.rows().len())
     }
 }

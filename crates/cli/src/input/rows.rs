@@ -1,66 +1,68 @@
-//! Shapes at their file's precision, held until an origin has been chosen.
+//! A table at its file's precision.
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use lanecast::Origin;
-use lanecast_io::Layout;
+use anyhow::Result;
+use lanecast::world::Rows;
+use lanecast_io::{Layout, TableReader};
 
-use super::origin::fits_f32;
 use crate::files::open_table;
 
-/// Spheres if `N` is 4, boxes if it is 6, and capsules or cylinders if it is 7.
-pub enum Rows<const N: usize> {
+pub enum Table {
+    F32(Vec<f32>, usize),
+    F64(Vec<f64>, usize),
+}
+
+impl Table {
+    pub fn read<const N: usize>(path: &Path, layout: Layout<N>) -> Result<Self> {
+        let mut reader = open_table(path, layout)?;
+        if reader.is_f32() {
+            return Ok(Self::F32(reader.read_all()?.into_flattened(), N));
+        }
+        let mut rows = Vec::new();
+        reader.read_precise_block(&mut rows, usize::MAX)?;
+        Ok(Self::F64(rows.into_flattened(), N))
+    }
+
+    pub fn rows(&self) -> Rows<'_> {
+        match self {
+            Self::F32(numbers, width) => Rows::flat(numbers, *width),
+            Self::F64(numbers, width) => Rows::flat(numbers, *width),
+        }
+    }
+}
+
+/// Some rows of a table that is read a block at a time.
+pub enum Block<const N: usize> {
     F32(Vec<[f32; N]>),
     F64(Vec<[f64; N]>),
 }
 
-impl<const N: usize> Rows<N> {
-    pub fn read(path: &Path, layout: Layout<N>) -> Result<Self> {
-        let mut table = open_table(path, layout)?;
-        if table.is_f32() {
-            return Ok(Self::F32(table.read_all()?));
-        }
-        let mut rows = Vec::new();
-        table.read_precise_block(&mut rows, usize::MAX)?;
-        Ok(Self::F64(rows))
+impl<const N: usize> Block<N> {
+    pub fn new(is_f32: bool) -> Self {
+        if is_f32 { Self::F32(Vec::new()) } else { Self::F64(Vec::new()) }
     }
 
-    fn iter(&self) -> impl Iterator<Item = [f64; N]> {
-        let (narrow, wide): (&[[f32; N]], &[[f64; N]]) = match self {
-            Self::F32(rows) => (rows, &[]),
-            Self::F64(rows) => (&[], rows),
-        };
-        narrow.iter().map(|row| row.map(f64::from)).chain(wide.iter().copied())
-    }
-
-    pub fn fits_f32(&self) -> bool {
-        self.iter().all(|row| fits_f32(&row))
-    }
-
-    /// Two opposite corners of each row's bounds. A cylinder gets those of a capsule.
-    pub fn corners(&self) -> impl Iterator<Item = [f64; 3]> {
-        self.iter().flat_map(|row| match N {
-            4 => [-row[3], row[3]].map(|radius| [0, 1, 2].map(|i| row[i] + radius)),
-            7 => [
-                [0, 1, 2].map(|i| row[i].min(row[3 + i]) - row[6]),
-                [0, 1, 2].map(|i| row[i].max(row[3 + i]) + row[6]),
-            ],
-            _ => [0, 3].map(|start| [0, 1, 2].map(|i| row[start + i])),
+    /// Replaces it with the next rows, and returns how many it has.
+    pub fn read(&mut self, reader: &mut TableReader<N>, most: usize) -> Result<usize> {
+        Ok(match self {
+            Self::F32(rows) => reader.read_block(rows, most)?,
+            Self::F64(rows) => reader.read_precise_block(rows, most)?,
         })
     }
 
-    pub fn to_scene(&self, origin: Origin) -> Result<Vec<[f32; N]>> {
-        let convert = |row: [f64; N]| {
-            let mut moved = row.map(|x| x as f32);
-            for (to, &from) in moved.as_chunks_mut().0.iter_mut().zip(row.as_chunks::<3>().0) {
-                *to = origin.to_scene(from);
-            }
-            moved
-        };
-        let mut rows = Vec::new();
-        rows.try_reserve_exact(self.iter().size_hint().0).context("out of memory")?;
-        rows.extend(self.iter().map(convert));
-        Ok(rows)
+    pub fn rows(&self) -> Rows<'_> {
+        match self {
+            Self::F32(rows) => rows.into(),
+            Self::F64(rows) => rows.into(),
+        }
+    }
+
+    /// How many rows pass a test, as they are in `f32`.
+    pub fn count(&self, test: impl Fn([f32; N]) -> bool) -> usize {
+        match self {
+            Self::F32(rows) => rows.iter().filter(|&&row| test(row)).count(),
+            Self::F64(rows) => rows.iter().filter(|row| test(row.map(|x| x as f32))).count(),
+        }
     }
 }

@@ -4,59 +4,96 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command, value_parser};
-use lanecast::{Geometry, Origin, Scene};
-use lanecast_io::{Layout, Mesh, Model};
+use lanecast::world::Kind;
+use lanecast::{Scene, World};
+use lanecast_io::{Layout, Model};
 
-use super::origin;
-use super::placements::{self, Instance};
-use super::rows::Rows;
+use super::rows::Table;
 use crate::session::{Session, timed};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    Triangles,
-    Spheres,
-    Boxes,
-    Capsules,
-    Cylinders,
+/// The kinds that a file can hold.
+pub const KINDS: [Kind; 5] =
+    [Kind::Triangles, Kind::Spheres, Kind::Boxes, Kind::Capsules, Kind::Cylinders];
+
+/// A world, and where its objects came from.
+pub struct Loaded {
+    pub world: World,
+    /// The name of each object's file, by id.
+    pub sources: Vec<String>,
+    /// The objects whose matrices are singular, in order.
+    pub flattened: Vec<u32>,
 }
 
-impl Kind {
-    pub const ALL: [Self; 5] =
-        [Self::Triangles, Self::Spheres, Self::Boxes, Self::Capsules, Self::Cylinders];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Triangles => "triangles",
-            Self::Spheres => "spheres",
-            Self::Boxes => "boxes",
-            Self::Capsules => "capsules",
-            Self::Cylinders => "cylinders",
-        }
+impl Loaded {
+    /// An empty one, with the session's settings.
+    pub fn new(session: &Session) -> Self {
+        let world =
+            World::new().quality(session.settings.quality).backend(session.settings.backend);
+        Self { world, sources: Vec::new(), flattened: Vec::new() }
     }
-}
 
-pub struct Object {
-    pub source: String,
-    pub kind: Kind,
-    pub instance: Instance,
-}
+    /// Each object's kind and number of primitives.
+    pub fn objects(&self) -> impl Iterator<Item = (Kind, usize)> {
+        self.world.ids().filter_map(|id| self.world.geometry(id)).map(|own| (own.kind(), own.len()))
+    }
 
-/// The primitives of one kind in all the objects.
-pub fn count(objects: &[Object], kind: Kind) -> usize {
-    objects
-        .iter()
-        .filter(|object| object.kind == kind)
-        .map(|object| object.instance.geometry.len())
-        .sum()
-}
+    /// The primitives of one kind in all the objects.
+    pub fn count(&self, kind: Kind) -> usize {
+        self.objects().filter(|object| object.0 == kind).map(|object| object.1).sum()
+    }
 
-/// The kinds that a summary for people lists: capsules and cylinders only where they were given.
-pub fn listed_kinds(objects: &[Object]) -> impl Iterator<Item = Kind> {
-    Kind::ALL.into_iter().filter(|&kind| {
-        !matches!(kind, Kind::Capsules | Kind::Cylinders)
-            || objects.iter().any(|object| object.kind == kind)
-    })
+    /// The kinds that a summary for people lists: capsules and cylinders only where they were given.
+    pub fn listed_kinds(&self) -> impl Iterator<Item = Kind> {
+        KINDS.into_iter().filter(|&kind| {
+            !matches!(kind, Kind::Capsules | Kind::Cylinders)
+                || self.objects().any(|object| object.0 == kind)
+        })
+    }
+
+    /// Builds the scene that `choose` asks for, as a stage of its own.
+    pub fn build(
+        &self,
+        session: &mut Session,
+        choose: impl FnOnce(&World) -> Result<Scene, lanecast::Error>,
+    ) -> Result<Scene> {
+        session.stage("Building the tree", None);
+        let scene = timed(&mut session.stats.build, || choose(&self.world))?;
+        session.stats.backend = scene.backend();
+        Ok(scene)
+    }
+
+    fn add_model(&mut self, path: &Path, session: &mut Session) -> Result<()> {
+        let source = path.display();
+        let model = timed(&mut session.stats.load, || Model::load(path))?;
+        model.files().iter().try_for_each(|file| session.spare(file))?;
+        let added = timed(&mut session.stats.load, || model.add_to(&mut self.world));
+        let flattened = added.with_context(|| source.to_string())?.flattened;
+        if let Some((id, others)) = flattened.split_first() {
+            let more = if others.is_empty() {
+                String::new()
+            } else {
+                format!(" and {} more", others.len())
+            };
+            session.note(format_args!(
+                "{source}: a singular matrix flattens object {id}{more}; rays hit only what keeps an area"
+            ));
+        }
+        self.flattened.extend(flattened);
+        Ok(())
+    }
+
+    fn add_table(&mut self, kind: Kind, path: &Path) -> Result<()> {
+        let table = match kind {
+            Kind::Spheres => Table::read(path, Layout::SPHERES),
+            Kind::Boxes => Table::read(path, Layout::BOXES),
+            Kind::Capsules => Table::read(path, Layout::CAPSULES),
+            _ => Table::read(path, Layout::CYLINDERS),
+        }?;
+        self.world
+            .add_shapes(kind, table.rows())
+            .map(drop)
+            .with_context(|| path.display().to_string())
+    }
 }
 
 /// The files of a scene in command-line order, which numbers the objects. The derived parser would
@@ -66,12 +103,6 @@ pub struct SceneFiles(Vec<SceneFile>);
 struct SceneFile {
     kind: Kind,
     path: PathBuf,
-}
-
-/// A scene's objects, in the frame of their origin.
-pub struct LoadedScene {
-    pub objects: Vec<Object>,
-    pub origin: Origin,
 }
 
 impl SceneFiles {
@@ -86,154 +117,18 @@ impl SceneFiles {
         self.0.iter().map(|file| file.path.as_path())
     }
 
-    /// Reads the objects, and moves them to an origin that suits both them and the `viewpoints`.
-    pub fn load(
-        &self,
-        viewpoints: impl IntoIterator<Item = [f64; 3]>,
-        session: &mut Session,
-    ) -> Result<LoadedScene> {
-        let contents = self.read(session)?;
-        let origin = timed(&mut session.stats.load, || contents.origin(viewpoints));
-        Ok(LoadedScene { objects: contents.into_objects(origin, session)?, origin })
-    }
-
-    pub fn read(&self, session: &mut Session) -> Result<Contents> {
-        let mut contents = Vec::new();
+    pub fn load(&self, session: &mut Session) -> Result<Loaded> {
+        let mut loaded = Loaded::new(session);
         for &SceneFile { kind, ref path } in &self.0 {
-            let source = path.display().to_string();
-            session.stage(format!("Reading {source}"), None);
-            let content = timed(&mut session.stats.load, || Content::read(kind, path))?;
-            if let Content::Model(model) = &content {
-                model.files().iter().try_for_each(|file| session.spare(file))?;
-            }
-            contents.push(FileContent { source, kind, content });
+            session.stage(format!("Reading {}", path.display()), None);
+            match kind {
+                Kind::Triangles => loaded.add_model(path, session),
+                _ => timed(&mut session.stats.load, || loaded.add_table(kind, path)),
+            }?;
+            loaded.sources.resize(loaded.world.len(), path.display().to_string());
         }
-        Ok(Contents(contents))
+        Ok(loaded)
     }
-}
-
-/// What a scene's files hold, before any rounding.
-pub struct Contents(Vec<FileContent>);
-
-struct FileContent {
-    source: String,
-    kind: Kind,
-    content: Content,
-}
-
-impl Contents {
-    pub fn origin(&self, viewpoints: impl IntoIterator<Item = [f64; 3]>) -> Origin {
-        origin::choose(self.0.iter().flat_map(|file| file.content.points()).chain(viewpoints))
-    }
-
-    /// The model of each file, or `None` for a table.
-    pub fn models(&self) -> impl Iterator<Item = Option<&Model>> {
-        self.0.iter().map(|file| match &file.content {
-            Content::Model(model) => Some(model),
-            _ => None,
-        })
-    }
-
-    pub fn fits_f32(&self) -> bool {
-        self.0.iter().all(|file| match &file.content {
-            Content::Model(model) => {
-                let mut points = model.meshes().iter().flat_map(Mesh::precise_vertices);
-                placements::is_untransformed(model) && points.all(|point| origin::fits_f32(&point))
-            }
-            Content::Spheres(rows) => rows.fits_f32(),
-            Content::Boxes(rows) => rows.fits_f32(),
-            Content::Capsules(rows) | Content::Cylinders(rows) => rows.fits_f32(),
-        })
-    }
-
-    /// The bounds of all but cylinders, if a mesh is transformed. A scene's own may then be loose.
-    pub fn tight_bounds(&self) -> Option<[[f64; 3]; 2]> {
-        let contents = || self.0.iter().map(|file| &file.content);
-        contents()
-            .find(|c| matches!(c, Content::Model(model) if !placements::is_untransformed(model)))?;
-        let bounds = contents().fold(None, |bounds, content| match content {
-            Content::Model(model) => placements::grow_tightly(bounds, model),
-            Content::Cylinders(_) => bounds,
-            _ => content.points().fold(bounds, placements::grow),
-        });
-        bounds.map(|corners| corners.map(Into::into))
-    }
-
-    pub fn into_objects(self, origin: Origin, session: &mut Session) -> Result<Vec<Object>> {
-        let mut objects = Vec::new();
-        for FileContent { source, kind, content } in self.0 {
-            let make = || origin::with_user_errors(origin, |origin| content.instances(origin));
-            let first = objects.len();
-            for instance in timed(&mut session.stats.load, make).with_context(|| source.clone())? {
-                objects.push(Object { source: source.clone(), kind, instance });
-            }
-            let mut flattened = (first..objects.len()).filter(|&id| objects[id].instance.flattened);
-            if let Some(id) = flattened.next() {
-                let more = match flattened.count() {
-                    0 => String::new(),
-                    count => format!(" and {count} more"),
-                };
-                session.note(format_args!(
-                    "{source}: a singular matrix flattens object {id}{more}; \
-                     rays hit only what keeps an area"
-                ));
-            }
-        }
-        Ok(objects)
-    }
-}
-
-enum Content {
-    Model(Model),
-    Spheres(Rows<4>),
-    Boxes(Rows<6>),
-    Capsules(Rows<7>),
-    Cylinders(Rows<7>),
-}
-
-impl Content {
-    fn read(kind: Kind, path: &Path) -> Result<Self> {
-        Ok(match kind {
-            Kind::Triangles => Self::Model(Model::load(path)?),
-            Kind::Spheres => Self::Spheres(Rows::read(path, Layout::SPHERES)?),
-            Kind::Boxes => Self::Boxes(Rows::read(path, Layout::BOXES)?),
-            Kind::Capsules => Self::Capsules(Rows::read(path, Layout::CAPSULES)?),
-            Kind::Cylinders => Self::Cylinders(Rows::read(path, Layout::CYLINDERS)?),
-        })
-    }
-
-    /// Points whose bounds contain the content. They are loose for cylinders and rotated meshes.
-    fn points(&self) -> Box<dyn Iterator<Item = [f64; 3]> + '_> {
-        match self {
-            Self::Model(model) => Box::new(placements::corners(model)),
-            Self::Spheres(rows) => Box::new(rows.corners()),
-            Self::Boxes(rows) => Box::new(rows.corners()),
-            Self::Capsules(rows) | Self::Cylinders(rows) => Box::new(rows.corners()),
-        }
-    }
-
-    fn instances(&self, origin: Origin) -> Result<Vec<Instance>> {
-        match self {
-            Self::Model(model) => Ok(placements::instances(model, origin)?),
-            Self::Spheres(rows) => Ok(vec![Geometry::spheres(&rows.to_scene(origin)?)?.into()]),
-            Self::Boxes(rows) => Ok(vec![Geometry::boxes(&rows.to_scene(origin)?)?.into()]),
-            Self::Capsules(rows) => Ok(vec![Geometry::capsules(&rows.to_scene(origin)?)?.into()]),
-            Self::Cylinders(rows) => Ok(vec![Geometry::cylinders(&rows.to_scene(origin)?)?.into()]),
-        }
-    }
-}
-
-pub fn build(objects: &[Object], origin: Origin, session: &mut Session) -> Result<Scene> {
-    session.stage("Building the tree", None);
-    let settings = &session.settings;
-    let mut builder =
-        Scene::builder().quality(settings.quality).backend(settings.backend).origin(origin);
-    for Object { instance, .. } in objects {
-        builder.add_instance(&instance.geometry, instance.transform);
-    }
-    let scene = timed(&mut session.stats.build, || builder.build())?;
-    session.stats.backend = scene.backend();
-    Ok(scene)
 }
 
 impl clap::Args for SceneFiles {
@@ -243,7 +138,7 @@ impl clap::Args for SceneFiles {
             arg.value_parser(value_parser!(PathBuf))
         };
         let table = |kind: Kind| files(kind).long(kind.name()).value_name("FILE");
-        let group = ArgGroup::new(Self::GROUP).args(Kind::ALL.map(Kind::name));
+        let group = ArgGroup::new(Self::GROUP).args(KINDS.map(Kind::name));
         command
             .arg(
                 files(Kind::Triangles)
@@ -265,7 +160,7 @@ impl clap::Args for SceneFiles {
 impl clap::FromArgMatches for SceneFiles {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut files = Vec::new();
-        for kind in Kind::ALL {
+        for kind in KINDS {
             let places = matches.indices_of(kind.name()).into_iter().flatten();
             let paths = matches.get_many::<PathBuf>(kind.name()).into_iter().flatten();
             files.extend(places.zip(paths.map(|path| SceneFile { kind, path: path.clone() })));

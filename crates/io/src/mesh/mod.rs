@@ -11,6 +11,8 @@ mod off;
 mod ply;
 mod polygon;
 mod stl;
+mod world;
 
 pub use load::{is_mesh, read_points};
 pub use model::{Mesh, Model, Placement};
+pub use world::load_into;

@@ -15,5 +15,6 @@ pub use clashes::{Clash, ClashQuery};
 pub use contacts::{Contact, Contacts};
 pub use many::PlacedBodies;
 pub use one::PlacedBody;
+pub(crate) use query::check_margin;
 pub use results::{BodyHit, Clearance, Slide};
 pub use self_intersections::SelfIntersectionQuery;

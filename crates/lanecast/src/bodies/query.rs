@@ -200,7 +200,7 @@ impl<'a> Query<'a> {
 }
 
 #[inline]
-pub(super) fn check_margin(margin: f32) -> Result<(), Error> {
+pub(crate) fn check_margin(margin: f32) -> Result<(), Error> {
     match (0.0..f32::INFINITY).contains(&margin) {
         true => Ok(()),
         false => refuse(format!("the margin is {margin}; it must be finite, and zero or more")),

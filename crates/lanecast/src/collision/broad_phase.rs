@@ -175,6 +175,10 @@ impl BroadPhase {
         self.len() == 0
     }
 
+    pub(crate) fn shape(&self, id: u32) -> Option<lanecast_scalar::Rounded> {
+        self.store.find(id).map(|slot| self.store.shape(slot))
+    }
+
     fn checked<'a>(
         &self,
         ids: &[u32],

@@ -1,4 +1,4 @@
-use crate::{Containment, Error, ErrorKind, Plane, Pose, Volume};
+use crate::{Containment, Error, ErrorKind, Origin, Plane, Pose, Volume};
 use crate::{checks::positive, sensors::half_height};
 use lanecast_accel::broad::PreparedFrustum;
 use lanecast_core::{Validate, Vec3, error};
@@ -55,10 +55,57 @@ impl Frustum {
     /// # Errors
     /// A number that is not finite, or a zero normal.
     pub fn from_planes(planes: [impl Into<Plane>; 6]) -> Result<Self, Error> {
-        let planes = planes.map(Into::into);
-        planes.iter().enumerate().try_for_each(|(index, plane)| plane.validate(index))?;
-        let side = |plane: Plane| HalfSpace::new(plane.normal.into(), plane.offset.into());
-        Ok(in_default(|| Self::new(planes.map(side))))
+        Self::from_planes_f64(
+            planes.map(|plane| bytemuck::cast::<_, [f32; 4]>(plane.into()).map(f64::from)),
+        )
+    }
+
+    /// The same from rows of a normal and an offset in `f64`, which suit a view that is far from zero.
+    ///
+    /// # Errors
+    /// Those of [`from_planes`](Self::from_planes).
+    pub fn from_planes_f64(planes: [[f64; 4]; 6]) -> Result<Self, Error> {
+        in_default(|| {
+            for (index, terms) in planes.iter().enumerate() {
+                Plane::from(terms.map(|x| x as f32)).validate(index)?;
+            }
+            Ok(Self::new(
+                planes.map(|[x, y, z, offset]| HalfSpace::new(Vec3::new(x, y, z), offset)),
+            ))
+        })
+    }
+
+    /// The same view, moved by a step in `f64`. For a camera that is far from zero, make its frustum at
+    /// zero and move that to its position.
+    ///
+    /// # Errors
+    /// A number that is not finite.
+    pub fn moved(&self, step: impl Into<[f64; 3]>) -> Result<Self, Error> {
+        Origin::new(step).map(|step| self.shifted(step.position()))
+    }
+
+    pub(crate) fn shifted(&self, [x, y, z]: [f64; 3]) -> Self {
+        if [x, y, z] == [0.0; 3] {
+            return self.clone();
+        }
+        let moved = in_default(|| {
+            Self::new(self.0.frustum.sides.map(|side| side.moved(Vec3::new(x, y, z))))
+        });
+        if self.0.frustum.is_exact() { moved.exact() } else { moved }
+    }
+
+    /// Where the eye is, or else a corner. It is NaN if the sides have none.
+    pub(crate) fn corner(&self) -> [f64; 3] {
+        let sides = &self.0.frustum.sides;
+        let meeting = |three: [usize; 3]| {
+            let [a, b, c] = three.map(|i| sides[i].normal);
+            let [p, q, r] = three.map(|i| sides[i].offset);
+            let volume = a.dot(b.cross(c));
+            let sum = b.cross(c) * p + c.cross(a) * q + a.cross(b) * r;
+            (volume.abs() > 1e-9).then(|| (sum * (-1.0 / volume)).to_array())
+        };
+        let threes = (0..6).flat_map(|a| (a..6).flat_map(move |b| (b..6).map(move |c| [a, b, c])));
+        threes.filter_map(meeting).next().unwrap_or([f64::NAN; 3])
     }
 
     /// A perspective view, with a vertical field of view, an aspect of width over height, and the

@@ -1,5 +1,6 @@
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Hits};
 use lanecast_core::error;
+use std::ops::Range;
 
 /// Columns in the caller's own memory, for [`Batch::closest_into`](crate::Batch::closest_into). Only
 /// those that are given are computed. They hold what those of [`Hits`](crate::Hits) do.
@@ -56,6 +57,37 @@ impl<'a> HitsMut<'a> {
     }
 
     /// Checks that each column that is in use has a row for each ray.
+    /// Some of its rows. A column that is not wanted stays empty.
+    pub(crate) fn rows(&mut self, rows: Range<usize>) -> HitsMut<'_> {
+        fn part<'c, T>(column: &'c mut [T], rows: &Range<usize>) -> &'c mut [T] {
+            column.get_mut(rows.clone()).unwrap_or_default()
+        }
+        HitsMut {
+            t: part(self.t, &rows),
+            object: part(self.object, &rows),
+            primitive: part(self.primitive, &rows),
+            uv: part(self.uv, &rows),
+            normal: part(self.normal, &rows),
+            front: part(self.front, &rows),
+        }
+    }
+
+    /// Writes each of some hits to its own row.
+    pub(crate) fn scatter(&mut self, hits: &Hits, rows: impl Iterator<Item = usize> + Clone) {
+        fn write<T: Copy>(column: &mut [T], values: &[T], rows: impl Iterator<Item = usize>) {
+            if !column.is_empty() {
+                let mut values = values.iter();
+                rows.for_each(|row| column[row] = values.next().copied().unwrap_or(column[row]));
+            }
+        }
+        write(self.t, hits.t(), rows.clone());
+        write(self.object, hits.object(), rows.clone());
+        write(self.primitive, hits.primitive(), rows.clone());
+        write(self.uv, hits.uv(), rows.clone());
+        write(self.normal, hits.normal(), rows.clone());
+        write(self.front, hits.front(), rows);
+    }
+
     pub(crate) fn check(&self, rays: usize) -> Result<(), Error> {
         let has_ids = !self.object.is_empty() || !self.primitive.is_empty();
         let columns = [

@@ -1,6 +1,6 @@
 use crate::sensors::Lens;
 use crate::{Camera, Frames, Ray};
-use lanecast_accel::ray::Layout;
+use lanecast_accel::ray::{Layout, Source};
 
 /// The borrowed rays of a batch, in any of the layouts that callers keep them in.
 ///
@@ -29,6 +29,11 @@ impl<'a> Rays<'a> {
     /// A ray in each direction from one origin.
     pub fn from_origin(origin: impl Into<[f32; 3]>, directions: &'a [[f32; 3]]) -> Self {
         Self(Layout::Fan(origin.into(), directions))
+    }
+
+    pub(crate) fn iter(self) -> impl Iterator<Item = Ray> {
+        let source = Source { layout: self.0, range: None };
+        (0..source.count()).map(move |index| source.ray(index))
     }
 }
 

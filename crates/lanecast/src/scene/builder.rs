@@ -129,6 +129,16 @@ impl SceneBuilder {
         Ok(())
     }
 
+    /// Replaces an object's geometry by one that differs only in its positions.
+    pub(crate) fn set_geometry(&mut self, id: u32, geometry: &Geometry) -> Result<(), Error> {
+        self.object(id).map(|object| object.geometry = geometry.shared().clone())
+    }
+
+    /// Leaves the ids below this one unused, unless they are already given.
+    pub(crate) fn skip_to(&mut self, id: u32) {
+        self.draft.skip_to(id);
+    }
+
     /// Removes an object.
     ///
     /// # Errors

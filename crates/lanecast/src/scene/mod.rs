@@ -10,4 +10,5 @@ pub use builder::SceneBuilder;
 pub use built::Scene;
 pub use filter::Filter;
 pub use geometry::Geometry;
+pub(crate) use placement::{Flattening, flatten};
 pub use placement::{PlacedMesh, place_meshes, placed_corners};

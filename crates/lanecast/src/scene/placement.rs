@@ -1,16 +1,12 @@
 //! Turns a model's meshes and matrices into the objects of a scene.
 
 use crate::space::check_affine;
+use crate::world::{IDENTITY, Matrix, apply};
 use crate::{Error, ErrorKind, Geometry, Origin, Transform};
 use lanecast_core::{Vec3, error, memory};
 use lanecast_dispatch::float_mode;
 use std::collections::{HashMap, hash_map::Entry};
 
-/// Four columns, of which the last is the translation.
-type Matrix = [[f64; 4]; 4];
-
-const IDENTITY: Matrix =
-    [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
 /// Unit axes that span less volume than this are too nearly flat to invert once rounded to `f32`.
 /// It is wide enough for a singular matrix that was saved at five decimals.
 const MIN_VOLUME: f64 = 1e-4;
@@ -91,28 +87,35 @@ pub fn place_meshes<'a>(
     origin: Origin,
 ) -> Result<Vec<PlacedMesh>, Error> {
     float_mode::in_default(|| {
-        let meshes =
-            try_collect(meshes.into_iter().map(|(points, faces)| Mesh::new(points, faces)))?;
-        let check = |(index, (mesh, matrix))| {
-            Placement::new(mesh, matrix, meshes.len()).map_err(|cause| in_placement(index, cause))
+        let (mut placer, placements) = Placer::new(meshes, placements)?;
+        let place = |(index, placement)| {
+            placer.place(placement, origin).map_err(|cause| in_placement(index, cause))
         };
-        let placements = try_collect(placements.into_iter().enumerate().map(check))?;
-
-        let copied = |effects: &[Effect]| {
-            let copies = placements.iter().filter(|placement| effects.contains(&placement.effect));
-            copies.map(|placement| meshes[placement.mesh].size).fold(0, usize::saturating_add)
-        };
-        if copied(&[Effect::ToPlane]) > MAX_COPIED {
-            let message = format!("flattened placements pass the limit of {MAX_COPIED} triangles");
-            return Err(error(ErrorKind::LimitExceeded, message));
-        }
-        // No ray can tell a line from a point, so past the limit lines shrink to points.
-        let copies_lines = copied(&[Effect::ToPlane, Effect::ToLine]) <= MAX_COPIED;
-
-        let mut placer = Placer { meshes, origin, copies_lines, shared: HashMap::new() };
-        let place =
-            |(index, placement)| placer.place(placement).map_err(|e| in_placement(index, e));
         try_collect(placements.iter().enumerate().map(place))
+    })
+}
+
+/// What stands for a placement whose matrix is singular.
+pub(crate) struct Flattening {
+    pub geometry: Geometry,
+    pub origin: Origin,
+    /// It is invertible.
+    pub matrix: Matrix,
+}
+
+/// Checks a model as [`place_meshes`] does, and makes geometry for just its singular placements.
+pub(crate) fn flatten<'a>(
+    meshes: impl IntoIterator<Item = (impl IntoIterator<Item = [f64; 3]> + Clone, &'a [[u32; 3]])>,
+    placements: impl IntoIterator<Item = (usize, Matrix)>,
+) -> Result<Vec<Option<Box<Flattening>>>, Error> {
+    float_mode::in_default(|| {
+        let (mut placer, placements) = Placer::new(meshes, placements)?;
+        let flatten = |(index, placement): (usize, &Placement)| {
+            let flattening =
+                placement.is_singular().then(|| placer.flatten(placement).map(Box::new));
+            flattening.transpose().map_err(|cause| in_placement(index, cause))
+        };
+        try_collect(placements.iter().enumerate().map(flatten))
     })
 }
 
@@ -151,10 +154,6 @@ fn bounds(points: impl IntoIterator<Item = [f64; 3]>) -> Option<[[f64; 3]; 2]> {
     points.into_iter().map(|point| [point; 2]).reduce(|[min, max], [point, _]| {
         [[0, 1, 2].map(|i| min[i].min(point[i])), [0, 1, 2].map(|i| max[i].max(point[i]))]
     })
-}
-
-fn apply([x, y, z, translation]: &Matrix, point: [f64; 3]) -> [f64; 3] {
-    [0, 1, 2].map(|i| x[i] * point[0] + y[i] * point[1] + z[i] * point[2] + translation[i])
 }
 
 fn in_placement(index: usize, cause: Error) -> Error {
@@ -203,40 +202,46 @@ impl Placement {
         };
         Ok(Self { mesh, matrix, effect })
     }
+
+    fn is_singular(&self) -> bool {
+        !matches!(self.effect, Effect::Nothing | Effect::Moves)
+    }
 }
 
 struct Mesh<'a, V> {
     vertices: V,
     faces: &'a [[u32; 3]],
-    /// Which vertices the faces use. The others have no say in an origin.
-    used: Vec<bool>,
-    /// What a copy counts towards [`MAX_COPIED`].
-    size: usize,
-    /// An origin that suits its own coordinates.
-    origin: Origin,
+    /// The number of vertices.
+    count: usize,
+    /// An origin that suits its own coordinates, once a placement has needed it.
+    origin: Option<Origin>,
 }
 
 impl<'a, V: IntoIterator<Item = [f64; 3]> + Clone> Mesh<'a, V> {
-    fn new(vertices: V, faces: &'a [[u32; 3]]) -> Result<Self, Error> {
-        let mut used = memory::zeroed(vertices.clone().into_iter().count())?;
-        for &index in faces.as_flattened() {
+    fn new(vertices: V, faces: &'a [[u32; 3]]) -> Self {
+        Self { count: vertices.clone().into_iter().count(), vertices, faces, origin: None }
+    }
+
+    /// What a copy counts towards [`MAX_COPIED`].
+    fn size(&self) -> usize {
+        self.count.max(self.faces.len())
+    }
+
+    /// An origin for it under a matrix. A vertex that no face uses has no say.
+    fn origin_under(&self, matrix: &Matrix) -> Result<Origin, Error> {
+        let mut used = memory::zeroed::<bool>(self.count)?;
+        for &index in self.faces.as_flattened() {
             // An index out of range is refused when the geometry is made.
             if let Some(is_used) = used.get_mut(index as usize) {
                 *is_used = true;
             }
         }
-        let size = used.len().max(faces.len());
-        let mesh = Self { vertices, faces, used, size, origin: Origin::ZERO };
-        Ok(Self { origin: Origin::for_points(mesh.used_vertices()), ..mesh })
-    }
-
-    fn used_vertices(&self) -> impl Iterator<Item = [f64; 3]> {
-        let vertices = self.vertices.clone().into_iter();
-        vertices.zip(&self.used).filter_map(|(point, is_used)| is_used.then_some(point))
+        let vertices = self.vertices.clone().into_iter().zip(used).filter(|&(_, is_used)| is_used);
+        Ok(Origin::for_points(vertices.map(|(point, _)| apply(matrix, point))))
     }
 
     fn geometry(&self, to_local: impl Fn([f64; 3]) -> [f32; 3]) -> Result<Geometry, Error> {
-        let mut vertices = memory::with_capacity(self.used.len())?;
+        let mut vertices = memory::with_capacity(self.count)?;
         vertices.extend(self.vertices.clone().into_iter().map(to_local));
         Geometry::triangles(&vertices, self.faces)
     }
@@ -252,36 +257,67 @@ struct SharingKey {
 
 struct Placer<'a, V> {
     meshes: Vec<Mesh<'a, V>>,
-    origin: Origin,
     copies_lines: bool,
     shared: HashMap<SharingKey, Geometry>,
 }
 
-impl<V: IntoIterator<Item = [f64; 3]> + Clone> Placer<'_, V> {
-    fn place(&mut self, placement: &Placement) -> Result<PlacedMesh, Error> {
-        let &Placement { mesh, matrix, effect } = placement;
-        let (geometry, geometry_origin, matrix) = match effect {
-            // About the scene's origin it needs no transform, and so joins the shared tree.
-            Effect::Nothing => (self.share(mesh, Some(self.origin))?, self.origin, matrix),
-            Effect::Moves => {
-                let own = self.meshes[mesh].origin;
-                (self.share(mesh, Some(own))?, own, matrix)
-            }
-            Effect::ToPlane | Effect::ToLine if effect == Effect::ToPlane || self.copies_lines => {
-                let mesh = &self.meshes[mesh];
-                let points = mesh.used_vertices().map(|point| apply(&matrix, point));
-                let own = Origin::for_points(points);
-                let copy = mesh.geometry(|point| own.to_scene(apply(&matrix, point)))?;
-                (if effect == Effect::ToLine { to_segments(copy)? } else { copy }, own, IDENTITY)
-            }
-            _ => {
-                let translation = [IDENTITY[0], IDENTITY[1], IDENTITY[2], matrix[3]];
-                (self.share(mesh, None)?, Origin::ZERO, translation)
-            }
+impl<'a, V: IntoIterator<Item = [f64; 3]> + Clone> Placer<'a, V> {
+    fn new(
+        meshes: impl IntoIterator<Item = (V, &'a [[u32; 3]])>,
+        placements: impl IntoIterator<Item = (usize, Matrix)>,
+    ) -> Result<(Self, Vec<Placement>), Error> {
+        let meshes =
+            memory::gather(meshes.into_iter().map(|(points, faces)| Mesh::new(points, faces)))?;
+        let check = |(index, (mesh, matrix))| {
+            Placement::new(mesh, matrix, meshes.len()).map_err(|cause| in_placement(index, cause))
         };
-        let transform = self.origin.transform(matrix, geometry_origin)?;
-        let is_flattened = !matches!(effect, Effect::Nothing | Effect::Moves);
-        Ok(PlacedMesh { geometry, geometry_origin, matrix, transform, is_flattened })
+        let placements = try_collect(placements.into_iter().enumerate().map(check))?;
+
+        let copied = |effects: &[Effect]| {
+            let copies = placements.iter().filter(|placement| effects.contains(&placement.effect));
+            copies.map(|placement| meshes[placement.mesh].size()).fold(0, usize::saturating_add)
+        };
+        if copied(&[Effect::ToPlane]) > MAX_COPIED {
+            let message = format!("flattened placements pass the limit of {MAX_COPIED} triangles");
+            return Err(error(ErrorKind::LimitExceeded, message));
+        }
+        // No ray can tell a line from a point, so past the limit lines shrink to points.
+        let copies_lines = copied(&[Effect::ToPlane, Effect::ToLine]) <= MAX_COPIED;
+        Ok((Self { meshes, copies_lines, shared: HashMap::new() }, placements))
+    }
+
+    fn place(&mut self, placement: &Placement, scene: Origin) -> Result<PlacedMesh, Error> {
+        let &Placement { mesh, matrix, effect } = placement;
+        let is_flattened = placement.is_singular();
+        let Flattening { geometry, origin, matrix } = if is_flattened {
+            self.flatten(placement)?
+        } else {
+            let origin = match self.meshes[mesh].origin {
+                // About the scene's origin it needs no transform.
+                _ if effect == Effect::Nothing => scene,
+                Some(known) => known,
+                None => {
+                    let own = self.meshes[mesh].origin_under(&IDENTITY)?;
+                    *self.meshes[mesh].origin.insert(own)
+                }
+            };
+            Flattening { geometry: self.share(mesh, Some(origin))?, origin, matrix }
+        };
+        let transform = scene.transform(matrix, origin)?;
+        Ok(PlacedMesh { geometry, geometry_origin: origin, matrix, transform, is_flattened })
+    }
+
+    fn flatten(&mut self, placement: &Placement) -> Result<Flattening, Error> {
+        let &Placement { mesh, matrix, effect } = placement;
+        if effect == Effect::ToPlane || effect == Effect::ToLine && self.copies_lines {
+            let mesh = &self.meshes[mesh];
+            let origin = mesh.origin_under(&matrix)?;
+            let copy = mesh.geometry(|point| origin.to_scene(apply(&matrix, point)))?;
+            let geometry = if effect == Effect::ToLine { to_segments(copy)? } else { copy };
+            return Ok(Flattening { geometry, origin, matrix: IDENTITY });
+        }
+        let matrix = [IDENTITY[0], IDENTITY[1], IDENTITY[2], matrix[3]];
+        Ok(Flattening { geometry: self.share(mesh, None)?, origin: Origin::ZERO, matrix })
     }
 
     /// A mesh about an origin, or with none, shrunk to a point at zero.

@@ -8,4 +8,5 @@ pub use origin::Origin;
 pub use pose::Pose;
 pub use transform::Transform;
 
+pub(crate) use origin::NEAR;
 pub(crate) use transform::check_affine;

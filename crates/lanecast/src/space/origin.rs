@@ -3,7 +3,7 @@ use lanecast_core::error;
 use lanecast_dispatch::float_mode;
 
 /// Up to here, `f32` rounds by at most 0.00003: in metres, finer than a survey.
-const NEAR: f64 = 1024.0;
+pub(crate) const NEAR: f64 = 1024.0;
 
 /// Where a scene's zero lies in the user's `f64` coordinates.
 ///

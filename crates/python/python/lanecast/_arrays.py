@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,12 +19,9 @@ INVALID_ID = 0xFFFFFFFF
 """The geometry id and primitive id of a miss."""
 
 EVERY_BIT = 0xFFFFFFFF
-ZERO = np.zeros(3)
+NO_FACES = np.empty((0, 3), np.uint32)
 # The most contacts, clashes or pairs of faces that a call returns, unless it is given a limit.
 DEFAULT_LIST_LIMIT = _native.DEFAULT_PAIR_LIMIT // 4
-# Long work is cut into calls of about this long. That bounds the native half's working memory,
-# and the time that it takes to copy results, during which it does not look for Ctrl-C.
-CALL_SECONDS = 0.2
 
 
 def unmasked(name: str, value: ArrayLike) -> Array:
@@ -163,48 +159,17 @@ def contiguous(array: Array, dtype: DTypeLike = np.float32) -> Array:
         return np.require(array, dtype, ["C", "A", "E"])
 
 
-def recentred(array: Array, origin: Array, points: int = 1) -> Array:
-    """Contiguous f32, with the origin taken from the first few points of each row in f64."""
-    if not origin.any():
-        return contiguous(array)
-    shift = np.zeros(array.shape[-1])
-    shift[: 3 * points] = np.tile(origin, points)
-    return contiguous(array - shift)
+def native(array: Array) -> Array:
+    """An f32 or f64 array in the native half's form."""
+    return contiguous(array, array.dtype)
 
 
-def planes_about(terms: Array, origin: Array) -> Array:
-    """f64 planes of the shape (..., 4), as they are seen from an origin."""
-    moved = terms.astype(np.float64)
-    if origin.any():
-        # Terms that are not finite are refused later, by name.
-        with np.errstate(all="ignore"):
-            moved[..., 3] += terms[..., :3] @ origin
-    return moved
-
-
-def restored(points: Array, origin: Array) -> Array:
-    """Positions in the caller's frame: f32 if the origin is zero, and otherwise f64."""
-    return points + origin if origin.any() else points
-
-
-def volume_corners(volumes: Array) -> Array:
-    """Two opposite corners of the bounds of each of (n, 6) boxes or (n, 4) spheres."""
-    if volumes.shape[1] == 6:
-        return volumes.reshape(-1, 3)
-    centers, radii = volumes[:, :3], volumes[:, 3:].astype(np.float64)
-    # Numbers that are not finite are refused later, by name.
-    with np.errstate(all="ignore"):
-        return np.concatenate([centers - radii, centers + radii])
-
-
-def origin_for(*points: Array) -> Array:
-    """The origin for some arrays of the shape (..., 3). It is zero unless they are far away."""
-    flat = [array.reshape(-1, 3) for array in points if array.size]
-    if not flat:
-        return ZERO
-    low = [min(float(array[:, i].min()) for array in flat) for i in range(3)]
-    high = [max(float(array[:, i].max()) for array in flat) for i in range(3)]
-    return np.array(_native.pick_origin(low, high))
+def shaped(columns: dict[str, Array], shape: tuple[int, ...], **tails: int) -> dict[str, Array]:
+    """Flat columns with a query's leading dimensions. `tails` are the widths of the wider ones."""
+    return {
+        name: column.reshape((*shape, tails[name]) if name in tails else shape)
+        for name, column in columns.items()
+    }
 
 
 def broadcast(**shapes: tuple[int, ...]) -> tuple[int, ...]:
@@ -216,10 +181,10 @@ def broadcast(**shapes: tuple[int, ...]) -> tuple[int, ...]:
         raise ValueError(f"the leading dimensions do not broadcast: {listed}") from None
 
 
-def joined(**parts: Array) -> Array:
-    """Arrays of the shape (..., k), broadcast and set side by side as f32."""
+def joined(dtype: DTypeLike = np.float32, /, **parts: Array) -> Array:
+    """Arrays of the shape (..., k), broadcast and set side by side."""
     shape = broadcast(**{name: part.shape[:-1] for name, part in parts.items()})
-    result = np.empty((*shape, sum(part.shape[-1] for part in parts.values())), np.float32)
+    result = np.empty((*shape, sum(part.shape[-1] for part in parts.values())), dtype)
     start = 0
     for part in parts.values():
         with np.errstate(over="ignore"):
@@ -228,13 +193,8 @@ def joined(**parts: Array) -> Array:
     return result
 
 
-def concatenated(parts: list[dict[str, Array]]) -> dict[str, Array]:
-    """The columns of several calls, joined by name."""
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
-
 def check_finite(name: str, array: Array) -> None:
-    """Names the first bad row of a table, before it is cut into calls."""
+    """Names the first bad row of a table."""
     if not np.isfinite(array).all():
         row = int(np.flatnonzero(~np.isfinite(array).all(axis=1))[0])
         raise ValueError(f"{name} {row}: it holds {array[row].tolist()}, which is not finite")
@@ -249,16 +209,3 @@ def threads(nthreads: int) -> int:
         return count
     affinity = getattr(os, "sched_getaffinity", None)
     return min(len(affinity(0)) if affinity else os.cpu_count() or 1, MAX_THREADS)
-
-
-def calls(count: int, first: int) -> Iterator[slice]:
-    """Cuts `count` inputs into slices that each take a short time. There is at least one."""
-    start, length = 0, max(first, 1)
-    while True:
-        began = time.perf_counter()
-        yield slice(start, min(start + length, count))
-        start += length
-        if start >= count:
-            return
-        spare = CALL_SECONDS / max(time.perf_counter() - began, 1e-6)
-        length = length * min(int(spare), 16) if spare >= 1 else max(length // 2, 1)

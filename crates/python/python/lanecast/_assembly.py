@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Set
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native, _stored
 from ._arrays import Array, unsigned
-from ._bodies import Bodies, LocalBody
+from ._bodies import Bodies, Body
 from ._geometry import Geometry
 
 
@@ -34,11 +33,9 @@ class Assembly:
             if not isinstance(part, Geometry):
                 kind = type(part).__name__
                 raise TypeError(f"geometries[{index}] must be a lanecast.Geometry, not {kind}")
-        natives = [part._local.native for part in self._parts]
+        natives = [part._native for part in self._parts]
         listed: Any = list(pairs) if isinstance(pairs, Iterator | Set) else pairs
         self._native = _native.Assembly(natives, unsigned("pairs", listed, 2))
-        origins = np.array([part._local.origin for part in self._parts])
-        self._local = LocalBody(self._native, origins)
 
     def test_collisions(
         self, poses: ArrayLike, margin: float = 0, solid: bool = False, *, nthreads: int = 0
@@ -47,7 +44,7 @@ class Assembly:
 
         With `solid`, a part that lies wholly inside a closed mesh collides with it too.
         """
-        return Bodies(None, self._local, poses, nthreads=nthreads).collisions(margin, solid)
+        return Bodies(None, body_of(self), poses, nthreads=nthreads).collisions(margin, solid)
 
     def compute_clearance(
         self, poses: ArrayLike, *, max_distance: float | None = None, nthreads: int = 0
@@ -57,24 +54,24 @@ class Assembly:
         The keys are those of `Scene.compute_clearance`. The lower part of the nearest pair stands
         for the scene, so `geometry_ids` has its index, and `body_part_ids` has the higher.
         """
-        return Bodies(None, self._local, poses, nthreads=nthreads).clearances(max_distance)
+        return Bodies(None, body_of(self), poses, nthreads=nthreads).clearances(max_distance)
 
     def __repr__(self) -> str:
         pairs = len(self._native.pairs()) // 2
         return f"<lanecast.Assembly of {len(self._parts)} parts, with {pairs} pairs>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return _stored.save_assembly([part._local for part in self._parts], self._native.pairs())
+        return _stored.save_assembly([part._native for part in self._parts], self._native.pairs())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         parts, pairs = _stored.restore_assembly(state)
         Assembly.__init__(self, map(Geometry._around, parts), pairs)
 
 
-def local_body(body: Geometry | Assembly) -> LocalBody:
+def body_of(body: Geometry | Assembly) -> Body:
     """A query's `body`, checked."""
     if isinstance(body, Geometry):
-        return LocalBody(body._local.native, body._local.origin)
+        return Body(body._native)
     if not isinstance(body, Assembly):
         raise TypeError(f"body must be a lanecast.Geometry or Assembly, not {type(body).__name__}")
-    return body._local
+    return Body(body._native, len(body._parts))

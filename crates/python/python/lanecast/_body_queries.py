@@ -2,24 +2,15 @@
 
 from __future__ import annotations
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import (
-    DEFAULT_LIST_LIMIT,
-    Array,
-    concatenated,
-    limit_of,
-    one_number,
-    restored,
-    threads,
-)
-from ._assembly import Assembly, local_body
+from ._arrays import DEFAULT_LIST_LIMIT, Array, limit_of, one_number
+from ._assembly import Assembly, body_of
 from ._bodies import Bodies, motion_rows
-from ._filters import Filters
 from ._geometry import Geometry
 from ._objects import Objects
+from ._options import Options
 
 
 class BodyQueries(Objects):
@@ -94,17 +85,9 @@ class BodyQueries(Objects):
         """
         bodies = self._place(body, poses, None, mask, ignore, nthreads)
         gap, most = one_number("margin", margin), limit_of(limit)
-        counts, parts, total = [np.zeros(1, np.int64)], [], 0
-        for _, part in bodies.calls():
-            count, columns = _native.body_contacts(part, gap, bool(solid), most)
-            counts.append(count)
-            parts.append(columns)
-            if (total := total + len(columns["values"])) > most:
-                raise ValueError(
-                    f"there are more than {most} contacts; raise the limit to keep them all"
-                )
-        found = bodies.named(parts, (total,), "depths", "normals")
-        return {"pose_splits": np.concatenate(counts).cumsum(), **found}
+        with bodies.poses:
+            splits, found = _native.body_contacts(bodies.native, gap, bool(solid), most)
+        return {"pose_splits": splits, **bodies.shaped(found, found["depths"].shape)}
 
     def cast_body(
         self,
@@ -126,8 +109,9 @@ class BodyQueries(Objects):
         """
         steps, gap = motion_rows(motions), one_number("margin", margin)
         bodies = self._place(body, poses, steps, mask, ignore, nthreads)
-        parts = [_native.body_casts(part, bodies.motions[p], gap) for p, part in bodies.calls()]
-        return bodies.named(parts, bodies.shape, "t", "normals")
+        with bodies.poses:
+            found = _native.body_casts(bodies.native, bodies.motions, gap)
+        return bodies.shaped(found, bodies.shape)
 
     def slide_body(
         self,
@@ -149,10 +133,10 @@ class BodyQueries(Objects):
         """
         steps, gap = motion_rows(motions), one_number("margin", margin)
         bodies = self._place(body, poses, steps, mask, ignore, nthreads)
-        parts = [_native.body_slides(part, bodies.motions[p], gap) for p, part in bodies.calls()]
-        found = concatenated(parts)
+        with bodies.poses:
+            found = _native.body_slides(bodies.native, bodies.motions, gap)
         return {
-            "positions": bodies.positions(found["positions"]),
+            "positions": found["positions"].reshape(*bodies.shape, 3),
             "normals": found["normals"].reshape(*bodies.shape, 4, 3),
             "stuck": found["stuck"].reshape(bodies.shape),
         }
@@ -173,15 +157,15 @@ class BodyQueries(Objects):
         other without touching it, which is at a distance of 0. More than `limit` raise
         `ValueError`. `mask` and `ignore` are one value each, and choose the objects.
         """
-        (scene, origin), filters = self._build(), Filters({}, mask, ignore)
-        if filters.shape:
+        options = Options({}, nthreads, mask, ignore)
+        if options.shape:
             raise ValueError("mask and ignore must each be one integer")
         gap, most = one_number("margin", margin), limit_of(limit)
-        found = _native.clashes(scene, filters.native(slice(None)), gap, most, threads(nthreads))
+        found = _native.clashes(self._world, options.native, gap, most)
         return {
             "pairs": found["pairs"].reshape(-1, 2),
             "distances": found["distances"],
-            "points": restored(found["points"].reshape(-1, 2, 3), origin),
+            "points": found["points"].reshape(-1, 2, 3),
             "nested": found["nested"],
         }
 
@@ -194,5 +178,6 @@ class BodyQueries(Objects):
         ignore: ArrayLike | None,
         nthreads: int,
     ) -> Bodies:
-        built, local = self._build(), local_body(body)
-        return Bodies(built, local, poses, motions, mask=mask, ignore=ignore, nthreads=nthreads)
+        return Bodies(
+            self._world, body_of(body), poses, motions, mask=mask, ignore=ignore, nthreads=nthreads
+        )

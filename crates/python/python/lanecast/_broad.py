@@ -8,45 +8,21 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import (
-    EVERY_BIT,
-    ZERO,
-    Array,
-    bits,
-    fixed,
-    limit_of,
-    origin_for,
-    planes_about,
-    recentred,
-    table,
-    threads,
-    unsigned,
-    volume_corners,
-)
+from ._arrays import EVERY_BIT, Array, bits, fixed, limit_of, native, table, threads, unsigned
 from ._native import DEFAULT_PAIR_LIMIT
-from ._poses import native_pose, one_pose
+from ._poses import one_pose
 
 OUTSIDE, INTERSECTING, INSIDE = 0, 1, 2
 
 
 def _volumes(name: str, volumes: ArrayLike) -> Array:
-    return table(name, volumes, 6, 4)
-
-
-def _origin(*sets: Array) -> Array:
-    if all(array.dtype == np.float32 for array in sets):
-        return ZERO
-    return origin_for(*map(volume_corners, sets))
-
-
-def _about(volumes: Array, origin: Array) -> Array:
-    return recentred(volumes, origin, volumes.shape[1] // 3)
+    return native(table(name, volumes, 6, 4))
 
 
 def overlapping_pairs(
@@ -61,12 +37,10 @@ def overlapping_pairs(
     Volumes are (n, 6) boxes or (n, 4) spheres. With `other`, a pair is an index into each set.
     More than `limit` pairs raise `ValueError`.
     """
-    sets = [_volumes("boxes", boxes)] + ([] if other is None else [_volumes("other", other)])
-    origin = _origin(*sets)
-    first, second = _about(sets[0], origin), None if other is None else _about(sets[1], origin)
-    return _native.overlapping_pairs(first, second, limit_of(limit), threads(nthreads)).reshape(
-        -1, 2
-    )
+    first = _volumes("boxes", boxes)
+    second = None if other is None else _volumes("other", other)
+    pairs = _native.overlapping_pairs(first, second, limit_of(limit), threads(nthreads))
+    return pairs.reshape(-1, 2)
 
 
 class Frustum:
@@ -77,12 +51,7 @@ class Frustum:
     """
 
     def __init__(self, planes: ArrayLike, *, exact: bool = False) -> None:
-        terms = fixed("planes", planes, 6, 4)
-
-        def make(origin: Array) -> _native.Frustum:
-            return _native.Frustum(planes_about(terms, origin).tolist())
-
-        self._start(make, exact)
+        self._start(_native.Frustum(fixed("planes", planes, 6, 4).tolist()), exact)
 
     @classmethod
     def perspective(
@@ -96,10 +65,8 @@ class Frustum:
         exact: bool = False,
     ) -> Frustum:
         """The view from a pose such as `look_at` gives, with a vertical field of view."""
-        row, lens = one_pose(pose), (fov_degrees, aspect, near, far)
-        return cls.__new__(cls)._start(
-            lambda origin: _native.Frustum.perspective(native_pose(row, origin), *lens), exact
-        )
+        view = _native.Frustum.perspective(one_pose(pose), fov_degrees, aspect, near, far)
+        return cls.__new__(cls)._start(view, exact)
 
     @classmethod
     def orthographic(
@@ -113,10 +80,8 @@ class Frustum:
         exact: bool = False,
     ) -> Frustum:
         """The parallel view from a pose."""
-        row, lens = one_pose(pose), ((width, height), near, far)
-        return cls.__new__(cls)._start(
-            lambda origin: _native.Frustum.orthographic(native_pose(row, origin), *lens), exact
-        )
+        view = _native.Frustum.orthographic(one_pose(pose), (width, height), near, far)
+        return cls.__new__(cls)._start(view, exact)
 
     @classmethod
     def from_matrix(cls, matrix: ArrayLike, depth: str, *, exact: bool = False) -> Frustum:
@@ -124,12 +89,8 @@ class Frustum:
 
         `depth` is "minus_one_to_one" (OpenGL), "zero_to_one" (Direct3D, wgpu) or "one_to_zero".
         """
-        terms = fixed("matrix", matrix, 4, 4)
-
-        def make(origin: Array) -> _native.Frustum:
-            return _native.Frustum.from_matrix(planes_about(terms, origin).T.tolist(), depth)
-
-        return cls.__new__(cls)._start(make, exact)
+        view = _native.Frustum.from_matrix(fixed("matrix", matrix, 4, 4).T.tolist(), depth)
+        return cls.__new__(cls)._start(view, exact)
 
     def cull(self, volumes: ArrayLike, *, nthreads: int = 0) -> Array:
         """The sorted indices of the visible (n, 6) boxes or (n, 4) spheres."""
@@ -139,26 +100,22 @@ class Frustum:
         """`OUTSIDE`, `INTERSECTING` or `INSIDE` for each volume."""
         return _cull([self], volumes, True, nthreads)[0]
 
-    def _start(self, make: Callable[[Array], _native.Frustum], exact: bool) -> Frustum:
-        self._make, self._exact = make, exact
-        make(ZERO)
+    def _start(self, view: _native.Frustum, exact: bool) -> Frustum:
+        self._view = view.exact() if exact else view
         return self
 
 
-def native_frusta(frusta: Sequence[Frustum], origin: Array) -> list[_native.Frustum]:
+def native_frusta(frusta: Sequence[Frustum]) -> list[_native.Frustum]:
     if not all(isinstance(frustum, Frustum) for frustum in frusta):
         raise TypeError("each frustum must be a Frustum")
-    return [f._make(origin).exact() if f._exact else f._make(origin) for f in frusta]
+    return [frustum._view for frustum in frusta]
 
 
 def _cull(
     frusta: Sequence[Frustum], volumes: ArrayLike, classify: bool, nthreads: int
 ) -> list[Array]:
     array = _volumes("volumes", volumes)
-    origin = _origin(array)
-    return _native.cull(
-        native_frusta(frusta, origin), _about(array, origin), classify, threads(nthreads)
-    )
+    return _native.cull(native_frusta(frusta), array, classify, threads(nthreads))
 
 
 def cull(frusta: Sequence[Frustum], volumes: ArrayLike, *, nthreads: int = 0) -> list[Array]:
@@ -169,13 +126,12 @@ def cull(frusta: Sequence[Frustum], volumes: ArrayLike, *, nthreads: int = 0) ->
 class BroadPhase:
     """Boxes and spheres that stay from frame to frame, under the caller's u32 ids.
 
-    Each method takes one id or many. A call that raises changes nothing. The first f64 volumes
-    set the origin, if they are far from zero.
+    Each method takes one id or many. A call that raises changes nothing. f64 volumes keep their
+    precision, however far apart they are.
     """
 
     def __init__(self, *, limit: int = DEFAULT_PAIR_LIMIT, nthreads: int = 0) -> None:
         self._native = _native.BroadPhase(limit_of(limit), threads(nthreads))
-        self._origin = ZERO
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
@@ -192,15 +148,13 @@ class BroadPhase:
         """Adds (n, 6) boxes or (n, 4) spheres under new ids."""
         array = _volumes("volumes", volumes)
         with self._lock:
-            if not len(self._native):
-                self._origin = _origin(array)
-            self._native.set(unsigned("ids", ids).ravel(), _about(array, self._origin), True)
+            self._native.set(unsigned("ids", ids).ravel(), array, True)
 
     def update(self, ids: ArrayLike, volumes: ArrayLike) -> None:
         """Moves objects, by giving each a new volume."""
         array = _volumes("volumes", volumes)
         with self._lock:
-            self._native.set(unsigned("ids", ids).ravel(), _about(array, self._origin), False)
+            self._native.set(unsigned("ids", ids).ravel(), array, False)
 
     def remove(self, ids: ArrayLike) -> None:
         """Removes objects. Their pairs end at the next step."""
@@ -231,14 +185,14 @@ class BroadPhase:
         """Sorted (n, 2) rows of a volume's index and an id that it overlaps, in `mask`'s groups."""
         array, groups = _volumes("volumes", volumes), None if mask is None else bits(mask)
         with self._lock:
-            return self._native.query(_about(array, self._origin), groups).reshape(-1, 2)
+            return self._native.query(array, groups).reshape(-1, 2)
 
     def cull(self, frustum: Frustum) -> Array:
         """The visible ids, in the order of `ids`."""
         with self._lock:
-            return self._native.cull(native_frusta([frustum], self._origin), False)[0]
+            return self._native.cull(native_frusta([frustum]), False)[0]
 
     def classify(self, frustum: Frustum) -> Array:
         """`OUTSIDE`, `INTERSECTING` or `INSIDE` for each of `ids`."""
         with self._lock:
-            return self._native.cull(native_frusta([frustum], self._origin), True)[0]
+            return self._native.cull(native_frusta([frustum]), True)[0]

@@ -18,7 +18,6 @@ from ._arrays import (
     check_finite,
     limit_of,
     real,
-    restored,
 )
 from ._geometry import Geometry
 from ._mesh_copy import MeshCopy, is_convex
@@ -128,14 +127,14 @@ class Object:
         if abs(linear @ linear.T - pose[:3, :3]).max() <= ROUNDING and np.linalg.det(linear) > 0:
             pose[:3, :3] = linear
             return cls(name, unscaled, unscaled, pose)
-        local = unscaled._local
-        numbers, faces = local.native.arrays()
-        vertices = restored(numbers.reshape(-1, 3), local.origin) @ linear.T
-        return cls(name, unscaled, Geometry._of(local.kind, vertices, faces.reshape(-1, 3)), pose)
+        numbers, faces = unscaled._native.arrays()
+        vertices = numbers.reshape(-1, 3) @ linear.T
+        scaled = Geometry._of(unscaled._native.kind(), vertices, faces.reshape(-1, 3))
+        return cls(name, unscaled, scaled, pose)
 
     @property
     def is_convex(self) -> bool:
-        return self.geometry._local.kind == "hull"
+        return self.geometry._native.kind() == "hull"
 
     def face(self, primitive: int) -> int:
         return NO_FACE if self.is_convex else int(primitive)

@@ -10,18 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import (
-    Array,
-    contiguous,
-    fixed,
-    origin_for,
-    recentred,
-    restored,
-    table,
-    threads,
-    unsigned,
-)
-from ._poses import native_pose, one_pose, pose_rows
+from ._arrays import Array, contiguous, fixed, table, threads, unsigned
+from ._poses import Poses, one_pose
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +28,10 @@ class Convex:
     """A convex polyhedron from (n, 3) vertices and faces, which are polygons wound either way.
 
     An open or non-convex one raises a `ValueError` that says where. Vertices are f32, and f64
-    poses far from zero are recentred.
+    poses keep their precision far from zero.
     """
 
-    _pose: Array = np.array([0.0, 0, 0, 0, 0, 0, 1])
+    _pose: Sequence[float] = (0, 0, 0, 0, 0, 0, 1)
 
     def __init__(self, vertices: ArrayLike, faces: Iterable[ArrayLike]) -> None:
         polygons = [unsigned("faces", face) for face in faces]
@@ -66,30 +56,23 @@ class Convex:
         """The same shape at a rigid 4×4 matrix, a position, or a position and a quaternion."""
         shape = copy.copy(self)
         shape._pose = one_pose(pose)
-        shape._native = self._native.with_pose(native_pose(shape._pose))
         return shape
 
     @property
     def bounds(self) -> Array:
         """The corners of its box, rounded outwards, as a (6,) row for `overlapping_pairs`."""
-        origin = origin_for(self._pose[:3])
-        corners = np.array(self._about(origin).bounds(), np.float32).reshape(2, 3)
-        return restored(corners, origin).ravel()
+        return self._native.bounds(self._pose)
 
     def separation(self, other: Convex) -> Separation:
         """The least penetration, or with a negative depth, a separating axis."""
         _natives([other])
-        origin = origin_for(self._pose[:3], other._pose[:3])
-        depth, normal = self._about(origin).separation(other._about(origin))
+        depth, normal = self._native.separation(other._native, (self._pose, other._pose))
         return Separation(depth, np.array(normal, np.float32))
 
     def contact(self, other: Convex) -> Separation | None:
         """The depth and direction of least penetration, or None. Touching counts."""
         separation = self.separation(other)
         return separation if separation.depth >= 0 else None
-
-    def _about(self, origin: Array) -> _native.Convex:
-        return self._native.with_pose(native_pose(self._pose, origin))
 
 
 def _natives(shapes: Sequence[Convex]) -> list[_native.Convex]:
@@ -98,20 +81,10 @@ def _natives(shapes: Sequence[Convex]) -> list[_native.Convex]:
     return [shape._native for shape in shapes]
 
 
-def _arguments(
-    shapes: Sequence[Convex], pairs: ArrayLike, poses: ArrayLike | None, nthreads: int
-) -> tuple[list[_native.Convex], Array, Array, int]:
-    natives = _natives(shapes)
+def _poses(shapes: Sequence[Convex], poses: ArrayLike | None) -> Poses:
     if poses is None:
-        rows = np.array([shape._pose for shape in shapes]).reshape(-1, 7)
-    else:
-        rows = pose_rows("poses", poses)
-    return (
-        natives,
-        recentred(rows, origin_for(rows[..., :3])),
-        unsigned("pairs", pairs, 2),
-        threads(nthreads),
-    )
+        poses = np.array([shape._pose for shape in shapes], np.float64).reshape(-1, 7)
+    return Poses("poses", poses)
 
 
 def convex_separations(
@@ -121,7 +94,9 @@ def convex_separations(
 
     `poses`, one for each shape, replace their own.
     """
-    depth, normal = _native.convex_separations(*_arguments(shapes, pairs, poses, nthreads))
+    natives, indices = _natives(shapes), unsigned("pairs", pairs, 2)
+    with _poses(shapes, poses) as given:
+        depth, normal = _native.convex_separations(natives, given.rows, indices, threads(nthreads))
     return {"depth": depth, "normal": normal.reshape(-1, 3)}
 
 
@@ -132,4 +107,6 @@ def convex_overlaps(
 
     `poses` are as there.
     """
-    return _native.convex_overlaps(*_arguments(shapes, pairs, poses, nthreads))
+    natives, indices = _natives(shapes), unsigned("pairs", pairs, 2)
+    with _poses(shapes, poses) as given:
+        return _native.convex_overlaps(natives, given.rows, indices, threads(nthreads))

@@ -3,12 +3,8 @@
 import os
 from typing import Any
 
-import numpy as np
-
 from . import _native
-from ._arrays import Array, origin_for
-from ._local_geometry import LocalGeometry, corners_of
-from ._parts import Parts
+from ._arrays import Array
 from ._scene import Scene
 
 
@@ -19,13 +15,12 @@ def read_meshes(path: str | os.PathLike[str]) -> list[dict[str, Array]]:
     `transform`. Placements of one mesh share their arrays. Vertices are f32, unless they lie far
     from zero and the file holds more digits. A broken file raises `ValueError`.
     """
-    model = _native.Model(os.fspath(path))
+    flat, indices, columns = _native.read_meshes(os.fspath(path))
     meshes = [
         {**mesh, "vertices": mesh["vertices"].reshape(-1, 3), "faces": mesh["faces"].reshape(-1, 3)}
-        for mesh in model.meshes()
+        for mesh in flat
     ]
-    placements = model.placements()
-    each = zip(placements["indices"], _matrices(placements), strict=True)
+    each = zip(indices, columns.reshape(-1, 4, 4).transpose(0, 2, 1), strict=True)
     return [{**meshes[i], "transform": matrix} for i, matrix in each]
 
 
@@ -45,27 +40,5 @@ def load(path: str | os.PathLike[str], **options: Any) -> Scene:
     `Scene.part_names` has the names of the file's parts.
     """
     scene = Scene(**options)
-    model = _native.Model(os.fspath(path))
-    unmoved = model.unmoved()
-    # As in `add_triangles`, f32 has no say.
-    own = origin_for(np.array([mesh["bounds"] for mesh in unmoved if mesh["needs_f64"]]))
-    corners = np.reshape([mesh["bounds"] for mesh in unmoved], (-1, 3))
-    try:
-        placed = model.place(scene._origin_in_place_of(own, corners).tolist())
-    except ValueError as cause:
-        raise ValueError(f"{os.fspath(path)}: {cause}") from None
-    geometries = []
-    for each in placed["geometries"]:
-        origin, bounds = np.array(each["origin"]), np.reshape(each["bounds"], (-1, 3))
-        used = None if each["used"] is None else np.frombuffer(each["used"], bool)
-        corners = corners_of("triangles", bounds, None) + origin
-        geometries.append(LocalGeometry("triangles", each["native"], origin, corners, used=used))
-        scene._use_origin(origin)
-    (runs, which), placements = model.parts(), placed["placements"]
-    parts = np.array([Parts(each) for each in runs], object)[which]
-    scene._append(geometries, placements["indices"], _matrices(placements), parts)
+    scene._world = scene._world.with_file(os.fspath(path))
     return scene
-
-
-def _matrices(placements: dict[str, Array]) -> Array:
-    return placements["columns"].reshape(-1, 4, 4).transpose(0, 2, 1)

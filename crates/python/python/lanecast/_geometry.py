@@ -7,8 +7,8 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from . import _native, _stored
-from ._arrays import DEFAULT_LIST_LIMIT, Array, limit_of, table, threads, unsigned
-from ._local_geometry import NO_FACES, LocalGeometry, about_own_origin
+from ._arrays import DEFAULT_LIST_LIMIT, NO_FACES, Array, limit_of, native, table, threads, unsigned
+from ._native import Geometry as NativeGeometry
 
 
 class Geometry:
@@ -19,7 +19,7 @@ class Geometry:
     It keeps its tree for as long as it is held, so placing it again costs little. It pickles.
     """
 
-    _local: LocalGeometry
+    _native: NativeGeometry
 
     def __init__(self, *arguments: object) -> None:
         raise TypeError(
@@ -71,7 +71,7 @@ class Geometry:
 
         The tree serves scenes of up to this `quality`: "fast", "balanced" or "best".
         """
-        self._local.native.build_tree(quality, threads(nthreads))
+        self._native.build_tree(quality, threads(nthreads))
 
     def self_intersections(self, *, limit: int = DEFAULT_LIST_LIMIT, nthreads: int = 0) -> Array:
         """The sorted (n, 2) pairs of a mesh's faces that pass through or lie on each other.
@@ -79,26 +79,26 @@ class Geometry:
         Two faces may share a vertex or an edge. Vertices at one position are one, so the mesh need
         not be welded. More than `limit` pairs raise `ValueError`.
         """
-        pairs = _native.self_intersections(self._local.native, limit_of(limit), threads(nthreads))
+        pairs = _native.self_intersections(self._native, limit_of(limit), threads(nthreads))
         return pairs.reshape(-1, 2)
 
     def __repr__(self) -> str:
-        count, kind = len(self._local.native), self._local.kind
+        count, kind = len(self._native), self._native.kind()
         content = f"a hull with {count} faces" if kind == "hull" else f"{count} {kind}"
         return f"<lanecast.Geometry of {content}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return _stored.save_geometry(self._local)
+        return _stored.save_geometry(self._native)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._local = _stored.restore_geometry(state)
+        self._native = _stored.restore_geometry(state)
 
     @classmethod
     def _of(cls, kind: str, numbers: Array, faces: Array) -> Geometry:
-        return cls._around(about_own_origin(kind, numbers, faces))
+        return cls._around(NativeGeometry(kind, native(numbers), faces))
 
     @classmethod
-    def _around(cls, local: LocalGeometry) -> Geometry:
+    def _around(cls, wrapped: NativeGeometry) -> Geometry:
         geometry = cls.__new__(cls)
-        geometry._local = local
+        geometry._native = wrapped
         return geometry

@@ -4,26 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import (
-    EVERY_BIT,
-    Array,
-    calls,
-    concatenated,
-    joined,
-    recentred,
-    restored,
-    rows,
-    threads,
-)
-from ._filters import Filters
+from ._arrays import EVERY_BIT, Array, rows
 from ._objects import Objects
-from ._poses import pose_rows
-from ._rays import FIRST_CALL, Rays
+from ._options import Options
+from ._poses import Poses
+from ._rays import Rays, ray_arguments
 from ._sensors import Camera, Sensor
 
 # Each column's type and the shape of one entry, in the order that the native half takes them.
@@ -34,7 +25,6 @@ COLUMNS: dict[str, tuple[type, tuple[int, ...]]] = {
     "primitive_uvs": (np.float32, (2,)),
     "primitive_normals": (np.float32, (3,)),
 }
-SCAN_COLUMNS = {**COLUMNS, "points": (np.float32, (3,))}
 
 
 def wanted(outputs: str | Iterable[str] | None, offered: Iterable[str]) -> list[str]:
@@ -48,23 +38,19 @@ def wanted(outputs: str | Iterable[str] | None, offered: Iterable[str]) -> list[
 
 
 def _closest(
-    scene: _native.Scene,
-    parts: Iterable[tuple[slice, _native.Rays]],
-    shape: tuple[int, ...],
-    names: Iterable[str],
+    rays: dict[str, Any], shape: tuple[int, ...], names: Iterable[str]
 ) -> tuple[dict[str, Array], int]:
     needed = {"t_hit", *names}
     if needed & {"geometry_ids", "primitive_ids"}:
         needed |= {"geometry_ids", "primitive_ids"}
     columns: dict[str, Array] = {
         name: np.empty((math.prod(shape), *tail), dtype)
-        for name, (dtype, tail) in SCAN_COLUMNS.items()
+        for name, (dtype, tail) in COLUMNS.items()
         if name in needed
     }
-    invalid = 0
-    for part, rays in parts:
-        targets = tuple(columns[name][part] if name in columns else None for name in SCAN_COLUMNS)
-        invalid += _native.cast_closest(scene, rays, *targets)
+    invalid, points = _native.cast_closest(rays, "points" in needed, *map(columns.get, COLUMNS))
+    if "points" in needed:
+        columns["points"] = points.reshape(-1, 3)
     return {name: a.reshape(shape + a.shape[1:]) for name, a in columns.items()}, invalid
 
 
@@ -100,14 +86,13 @@ class RayQueries(Objects):
         `primitive_uvs` and `primitive_normals`; or only those named in `outputs`, which is faster.
         """
         names = COLUMNS if outputs is None else wanted(outputs, COLUMNS)
-        scene, origin = self._build()
         given, options = (rays, origins, directions), (tnear, tfar, nthreads)
         filters = (mask, ignore, faces, leaving)
-        few = _native.closest_of_few(scene, given, options, filters)
+        few = _native.closest_of_few(self._world, given, options, filters)
         if few is not None:
             return few if outputs is None else {name: few[name] for name in names}
-        batch = Rays(origin, given, options, filters)
-        columns, invalid = _closest(scene, batch.calls(), batch.shape, names)
+        batch = Rays(self._world, given, options, filters)
+        columns, invalid = _closest(batch.native, batch.shape, names)
         batch.warn(invalid)
         return {name: columns[name] for name in names}
 
@@ -126,16 +111,15 @@ class RayQueries(Objects):
         leaving: bool = False,
     ) -> Array:
         """Whether each ray hits anything. The arguments are those of `cast_rays`."""
-        scene, origin = self._build()
         given, options = (rays, origins, directions), (tnear, tfar, nthreads)
         filters = (mask, ignore, faces, leaving)
-        few = _native.any_of_few(scene, given, options, filters)
+        few = _native.any_of_few(self._world, given, options, filters)
         if few is not None:
             return few
-        batch = Rays(origin, given, options, filters)
-        parts = [_native.cast_any(scene, part) for _, part in batch.calls()]
-        batch.warn(sum(invalid for invalid, _ in parts))
-        return np.concatenate([hits for _, hits in parts]).reshape(batch.shape)
+        batch = Rays(self._world, given, options, filters)
+        invalid, flags = _native.cast_any(batch.native)
+        batch.warn(invalid)
+        return flags.reshape(batch.shape)
 
     def count_intersections(
         self,
@@ -152,12 +136,11 @@ class RayQueries(Objects):
         leaving: bool = False,
     ) -> Array:
         """How many hits `list_intersections` would give each ray, as i32."""
-        scene, origin = self._build()
         filters = (mask, ignore, faces, leaving)
-        batch = Rays(origin, (rays, origins, directions), (tnear, tfar, nthreads), filters)
-        parts = [_native.count_hits(scene, part) for _, part in batch.calls(FIRST_CALL // 8)]
-        batch.warn(sum(invalid for invalid, _ in parts))
-        return np.concatenate([counts for _, counts in parts]).view(np.int32).reshape(batch.shape)
+        batch = Rays(self._world, (rays, origins, directions), (tnear, tfar, nthreads), filters)
+        invalid, counts = _native.count_hits(batch.native)
+        batch.warn(invalid)
+        return counts.view(np.int32).reshape(batch.shape)
 
     def list_intersections(
         self,
@@ -179,32 +162,23 @@ class RayQueries(Objects):
         ray and then by t. Ray i has the rows from `ray_splits[i]` up to `ray_splits[i + 1]`.
         A crossing through a shared edge or vertex is listed once.
         """
-        scene, origin = self._build()
         filters = (mask, ignore, faces, leaving)
-        batch = Rays(origin, (rays, origins, directions), (tnear, tfar, nthreads), filters)
-        parts = [_native.cast_all(scene, part) for _, part in batch.calls(FIRST_CALL // 8)]
-        batch.warn(sum(invalid for invalid, _ in parts))
-        hits = concatenated([columns for _, columns in parts])
-        return {
-            "ray_splits": np.concatenate([[0], np.cumsum(hits["counts"])]),
-            "ray_ids": np.repeat(np.arange(batch.count), hits["counts"]),
-            "t_hit": hits["t"],
-            "geometry_ids": hits["objects"],
-            "primitive_ids": hits["primitives"],
-            "primitive_uvs": hits["uvs"].reshape(-1, 2),
-        }
+        batch = Rays(self._world, (rays, origins, directions), (tnear, tfar, nthreads), filters)
+        invalid, hits = _native.cast_all(batch.native)
+        batch.warn(invalid)
+        splits = hits.pop("ray_splits")
+        hits["primitive_uvs"] = hits["primitive_uvs"].reshape(-1, 2)
+        ray_ids = np.repeat(np.arange(batch.count), np.diff(splits))
+        return {"ray_splits": splits, "ray_ids": ray_ids, **hits}
 
     def spawn_tnear(self, points: ArrayLike, directions: ArrayLike) -> Array:
         """The `tnear` at which each ray from a point on a surface has left that surface.
 
         It needs no epsilon, and works at any scale. The arguments broadcast.
         """
-        scene, origin = self._build()
-        starts = recentred(rows("points", points, 3), origin)
-        rays = joined(points=starts, directions=rows("directions", directions, 3))
-        flat = rays.reshape(-1, 6)
-        parts = [_native.spawn(scene, flat[part]) for part in calls(len(flat), FIRST_CALL // 8)]
-        return np.concatenate(parts).reshape(rays.shape[:-1])
+        given = (None, rows("points", points, 3), directions)
+        batch = Rays(self._world, given, (None, None, 1), (EVERY_BIT, None, "both", False))
+        return _native.spawn(batch.native).reshape(batch.shape)
 
     def scan(
         self,
@@ -229,25 +203,13 @@ class RayQueries(Objects):
         if not isinstance(sensor, Sensor):
             raise TypeError(f"sensor must be a Camera or a Lidar, not {type(sensor).__name__}")
         extras = ["points", "z_depth"] if isinstance(sensor, Camera) else ["points"]
-        names, (scene, origin) = wanted(outputs, [*COLUMNS, *extras]), self._build()
-        given = recentred(pose_rows("poses", poses), origin)
-        filters = Filters({"poses": given.shape[:-1]}, mask, ignore, faces)
-        flat, size = filters.flat("poses", given), math.prod(sensor.shape)
-        options = (bool(leaving), threads(nthreads))
-        parts = (
-            (
-                slice(p.start * size, p.stop * size),
-                _native.Rays(
-                    flat[p], None, sensor._native, None, filters.native(p, size), *options
-                ),
-            )
-            for p in calls(len(flat), FIRST_CALL // size)
-            if len(flat)
-        )
-        columns, _ = _closest(scene, parts, filters.shape + sensor.shape, names)
+        names = wanted(outputs, [*COLUMNS, *extras])
+        with Poses("poses", poses) as given:
+            options = Options({"poses": given.shape}, nthreads, mask, ignore, faces)
+            rays = ray_arguments(self._world, given.spread(options.shape), options, leaving)
+            rays["sensor"] = sensor._native
+            columns, _ = _closest(rays, options.shape + sensor.shape, names)
         t = columns["t_hit"]
         if "z_depth" in names and (depths := sensor._native.z_depths(t)) is not None:
             columns["z_depth"] = depths.reshape(t.shape)
-        if "points" in names:
-            columns["points"] = restored(columns["points"], origin)
         return {name: columns[name] for name in names}

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _arrays, _native
-from ._arrays import Array, contiguous, joined, real, recentred, rows
-from ._filters import Filters
-
-FIRST_CALL = 1 << 17
+from . import _native
+from ._arrays import Array, joined, real, rows
+from ._options import Options
 
 
 class _InvalidRays(str):
@@ -27,14 +25,29 @@ class _InvalidRays(str):
         return hash(_InvalidRays)
 
 
+def ray_arguments(
+    world: _native.World, rows: Array, options: Options, leaving: bool
+) -> dict[str, Any]:
+    """What the native half takes for whole rays."""
+    return {
+        "world": world,
+        "rows": rows,
+        "origins": None,
+        "sensor": None,
+        "range": None,
+        "options": options.native,
+        "is_leaving": bool(leaving),
+    }
+
+
 class Rays:
-    """Checked, flat rays in a scene's frame. Contiguous f32 input is borrowed, not copied."""
+    """Flat rays and their options, as `native` arguments. Contiguous input is not copied."""
 
     shape: tuple[int, ...]
 
     def __init__(
         self,
-        origin: Array,
+        world: _native.World,
         given: tuple[ArrayLike | None, ArrayLike | None, ArrayLike | None],
         options: tuple[ArrayLike | None, ArrayLike | None, int],
         filters: tuple[ArrayLike, ArrayLike | None, str, bool],
@@ -45,12 +58,11 @@ class Rays:
             raise TypeError("give either rays, or both origins and directions")
         if np.ndim(nthreads):
             raise TypeError("give two arrays by name, as origins=... and directions=...")
-        self._threads = _arrays.threads(nthreads)
         parts: dict[str, Array] = {}
         if rays is not None:
-            parts["rays"] = recentred(rows("rays", rays, 6, 8), origin)
+            parts["rays"] = rows("rays", rays, 6, 8)
         elif origins is not None and directions is not None:
-            parts["origins"] = recentred(rows("origins", origins, 3), origin)
+            parts["origins"] = rows("origins", origins, 3)
             parts["directions"] = rows("directions", directions, 3)
 
         near, far = np.asarray(0.0), np.asarray(math.inf)
@@ -61,34 +73,26 @@ class Rays:
         far = far if tfar is None else real("tfar", tfar)
         shapes = {name: part.shape[:-1] for name, part in parts.items()}
         shapes |= {"tnear": near.shape, "tfar": far.shape}
-        self._filters, self._leaving = Filters(shapes, mask, ignore, faces), bool(leaving)
-        self.shape = self._filters.shape
+        common = Options(shapes, nthreads, mask, ignore, faces)
+        self.shape = common.shape
         self.count = math.prod(self.shape)
 
-        self._range: tuple[float, float] | None = None
+        shared_range = None
         if near.size == 1 and far.size == 1:
-            self._range = (near.item(), far.item())
+            shared_range = (near.item(), far.item())
         elif not has_own_range or tnear is not None or tfar is not None:
             bare = {name: part[..., :6] for name, part in parts.items()}
-            parts = {"rays": joined(**bare, tnear=near[..., None], tfar=far[..., None])}
+            dtype = parts["rays" if "rays" in parts else "origins"].dtype
+            parts = {"rays": joined(dtype, **bare, tnear=near[..., None], tfar=far[..., None])}
 
-        self._rows = contiguous(self._flat(parts["rays" if "rays" in parts else "directions"]))
-        self._origins = parts.get("origins")
-        if self._origins is not None:
-            is_shared = self._origins.size == 3
-            self._origins = self._origins.reshape(1, 3) if is_shared else self._flat(self._origins)
-
-    def _flat(self, part: Array) -> Array:
-        whole = np.broadcast_to(part, (*self.shape, part.shape[-1]))
-        return np.ascontiguousarray(whole.reshape(-1, part.shape[-1]))
-
-    def calls(self, first: int = FIRST_CALL) -> Iterator[tuple[slice, _native.Rays]]:
-        """The rays, in slices that each take a short time."""
-        for part in _arrays.calls(self.count, first):
-            origins, filters = self._origins, self._filters.native(part)
-            origins = origins if origins is None or len(origins) == 1 else origins[part]
-            options = (self._range, filters, self._leaving, self._threads)
-            yield part, _native.Rays(self._rows[part], origins, None, *options)
+        starts = parts.get("origins")
+        if starts is not None:
+            starts = (
+                starts.reshape(1, 3).copy() if starts.size == 3 else common.flat("origins", starts)
+            )
+        name = "rays" if "rays" in parts else "directions"
+        self.native = ray_arguments(world, common.flat(name, parts[name]), common, leaving)
+        self.native.update(origins=starts, range=shared_range)
 
     def warn(self, invalid: int) -> None:
         """Tells the caller of a query how many of its rays were invalid."""

@@ -10,26 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import (
-    EVERY_BIT,
-    Array,
-    broadcast,
-    check_finite,
-    concatenated,
-    contiguous,
-    real,
-    restored,
-    rows,
-    table,
-    threads,
-)
+from ._arrays import EVERY_BIT, Array, broadcast, contiguous, real, rows, shaped, table
 from ._body_queries import BodyQueries
 from ._broad import Frustum, native_frusta
-from ._filters import Filters
 from ._keywords import check_samples
-from ._points import FIRST_CALL, Points
+from ._options import Options
+from ._points import point_arguments
 from ._ray_queries import RayQueries
-from ._sweeps import sweep
+from ._sweeps import impacts, sweep_rows
 
 
 class Scene(RayQueries, BodyQueries):
@@ -37,7 +25,7 @@ class Scene(RayQueries, BodyQueries):
 
     `nthreads` is for building. `quality` is "fast", "balanced" or "best", and `backend` is "auto"
     or a name such as "scalar", "portable", "avx2" or "avx512"; neither changes a result. f64 data
-    far from zero is recentred on an `origin`, which is chosen for you unless it is given.
+    keeps its precision far from zero. The main `origin` is chosen for you unless it is given.
 
     >>> scene = Scene()
     >>> ball = scene.add_spheres([[0, 0, 5, 1]])
@@ -65,9 +53,8 @@ class Scene(RayQueries, BodyQueries):
         a miss: inf and `INVALID_ID`. So does one that is not finite if `invalid` is "skip";
         otherwise that raises `ValueError`.
         """
-        scene, origin = self._build()
-        points = Points(
-            origin,
+        points, shape = point_arguments(
+            self._world,
             query_points,
             nthreads,
             mask=mask,
@@ -75,15 +62,8 @@ class Scene(RayQueries, BodyQueries):
             max_distance=max_distance,
             invalid=invalid,
         )
-        found = concatenated([_native.closest_points(scene, part) for _, part in points.calls()])
-        shape = points.shape
-        return {
-            "points": restored(found["points"].reshape(*shape, 3), origin),
-            "geometry_ids": found["geometry_ids"].reshape(shape),
-            "primitive_ids": found["primitive_ids"].reshape(shape),
-            "primitive_uvs": found["primitive_uvs"].reshape(*shape, 2),
-            "primitive_normals": found["primitive_normals"].reshape(*shape, 3),
-        }
+        found = _native.closest_points(points)
+        return shaped(found, shape, points=3, primitive_uvs=2, primitive_normals=3)
 
     def compute_distance(
         self,
@@ -96,9 +76,8 @@ class Scene(RayQueries, BodyQueries):
         invalid: str = "raise",
     ) -> Array:
         """The distance from each of (..., 3) points to its `compute_closest_points`."""
-        scene, origin = self._build()
-        points = Points(
-            origin,
+        points, shape = point_arguments(
+            self._world,
             query_points,
             nthreads,
             mask=mask,
@@ -106,7 +85,7 @@ class Scene(RayQueries, BodyQueries):
             max_distance=max_distance,
             invalid=invalid,
         )
-        return points.joined([_native.distances(scene, part, False) for _, part in points.calls()])
+        return _native.distances(points, False).reshape(shape)
 
     def compute_signed_distance(
         self,
@@ -120,11 +99,10 @@ class Scene(RayQueries, BodyQueries):
         invalid: str = "raise",
         inside: str = "winding",
     ) -> Array:
-        """`compute_distance`, negative where `compute_occupancy` is 1. A miss is always +inf."""
+        """`compute_distance`, negative where `compute_occupancy` is 1."""
         check_samples(nsamples)
-        scene, origin = self._build()
-        points = Points(
-            origin,
+        points, shape = point_arguments(
+            self._world,
             query_points,
             nthreads,
             mask=mask,
@@ -133,7 +111,7 @@ class Scene(RayQueries, BodyQueries):
             invalid=invalid,
             inside=inside,
         )
-        return points.joined([_native.distances(scene, part, True) for _, part in points.calls()])
+        return _native.distances(points, True).reshape(shape)
 
     def compute_occupancy(
         self,
@@ -153,12 +131,16 @@ class Scene(RayQueries, BodyQueries):
         those of `compute_closest_points`. Open3D's `nsamples` is accepted, and has no effect.
         """
         check_samples(nsamples)
-        scene, origin = self._build()
-        points = Points(
-            origin, query_points, nthreads, mask=mask, ignore=ignore, invalid=invalid, inside=inside
+        points, shape = point_arguments(
+            self._world,
+            query_points,
+            nthreads,
+            mask=mask,
+            ignore=ignore,
+            invalid=invalid,
+            inside=inside,
         )
-        flags = points.joined([_native.inside(scene, part) for _, part in points.calls()])
-        return flags.astype(np.float32)
+        return _native.inside(points).astype(np.float32).reshape(shape)
 
     def visibility(
         self,
@@ -186,11 +168,9 @@ class Scene(RayQueries, BodyQueries):
         """
         if not reduce and (weights is not None or by_cosine):
             raise ValueError("reduce=False gives flags, which take no weights or by_cosine")
-        scene, origin = self._build()
-        starts = Points(
-            origin, points, nthreads, mask=mask, ignore=ignore, faces=faces, invalid=invalid
+        starts, shape = point_arguments(
+            self._world, points, nthreads, mask=mask, ignore=ignore, faces=faces, invalid=invalid
         )
-        shape, gaps = starts.shape, starts.fill_gaps()
         views = contiguous(table("directions", directions, 3))
         shares = None if weights is None else contiguous(real("weights", weights))
         if shares is not None and shares.shape != (len(views),):
@@ -200,27 +180,17 @@ class Scene(RayQueries, BodyQueries):
             if broadcast(points=shape, normals=sides.shape[:-1]) != shape:
                 raise ValueError(f"normals must have the shape {(*shape, 3)}, not {sides.shape}")
             sides = contiguous(np.broadcast_to(sides, (*shape, 3))).reshape(-1, 3)
-            if len(gaps):
-                sides = sides.copy()
-                sides[gaps] = 1
-            check_finite("normal", sides)
-            if not (has_length := sides.any(axis=1)).all():
-                raise ValueError(f"normal {has_length.argmin()}: it is zero")
         options = {
             "directions": views,
+            "normals": sides,
             "weights": shares,
-            "by_cosine": by_cosine,
+            "by_cosine": bool(by_cosine),
             "t_max": math.inf if tfar is None else tfar,
             "reduce": bool(reduce),
         }
-        parts = [
-            _native.visibility(scene, part, None if sides is None else sides[p], options)
-            for p, part in starts.calls(16 * FIRST_CALL // max(len(views), 1))
-        ]
-        tail = () if reduce else (len(views),)
-        seen = np.concatenate(parts).reshape(math.prod(shape), *tail)
-        seen[gaps] = 0
-        return seen.reshape(shape + tail)
+        return _native.visibility(starts, options).reshape(
+            shape if reduce else (*shape, len(views))
+        )
 
     def sweep_spheres(
         self,
@@ -238,13 +208,10 @@ class Scene(RayQueries, BodyQueries):
         The results are those of `sweep_spheres_plane`, with `geometry_ids` and `primitive_ids`.
         `mask` and `ignore` are as for `compute_closest_points`.
         """
-        (scene, origin), count = self._build(), threads(nthreads)
-        spheres = (starts, ends, radii, restitution)
-
-        def query(part: Array, filters: _native.Filters) -> dict[str, Array]:
-            return _native.sweep_scene(part, scene, filters, count)
-
-        return sweep(spheres, origin, query, mask, ignore)
+        spheres = sweep_rows(starts, ends, radii, restitution)
+        options = Options({"spheres": spheres.shape[:-1]}, nthreads, mask, ignore)
+        found = _native.sweep_scene(self._world, options.flat("spheres", spheres), options.native)
+        return impacts(found, options.shape)
 
     @overload
     def cull(
@@ -281,9 +248,9 @@ class Scene(RayQueries, BodyQueries):
 
         Planes are always visible. `mask` and `ignore` are one value each.
         """
-        (scene, origin), filters = self._build(), Filters({}, mask, ignore)
-        if filters.shape:
+        options = Options({}, nthreads, mask, ignore)
+        if options.shape:
             raise ValueError("mask and ignore must each be one integer, for all the frusta")
-        each = native_frusta([frusta] if isinstance(frusta, Frustum) else frusta, origin)
-        visible = _native.cull_scene(each, scene, filters.native(slice(None)), threads(nthreads))
+        each = native_frusta([frusta] if isinstance(frusta, Frustum) else frusta)
+        visible = _native.cull_scene(self._world, each, options.native)
         return visible[0] if isinstance(frusta, Frustum) else visible

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, contiguous, count_of, fixed, origin_for, real
-from ._poses import pose_rows
+from ._arrays import Array, count_of, fixed, real
+from ._poses import Poses
 
 
 class Sensor:
@@ -37,13 +37,8 @@ class Sensor:
 
         A pose is a 4×4 matrix, a position, or a position and then a quaternion x, y, z, w.
         """
-        array = pose_rows("poses", poses)
-        positions, shape = array[..., :3], (*array.shape[:-1], *self.shape, 8)
-        if not origin_for(positions).any() or np.array_equal(positions, contiguous(positions)):
-            return self._native.rays(contiguous(array)).reshape(shape)
-        rays = self._native.rays(contiguous(array * [0, 0, 0, 1, 1, 1, 1])).astype(np.float64)
-        rays.reshape(shape)[..., :3] += positions[..., None, None, :]
-        return rays.reshape(shape)
+        array = Poses("poses", poses).with_quaternions()
+        return self._native.rays(array).reshape(*array.shape[:-1], *self.shape, 8)
 
 
 class Camera(Sensor):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import math
-import operator
 import pickle
 import threading
 import uuid
@@ -43,6 +42,7 @@ _VECTORS = {
     "poses",
     "motions",
 }
+_POSITIONS = {"rays", "origins", "starts", "ends", "points", "query_points", "poses"}
 _SHAPES = {"rays": "(..., 6) or (..., 8)", "poses": "(..., 4, 4), (..., 7) or (..., 3)"}
 
 
@@ -131,6 +131,10 @@ def _contact_counts(contacts: dict[str, Array]) -> Array:
     return np.diff(contacts["pose_splits"])
 
 
+def _column(name: str, dtype: np.dtype[Any], block: dict[str, Array]) -> Array:
+    return block[name].astype(dtype, copy=False)
+
+
 def _picked(blocks: da.Array, samples: dict[str, Array], **options: Any) -> dict[str, da.Array]:
     """An array for each key, from one whose blocks are dicts."""
     blockwise: Any = da.blockwise
@@ -138,7 +142,7 @@ def _picked(blocks: da.Array, samples: dict[str, Array], **options: Any) -> dict
     for name, sample in samples.items():
         tail = dict(enumerate(sample.shape[1:], blocks.ndim))
         meta = np.empty((0,) * (blocks.ndim + len(tail)), sample.dtype)
-        pick = operator.itemgetter(name)
+        pick = partial(_column, name, sample.dtype)
         columns[name] = blockwise(
             pick, (*axes, *tail), blocks, axes, new_axes=tail, token=name, meta=meta, **options
         )
@@ -166,8 +170,8 @@ class DaskScene:
     def __init__(self, scene: Scene, client: Client | None = None, *, nthreads: int = 1) -> None:
         if not isinstance(scene, Scene):
             raise TypeError(f"scene must be a lanecast.Scene, not {type(scene).__name__}")
-        # Reading the origin settles it, so that every copy rounds positions in the same way.
-        self._empty = Scene(origin=scene.origin)
+        # Whether results have f32 positions, for f64 and for f32 input. All chunks need one type.
+        self._is_f32 = [scene._world.has_f32_results(is_f32) for is_f32 in (False, True)]
         snapshot = _Snapshot(pickle.dumps(scene))
         self._name, self._nthreads = f"lanecast-scene-{uuid.uuid4().hex}", nthreads
         self._client: Any = _current_client() if client is None else client
@@ -422,7 +426,11 @@ class DaskScene:
         tails = {name: _tail(name, a, body) for name, a in arrays.items()}
         # An empty query refuses bad arguments now, and gives the types of the results.
         nothing = {name: np.empty((0, *tails[name]), a.dtype) for name, a in arrays.items()}
-        sample = getattr(self._empty, method)(**nothing, **options)
+        are_f32 = all(
+            np.can_cast(a.dtype, np.float32) for n, a in arrays.items() if n in _POSITIONS
+        )
+        empty = Scene() if self._is_f32[are_f32] else Scene(origin=[1, 0, 0])
+        sample = getattr(empty, method)(**nothing, **options)
 
         # Axes are numbered from the last leading one, which is how they broadcast.
         depths = {name: a.ndim - len(tails[name]) for name, a in arrays.items()}

@@ -1,16 +1,14 @@
 //! Bodies that are placed against a scene, and assemblies against themselves.
 
-use crate::convert::{Flat, In, collected, column, pose, raise, rows, run};
-use crate::filters::Filters;
-use crate::scene::{Assembly, Geometry, Scene};
-use lanecast::{Contacts, Error, INVALID_ID, PlacedBodies};
-use lanecast_core::memory;
+use crate::convert::{Flat, In, Real, flat, positions, rows, run, splits};
+use crate::geometry::{Assembly, Geometry};
+use crate::options::Options;
+use crate::world::World;
+use lanecast::Error;
+use lanecast::world::{self, BodyHits, BodyQuery, Clearances, Contacts, Query, Slides};
 use numpy::IntoPyArray;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-
-/// The normals that a slide keeps.
-const MOST_NORMALS: usize = 4;
 
 #[derive(FromPyObject)]
 enum Body<'py> {
@@ -23,97 +21,48 @@ enum Body<'py> {
 #[pyo3(from_item_all)]
 pub struct Bodies<'py> {
     /// None for an assembly against itself.
-    scene: Option<Bound<'py, Scene>>,
+    world: Option<Bound<'py, World>>,
     body: Body<'py>,
-    /// Rows of a position and a quaternion.
-    poses: In<'py>,
-    filters: Bound<'py, Filters>,
-    threads: usize,
+    poses: Real<'py>,
+    options: Bound<'py, Options>,
 }
 
 impl Bodies<'_> {
-    /// Asks a question without the GIL, and returns the buffer that it filled.
+    /// Asks a question, in which closed meshes may have an inside. It returns the results, and whether
+    /// `f32` holds their positions.
     fn ask<R: Default + Send>(
         &self,
-        question: impl FnOnce(PlacedBodies<'_>, &mut R) -> Result<(), Error> + Send,
-    ) -> PyResult<R> {
-        let (py, given) = (self.filters.py(), rows(&self.poses)?);
-        let mut poses = memory::with_capacity(given.len()).map_err(raise)?;
-        for &row in given {
-            poses.push(pose(row)?);
-        }
-        let view = self.scene.as_ref().map(|scene| self.filters.get().view(py, scene.get()));
-        let view = view.transpose()?;
-        let mut placed = match (&view, &self.body) {
-            (Some(view), Body::Geometry(body)) => view.scene.place(&body.get().0, &poses),
-            (Some(view), Body::Assembly(body)) => view.scene.place(&body.get().0, &poses),
-            (None, Body::Assembly(body)) => body.get().0.place(&poses),
-            (None, Body::Geometry(_)) => {
-                return Err(PyTypeError::new_err("a geometry needs a scene to be placed against"));
-            }
-        };
-        if let Some(view) = &view {
-            placed = view.apply(placed, PlacedBodies::masks, PlacedBodies::ignore_each)?;
-        }
-        let (placed, mut results) = (placed.threads(self.threads), R::default());
-        run(py, || question(placed, &mut results))?;
-        Ok(results)
-    }
-
-    /// The same for a question in which closed meshes may have an inside.
-    fn ask_solid<R: Default + Send>(
-        &self,
         solid: bool,
-        question: impl FnOnce(PlacedBodies<'_>, &mut R) -> Result<(), Error> + Send,
-    ) -> PyResult<R> {
-        if solid && let Some(scene) = &self.scene {
-            scene.get().prepare_inside(scene.py())?;
-        }
-        self.ask(|placed, results| question(if solid { placed.solid() } else { placed }, results))
+        question: impl for<'a> FnOnce(Query<'a, BodyQuery<'a>>, &mut R) -> Result<(), Error> + Send,
+    ) -> PyResult<(R, bool)> {
+        let py = self.options.py();
+        let borrowed = self.options.get().borrowed(py)?;
+        let (poses, options) = (self.poses.rows()?, borrowed.get()?);
+        let mut results = R::default();
+        let body: world::Body<'_> = match &self.body {
+            Body::Geometry(body) => (&body.get().0).into(),
+            Body::Assembly(body) => (&body.get().0).into(),
+        };
+        let finish = |query| {
+            let query = Query::<BodyQuery<'_>>::options(query, options);
+            question(if solid { query.solid() } else { query }, &mut results)
+        };
+        let is_f32 = match (&self.world, body) {
+            (Some(world), _) => {
+                if solid {
+                    world.get().prepare_inside(py)?;
+                }
+                world.get().query(py, |world| world.place(body, poses), finish)?.1
+            }
+            (None, world::Body::Assembly(assembly)) => run(py, || {
+                let query = assembly.place(poses);
+                let is_f32 = query.has_f32_results();
+                finish(query).map(|()| is_f32)
+            })?,
+            _ => return Err(PyTypeError::new_err("a geometry needs a scene to be placed against")),
+        };
+        Ok((results, is_f32))
     }
-}
-
-/// The columns of results that each name a pair of primitives.
-#[derive(IntoPyObject)]
-pub struct PairColumns<'py> {
-    /// A distance, depth or time.
-    values: Flat<'py>,
-    points: Flat<'py>,
-    /// The body's points, or normals.
-    vectors: Flat<'py>,
-    geometry_ids: Flat<'py, u32>,
-    primitive_ids: Flat<'py, u32>,
-    body_primitive_ids: Flat<'py, u32>,
-    body_part_ids: Flat<'py, u32>,
-}
-
-struct PairRow {
-    value: f32,
-    point: [f32; 3],
-    vector: [f32; 3],
-    ids: [u32; 4],
-}
-
-impl PairRow {
-    fn miss(point: f32, vector: f32) -> Self {
-        Self { value: f32::INFINITY, point: [point; 3], vector: [vector; 3], ids: [INVALID_ID; 4] }
-    }
-}
-
-fn pair_columns<'py, R>(
-    py: Python<'py>,
-    results: &[R],
-    row: impl Fn(&R) -> PairRow,
-) -> PyResult<PairColumns<'py>> {
-    Ok(PairColumns {
-        values: column(py, results, |own| [row(own).value])?,
-        points: column(py, results, |own| row(own).point)?,
-        vectors: column(py, results, |own| row(own).vector)?,
-        geometry_ids: column(py, results, |own| [row(own).ids[0]])?,
-        primitive_ids: column(py, results, |own| [row(own).ids[1]])?,
-        body_primitive_ids: column(py, results, |own| [row(own).ids[2]])?,
-        body_part_ids: column(py, results, |own| [row(own).ids[3]])?,
-    })
 }
 
 #[pyfunction]
@@ -123,8 +72,18 @@ pub fn body_collisions<'py>(
     margin: f32,
     solid: bool,
 ) -> PyResult<Flat<'py, bool>> {
-    let flags = bodies.ask_solid(solid, |placed, flags| placed.margin(margin).collisions(flags))?;
-    Ok(flags.into_pyarray(py))
+    Ok(bodies.ask(solid, |query, flags| query.margin(margin).collisions(flags))?.0.into_pyarray(py))
+}
+
+#[derive(IntoPyObject)]
+pub struct ClearanceColumns<'py> {
+    distances: Flat<'py>,
+    points: Bound<'py, PyAny>,
+    body_points: Bound<'py, PyAny>,
+    geometry_ids: Flat<'py, u32>,
+    primitive_ids: Flat<'py, u32>,
+    body_primitive_ids: Flat<'py, u32>,
+    body_part_ids: Flat<'py, u32>,
 }
 
 #[pyfunction]
@@ -132,19 +91,32 @@ pub fn body_clearances<'py>(
     py: Python<'py>,
     bodies: Bodies<'_>,
     within: f32,
-) -> PyResult<PairColumns<'py>> {
-    let found = bodies.ask(|placed, found| placed.within(within).clearances(found))?;
-    pair_columns(py, &found, |found| {
-        found.map_or(PairRow::miss(f32::INFINITY, f32::INFINITY), |own| PairRow {
-            value: own.distance(),
-            point: own.point(),
-            vector: own.body_point(),
-            ids: [own.object(), own.primitive(), own.body_primitive(), own.body_part()],
-        })
+) -> PyResult<ClearanceColumns<'py>> {
+    let (found, is_f32): (Clearances, _) =
+        bodies.ask(false, |query, found| query.within(within).clearances(found))?;
+    Ok(ClearanceColumns {
+        distances: found.distance.into_pyarray(py),
+        points: positions(py, found.point, is_f32)?,
+        body_points: positions(py, found.body_point, is_f32)?,
+        geometry_ids: found.object.into_pyarray(py),
+        primitive_ids: found.primitive.into_pyarray(py),
+        body_primitive_ids: found.body_primitive.into_pyarray(py),
+        body_part_ids: found.body_part.into_pyarray(py),
     })
 }
 
-/// Returns how many each pose has, and then all of them.
+#[derive(IntoPyObject)]
+pub struct ContactColumns<'py> {
+    depths: Flat<'py>,
+    points: Bound<'py, PyAny>,
+    normals: Flat<'py>,
+    geometry_ids: Flat<'py, u32>,
+    primitive_ids: Flat<'py, u32>,
+    body_primitive_ids: Flat<'py, u32>,
+    body_part_ids: Flat<'py, u32>,
+}
+
+/// Returns where each pose's start, and then all of them.
 #[pyfunction]
 pub fn body_contacts<'py>(
     py: Python<'py>,
@@ -152,17 +124,31 @@ pub fn body_contacts<'py>(
     margin: f32,
     solid: bool,
     limit: usize,
-) -> PyResult<(Flat<'py, i64>, PairColumns<'py>)> {
-    let found: Contacts = bodies
-        .ask_solid(solid, |placed, found| placed.margin(margin).limit(limit).contacts(found))?;
-    let counts = collected(found.offsets().windows(2).map(|ends| (ends[1] - ends[0]) as i64))?;
-    let columns = pair_columns(py, found.as_slice(), |own| PairRow {
-        value: own.depth(),
-        point: own.point(),
-        vector: own.normal(),
-        ids: [own.object(), own.primitive(), own.body_primitive(), own.body_part()],
+) -> PyResult<(Flat<'py, i64>, ContactColumns<'py>)> {
+    let mut offsets = Vec::new();
+    let (found, is_f32): (Contacts, _) = bodies.ask(solid, |query, found| {
+        query.margin(margin).limit(limit).contacts(&mut offsets, found)
     })?;
-    Ok((counts.into_pyarray(py), columns))
+    let columns = ContactColumns {
+        depths: found.depth.into_pyarray(py),
+        points: positions(py, found.point, is_f32)?,
+        normals: flat(py, found.normal),
+        geometry_ids: found.object.into_pyarray(py),
+        primitive_ids: found.primitive.into_pyarray(py),
+        body_primitive_ids: found.body_primitive.into_pyarray(py),
+        body_part_ids: found.body_part.into_pyarray(py),
+    };
+    Ok((splits(py, offsets)?, columns))
+}
+
+#[derive(IntoPyObject)]
+pub struct CastColumns<'py> {
+    t: Flat<'py>,
+    points: Bound<'py, PyAny>,
+    normals: Flat<'py>,
+    geometry_ids: Flat<'py, u32>,
+    primitive_ids: Flat<'py, u32>,
+    body_primitive_ids: Flat<'py, u32>,
 }
 
 #[pyfunction]
@@ -171,23 +157,23 @@ pub fn body_casts<'py>(
     bodies: Bodies<'_>,
     motions: In<'_>,
     margin: f32,
-) -> PyResult<PairColumns<'py>> {
+) -> PyResult<CastColumns<'py>> {
     let motions = rows(&motions)?;
-    let found = bodies.ask(|placed, found| placed.margin(margin).casts(motions, found))?;
-    pair_columns(py, &found, |found| {
-        found.map_or(PairRow::miss(f32::NAN, 0.0), |own| PairRow {
-            value: own.t(),
-            point: own.point(),
-            vector: own.normal(),
-            ids: [own.object(), own.primitive(), own.body_primitive(), 0],
-        })
+    let (found, is_f32): (BodyHits, _) =
+        bodies.ask(false, |query, found| query.margin(margin).casts(motions, found))?;
+    Ok(CastColumns {
+        t: found.t.into_pyarray(py),
+        points: positions(py, found.point, is_f32)?,
+        normals: flat(py, found.normal),
+        geometry_ids: found.object.into_pyarray(py),
+        primitive_ids: found.primitive.into_pyarray(py),
+        body_primitive_ids: found.body_primitive.into_pyarray(py),
     })
 }
 
 #[derive(IntoPyObject)]
-pub struct Slides<'py> {
-    positions: Flat<'py>,
-    /// Four for each pose, padded with zeros.
+pub struct SlideColumns<'py> {
+    positions: Bound<'py, PyAny>,
     normals: Flat<'py>,
     stuck: Flat<'py, bool>,
 }
@@ -198,12 +184,13 @@ pub fn body_slides<'py>(
     bodies: Bodies<'_>,
     motions: In<'_>,
     margin: f32,
-) -> PyResult<Slides<'py>> {
+) -> PyResult<SlideColumns<'py>> {
     let motions = rows(&motions)?;
-    let found = bodies.ask(|placed, found| placed.margin(margin).slides(motions, found))?;
-    let normals = column::<_, _, { 3 * MOST_NORMALS }>(py, &found, |own| {
-        std::array::from_fn(|i| own.normals().as_flattened().get(i).copied().unwrap_or(0.0))
-    })?;
-    let positions = column(py, &found, |own| own.position())?;
-    Ok(Slides { positions, normals, stuck: column(py, &found, |own| [own.is_stuck()])? })
+    let (found, is_f32): (Slides, _) =
+        bodies.ask(false, |query, found| query.margin(margin).slides(motions, found))?;
+    Ok(SlideColumns {
+        positions: positions(py, found.position, is_f32)?,
+        normals: flat(py, found.normals.into_flattened()),
+        stuck: found.is_stuck.into_pyarray(py),
+    })
 }

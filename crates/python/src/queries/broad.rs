@@ -1,48 +1,27 @@
 //! Pairs and culling.
 
-use crate::convert::{Flat, In, column, copied, pose, raise, rows, run};
-use crate::filters::Filters;
-use crate::gil;
-use crate::scene::Scene;
-use lanecast::{Classes, Cull, DepthRange, Error, PairQuery, Pairs, Visible, Volumes};
+use crate::convert::{Flat, In, Real, column, copied, flat, raise, rows, run};
+use crate::options::Options;
+use crate::poses::split;
+use crate::world::{World, own_ids};
+use lanecast::world::{self, Search};
+use lanecast::{Containment, DepthRange, Error};
 use lanecast_core::memory;
-use numpy::{IntoPyArray, PyUntypedArrayMethods};
+use lanecast_dispatch::interrupt::Every;
+use numpy::IntoPyArray;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-
-fn volumes<'a>(array: &'a In<'_>) -> PyResult<Volumes<'a>> {
-    Ok(volumes_in(rows(array)?, array.shape()))
-}
-
-/// Rows of four are spheres, and rows of six are boxes.
-fn volumes_in<'a>(numbers: &'a [f32], shape: &[usize]) -> Volumes<'a> {
-    if shape.last() == Some(&4) {
-        numbers.as_chunks::<4>().0.into()
-    } else {
-        numbers.as_chunks::<6>().0.into()
-    }
-}
-
-fn sorted(query: PairQuery<'_>) -> Result<Vec<u32>, Error> {
-    let mut pairs = Pairs::new();
-    query.collect(&mut pairs)?;
-    pairs.sort();
-    Ok(pairs.into_vec().into_flattened())
-}
 
 #[pyfunction]
 pub fn overlapping_pairs<'py>(
     py: Python<'py>,
-    first: In<'_>,
-    second: Option<In<'_>>,
+    first: Real<'_>,
+    second: Option<Real<'_>>,
     limit: usize,
     threads: usize,
 ) -> PyResult<Flat<'py, u32>> {
-    let query = match &second {
-        Some(second) => lanecast::overlapping_pairs_between(volumes(&first)?, volumes(second)?),
-        None => lanecast::overlapping_pairs(volumes(&first)?),
-    };
-    Ok(run(py, || sorted(query.limit(limit).threads(threads)))?.into_pyarray(py))
+    let (first, second) = (first.rows()?, second.as_ref().map(Real::rows).transpose()?);
+    Ok(flat(py, run(py, || Search::new().limit(limit).threads(threads).pairs(first, second))?))
 }
 
 #[pyclass(frozen, module = "lanecast._native")]
@@ -51,26 +30,28 @@ pub struct Frustum(lanecast::Frustum);
 #[pymethods]
 impl Frustum {
     #[new]
-    fn new(planes: [[f32; 4]; 6]) -> PyResult<Self> {
-        lanecast::Frustum::from_planes(planes).map(Self).map_err(raise)
+    fn new(planes: [[f64; 4]; 6]) -> PyResult<Self> {
+        lanecast::Frustum::from_planes_f64(planes).map(Self).map_err(raise)
     }
 
     #[staticmethod]
     fn perspective(
-        row: [f32; 7],
+        row: [f64; 7],
         fov_degrees: f32,
         aspect: f32,
         near: f32,
         far: f32,
     ) -> PyResult<Self> {
-        lanecast::Frustum::perspective(pose(row)?, fov_degrees, aspect, near, far)
-            .map(Self)
-            .map_err(raise)
+        let (turn, position) = split(row).map_err(raise)?;
+        let at_zero = lanecast::Frustum::perspective(turn, fov_degrees, aspect, near, far);
+        at_zero.and_then(|frustum| frustum.moved(position)).map(Self).map_err(raise)
     }
 
     #[staticmethod]
-    fn orthographic(row: [f32; 7], size: [f32; 2], near: f32, far: f32) -> PyResult<Self> {
-        lanecast::Frustum::orthographic(pose(row)?, size, near, far).map(Self).map_err(raise)
+    fn orthographic(row: [f64; 7], size: [f32; 2], near: f32, far: f32) -> PyResult<Self> {
+        let (turn, position) = split(row).map_err(raise)?;
+        let at_zero = lanecast::Frustum::orthographic(turn, size, near, far);
+        at_zero.and_then(|frustum| frustum.moved(position)).map(Self).map_err(raise)
     }
 
     #[staticmethod]
@@ -97,59 +78,57 @@ fn unwrapped(frusta: &[PyRef<'_, Frustum>]) -> Vec<lanecast::Frustum> {
     frusta.iter().map(|frustum| frustum.0.clone()).collect()
 }
 
-/// For each frustum, the visible indices, or each volume's class.
-fn finish<'py>(
-    py: Python<'py>,
-    query: Cull<'_>,
-    frusta: usize,
-    classify: bool,
-) -> PyResult<Vec<Bound<'py, PyAny>>> {
-    let (mut visible, mut classes) = (Visible::new(), Classes::new());
-    run(py, || if classify { query.classify(&mut classes) } else { query.visible(&mut visible) })?;
-    let array = |i| {
-        py.check_signals()?;
-        Ok(match classify {
-            true => column(py, classes.get(i), |&class| [class as u8])?.into_any(),
-            false => copied(py, visible.get(i))?.into_any(),
-        })
-    };
-    (0..frusta).map(array).collect()
+type Lists<'py> = Vec<Bound<'py, PyAny>>;
+
+fn of_indices(py: Python<'_>, lists: Vec<Vec<u32>>) -> Lists<'_> {
+    lists.into_iter().map(|list| list.into_pyarray(py).into_any()).collect()
 }
 
+fn of_classes(py: Python<'_>, lists: Vec<Vec<Containment>>) -> PyResult<Lists<'_>> {
+    lists
+        .into_iter()
+        .map(|list| Ok(column(py, &list, |&class| [class as u8])?.into_any()))
+        .collect()
+}
+
+/// For each frustum, the visible indices, or each volume's class.
 #[pyfunction]
 pub fn cull<'py>(
     py: Python<'py>,
     frusta: Vec<PyRef<'_, Frustum>>,
-    array: In<'_>,
+    volumes: Real<'_>,
     classify: bool,
     threads: usize,
-) -> PyResult<Vec<Bound<'py, PyAny>>> {
-    finish(
-        py,
-        lanecast::cull(&unwrapped(&frusta), volumes(&array)?).threads(threads),
-        frusta.len(),
-        classify,
-    )
+) -> PyResult<Lists<'py>> {
+    let (frusta, volumes, search) =
+        (unwrapped(&frusta), volumes.rows()?, Search::new().threads(threads));
+    match classify {
+        true => of_classes(py, run(py, || search.classify(&frusta, volumes))?),
+        false => Ok(of_indices(py, run(py, || search.cull(&frusta, volumes))?)),
+    }
 }
 
 #[pyfunction]
 pub fn cull_scene<'py>(
     py: Python<'py>,
+    world: &World,
     frusta: Vec<PyRef<'_, Frustum>>,
-    scene: &Scene,
-    filters: &Filters,
-    threads: usize,
-) -> PyResult<Vec<Bound<'py, PyAny>>> {
-    let (view, frusta) = (filters.view(py, scene)?, unwrapped(&frusta));
-    finish(py, view.scene.cull(&frusta).threads(threads), frusta.len(), false)
+    options: &Options,
+) -> PyResult<Vec<Flat<'py, u32>>> {
+    let borrowed = options.borrowed(py)?;
+    let (frusta, options) = (unwrapped(&frusta), borrowed.get()?);
+    let (mut offsets, mut ids) = (Vec::new(), Vec::new());
+    world.query(
+        py,
+        |world| world.cull(&frusta),
+        |query| query.options(options).visible(&mut offsets, &mut ids),
+    )?;
+    offsets.windows(2).map(|ends| copied(py, &ids[ends[0]..ends[1]])).collect()
 }
 
 #[pyclass(module = "lanecast._native")]
 pub struct BroadPhase {
-    world: lanecast::BroadPhase,
-    /// The arguments of `set`. Another thread could change the caller's between check and use.
-    ids: Vec<u32>,
-    numbers: Vec<f32>,
+    world: world::BroadPhase,
     /// What began and ended in steps that were made, but whose calls raised.
     unreported: [Vec<[u32; 2]>; 2],
 }
@@ -158,29 +137,23 @@ pub struct BroadPhase {
 impl BroadPhase {
     #[new]
     fn new(limit: usize, threads: usize) -> Self {
-        let mut world = lanecast::BroadPhase::new();
-        world.set_limit(limit);
-        world.set_threads(threads);
-        Self { world, ids: Vec::new(), numbers: Vec::new(), unreported: Default::default() }
+        let world = world::BroadPhase::new(Search::new().limit(limit).threads(threads));
+        Self { world, unreported: Default::default() }
     }
 
     fn set(
         &mut self,
         py: Python<'_>,
         ids: In<'_, u32>,
-        array: In<'_>,
+        volumes: Real<'_>,
         are_new: bool,
     ) -> PyResult<()> {
-        self.ids.clear();
-        self.numbers.clear();
-        memory::append(&mut self.ids, ids.as_slice()?).map_err(raise)?;
-        memory::append(&mut self.numbers, rows(&array)?).map_err(raise)?;
-        let volumes = volumes_in(&self.numbers, array.shape());
+        let (ids, volumes) = (own_ids(&ids)?, volumes.rows()?);
         run(py, || {
             if are_new {
-                self.world.insert_many(&self.ids, volumes)
+                self.world.insert(&ids, volumes)
             } else {
-                self.world.update_many(&self.ids, volumes)
+                self.world.update(&ids, volumes)
             }
         })
     }
@@ -208,10 +181,10 @@ impl BroadPhase {
         let step = run(py, || self.world.step())?;
         let [began, ended] = &self.unreported;
         self.unreported = [
-            net_changes([began, step.ended()], [step.began(), ended]).map_err(raise)?,
-            net_changes([ended, step.began()], [step.ended(), began]).map_err(raise)?,
+            net_changes([began, step.ended], [step.began, ended]).map_err(raise)?,
+            net_changes([ended, step.began], [step.ended, began]).map_err(raise)?,
         ];
-        let pairs = copied(py, step.pairs().as_flattened())?;
+        let pairs = copied(py, step.pairs.as_flattened())?;
         // A signal that came since the last poll would otherwise raise as this call returns.
         py.check_signals()?;
         let changes = std::mem::take(&mut self.unreported);
@@ -222,17 +195,11 @@ impl BroadPhase {
     fn query<'py>(
         &mut self,
         py: Python<'py>,
-        array: In<'_>,
+        volumes: Real<'_>,
         mask: Option<u32>,
     ) -> PyResult<Flat<'py, u32>> {
-        let volumes = volumes(&array)?;
-        let pairs = run(py, || {
-            sorted(match mask {
-                Some(mask) => self.world.query(volumes).mask(mask),
-                None => self.world.query(volumes),
-            })
-        });
-        Ok(pairs?.into_pyarray(py))
+        let volumes = volumes.rows()?;
+        Ok(flat(py, run(py, || self.world.query(volumes, mask))?))
     }
 
     fn cull<'py>(
@@ -240,9 +207,12 @@ impl BroadPhase {
         py: Python<'py>,
         frusta: Vec<PyRef<'_, Frustum>>,
         classify: bool,
-    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+    ) -> PyResult<Lists<'py>> {
         let frusta = unwrapped(&frusta);
-        finish(py, gil::released(py, || self.world.cull(&frusta))?, frusta.len(), classify)
+        match classify {
+            true => of_classes(py, run(py, || self.world.classify(&frusta))?),
+            false => Ok(of_indices(py, run(py, || self.world.cull(&frusta))?)),
+        }
     }
 
     fn ids<'py>(&self, py: Python<'py>) -> PyResult<Flat<'py, u32>> {
@@ -257,13 +227,12 @@ impl BroadPhase {
 impl BroadPhase {
     /// Looks at every id first, so that a refused call changes nothing.
     fn check(&self, py: Python<'_>, ids: &[u32]) -> PyResult<()> {
-        for ids in ids.chunks(1 << 16) {
-            py.check_signals()?;
-            if let Some(id) = ids.iter().find(|&&id| !self.world.contains(id)) {
-                return Err(PyValueError::new_err(format!("no object has the id {id}")));
-            }
-        }
-        Ok(())
+        let unknown = run(py, || {
+            let mut steps = Every::<4096>::default();
+            Ok(ids.iter().find(|&&id| steps.is_interrupted() || !self.world.contains(id)))
+        })?;
+        unknown
+            .map_or(Ok(()), |id| Err(PyValueError::new_err(format!("no object has the id {id}"))))
     }
 }
 

@@ -1,37 +1,43 @@
 //! What touches within one scene, or within one mesh.
 
-use crate::convert::{Flat, column, run};
-use crate::filters::Filters;
-use crate::scene::{Geometry, Scene};
-use lanecast::Clash;
+use crate::convert::{Flat, flat, positions, run};
+use crate::geometry::Geometry;
+use crate::options::Options;
+use crate::world::World;
+use lanecast::world::Clashes;
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
 #[derive(IntoPyObject)]
-pub struct Clashes<'py> {
+pub struct Columns<'py> {
     pairs: Flat<'py, u32>,
     distances: Flat<'py>,
-    points: Flat<'py>,
+    points: Bound<'py, PyAny>,
     nested: Flat<'py, bool>,
 }
 
 #[pyfunction]
 pub fn clashes<'py>(
     py: Python<'py>,
-    scene: &Scene,
-    filters: &Filters,
+    world: &World,
+    options: &Options,
     margin: f32,
     limit: usize,
-    threads: usize,
-) -> PyResult<Clashes<'py>> {
-    scene.prepare_inside(py)?;
-    let (seen, mut found) = (filters.view(py, scene)?.scene, Vec::new());
-    run(py, || seen.clashes().margin(margin).limit(limit).threads(threads).collect(&mut found))?;
-    Ok(Clashes {
-        pairs: column(py, &found, Clash::objects)?,
-        distances: column(py, &found, |own| [own.distance()])?,
-        points: column(py, &found, |own| bytemuck::cast::<_, [f32; 6]>(own.points()))?,
-        nested: column(py, &found, |own| [own.is_nested()])?,
+) -> PyResult<Columns<'py>> {
+    world.prepare_inside(py)?;
+    let borrowed = options.borrowed(py)?;
+    let options = borrowed.get()?;
+    let mut found = Clashes::new();
+    let ((), is_f32) = world.query(
+        py,
+        |world| world.clashes(margin),
+        |query| query.options(options).limit(limit).collect(&mut found),
+    )?;
+    Ok(Columns {
+        pairs: flat(py, found.objects),
+        distances: found.distance.into_pyarray(py),
+        points: positions(py, found.points.into_flattened(), is_f32)?,
+        nested: found.is_nested.into_pyarray(py),
     })
 }
 
@@ -43,6 +49,8 @@ pub fn self_intersections<'py>(
     threads: usize,
 ) -> PyResult<Flat<'py, u32>> {
     let mut pairs = Vec::new();
-    run(py, || mesh.0.self_intersections().limit(limit).threads(threads).collect(&mut pairs))?;
-    Ok(pairs.into_flattened().into_pyarray(py))
+    run(py, || {
+        mesh.0.rounded()?.0.self_intersections().limit(limit).threads(threads).collect(&mut pairs)
+    })?;
+    Ok(flat(py, pairs))
 }

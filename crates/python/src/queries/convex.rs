@@ -1,10 +1,11 @@
 //! Convex shapes.
 
-use crate::convert::{Flat, In, collect, column, pose, raise, rows};
+use crate::convert::{Flat, In, Real, collect, collected, column, positions, raise, rows, run};
 use crate::gil;
+use lanecast::world::ConvexPairs;
+use lanecast::{Origin, Pose};
 use lanecast_core::memory;
 use numpy::IntoPyArray;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 #[pyclass(frozen, module = "lanecast._native")]
@@ -27,56 +28,54 @@ impl Convex {
         lanecast::Convex::cuboid(half_extents).map(Self).map_err(raise)
     }
 
-    fn with_pose(&self, row: [f32; 7]) -> PyResult<Self> {
-        Ok(Self(self.0.clone().with_pose(pose(row)?)))
+    /// Its two corners in a pose, which is a position and a quaternion.
+    fn bounds<'py>(&self, py: Python<'py>, pose: [f64; 7]) -> PyResult<Bound<'py, PyAny>> {
+        let [x, y, z, rotation @ ..] = pose;
+        let origin = Origin::for_points([[x, y, z]]);
+        let pose =
+            Pose::new(origin.to_scene([x, y, z]), rotation.map(|x| x as f32)).map_err(raise)?;
+        let bounds = self.0.clone().with_pose(pose).bounds();
+        positions(
+            py,
+            vec![origin.to_user(bounds.min), origin.to_user(bounds.max)],
+            origin == Origin::ZERO,
+        )
     }
 
-    fn bounds(&self) -> [f32; 6] {
-        bytemuck::cast(self.0.bounds())
-    }
-
-    fn separation(&self, py: Python<'_>, other: &Self) -> (f32, [f32; 3]) {
-        let separation = py.detach(|| self.0.separation(&other.0));
-        (separation.depth(), separation.normal())
+    fn separation(
+        &self,
+        py: Python<'_>,
+        other: &Self,
+        poses: [[f64; 7]; 2],
+    ) -> PyResult<(f32, [f32; 3])> {
+        run(py, || {
+            let posed = ConvexPairs::new(&[self.0.clone(), other.0.clone()], &poses, &[[0, 1]])?;
+            let [first, second] = posed.pairs[0].map(|index| &posed.shapes[index as usize]);
+            let separation = first.separation(second);
+            Ok((separation.depth(), separation.normal()))
+        })
     }
 }
 
-/// The shapes, each in its row's pose.
-fn posed(shapes: &[PyRef<'_, Convex>], poses: In<'_>) -> PyResult<Vec<lanecast::Convex>> {
-    let shapes = shapes.iter().map(|shape| shape.0.clone());
-    let poses = rows(&poses)?;
-    if poses.len() != shapes.len() {
-        return Err(PyValueError::new_err(format!(
-            "there are {} poses but {} shapes",
-            poses.len(),
-            shapes.len()
-        )));
-    }
-    let mut posed = memory::with_capacity(poses.len()).map_err(raise)?;
-    for (shape, &row) in shapes.zip(poses) {
-        posed.push(shape.with_pose(pose(row)?));
-    }
-    Ok(posed)
-}
-
-/// A copy, so that no other thread can change an index between its check and its use.
-fn own_pairs(pairs: &In<'_, u32>) -> PyResult<Vec<[u32; 2]>> {
-    memory::copy(rows(pairs)?).map_err(raise)
+fn posed(
+    shapes: &[PyRef<'_, Convex>],
+    poses: &Real<'_>,
+    pairs: &In<'_, u32>,
+) -> PyResult<ConvexPairs> {
+    let shapes = collected(shapes.iter().map(|shape| shape.0.clone()))?;
+    ConvexPairs::new(&shapes, poses.rows()?, rows(pairs)?).map_err(raise)
 }
 
 #[pyfunction]
 pub fn convex_separations<'py>(
     py: Python<'py>,
     shapes: Vec<PyRef<'_, Convex>>,
-    poses: In<'_>,
+    poses: Real<'_>,
     pairs: In<'_, u32>,
     threads: usize,
 ) -> PyResult<(Flat<'py>, Flat<'py>)> {
-    let found = collect(
-        py,
-        lanecast::Convex::separations(&posed(&shapes, poses)?, &own_pairs(&pairs)?),
-        threads,
-    )?;
+    let posed = posed(&shapes, &poses, &pairs)?;
+    let found = collect(py, lanecast::Convex::separations(&posed.shapes, &posed.pairs), threads)?;
     Ok((column(py, &found, |found| [found.depth()])?, column(py, &found, |found| found.normal())?))
 }
 
@@ -84,14 +83,11 @@ pub fn convex_separations<'py>(
 pub fn convex_overlaps<'py>(
     py: Python<'py>,
     shapes: Vec<PyRef<'_, Convex>>,
-    poses: In<'_>,
+    poses: Real<'_>,
     pairs: In<'_, u32>,
     threads: usize,
 ) -> PyResult<Flat<'py, bool>> {
-    Ok(collect(
-        py,
-        lanecast::Convex::overlaps(&posed(&shapes, poses)?, &own_pairs(&pairs)?),
-        threads,
-    )?
-    .into_pyarray(py))
+    let posed = posed(&shapes, &poses, &pairs)?;
+    Ok(collect(py, lanecast::Convex::overlaps(&posed.shapes, &posed.pairs), threads)?
+        .into_pyarray(py))
 }

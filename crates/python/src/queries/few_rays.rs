@@ -2,10 +2,10 @@
 //! times as long as the cast. Anything else gives `None`, and so does an invalid ray: the general
 //! path then answers, with its errors and warnings.
 
-use crate::convert::run;
-use crate::filters::side;
-use crate::scene::Scene;
-use lanecast::{AnyHits, Batch, HitsMut, MAX_THREADS, Ray};
+use crate::options::side;
+use crate::world::World;
+use lanecast::world::{self, Query, RayQuery};
+use lanecast::{Error, Filter, HitsMut, MAX_THREADS};
 use numpy::ndarray::{ArrayViewD, IxDyn};
 use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods, ToPyArray};
 use pyo3::intern;
@@ -22,6 +22,7 @@ struct Rows {
     leading: Vec<usize>,
     width: usize,
     numbers: Vec<f64>,
+    is_f32: bool,
 }
 
 impl Rows {
@@ -39,7 +40,7 @@ impl Rows {
         }
         let numbers =
             array.try_readonly().ok()?.as_slice().ok()?.iter().map(|&x| x.into()).collect();
-        Some(Self { leading: leading.to_vec(), width, numbers })
+        Some(Self { leading: leading.to_vec(), width, numbers, is_f32: size_of::<T>() == 4 })
     }
 
     /// One row, or a list of one row.
@@ -50,7 +51,7 @@ impl Rows {
         };
         let width = length(&row).filter(|&width| width <= 8)?;
         let numbers = (0..width).map(|i| number(&row.get_item(i).ok()?)).collect::<Option<_>>()?;
-        Some(Self { leading, width, numbers })
+        Some(Self { leading, width, numbers, is_f32: false })
     }
 
     fn each(&self) -> impl Iterator<Item = &[f64]> + Clone {
@@ -81,14 +82,15 @@ type Filters<'py> = (Any<'py>, Option<Any<'py>>, Any<'py>, Any<'py>);
 
 struct FewRays {
     shape: Vec<usize>,
-    rays: Vec<Ray>,
-    scene: lanecast::Scene,
+    rays: Vec<[f64; 8]>,
+    /// Whether their origins were given so.
+    is_f32: bool,
+    filter: Filter,
     is_leaving: bool,
 }
 
 impl FewRays {
     fn new(
-        scene: &Scene,
         (rays, starts, directions): &Given<'_>,
         (near, far, threads): &Options<'_>,
         (mask, ignore, faces, leaving): &Filters<'_>,
@@ -104,18 +106,20 @@ impl FewRays {
             Some(end) => number(end).map(Some),
             None => Some(None),
         });
-        let (near, far, origin) = (near?, far?, scene.0.origin());
+        let (near, far) = (near?, far?);
         let ray = |start: &[f64], direction: &[f64], own_range: &[f64]| {
             let near = near.or(own_range.first().copied()).unwrap_or(0.0);
             let far = far.or(own_range.last().copied()).unwrap_or(f64::INFINITY);
-            let start = origin.to_scene([start[0], start[1], start[2]]);
-            Ray::new(start, [0, 1, 2].map(|i| direction[i] as f32))
-                .with_range(near as f32, far as f32)
+            [start[0], start[1], start[2], direction[0], direction[1], direction[2], near, far]
         };
-        let (rays, shape) = match [rays, starts, directions] {
+        let (rays, shape, is_f32) = match [rays, starts, directions] {
             [Some(rays), None, None] => {
                 let rays = Rows::read(rays).filter(|rays| matches!(rays.width, 6 | 8))?;
-                (rays.each().map(|row| ray(row, &row[3..], &row[6..])).collect(), rays.leading)
+                (
+                    rays.each().map(|row| ray(row, &row[3..], &row[6..])).collect(),
+                    rays.leading,
+                    rays.is_f32,
+                )
             }
             [None, Some(starts), Some(directions)] => {
                 let directions = Rows::read(directions).filter(|rows| rows.width == 3)?;
@@ -124,7 +128,11 @@ impl FewRays {
                         && (rows.leading.is_empty() || rows.leading == directions.leading)
                 })?;
                 let pairs = starts.each().cycle().zip(directions.each());
-                (Vec::from_iter(pairs.map(|(start, to)| ray(start, to, &[]))), directions.leading)
+                (
+                    Vec::from_iter(pairs.map(|(start, to)| ray(start, to, &[]))),
+                    directions.leading,
+                    starts.is_f32,
+                )
             }
             _ => return None,
         };
@@ -132,14 +140,28 @@ impl FewRays {
         ((1..=MOST_RAYS).contains(&rays.len()) && shape.len() < 32).then(|| Self {
             shape,
             rays,
-            scene: scene.0.filtered(filter),
+            is_f32,
+            filter,
             is_leaving,
         })
     }
 
-    fn batch(&self) -> Batch<'_> {
-        let batch = self.scene.batch(&self.rays).threads(1);
-        if self.is_leaving { batch.leaving() } else { batch }
+    /// Runs a query on them, and returns how many were invalid.
+    fn run(
+        &self,
+        py: Python<'_>,
+        world: &World,
+        finish: impl for<'a> FnOnce(Query<'a, RayQuery<'a>>) -> Result<usize, Error> + Send,
+    ) -> PyResult<usize> {
+        let rounded =
+            self.is_f32.then(|| Vec::from_iter(self.rays.iter().map(|ray| ray.map(|x| x as f32))));
+        let rays: world::Rows<'_> = rounded.as_ref().map_or((&self.rays).into(), Into::into);
+        let (invalid, _) = world.query(
+            py,
+            |world| world.batch(rays).filter(self.filter).threads(1),
+            |query| finish(if self.is_leaving { query.leaving() } else { query }),
+        )?;
+        Ok(invalid)
     }
 
     /// A column of results, with the rays' leading dimensions and then `tail`.
@@ -158,18 +180,18 @@ impl FewRays {
 #[pyfunction]
 pub fn closest_of_few<'py>(
     py: Python<'py>,
-    scene: &Scene,
+    world: &World,
     given: Given<'_>,
     options: Options<'_>,
     filters: Filters<'_>,
 ) -> PyResult<Option<Bound<'py, PyDict>>> {
-    let Some(few) = FewRays::new(scene, &given, &options, &filters) else { return Ok(None) };
+    let Some(few) = FewRays::new(&given, &options, &filters) else { return Ok(None) };
     let count = few.rays.len();
     let (mut t, mut objects, mut primitives) = (vec![0.0; count], vec![0; count], vec![0; count]);
     let (mut uvs, mut normals) = (vec![[0.0; 2]; count], vec![[0.0; 3]; count]);
     let hits = HitsMut::new(&mut t).ids(&mut objects, &mut primitives);
     let hits = hits.uv(&mut uvs).normal(&mut normals);
-    if run(py, || few.batch().closest_into(hits))? > 0 {
+    if few.run(py, world, |query| query.closest_into(hits, None))? > 0 {
         return Ok(None);
     }
     let result = PyDict::new(py);
@@ -186,13 +208,13 @@ pub fn closest_of_few<'py>(
 #[pyfunction]
 pub fn any_of_few<'py>(
     py: Python<'py>,
-    scene: &Scene,
+    world: &World,
     given: Given<'_>,
     options: Options<'_>,
     filters: Filters<'_>,
 ) -> PyResult<Option<Any<'py>>> {
-    let Some(few) = FewRays::new(scene, &given, &options, &filters) else { return Ok(None) };
-    let mut hits = AnyHits::new();
-    run(py, || few.batch().any(&mut hits))?;
-    Ok(few.column(py, hits.hit(), &[]).filter(|_| hits.invalid_rays() == 0))
+    let Some(few) = FewRays::new(&given, &options, &filters) else { return Ok(None) };
+    let mut flags = Vec::new();
+    let invalid = few.run(py, world, |query| query.any(&mut flags))?;
+    Ok(few.column(py, &flags, &[]).filter(|_| invalid == 0))
 }

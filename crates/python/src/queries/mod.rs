@@ -8,4 +8,5 @@ pub mod few_rays;
 pub mod planar;
 pub mod points;
 pub mod rays;
+pub mod sensors;
 pub mod sphere_casts;

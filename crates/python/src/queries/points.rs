@@ -1,11 +1,10 @@
 //! Queries at points.
 
-use crate::convert::{Flat, In, collect, column, rows, run};
-use crate::filters::{Filters, View};
-use crate::scene::Scene;
-use lanecast::{Bulk, ClosestPoint, INVALID_ID, Visibility};
-use lanecast_core::memory;
-use lanecast_dispatch::interrupt::Every;
+use crate::convert::{Flat, In, Real, flat, positions, rows};
+use crate::options::Options;
+use crate::world::World;
+use lanecast::Error;
+use lanecast::world::{ClosestPoints, PointQuery, Query};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
@@ -13,42 +12,44 @@ use pyo3::prelude::*;
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Points<'py> {
-    points: In<'py>,
-    filters: PyRef<'py, Filters>,
+    world: Bound<'py, World>,
+    points: Real<'py>,
+    options: Bound<'py, Options>,
     within: Option<f32>,
     skips_invalid: bool,
     by_parity: bool,
-    threads: usize,
 }
 
 impl Points<'_> {
-    fn collect<T: Clone + Default + Send>(
+    /// Returns the results, and whether `f32` holds their positions.
+    fn run<R: Default + Send>(
         &self,
-        scene: &Scene,
-        start: impl for<'a> FnOnce(&'a lanecast::Scene, &'a [[f32; 3]]) -> Bulk<'a, T>,
-    ) -> PyResult<Vec<T>> {
-        let view = self.view(scene)?;
-        let mut query = view.bulk(start(&view.scene, rows(&self.points)?))?;
-        if let Some(distance) = self.within {
-            query = query.within(distance);
-        }
-        if self.skips_invalid {
-            query = query.skip_invalid();
-        }
-        if self.by_parity {
-            query = query.by_parity();
-        }
-        collect(self.points.py(), query, self.threads)
-    }
-
-    fn view(&self, scene: &Scene) -> PyResult<View<'_>> {
-        self.filters.view(self.points.py(), scene)
+        finish: impl for<'a> FnOnce(Query<'a, PointQuery<'a>>, &mut R) -> Result<(), Error> + Send,
+    ) -> PyResult<(R, bool)> {
+        let Self { within, skips_invalid, by_parity, .. } = *self;
+        let borrowed = self.options.get().borrowed(self.world.py())?;
+        let (points, options) = (self.points.rows()?, borrowed.get()?);
+        self.world.get().query(
+            self.world.py(),
+            |world| world.points(points).options(options),
+            |mut query| {
+                if let Some(distance) = within {
+                    query = query.within(distance);
+                }
+                if skips_invalid {
+                    query = query.skip_invalid();
+                }
+                let mut results = R::default();
+                finish(if by_parity { query.by_parity() } else { query }, &mut results)
+                    .map(|()| results)
+            },
+        )
     }
 }
 
 #[derive(IntoPyObject)]
 pub struct Closest<'py> {
-    points: Flat<'py>,
+    points: Bound<'py, PyAny>,
     geometry_ids: Flat<'py, u32>,
     primitive_ids: Flat<'py, u32>,
     primitive_uvs: Flat<'py>,
@@ -56,68 +57,43 @@ pub struct Closest<'py> {
 }
 
 #[pyfunction]
-pub fn closest_points<'py>(
-    py: Python<'py>,
-    scene: &Scene,
-    points: Points<'_>,
-) -> PyResult<Closest<'py>> {
-    let found = points.collect(scene, lanecast::Scene::closest_points)?;
-    let id = |field: fn(&ClosestPoint) -> u32| {
-        column(py, &found, |c| [c.as_ref().map_or(INVALID_ID, field)])
-    };
+pub fn closest_points<'py>(py: Python<'py>, points: Points<'_>) -> PyResult<Closest<'py>> {
+    let (found, is_f32): (ClosestPoints, _) = points.run(|query, found| query.closest(found))?;
     Ok(Closest {
-        points: column(py, &found, |c| c.map_or([f32::INFINITY; 3], |c| c.point()))?,
-        geometry_ids: id(ClosestPoint::object)?,
-        primitive_ids: id(ClosestPoint::primitive)?,
-        primitive_uvs: column(py, &found, |c| c.map_or([0.0; 2], |c| c.uv()))?,
-        primitive_normals: column(py, &found, |c| c.map_or([0.0; 3], |c| c.normal()))?,
+        points: positions(py, found.point, is_f32)?,
+        geometry_ids: found.object.into_pyarray(py),
+        primitive_ids: found.primitive.into_pyarray(py),
+        primitive_uvs: flat(py, found.uv),
+        primitive_normals: flat(py, found.normal),
     })
 }
 
 #[pyfunction]
-pub fn distances<'py>(
-    py: Python<'py>,
-    scene: &Scene,
-    points: Points<'_>,
-    signed: bool,
-) -> PyResult<Flat<'py>> {
+pub fn distances<'py>(py: Python<'py>, points: Points<'_>, signed: bool) -> PyResult<Flat<'py>> {
     if signed {
-        scene.prepare_inside(py)?;
+        points.world.get().prepare_inside(py)?;
     }
-    let query = if signed { lanecast::Scene::signed_distances } else { lanecast::Scene::distances };
-    Ok(points.collect(scene, query)?.into_pyarray(py))
+    let (found, _) =
+        points.run(
+            |query, found| {
+                if signed { query.signed_distances(found) } else { query.distances(found) }
+            },
+        )?;
+    Ok(found.into_pyarray(py))
 }
 
 #[pyfunction]
-pub fn inside<'py>(
-    py: Python<'py>,
-    scene: &Scene,
-    points: Points<'_>,
-) -> PyResult<Flat<'py, bool>> {
-    scene.prepare_inside(py)?;
-    Ok(points.collect(scene, lanecast::Scene::inside)?.into_pyarray(py))
+pub fn inside<'py>(py: Python<'py>, points: Points<'_>) -> PyResult<Flat<'py, bool>> {
+    points.world.get().prepare_inside(py)?;
+    Ok(points.run(|query, flags| query.inside(flags))?.0.into_pyarray(py))
 }
 
-/// The `t` at which each ray has left the surface that it starts on.
-#[pyfunction]
-pub fn spawn<'py>(py: Python<'py>, scene: &Scene, rays: In<'_>) -> PyResult<Flat<'py>> {
-    let rays: &[[[f32; 3]; 2]] = rows(&rays)?;
-    let starts = run(py, || {
-        let (mut starts, mut steps) = (memory::with_capacity(rays.len())?, Every::<8>::default());
-        for &[point, direction] in rays {
-            steps.check()?;
-            starts.push(scene.0.spawn(point, direction).t_min());
-        }
-        Ok(starts)
-    })?;
-    Ok(starts.into_pyarray(py))
-}
-
-/// What all the calls of one `visibility` query share.
+/// The rest of a `visibility` query.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct VisibilityOptions<'py> {
+pub struct Views<'py> {
     directions: In<'py>,
+    normals: Option<In<'py>>,
     weights: Option<In<'py>>,
     by_cosine: bool,
     t_max: f32,
@@ -127,28 +103,36 @@ pub struct VisibilityOptions<'py> {
 #[pyfunction]
 pub fn visibility<'py>(
     py: Python<'py>,
-    scene: &Scene,
     points: Points<'_>,
-    normals: Option<In<'_>>,
-    options: VisibilityOptions<'_>,
+    views: Views<'_>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let VisibilityOptions { directions, weights, by_cosine, t_max, reduce } = options;
-    let view = points.view(scene)?;
-    let query = view.scene.visibility(rows(&points.points)?, rows(&directions)?);
-    let query = query.t_max(t_max).threads(points.threads);
-    let mut query = view.apply(query, Visibility::masks, Visibility::ignore_each)?;
-    if let Some(normals) = &normals {
-        query = query.normals(rows(normals)?);
-    }
-    if let Some(weights) = &weights {
-        query = query.weights(weights.as_slice()?);
-    }
-    if !reduce {
-        let mut flags = Vec::new();
-        run(py, || query.flags(&mut flags))?;
-        return Ok(flags.into_pyarray(py).into_any());
-    }
-    let (query, mut sums) = (if by_cosine { query.by_cosine() } else { query }, Vec::new());
-    run(py, || query.collect(&mut sums))?;
-    Ok(sums.into_pyarray(py).into_any())
+    let Views { by_cosine, t_max, reduce, .. } = views;
+    let skips_invalid = points.skips_invalid;
+    let borrowed = points.options.get().borrowed(py)?;
+    let (starts, directions, options) =
+        (points.points.rows()?, rows(&views.directions)?, borrowed.get()?);
+    let normals = views.normals.as_ref().map(rows).transpose()?;
+    let weights = views.weights.as_ref().map(rows).transpose()?;
+    let (mut sums, mut flags) = (Vec::new(), Vec::new());
+    points.world.get().query(
+        py,
+        |world| world.visibility(starts, directions).options(options),
+        |mut query| {
+            query = query.t_max(t_max);
+            if let Some(normals) = normals {
+                query = query.normals(normals);
+            }
+            if let Some(weights) = weights {
+                query = query.weights(weights);
+            }
+            if by_cosine {
+                query = query.by_cosine();
+            }
+            if skips_invalid {
+                query = query.skip_invalid();
+            }
+            if reduce { query.collect(&mut sums) } else { query.flags(&mut flags) }
+        },
+    )?;
+    Ok(if reduce { sums.into_pyarray(py).into_any() } else { flags.into_pyarray(py).into_any() })
 }

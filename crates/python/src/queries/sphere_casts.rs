@@ -1,71 +1,68 @@
 //! Moving spheres.
 
-use crate::convert::{Flat, In, collect, collected, column, rows};
-use crate::filters::Filters;
-use crate::scene::Scene;
-use lanecast::{INVALID_ID, Impact, Plane, Sweep};
+use crate::convert::{Flat, Real, flat, positions, run};
+use crate::options::Options;
+use crate::world::World;
+use lanecast::world::{self, Impacts};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
 #[derive(IntoPyObject)]
-pub struct Impacts<'py> {
-    /// For each sphere, its `t`, point, normal, end and velocity.
-    numbers: Flat<'py>,
-    /// For each sphere, its object and primitive.
-    ids: Flat<'py, u32>,
+pub struct Columns<'py> {
+    t: Flat<'py>,
+    point: Bound<'py, PyAny>,
+    normal: Flat<'py>,
+    end: Bound<'py, PyAny>,
+    velocity: Flat<'py>,
+    geometry_ids: Flat<'py, u32>,
+    primitive_ids: Flat<'py, u32>,
+}
+
+fn columns(py: Python<'_>, found: Impacts, is_f32: bool) -> PyResult<Columns<'_>> {
+    Ok(Columns {
+        t: found.t.into_pyarray(py),
+        point: positions(py, found.point, is_f32)?,
+        normal: flat(py, found.normal),
+        end: positions(py, found.end, is_f32)?,
+        velocity: flat(py, found.velocity),
+        geometry_ids: found.object.into_pyarray(py),
+        primitive_ids: found.primitive.into_pyarray(py),
+    })
 }
 
 /// A row is a start, an end, a radius and a restitution.
-fn sweeps(numbers: &In<'_>) -> PyResult<Vec<Sweep>> {
-    let sweep = |&[x, y, z, i, j, k, radius, restitution]: &[f32; 8]| {
-        Sweep::new([x, y, z], [i, j, k], radius).with_restitution(restitution)
-    };
-    collected(rows(numbers)?.iter().map(sweep))
-}
-
-fn impacts<'py>(
+#[pyfunction]
+pub fn sweep_scene<'py>(
     py: Python<'py>,
-    sweeps: &[Sweep],
-    found: &[Option<Impact>],
-) -> PyResult<Impacts<'py>> {
-    let numbers = sweeps.iter().zip(found).map(|(sweep, found)| {
-        let step = [0, 1, 2].map(|i| sweep.end()[i] - sweep.start()[i]);
-        let (t, vectors) = match found {
-            Some(impact) => {
-                (impact.t(), [impact.point(), impact.normal(), impact.end(), impact.velocity()])
-            }
-            None => (f32::INFINITY, [[f32::NAN; 3], [0.0; 3], sweep.end(), step]),
-        };
-        let mut row = [t; 13];
-        row[1..].copy_from_slice(vectors.as_flattened());
-        row
-    });
-    let ids = column(py, found, |found| {
-        found.map_or([INVALID_ID; 2], |impact| [impact.object(), impact.primitive()])
-    })?;
-    Ok(Impacts { numbers: collected(numbers)?.into_flattened().into_pyarray(py), ids })
+    world: &World,
+    rows: Real<'_>,
+    options: &Options,
+) -> PyResult<Columns<'py>> {
+    let borrowed = options.borrowed(py)?;
+    let (rows, options) = (rows.rows()?, borrowed.get()?);
+    let mut found = Impacts::new();
+    let ((), is_f32) = world.query(
+        py,
+        |world| world.sweeps(rows),
+        |query| query.options(options).collect(&mut found),
+    )?;
+    columns(py, found, is_f32)
 }
 
 #[pyfunction]
 pub fn sweep_plane<'py>(
     py: Python<'py>,
-    numbers: In<'_>,
-    plane: [f32; 4],
-    threads: usize,
-) -> PyResult<Impacts<'py>> {
-    let sweeps = sweeps(&numbers)?;
-    impacts(py, &sweeps, &collect(py, Sweep::each_against(&sweeps, &Plane::from(plane)), threads)?)
-}
-
-#[pyfunction]
-pub fn sweep_scene<'py>(
-    py: Python<'py>,
-    numbers: In<'_>,
-    scene: &Scene,
-    filters: &Filters,
-    threads: usize,
-) -> PyResult<Impacts<'py>> {
-    let sweeps = sweeps(&numbers)?;
-    let view = filters.view(py, scene)?;
-    impacts(py, &sweeps, &collect(py, view.bulk(view.scene.sweeps(&sweeps))?, threads)?)
+    plane: [f64; 4],
+    rows: Real<'_>,
+    options: &Options,
+) -> PyResult<Columns<'py>> {
+    let borrowed = options.borrowed(py)?;
+    let (rows, options) = (rows.rows()?, borrowed.get()?);
+    let mut found = Impacts::new();
+    let is_f32 = run(py, || {
+        let query = world::sweep_plane(rows, plane).options(options);
+        let is_f32 = query.has_f32_results();
+        query.collect(&mut found).map(|()| is_f32)
+    })?;
+    columns(py, found, is_f32)
 }

@@ -153,8 +153,9 @@ impl Store {
         Ok(())
     }
 
+    /// The volume in a slot.
     #[inline]
-    fn shape(&self, slot: usize) -> Rounded {
+    pub fn shape(&self, slot: usize) -> Rounded {
         self.rounded.as_ref().map_or_else(|| self.bounds[slot].into(), |all| all[slot])
     }
 

@@ -1,0 +1,223 @@
+//! Bodies that are placed in a world, and its clashes.
+
+use crate::arrays::{announce, copy, input, sized};
+use crate::geometry::lanecast_geometry;
+use crate::options::*;
+use crate::status::{Outcome, lanecast_status, required};
+use crate::world::lanecast_world;
+use crate::world_queries::write_column;
+use bytemuck::{Pod, Zeroable};
+use lanecast::world::{BodyHits, BodyQuery, Clashes, Clearances, Contacts, Query, Slides};
+
+/// The rotation is a quaternion x, y, z, w, whose length is within 1% of 1.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct lanecast_world_pose {
+    pub position: [f64; 3],
+    pub rotation: [f64; 4],
+}
+
+/// Columns, each of which may be NULL, for results that name a pair of primitives. point is on the world. Where
+/// nothing is found, the value is INFINITY and the ids are LANECAST_INVALID_ID.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct lanecast_world_touches {
+    pub size: usize,
+    /// A clearance's distance, a contact's depth, or a cast's t.
+    pub value: *mut f32,
+    pub object: *mut u32,
+    pub primitive: *mut u32,
+    pub body_primitive: *mut u32,
+    pub point: *mut f64,
+    /// Only clearances write it.
+    pub body_point: *mut f64,
+    /// Only contacts and casts write it.
+    pub normal: *mut f32,
+}
+
+/// lanecast_slides, with positions in doubles.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct lanecast_world_slides {
+    pub size: usize,
+    pub position: *mut f64,
+    pub normals: *mut f32,
+    pub stuck: *mut bool,
+}
+
+/// lanecast_clashes, with positions in doubles.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct lanecast_world_clash_list {
+    pub size: usize,
+    pub objects: *mut u32,
+    pub distance: *mut f32,
+    pub points: *mut f64,
+    pub nested: *mut bool,
+}
+
+/// As lanecast_scene_collisions.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanecast_world_collisions(
+    world: Option<&lanecast_world>,
+    body: Option<&lanecast_geometry>,
+    poses: *const lanecast_world_pose,
+    count: usize,
+    options: *const lanecast_options,
+    flags: *mut bool,
+) -> lanecast_status {
+    with_body((world, body), (poses, count), (options, MARGIN | LANECAST_SOLID), |query| {
+        write_column(flags, count, "flags", |found| query.collisions(found))
+    })
+}
+
+/// As lanecast_scene_clearances.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanecast_world_clearances(
+    world: Option<&lanecast_world>,
+    body: Option<&lanecast_geometry>,
+    poses: *const lanecast_world_pose,
+    count: usize,
+    options: *const lanecast_options,
+    results: *const lanecast_world_touches,
+) -> lanecast_status {
+    with_body((world, body), (poses, count), (options, LANECAST_USE_MAX_DISTANCE), |query| {
+        let out = sized(results, "results")?;
+        let mut found = Clearances::new();
+        query.clearances(&mut found)?;
+        out.write(
+            &found.distance,
+            [&found.object, &found.primitive, &found.body_primitive],
+            &found.point,
+        );
+        copy(out.body_point, &found.body_point);
+        Ok(())
+    })
+}
+
+/// As lanecast_scene_contacts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanecast_world_contacts(
+    world: Option<&lanecast_world>,
+    body: Option<&lanecast_geometry>,
+    poses: *const lanecast_world_pose,
+    count: usize,
+    options: *const lanecast_options,
+    offsets: *mut usize,
+    contacts: *const lanecast_world_touches,
+    capacity: usize,
+    total: Option<&mut usize>,
+) -> lanecast_status {
+    with_body((world, body), (poses, count), (options, MARGIN | LIMIT | LANECAST_SOLID), |query| {
+        let (out, total) = (sized(contacts, "contacts")?, required(total, "total")?);
+        let mut found = Contacts::new();
+        write_column(offsets, count + 1, "offsets", |offsets| query.contacts(offsets, &mut found))?;
+        announce(found.depth.len(), capacity, total)?;
+        out.write(
+            &found.depth,
+            [&found.object, &found.primitive, &found.body_primitive],
+            &found.point,
+        );
+        copy(out.normal, &found.normal);
+        Ok(())
+    })
+}
+
+/// As lanecast_scene_cast_body.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanecast_world_cast_body(
+    world: Option<&lanecast_world>,
+    body: Option<&lanecast_geometry>,
+    poses: *const lanecast_world_pose,
+    motions: *const f32,
+    count: usize,
+    options: *const lanecast_options,
+    hits: *const lanecast_world_touches,
+) -> lanecast_status {
+    with_body((world, body), (poses, count), (options, MARGIN), |query| {
+        let out = sized(hits, "hits")?;
+        let mut found = BodyHits::new();
+        query.casts(&input(motions, count, 0, "motions")?, &mut found)?;
+        out.write(&found.t, [&found.object, &found.primitive, &found.body_primitive], &found.point);
+        copy(out.normal, &found.normal);
+        Ok(())
+    })
+}
+
+/// As lanecast_scene_slide_body.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanecast_world_slide_body(
+    world: Option<&lanecast_world>,
+    body: Option<&lanecast_geometry>,
+    poses: *const lanecast_world_pose,
+    motions: *const f32,
+    count: usize,
+    options: *const lanecast_options,
+    slides: *const lanecast_world_slides,
+) -> lanecast_status {
+    with_body((world, body), (poses, count), (options, MARGIN), |query| {
+        let out = sized(slides, "slides")?;
+        let mut found = Slides::new();
+        query.slides(&input(motions, count, 0, "motions")?, &mut found)?;
+        copy(out.position, &found.position);
+        copy(out.normals, &found.normals);
+        copy(out.stuck, &found.is_stuck);
+        Ok(())
+    })
+}
+
+/// As lanecast_scene_clashes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanecast_world_clashes(
+    world: Option<&lanecast_world>,
+    options: *const lanecast_options,
+    clashes: *const lanecast_world_clash_list,
+    capacity: usize,
+    total: Option<&mut usize>,
+) -> lanecast_status {
+    with_options(options, FILTER | MARGIN | LIMIT, |options| {
+        let (out, total) = (sized(clashes, "clashes")?, required(total, "total")?);
+        let query = required(world, "world")?.0.clashes(options.given.margin);
+        let query = query.options(options.for_world(&[None, None]));
+        let mut found = Clashes::new();
+        query.with(options.limit(), |query, limit| query.limit(limit)).collect(&mut found)?;
+        announce(found.objects.len(), capacity, total)?;
+        copy(out.objects, &found.objects);
+        copy(out.distance, &found.distance);
+        copy(out.points, &found.points);
+        copy(out.nested, &found.is_nested);
+        Ok(())
+    })
+}
+
+impl lanecast_world_touches {
+    unsafe fn write(&self, values: &[f32], ids: [&Vec<u32>; 3], points: &[[f64; 3]]) {
+        copy(self.value, values);
+        for (column, ids) in [self.object, self.primitive, self.body_primitive].into_iter().zip(ids)
+        {
+            copy(column, ids);
+        }
+        copy(self.point, points);
+    }
+}
+
+unsafe fn with_body(
+    (world, body): (Option<&lanecast_world>, Option<&lanecast_geometry>),
+    (poses, count): (*const lanecast_world_pose, usize),
+    (options, taken): (*const lanecast_options, u32),
+    finish: impl for<'a> FnOnce(Query<'a, BodyQuery<'a>>) -> Outcome,
+) -> lanecast_status {
+    with_options(options, BATCH | taken, |options| {
+        let (poses, each) =
+            (options.rows::<[f64; 7]>(poses, count, "poses")?, options.each(count)?);
+        let query = required(world, "world")?.0.place(required(body, "body")?.for_world(), &*poses);
+        finish(
+            query
+                .options(options.for_world(&each))
+                .when(taken & MARGIN != 0, |query| query.margin(options.given.margin))
+                .when(options.has(LANECAST_SOLID), |query| query.solid())
+                .with(options.max_distance(), |query, distance| query.within(distance))
+                .with(options.limit(), |query, limit| query.limit(limit)),
+        )
+    })
+}

@@ -1,0 +1,73 @@
+//! Adding a model to a world.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use lanecast::world::{Added, Placement, Rows};
+use lanecast::{ErrorKind, World};
+
+use super::model::{Mesh, Model};
+use crate::error::{Error, Result};
+use crate::memory::Grow;
+
+/// Reads a mesh file, adds an object for each of its placements, and returns their ids.
+///
+/// # Errors
+/// Those of [`Model::load`] and [`Model::add_to`]. The world is then as it was.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("door.obj");
+/// std::fs::write(&path, "v 0 0 0\nv 1 0 0\nv 1 1 0\no front door\nf 1 2 3\n")?;
+/// let mut world = lanecast::World::new();
+/// let ids = lanecast_io::load_into(&mut world, &path)?;
+/// assert_eq!(world.part_name(ids[0], 0), Some("front door"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn load_into(world: &mut World, path: impl AsRef<Path>) -> Result<Vec<u32>> {
+    let path = path.as_ref();
+    let model = Model::load(path)?;
+    let mut ids = Vec::new();
+    ids.make_room(model.placements.len())?;
+    ids.extend(model.add_to(world).map_err(|error| error.in_file(path))?.ids);
+    Ok(ids)
+}
+
+impl Model {
+    /// Adds an object for each placement, with the names of its parts.
+    ///
+    /// # Errors
+    /// Those of [`World::add_model`].
+    pub fn add_to(&self, world: &mut World) -> Result<Added> {
+        let mut meshes = Vec::new();
+        meshes.make_room(self.meshes.len())?;
+        meshes.extend(self.meshes.iter().map(|mesh| (mesh.rows(), mesh.triangles())));
+
+        let mut placements = Vec::new();
+        placements.make_room(self.placements.len())?;
+        let mut parts = Arc::default();
+        for (index, placement) in self.placements.iter().enumerate() {
+            // The instances of one node, which may be millions, share a list.
+            if index == 0 || !self.parts(index).eq(self.parts(index - 1)) {
+                let mut runs = Vec::new();
+                runs.make_room(self.parts(index).count())?;
+                runs.extend(self.parts(index).map(|(name, run)| (name.to_owned(), run)));
+                parts = Arc::new(runs);
+            }
+            placements
+                .push(Placement::new(placement.mesh, placement.matrix).with_parts(parts.clone()));
+        }
+        world.add_model(&meshes, &placements).map_err(|cause| match cause.kind() {
+            ErrorKind::OutOfMemory => Error::io(io::Error::new(io::ErrorKind::OutOfMemory, cause)),
+            _ => Error::invalid(cause.to_string()),
+        })
+    }
+}
+
+impl Mesh {
+    /// Its vertices as the file has them: in `f32`, unless that would round one.
+    pub fn rows(&self) -> Rows<'_> {
+        if self.precise.is_empty() { (&self.vertices).into() } else { (&self.precise).into() }
+    }
+}
