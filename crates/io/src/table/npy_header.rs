@@ -1,4 +1,7 @@
 //! The header of an NPY file: a Python dictionary with three fixed keys.
+//!
+//! The `npyz` and `ndarray-npy` crates both parse it with `py_literal`, which refuses Python 2's
+//! `4L` and takes twice as long for each nested bracket, so a header of 150 bytes can stall it.
 
 use std::io::Read;
 
