@@ -1,20 +1,25 @@
 //! Makes a test of each page. Unlike in a doctest, an example may use what the earlier ones made.
+//!
+//! `LANECAST_MANUAL` is a folder to take the pages from, in place of the checkout.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, error::Error, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let root = Path::new("../..");
+    let root = PathBuf::from(env::var_os("LANECAST_MANUAL").unwrap_or("../..".into()));
     let mut pages = vec![root.join("README.md")];
     for entry in fs::read_dir(root.join("docs"))? {
         pages.push(entry?.path());
     }
     let mut tests = String::new();
-    for page in pages.iter().filter(|page| page.extension().is_some_and(|own| own == "md")) {
+    for page in pages.iter().filter(|page| page.extension().is_some_and(|end| end == "md")) {
         let name = page.file_stem().unwrap_or_default().to_string_lossy();
         tests += &test(&name.to_lowercase().replace('-', "_"), &fs::read_to_string(page)?);
     }
-    println!("cargo::rerun-if-changed=../../README.md\ncargo::rerun-if-changed=../../docs");
+    println!("cargo::rerun-if-env-changed=LANECAST_MANUAL");
+    for path in ["README.md", "docs"] {
+        println!("cargo::rerun-if-changed={}", root.join(path).display());
+    }
     Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("pages.rs"), tests)?)
 }
 

@@ -1,13 +1,17 @@
-"""The Python examples of each page run in order, and print what their comments say."""
+"""The Python examples of each page run in order, and print what their comments say.
+
+LANECAST_MANUAL is a folder to take the pages from, in place of the checkout.
+"""
 
 import ast
+import os
 import re
 from pathlib import Path
 
 import pytest
 import trimesh
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(os.environ.get("LANECAST_MANUAL", Path(__file__).parents[3]))
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
