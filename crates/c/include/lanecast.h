@@ -100,6 +100,24 @@
 // Reversed depth.
 #define LANECAST_DEPTH_ONE_TO_ZERO 2
 
+// A row is x, y, z and the radius.
+#define LANECAST_SPHERES 1
+
+// A row is the lowest corner and then the highest.
+#define LANECAST_BOXES 2
+
+// A row is two ends and the radius.
+#define LANECAST_CAPSULES 3
+
+// A row is the centres of the two caps, and the radius.
+#define LANECAST_CYLINDERS 4
+
+// A row is x, y, z, and the object is their convex hull.
+#define LANECAST_HULL 5
+
+// A row is a normal n and an offset d, for n.x + d = 0.
+#define LANECAST_PLANES 6
+
 // The parts of a robot, and the pairs of them to check against each other. It never changes.
 typedef struct lanecast_assembly lanecast_assembly;
 
@@ -118,6 +136,10 @@ typedef struct lanecast_geometry lanecast_geometry;
 
 // Objects that are ready for queries. It never changes.
 typedef struct lanecast_scene lanecast_scene;
+
+// A scene that can change, in double coordinates. It picks origins so that float blurs nothing, and a query
+// builds whatever has changed. It gives the results of Rust's World, Python's Scene and the program.
+typedef struct lanecast_world lanecast_world;
 
 // LANECAST_OK, or one of the failures that follow it. Later releases may add others.
 typedef int32_t lanecast_status;
@@ -281,6 +303,84 @@ typedef struct lanecast_clashes {
     bool *nested;
 } lanecast_clashes;
 
+// lanecast_ray, in doubles.
+typedef struct lanecast_world_ray {
+    double origin[3];
+    double direction[3];
+    double t_min;
+    double t_max;
+} lanecast_world_ray;
+
+// lanecast_closest_points, with positions in doubles. Where nothing is found, the point is INFINITY too.
+typedef struct lanecast_world_nearest {
+    size_t size;
+    float *distance;
+    uint32_t *object;
+    uint32_t *primitive;
+    double *point;
+    float *uv;
+    float *normal;
+} lanecast_world_nearest;
+
+// lanecast_sweep, in doubles.
+typedef struct lanecast_world_sweep {
+    double start[3];
+    double end[3];
+    double radius;
+    double restitution;
+} lanecast_world_sweep;
+
+// lanecast_impacts, with positions in doubles. A free sweep has a point of NAN, and keeps its end and movement.
+typedef struct lanecast_world_impacts {
+    size_t size;
+    float *t;
+    uint32_t *object;
+    uint32_t *primitive;
+    double *point;
+    float *normal;
+    double *end;
+    float *velocity;
+} lanecast_world_impacts;
+
+// The rotation is a quaternion x, y, z, w of any length but 0.
+typedef struct lanecast_world_pose {
+    double position[3];
+    double rotation[4];
+} lanecast_world_pose;
+
+// Columns, each of which may be NULL, for results that name a pair of primitives. point is on the world. Where
+// nothing is found, the value is INFINITY and the ids are LANECAST_INVALID_ID.
+typedef struct lanecast_world_touches {
+    size_t size;
+    // A clearance's distance, a contact's depth, or a cast's t.
+    float *value;
+    uint32_t *object;
+    uint32_t *primitive;
+    uint32_t *body_primitive;
+    double *point;
+    // Only clearances write it.
+    double *body_point;
+    // Only contacts and casts write it.
+    float *normal;
+} lanecast_world_touches;
+
+// lanecast_slides, with positions in doubles.
+typedef struct lanecast_world_slides {
+    size_t size;
+    double *position;
+    float *normals;
+    bool *stuck;
+} lanecast_world_slides;
+
+// lanecast_clashes, with positions in doubles.
+typedef struct lanecast_world_clash_list {
+    size_t size;
+    uint32_t *objects;
+    float *distance;
+    double *points;
+    bool *nested;
+} lanecast_world_clash_list;
+
 #define LANECAST_OK 0
 
 // A null pointer, a bad count or option, or an id that is not in use.
@@ -305,6 +405,9 @@ typedef struct lanecast_clashes {
 
 // A fault in lanecast. Please report it.
 #define LANECAST_INTERNAL_ERROR 8
+
+// A file could not be read, is broken, or is of a kind that is not read.
+#define LANECAST_BAD_FILE 9
 
 #ifdef __cplusplus
 extern "C" {
@@ -691,6 +794,196 @@ lanecast_status lanecast_scene_cull(const struct lanecast_scene *scene,
                                     uint32_t *visible,
                                     size_t capacity,
                                     size_t *total);
+
+// An empty world, with the threads and quality of its builds and the back end of its queries.
+lanecast_status lanecast_world_new(const struct lanecast_options *options, struct lanecast_world **out);
+
+// Reads an OBJ, PLY, STL, OFF, glTF or GLB file, and adds an object for each of its placements. Their ids count up
+// from the first. The path is UTF-8.
+lanecast_status lanecast_world_load(struct lanecast_world *world,
+                                    const char *path,
+                                    uint32_t *first_id_or_null,
+                                    size_t *count_or_null);
+
+// Adds a mesh as static scenery. Ids count up from 0, and none is used again.
+lanecast_status lanecast_world_add_triangles(struct lanecast_world *world,
+                                             const double *vertices,
+                                             size_t vertex_count,
+                                             size_t stride_bytes,
+                                             const uint32_t *faces,
+                                             size_t face_count,
+                                             uint32_t *id_or_null);
+
+// Adds packed rows as one static object. `kind` is LANECAST_SPHERES, or one of those that follow it.
+lanecast_status lanecast_world_add_shapes(struct lanecast_world *world,
+                                          uint32_t kind,
+                                          const double *rows,
+                                          size_t count,
+                                          uint32_t *id_or_null);
+
+// Places a geometry once for each transform. The ids count up from the first. A transform has `width` numbers:
+// 3 for a position, 7 for a position and then a unit quaternion x, y, z, w, or 16 for a column-major matrix.
+lanecast_status lanecast_world_add_instances(struct lanecast_world *world,
+                                             const struct lanecast_geometry *geometry,
+                                             const double *transforms,
+                                             size_t width,
+                                             size_t count,
+                                             uint32_t *first_id_or_null);
+
+// The same for the geometry of an object, as it was given.
+lanecast_status lanecast_world_add_instances_of(struct lanecast_world *world,
+                                                uint32_t id,
+                                                const double *transforms,
+                                                size_t width,
+                                                size_t count,
+                                                uint32_t *first_id_or_null);
+
+// Moves objects, with a transform for each id.
+lanecast_status lanecast_world_set_transforms(struct lanecast_world *world,
+                                              const uint32_t *ids,
+                                              const double *transforms,
+                                              size_t width,
+                                              size_t count);
+
+// Gives a mesh new positions for all of its vertices.
+lanecast_status lanecast_world_set_vertices(struct lanecast_world *world,
+                                            uint32_t id,
+                                            const double *vertices,
+                                            size_t vertex_count,
+                                            size_t stride_bytes);
+
+// An object's mask starts with every bit set.
+lanecast_status lanecast_world_set_mask(struct lanecast_world *world, uint32_t id, uint32_t mask);
+
+// Puts an object in a group, which a query can ignore.
+lanecast_status lanecast_world_set_group(struct lanecast_world *world, uint32_t id, uint32_t group);
+
+lanecast_status lanecast_world_remove(struct lanecast_world *world, uint32_t id);
+
+// Gives the loaded file's name for the part that a primitive is in, as UTF-8 with no terminator. Its length is 0 if it
+// has none. The text is the world's, and lasts until that is changed or freed.
+lanecast_status lanecast_world_part_name(const struct lanecast_world *world,
+                                         uint32_t id,
+                                         uint32_t primitive,
+                                         const char **name,
+                                         size_t *length);
+
+// Writes six numbers, as lanecast_scene_bounds does.
+lanecast_status lanecast_world_bounds(const struct lanecast_world *world, double *bounds);
+
+// A snapshot for queries near a point, such as single rays. Subtract the three numbers that it writes to `origin`
+// from their positions.
+lanecast_status lanecast_world_scene_near(const struct lanecast_world *world,
+                                          const double *point,
+                                          double *origin,
+                                          struct lanecast_scene **out);
+
+void lanecast_world_free(struct lanecast_world *world_or_null);
+
+// Each ray's closest hit, and if there are `points`, its x, y, z. Those of a miss are NAN.
+lanecast_status lanecast_world_closest(const struct lanecast_world *world,
+                                       const struct lanecast_world_ray *rays,
+                                       size_t count,
+                                       const struct lanecast_options *options,
+                                       const struct lanecast_hits *hits,
+                                       double *points_or_null);
+
+// Whether each ray hits anything.
+lanecast_status lanecast_world_any(const struct lanecast_world *world,
+                                   const struct lanecast_world_ray *rays,
+                                   size_t count,
+                                   const struct lanecast_options *options,
+                                   bool *flags);
+
+// As lanecast_scene_all_hits.
+lanecast_status lanecast_world_all_hits(const struct lanecast_world *world,
+                                        const struct lanecast_world_ray *rays,
+                                        size_t count,
+                                        const struct lanecast_options *options,
+                                        size_t *offsets,
+                                        const struct lanecast_hits *hits,
+                                        size_t capacity,
+                                        size_t *total);
+
+// The nearest point of any surface to each point, which is x, y, z.
+lanecast_status lanecast_world_closest_points(const struct lanecast_world *world,
+                                              const double *points,
+                                              size_t count,
+                                              const struct lanecast_options *options,
+                                              const struct lanecast_world_nearest *results);
+
+// The distance of each point from any surface, negative inside.
+lanecast_status lanecast_world_signed_distances(const struct lanecast_world *world,
+                                                const double *points,
+                                                size_t count,
+                                                const struct lanecast_options *options,
+                                                float *distances);
+
+// Whether each point is inside an object.
+lanecast_status lanecast_world_inside(const struct lanecast_world *world,
+                                      const double *points,
+                                      size_t count,
+                                      const struct lanecast_options *options,
+                                      bool *flags);
+
+// What each sphere meets first.
+lanecast_status lanecast_world_sweeps(const struct lanecast_world *world,
+                                      const struct lanecast_world_sweep *sweeps,
+                                      size_t count,
+                                      const struct lanecast_options *options,
+                                      const struct lanecast_world_impacts *impacts);
+
+// As lanecast_scene_collisions.
+lanecast_status lanecast_world_collisions(const struct lanecast_world *world,
+                                          const struct lanecast_geometry *body,
+                                          const struct lanecast_world_pose *poses,
+                                          size_t count,
+                                          const struct lanecast_options *options,
+                                          bool *flags);
+
+// As lanecast_scene_clearances.
+lanecast_status lanecast_world_clearances(const struct lanecast_world *world,
+                                          const struct lanecast_geometry *body,
+                                          const struct lanecast_world_pose *poses,
+                                          size_t count,
+                                          const struct lanecast_options *options,
+                                          const struct lanecast_world_touches *results);
+
+// As lanecast_scene_contacts.
+lanecast_status lanecast_world_contacts(const struct lanecast_world *world,
+                                        const struct lanecast_geometry *body,
+                                        const struct lanecast_world_pose *poses,
+                                        size_t count,
+                                        const struct lanecast_options *options,
+                                        size_t *offsets,
+                                        const struct lanecast_world_touches *contacts,
+                                        size_t capacity,
+                                        size_t *total);
+
+// As lanecast_scene_cast_body.
+lanecast_status lanecast_world_cast_body(const struct lanecast_world *world,
+                                         const struct lanecast_geometry *body,
+                                         const struct lanecast_world_pose *poses,
+                                         const float *motions,
+                                         size_t count,
+                                         const struct lanecast_options *options,
+                                         const struct lanecast_world_touches *hits);
+
+// As lanecast_scene_slide_body.
+lanecast_status lanecast_world_slide_body(const struct lanecast_world *world,
+                                          const struct lanecast_geometry *body,
+                                          const struct lanecast_world_pose *poses,
+                                          const float *motions,
+                                          size_t count,
+                                          const struct lanecast_options *options,
+                                          const struct lanecast_world_slides *slides);
+
+// As lanecast_scene_clashes.
+lanecast_status lanecast_world_clashes(const struct lanecast_world *world,
+                                       const struct lanecast_options *options,
+                                       const struct lanecast_world_clash_list *clashes,
+                                       size_t capacity,
+                                       size_t *total);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -7,9 +7,9 @@ use crate::status::{Outcome, lanecast_status, required};
 use crate::world::lanecast_world;
 use crate::world_queries::write_column;
 use bytemuck::{Pod, Zeroable};
-use lanecast::world::{BodyHits, BodyQuery, Clashes, Clearances, Contacts, Query, Slides};
+use lanecast::world::{BodyHits, BodyQuery, Clashes, Clearances, Contacts, Query, Rows, Slides};
 
-/// The rotation is a quaternion x, y, z, w, whose length is within 1% of 1.
+/// The rotation is a quaternion x, y, z, w of any length but 0.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct lanecast_world_pose {
@@ -210,7 +210,9 @@ unsafe fn with_body(
     with_options(options, BATCH | taken, |options| {
         let (poses, each) =
             (options.rows::<[f64; 7]>(poses, count, "poses")?, options.each(count)?);
-        let query = required(world, "world")?.0.place(required(body, "body")?.for_world(), &*poses);
+        let query = required(world, "world")?
+            .0
+            .place(required(body, "body")?.for_world(), Rows::from(&*poses).with_any_quaternions());
         finish(
             query
                 .options(options.for_world(&each))

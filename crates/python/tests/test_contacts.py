@@ -31,7 +31,7 @@ def test_many_pairs_are_tested_in_their_poses():
 def test_an_open_shape_or_a_scaled_pose_is_refused():
     with pytest.raises(ValueError, match="edge"):
         Convex(CUBE_VERTICES, CUBE_QUADS[1:])
-    with pytest.raises(ValueError, match="must be rigid"):
+    with pytest.raises(ValueError, match="is not rigid"):
         Convex.cuboid([1, 1, 1]).with_pose(np.diag([2, 2, 2, 1]))
 
 

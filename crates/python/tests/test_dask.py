@@ -169,7 +169,7 @@ class Tally(distributed.WorkerPlugin):
             setattr(owner, method, counted)
 
         count(_Snapshot, "__init__", "received")
-        count(lanecast._native.Builder, "build", "built")
+        count(lanecast.Scene, "__setstate__", "built")
 
 
 def take_tallies(client):

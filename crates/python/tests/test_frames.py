@@ -34,17 +34,17 @@ def test_a_large_sphere_does_not_draw_the_origin_to_its_centre():
 @pytest.mark.parametrize(
     ("good", "bad", "words"),
     [
-        (np.eye(4), np.diag([2, 2, 2, 1]), "rigid"),
-        (np.eye(4), np.full((4, 4), np.inf), "finite"),
-        ([0, 0, 0], [0, np.nan, 0], "finite"),
-        ([0, 0, 0, 0, 0, 0, 1], [0] * 7, "within 1% of 1"),
+        (np.eye(4), np.diag([2, 2, 2, 1]), "is not rigid"),
+        (np.eye(4), np.full((4, 4), np.inf), "must be finite"),
+        ([0, 0, 0], [0, np.nan, 0], "must be finite"),
+        ([0, 0, 0, 0, 0, 0, 1], [0] * 7, "must be within 1% of 1"),
     ],
 )
 def test_a_bad_pose_among_many_is_named_by_its_index(good, bad, words):
     lidar = lanecast.Lidar([0], 4)
-    with pytest.raises(ValueError, match=rf"poses\[2\].* must be {words}"):
+    with pytest.raises(ValueError, match=rf"poses\[2\].* {words}"):
         lanecast.Scene().scan(lidar, [good, good, bad, bad])
-    with pytest.raises(ValueError, match=rf"poses\[1, 0\].* must be {words}"):
+    with pytest.raises(ValueError, match=rf"poses\[1, 0\].* {words}"):
         lidar.rays([[good], [bad]])
 
 

@@ -222,12 +222,30 @@ def test_the_origin_follows_a_scene_that_moves_far_away():
         assert_allclose(height_above(twin, SURVEY), 0.1, atol=1e-5)
 
 
-def test_parts_too_far_apart_for_one_origin_raise_a_warning():
+def test_parts_too_far_apart_for_one_origin_keep_their_precision():
     scene = lanecast.Scene()
     scene.add_triangles(FLOOR, [[0, 1, 2]])
     scene.add_triangles(FLOOR + SURVEY, [[0, 1, 2]])
-    with pytest.warns(RuntimeWarning, match="object 1 is so far"):
-        scene.build()
+    places = np.array([SURVEY, [0, 0, 0], SURVEY + [1, 0, 1]])
+    assert_allclose(height_above(scene, places), 0.1, atol=1e-5)
+    closest = scene.compute_closest_points(places + [0, 0.1, 0])["points"]
+    assert_allclose(closest, places, rtol=0, atol=1e-5)
+
+
+def test_f64_points_are_precise_against_a_far_f32_mesh():
+    scene, corner = lanecast.Scene(), SURVEY.round()
+    scene.add_triangles(np.float32(FLOOR + corner), [[0, 1, 2]])
+    assert_allclose(scene.compute_distance(corner + [0, 0.1, 0]), 0.1, atol=1e-6)
+
+
+def test_a_marker_at_zero_makes_no_false_pair():
+    spheres = [[0, 0, 0, 0.1]] + [[*SURVEY + [0, y, 0], 0.1] for y in (0, 0.23, -0.19)]
+    world = lanecast.BroadPhase()
+    world.insert(0, spheres[0])
+    world.insert([1, 2, 3], spheres[1:])
+    assert (
+        world.step()["pairs"].tolist() == lanecast.overlapping_pairs(spheres).tolist() == [[1, 3]]
+    )
 
 
 def test_distant_poses_keep_their_precision():

@@ -1,7 +1,9 @@
 """Geometries, and changes to many objects at once."""
 
 import pickle
+import struct
 import tracemalloc
+import zlib
 
 import numpy as np
 import pytest
@@ -124,10 +126,11 @@ def test_random_edits_give_what_a_model_of_them_does():
     for frame in range(300):
         for _ in range(rng.integers(4)):
             assert scene.add_instance(BALL, [4 * count, 0, 0]) == count
-            tops[count], groups[count], count = 1, count, count + 1
+            tops[count], count = 1, count + 1
         for gone in rng.permutation([*tops])[: rng.integers(4)].tolist():
             scene.remove(gone)
             del tops[gone]
+            groups.pop(gone, None)
         ids = rng.choice([*tops], 9 if tops else 0).astype(int)
         lifts = rng.integers(50, size=len(ids))
         scene.set_transforms(ids, np.c_[4 * ids, 0 * ids, lifts])
@@ -142,7 +145,9 @@ def test_random_edits_give_what_a_model_of_them_does():
                 tops.get(i, -np.inf) for i in range(count)
             ]
             rays = [[4 * i, 0, 99, 0, 0, -1] for i in tops]
-            assert not scene.test_occlusions(rays, ignore=[groups[i] for i in tops]).any()
+            # An id stands for its object only where no group has that number.
+            is_hit = scene.test_occlusions(rays, ignore=[groups.get(i, i) for i in tops])
+            assert is_hit.tolist() == [i not in groups and i in groups.values() for i in tops]
 
 
 def test_a_frame_allocates_nothing_that_grows_with_the_scene():
@@ -175,7 +180,10 @@ def test_removed_ids_take_no_room_in_a_pickle():
 
 def test_an_id_holds_after_a_long_run_of_unused_ones():
     scene = row_of_balls(1)
-    scene._table.next_id = 600_000
+    state = scene.__getstate__()
+    # The next id is the third number of the stored form.
+    body = state["world"][:16] + struct.pack("<I", 600_000) + state["world"][20:-4]
+    scene.__setstate__({**state, "world": body + struct.pack("<I", zlib.crc32(body))})
     assert scene.add_instance(0, [4, 0, 0]) == 600_000
     hits = scene.cast_rays([[0, 0, 9, 0, 0, -1], [4, 0, 9, 0, 0, -1]])
     assert_array_equal(hits["geometry_ids"], [0, 600_000])

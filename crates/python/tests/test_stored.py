@@ -1,5 +1,6 @@
 import pickle
 import pickletools
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,26 @@ def newer_samples(folder):
 
 
 def restore(state):
-    lanecast.Scene.__new__(lanecast.Scene).__setstate__(state)
+    scene = lanecast.Scene.__new__(lanecast.Scene)
+    scene.__setstate__(state)
+    return scene
+
+
+def first_state(path):
+    """That of the first object in a pickle, as it is stored."""
+    states = []
+
+    class Recorder:
+        def __setstate__(self, state):
+            states.append(state)
+
+    class Reader(pickle.Unpickler):
+        def find_class(self, module, name):
+            return Recorder
+
+    with path.open("rb") as file:
+        Reader(file).load()
+    return states[0]
 
 
 @pytest.mark.parametrize("built", [False, True])
@@ -118,8 +138,8 @@ def test_a_restored_sensor_makes_the_same_rays(sensor):
 
 
 def test_a_newer_version_asks_for_an_upgrade():
-    with pytest.raises(ValueError, match="version 3 .* upgrade"):
-        restore({**sample().__getstate__(), "version": 3})
+    with pytest.raises(ValueError, match="version 4 .* upgrade"):
+        restore({**sample().__getstate__(), "version": 4})
 
 
 @pytest.mark.parametrize(
@@ -132,11 +152,32 @@ def test_a_newer_version_asks_for_an_upgrade():
         lambda state: {**state, "arrays": state["arrays"][1:]},
         lambda state: {
             **state,
-            "arrays": [*state["arrays"][:-1], state["arrays"][-1].replace(b"@", b"A")],
+            "arrays": [*state["arrays"][:-1], state["arrays"][-1] + b"@"],
         },
         lambda state: {**state, "arrays": [array[::-1] for array in state["arrays"]]},
     ],
 )
-def test_a_damaged_scene_is_refused(damage):
+@pytest.mark.parametrize("path", [VERSION_1, VERSION_2])
+def test_a_damaged_scene_of_an_earlier_version_is_refused(damage, path):
+    state = damage(first_state(path))
     with pytest.raises(ValueError, match="the stored scene is damaged"):
-        restore(damage(sample().__getstate__()))
+        restore(state)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[:-9], lambda data: data[::-1], lambda data: data.replace(b"@", b"A"), str],
+)
+def test_a_damaged_scene_is_refused(damage):
+    state = sample().__getstate__()
+    with pytest.raises(ValueError, match="the stored scene is damaged"):
+        restore({**state, "world": damage(state["world"])})
+
+
+def test_an_earlier_object_stays_in_the_group_that_has_its_id():
+    state = first_state(VERSION_2)
+    rows = np.frombuffer(state["arrays"][-2], "<u4").reshape(-1, 5).copy()
+    rows[1, 3] = 0
+    state["arrays"][-2] = rows.tobytes()
+    state["checksum"] = zlib.crc32(b"".join([state["header"].encode(), *state["arrays"]]))
+    assert restore(state).cast_rays(np.add(UP, [*FAR, 0, 0, 0]), ignore=0)["geometry_ids"] == 3

@@ -2,6 +2,7 @@
 #![allow(clippy::undocumented_unsafe_blocks, reason = "each call keeps to the header's contract")]
 
 mod bodies;
+mod doubles;
 mod errors;
 mod points;
 mod rays;

@@ -107,8 +107,11 @@ fn build(
     Setup { backend, threads }: Setup,
 ) -> Result<Scene, lanecast::Error> {
     let mut builder = Scene::builder().quality(quality).backend(backend).threads(threads);
-    for instance in instances {
-        builder.add_instance(&instance.geometry, instance.transform);
+    for Instance { geometry, transform } in instances {
+        match *transform == Transform::IDENTITY {
+            true => builder.add(geometry),
+            false => builder.add_instance(geometry, *transform),
+        };
     }
     builder.build()
 }

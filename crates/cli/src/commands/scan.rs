@@ -60,17 +60,21 @@ impl Scan {
                 files::name(&self.poses)
             ));
         }
-        let poses = self.checked(rows)?;
+        for index in 0..rows.len() {
+            poses(&rows)
+                .pose(index)
+                .with_context(|| format!("{}: pose {index}", files::name(&self.poses)))?;
+        }
         let loaded = self.scene.load(session)?;
         loaded.build(session, |world| world.scene_for(false))?;
-        session.stage("Scanning", Some(poses.len() as u64));
+        session.stage("Scanning", Some(rows.len() as u64));
         let (mut cloud, mut hits) =
             (Cloud::new(out, &self.out, loaded.world.has_f32_results(false)?)?, Hits::new());
         let (turn, mut points) = ((self.channels * self.columns) as usize, Vec::new());
         let step = BLOCK_RAYS.div_ceil(turn);
-        for (first, poses) in (0..).step_by(step).zip(poses.chunks(step)) {
+        for (first, rows) in (0..).step_by(step).zip(rows.chunks(step)) {
             let batch = timed(&mut session.stats.build, || {
-                loaded.world.batch(Rays::from_sensor(&lidar, poses))
+                loaded.world.batch(Rays::from_sensor(&lidar, poses(rows)))
             });
             let batch = batch.columns(Columns::IDS);
             timed(&mut session.stats.query, || {
@@ -83,7 +87,7 @@ impl Scan {
                 cloud.add(&Point { position, range, pose: pose as u32, object })?;
             }
             session.stats.rays += hits.len() as u64;
-            session.progress.inc(poses.len() as u64);
+            session.progress.inc(rows.len() as u64);
         }
         let (points, rays) = (grouped(cloud.finish()?), grouped(session.stats.rays));
         session.progress.finish_and_clear();
@@ -101,21 +105,11 @@ impl Scan {
         Lidar::new(&Vec::from_iter(elevations), self.columns)?
             .with_range(self.min_range, self.range)
     }
+}
 
-    /// A table's headings say which columns are a quaternion, so it may have any length.
-    fn checked(&self, mut poses: Vec<[f64; 7]>) -> Result<Vec<[f64; 7]>> {
-        for (index, pose) in poses.iter_mut().enumerate() {
-            let length = pose[3..].iter().map(|x| x * x).sum::<f64>().sqrt();
-            // One that is short of 1 only by rounding keeps its bits.
-            if length.is_normal() && (length - 1.0).abs() > 0.005 {
-                pose[3..].iter_mut().for_each(|x| *x /= length);
-            }
-            Rows::from(&[*pose])
-                .pose(0)
-                .with_context(|| format!("{}: pose {index}", files::name(&self.poses)))?;
-        }
-        Ok(poses)
-    }
+/// The table's reader has made sure which columns are a quaternion.
+fn poses(rows: &[[f64; 7]]) -> Rows<'_> {
+    Rows::from(rows).with_any_quaternions()
 }
 
 fn ply_name(text: &str) -> Result<PathBuf, &'static str> {

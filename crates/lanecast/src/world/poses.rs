@@ -67,7 +67,7 @@ impl Rows<'_> {
     }
 
     /// Reads one row as a rigid pose, and returns its position and then a quaternion `x, y, z, w`,
-    /// which need not be of unit length.
+    /// which may have any length.
     ///
     /// # Errors
     /// Those of [`transform`](Self::transform), or a matrix that scales, shears or mirrors.
@@ -129,7 +129,9 @@ impl Rows<'_> {
         let [x, y, z, w] = quaternion;
         let square = x * x + y * y + z * z + w * w;
         // An array does not say what its numbers are, and three angles and a gripper also make four.
-        if !(0.99 * 0.99..=1.01 * 1.01).contains(&square) {
+        let allowed =
+            if self.has_any_quaternions { 1e-60..=1e60 } else { 0.99 * 0.99..=1.01 * 1.01 };
+        if !allowed.contains(&square) {
             check_finite(&quaternion)?;
             return refuse(format!(
                 "the quaternion {quaternion:?} has the length {:.3}; it must be within 1% of 1",

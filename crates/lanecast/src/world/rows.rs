@@ -14,6 +14,7 @@ pub struct Rows<'a> {
     numbers: Numbers<'a>,
     width: usize,
     pub(super) is_row_major: bool,
+    pub(super) has_any_quaternions: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -110,13 +111,25 @@ const WIDEST: usize = 8;
 impl<'a> Rows<'a> {
     /// Rows of `width` numbers each, one after another.
     pub fn flat<T: Number>(numbers: &'a [T], width: usize) -> Self {
-        Self { numbers: T::numbers(numbers), width, is_row_major: false }
+        Self {
+            numbers: T::numbers(numbers),
+            width,
+            is_row_major: false,
+            has_any_quaternions: false,
+        }
     }
 
     /// Says that matrices are given row by row, as NumPy has them, and not as columns.
     #[must_use]
     pub fn row_major(self) -> Self {
         Self { is_row_major: true, ..self }
+    }
+
+    /// Says that the last four of seven numbers are known to be a quaternion, which may then have any
+    /// length but zero.
+    #[must_use]
+    pub fn with_any_quaternions(self) -> Self {
+        Self { has_any_quaternions: true, ..self }
     }
 
     /// The number of rows.

@@ -81,10 +81,15 @@ def _natives(shapes: Sequence[Convex]) -> list[_native.Convex]:
     return [shape._native for shape in shapes]
 
 
-def _poses(shapes: Sequence[Convex], poses: ArrayLike | None) -> Poses:
+def _arguments(
+    shapes: Sequence[Convex], pairs: ArrayLike, poses: ArrayLike | None, nthreads: int
+) -> tuple[list[_native.Convex], Array, Array, int]:
+    natives = _natives(shapes)
     if poses is None:
-        poses = np.array([shape._pose for shape in shapes], np.float64).reshape(-1, 7)
-    return Poses("poses", poses)
+        rows = np.array([shape._pose for shape in shapes], np.float64).reshape(-1, 7)
+    else:
+        rows = Poses("poses", poses).with_quaternions()
+    return natives, rows, unsigned("pairs", pairs, 2), threads(nthreads)
 
 
 def convex_separations(
@@ -94,9 +99,7 @@ def convex_separations(
 
     `poses`, one for each shape, replace their own.
     """
-    natives, indices = _natives(shapes), unsigned("pairs", pairs, 2)
-    with _poses(shapes, poses) as given:
-        depth, normal = _native.convex_separations(natives, given.rows, indices, threads(nthreads))
+    depth, normal = _native.convex_separations(*_arguments(shapes, pairs, poses, nthreads))
     return {"depth": depth, "normal": normal.reshape(-1, 3)}
 
 
@@ -107,6 +110,4 @@ def convex_overlaps(
 
     `poses` are as there.
     """
-    natives, indices = _natives(shapes), unsigned("pairs", pairs, 2)
-    with _poses(shapes, poses) as given:
-        return _native.convex_overlaps(natives, given.rows, indices, threads(nthreads))
+    return _native.convex_overlaps(*_arguments(shapes, pairs, poses, nthreads))

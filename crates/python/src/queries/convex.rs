@@ -2,7 +2,7 @@
 
 use crate::convert::{Flat, In, Real, collect, collected, column, positions, raise, rows, run};
 use crate::gil;
-use lanecast::world::ConvexPairs;
+use lanecast::world::{ConvexPairs, Rows};
 use lanecast::{Origin, Pose};
 use lanecast_core::memory;
 use numpy::IntoPyArray;
@@ -49,7 +49,11 @@ impl Convex {
         poses: [[f64; 7]; 2],
     ) -> PyResult<(f32, [f32; 3])> {
         run(py, || {
-            let posed = ConvexPairs::new(&[self.0.clone(), other.0.clone()], &poses, &[[0, 1]])?;
+            let posed = ConvexPairs::new(
+                &[self.0.clone(), other.0.clone()],
+                Rows::from(&poses).with_any_quaternions(),
+                &[[0, 1]],
+            )?;
             let [first, second] = posed.pairs[0].map(|index| &posed.shapes[index as usize]);
             let separation = first.separation(second);
             Ok((separation.depth(), separation.normal()))
@@ -57,13 +61,14 @@ impl Convex {
     }
 }
 
+/// The poses are rows that `pose_rows` has checked.
 fn posed(
     shapes: &[PyRef<'_, Convex>],
     poses: &Real<'_>,
     pairs: &In<'_, u32>,
 ) -> PyResult<ConvexPairs> {
     let shapes = collected(shapes.iter().map(|shape| shape.0.clone()))?;
-    ConvexPairs::new(&shapes, poses.rows()?, rows(pairs)?).map_err(raise)
+    ConvexPairs::new(&shapes, poses.rows()?.with_any_quaternions(), rows(pairs)?).map_err(raise)
 }
 
 #[pyfunction]
