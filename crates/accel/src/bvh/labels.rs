@@ -1,6 +1,6 @@
 //! The masks and groups of the objects in a tree, arranged so that a filter is quick to apply.
 
-use super::filter::{Condition, EVERY_BIT, Filter, Label};
+use super::filter::{Condition, EVERY_BIT, Filter, FilterStack, Label};
 use super::geometry_tree::GeometryTree;
 use super::layout::{ARITY, Link, Node, TreeRef};
 use lanecast_core::{Error, INVALID_ID, memory};
@@ -106,24 +106,35 @@ impl Labels {
     }
 
     /// The cheapest way to tell what passes a filter.
+    #[inline(always)]
     pub fn passing<'a>(&self, mut filter: Filter<'a>) -> Passing<'a> {
-        let mut skipped = Some(IdRun::EMPTY);
-        for Condition { mask, ignored } in filter.conditions() {
-            if !self.some_share(mask) {
-                return Passing::Nothing;
-            }
-            if mask & self.all_have == 0 && (mask != EVERY_BIT || self.has_hidden) {
-                skipped = None;
-            }
-            if let Some(run) = self.group(ignored).filter(|&run| run != skipped) {
-                skipped = run.filter(|_| skipped == Some(IdRun::EMPTY));
-            }
+        if !self.some_share(filter.condition.mask) {
+            return Passing::Nothing;
         }
-        // Queries that differ only in a group that is not here should compare equal.
-        if skipped.is_none() && self.group(filter.condition.ignored).is_none() {
+        let group = self.group(filter.condition.ignored);
+        if group.is_none() {
+            // Queries that differ only in a group that is not here then compare equal.
             filter.condition.ignored = INVALID_ID;
         }
-        skipped.map_or(Passing::ByLabel(filter), Passing::AllBut)
+        let is_simple = self.all_share(filter.condition.mask)
+            && filter.stack.is_none_or(|stack| self.all_pass(stack));
+        match group.unwrap_or(Some(IdRun::EMPTY)) {
+            Some(run) if is_simple => Passing::AllBut(run),
+            _ => Passing::ByLabel(filter),
+        }
+    }
+
+    /// Whether every object's mask is known to share a bit with this one.
+    #[inline(always)]
+    fn all_share(&self, mask: u32) -> bool {
+        mask & self.all_have != 0 || (mask == EVERY_BIT && !self.has_hidden)
+    }
+
+    #[inline(never)]
+    fn all_pass(&self, stack: &FilterStack) -> bool {
+        stack.conditions().all(|Condition { mask, ignored }| {
+            self.all_share(mask) && self.group(ignored).is_none()
+        })
     }
 
     /// None if no object here is in a group. Otherwise its primitives, if those are consecutive.
@@ -131,6 +142,10 @@ impl Labels {
     fn group(&self, group: u32) -> Option<Option<IdRun>> {
         if group == INVALID_ID {
             return None;
+        }
+        // Where no object is in a group or an instance, each id is its own index.
+        if let Some(&(_, run)) = self.groups.get(group as usize).filter(|entry| entry.0 == group) {
+            return Some(run);
         }
         let index = self.groups.binary_search_by_key(&group, |(group, _)| *group).ok()?;
         Some(self.groups[index].1)

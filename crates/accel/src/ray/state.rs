@@ -61,9 +61,12 @@ impl RayState {
     /// Filters a leaf of any kind.
     #[inline(always)]
     pub fn filter<S: Simd8>(&self, s: S, tree: TreeRef<'_>, link: Link) -> Open {
-        let (leaf, rays) = (tree.leaf(link), RayLanes::splat(s, &self.ray));
+        let leaf = tree.leaf(link);
+        // This may make a call, so it comes before any vector is live.
+        let visible = leaf.visible(s);
+        let rays = RayLanes::splat(s, &self.ray);
         with_kind!(leaf.kind(), |Shape| {
-            Open::new(&tree.side().sift(s, Shape::filter(s, &rays, &leaf)), leaf.visible(s))
+            Open::new(&tree.side().sift(s, Shape::filter(s, &rays, &leaf)), visible)
         })
     }
 

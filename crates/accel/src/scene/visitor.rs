@@ -4,7 +4,7 @@ use super::instances::InstanceTree;
 use super::object::Object;
 use super::tree::SceneTree;
 use crate::bvh::{
-    filter::{Condition, Filter, Side},
+    filter::{Condition, Filter, FilterStack, Side},
     geometry_tree::GeometryTree,
     labels::Passing,
     layout::{Link, TreeRef},
@@ -129,14 +129,26 @@ impl SceneTree {
         let sieve = if is_plain && self.labels.shows_all() {
             Sieve::of_side(filter.side)
         } else if self.labels.some_share(filter.condition.mask) {
-            match self.labels.passing(filter) {
-                Passing::Nothing => return None,
-                passing => Sieve::new(filter.side, passing, &self.labels, storage),
-            }
+            self.shared_sieve(filter.condition, filter.side, filter.stack, storage)?
         } else {
             return None;
         };
         Some(PlacedTree { geometry: &self.shared, map: None, object: None, seams: None, sieve })
+    }
+
+    /// It takes a filter's fields apart, so that an unfiltered query need not store them.
+    #[inline(never)]
+    fn shared_sieve<'a>(
+        &'a self,
+        condition: Condition,
+        side: Side,
+        stack: Option<&'a FilterStack>,
+        storage: &'a mut Option<Skips<'a>>,
+    ) -> Option<Sieve<'a>> {
+        match self.labels.passing(Filter { condition, side, stack }) {
+            Passing::Nothing => None,
+            passing => Some(Sieve::new(side, passing, &self.labels, storage)),
+        }
     }
 
     /// Shows a visitor everything that it may want. This does not allocate.

@@ -274,9 +274,10 @@ pub(crate) fn walk_pair<S: Simd8>(
         let (to, from) = (&frames[side], &frames[side ^ 1]);
         if !own.link.is_node() {
             bound = visit(side, &own, &other);
-        } else if !trees[side].skips_node(own.link)
-            && !(sizes.0 + sizes.1 < SMALL * bound.sqrt()
-                && are_apart(s, (trees[side], to, &own), (trees[side ^ 1], from, &other), bound))
+        } else if trees[side].skips_node(own.link) {
+            // The filter passes nothing under it.
+        } else if !(sizes.0 + sizes.1 < SMALL * bound.sqrt()
+            && are_apart(s, (trees[side], to, &own), (trees[side ^ 1], from, &other), bound))
         {
             let boxes @ [min, max] = trees[side].node(own.link).boxes(s);
             let (entries, order) = between_boxes(s, (from, &other), (to, boxes));
