@@ -4,6 +4,7 @@ mod bad_input;
 mod batches;
 mod depth;
 mod exact;
+mod imports;
 mod kernels;
 mod known_cases;
 mod nodes;

@@ -1,7 +1,7 @@
 use crate::queries::{Options, Subject};
 use crate::{Backend, Error};
 use bytemuck::Zeroable;
-use lanecast_accel::scene::FilterStack;
+use lanecast_bvh::filter::FilterStack;
 use lanecast_core::memory;
 use lanecast_dispatch::interrupt;
 use lanecast_simd::{Isa, OCTET};

@@ -5,4 +5,4 @@ pub const MAX_THREADS: usize = lanecast_dispatch::MAX_THREADS;
 
 /// The most pairs that a search stores, unless [`PairQuery::limit`](crate::PairQuery::limit) or
 /// [`BroadPhase::set_limit`](crate::BroadPhase::set_limit) sets another number. They take 1 GiB.
-pub const DEFAULT_PAIR_LIMIT: usize = lanecast_accel::broad::DEFAULT_LIMIT;
+pub const DEFAULT_PAIR_LIMIT: usize = lanecast_broad::DEFAULT_LIMIT;

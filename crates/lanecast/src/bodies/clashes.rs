@@ -1,9 +1,9 @@
 use super::listing::{Listing, listing_options};
 use super::query::check_margin;
 use crate::{Aabb, DEFAULT_PAIR_LIMIT, Error, Pairs, Scene, overlapping_pairs};
-use lanecast_accel::bodies::{self, Clashes, Method};
 use lanecast_core::{Vec3, memory};
 use lanecast_dispatch::float_mode::in_default;
+use lanecast_proximity::bodies::{self, Clashes, Method};
 use lanecast_scalar::exact::power_of_two;
 use lanecast_simd::Isa;
 

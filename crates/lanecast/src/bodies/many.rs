@@ -1,10 +1,11 @@
 use super::query::{At, Query, Question, checked_motion, options, refuse};
 use super::{Assembly, Body, BodyHit, Clearance, Contacts, Slide};
 use crate::{Backend, Bulk, Error, Pose, Scene};
-use lanecast_accel::bodies::Workspace;
-use lanecast_accel::scene::{FilterStack, Filters};
+use lanecast_bvh::filter::FilterStack;
+use lanecast_bvh::scene::Filters;
 use lanecast_core::{Vec3, memory};
 use lanecast_dispatch::interrupt;
+use lanecast_proximity::bodies::Workspace;
 use lanecast_simd::Isa;
 use std::sync::atomic::{AtomicUsize, Ordering};
 

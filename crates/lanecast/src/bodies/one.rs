@@ -2,8 +2,9 @@ use super::assembly::sealed::Poses;
 use super::query::{At, Query, Question, checked_motion, options, refuse};
 use super::{Assembly, Body, BodyHit, Clearance, Contacts, Slide};
 use crate::{Backend, Error, Pose, Scene};
-use lanecast_accel::{bodies::Workspace, scene::Filter};
+use lanecast_bvh::filter::Filter;
 use lanecast_dispatch::float_mode::in_default;
+use lanecast_proximity::bodies::Workspace;
 use lanecast_simd::Isa;
 
 /// A body at one pose. Chain the options, then ask a question.

@@ -2,9 +2,9 @@
 
 use super::{Body, BodyHit, Clearance, Contacts, Slide};
 use crate::{DEFAULT_PAIR_LIMIT, Error, ErrorKind, Geometry, Pose, Scene};
-use lanecast_accel::bodies::{Method, Part, Placed, Workspace};
-use lanecast_accel::scene::Filter;
+use lanecast_bvh::filter::Filter;
 use lanecast_core::{Vec3, error};
+use lanecast_proximity::bodies::{Method, Part, Placed, Workspace, has_many_shapes};
 use lanecast_simd::Isa;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -85,7 +85,7 @@ impl<'a> Query<'a> {
     #[inline]
     pub fn build_trees(&self, isa: Option<Isa>, threads: usize) -> Result<(), Error> {
         let all = self.parts.iter().map(Geometry::shared);
-        all.filter(|own| own.is_mesh() || self.pairs.is_some() && own.has_many_shapes())
+        all.filter(|own| own.is_mesh() || self.pairs.is_some() && has_many_shapes(own))
             .try_for_each(|own| own.ensure_tree(isa, threads))
     }
 

@@ -1,5 +1,5 @@
-use lanecast_accel::bodies::{Arrival, MOST_NORMALS, Slid};
 use lanecast_core::Vec3;
+use lanecast_proximity::bodies::{Arrival, MOST_NORMALS, Slid};
 use lanecast_scalar::seams::{Contact, PairIds};
 
 /// The getters of a result that has the ids of a pair.

@@ -1,6 +1,7 @@
 use super::listing::{Listing, listing_options};
 use crate::{Backend, Error, ErrorKind, Geometry};
 use lanecast_core::error;
+use lanecast_proximity::self_intersections;
 use lanecast_simd::Isa;
 
 /// A search for the faces of a mesh that pass through each other. Chain the options, then call
@@ -49,7 +50,7 @@ impl<'a> SelfIntersectionQuery<'a> {
             mesh.shared().ensure_tree(isa, listing.threads)?;
         }
         listing.run((mesh.len(), "pairs of faces"), pairs, |faces, found| {
-            mesh.shared().self_intersections(isa, faces, found)
+            self_intersections(mesh.shared(), isa, faces, found)
         })
     }
 }

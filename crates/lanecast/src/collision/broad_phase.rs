@@ -3,7 +3,7 @@ use super::frustum::{Frustum, Prepared};
 use super::pairs::PairQuery;
 use super::volumes::{Volume, Volumes};
 use bytemuck::TransparentWrapper;
-use lanecast_accel::broad::{Against, CullQuery, Lists, Options, Store, Tracker, VolumeSlice};
+use lanecast_broad::{Against, CullQuery, Lists, Options, Store, Tracker, VolumeSlice};
 use lanecast_core::{Backend, Error, ErrorKind, error};
 use lanecast_dispatch::float_mode::{in_default, in_default_briefly};
 use std::fmt;

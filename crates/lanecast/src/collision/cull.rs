@@ -2,7 +2,7 @@ use super::frustum::{Frustum, Prepared};
 use super::volumes::Volumes;
 use crate::Scene;
 use bytemuck::TransparentWrapper;
-use lanecast_accel::broad::{CullLists, CullQuery};
+use lanecast_broad::{CullLists, CullQuery};
 use lanecast_core::{Backend, Containment, Error};
 
 /// Starts to cull volumes against one [`Frustum`], or against several in one pass.

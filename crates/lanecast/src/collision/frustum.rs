@@ -1,6 +1,6 @@
 use crate::{Containment, Error, ErrorKind, Origin, Plane, Pose, Volume};
 use crate::{checks::positive, sensors::half_height};
-use lanecast_accel::broad::PreparedFrustum;
+use lanecast_broad::PreparedFrustum;
 use lanecast_core::{Validate, Vec3, error};
 use lanecast_dispatch::float_mode::{in_default, in_default_briefly};
 use lanecast_scalar::exact::Sum;

@@ -1,5 +1,5 @@
 use super::volumes::Volumes;
-use lanecast_accel::broad::{Against, Options, Out, Workspace};
+use lanecast_broad::{Against, Options, Out, Workspace};
 use lanecast_core::{Backend, Error, ErrorKind, error};
 use std::fmt;
 

@@ -1,4 +1,4 @@
-use lanecast_accel::broad::VolumeSlice;
+use lanecast_broad::VolumeSlice;
 use lanecast_core::{Aabb, Error, Sphere, Validate};
 use lanecast_scalar::Rounded;
 

@@ -1,9 +1,9 @@
 use super::options::{Subject, check_distance};
 use crate::{Bulk, Error, ErrorKind, Scene};
-use lanecast_accel::query::{InsideTest, Nearest};
-use lanecast_accel::scene::Filter;
+use lanecast_bvh::filter::Filter;
 use lanecast_core::{Vec3, error};
 use lanecast_dispatch::float_mode::in_default;
+use lanecast_proximity::{InsideTest, Nearest, nearest_primitive};
 use lanecast_scalar::body::Body;
 use lanecast_scalar::{Primitive, with_placed, with_primitive};
 use lanecast_simd::Isa;
@@ -177,7 +177,7 @@ impl Scene {
     }
 
     fn search(&self, &Query { isa, point, filter, most }: &Query) -> Option<Nearest> {
-        self.tree.nearest(isa, point, filter, most)
+        nearest_primitive(&self.tree, isa, point, filter, most)
     }
 
     fn nearest(&self, query: &Query) -> Option<ClosestPoint> {

@@ -1,6 +1,7 @@
 //! The options of a [`Bulk`](crate::Bulk) query on a scene.
 
-use lanecast_accel::scene::{FilterStack, Filters};
+use lanecast_bvh::filter::FilterStack;
+use lanecast_bvh::scene::Filters;
 use lanecast_core::{Error, ErrorKind, error};
 
 /// What a query is about, which says what options it takes.

@@ -2,10 +2,10 @@ use super::Subject;
 use crate::bulk::in_blocks;
 use crate::packet::Shape;
 use crate::{Bulk, Error, ErrorKind, Scene};
-use lanecast_accel::scene::Filter;
+use lanecast_bvh::filter::Filter;
 use lanecast_core::{Vec3, error};
+use lanecast_proximity::{Nearest, first_touched};
 
-use lanecast_accel::query::Nearest;
 use lanecast_dispatch::float_mode::in_default;
 use lanecast_scalar::body::{Body, Motion};
 use lanecast_scalar::{Primitive, leaving::Placed, solid::HullBody, with_placed, with_primitive};
@@ -238,7 +238,7 @@ impl Scene {
 
     fn first_impact(&self, isa: Option<Isa>, sweep: &Sweep, filter: Filter) -> Option<Impact> {
         let motion = Some(sweep.motion()).filter(|motion| motion.step.norm1() > 0.0)?;
-        self.impact_on(self.tree.first_touched(isa, motion, filter)?, sweep)
+        self.impact_on(first_touched(&self.tree, isa, motion, filter)?, sweep)
     }
 
     pub(crate) fn impact_on(

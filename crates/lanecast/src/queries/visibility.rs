@@ -1,7 +1,8 @@
 use crate::{AnyHits, Backend, Bulk, Error, ErrorKind, Ray, Scene};
-use lanecast_accel::{query::Footing, scene::Filters};
+use lanecast_bvh::scene::Filters;
 use lanecast_core::{Vec3, error};
 use lanecast_dispatch::interrupt;
+use lanecast_rays::{Footing, find_footing, leave};
 use lanecast_simd::Isa;
 use std::ops::Range;
 
@@ -218,12 +219,12 @@ impl<'a> Visibility<'a> {
         for i in (views.start / width..views.end.div_ceil(width)).filter(|&i| !self.skips(i)) {
             interrupt::check()?;
             let (point, filter, first) = (self.points[i], self.filters.get(i), i * width);
-            tree.find_footing(isa, point, filter, &mut footing);
+            find_footing(tree, isa, point, filter, &mut footing);
             for j in views.start.saturating_sub(first)..width.min(views.end - first) {
                 let weight = self.weight(i, j);
                 if weight != 0.0 {
                     let ray = Ray::new(point, self.directions[j]).with_range(0.0, self.t_max);
-                    block.rays.push(tree.leave(isa, &footing, ray, filter));
+                    block.rays.push(leave(tree, isa, &footing, ray, filter));
                     block.views.push((i, j, weight));
                 }
                 if block.rays.len() == BLOCK {

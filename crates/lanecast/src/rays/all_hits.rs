@@ -1,10 +1,10 @@
 use super::hits::{Columns, Hits};
 use super::{batch::Batch, hit::Hit};
 use crate::bulk::resize;
-use lanecast_accel::ray::Job;
 use lanecast_core::{Error, memory};
 use lanecast_dispatch::interrupt::Every;
 use lanecast_dispatch::{interrupt, try_run};
+use lanecast_rays::Job;
 use std::ops::Range;
 
 /// One ray may cross every primitive.

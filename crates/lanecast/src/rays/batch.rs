@@ -1,10 +1,12 @@
 use super::hits::{AnyHits, Columns, Hits};
 use super::{hit::Hit, hits_mut::HitsMut, source::Rays};
 use crate::{bulk::resize, scene::Scene};
-use lanecast_accel::ray::{Accept, Grid, Job, Layout, Output, Source, TILE, Worker};
-use lanecast_accel::scene::Filters;
+use lanecast_bvh::filter::Filter;
+use lanecast_bvh::scene::{Filters, SceneTree};
 use lanecast_core::{Backend, Error, ErrorKind, Ray, SceneHit, error};
 use lanecast_dispatch::{float_mode, take};
+use lanecast_proximity::nearest_primitive;
+use lanecast_rays::{Accept, Grid, Job, Layout, Output, Source, TILE, Worker};
 use lanecast_simd::Isa;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::{fmt, ops::Range};
@@ -224,7 +226,11 @@ impl<'a> Batch<'a> {
         );
         let (scene, accept) = (&*self.scene.tree, self.test.map(|_| test));
         let Self { source, filters, is_leaving, .. } = *self;
-        Ok((Job { scene, isa, source, filters, is_leaving, accept, grid }, length))
+        let find_nearest = |scene: &SceneTree, isa, point| {
+            let found = nearest_primitive(scene, Some(isa), point, Filter::NONE, f32::INFINITY)?;
+            Some((found.object, found.primitive))
+        };
+        Ok((Job { scene, isa, source, filters, is_leaving, accept, grid, find_nearest }, length))
     }
 
     /// The caller's test, in the engine's terms.

@@ -2,6 +2,7 @@ use super::hit::Hit;
 use crate::scene::Scene;
 use lanecast_core::{Ray, SceneHit};
 use lanecast_dispatch::float_mode::in_default;
+use lanecast_rays::{any_hit, closest_hit};
 
 impl Scene {
     /// The closest hit of one ray. It does not allocate. For many rays, [`Scene::batch`] is faster.
@@ -19,7 +20,7 @@ impl Scene {
     pub fn cast(&self, ray: Ray) -> Option<Hit> {
         in_default(
             #[inline(always)]
-            || self.tree.closest_hit(self.isa, &ray, self.filter()),
+            || closest_hit(&self.tree, self.isa, &ray, self.filter()),
         )
         .map(|(hit, normal)| Hit::new(hit, normal))
     }
@@ -49,7 +50,7 @@ impl Scene {
     pub fn cast_any(&self, ray: Ray) -> bool {
         in_default(
             #[inline(always)]
-            || self.tree.any_hit(self.isa, &ray, self.filter()),
+            || any_hit(&self.tree, self.isa, &ray, self.filter()),
         )
     }
 }

@@ -1,6 +1,6 @@
 use crate::sensors::Lens;
 use crate::{Camera, Frames, Ray};
-use lanecast_accel::ray::{Layout, Source};
+use lanecast_rays::{Layout, Source};
 
 /// The borrowed rays of a batch, in any of the layouts that callers keep them in.
 ///

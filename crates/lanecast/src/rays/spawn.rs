@@ -1,7 +1,7 @@
 use crate::{Bulk, Hit, Hits, Rays, Scene};
-use lanecast_accel::ray::Source;
 use lanecast_core::{ErrorKind, Ray, error};
 use lanecast_dispatch::float_mode::in_default;
+use lanecast_rays::{Source, hit_point, spawn, stop_short};
 use lanecast_simd::Isa;
 
 impl Scene {
@@ -24,7 +24,7 @@ impl Scene {
     /// ```
     pub fn spawn(&self, point: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>) -> Ray {
         let ray = Ray::new(point, direction);
-        in_default(|| self.tree.spawn(self.isa, ray, self.filter()))
+        in_default(|| spawn(&self.tree, self.isa, ray, self.filter()))
     }
 
     /// A ray whose range leaves out the surfaces that its origin and its end are on, so that
@@ -45,8 +45,8 @@ impl Scene {
             if !ray.is_valid() {
                 return ray;
             }
-            let start = self.tree.spawn(self.isa, ray, self.filter()).t_min().max(ray.t_min());
-            self.tree.stop_short(self.isa, ray.with_range(start, ray.t_max()), self.filter())
+            let start = spawn(&self.tree, self.isa, ray, self.filter()).t_min().max(ray.t_min());
+            stop_short(&self.tree, self.isa, ray.with_range(start, ray.t_max()), self.filter())
         })
     }
 
@@ -102,6 +102,6 @@ impl Scene {
     }
 
     fn point_of(&self, isa: Option<Isa>, ray: &Ray, hit: &Hit) -> [f32; 3] {
-        self.tree.hit_point(isa, ray, &hit.without_normal()).unwrap_or_else(|| ray.at(hit.t()))
+        hit_point(&self.tree, isa, ray, &hit.without_normal()).unwrap_or_else(|| ray.at(hit.t()))
     }
 }

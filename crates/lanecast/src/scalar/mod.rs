@@ -11,6 +11,7 @@ use crate::{
 };
 use crate::{Capsule, ClosestPoint, Cylinder, Geometry, Impact, PlacedBody, Pose, Sweep};
 use lanecast_dispatch::float_mode::{in_default, in_default_briefly};
+use lanecast_proximity::{least_by_brute_force, winding_number as engine_winding_number};
 use lanecast_scalar::{Primitive, Rounded, measure::Distance, pairs::pairs};
 pub use rays::{cast_all, spawn};
 
@@ -105,7 +106,7 @@ pub fn closest_point(
     point: impl Into<[f32; 3]>,
 ) -> Result<Option<ClosestPoint>, Error> {
     let point = crate::queries::checked_point(0, point.into())?;
-    let nearest = || scene.tree.least_by_brute_force(&Distance(point), scene.filter());
+    let nearest = || least_by_brute_force(&scene.tree, &Distance(point), scene.filter());
     Ok(in_default(|| nearest().and_then(|ids| scene.closest_on(ids, point))))
 }
 
@@ -118,7 +119,7 @@ pub fn closest_point(
 /// A point that is not finite.
 pub fn winding_number(scene: &Scene, point: impl Into<[f32; 3]>) -> Result<f64, Error> {
     let point = crate::queries::checked_point(0, point.into())?;
-    in_default(|| scene.tree.winding_number(point, scene.filter()))
+    in_default(|| engine_winding_number(&scene.tree, point, scene.filter()))
 }
 
 /// What [`Scene::sweep`] returns, found by testing every primitive.
@@ -127,7 +128,7 @@ pub fn winding_number(scene: &Scene, point: impl Into<[f32; 3]>) -> Result<f64, 
 /// As for [`Scene::sweep`].
 pub fn sweep(scene: &Scene, sweep: Sweep) -> Result<Option<Impact>, Error> {
     sweep.check(0)?;
-    let first = || scene.tree.least_by_brute_force(&sweep.motion(), scene.filter());
+    let first = || least_by_brute_force(&scene.tree, &sweep.motion(), scene.filter());
     Ok(in_default(|| first().and_then(|ids| scene.impact_on(ids, &sweep))))
 }
 

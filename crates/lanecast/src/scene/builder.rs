@@ -1,7 +1,8 @@
 use super::built::{Scene, Settings};
 use super::geometry::Geometry;
 use crate::space::{Origin, Transform};
-use lanecast_accel::scene::{BuildOptions, FilterStack, Object, SceneDraft};
+use lanecast_bvh::filter::FilterStack;
+use lanecast_bvh::scene::{BuildOptions, Object, SceneDraft};
 use lanecast_core::{Backend, Error, ErrorKind, Quality, error};
 use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;

@@ -1,6 +1,7 @@
 use super::geometry::Geometry;
 use crate::space::{Origin, Transform};
-use lanecast_accel::scene::{Filter, FilterStack, SceneTree};
+use lanecast_bvh::filter::{Filter, FilterStack};
+use lanecast_bvh::scene::SceneTree;
 use lanecast_core::{Aabb, Backend, Quality};
 use lanecast_dispatch::float_mode::in_default_briefly;
 use lanecast_simd::Isa;

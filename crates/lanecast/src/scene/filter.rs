@@ -1,5 +1,5 @@
 use super::built::Scene;
-use lanecast_accel::scene::{Condition, Side};
+use lanecast_bvh::filter::{Condition, Side};
 
 /// Which objects and faces a scene's queries see. See [`Scene::filtered`].
 ///

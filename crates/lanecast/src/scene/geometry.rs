@@ -1,5 +1,5 @@
 use bytemuck::TransparentWrapper;
-use lanecast_accel::scene::SharedGeometry;
+use lanecast_bvh::geometry::SharedGeometry;
 use lanecast_core::{
     Aabb, Backend, Capsule, Cylinder, Error, ErrorKind, Plane, Quality, Sphere, Validate, error,
     memory,

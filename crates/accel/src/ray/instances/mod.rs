@@ -1,7 +1,0 @@
-//! A batch through instances. A tile goes to each as a packet, and other rays are interleaved.
-
-mod packet;
-mod task;
-mod wavefront;
-
-pub(super) use task::Task;

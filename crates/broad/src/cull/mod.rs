@@ -1,0 +1,9 @@
+//! Frustum culling.
+
+mod batch;
+mod indexed;
+mod marks;
+mod scene;
+
+pub use batch::{CullLists, CullQuery};
+pub use marks::PreparedFrustum;

@@ -1,0 +1,154 @@
+//! Deciding which objects share a tree, and using the trees of an earlier scene again.
+
+use super::instances::InstanceTree;
+use super::object::Object;
+use super::pending_edits::{Change, SceneDraft};
+use super::table::ObjectTable;
+use super::tree::SceneTree;
+use crate::filter::Label;
+use crate::tree::{GeometryTree, Labels, Objects};
+use lanecast_core::{Error, ErrorKind, INVALID_ID, Quality, error, memory};
+use lanecast_dispatch::float_mode::in_default;
+use lanecast_dispatch::{check_threads, install};
+use lanecast_scalar::Primitives;
+use lanecast_simd::Isa;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+/// An edit of more than one object in this many builds the tree over the instances again, which is then quicker.
+const REBUILD_SHARE: usize = 4;
+
+/// How a scene's trees are built.
+#[derive(Clone, Copy)]
+#[expect(missing_docs, reason = "the fields are the options of a builder")]
+pub struct BuildOptions {
+    pub isa: Isa,
+    pub quality: Quality,
+    pub threads: usize,
+}
+
+impl SceneDraft {
+    /// Builds the scene. Only whole trees are built on other threads.
+    pub fn build(&self, options: BuildOptions) -> Result<SceneTree, Error> {
+        check_threads(options.threads)?;
+        if self.added > INVALID_ID.into() {
+            let message = "all 2³² - 1 ids are used; start again from `Scene::builder`";
+            return Err(error(ErrorKind::LimitExceeded, message));
+        }
+        in_default(|| {
+            let mut scene = match &self.base {
+                None => self.build_anew(options),
+                Some(base) => self.update(base, options),
+            }?;
+            (scene.added, scene.count) = (self.added, self.count());
+            scene.group_sizes = self.group_sizes.clone();
+            if cfg!(feature = "testing") {
+                assert_eq!(scene.validate(), Ok(()));
+            }
+            Ok(scene)
+        })
+    }
+
+    fn build_anew(&self, options: BuildOptions) -> Result<SceneTree, Error> {
+        let BuildOptions { isa, quality, threads } = options;
+        let objects = ObjectTable::default()
+            .refilled(self.count(), self.changes.iter().filter_map(present))?;
+        // Memory grows only with the unique geometry, so a second copy is an instance.
+        let (mut seen, mut plain, nothing) = (HashSet::new(), Vec::new(), nothing());
+        for (id, object) in objects.iter() {
+            if object.can_share() && seen.insert(Arc::as_ptr(&object.geometry)) {
+                plain.resize(id as usize, nothing.clone());
+                plain.push(object.geometry.primitives.clone());
+            } else {
+                object.geometry.build_tree(isa, quality, threads)?;
+                object.find_seam_edges()?;
+            }
+        }
+        let shared = install(threads, || GeometryTree::new(isa, Objects::new(plain)?, quality))??;
+        let instances = InstanceTree::new(isa, threads, &objects, &shared)?;
+        let planes = objects.iter().filter(|own| own.1.is_planes()).map(|own| own.0).collect();
+        let labels = labels(&shared, &objects)?;
+        Ok(SceneTree::new((objects, instances), shared, labels, planes, Arc::default()))
+    }
+
+    fn update(&self, base: &SceneTree, options: BuildOptions) -> Result<SceneTree, Error> {
+        let BuildOptions { isa, quality, threads } = options;
+        let mut changes = memory::collect(self.changes.iter())?;
+        changes.sort_unstable_by_key(|change| change.0);
+        let (shared, mut planes) = (refit_shared(&base.shared, &changes)?, base.planes.clone());
+        planes.retain(|&id| self.get(id).is_some());
+        for (id, object) in changes.iter().copied().filter_map(present) {
+            object.find_seam_edges()?;
+            if object.is_planes() {
+                planes.extend((u64::from(id) >= base.added).then_some(id));
+            } else if object.geometry.tree().is_none() && !shared.holds(id) {
+                // An id's geometry changes only in its vertices.
+                match base.get(id).and_then(|old| old.geometry.tree()) {
+                    Some(stale) => object.geometry.refit_tree(stale)?,
+                    None => object.geometry.build_tree(isa, quality, threads)?,
+                }
+            }
+        }
+        let (mut objects, mut instances) = base.spares.take().unwrap_or_default();
+        if changes.len() * REBUILD_SHARE > base.count {
+            drop(instances);
+            objects = objects.refilled(self.count(), merged(base, &changes))?;
+            instances = InstanceTree::new(isa, threads, &objects, &shared)?;
+        } else {
+            objects.catch_up(&base.objects)?;
+            instances.catch_up(&base.instances)?;
+            for (id, object) in &changes {
+                if let Some(slot) = objects.set(*id, object.as_ref()) {
+                    instances.set(isa, slot, object.as_ref().filter(|_| !shared.holds(*id)))?;
+                }
+            }
+        }
+        objects.seal();
+        instances.seal();
+        let is_relabelled = |(id, object): (u32, &Object)| {
+            shared.holds(id) && base.get(id).map(Object::label) != Some(object.label())
+        };
+        let is_stale = !Arc::ptr_eq(&shared, &base.shared)
+            || changes.iter().copied().filter_map(present).any(is_relabelled);
+        let labels = if is_stale { labels(&shared, &objects)? } else { base.labels.clone() };
+        Ok(SceneTree::new((objects, instances), shared, labels, planes, base.spares.clone()))
+    }
+}
+
+fn labels(shared: &GeometryTree, objects: &ObjectTable) -> Result<Arc<Labels>, Error> {
+    let hidden = Label { mask: 0, group: INVALID_ID };
+    Labels::new(shared, |id| objects.get(id).map_or(hidden, Object::label)).map(Arc::new)
+}
+
+fn present((id, object): &Change) -> Option<(u32, &Object)> {
+    Some((*id, object.as_ref()?))
+}
+
+/// A scene's objects after some changes. All are in the order of their ids.
+fn merged<'a>(
+    base: &'a SceneTree,
+    changes: &[&'a Change],
+) -> impl Iterator<Item = (u32, &'a Object)> {
+    let (old, new) = changes.split_at(changes.partition_point(|own| u64::from(own.0) < base.added));
+    let mut old = old.iter().copied().peekable();
+    let kept = base
+        .objects()
+        .filter_map(move |own| old.next_if(|change| change.0 == own.0).map_or(Some(own), present));
+    kept.chain(new.iter().copied().filter_map(present))
+}
+
+/// The shared tree, less the objects that can no longer be in it.
+fn refit_shared(old: &Arc<GeometryTree>, changes: &[&Change]) -> Result<Arc<GeometryTree>, Error> {
+    let (nothing, mut replaced) = (nothing(), Vec::new());
+    for (id, object) in changes.iter().filter(|change| old.holds(change.0)) {
+        let plain = object.as_ref().filter(|object| object.can_share());
+        let new = plain.map_or(&nothing, |object| &object.geometry.primitives);
+        replaced.extend((!Arc::ptr_eq(old.objects.shared(*id), new)).then_some((*id, new)));
+    }
+    if replaced.is_empty() { Ok(old.clone()) } else { old.refit(old.objects.replaced(replaced)) }
+}
+
+/// What stands in the shared tree for an object that is not in it.
+fn nothing() -> Arc<Primitives> {
+    Arc::new(Primitives::Planes(Vec::new()))
+}

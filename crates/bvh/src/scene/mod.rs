@@ -1,0 +1,23 @@
+//! The two levels of a scene: its objects, the trees that hold them, and the walk through those.
+
+mod batch_filters;
+mod build;
+mod instances;
+mod object;
+mod pending_edits;
+mod placed_tree;
+mod placement;
+mod spares;
+mod table;
+mod tree;
+mod visitor;
+
+pub use batch_filters::Filters;
+pub use build::BuildOptions;
+pub use instances::InstanceTree;
+pub use object::Object;
+pub use pending_edits::SceneDraft;
+pub use placed_tree::{Instance, PlacedTree};
+pub use placement::SEAM_ROOM;
+pub use tree::SceneTree;
+pub use visitor::SceneVisitor;

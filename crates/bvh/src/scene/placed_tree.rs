@@ -1,0 +1,89 @@
+//! A tree in its place in a scene: the shared tree, or an instance's.
+
+use super::object::Object;
+use crate::filter::Side;
+use crate::geometry::SeamEdges;
+use crate::tree::{GeometryTree, Sieve, TreeRef};
+use lanecast_core::{Ray, SceneHit, TreeHit};
+use lanecast_scalar::affine::Affine;
+
+/// An object, and its geometry's own tree.
+#[derive(Clone, Copy)]
+pub struct Instance<'a> {
+    /// The object's id.
+    pub id: u32,
+    /// The object, with its transform and label.
+    pub object: &'a Object,
+    /// The tree of its geometry.
+    pub tree: &'a GeometryTree,
+}
+
+impl<'a> Instance<'a> {
+    /// None if the object's geometry has no tree.
+    #[inline(always)]
+    pub fn new((id, object): (u32, &'a Object)) -> Option<Self> {
+        Some(Self { id, object, tree: object.geometry.tree()? })
+    }
+
+    /// The instance's tree, for a query that takes one side of each face.
+    #[inline(always)]
+    pub fn placed(self, side: Side) -> PlacedTree<'a> {
+        PlacedTree {
+            geometry: self.tree,
+            map: self.object.map.as_ref(),
+            object: Some(self.id),
+            seams: self.object.map.as_ref().and(self.object.geometry.seam_edges()),
+            sieve: Sieve::of_side(side),
+        }
+    }
+}
+
+/// The shared tree, or an instance's.
+#[derive(Clone, Copy)]
+pub struct PlacedTree<'a> {
+    /// The tree and its primitives.
+    pub geometry: &'a GeometryTree,
+    /// None for the identity.
+    pub map: Option<&'a Affine>,
+    /// None for the shared tree, which holds many.
+    pub object: Option<u32>,
+    /// Only an instance that has a transform has them.
+    pub seams: Option<&'a SeamEdges>,
+    pub(super) sieve: Sieve<'a>,
+}
+
+impl<'a> PlacedTree<'a> {
+    /// A tree that is in no scene, as an object with this id.
+    #[inline(always)]
+    pub fn alone(geometry: &'a GeometryTree, map: Option<&'a Affine>, id: u32) -> Self {
+        Self { geometry, map, object: Some(id), seams: None, sieve: Sieve::OPEN }
+    }
+
+    /// What the query sees of it.
+    #[inline(always)]
+    pub fn view(&self) -> TreeRef<'a> {
+        self.geometry.tree.view().through(self.sieve)
+    }
+
+    /// A ray in its frame.
+    #[inline(always)]
+    pub fn local_ray(&self, ray: &Ray) -> Ray {
+        match self.map {
+            Some(map) => map.local_ray(ray),
+            None => *ray,
+        }
+    }
+
+    /// The object and primitive that one of its ids stands for.
+    #[inline(always)]
+    pub fn locate(&self, id: u32) -> (u32, u32) {
+        self.object.map_or_else(|| self.geometry.objects.locate(id), |object| (object, id))
+    }
+
+    /// One of its hits, as the scene's.
+    #[inline(always)]
+    pub fn scene_hit(&self, hit: TreeHit) -> SceneHit {
+        let (object, primitive) = self.locate(hit.id);
+        SceneHit { crossing: hit.crossing, object, primitive }
+    }
+}

@@ -1,0 +1,185 @@
+//! A built scene: one tree that the plain objects share, the planes, and the instances.
+
+use super::instances::InstanceTree;
+use super::object::Object;
+use super::placed_tree::Instance;
+use super::placement::Placement;
+use super::spares::{Arrays, Spares};
+use super::table::ObjectTable;
+use crate::boxes::{EMPTY, union};
+use crate::collections::cache::Cache;
+use crate::collections::paged::Paged;
+use crate::tree::{ARITY, GeometryTree, Labels, Link};
+use lanecast_core::{Aabb, Ray, SceneHit};
+use lanecast_dispatch::float_mode::in_default;
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+/// By its number, how many objects were put in each group.
+pub(super) type GroupSizes = Paged<u32, 16>;
+
+/// Objects that are ready for queries.
+pub struct SceneTree {
+    pub(super) objects: ObjectTable,
+    /// How many ids have been given out.
+    pub(super) added: u64,
+    /// How many of those are in use.
+    pub(super) count: usize,
+    pub(super) group_sizes: GroupSizes,
+    pub(super) spares: Arc<Spares>,
+    /// The tree that the objects with no transform share.
+    pub shared: Arc<GeometryTree>,
+    /// Those of the objects in the shared tree.
+    pub labels: Arc<Labels>,
+    /// The tree over the instances.
+    pub instances: InstanceTree,
+    /// The objects made of planes, which have no bounds and are in no tree.
+    pub planes: Vec<u32>,
+    /// Found when it is first asked for.
+    bounds: OnceLock<Option<Aabb>>,
+    /// Found by the first inside test.
+    pub interior: Cache,
+}
+
+impl fmt::Debug for SceneTree {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SceneTree").field("objects", &self.count).finish_non_exhaustive()
+    }
+}
+
+impl Drop for SceneTree {
+    fn drop(&mut self) {
+        self.spares.give((std::mem::take(&mut self.objects), std::mem::take(&mut self.instances)));
+    }
+}
+
+impl SceneTree {
+    pub(super) fn new(
+        (objects, instances): Arrays,
+        shared: Arc<GeometryTree>,
+        labels: Arc<Labels>,
+        planes: Vec<u32>,
+        spares: Arc<Spares>,
+    ) -> Self {
+        let (added, count, group_sizes, bounds, interior) = Default::default();
+        Self {
+            objects,
+            added,
+            count,
+            group_sizes,
+            spares,
+            shared,
+            labels,
+            instances,
+            planes,
+            bounds,
+            interior,
+        }
+    }
+
+    /// The object that has an id.
+    #[inline]
+    pub fn get(&self, id: u32) -> Option<&Object> {
+        self.objects.get(id)
+    }
+
+    /// Each object, with its id.
+    #[inline]
+    pub fn objects(&self) -> impl Iterator<Item = (u32, &Object)> {
+        self.objects.iter()
+    }
+
+    /// The instance that a link of the tree over them leads to.
+    #[inline(always)]
+    pub fn instance_at(&self, link: Link) -> Option<Instance<'_>> {
+        self.objects.at(link.item_id() as u32).and_then(Instance::new)
+    }
+
+    /// The objects that have their own trees, in the order of their ids.
+    #[inline]
+    pub(crate) fn all_instances(&self) -> impl Iterator<Item = Instance<'_>> {
+        self.objects().filter(|own| !self.shared.holds(own.0)).filter_map(Instance::new)
+    }
+
+    /// A box around all but the planes.
+    pub fn bounds(&self) -> Option<Aabb> {
+        *self.bounds.get_or_init(|| {
+            let mut all = self.shared.tree.bounds().unwrap_or(EMPTY);
+            in_default(|| self.include_instances(Link::ROOT, &mut all));
+            (all.min[0] <= all.max[0]).then_some(all)
+        })
+    }
+
+    /// The tree's boxes have room to spare, so they only say which instances could matter.
+    fn include_instances(&self, link: Link, all: &mut Aabb) {
+        let node = self.instances.tree.view().node(link);
+        for (lane, link) in (0..ARITY).map(|lane| (lane, node.link(lane))) {
+            if union(all, &node.bounds(lane)) == *all {
+            } else if link.is_node() {
+                self.include_instances(link, all);
+            } else if let Some(own) =
+                self.instance_at(link).and_then(|own| Placement::new(own.object))
+            {
+                *all = union(all, &own.tight);
+            }
+        }
+    }
+
+    /// The memory that its trees and placements take.
+    pub fn bytes(&self) -> usize {
+        let mut seen = HashSet::new();
+        let trees = self.all_instances().map(|own| own.tree);
+        let unique = trees.filter(|&own| seen.insert(std::ptr::from_ref(own)));
+        let own_trees: usize = unique.map(|own| own.tree.bytes()).sum();
+        let tables = self.objects.bytes() + self.labels.bytes() + self.group_sizes.bytes();
+        self.shared.tree.bytes() + self.instances.bytes() + own_trees + tables
+    }
+
+    /// The normal at a hit; zero for a miss.
+    #[inline]
+    pub fn normal(&self, ray: &Ray, hit: &SceneHit) -> [f32; 3] {
+        self.get(hit.object)
+            .map_or([0.0; 3], |object| object.normal(hit.primitive, ray, hit.crossing.front))
+    }
+
+    /// The objects that are made of planes, with their ids.
+    #[inline]
+    pub fn plane_objects(&self) -> impl Iterator<Item = (u32, &Object)> {
+        self.planes.iter().filter_map(|&id| Some((id, self.get(id)?)))
+    }
+
+    /// Whether every object is in the shared tree.
+    #[inline]
+    pub fn is_all_shared(&self) -> bool {
+        self.instances.is_empty() && self.planes.is_empty()
+    }
+
+    /// Checks that each object with any primitives is in just one place, as it is now. Each static
+    /// tree was checked against its own primitives when it was made.
+    pub(super) fn validate(&self) -> Result<(), String> {
+        self.instances
+            .tree
+            .validate(|slot| Some(Placement::new(self.objects.at(slot)?.1)?.roomy))?;
+        let shared = &self.shared.objects;
+        for id in (0..shared.count() as u32).filter(|&id| self.shared.holds(id)) {
+            let is_current = |object: &Object| {
+                object.can_share() && Arc::ptr_eq(shared.shared(id), &object.geometry.primitives)
+            };
+            if !self.get(id).is_some_and(is_current) {
+                return Err(format!("the shared tree has a stale object {id}"));
+            }
+        }
+        for (id, _) in self.objects().filter(|(_, object)| object.primitives().count() > 0) {
+            let places = usize::from(self.shared.holds(id))
+                + usize::from(
+                    self.objects.slot(id).is_some_and(|own| self.instances.tree.contains(own)),
+                )
+                + self.planes.iter().filter(|&&own| own == id).count();
+            if places != 1 {
+                return Err(format!("object {id} is in {places} places"));
+            }
+        }
+        Ok(())
+    }
+}

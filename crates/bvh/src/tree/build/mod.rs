@@ -1,0 +1,81 @@
+//! Building a tree: boxes around the primitives, a binary tree over them, then the wide tree.
+
+mod binary;
+mod bounds;
+mod cut;
+mod emit;
+mod morton;
+mod sah;
+mod spatial;
+
+use super::layout::Tree;
+use super::objects::Objects;
+use crate::collections::huge_pages::Pages;
+use crate::parallel::for_each_chunk;
+use binary::Forks;
+use bounds::Item;
+use lanecast_core::{Aabb, Error, Quality};
+use lanecast_scalar::{Kind, Primitive, Primitives, with_primitives};
+use lanecast_simd::{Isa, Simd8, vectorize};
+
+impl Tree {
+    /// Builds a tree over everything but planes, on the current rayon pool.
+    ///
+    /// The tree is the same for any number of threads.
+    pub fn build(isa: Isa, objects: &Objects, quality: Quality) -> Result<Self, Error> {
+        let mut tree = vectorize!(isa => |s| build(s, objects, items(objects, Some)?, quality))?;
+        tree.note_flats(!objects.iter().any(|(_, primitives)| has_flat_solid(primitives)));
+        Ok(tree)
+    }
+
+    /// Builds a tree with no leaves: each primitive's box is a child of a node, as a
+    /// [`Link::item`](super::link::Link::item).
+    pub(crate) fn build_over_items(isa: Isa, objects: &Objects) -> Result<Self, Error> {
+        vectorize!(isa => |s| build(s, objects, items(objects, |_| None)?, Quality::Balanced))
+    }
+}
+
+fn build<S: Simd8>(
+    s: S,
+    objects: &Objects,
+    mut items: Pages<Item>,
+    quality: Quality,
+) -> Result<Tree, Error> {
+    let mut forks = Forks::default();
+    let root = match quality {
+        _ if items.is_empty() => None,
+        Quality::Fast => Some(morton::build(s, objects, &mut forks, &items)?),
+        _ => {
+            let builder = sah::Builder { s, objects, is_thorough: quality == Quality::Best };
+            Some(builder.build(&mut forks, &mut items, 0))
+        }
+    };
+    drop(items);
+    forks.failure.take().map_or(Ok(()), Err)?;
+    emit::tree(s, objects, &forks, root.map(|root| root.subtree))?.checked(objects)
+}
+
+/// Whether any is a solid whose box has no thickness on some axis.
+fn has_flat_solid(primitives: &Primitives) -> bool {
+    let is_flat = |Aabb { min, max }| (min[0] == max[0]) | (min[1] == max[1]) | (min[2] == max[2]);
+    primitives.kind().is_some_and(|kind| kind != Kind::Triangles)
+        && with_primitives!(primitives, |get| (0..primitives.count())
+            .any(|i| is_flat(get(i).bounds())))
+}
+
+/// An item for each primitive that has bounds. `leaf_kind` says which kind of leaf it goes in.
+fn items(objects: &Objects, leaf_kind: fn(Kind) -> Option<Kind>) -> Result<Pages<Item>, Error> {
+    let bounded = || objects.iter().filter(|(_, all)| all.kind().is_some());
+    let mut items = Pages::zeroed(bounded().map(|(_, all)| all.count()).sum())?;
+    let mut rest = &mut *items;
+    for (first_id, primitives) in bounded() {
+        let own = lanecast_dispatch::take(&mut rest, primitives.count());
+        let kind = primitives.kind().and_then(leaf_kind);
+        with_primitives!(primitives, |get| for_each_chunk(own, |start, items| {
+            for (index, item) in (start..).zip(items) {
+                *item = Item::new(&get(index).bounds(), first_id + index as u32, kind);
+            }
+        }))?;
+    }
+    Ok(items)
+}

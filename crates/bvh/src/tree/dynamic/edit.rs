@@ -1,0 +1,83 @@
+//! Adding, moving and removing one box.
+
+use super::place::Place;
+use super::{DynamicTree, link_to};
+use crate::boxes::{EMPTY, unclamped, union};
+use crate::tree::link::Link;
+use lanecast_core::{Aabb, Error};
+use lanecast_simd::{Isa, vectorize};
+
+impl DynamicTree {
+    /// Gives a slot a box, or takes its box away.
+    pub fn set(&mut self, isa: Isa, slot: u32, bounds: Option<Aabb>) -> Result<(), Error> {
+        let (bounds, item) = (bounds.as_ref().map(unclamped), Link::item(slot));
+        if let Some(index) = self.home(slot) {
+            // If a node could grow even a little, boxes that drift would stretch it without end.
+            let old = self.node(index).whole();
+            if let Some(new) = bounds.filter(|new| union(&old, new) == old) {
+                self.refit(index, item, new);
+                return Ok(());
+            }
+            self.remove(index, slot);
+        }
+        let Some(bounds) = bounds else { return Ok(()) };
+        self.insert(vectorize!(isa => |s| self.best_place(s, &bounds)), item, bounds);
+        self.balance(isa)
+    }
+
+    /// Gives a node's child a new box, and so on upwards.
+    fn refit(&mut self, mut index: u32, mut child: Link, mut bounds: Aabb) {
+        while let Some(lane) = self.lane_of(index, child)
+            && self.node(index).bounds(lane) != bounds
+        {
+            // Read before the lane is written, which the loads would wait for.
+            let whole = union(&self.node(index).without(lane), &bounds);
+            self.node_mut(index).set(lane, child, &bounds);
+            if index == 0 {
+                break;
+            }
+            (index, child, bounds) = (self.record(index).parent, link_to(index), whole);
+        }
+    }
+
+    /// Puts another child in a lane.
+    fn replace(&mut self, index: u32, lane: usize, child: Link, bounds: Aabb) {
+        self.node_mut(index).links[lane] = f32::from_bits(child.0);
+        self.adopt(index, child);
+        self.refit(index, child, bounds);
+    }
+
+    fn remove(&mut self, index: u32, slot: u32) {
+        let Some(lane) = self.lane_of(index, Link::item(slot)) else { return };
+        let (rest, parent) = (self.node(index).without(lane), self.record(index).parent);
+        self.node_mut(index).set(lane, Link::END, &EMPTY);
+        (*self.homes.get_mut(slot), self.len) = (0, self.len - 1);
+        if index == 0 {
+            return;
+        } else if self.children(index).nth(1).is_some() {
+            return self.refit(parent, link_to(index), rest);
+        }
+        // The last child takes the node's place.
+        let last = self.children(index).next();
+        if let Some(((child, _), lane)) = last.zip(self.lane_of(parent, link_to(index))) {
+            self.release(index);
+            self.replace(parent, lane, child, rest);
+            self.measure(parent);
+        }
+    }
+
+    fn insert(&mut self, Place { index, lane, .. }: Place, item: Link, bounds: Aabb) {
+        let (partner, other) = (self.node(index).link(lane), self.node(index).bounds(lane));
+        self.len += 1;
+        if partner == Link::END {
+            return self.replace(index, lane, item, bounds);
+        }
+        let pair = self.allot();
+        for (lane, (child, bounds)) in [(partner, other), (item, bounds)].into_iter().enumerate() {
+            self.node_mut(pair).set(lane, child, &bounds);
+            self.adopt(pair, child);
+        }
+        self.replace(index, lane, link_to(pair), union(&other, &bounds));
+        self.measure(pair);
+    }
+}

@@ -1,0 +1,119 @@
+//! The layout of the 8-wide tree: one array of cache lines, holding nodes and leaves depth first.
+
+use super::leaf::Leaf;
+use super::leaf_filter::Sieve;
+use super::link::{Line, Link};
+use super::node::Node;
+use crate::collections::huge_pages::Pages;
+use crate::filter::Side;
+use lanecast_core::Aabb;
+use lanecast_simd::Simd8;
+
+/// The tree ends with this many unused lines, so that readers can take a fixed amount.
+pub(crate) const SPARE_LINES: usize = Leaf::MAX_LINES;
+
+/// A tree over primitives that have bounds.
+pub struct Tree {
+    pub(crate) lines: Pages<Line>,
+    /// None if the tree is empty.
+    pub bounds: Option<Aabb>,
+}
+
+impl Tree {
+    /// The box around everything in the tree, unless it is empty.
+    #[inline]
+    pub fn bounds(&self) -> Option<Aabb> {
+        self.bounds
+    }
+
+    /// The memory that the tree takes.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.lines)
+    }
+
+    /// How many nodes a tree with no leaves has.
+    pub(super) fn node_count(&self) -> usize {
+        (self.lines.len() - SPARE_LINES) / Node::LINES
+    }
+
+    /// Notes what [`TreeRef::flats_are_triangles`] says, in the last spare line.
+    pub(super) fn note_flats(&mut self, are_triangles: bool) {
+        let last = self.lines.len() - 1;
+        self.lines[last][0] = are_triangles.into();
+    }
+
+    /// Borrows the tree for a query that skips nothing.
+    #[inline]
+    pub fn view(&self) -> TreeRef<'_> {
+        TreeRef::new(&self.lines)
+    }
+}
+
+/// A borrowed tree as a query sees it, small enough to stay in registers.
+#[derive(Clone, Copy)]
+pub struct TreeRef<'a>(&'a [Line], Sieve<'a>);
+
+impl<'a> TreeRef<'a> {
+    /// A tree that has no leaves needs no spare lines.
+    #[inline(always)]
+    pub fn new(lines: &'a [Line]) -> Self {
+        Self(lines, Sieve::OPEN)
+    }
+
+    /// The same tree, seen through a filter.
+    #[inline(always)]
+    pub fn through(self, sieve: Sieve<'a>) -> Self {
+        Self(self.0, sieve)
+    }
+
+    /// The side of each face that the query takes.
+    #[inline(always)]
+    pub fn side(self) -> Side {
+        self.1.side()
+    }
+
+    /// Whether the query is known to see nothing under a node.
+    #[inline(always)]
+    pub fn skips_node(self, link: Link) -> bool {
+        self.1.skips_node(link)
+    }
+
+    /// The node that a link leads to.
+    #[inline(always)]
+    pub fn node(self, link: Link) -> &'a Node {
+        bytemuck::cast_ref(&self.0[link.line()..link.line() + Node::LINES].as_chunks::<4>().0[0])
+    }
+
+    /// Starts to load a node or leaf.
+    #[inline(always)]
+    pub fn prefetch<S: Simd8>(self, s: S, link: Link) {
+        prefetch(s, self.address(link));
+    }
+
+    /// The leaf that a link leads to.
+    #[inline(always)]
+    pub fn leaf(self, link: Link) -> Leaf<'a> {
+        let words = self.0[link.line()..link.line() + Leaf::MAX_LINES].as_flattened();
+        Leaf { words, count: link.count(), link, sieve: self.1 }
+    }
+
+    /// Whether every primitive with a flat box is known to be a triangle.
+    #[inline(always)]
+    pub fn flats_are_triangles(self) -> bool {
+        self.0.last().is_some_and(|line| line[0] != 0.0)
+    }
+
+    /// The address of a node or leaf, for prefetching.
+    #[inline(always)]
+    pub fn address(self, link: Link) -> *const Line {
+        self.0.as_ptr().wrapping_byte_add(2 * (link.0 & !Link::TAG) as usize)
+    }
+}
+
+/// Starts to load the node or leaf at an address.
+#[inline(always)]
+pub fn prefetch<S: Simd8>(s: S, first: *const Line) {
+    for line in 0..Leaf::MAX_LINES {
+        s.prefetch(first.wrapping_add(line));
+    }
+}

@@ -1,0 +1,28 @@
+//! The bounding volume hierarchy: its layout, and how it is built, refitted and checked.
+
+mod build;
+mod dynamic;
+mod geometry_tree;
+mod labelling;
+mod labels;
+mod layout;
+mod leaf;
+mod leaf_filter;
+mod link;
+mod node;
+mod objects;
+mod refit;
+mod twins;
+mod validate;
+
+pub(crate) use dynamic::DynamicTree;
+pub use geometry_tree::GeometryTree;
+pub(crate) use labels::Labels;
+pub use labels::{IdRun, Passing};
+pub use layout::{Tree, TreeRef, prefetch};
+pub use leaf::Leaf;
+pub use leaf_filter::Sieve;
+pub(crate) use leaf_filter::Skips;
+pub use link::{ARITY, ID_BIAS, ID_MASK, LEAF_SIZE, Line, Link, MAX_DEPTH, TWIN_MASK};
+pub use node::Node;
+pub use objects::Objects;

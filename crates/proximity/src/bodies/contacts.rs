@@ -1,0 +1,169 @@
+//! All the contacts of a body, with their seams mended.
+
+use super::nearby::Limit;
+use super::{Placed, is_within};
+use lanecast_bvh::collections::sort::double_key;
+use lanecast_core::{Error, ErrorKind, error, memory};
+use lanecast_scalar::narrow::{Separation, Shape, Want};
+use lanecast_scalar::seams::{Contact, Leader, PairIds, Seams};
+use std::cell::Cell;
+
+/// A thread keeps room for no more contacts than this.
+const MOST_KEPT: usize = 1 << 14;
+
+/// Normals that differ by less are the same once they are rounded.
+const SAME_NORMAL: f64 = 1e-8;
+
+/// The contacts of one pose.
+#[derive(Default)]
+pub struct Workspace {
+    /// In the order of their ids.
+    pub contacts: Vec<Contact>,
+    pub(super) leaders: Vec<Leader>,
+    /// Contacts are large, so these are sorted in their place. Each ends with an index.
+    keys: Vec<u128>,
+    /// The contacts in the order of those.
+    sorted: Vec<Contact>,
+    followed: Vec<Option<Separation>>,
+}
+
+impl Workspace {
+    /// Lends this thread's to `work`, so that a call need not allocate.
+    pub fn with<R>(work: impl FnOnce(&mut Self) -> R) -> R {
+        thread_local!(static KEPT: Cell<Workspace> = Cell::default());
+        let mut own = KEPT.try_with(Cell::take).unwrap_or_default();
+        let result = work(&mut own);
+        if own.contacts.capacity().max(own.sorted.capacity()) <= MOST_KEPT {
+            _ = KEPT.try_with(|kept| kept.set(own));
+        }
+        result
+    }
+
+    /// The error for more contacts than the caller allows.
+    pub fn too_many(limit: usize) -> Error {
+        let message =
+            format!("there are more than {limit} contacts; raise the limit to keep them all");
+        error(ErrorKind::LimitExceeded, message)
+    }
+
+    /// Puts the contacts in the order of their ids. A tree may give a primitive twice.
+    pub(super) fn sort(&mut self) -> Result<(), Error> {
+        self.sort_keys(|Contact { ids, .. }| {
+            (ids.object, u64::from(ids.primitive) << 32 | u64::from(ids.body_primitive))
+        })?;
+        self.keys.dedup_by_key(|key| *key >> 32);
+        self.arrange()?;
+        std::mem::swap(&mut self.contacts, &mut self.sorted);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn sort_keys(&mut self, key: impl Fn(&Contact) -> (u32, u64)) -> Result<(), Error> {
+        let keys = self.contacts.iter().map(key).enumerate();
+        self.keys.clear();
+        memory::extend(
+            &mut self.keys,
+            keys.map(|(i, (high, low))| u128::from(high) << 96 | u128::from(low) << 32 | i as u128),
+        )?;
+        self.keys.sort_unstable();
+        Ok(())
+    }
+
+    fn arrange(&mut self) -> Result<(), Error> {
+        self.sorted.clear();
+        memory::extend(
+            &mut self.sorted,
+            self.keys.iter().map(|&key| self.contacts[key as u32 as usize]),
+        )
+    }
+}
+
+impl<'a> Placed<'a> {
+    /// Finds the contacts within a margin, unless there are more than `most`.
+    pub fn contacts(&self, margin: f32, most: usize, space: &mut Workspace) -> Result<(), Error> {
+        self.gather(Limit::within(margin), |own| is_within(own, margin), most, space)?;
+        self.mend(self.shapes(), Some(margin), space)
+    }
+
+    /// Finds the contacts that a cast with this margin starts in. They keep their own gaps.
+    pub(super) fn touching(&self, margin: f64, space: &mut Workspace) -> Result<(), Error> {
+        self.touching_where(margin, &|_| true, space)
+    }
+
+    /// The same, among some of the pairs.
+    pub(super) fn touching_where(
+        &self,
+        margin: f64,
+        counts: &dyn Fn(PairIds) -> bool,
+        space: &mut Workspace,
+    ) -> Result<(), Error> {
+        self.gather(Limit::new(margin), |own| counts(own.ids), usize::MAX, space)?;
+        self.mend(self.shapes(), None, space)
+    }
+
+    /// [`shape_of`](Self::shape_of) as one type of closure, so that seams are compiled once for it.
+    fn shapes(&self) -> impl Fn(PairIds) -> Option<Shape<'a>> + Copy {
+        #[inline(always)]
+        |ids| self.shape_of(ids)
+    }
+
+    /// Finds contacts, with their seams not yet mended.
+    pub(super) fn gather(
+        &self,
+        limit: Limit,
+        keeps: impl Fn(&Contact) -> bool,
+        most: usize,
+        space: &mut Workspace,
+    ) -> Result<(), Error> {
+        space.contacts.clear();
+        space.leaders.clear();
+        let mut outcome = Ok(());
+        self.each_nearby(limit, Want::Depth, &mut |found| {
+            if keeps(found) {
+                outcome = memory::push(&mut space.contacts, *found);
+            }
+            if space.contacts.len() / 2 > most {
+                outcome = outcome.clone().and(space.sort()).and(check_count(space, most));
+            }
+            if outcome.is_ok() { limit } else { Limit::STOP }
+        });
+        outcome.and(space.sort()).and(check_count(space, most))
+    }
+
+    /// Mends the normals at seams. With a margin, it also mends the points and depths to match.
+    pub(super) fn mend(
+        &self,
+        shape_of: impl Fn(PairIds) -> Option<Shape<'a>> + Copy,
+        margin: Option<f32>,
+        space: &mut Workspace,
+    ) -> Result<(), Error> {
+        // The faces of a mesh have no depths to compare.
+        if self.body.geometry.is_mesh() {
+            return Ok(());
+        }
+        space.sort_keys(|own| (own.ids.body_primitive, double_key(own.separation.gap)))?;
+        space.arrange()?;
+        let Workspace { contacts, leaders, keys, sorted, followed } = space;
+        let mut places = keys.iter().map(|&key| key as u32 as usize);
+        for mended in sorted.chunk_by_mut(|a, b| a.ids.body_primitive == b.ids.body_primitive) {
+            let body = &self.body.shape(mended[0].ids.body_primitive);
+            let seams = Seams { body, position: self.body.position, shape_of };
+            let first = leaders.len();
+            followed.clear();
+            memory::extend(followed, mended.iter().map(|_| None))?;
+            seams.mend(mended, leaders, followed);
+            for (mended, place) in mended.iter().zip(&mut places) {
+                let own = std::mem::replace(&mut contacts[place], *mended).separation;
+                let has_turned = (own.normal - mended.separation.normal).norm1() > SAME_NORMAL;
+                if let Some(margin) = margin.filter(|_| has_turned) {
+                    seams.remeasure(&mut contacts[place], &own, &leaders[first..], margin.into());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn check_count(space: &Workspace, most: usize) -> Result<(), Error> {
+    if space.contacts.len() <= most { Ok(()) } else { Err(Workspace::too_many(most)) }
+}

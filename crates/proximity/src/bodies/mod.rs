@@ -1,0 +1,124 @@
+//! A body that is placed against a scene: collisions, clearance, contacts, casts and slides.
+//!
+//! Each convex primitive of the body searches the scene in turn, and a mesh walks its own tree beside
+//! the scene's. Pairs are measured with the body's position as the origin.
+
+mod candidates;
+mod cast;
+mod clashes;
+mod clearance;
+mod contacts;
+mod escape;
+mod mesh;
+mod nearby;
+mod nested;
+mod part;
+mod skin;
+mod slabs;
+mod slide;
+mod solid;
+mod solid_pair;
+mod swept_box;
+
+pub use cast::Arrival;
+pub use clashes::{Clash, Clashes};
+pub use contacts::Workspace;
+pub use part::{Part, has_many_shapes};
+pub use slide::{MOST_NORMALS, Slid};
+
+use lanecast_bvh::filter::Filter;
+use lanecast_bvh::scene::SceneTree;
+use lanecast_core::Vec3;
+use lanecast_scalar::Primitive;
+use lanecast_scalar::exact::power_of_two;
+use lanecast_scalar::narrow::{Frame, Shape};
+use lanecast_scalar::seams::{Contact, PairIds};
+use lanecast_simd::Isa;
+use part::{Against, Obstacle, convex};
+
+/// How pairs are found.
+#[derive(Clone, Copy, Debug)]
+pub struct Method {
+    /// None for the scalar back end.
+    pub isa: Option<Isa>,
+    /// Whether every primitive is tested, and no tree is used.
+    pub by_brute_force: bool,
+}
+
+/// A body at one pose, and what it is placed against.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    against: Against<'a>,
+    isa: Option<Isa>,
+    by_brute_force: bool,
+    /// The body.
+    pub body: Part<'a>,
+}
+
+impl Method {
+    /// A body against what a filter leaves of a scene.
+    #[inline]
+    pub fn in_scene<'a>(
+        self,
+        body: Part<'a>,
+        scene: &'a SceneTree,
+        filter: Filter<'a>,
+    ) -> Placed<'a> {
+        self.placed(body, Against::Scene(scene, filter))
+    }
+
+    /// Asks a question of one part against another, which stands for the object that has its index.
+    /// Gives none if they are surely more than `reach` apart.
+    #[inline]
+    pub fn between<R>(
+        self,
+        [body, other]: [Part<'_>; 2],
+        reach: f32,
+        ask: impl FnOnce(&Placed<'_>) -> R,
+    ) -> Option<R> {
+        let ((from, own), (to, radius)) = (body.ball()?, other.ball()?);
+        let reach = (own + radius + f64::from(reach.next_up())) * (1.0 + power_of_two(-16));
+        let apart = (other.position - body.position) + (to - from);
+        let rounding = (from.norm1() + to.norm1()) * power_of_two(-30);
+        if !self.by_brute_force && apart.dot(apart) > (reach + rounding).powi(2) {
+            return None;
+        }
+        let (Part { index: id, geometry, tree, .. }, map) = (other, other.map()?);
+        Some(
+            ask(&self.placed(body, Against::One(Obstacle { id, geometry, tree, map: Some(&map) }))),
+        )
+    }
+
+    #[inline]
+    fn placed<'a>(self, body: Part<'a>, against: Against<'a>) -> Placed<'a> {
+        Placed { against, isa: self.isa, by_brute_force: self.by_brute_force, body }
+    }
+}
+
+impl Part<'_> {
+    /// The centre, from its position, and the radius of a ball around it.
+    #[inline(always)]
+    fn ball(&self) -> Option<(Vec3<f64>, f64)> {
+        let (center, radius) = self.geometry.ball()?;
+        Some((self.frame().step(center), radius))
+    }
+}
+
+impl<'a> Placed<'a> {
+    /// The scene's primitive of a pair.
+    #[inline(always)]
+    fn shape_of(&self, ids: PairIds) -> Option<Shape<'a>> {
+        let Obstacle { geometry, map, .. } = self.against.get(ids.object)?;
+        let frame = Frame::of_object(map, self.body.position);
+        // A triangle is made in place, as seams ask for each one several times.
+        Some(match geometry.is_mesh() {
+            true => geometry.mesh().triangle(ids.primitive).to_shape(&frame),
+            false => convex(geometry, ids.primitive, &frame),
+        })
+    }
+}
+
+/// A margin applies to the distance as it is reported.
+fn is_within(contact: &Contact, margin: f32) -> bool {
+    contact.separation.gap as f32 <= margin
+}

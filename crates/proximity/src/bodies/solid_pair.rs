@@ -1,0 +1,220 @@
+//! The contact that frees two pieces of which one is a concave, closed mesh.
+
+use super::Placed;
+use super::contacts::Workspace;
+use super::escape::Escape;
+use super::nearby::Limit;
+use super::nested::{any_point, each_solid_at};
+use super::part::{Against, Obstacle, convex, is_solid};
+use crate::pieces::{Piece, PieceKind, Pieces, pieces_of};
+use lanecast_bvh::geometry::SharedGeometry;
+use lanecast_core::{Error, Vec3};
+use lanecast_scalar::Primitive;
+use lanecast_scalar::exact::power_of_two;
+use lanecast_scalar::narrow::{Frame, Separation, Want};
+use lanecast_scalar::seams::{Contact, PairIds};
+use lanecast_scalar::triangle::TriangleBody;
+
+type V = Vec3<f64>;
+
+/// A convex primitive, or a piece of a mesh with its cavities.
+#[derive(Clone, Copy)]
+pub(super) struct Whole<'a> {
+    geometry: &'a SharedGeometry,
+    /// Its first primitive.
+    pub first: u32,
+    piece: Option<(&'a Pieces, &'a Piece)>,
+}
+
+impl<'a> Whole<'a> {
+    /// The one that a primitive is in.
+    pub fn of(geometry: &'a SharedGeometry, primitive: u32) -> Result<Self, Error> {
+        if !geometry.is_mesh() {
+            return Ok(Self { geometry, first: primitive, piece: None });
+        }
+        let pieces = pieces_of(geometry)?;
+        let piece = pieces.whole_at(primitive);
+        Ok(Self { geometry, first: pieces.faces_of(piece)[0], piece: Some((pieces, piece)) })
+    }
+
+    fn has(&self, primitive: u32) -> bool {
+        match self.piece {
+            Some((pieces, piece)) => std::ptr::eq(pieces.whole_at(primitive), piece),
+            None => primitive == self.first,
+        }
+    }
+
+    fn is_closed_mesh(&self) -> bool {
+        self.piece.is_some_and(|own| own.1.kind == PieceKind::Closed)
+    }
+
+    /// What stands for it, if it is a convex and closed piece of a mesh.
+    pub fn hull(&self) -> Result<Option<&'a SharedGeometry>, Error> {
+        self.piece.map_or(Ok(None), |(pieces, piece)| pieces.hull(self.geometry.mesh(), piece))
+    }
+
+    /// Whether it is a closed mesh that holds a point of its own frame.
+    fn holds(&self, point: V) -> Result<bool, Error> {
+        if !self.is_closed_mesh() {
+            return Ok(false);
+        }
+        each_solid_at(self.geometry, point, |first| Ok(first != self.first)).map(|goes_on| !goes_on)
+    }
+
+    /// A point of it, which is off its surface if it has an inside. A door that fills a wall's
+    /// thickness has its faces in the wall's, where they decide nothing.
+    fn inner_point(&self, frame: &Frame) -> Result<V, Error> {
+        if self.is_closed_mesh() {
+            let TriangleBody { a, b, c } = self.geometry.mesh().triangle(self.first).widen();
+            let (middle, normal) = ((a + b + c) * (1.0 / 3.0), (b - a).cross(c - a));
+            let step = normal * (power_of_two(-8) / normal.length().sqrt().max(f64::MIN_POSITIVE));
+            for point in [middle - step, middle + step] {
+                if self.holds(point)? {
+                    return Ok(frame.point(point));
+                }
+            }
+        }
+        let shape = convex(self.geometry, self.first, frame);
+        if !is_solid(self.geometry) {
+            return Ok(any_point(&shape));
+        }
+        let corners = [[1.0, 0.9, 0.8], [1.0, -0.9, -0.8], [-1.0, 0.9, -0.8], [-1.0, -0.9, 0.8]];
+        let ways = corners.map(|[x, y, z]| V::new(x, y, z).normalized());
+        let sum = ways
+            .iter()
+            .fold(V::default(), |sum, &way| sum + shape.support(way) + shape.support(-way));
+        Ok(sum * 0.125)
+    }
+
+    /// At least the distance between any two of its points; zero for a plane.
+    fn diameter(&self, frame: &Frame) -> f64 {
+        let (around, radius) = match self.piece {
+            Some((_, own)) => (frame.cuboid(own.bounds.min.into(), own.bounds.max.into()), 0.0),
+            None => {
+                let shape = convex(self.geometry, self.first, frame);
+                (shape.enclosure(), shape.radius)
+            }
+        };
+        2.0 * (around.half_extents().length() + radius)
+    }
+}
+
+/// A piece of a body, and one of an object.
+#[derive(Clone, Copy)]
+pub(super) struct SolidPair<'a> {
+    /// They name the first primitive of each.
+    pub ids: PairIds,
+    pub obstacle: Obstacle<'a>,
+    pub body: Whole<'a>,
+    pub scene: Whole<'a>,
+}
+
+impl<'a> SolidPair<'a> {
+    pub fn is_solid(&self) -> bool {
+        self.body.is_closed_mesh() || self.scene.is_closed_mesh()
+    }
+
+    /// The shortest move that a search finds to free them, and where they then touch.
+    pub fn contact(mut self, placed: &Placed<'a>) -> Result<Option<Contact>, Error> {
+        let mut placed = *placed;
+        if let Some(geometry) = self.scene.hull()? {
+            self.obstacle = Obstacle { geometry, tree: None, ..self.obstacle };
+            self.scene = Whole::of(geometry, 0)?;
+            placed.against = Against::One(self.obstacle);
+        }
+        let counts = |ids: PairIds| {
+            ids.object == self.ids.object
+                && self.scene.has(ids.primitive)
+                && self.body.has(ids.body_primitive)
+        };
+        let Some(nearest) = deepest(&placed, &counts) else { return Ok(None) };
+        let guess = self.guess(&placed, &nearest)?;
+        let shortest = guess.length().max(-nearest.gap);
+        let skin = placed.skin(0.0);
+        let frames = self.frames(&placed);
+        let (own, other) =
+            (self.body.inner_point(&frames[0])?, self.scene.inner_point(&frames[1])?);
+        // Whether one is inside the other after a move that leaves their surfaces apart.
+        let is_nested = |way: V| -> Result<bool, Error> {
+            Ok(self.scene_holds(&placed, own + way)? || self.body_holds(&placed, other - way)?)
+        };
+        let escape = Escape {
+            placed,
+            skin,
+            counts: &counts,
+            allows: &|way| Ok(!is_nested(way)?),
+            shortest,
+            short_enough: 1.25 * shortest + skin.reach(),
+            longest: self.body.diameter(&frames[0])
+                + self.scene.diameter(&frames[1])
+                + skin.reach(),
+        };
+        let axis =
+            if nearest.normal.norm1() > 0.0 { nearest.normal } else { V::new(0.0, 0.0, 1.0) };
+        Workspace::with(|space| {
+            let Some(way) = escape.search(guess, axis, space)? else { return Ok(None) };
+            let way = escape.pull_back(way, space)?;
+            let way = escape.gather_at(way, skin.reach() + 0.25 * way.length(), space)?;
+            // The search kept a gap, and rounded each position.
+            let exact = escape.nearest_way(way, 0.0, &space.contacts);
+            let exact =
+                exact.filter(|&own| (own - way).length() <= 16.0 * skin.width).unwrap_or(way);
+            let gap = |own: &&Contact| own.separation.gap + own.separation.normal.dot(exact - way);
+            let last = space.contacts.iter().min_by(|a, b| gap(a).total_cmp(&gap(b)));
+            Ok(last.map(|Contact { separation: last, .. }| {
+                let depth = exact.length();
+                let normal = if depth > 0.0 { exact * (1.0 / depth) } else { last.normal };
+                let separation = Separation { gap: -depth, normal, point: last.point + way };
+                Contact { ids: self.ids, separation }
+            }))
+        })
+    }
+
+    /// Those of the body and of the object.
+    fn frames(&self, placed: &Placed<'_>) -> [Frame; 2] {
+        [placed.body.frame(), Frame::of_object(self.obstacle.map, placed.body.position)]
+    }
+
+    /// Whether the object's piece holds a point, which is measured from the body's position.
+    fn scene_holds(&self, placed: &Placed<'_>, point: V) -> Result<bool, Error> {
+        let point = placed.body.position + point;
+        self.scene.holds(self.obstacle.map.map_or(point, |map| map.local_point(point)))
+    }
+
+    /// The same for the body's.
+    fn body_holds(&self, placed: &Placed<'_>, point: V) -> Result<bool, Error> {
+        placed.body.map().map_or(Ok(false), |map| self.body.holds(map.local_step(point)))
+    }
+
+    /// If the centre of a convex side is inside the other, the nearest face pushes it further in. The
+    /// way out is then through that face.
+    fn guess(&self, placed: &Placed<'_>, nearest: &Separation) -> Result<V, Error> {
+        let ([own, other], normal) = (self.frames(placed), nearest.normal);
+        let own = convex(self.body.geometry, self.body.first, &own);
+        let other = convex(self.scene.geometry, self.scene.first, &other);
+        let length =
+            if self.body.piece.is_none() && self.scene_holds(placed, own.enclosure().center)? {
+                own.extent(normal) - normal.dot(nearest.point)
+            } else if is_solid(self.scene.geometry)
+                && self.body_holds(placed, other.enclosure().center)?
+            {
+                other.extent(-normal) + normal.dot(nearest.flipped().point)
+            } else {
+                0.0
+            };
+        Ok(normal * -length)
+    }
+}
+
+/// Of some pairs of primitives, the one with the least gap.
+fn deepest(placed: &Placed<'_>, counts: &dyn Fn(PairIds) -> bool) -> Option<Separation> {
+    let mut best: Option<Contact> = None;
+    let key = |own: &Contact| (own.separation.gap, own.ids);
+    placed.each_nearby(Limit::new(f64::MAX), Want::Depth, &mut |found| {
+        if counts(found.ids) && best.is_none_or(|best| key(found) < key(&best)) {
+            best = Some(*found);
+        }
+        Limit::new(best.map_or(f64::MAX, |best| best.separation.gap.max(0.0)))
+    });
+    best.map(|best| best.separation)
+}

@@ -1,0 +1,7 @@
+//! Closest points and sphere sweeps.
+
+mod nearest;
+mod pruning;
+
+pub use nearest::{Nearest, first_touched, least_by_brute_force, nearest_primitive};
+pub(crate) use pruning::{Frame, Search};

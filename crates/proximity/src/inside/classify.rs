@@ -1,0 +1,188 @@
+//! Whether a scene holds a point: in a solid, in the closed pieces of one object, within all the open
+//! pieces together, or behind a sheet.
+
+use super::frontier::Frontier;
+use super::interior::inside_view;
+use super::open_pieces::open_faces;
+use super::parity::has_odd_crossings;
+use super::ray_count::{Counted, Direction, PieceCount, RayCount};
+use super::sheets::is_behind_sheet;
+use super::solids::is_held;
+use crate::distance::{Nearest, nearest_primitive};
+use crate::pieces::{PieceKind, pieces_of};
+use crate::winding::by_passes;
+use lanecast_bvh::boxes::holds;
+use lanecast_bvh::filter::Filter;
+use lanecast_bvh::scene::SceneTree;
+use lanecast_core::paths::Path;
+use lanecast_core::{Error, SceneHit, Vec3, memory};
+use lanecast_scalar::winding::Estimate;
+use lanecast_simd::Isa;
+
+type V = Vec3<f64>;
+
+/// Far from every axis and diagonal, and long enough that no `t` overflows.
+const DIRECTIONS: [[f32; 3]; 2] = [[2.9, 1.3, 3.7], [3.1, 2.3, 1.9]];
+
+/// The inside test on a scene, with working memory that lasts from one point to the next.
+pub struct InsideTest<'a> {
+    directions: [Direction; 2],
+    rays: RayCount<'a>,
+    frontier: Frontier<'a>,
+    /// Whether the open pieces decide by the parity of a ray's crossings.
+    by_parity: bool,
+    /// The ids of the placed objects whose boxes hold the point.
+    around: Vec<u32>,
+    /// The closed pieces of one object that hold the point.
+    holders: Vec<u32>,
+    crossings: Vec<SceneHit>,
+    faces: Vec<(u32, u32)>,
+}
+
+/// Why a ray gave no answer.
+enum Undecided {
+    /// It passed too near an edge, or the sum was too close to a half.
+    Close,
+    Failed(Error),
+}
+
+impl From<Error> for Undecided {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl<'a> InsideTest<'a> {
+    /// The first one on a scene finds the pieces of its meshes.
+    pub fn new(scene: &'a SceneTree, isa: Option<Isa>, by_parity: bool) -> Result<Self, Error> {
+        let rays = RayCount::new(scene, isa, inside_view(scene, Filter::NONE)?);
+        let (frontier, around, holders, crossings, faces) = Default::default();
+        let directions = DIRECTIONS.map(Direction::new);
+        Ok(Self { directions, rays, frontier, by_parity, around, holders, crossings, faces })
+    }
+
+    /// Whether a point is inside. `nearest` is its nearest primitive, if the caller has found that.
+    pub fn holds(
+        &mut self,
+        point: V,
+        filter: Filter<'a>,
+        nearest: Option<Nearest>,
+    ) -> Result<bool, Error> {
+        let (scene, isa) = (self.rays.scene, self.rays.isa);
+        if filter != self.rays.view.filter {
+            self.rays.view = inside_view(scene, filter)?;
+        }
+        if is_held(scene, isa, point, filter, &mut self.around) || self.is_enclosed(point)? {
+            return Ok(true);
+        }
+        let view = &self.rays.view;
+        Ok(if self.by_parity {
+            view.interior.has_open_pieces
+                && has_odd_crossings(scene, isa, point.rounded(), filter, &mut self.crossings)
+        } else {
+            view.has_sheets()
+                && nearest
+                    .or_else(|| nearest_primitive(scene, isa, point, filter, f32::INFINITY))
+                    .is_some_and(|nearest| {
+                        is_behind_sheet(scene, isa, view, point, nearest, &mut self.faces)
+                    })
+        })
+    }
+
+    /// Whether closed pieces hold a point or, unless they go by parity, the open ones wind around it.
+    fn is_enclosed(&mut self, point: V) -> Result<bool, Error> {
+        for direction in self.directions {
+            self.rays.direction = direction;
+            match self.by_rays(point) {
+                Ok(is_enclosed) => return Ok(is_enclosed),
+                Err(Undecided::Failed(error)) => return Err(error),
+                Err(Undecided::Close) => {}
+            }
+        }
+        self.by_triangles(point)
+    }
+
+    fn by_rays(&mut self, point: V) -> Result<bool, Undecided> {
+        let (scene, interior) = (self.rays.scene, self.rays.view.interior);
+        for index in 0..self.around.len() {
+            let id = self.around[index];
+            let Some(object) = scene.get(id) else { continue };
+            if pieces_of(&object.geometry)?.has(PieceKind::Closed) {
+                let ray = self.rays.cast_placed(id, point).ok_or(Undecided::Close)?;
+                self.add_cracked_pieces(id, ray.origin)?;
+                if self.is_in_closed_pieces(&ray)? {
+                    return Ok(true);
+                }
+            }
+        }
+        let ray = self.rays.cast_unplaced(point).ok_or(Undecided::Close)?;
+        interior.cracked.each_holding(point, |id| self.add_cracked_pieces(id, point))?;
+        Ok(self.is_in_closed_pieces(&ray)?
+            || !self.by_parity
+                && self.frontier.decide_open(&mut self.rays, &ray).ok_or(Undecided::Close)?)
+    }
+
+    /// The ray may have left one of an object's cracked pieces by a hole, and so have no count in it.
+    fn add_cracked_pieces(&mut self, object: u32, point: V) -> Result<(), Error> {
+        let seen = self.rays.scene.get(object).filter(|own| self.rays.view.filter.sees(own));
+        let pieces = seen.map(|own| pieces_of(&own.geometry)).transpose()?;
+        let Some(pieces) = pieces.filter(|pieces| pieces.has_cracks) else { return Ok(()) };
+        pieces.closed.each_holding(point, |piece| {
+            memory::push(&mut self.rays.closed, PieceCount { object, piece, count: 0 })
+        })
+    }
+
+    /// Whether the closed pieces of any one object hold the origin of the ray that was just counted.
+    fn is_in_closed_pieces(&mut self, ray: &Counted) -> Result<bool, Undecided> {
+        let mut counts = std::mem::take(&mut self.rays.closed);
+        counts.sort_unstable_by_key(|own| (own.object, own.piece));
+        let mut objects = counts.chunk_by(|a, b| a.object == b.object);
+        let found = objects.try_fold(false, |is_in, own| Ok(is_in || self.is_in_object(ray, own)?));
+        self.rays.closed = counts;
+        found
+    }
+
+    fn is_in_object(&mut self, ray: &Counted, counts: &[PieceCount]) -> Result<bool, Undecided> {
+        let Some(object) = self.rays.scene.get(counts[0].object) else { return Ok(false) };
+        let pieces = pieces_of(&object.geometry)?;
+        self.holders.clear();
+        for own in counts.chunk_by(|a, b| a.piece == b.piece) {
+            let piece = &pieces.all[own[0].piece as usize];
+            let count = own.iter().map(|own| own.count).sum();
+            let is_within = if !piece.is_cracked() {
+                count != 0
+            } else if holds(&piece.bounds, ray.origin) {
+                let border = pieces.border_tree(object.geometry.mesh(), piece)?;
+                let ray = Counted { count, ..*ray };
+                self.frontier.decide_piece(&mut self.rays, &ray, border).ok_or(Undecided::Close)?
+            } else {
+                false
+            };
+            if is_within {
+                memory::push(&mut self.holders, own[0].piece)?;
+            }
+        }
+        pieces.keep_solids(&mut self.holders);
+        Ok(!self.holders.is_empty())
+    }
+
+    #[cold]
+    fn by_triangles(&mut self, point: V) -> Result<bool, Error> {
+        Path::TriangleSum.count();
+        let (scene, view) = (self.rays.scene, &self.rays.view);
+        let mut open = Vec::new();
+        for (id, object) in scene.objects().filter(|own| view.filter.sees(own.1)) {
+            let (geometry, local) = (&object.geometry, object.local_point(point));
+            pieces_of(geometry)?.solids_at(geometry.mesh(), local, &mut self.holders)?;
+            if !self.holders.is_empty() {
+                return Ok(true);
+            } else if !self.by_parity {
+                memory::push(&mut open, (open_faces(geometry, view.is_joined(id))?, local))?;
+            }
+        }
+        Ok(by_passes(|far| {
+            let each = open.iter().map(|(tree, local)| tree.winding(*local, far));
+            each.fold(Estimate::default(), |a, b| a + b)
+        }))
+    }
+}

@@ -1,0 +1,72 @@
+//! Finding the rows of an image in a flat list of rays.
+//!
+//! Square tiles make far tighter packets than runs along one row. A wrong guess costs only speed.
+
+use super::sizes::PACKET;
+use super::source::{Layout, Source};
+use lanecast_simd::OCTET;
+
+/// The ray that the others are compared with. It is some way into its row, so that a row that
+/// goes full circle, as a lidar's does, ends farther from it than the next row passes.
+const PROBE: usize = 16;
+/// Longer rows are not looked for.
+const LONGEST_ROW: usize = 16384;
+
+/// How a batch's rays lie in rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    /// The number of rays from one to its neighbour in the next row; 1 if there are no rows.
+    pub row_length: usize,
+    /// Whether that neighbour is much the closer, as for a lidar of few beams in firing order.
+    /// Tiles then take columns for their rows.
+    pub is_transposed: bool,
+}
+
+impl Grid {
+    /// Looks at the first rays.
+    pub fn of(source: &Source<'_>) -> Self {
+        let length = match source.layout {
+            Layout::Pinhole(camera) => Some(camera.size[0] as usize),
+            Layout::Sensor(sensor) => Some(sensor.size[0] as usize),
+            _ => None,
+        };
+        let known = length.map(|length| Self { row_length: length.max(1), is_transposed: false });
+        known.or_else(|| search(source)).unwrap_or(Self { row_length: 1, is_transposed: false })
+    }
+}
+
+fn search(source: &Source<'_>) -> Option<Grid> {
+    // Under this, a batch is one packet whatever its rows.
+    if source.count() < PACKET {
+        return None;
+    }
+    let (probe, longest) = (source.ray(PROBE), (source.count() / 2).min(LONGEST_ROW));
+    let is_parallel = source.ray(PROBE + 1).direction() == probe.direction();
+    let distance = |offset: usize| -> f32 {
+        let ray = source.ray(PROBE + offset);
+        let (a, b) = match is_parallel {
+            true => (ray.origin(), probe.origin()),
+            false => (ray.direction(), probe.direction()),
+        };
+        (0..3).map(|i| (a[i] - b[i]) * (a[i] - b[i])).sum()
+    };
+    // Distances are squared. Along a row they rise; a tile gains only if rows are under 8 steps apart.
+    let step = distance(1);
+    if !(2.0 * step < distance(2) && distance(2) < distance(3)) {
+        return None;
+    }
+    let (mut best, mut least, mut previous) = (None, 64.0 * step, step);
+    let mut offset = 2;
+    while offset <= longest {
+        let current = distance(offset);
+        if current < previous && current < least {
+            (best, least) = (Some(offset), current);
+        } else if best.is_some_and(|best| offset > best + 2 * PROBE + OCTET) {
+            break;
+        }
+        previous = current;
+        // From 20 steps away, no row can come back within eight.
+        offset += if current > 400.0 * step { 8 } else { 1 };
+    }
+    best.map(|row_length| Grid { row_length, is_transposed: 9.0 * least < step })
+}

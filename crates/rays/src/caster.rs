@@ -1,0 +1,123 @@
+//! A part of a batch through one level of a scene: packets where they pay, and the wavefront for
+//! the rest.
+
+use crate::batch::{Outcome, Output, Part, Pause};
+use crate::instances::Task;
+use crate::packet::{Bundle, Ledger, Packet};
+use crate::single::cast_in_tree;
+use crate::wavefront::{RayStack, Wavefront};
+use lanecast_bvh::tree::{Sieve, Tree};
+use lanecast_core::paths::Path;
+use lanecast_dispatch::interrupt::Every;
+use lanecast_simd::{Isa, Simd, Simd8, vectorize};
+
+/// Fewer rays than this are quicker one by one.
+const SMALLEST_WAVEFRONT: usize = 12;
+
+/// One thread's buffers for casting parts of batches.
+#[derive(Default)]
+pub(crate) struct Caster {
+    packet: Packet,
+    wavefront: Option<Wavefront>,
+    /// For the shared tree, and for the instances.
+    pauses: [Pause; 2],
+    /// The rays that no packet took.
+    loose: Vec<u32>,
+    /// For a packet among instances.
+    outer_bundle: Option<Box<Bundle>>,
+    /// For the rays in flight among instances.
+    outer_stacks: Vec<RayStack>,
+}
+
+impl Caster {
+    /// Casts a part, and returns how many of its rays were invalid.
+    pub fn cast<const ANY: bool>(
+        &mut self,
+        isa: Option<Isa>,
+        tree: &Tree,
+        sieve: Sieve<'_>,
+        part: &Part<'_>,
+        out: &mut Output<'_>,
+    ) -> usize {
+        let alone = |index: usize, out: &mut Output<'_>| {
+            let ray = part.ray(index);
+            out.set::<ANY>(index, &cast_in_tree::<ANY>(tree.view().through(sieve), isa, &ray).0);
+            usize::from(!ray.is_valid())
+        };
+        let Some(isa) = isa.filter(|_| part.rays.len() >= SMALLEST_WAVEFRONT) else {
+            let mut rays = Every::<4>::default();
+            let wanted = (0..part.rays.len()).take_while(|_| !rays.is_interrupted());
+            return wanted.map(|index| alone(index, out)).sum();
+        };
+        vectorize!(isa => |s| self.cast_tiles::<_, ANY>(s.wide(), tree, sieve, part, out));
+        vectorize!(isa => |s| part.drop_passers::<_, ANY>(s.wide(), tree, &mut self.loose, out));
+        if self.loose.len() < SMALLEST_WAVEFRONT {
+            return self.loose.iter().map(|&index| alone(index as usize, out)).sum();
+        }
+        vectorize!(isa => |s| {
+            let wavefront = self.wavefront.get_or_insert_default();
+            wavefront.cast::<_, ANY>(s, tree.view().through(sieve), part, &self.loose, out)
+        })
+    }
+
+    #[inline(always)]
+    fn cast_tiles<S: Simd, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: &Tree,
+        sieve: Sieve<'_>,
+        part: &Part<'_>,
+        out: &mut Output<'_>,
+    ) {
+        let (view, Self { packet, loose, pauses, .. }) = (tree.view().through(sieve), self);
+        part.in_tiles::<S>(
+            tree.bounds(),
+            &mut pauses[0],
+            loose,
+            #[inline(always)]
+            |tile, loose| {
+                let mut ledger = Ledger::new(tile.count);
+                packet.bundle.load(
+                    s,
+                    tile.groups::<S>(),
+                    0.0,
+                    #[inline(always)]
+                    |group| part.lanes(s, tile, group),
+                );
+                if !packet.cast::<S, ANY>(s, view, &mut ledger) {
+                    return Outcome::GaveUp;
+                }
+                Path::Packet.count();
+                packet.write::<S, ANY>(s, view, tile, out);
+                loose.extend(packet.bundle.irregular::<S>().map(|ray| tile.ray(ray) as u32));
+                ledger.outcome()
+            },
+        )
+    }
+
+    /// Offers a part's hits on instances to `out`. Returns the rays that are left to be cast one by
+    /// one, which include all the invalid ones.
+    pub fn cast_instances<const ANY: bool>(
+        &mut self,
+        isa: Option<Isa>,
+        task: &Task<'_>,
+        out: &mut Output<'_>,
+    ) -> &[u32] {
+        let (Self { packet, wavefront, pauses, loose, outer_bundle, outer_stacks }, part) =
+            (self, task.part);
+        let Some(isa) = isa.filter(|_| part.rays.len() >= SMALLEST_WAVEFRONT) else {
+            loose.clear();
+            loose.extend(0..part.rays.len() as u32);
+            return loose;
+        };
+        let outer = outer_bundle.get_or_insert_default();
+        vectorize!(isa => |s| task.cast_tiles::<_, ANY>(s.wide(), outer, packet, &mut pauses[1], loose, out));
+        if loose.len() >= SMALLEST_WAVEFRONT {
+            vectorize!(isa => |s| {
+                let wavefront = wavefront.get_or_insert_default();
+                task.cast_loose::<_, ANY>(s, wavefront, outer_stacks, loose, out)
+            });
+        }
+        loose
+    }
+}

@@ -1,0 +1,20 @@
+//! A part of a batch, and the instances that it is cast at.
+
+use crate::batch::Part;
+use lanecast_bvh::filter::Filter;
+use lanecast_bvh::scene::{Filters, SceneTree};
+use lanecast_simd::Isa;
+
+pub(crate) struct Task<'a> {
+    pub scene: &'a SceneTree,
+    pub isa: Option<Isa>,
+    pub part: &'a Part<'a>,
+    pub filters: Filters<'a>,
+}
+
+impl Task<'_> {
+    #[inline(always)]
+    pub fn filter(&self, index: usize) -> Filter<'_> {
+        self.filters.get(self.part.rays.start + index)
+    }
+}

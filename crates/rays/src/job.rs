@@ -1,0 +1,26 @@
+//! What all the parts of a batch share.
+
+use crate::batch::{Grid, Source};
+use lanecast_bvh::scene::{Filters, SceneTree};
+use lanecast_core::{Ray, SceneHit, Vec3};
+use lanecast_simd::Isa;
+
+/// Whether a ray may stop at a hit.
+pub type Accept<'a> = dyn Fn(&Ray, &SceneHit) -> bool + Sync + 'a;
+
+/// Finds the object and the primitive that are nearest to a point.
+pub type FindNearest = fn(&SceneTree, Isa, Vec3<f64>) -> Option<(u32, u32)>;
+
+/// What all the parts of a batch share.
+#[expect(missing_docs, reason = "the fields are the options of a batch")]
+pub struct Job<'a> {
+    pub scene: &'a SceneTree,
+    pub isa: Option<Isa>,
+    pub source: Source<'a>,
+    pub filters: Filters<'a>,
+    pub is_leaving: bool,
+    pub accept: Option<&'a Accept<'a>>,
+    pub grid: Grid,
+    /// Lets rays with a negative `t_min` skip empty space. It is a proximity query, so it is passed in.
+    pub find_nearest: FindNearest,
+}

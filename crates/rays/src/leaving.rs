@@ -1,0 +1,248 @@
+//! Where a ray that leaves a surface starts, and where one that arrives at a surface ends.
+//! [`lanecast_scalar::leaving`] has the geometry.
+
+use crate::first_hit::closest_hit;
+use lanecast_bvh::filter::{Filter, Side};
+use lanecast_bvh::near_point::Near;
+use lanecast_bvh::scene::SceneTree;
+use lanecast_core::{Ray, SceneHit, Vec3};
+use lanecast_scalar::body::Body;
+use lanecast_scalar::leaving::{Foothold, JUST_AFTER_ZERO, Placed, ROUNDING};
+use lanecast_scalar::{Primitive, crossings, with_placed, with_primitive};
+use lanecast_simd::Isa;
+
+/// How many allowances around a point are searched for other surfaces. Few rays graze so closely
+/// that they need longer to pass through their own.
+const CLEARING: f64 = 64.0;
+
+/// The most primitives in a [`NearList`].
+const MOST_NEAR: usize = 16;
+
+/// The objects and indices of the primitives near a point, if there are few.
+#[derive(Default)]
+struct NearList {
+    first: [(u32, u32); MOST_NEAR],
+    count: usize,
+}
+
+impl NearList {
+    fn add(&mut self, id: u32, index: u32) {
+        self.first[self.count % MOST_NEAR] = (id, index);
+        self.count += 1;
+    }
+
+    fn all(&self) -> Option<&[(u32, u32)]> {
+        self.first.get(..self.count)
+    }
+}
+
+/// What all the rays from one point share.
+#[derive(Default)]
+pub struct Footing {
+    footholds: Vec<Foothold>,
+    /// Within this distance a ray can cross nothing but footholds.
+    clearing: f64,
+}
+
+/// A ray from a point on a surface, with its range starting past that surface.
+pub fn spawn(scene: &SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter) -> Ray {
+    if !ray.is_valid() {
+        return ray.with_range(0.0, ray.t_max());
+    }
+    // One search finds the footholds, and nearly always all that the ray crosses as it clears them.
+    let (point, direction) = (ray.origin(), Vec3::from(ray.direction()));
+    let radius = CLEARING * ROUNDING * Vec3::from(point).norm_max();
+    let (mut until, mut near) = (-1.0, NearList::default());
+    scene.for_each_near(isa, Near { point, radius, filter }, &mut |id, index| {
+        near.add(id, index);
+        for_each_foothold(scene, id, index, point, |foothold| {
+            until = foothold.time_to_clear(direction).max(until);
+        });
+    });
+    let stays_near =
+        until * direction.norm_max() < 0.5 * radius && until >= f64::from(JUST_AFTER_ZERO);
+    let near = stays_near.then_some(&near);
+    past_own_crossings(scene, ray, until, |ray| closest_near(scene, isa, near, ray, filter))
+}
+
+/// A valid ray whose range ends before the surface that its end is on, unless it crosses another
+/// as close by. The end may be off that surface by the rounding of the ray too.
+pub fn stop_short(scene: &SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter) -> Ray {
+    let (origin, direction) = (Vec3::from(ray.origin()), Vec3::from(ray.direction()));
+    let t_max = f64::from(ray.t_max());
+    let end = origin + direction * t_max;
+    if !end.rounded().iter().all(|x| x.is_finite()) {
+        return ray;
+    }
+    let rounding = (origin.abs() + (direction * t_max).abs()) * ROUNDING;
+    let radius = CLEARING * rounding.norm_max();
+    let tolerance = |id: u32, index: u32| {
+        let object = scene.get(id)?;
+        with_primitive!(object.primitives(), index as usize, |shape| {
+            Some(object.place(shape).allowance(object.local_point(end)) + rounding)
+        })
+    };
+
+    // How long before its end it may cross a face that the end is on.
+    let (mut lead, mut near) = (0.0, NearList::default());
+    scene.for_each_near(isa, Near { point: end.rounded(), radius, filter }, &mut |id, index| {
+        near.add(id, index);
+        let (Some(object), Some(tolerance)) = (scene.get(id), tolerance(id, index)) else {
+            return;
+        };
+        with_primitive!(object.primitives(), index as usize, |shape| {
+            object.place(shape).for_each_face_within(end.rounded(), tolerance, |face| {
+                let own = (face.height.abs() + face.tolerance()) / face.normal.dot(direction).abs();
+                lead = own.max(lead);
+            })
+        });
+    });
+    if lead == 0.0 {
+        return ray;
+    }
+    let near = (lead * direction.norm_max() < 0.5 * radius).then_some(&near);
+    let mut start = ((t_max - lead) as f32).next_down().max(ray.t_min());
+    let shortened = ray.with_range(ray.t_min(), start.next_down());
+    while let Some((hit, normal)) =
+        closest_near(scene, isa, near, &ray.with_range(start, ray.t_max()), filter)
+    {
+        let normal = Vec3::from(normal);
+        let height = (t_max - f64::from(hit.crossing.t)) * normal.dot(direction).abs();
+        if tolerance(hit.object, hit.primitive).is_none_or(|own| height > normal.abs().dot(own)) {
+            return ray;
+        }
+        start = hit.crossing.t.next_up();
+    }
+    shortened
+}
+
+/// Prepares for many rays from one finite point.
+pub fn find_footing(
+    scene: &SceneTree,
+    isa: Option<Isa>,
+    point: [f32; 3],
+    filter: Filter,
+    footing: &mut Footing,
+) {
+    footing.footholds.clear();
+    scene.for_each_near(isa, Near { point, radius: 0.0, filter }, &mut |id, index| {
+        for_each_foothold(scene, id, index, point, |foothold| footing.footholds.push(foothold));
+    });
+    let widest = footing.footholds.iter().map(|own| own.allowance.norm_max()).fold(0.0, f64::max);
+    let radius = CLEARING * widest;
+    footing.clearing = radius;
+    if radius > 0.0 {
+        scene.for_each_near(isa, Near { point, radius, filter }, &mut |id, index| {
+            let Some(object) = scene.get(id) else { return };
+            let own = with_primitive!(object.primitives(), index as usize, |shape| {
+                clearing(&object.place(shape), point)
+            });
+            footing.clearing = own.min(footing.clearing);
+        });
+    }
+}
+
+/// A valid ray from a footing's point, with a range that has the same hits as that of
+/// [`spawn`](spawn). It may start later, where the filters are surer.
+#[inline]
+pub fn leave(
+    scene: &SceneTree,
+    isa: Option<Isa>,
+    footing: &Footing,
+    ray: Ray,
+    filter: Filter,
+) -> Ray {
+    let direction = Vec3::from(ray.direction());
+    let times = footing.footholds.iter().map(|own| own.time_to_clear(direction));
+    let (until, clear) = (times.fold(-1.0, f64::max), footing.clearing / direction.norm1());
+    if until < 0.5 * clear && (f64::from(JUST_AFTER_ZERO)..f32::MAX.into()).contains(&clear) {
+        return ray.with_range(clear as f32, ray.t_max());
+    }
+    past_own_crossings(scene, ray, until, |ray| closest_hit(scene, isa, ray, filter))
+}
+
+/// Calls `found` with each face of one primitive that a point is on.
+fn for_each_foothold(
+    scene: &SceneTree,
+    id: u32,
+    index: u32,
+    point: [f32; 3],
+    found: impl FnMut(Foothold),
+) {
+    if let Some(object) = scene.get(id) {
+        with_primitive!(object.primitives(), index as usize, |shape| {
+            object.place(shape).for_each_foothold(point, found)
+        });
+    }
+}
+
+/// The closest hit and the normal there. `near` may list all that the ray comes to.
+fn closest_near(
+    scene: &SceneTree,
+    isa: Option<Isa>,
+    near: Option<&NearList>,
+    ray: &Ray,
+    filter: Filter,
+) -> Option<(SceneHit, [f32; 3])> {
+    let is_slow = ray.direction().iter().all(|d| d.abs() < scene.instances.least_speed);
+    // A seam may be crossed from a primitive that is not in the list.
+    let may_meet_seam = |&(id, _): &(u32, u32)| scene.get(id).is_some_and(|own| own.may_slip(ray));
+    match near.and_then(NearList::all) {
+        Some(all) if !is_slow && !all.iter().any(may_meet_seam) => {
+            closest_among(scene, all, ray, filter.side)
+        }
+        _ => closest_hit(scene, isa, ray, filter),
+    }
+}
+
+/// The same on some primitives, given by object and index.
+fn closest_among(
+    scene: &SceneTree,
+    primitives: &[(u32, u32)],
+    ray: &Ray,
+    side: Side,
+) -> Option<(SceneHit, [f32; 3])> {
+    let hits = primitives.iter().filter_map(|&(id, primitive)| {
+        let object = scene.get(id)?;
+        let ray = Some(object.local_ray(ray)).filter(Ray::is_valid)?;
+        let crossing = with_primitive!(object.primitives(), primitive as usize, |shape| {
+            crossings(shape, &ray).find(|own| side.takes(own.front))
+        })?;
+        Some(SceneHit { crossing, object: id, primitive })
+    });
+    let best = hits.reduce(|best, hit| if hit.beats(&best) { hit } else { best })?;
+    Some((best, scene.normal(ray, &best)))
+}
+
+/// Moves a ray's start past the crossings up to `until` whose tangent planes its origin is on.
+fn past_own_crossings(
+    scene: &SceneTree,
+    ray: Ray,
+    until: f64,
+    cast: impl Fn(&Ray) -> Option<(SceneHit, [f32; 3])>,
+) -> Ray {
+    let mut start = if until < 0.0 { 0.0 } else { JUST_AFTER_ZERO };
+    while until > 0.0
+        && let Some((hit, normal)) = cast(&ray.with_range(start, until as f32))
+        && let Some(object) = scene.get(hit.object)
+        && with_primitive!(object.primitives(), hit.primitive as usize, |shape| {
+            object.place(shape).is_tangent_to_origin(&ray, hit.crossing.t, normal)
+        })
+    {
+        start = hit.crossing.t.next_up();
+    }
+    ray.with_range(start, ray.t_max())
+}
+
+/// How far a ray from a point surely gets before a crossing of this primitive that is not its own.
+fn clearing<P: Primitive>(placed: &Placed<'_, P>, point: [f32; 3]) -> f64 {
+    let mut is_own = false;
+    placed.for_each_foothold(point, |own| is_own = own.height.abs() <= 0.75 * own.tolerance());
+    // A solid has more crossings than the one at the point.
+    if is_own && !P::IS_SOLID {
+        return f64::INFINITY;
+    }
+    let square = with_placed!(placed.shape, placed.map, |body| body.nearest(point.into()).square());
+    let rounding = placed.allowance(placed.local_origin(point).into()).norm1();
+    (0.5 * square.sqrt() - rounding).max(0.0)
+}

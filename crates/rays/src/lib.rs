@@ -1,0 +1,36 @@
+//! Internal to [lanecast](https://docs.rs/lanecast): ray casts.
+//!
+//! Closest and any hits have three tuned loops, with one answer: a single ray, a wavefront of unrelated
+//! rays, and a packet of coherent ones. In all of them, `ANY` says that any hit will do, and that only
+//! its existence is reported.
+//!
+//! Nothing here is a stable interface. Depend on `lanecast` instead.
+#![forbid(unsafe_code)]
+
+mod all_hits;
+mod batch;
+mod caster;
+mod fallback;
+mod first_hit;
+mod hit_point;
+mod instances;
+mod job;
+mod leaving;
+mod negative_range;
+mod options;
+mod packet;
+mod pending;
+mod planes;
+mod reference;
+mod single;
+mod state;
+mod undecided;
+mod wavefront;
+mod worker;
+
+pub use batch::{Grid, Layout, Output, Source, TILE};
+pub use first_hit::{any_hit, closest_hit};
+pub use hit_point::hit_point;
+pub use job::{Accept, Job};
+pub use leaving::{Footing, find_footing, leave, spawn, stop_short};
+pub use worker::Worker;

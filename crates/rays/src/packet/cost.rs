@@ -1,0 +1,68 @@
+//! What a packet has cost so far, against what its rays would have cost in the wavefront.
+
+use crate::batch::Outcome;
+use lanecast_dispatch::interrupt::Every;
+
+/// Both costs are in rough nanoseconds. Only their ratio matters.
+#[derive(Clone, Copy)]
+pub(crate) struct Ledger {
+    packet: u32,
+    wavefront: u32,
+    /// The nodes that it has opened, in all trees.
+    pub nodes: Every<64>,
+}
+
+impl Ledger {
+    #[inline(always)]
+    pub fn new(rays: usize) -> Self {
+        Self { packet: 0, wavefront: 7 * rays as u32, nodes: Every::default() }
+    }
+
+    /// So many groups begin a pass through a tree.
+    #[inline(always)]
+    pub fn pass(&mut self, groups: usize) {
+        self.add(60 + 10 * groups as u32, 0);
+    }
+
+    /// The rays of so many groups are tested against a box.
+    #[inline(always)]
+    pub fn ask(&mut self, groups: u32) {
+        self.add(2 * groups, 0);
+    }
+
+    /// So many rays meet a node's box.
+    #[inline(always)]
+    pub fn node(&mut self, rays: u32) {
+        self.add(if rays == 0 { 10 } else { 30 }, 5 * rays);
+    }
+
+    /// So many rays meet a leaf's box.
+    #[inline(always)]
+    pub fn leaf(&mut self, rays: u32) {
+        self.add(if rays == 0 { 10 } else { 70 }, 10 * rays);
+    }
+
+    /// So many rays enter an instance's frame.
+    #[inline(always)]
+    pub fn instance(&mut self, rays: u32) {
+        self.add(60, 30 * rays);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, packet: u32, wavefront: u32) {
+        self.packet = self.packet.saturating_add(packet);
+        self.wavefront = self.wavefront.saturating_add(wavefront);
+    }
+
+    /// Whether it is quicker to start again in the wavefront than to go on.
+    #[inline(always)]
+    pub fn is_lost(self) -> bool {
+        self.packet / 2 > self.wavefront
+    }
+
+    /// For a packet that got to its end.
+    #[inline(always)]
+    pub fn outcome(self) -> Outcome {
+        if self.packet > self.wavefront { Outcome::Costly } else { Outcome::Cheap }
+    }
+}

@@ -1,0 +1,148 @@
+//! One ray by itself, through one tree.
+
+use crate::fallback::cast_irregular;
+use crate::reference;
+use crate::state::{Open, RayState};
+use lanecast_bvh::tree::{ARITY, Link, Node, TreeRef};
+use lanecast_bvh::walk::{Children, Octant, StackMemory};
+use lanecast_core::{Ray, TreeHit, Triangle};
+use lanecast_scalar::triangle::clear_hit;
+use lanecast_scalar::{Kind, Primitive};
+use lanecast_simd::node::FusedSlabs;
+use lanecast_simd::slab::{BoxTest, Reciprocals, Slabs};
+use lanecast_simd::vectorize;
+use lanecast_simd::{Floats, Isa, Kernel, Mask, RayLanes, Simd8, direction_signs, is_regular};
+
+/// Casts one ray, without allocating. An invalid one misses. The hit's normal comes too, if it
+/// was cheap to find.
+#[inline]
+pub(crate) fn cast_in_tree<const ANY: bool>(
+    tree: TreeRef<'_>,
+    isa: Option<Isa>,
+    ray: &Ray,
+) -> (TreeHit, Option<[f32; 3]>) {
+    let Some(isa) = isa else { return (reference::cast::<ANY>(tree, ray), None) };
+    vectorize!(isa => |s| cast::<_, ANY>(s, tree, ray))
+}
+
+#[inline(always)]
+fn cast<S: Simd8, const ANY: bool>(
+    s: S,
+    tree: TreeRef<'_>,
+    ray: &Ray,
+) -> (TreeHit, Option<[f32; 3]>) {
+    let row = s.load(bytemuck::cast_ref(ray));
+    if !is_regular(s, row) {
+        return (cast_irregular::<S, ANY>(s, tree, ray), None);
+    }
+    let octant = Octant::new(direction_signs(row));
+    match FusedSlabs::new(s, row) {
+        Some(slabs) => descend::<S, ANY>(
+            s,
+            tree,
+            ray,
+            octant,
+            #[inline(always)]
+            |node, t_max| {
+                let [near, far] = octant.face_lanes(s, node);
+                slabs.test(near, far, t_max)
+            },
+        ),
+        None => vectorize!(s, cast_along_faces::<S, ANY>(s, tree, ray)),
+    }
+}
+
+/// The same with the slower test, which takes any regular ray.
+#[inline(always)]
+fn cast_along_faces<S: Simd8, const ANY: bool>(
+    s: S,
+    tree: TreeRef<'_>,
+    ray: &Ray,
+) -> (TreeHit, Option<[f32; 3]>) {
+    let (octant, rays) =
+        (Octant::new(direction_signs(s.load(bytemuck::cast_ref(ray)))), RayLanes::splat(s, ray));
+    let slabs = Slabs::new(&rays, &Reciprocals::new(s, rays.direction));
+    descend::<S, ANY>(
+        s,
+        tree,
+        ray,
+        octant,
+        #[inline(always)]
+        |node, t_max| {
+            let test = octant.test(s, node, &Slabs { t_max, ..slabs });
+            (test.meets.bits(), test.entries)
+        },
+    )
+}
+
+/// Alone, a ray gains from branches: the CPU runs ahead on its guess.
+#[inline(always)]
+fn descend<S: Simd8, const ANY: bool>(
+    s: S,
+    tree: TreeRef<'_>,
+    ray: &Ray,
+    octant: &Octant,
+    test: impl Fn(&Node, S::F) -> (u32, S::F),
+) -> (TreeHit, Option<[f32; 3]>) {
+    let (mut state, mut memory) = (RayState::new(*ray), StackMemory::new());
+    let (mut stack, mut link, mut t_max) = (memory.stack(), Link::ROOT, ray.t_max() + 0.0);
+    loop {
+        if link.is_node() {
+            let node = tree.node(link);
+            let (bits, entries) = test(node, s.splat(t_max));
+            let (first, rest) =
+                (bits.trailing_zeros() as usize % ARITY, bits & bits.wrapping_sub(1));
+            if bits == 0 {
+            } else if rest == 0 {
+                link = node.link(first);
+                continue;
+            } else if rest & (rest - 1) == 0 {
+                let (second, entries) =
+                    (rest.trailing_zeros() as usize % ARITY, entries.to_array());
+                tree.prefetch(s, node.link(first));
+                tree.prefetch(s, node.link(second));
+                let (near, far) = if entries[first] <= entries[second] {
+                    (first, second)
+                } else {
+                    (second, first)
+                };
+                stack.push(node.link(far), entries[far]);
+                link = node.link(near);
+                continue;
+            } else if ANY {
+                // The lanes are in the order that suits this query.
+                let (links, count) =
+                    (s.compress(s.load(&node.links), bits), bits.count_ones() as usize);
+                stack.push_all(Children { links, entries: s.splat(0.0), count });
+            } else {
+                stack.push_all(octant.sorted(s, node, BoxTest { meets: s.mask(bits), entries }));
+            }
+        } else {
+            let leaf = tree.leaf(link);
+            let open = match leaf.kind() {
+                Kind::Triangles => Open::new(
+                    &tree
+                        .side()
+                        .sift(s, Triangle::filter(s, &RayLanes::splat(s, &state.ray), &leaf)),
+                    leaf.visible(s),
+                ),
+                _ => vectorize!(s, state.filter(s, tree, link)),
+            };
+            if ANY && open.sure != 0 {
+                return (TreeHit { id: 0, ..TreeHit::MISS }, None);
+            } else if open.lanes != 0 {
+                state.update::<S, ANY>(s, tree, link, &open);
+                if ANY && state.best.is_hit() {
+                    return (state.best, None);
+                }
+                t_max = state.ray.t_max() + 0.0;
+            }
+        }
+        let Some(next) = stack.pop(if ANY { f32::INFINITY } else { t_max }) else { break };
+        link = next.link;
+    }
+    let Some((triangle, id)) = (if ANY { None } else { state.candidate(tree) }) else {
+        return (state.best, None);
+    };
+    (TreeHit { crossing: clear_hit(ray, &triangle), id }, Some(triangle.normal(ray, true)))
+}

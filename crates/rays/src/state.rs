@@ -1,0 +1,164 @@
+//! What one ray knows on its way through a tree.
+//!
+//! As in a packet, a triangle that is surely hit, and surely the nearest yet, is only noted as the
+//! candidate. Most rays then run the `f64` formula once, at the end.
+
+use crate::fallback::cast_by_walk;
+use crate::{reference, undecided};
+use lanecast_bvh::tree::{LEAF_SIZE, Link, TreeRef};
+use lanecast_core::paths::Path;
+use lanecast_core::{Ray, TreeHit, Triangle};
+use lanecast_scalar::triangle::clear_hit;
+use lanecast_scalar::{Kind, with_kind};
+use lanecast_simd::vectorize;
+use lanecast_simd::{Filtered, Floats, Kernel, Mask, RAY_FIELDS, RayLanes, Simd8, lanes_in};
+
+/// What the filter leaves open in a leaf.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub(crate) struct Open {
+    /// For each sure hit, values below and above its `t`.
+    t_low: [f32; LEAF_SIZE],
+    t_high: [f32; LEAF_SIZE],
+    /// The bits of the lanes that may hit.
+    pub lanes: u32,
+    /// Of those that surely do. Only triangles are ever sure.
+    pub sure: u32,
+}
+
+impl Open {
+    /// From the filter's result, of which some lanes are in use.
+    #[inline(always)]
+    pub fn new<S: Simd8>(filtered: &Filtered<S>, used: u32) -> Self {
+        Self {
+            t_low: filtered.t_low.to_array(),
+            t_high: filtered.t_high.to_array(),
+            lanes: used & !filtered.miss.bits(),
+            sure: used & filtered.hit.bits(),
+        }
+    }
+}
+
+/// A regular ray on its way.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct RayState {
+    /// Its range ends at or just after the best hit so far.
+    pub ray: Ray,
+    /// The best hit, unless there is a candidate.
+    pub best: TreeHit,
+    /// A hit before this beats all that was found.
+    clear: f32,
+    /// The candidate's leaf, or [`Link::END`].
+    leaf: Link,
+    lane: u32,
+}
+
+impl RayState {
+    #[inline(always)]
+    pub fn new(ray: Ray) -> Self {
+        Self { ray, best: TreeHit::MISS, clear: ray.t_max(), leaf: Link::END, lane: 0 }
+    }
+
+    /// Filters a leaf of any kind.
+    #[inline(always)]
+    pub fn filter<S: Simd8>(&self, s: S, tree: TreeRef<'_>, link: Link) -> Open {
+        let leaf = tree.leaf(link);
+        // This may make a call, so it comes before any vector is live.
+        let visible = leaf.visible(s);
+        let rays = RayLanes::splat(s, &self.ray);
+        with_kind!(leaf.kind(), |Shape| {
+            Open::new(&tree.side().sift(s, Shape::filter(s, &rays, &leaf)), visible)
+        })
+    }
+
+    /// Takes in the open lanes of a leaf, and ends the range at the best hit.
+    #[inline(always)]
+    pub fn update<S: Simd8, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        link: Link,
+        open: &Open,
+    ) {
+        let mut unclear = open.lanes & !open.sure;
+        for lane in lanes_in(open.sure) {
+            if open.t_high[lane] < self.clear {
+                (self.clear, self.leaf, self.lane) = (open.t_low[lane], link, lane as u32);
+                self.shorten(open.t_high[lane]);
+            } else {
+                unclear |= u32::from(open.t_low[lane] <= self.ray.t_max()) << lane;
+            }
+        }
+        if unclear != 0 {
+            // Out of line, so that the loops around this keep their registers.
+            vectorize!(s, self.decide::<S, ANY>(s, tree, link, unclear, open.sure));
+        }
+    }
+
+    /// The candidate's triangle and id, if there is one. One that has a twin becomes the best hit.
+    #[inline(always)]
+    pub fn candidate(&mut self, tree: TreeRef<'_>) -> Option<(Triangle, u32)> {
+        let (leaf, lane) = (tree.leaf(self.leaf), self.lane as usize % LEAF_SIZE);
+        if self.leaf == Link::END {
+            return None;
+        } else if leaf.has_twin(lane) {
+            // Copies, so that a lone ray's state can stay in registers.
+            let (ray, mut best) = (self.ray, TreeHit::MISS);
+            undecided::decide_sure(tree, self.leaf, 1 << lane, &ray, &mut best);
+            (self.best, self.leaf) = (best, Link::END);
+            return None;
+        }
+        Some((leaf.shape(lane), leaf.id(lane)))
+    }
+
+    /// The best hit so far.
+    #[inline(always)]
+    pub fn hit(&mut self, tree: TreeRef<'_>) -> TreeHit {
+        match self.candidate(tree) {
+            Some((triangle, id)) => TreeHit { crossing: clear_hit(&self.ray, &triangle), id },
+            None => self.best,
+        }
+    }
+
+    #[inline(always)]
+    fn decide<S: Simd8, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        link: Link,
+        lanes: u32,
+        sure: u32,
+    ) {
+        (self.best, self.leaf) = (self.hit(tree), Link::END);
+        let (leaf, unsure, ray) = (tree.leaf(link), lanes & !sure, &self.ray);
+        if lanes & sure != 0 {
+            undecided::decide_sure(tree, link, lanes & sure, ray, &mut self.best);
+        }
+        if leaf.kind() != Kind::Triangles {
+            reference::decide(tree, link, unsure, ray, &mut self.best);
+        } else if unsure == 0 {
+        } else if tree.flats_are_triangles()
+            && undecided::lies_in_plane(ray, &leaf.shape(unsure.trailing_zeros() as usize))
+        {
+            Path::InPlane.count();
+            let found = cast_by_walk::<S, ANY>(s, tree, ray);
+            if found.beats(&self.best) {
+                self.best = found;
+            }
+            return self.shorten(f32::NEG_INFINITY);
+        } else {
+            undecided::decide_unsure::<S, ANY>(s, tree, link, unsure, ray, &mut self.best);
+        }
+        if self.best.is_hit() {
+            self.clear = self.best.crossing.t;
+            self.shorten(self.clear);
+        }
+    }
+
+    #[inline(always)]
+    fn shorten(&mut self, end: f32) {
+        let [.., t_max]: &mut [f32; RAY_FIELDS] = bytemuck::cast_mut(&mut self.ray);
+        *t_max = end;
+    }
+}

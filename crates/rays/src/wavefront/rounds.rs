@@ -1,0 +1,120 @@
+//! The rounds, in each of which every ray in flight takes one step.
+
+use super::prefetcher::Fetcher;
+use super::queues::{Queues, SLOTS, slots_in};
+use super::slot::Slot;
+use crate::batch::{Output, Part};
+use crate::fallback::cast_irregular;
+use crate::pending::Pending;
+use lanecast_bvh::tree::{Link, TreeRef};
+use lanecast_core::paths::Path;
+use lanecast_dispatch::interrupt::Every;
+use lanecast_simd::{Simd8, is_regular, vectorize};
+
+/// The rays in flight.
+pub(crate) struct Wavefront {
+    slots: Box<[Slot]>,
+    pending: Pending,
+}
+
+impl Default for Wavefront {
+    fn default() -> Self {
+        Self { slots: vec![Slot::new(); SLOTS].into(), pending: bytemuck::Zeroable::zeroed() }
+    }
+}
+
+impl Wavefront {
+    /// Casts some of a part's rays, and returns how many were invalid.
+    #[inline(always)]
+    pub fn cast<S: Simd8, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        part: &Part<'_>,
+        indices: &[u32],
+        out: &mut Output<'_>,
+    ) -> usize {
+        let (mut links, mut fetcher) = ([Link::END; SLOTS], Fetcher::new(tree));
+        let (mut waiting, mut invalid, mut busy) = (indices.iter(), 0, 0);
+        let (mut rounds, mut slow_rays) = (Every::<64>::default(), Every::<4>::default());
+        loop {
+            let (slots, mut queues) = (&mut self.slots[..SLOTS], Queues::new(s.wide(), &links));
+            for i in slots_in(busy & !queues.busy()) {
+                let Slot { state, index, .. } = &mut slots[i];
+                match if ANY { None } else { state.candidate(tree) } {
+                    None => out.set::<ANY>(*index, &state.best),
+                    Some((triangle, id)) => {
+                        if self.pending.push::<S::Wide>(*index, &state.ray, &triangle, id) {
+                            Self::flush(s, &mut self.pending, out);
+                        }
+                    }
+                }
+            }
+            for (i, &index) in slots_in(!queues.busy()).zip(waiting.by_ref()) {
+                let (row, index) =
+                    (part.source.row(s, part.rays.start + index as usize), index as usize);
+                if is_regular(s, row) {
+                    Path::Wavefront.count();
+                    slots[i].start(s, row);
+                    (slots[i].index, links[i]) = (index, Link::ROOT);
+                    queues.nodes |= 1 << i;
+                } else {
+                    let ray = part.ray(index);
+                    invalid += usize::from(!ray.is_valid());
+                    out.set::<ANY>(index, &cast_irregular::<S, ANY>(s, tree, &ray));
+                    if slow_rays.is_interrupted() {
+                        waiting = [].iter();
+                        break;
+                    }
+                }
+            }
+            busy = queues.busy();
+            if (busy == 0 && waiting.len() == 0) || rounds.is_interrupted() {
+                if !ANY {
+                    Self::flush(s, &mut self.pending, out);
+                }
+                return invalid;
+            }
+            self.step::<S, ANY>(s, |_| tree, &mut links, &mut fetcher, queues);
+        }
+    }
+
+    /// Decides the candidates of the rays that have ended, and writes their results.
+    #[inline(always)]
+    fn flush<S: Simd8>(s: S, pending: &mut Pending, out: &mut Output<'_>) {
+        vectorize!(s, pending.flush_sure(s.wide(), |i, hit| out.set::<false>(i, hit)));
+    }
+
+    #[inline(always)]
+    pub fn slot(&mut self, slot: usize) -> &mut Slot {
+        &mut self.slots[..SLOTS][slot]
+    }
+
+    /// Takes one step for each slot in the queues, in the tree that `tree` gives for it.
+    #[inline(always)]
+    pub fn step<'a, S: Simd8, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: impl Fn(usize) -> TreeRef<'a>,
+        links: &mut [Link; SLOTS],
+        fetcher: &mut Fetcher,
+        queues: Queues,
+    ) {
+        let slots = &mut self.slots[..SLOTS];
+        for i in slots_in(queues.nodes) {
+            links[i] = slots[i].visit::<S, ANY>(s, tree(i), links[i]);
+            fetcher.add(s, tree(i), links[i]);
+        }
+
+        let mut open = 0;
+        for i in slots_in(queues.leaves) {
+            let result = slots[i].state.filter(s, tree(i), links[i]);
+            open |= u32::from(slots[i].filtered::<ANY>(result, &mut links[i])) << i;
+            fetcher.add(s, tree(i), links[i]);
+        }
+        for i in slots_in(open) {
+            links[i] = slots[i].update::<S, ANY>(s, tree(i), links[i]);
+            fetcher.add(s, tree(i), links[i]);
+        }
+    }
+}

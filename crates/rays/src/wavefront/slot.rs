@@ -1,0 +1,111 @@
+//! One ray in flight, and its steps, which have no branch on what they find.
+
+use super::stack::RayStack;
+use crate::state::{Open, RayState};
+use bytemuck::Zeroable;
+use lanecast_bvh::tree::{Link, TreeRef};
+use lanecast_bvh::walk::Octant;
+use lanecast_simd::slab::{Reciprocals, Slabs, reciprocals};
+use lanecast_simd::{Floats, Mask, RAY_FIELDS, RayLanes, Simd8, direction_signs};
+use std::hint::select_unpredictable;
+
+#[derive(Clone)]
+#[repr(C)]
+pub(crate) struct Slot {
+    /// Lanes 3 to 5 are those of the direction.
+    inverse: Reciprocals<[f32; RAY_FIELDS]>,
+    pub state: RayState,
+    /// The leaf lanes that wait for an update.
+    open: Open,
+    octant: &'static Octant,
+    top: usize,
+    /// The ray's place in the output.
+    pub(super) index: usize,
+    stack: RayStack,
+}
+
+impl Slot {
+    pub(super) fn new() -> Self {
+        Self {
+            inverse: Reciprocals { near: Zeroable::zeroed(), far: Zeroable::zeroed() },
+            state: RayState::new(Zeroable::zeroed()),
+            open: Open::default(),
+            octant: Octant::new(0),
+            top: 0,
+            index: 0,
+            stack: RayStack::NEW,
+        }
+    }
+
+    /// Takes a regular ray, given as its numbers.
+    #[inline(always)]
+    pub fn start<S: Simd8>(&mut self, s: S, row: S::F) {
+        self.state = RayState::new(row.to_array().into());
+        (self.octant, self.top) = (Octant::new(direction_signs(row)), 0);
+        let Reciprocals { near, far } = reciprocals(s, row);
+        self.inverse = Reciprocals { near: near.to_array(), far: far.to_array() };
+    }
+
+    /// Stacks the children of a node that the ray meets, and gives the next place to visit.
+    #[inline(always)]
+    pub(super) fn visit<S: Simd8, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        link: Link,
+    ) -> Link {
+        let Reciprocals { near, far } = &self.inverse;
+        let (near, far) =
+            (s.splat3([near[3], near[4], near[5]]), s.splat3([far[3], far[4], far[5]]));
+        let slabs = Slabs::new(&RayLanes::splat(s, &self.state.ray), &Reciprocals { near, far });
+        let node = tree.node(link);
+        let test = self.octant.test(s, node, &slabs);
+        if ANY {
+            // The lanes are in the order that suits this query.
+            self.stack.write_links(self.top, s.compress(s.load(&node.links), test.meets.bits()));
+            self.top += test.meets.bits().count_ones() as usize;
+        } else {
+            self.top = self.stack.push(self.top, self.octant.sorted(s, node, test));
+        }
+        self.pop(true)
+    }
+
+    /// Takes the filter's result for the leaf at `link`, which moves on unless some lanes are open.
+    /// Returns whether they are.
+    #[inline(always)]
+    pub(super) fn filtered<const ANY: bool>(&mut self, open: Open, link: &mut Link) -> bool {
+        let has_hit = ANY && open.sure != 0;
+        if ANY {
+            self.state.best.id = select_unpredictable(has_hit, 0, self.state.best.id);
+            self.top = select_unpredictable(has_hit, 0, self.top);
+        }
+        let is_done = has_hit | (open.lanes == 0);
+        (self.open, *link) = (open, select_unpredictable(is_done, self.pop(is_done), *link));
+        !is_done
+    }
+
+    /// Takes in the open lanes of a leaf, and gives the next place to visit.
+    #[inline(always)]
+    pub(super) fn update<S: Simd8, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        link: Link,
+    ) -> Link {
+        self.state.update::<S, ANY>(s, tree, link, &self.open);
+        if ANY {
+            self.top = if self.state.best.is_hit() { 0 } else { self.top };
+        } else {
+            self.top = self.stack.cull(s, self.top, self.state.ray.t_max());
+        }
+        self.pop(true)
+    }
+
+    /// The top of the stack, which is removed if `really`. After [`Link::END`] the ray has ended.
+    #[inline(always)]
+    fn pop(&mut self, really: bool) -> Link {
+        let link = self.stack.link(self.top);
+        self.top = self.top.wrapping_sub(usize::from(really));
+        link
+    }
+}
