@@ -75,7 +75,7 @@ pub(crate) struct Index {
 
 /// One thread's buffers for queries.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Probe {
+pub(crate) struct QueryBuffers {
     /// For each level, queries and the entries that they overlap.
     waves: Vec<Vec<[u32; 2]>>,
     pairs: Vec<[u32; 2]>,
@@ -145,7 +145,7 @@ impl Index {
         &self,
         isa: Isa,
         queries: &[Aabb],
-        probe: &mut Probe,
+        probe: &mut QueryBuffers,
         sink: &mut Sink<'_>,
     ) -> Result<(), Error> {
         if self.slots.is_empty() {

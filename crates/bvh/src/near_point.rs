@@ -10,7 +10,7 @@ use lanecast_simd::{Isa, Mask, Simd8, lanes_in, triangle, vectorize};
 
 /// The surroundings of a point.
 #[derive(Clone, Copy)]
-pub struct Near<'a> {
+pub struct NearPoint<'a> {
     /// The centre of the search.
     pub point: [f32; 3],
     /// A distance that is added to the rounding of each primitive.
@@ -22,14 +22,19 @@ pub struct Near<'a> {
 impl SceneTree {
     /// Calls `found` with the object and index of every primitive that gives the point a foothold or
     /// is within the radius. It may also give others, and some twice.
-    pub fn for_each_near(&self, isa: Option<Isa>, near: Near<'_>, found: &mut dyn FnMut(u32, u32)) {
+    pub fn for_each_near(
+        &self,
+        isa: Option<Isa>,
+        near: NearPoint<'_>,
+        found: &mut dyn FnMut(u32, u32),
+    ) {
         self.visit(isa, &mut NearSearch { isa: isa.unwrap_or(Isa::PORTABLE), near, found });
     }
 }
 
 struct NearSearch<'a> {
     isa: Isa,
-    near: Near<'a>,
+    near: NearPoint<'a>,
     found: &'a mut dyn FnMut(u32, u32),
 }
 
@@ -44,7 +49,7 @@ impl<'a> SceneVisitor<'a> for NearSearch<'a> {
     /// Seen from the scene, an instance's allowance is at most twice the room in its box.
     #[inline(always)]
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> PointTest<S> {
-        PointTest::new(s, self.near.point.into(), self.near.radius + 2.0 * instances.most_room)
+        PointTest::new(s, self.near.point.into(), self.near.radius + 2.0 * instances.max_padding)
     }
 
     fn bound(&self) -> f32 {

@@ -31,19 +31,19 @@ pub fn self_intersections(
     });
     let mut near = Vec::new();
     for index in range {
-        let own = face(index);
+        let triangle = face(index);
         near.clear();
         match &search {
             Some((isa, tree, frames)) => {
-                vectorize!(*isa => |s| later_neighbours(s, (*tree, frames), (index as u32, &own), &mut near))?;
+                vectorize!(*isa => |s| later_neighbours(s, (*tree, frames), (index as u32, &triangle), &mut near))?;
                 // A tree may give a face twice.
                 near.sort_unstable();
                 near.dedup();
             }
             None => memory::extend(&mut near, index as u32 + 1..faces.len() as u32)?,
         }
-        let corners = |own: Triangle| [own.a, own.b, own.c].map(Vec3::from);
-        near.retain(|&other| cross(&corners(own), &corners(face(other as usize))));
+        let corners = |triangle: Triangle| [triangle.a, triangle.b, triangle.c].map(Vec3::from);
+        near.retain(|&other| cross(&corners(triangle), &corners(face(other as usize))));
         memory::extend(pairs, near.iter().map(|&other| [index as u32, other]))?;
     }
     Ok(())
@@ -58,7 +58,7 @@ fn later_neighbours<S: Simd8>(
     near: &mut Vec<u32>,
 ) -> Result<(), Error> {
     let (frame, bound, mut outcome) = (&frames[0], TreeFrame::bound(frames, 0.0), Ok(()));
-    let test = PrismTest::new(s, Triangles::own(s, &Splat(face), frame), frame);
+    let test = PrismTest::new(s, Triangles::of_leaf(s, &Splat(face), frame), frame);
     walk_from(
         s,
         (tree, Link::ROOT),
@@ -67,7 +67,7 @@ fn later_neighbours<S: Simd8>(
         #[inline(always)]
         |Child { link, .. }| {
             let leaf = tree.leaf(link);
-            let entries = test.to_triangles(s, &Triangles::own(s, &leaf, frame));
+            let entries = test.to_triangles(s, &Triangles::of_leaf(s, &leaf, frame));
             for lane in lanes_in(leaf.used() & entries.le(s.splat(bound)).bits()) {
                 if leaf.id(lane) > index && outcome.is_ok() {
                     outcome = memory::push(near, leaf.id(lane));

@@ -1,12 +1,12 @@
 //! A part of a batch through one level of a scene: packets where they pay, and the wavefront for
 //! the rest.
 
-use crate::batch::{Outcome, Output, Part, Pause};
+use crate::batch::{Backoff, Outcome, Output, Part};
 use crate::instances::Task;
-use crate::packet::{Bundle, Ledger, Packet};
+use crate::packet::{Packet, PacketCost, PacketRays};
 use crate::single::cast_in_tree;
 use crate::wavefront::{RayStack, Wavefront};
-use lanecast_bvh::tree::{Sieve, Tree};
+use lanecast_bvh::tree::{LeafFilter, Tree};
 use lanecast_core::paths::Path;
 use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Isa, Simd, Simd8, vectorize};
@@ -20,11 +20,11 @@ pub(crate) struct Caster {
     packet: Packet,
     wavefront: Option<Wavefront>,
     /// For the shared tree, and for the instances.
-    pauses: [Pause; 2],
+    pauses: [Backoff; 2],
     /// The rays that no packet took.
     loose: Vec<u32>,
     /// For a packet among instances.
-    outer_bundle: Option<Box<Bundle>>,
+    outer_bundle: Option<Box<PacketRays>>,
     /// For the rays in flight among instances.
     outer_stacks: Vec<RayStack>,
 }
@@ -35,13 +35,16 @@ impl Caster {
         &mut self,
         isa: Option<Isa>,
         tree: &Tree,
-        sieve: Sieve<'_>,
+        leaf_filter: LeafFilter<'_>,
         part: &Part<'_>,
         out: &mut Output<'_>,
     ) -> usize {
         let alone = |index: usize, out: &mut Output<'_>| {
             let ray = part.ray(index);
-            out.set::<ANY>(index, &cast_in_tree::<ANY>(tree.view().through(sieve), isa, &ray).0);
+            out.set::<ANY>(
+                index,
+                &cast_in_tree::<ANY>(tree.view().through(leaf_filter), isa, &ray).0,
+            );
             usize::from(!ray.is_valid())
         };
         let Some(isa) = isa.filter(|_| part.rays.len() >= SMALLEST_WAVEFRONT) else {
@@ -49,14 +52,14 @@ impl Caster {
             let wanted = (0..part.rays.len()).take_while(|_| !rays.is_interrupted());
             return wanted.map(|index| alone(index, out)).sum();
         };
-        vectorize!(isa => |s| self.cast_tiles::<_, ANY>(s.wide(), tree, sieve, part, out));
-        vectorize!(isa => |s| part.drop_passers::<_, ANY>(s.wide(), tree, &mut self.loose, out));
+        vectorize!(isa => |s| self.cast_tiles::<_, ANY>(s.wide(), tree, leaf_filter, part, out));
+        vectorize!(isa => |s| part.drop_outside_rays::<_, ANY>(s.wide(), tree, &mut self.loose, out));
         if self.loose.len() < SMALLEST_WAVEFRONT {
             return self.loose.iter().map(|&index| alone(index as usize, out)).sum();
         }
         vectorize!(isa => |s| {
             let wavefront = self.wavefront.get_or_insert_default();
-            wavefront.cast::<_, ANY>(s, tree.view().through(sieve), part, &self.loose, out)
+            wavefront.cast::<_, ANY>(s, tree.view().through(leaf_filter), part, &self.loose, out)
         })
     }
 
@@ -65,18 +68,18 @@ impl Caster {
         &mut self,
         s: S,
         tree: &Tree,
-        sieve: Sieve<'_>,
+        leaf_filter: LeafFilter<'_>,
         part: &Part<'_>,
         out: &mut Output<'_>,
     ) {
-        let (view, Self { packet, loose, pauses, .. }) = (tree.view().through(sieve), self);
+        let (view, Self { packet, loose, pauses, .. }) = (tree.view().through(leaf_filter), self);
         part.in_tiles::<S>(
             tree.bounds(),
             &mut pauses[0],
             loose,
             #[inline(always)]
             |tile, loose| {
-                let mut ledger = Ledger::new(tile.count);
+                let mut cost = PacketCost::new(tile.count);
                 packet.bundle.load(
                     s,
                     tile.groups::<S>(),
@@ -84,13 +87,13 @@ impl Caster {
                     #[inline(always)]
                     |group| part.lanes(s, tile, group),
                 );
-                if !packet.cast::<S, ANY>(s, view, &mut ledger) {
+                if !packet.cast::<S, ANY>(s, view, &mut cost) {
                     return Outcome::GaveUp;
                 }
                 Path::Packet.count();
                 packet.write::<S, ANY>(s, view, tile, out);
                 loose.extend(packet.bundle.irregular::<S>().map(|ray| tile.ray(ray) as u32));
-                ledger.outcome()
+                cost.outcome()
             },
         )
     }

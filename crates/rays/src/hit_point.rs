@@ -4,7 +4,7 @@
 //! that was hit and on no other that a bounce could meet. It is moved along its face until that holds.
 
 use lanecast_bvh::filter::Filter;
-use lanecast_bvh::near_point::Near;
+use lanecast_bvh::near_point::NearPoint;
 use lanecast_bvh::scene::SceneTree;
 use lanecast_core::{Ray, SceneHit, Vec3};
 use lanecast_scalar::body::{Body, Motion};
@@ -38,7 +38,7 @@ pub fn hit_point(
     ray: &Ray,
     hit: &SceneHit,
 ) -> Option<[f32; 3]> {
-    let (index, own) = (hit.primitive as usize, (hit.object, hit.primitive));
+    let (index, hit_ids) = (hit.primitive as usize, (hit.object, hit.primitive));
     let object = scene.get(hit.object).filter(|object| index < object.primitives().count())?;
     with_primitive!(object.primitives(), index, |shape| {
         let landing = Landing::new(object.place(shape), ray, hit.crossing.t)?;
@@ -48,14 +48,14 @@ pub fn hit_point(
         let earlier =
             f64::from(hit.crossing.t).abs() * power_of_two(-22) + lift / direction.norm1();
         let from = landing.on.point(landing.point) - direction * earlier;
-        Some(Search { scene, isa, own, landing, lift, from }.run())
+        Some(HitPointSearch { scene, isa, hit_ids, landing, lift, from }.run())
     })
 }
 
-struct Search<'a, P> {
+struct HitPointSearch<'a, P> {
     scene: &'a SceneTree,
     isa: Option<Isa>,
-    own: (u32, u32),
+    hit_ids: (u32, u32),
     landing: Landing<'a, P>,
     /// A height above the face that is far below `f32` rounding, and far above that of `f64`.
     lift: f64,
@@ -72,7 +72,7 @@ struct Candidate {
     path: Motion<f64>,
 }
 
-impl<P: Primitive> Search<'_, P> {
+impl<P: Primitive> HitPointSearch<'_, P> {
     fn run(&self) -> [f32; 3] {
         match self.try_point(self.landing.point) {
             (point, 0.0) => point,
@@ -121,9 +121,9 @@ impl<P: Primitive> Search<'_, P> {
             (self.landing.on.shape.inset(local, 2.0 * distance) - local).length() > distance
         };
         let (near, mut most) =
-            (Near { point, radius: candidate.radius(), filter: Filter::NONE }, 0.0);
+            (NearPoint { point, radius: candidate.radius(), filter: Filter::NONE }, 0.0);
         self.scene.for_each_near(self.isa, near, &mut |id, index| {
-            let is_own = (id, index) == self.own;
+            let is_own = (id, index) == self.hit_ids;
             let Some(object) = self.scene.get(id).filter(|_| !is_own || P::IS_SOLID) else {
                 return;
             };

@@ -3,7 +3,7 @@
 
 use crate::first_hit::closest_hit;
 use lanecast_bvh::filter::{Filter, Side};
-use lanecast_bvh::near_point::Near;
+use lanecast_bvh::near_point::NearPoint;
 use lanecast_bvh::scene::SceneTree;
 use lanecast_core::{Ray, SceneHit, Vec3};
 use lanecast_scalar::body::Body;
@@ -38,7 +38,7 @@ impl NearList {
 
 /// What all the rays from one point share.
 #[derive(Default)]
-pub struct Footing {
+pub struct SurfaceOrigin {
     footholds: Vec<Foothold>,
     /// Within this distance a ray can cross nothing but footholds.
     clearing: f64,
@@ -53,7 +53,7 @@ pub fn spawn(scene: &SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter) -> R
     let (point, direction) = (ray.origin(), Vec3::from(ray.direction()));
     let radius = CLEARING * ROUNDING * Vec3::from(point).norm_max();
     let (mut until, mut near) = (-1.0, NearList::default());
-    scene.for_each_near(isa, Near { point, radius, filter }, &mut |id, index| {
+    scene.for_each_near(isa, NearPoint { point, radius, filter }, &mut |id, index| {
         near.add(id, index);
         for_each_foothold(scene, id, index, point, |foothold| {
             until = foothold.time_to_clear(direction).max(until);
@@ -85,18 +85,23 @@ pub fn stop_short(scene: &SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter)
 
     // How long before its end it may cross a face that the end is on.
     let (mut lead, mut near) = (0.0, NearList::default());
-    scene.for_each_near(isa, Near { point: end.rounded(), radius, filter }, &mut |id, index| {
-        near.add(id, index);
-        let (Some(object), Some(tolerance)) = (scene.get(id), tolerance(id, index)) else {
-            return;
-        };
-        with_primitive!(object.primitives(), index as usize, |shape| {
-            object.place(shape).for_each_face_within(end.rounded(), tolerance, |face| {
-                let own = (face.height.abs() + face.tolerance()) / face.normal.dot(direction).abs();
-                lead = own.max(lead);
-            })
-        });
-    });
+    scene.for_each_near(
+        isa,
+        NearPoint { point: end.rounded(), radius, filter },
+        &mut |id, index| {
+            near.add(id, index);
+            let (Some(object), Some(tolerance)) = (scene.get(id), tolerance(id, index)) else {
+                return;
+            };
+            with_primitive!(object.primitives(), index as usize, |shape| {
+                object.place(shape).for_each_face_within(end.rounded(), tolerance, |face| {
+                    let face_lead =
+                        (face.height.abs() + face.tolerance()) / face.normal.dot(direction).abs();
+                    lead = face_lead.max(lead);
+                })
+            });
+        },
+    );
     if lead == 0.0 {
         return ray;
     }
@@ -108,7 +113,9 @@ pub fn stop_short(scene: &SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter)
     {
         let normal = Vec3::from(normal);
         let height = (t_max - f64::from(hit.crossing.t)) * normal.dot(direction).abs();
-        if tolerance(hit.object, hit.primitive).is_none_or(|own| height > normal.abs().dot(own)) {
+        if tolerance(hit.object, hit.primitive)
+            .is_none_or(|allowance| height > normal.abs().dot(allowance))
+        {
             return ray;
         }
         start = hit.crossing.t.next_up();
@@ -117,27 +124,33 @@ pub fn stop_short(scene: &SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter)
 }
 
 /// Prepares for many rays from one finite point.
-pub fn find_footing(
+pub fn prepare_origin(
     scene: &SceneTree,
     isa: Option<Isa>,
     point: [f32; 3],
     filter: Filter,
-    footing: &mut Footing,
+    surface_origin: &mut SurfaceOrigin,
 ) {
-    footing.footholds.clear();
-    scene.for_each_near(isa, Near { point, radius: 0.0, filter }, &mut |id, index| {
-        for_each_foothold(scene, id, index, point, |foothold| footing.footholds.push(foothold));
+    surface_origin.footholds.clear();
+    scene.for_each_near(isa, NearPoint { point, radius: 0.0, filter }, &mut |id, index| {
+        for_each_foothold(scene, id, index, point, |foothold| {
+            surface_origin.footholds.push(foothold)
+        });
     });
-    let widest = footing.footholds.iter().map(|own| own.allowance.norm_max()).fold(0.0, f64::max);
+    let widest = surface_origin
+        .footholds
+        .iter()
+        .map(|foothold| foothold.allowance.norm_max())
+        .fold(0.0, f64::max);
     let radius = CLEARING * widest;
-    footing.clearing = radius;
+    surface_origin.clearing = radius;
     if radius > 0.0 {
-        scene.for_each_near(isa, Near { point, radius, filter }, &mut |id, index| {
+        scene.for_each_near(isa, NearPoint { point, radius, filter }, &mut |id, index| {
             let Some(object) = scene.get(id) else { return };
-            let own = with_primitive!(object.primitives(), index as usize, |shape| {
+            let distance = with_primitive!(object.primitives(), index as usize, |shape| {
                 clearing(&object.place(shape), point)
             });
-            footing.clearing = own.min(footing.clearing);
+            surface_origin.clearing = distance.min(surface_origin.clearing);
         });
     }
 }
@@ -148,13 +161,13 @@ pub fn find_footing(
 pub fn leave(
     scene: &SceneTree,
     isa: Option<Isa>,
-    footing: &Footing,
+    surface_origin: &SurfaceOrigin,
     ray: Ray,
     filter: Filter,
 ) -> Ray {
     let direction = Vec3::from(ray.direction());
-    let times = footing.footholds.iter().map(|own| own.time_to_clear(direction));
-    let (until, clear) = (times.fold(-1.0, f64::max), footing.clearing / direction.norm1());
+    let times = surface_origin.footholds.iter().map(|foothold| foothold.time_to_clear(direction));
+    let (until, clear) = (times.fold(-1.0, f64::max), surface_origin.clearing / direction.norm1());
     if until < 0.5 * clear && (f64::from(JUST_AFTER_ZERO)..f32::MAX.into()).contains(&clear) {
         return ray.with_range(clear as f32, ray.t_max());
     }
@@ -184,9 +197,10 @@ fn closest_near(
     ray: &Ray,
     filter: Filter,
 ) -> Option<(SceneHit, [f32; 3])> {
-    let is_slow = ray.direction().iter().all(|d| d.abs() < scene.instances.least_speed);
+    let is_slow = ray.direction().iter().all(|d| d.abs() < scene.instances.min_speed);
     // A seam may be crossed from a primitive that is not in the list.
-    let may_meet_seam = |&(id, _): &(u32, u32)| scene.get(id).is_some_and(|own| own.may_slip(ray));
+    let may_meet_seam =
+        |&(id, _): &(u32, u32)| scene.get(id).is_some_and(|object| object.may_cross_seam(ray));
     match near.and_then(NearList::all) {
         Some(all) if !is_slow && !all.iter().any(may_meet_seam) => {
             closest_among(scene, all, ray, filter.side)
@@ -206,7 +220,7 @@ fn closest_among(
         let object = scene.get(id)?;
         let ray = Some(object.local_ray(ray)).filter(Ray::is_valid)?;
         let crossing = with_primitive!(object.primitives(), primitive as usize, |shape| {
-            crossings(shape, &ray).find(|own| side.takes(own.front))
+            crossings(shape, &ray).find(|crossing| side.takes(crossing.front))
         })?;
         Some(SceneHit { crossing, object: id, primitive })
     });
@@ -237,7 +251,9 @@ fn past_own_crossings(
 /// How far a ray from a point surely gets before a crossing of this primitive that is not its own.
 fn clearing<P: Primitive>(placed: &Placed<'_, P>, point: [f32; 3]) -> f64 {
     let mut is_own = false;
-    placed.for_each_foothold(point, |own| is_own = own.height.abs() <= 0.75 * own.tolerance());
+    placed.for_each_foothold(point, |foothold| {
+        is_own = foothold.height.abs() <= 0.75 * foothold.tolerance()
+    });
     // A solid has more crossings than the one at the point.
     if is_own && !P::IS_SOLID {
         return f64::INFINITY;

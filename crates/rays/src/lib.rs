@@ -32,5 +32,5 @@ pub use batch::{Grid, Layout, Output, Source, TILE};
 pub use first_hit::{any_hit, closest_hit};
 pub use hit_point::hit_point;
 pub use job::{Accept, Job};
-pub use leaving::{Footing, find_footing, leave, spawn, stop_short};
+pub use leaving::{SurfaceOrigin, leave, prepare_origin, spawn, stop_short};
 pub use worker::Worker;

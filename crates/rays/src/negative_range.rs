@@ -6,7 +6,7 @@
 use crate::batch::{Layout, Output, Part, Source, Tile};
 use crate::first_hit::first_hit;
 use crate::job::FindNearest;
-use lanecast_bvh::scene::{Filters, SEAM_ROOM, SceneTree};
+use lanecast_bvh::scene::{Filters, SEAM_PADDING, SceneTree};
 use lanecast_core::paths::Path;
 use lanecast_core::{Ray, Vec3, memory};
 use lanecast_dispatch::interrupt::Every;
@@ -18,7 +18,7 @@ use lanecast_simd::{
     Isa, Lanes, MAX_WIDTH, Mask, RayLanes, Simd, Vec3Lanes, first_lanes, set_bits,
 };
 
-/// The most groups of rays that pass before another [`Clearing`] is tried.
+/// The most groups of rays that pass before another [`EmptyBall`] is tried.
 const LONGEST_PAUSE: usize = 64;
 
 impl<'a> Part<'a> {
@@ -48,18 +48,18 @@ pub(crate) fn cast_behind<const ANY: bool>(
     filters: Filters<'_>,
     out: &mut Output<'_>,
 ) {
-    let (mut clearing, mut slow_rays) = (Clearing::default(), Every::<4>::default());
+    let (mut ball, mut slow_rays) = (EmptyBall::default(), Every::<4>::default());
     let (count, mut next_try, mut pause) = (part.rays.len(), 0, 1);
     for group in 0..count.div_ceil(MAX_WIDTH) {
         let first = group * MAX_WIDTH;
         let mut open = first_lanes((count - first).min(MAX_WIDTH));
-        let outside = |clearing: &Clearing| vectorize!(isa => |s| clearing.left_by(lanecast_simd::Simd8::wide(s), part, first));
+        let outside = |ball: &EmptyBall| vectorize!(isa => |s| ball.left_by(lanecast_simd::Simd8::wide(s), part, first));
         if first + MAX_WIDTH <= count {
-            open = outside(&clearing);
+            open = outside(&ball);
             if open != 0 && group >= next_try {
                 let ray = part.ray(first + open.trailing_zeros() as usize);
-                clearing = Clearing::around(scene, isa, find_nearest, ray.origin());
-                open = outside(&clearing);
+                ball = EmptyBall::around(scene, isa, find_nearest, ray.origin());
+                open = outside(&ball);
                 pause = if open == 0 { 1 } else { (2 * pause).min(LONGEST_PAUSE) };
                 next_try = group + pause;
             }
@@ -83,14 +83,14 @@ pub(crate) fn cast_behind<const ANY: bool>(
 
 /// A ball in which no ray crosses a bounded primitive, however it is rounded.
 #[derive(Default)]
-struct Clearing {
+struct EmptyBall {
     center: [f32; 3],
     radius: f32,
     /// A slower ray may be turned by any angle in an instance's frame.
-    least_speed: f32,
+    min_speed: f32,
 }
 
-impl Clearing {
+impl EmptyBall {
     fn around(scene: &SceneTree, isa: Isa, find_nearest: FindNearest, center: [f32; 3]) -> Self {
         let (point, instances) = (Vec3::from(center), &scene.instances);
         let distance = || {
@@ -105,10 +105,10 @@ impl Clearing {
         // The distance to a sliver is only right to a share of its length.
         let boxes = [scene.shared.tree.bounds(), instances.tree.bounds()].into_iter().flatten();
         let size: f64 = boxes.map(|b| (Vec3::from(b.max) - b.min.into()).norm1()).sum();
-        let stray = SEAM_ROOM * instances.most_room + instances.growth * point.norm_max();
+        let stray = SEAM_PADDING * instances.max_padding + instances.growth * point.norm_max();
         let room = 2.0 * stray + size * power_of_two(-24) + f64::from(f32::MIN_POSITIVE);
         let radius = (0.5 * distance().unwrap_or(0.0) - room).min(f32::MAX.into()) as f32;
-        Self { center, radius, least_speed: instances.least_speed }
+        Self { center, radius, min_speed: instances.min_speed }
     }
 
     /// The bits of the [`MAX_WIDTH`] rays from `first` on that may leave it behind their origins.
@@ -121,7 +121,7 @@ impl Clearing {
             let reach = (origin - s.splat3(self.center)).norm1()
                 + (s.splat(f32::MIN_POSITIVE) - t_min) * direction.norm1();
             let stays =
-                reach.lt(s.splat(self.radius)) & s.splat(self.least_speed).le(direction.norm_max());
+                reach.lt(s.splat(self.radius)) & s.splat(self.min_speed).le(direction.norm_max());
             open |= t_min.lt(s.splat(0.0)).and_not(stays).bits() << (i * S::WIDTH);
         }
         open

@@ -3,7 +3,7 @@
 use crate::all_hits::sort_and_merge_hits;
 use crate::batch::{Output, Part};
 use crate::job::{Accept, Job};
-use crate::leaving::{Footing, find_footing, leave, spawn, stop_short};
+use crate::leaving::{SurfaceOrigin, leave, prepare_origin, spawn, stop_short};
 use lanecast_core::{Crossing, INVALID_ID, Ray, SceneHit};
 use lanecast_dispatch::interrupt::Every;
 
@@ -52,19 +52,19 @@ impl Job<'_> {
     /// Replaces `rays` with a part's, each starting past the surface that its origin is on. For any
     /// hits, each also ends before the surface that its end is on.
     pub(super) fn leave<const ANY: bool>(&self, part: &Part<'_>, rays: &mut Vec<Ray>) {
-        let (mut footing, mut known, mut steps) =
-            (Footing::default(), None, Every::<16>::default());
+        let (mut surface_origin, mut known, mut steps) =
+            (SurfaceOrigin::default(), None, Every::<16>::default());
         let start = |index| (self.source.ray(index).origin(), self.filters.get(index));
         rays.clear();
         for index in part.rays.clone().take_while(|_| !steps.is_interrupted()) {
-            let (ray, own @ (origin, filter)) = (self.source.ray(index), start(index));
+            let (ray, key @ (origin, filter)) = (self.source.ray(index), start(index));
             let left = later(ray, || {
-                if known != Some(own) && index + 1 < part.rays.end && start(index + 1) == own {
-                    find_footing(self.scene, self.isa, origin, filter, &mut footing);
-                    known = Some(own);
+                if known != Some(key) && index + 1 < part.rays.end && start(index + 1) == key {
+                    prepare_origin(self.scene, self.isa, origin, filter, &mut surface_origin);
+                    known = Some(key);
                 }
-                match known == Some(own) {
-                    true => leave(self.scene, self.isa, &footing, ray, filter),
+                match known == Some(key) {
+                    true => leave(self.scene, self.isa, &surface_origin, ray, filter),
                     false => spawn(self.scene, self.isa, ray, filter),
                 }
             });

@@ -47,7 +47,7 @@ impl Pending {
 
     /// The same for pairs that it left open, which may miss.
     #[inline(always)]
-    pub fn flush_open<S: Simd, const ANY: bool>(
+    pub fn flush_unsure<S: Simd, const ANY: bool>(
         &mut self,
         s: S,
         mut found: impl FnMut(usize, &TreeHit),

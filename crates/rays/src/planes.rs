@@ -138,7 +138,9 @@ impl Best {
     fn include(&mut self, planes: &[Plane], index: usize) {
         if let Some(crossing) = planes[index].intersect(&self.ray)
             && self.side.takes(crossing.front)
-            && self.found.is_none_or(|(best, own)| (crossing.t, index as u32) < (best.t, own))
+            && self
+                .found
+                .is_none_or(|(best, best_index)| (crossing.t, index as u32) < (best.t, best_index))
         {
             self.found = Some((crossing, index as u32));
             self.ray = self.ray.with_range(self.ray.t_min(), crossing.t);

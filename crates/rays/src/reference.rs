@@ -45,7 +45,7 @@ pub(crate) fn decide(tree: TreeRef<'_>, link: Link, lanes: u32, ray: &Ray, best:
             let shape = leaf.shape::<Shape>(lane);
             let first = match tree.side() {
                 Side::Both => shape.intersect(ray),
-                side => crossings(&shape, ray).find(|own| side.takes(own.front)),
+                side => crossings(&shape, ray).find(|crossing| side.takes(crossing.front)),
             };
             if let Some(crossing) = first {
                 let found = TreeHit { crossing, id: leaf.id(lane) };

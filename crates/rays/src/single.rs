@@ -2,7 +2,7 @@
 
 use crate::fallback::cast_irregular;
 use crate::reference;
-use crate::state::{Open, RayState};
+use crate::state::{RayState, UndecidedLanes};
 use lanecast_bvh::tree::{ARITY, Link, Node, TreeRef};
 use lanecast_bvh::walk::{Children, Octant, StackMemory};
 use lanecast_core::{Ray, TreeHit, Triangle};
@@ -120,7 +120,7 @@ fn descend<S: Simd8, const ANY: bool>(
         } else {
             let leaf = tree.leaf(link);
             let open = match leaf.kind() {
-                Kind::Triangles => Open::new(
+                Kind::Triangles => UndecidedLanes::new(
                     &tree
                         .side()
                         .sift(s, Triangle::filter(s, &RayLanes::splat(s, &state.ray), &leaf)),

@@ -16,7 +16,7 @@ use lanecast_simd::{Filtered, Floats, Kernel, Mask, RAY_FIELDS, RayLanes, Simd8,
 /// What the filter leaves open in a leaf.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
-pub(crate) struct Open {
+pub(crate) struct UndecidedLanes {
     /// For each sure hit, values below and above its `t`.
     t_low: [f32; LEAF_SIZE],
     t_high: [f32; LEAF_SIZE],
@@ -26,7 +26,7 @@ pub(crate) struct Open {
     pub sure: u32,
 }
 
-impl Open {
+impl UndecidedLanes {
     /// From the filter's result, of which some lanes are in use.
     #[inline(always)]
     pub fn new<S: Simd8>(filtered: &Filtered<S>, used: u32) -> Self {
@@ -62,13 +62,13 @@ impl RayState {
 
     /// Filters a leaf of any kind.
     #[inline(always)]
-    pub fn filter<S: Simd8>(&self, s: S, tree: TreeRef<'_>, link: Link) -> Open {
+    pub fn filter<S: Simd8>(&self, s: S, tree: TreeRef<'_>, link: Link) -> UndecidedLanes {
         let leaf = tree.leaf(link);
         // This may make a call, so it comes before any vector is live.
         let visible = leaf.visible(s);
         let rays = RayLanes::splat(s, &self.ray);
         with_kind!(leaf.kind(), |Shape| {
-            Open::new(&tree.side().sift(s, Shape::filter(s, &rays, &leaf)), visible)
+            UndecidedLanes::new(&tree.side().sift(s, Shape::filter(s, &rays, &leaf)), visible)
         })
     }
 
@@ -79,7 +79,7 @@ impl RayState {
         s: S,
         tree: TreeRef<'_>,
         link: Link,
-        open: &Open,
+        open: &UndecidedLanes,
     ) {
         let mut unclear = open.lanes & !open.sure;
         for lane in lanes_in(open.sure) {

@@ -10,7 +10,7 @@ use crate::negative_range::cast_behind;
 use crate::options::Untested;
 use crate::planes::cast_planes;
 use lanecast_bvh::scene::{Filters, SceneTree};
-use lanecast_bvh::tree::{Passing, Sieve};
+use lanecast_bvh::tree::{LeafFilter, Passing};
 use lanecast_core::{INVALID_ID, Ray, TreeHit};
 use lanecast_dispatch::interrupt;
 use std::cell::Cell;
@@ -218,8 +218,9 @@ impl Job<'_> {
                 invalid += (0..last - first).filter(|&i| !run.ray(i).is_valid()).count();
             } else {
                 let mut storage = None;
-                let sieve = Sieve::new(filters.common.side, seen, labels, &mut storage);
-                invalid += caster.cast::<ANY>(self.isa, &self.scene.shared.tree, sieve, &run, out);
+                let leaf_filter = LeafFilter::new(filters.common.side, seen, labels, &mut storage);
+                invalid +=
+                    caster.cast::<ANY>(self.isa, &self.scene.shared.tree, leaf_filter, &run, out);
             }
             first = last;
         }

@@ -24,7 +24,7 @@ impl SceneCuller<'_> {
             }
             Some(object) => object
                 .bounds()
-                .map_or(Containment::Outside, |own| self.view.frustum.classify(&own.into())),
+                .map_or(Containment::Outside, |aabb| self.view.frustum.classify(&aabb.into())),
             None => Containment::Outside,
         }
     }
@@ -34,7 +34,7 @@ impl SceneCuller<'_> {
         let is_visible = |&id: &u32| self.classify(id) != Containment::Outside;
         ids.clear();
         let Some(isa) = isa else {
-            let all = self.scene.objects().map(|own| own.0);
+            let all = self.scene.objects().map(|entry| entry.0);
             return all.filter(is_visible).try_for_each(|id| memory::push(ids, id));
         };
         self.scene
@@ -51,7 +51,7 @@ impl SceneCuller<'_> {
 
     #[inline(always)]
     fn list_shared<S: Simd8>(&self, s: S, ids: &mut Vec<u32>) -> Result<(), Error> {
-        let (own, boxes): &(Vec<u32>, Vec<Aabb>) = self.scene.shared.object_bounds();
+        let (entry, boxes): &(Vec<u32>, Vec<Aabb>) = self.scene.shared.object_bounds();
         let sees_all = self.scene.labels.passing(self.filter) == Passing::AllBut(IdRun::EMPTY);
         let is_seen = |id| self.scene.get(id).is_some_and(|object| self.filter.sees(object));
         for start in (0..boxes.len()).step_by(S::WIDTH) {
@@ -63,7 +63,7 @@ impl SceneCuller<'_> {
                 .view
                 .mark::<_, false, true>(s, &lanes, used, false, |lane| boxes[start + lane].into());
             for id in lanes_in(visible)
-                .map(|lane| own[start + lane])
+                .map(|lane| entry[start + lane])
                 .filter(|&id| sees_all || is_seen(id))
             {
                 memory::push(ids, id)?;
@@ -99,11 +99,11 @@ impl SceneCuller<'_> {
             if link.is_node() {
                 self.list_instances(s, link, is_inside, ids)?;
             } else if link != Link::END
-                && let Some(own) = self.scene.instance_at(link)
-                && self.filter.sees(own.object)
-                && (is_inside || self.classify(own.id) != Containment::Outside)
+                && let Some(instance) = self.scene.instance_at(link)
+                && self.filter.sees(instance.object)
+                && (is_inside || self.classify(instance.id) != Containment::Outside)
             {
-                memory::push(ids, own.id)?;
+                memory::push(ids, instance.id)?;
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Running a search as tasks on several threads, with its pairs delivered in one order.
 
 use super::subdivide::{Scratch, Search, Slab, Slabs};
-use crate::index::{Index, Probe};
+use crate::index::{Index, QueryBuffers};
 use crate::options::Options;
 use crate::sink::Sink;
 use lanecast_bvh::collections::sort::sort_pairs;
@@ -36,7 +36,7 @@ struct Held {
 pub(crate) struct Engine {
     dealt: Vec<Slabs>,
     scratch: Spares<Scratch>,
-    probes: Spares<Probe>,
+    probes: Spares<QueryBuffers>,
     held: Vec<Held>,
     spare: Vec<[u32; 2]>,
 }

@@ -127,7 +127,8 @@ impl Sweep {
         let (a, b) = (&sets[from], &sets[to]);
         let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
         let order = [axis, u, v, u + 3, v + 3, axis + 3];
-        let own = order.map(|column| &a.columns[column][..a.count]);
+        let [starts, u_mins, v_mins, u_maxes, v_maxes, ends] =
+            order.map(|column| &a.columns[column][..a.count]);
         let others = order.map(|column| &b.columns[column][..b.count + stride::<S>()]);
         // Room for a block, and for one box that meets every other.
         memory::resize(meetings, BLOCK_PAIRS + b.count / stride::<S>() + 1, [0; 3])?;
@@ -138,12 +139,12 @@ impl Sweep {
                 first = i + 1;
             } else {
                 // Boxes that start together are paired in the first pass only.
-                while others[0][first] < own[0][i] || (from > to && others[0][first] == own[0][i]) {
+                while others[0][first] < starts[i] || (from > to && others[0][first] == starts[i]) {
                     first += 1;
                 }
             }
-            let (u_min, v_min) = (s.splat(own[1][i]), s.splat(own[2][i]));
-            let (u_max, v_max, end) = (s.splat(own[3][i]), s.splat(own[4][i]), s.splat(own[5][i]));
+            let (u_min, v_min) = (s.splat(u_mins[i]), s.splat(v_mins[i]));
+            let (u_max, v_max, end) = (s.splat(u_maxes[i]), s.splat(v_maxes[i]), s.splat(ends[i]));
             let mut start = first;
             loop {
                 let mut bits = 0;
@@ -160,7 +161,7 @@ impl Sweep {
                 meetings[found] = [i as u32, start as u32, bits];
                 found += usize::from(bits != 0);
                 start += stride::<S>();
-                let goes_on = others[0][start - 1] <= own[5][i];
+                let goes_on = others[0][start - 1] <= ends[i];
                 if !goes_on {
                     break;
                 }

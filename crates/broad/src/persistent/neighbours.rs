@@ -84,9 +84,9 @@ impl Neighbours {
 
     /// Returns whether they are few.
     fn find_strays(&mut self, boxes: &[Aabb]) -> Result<bool, Error> {
-        let has_left = |&(slot, own): &(usize, &Aabb)| {
+        let has_left = |&(slot, aabb): &(usize, &Aabb)| {
             self.grown.get(slot).is_none_or(|room| {
-                !(all_at_most(room.min, own.min) & all_at_most(own.max, room.max))
+                !(all_at_most(room.min, aabb.min) & all_at_most(aabb.max, room.max))
             })
         };
         let (most, strays) = (boxes.len() / MANY_STRAYS, boxes.iter().enumerate().filter(has_left));
@@ -107,15 +107,15 @@ impl Neighbours {
         engine: &mut Engine,
         options: Options,
     ) -> Result<(), Error> {
-        let side = |own: &Aabb| (0..3).map(|i| own.max[i] - own.min[i]).sum::<f32>() / 3.0;
+        let side = |aabb: &Aabb| (0..3).map(|i| aabb.max[i] - aabb.min[i]).sum::<f32>() / 3.0;
         let mut sides: [f32; 65] =
             std::array::from_fn(|i| boxes.get(i * boxes.len() / 65).map_or(0.0, side));
         let margin = MARGIN * *sides.select_nth_unstable_by(32, f32::total_cmp).1;
         memory::reserve(&mut self.grown, boxes.len())?;
-        self.grown.extend(boxes.iter().map(|own| {
+        self.grown.extend(boxes.iter().map(|aabb| {
             Aabb::new(
-                own.min.map(|x| (x - margin).max(f32::MIN)),
-                own.max.map(|x| (x + margin).min(f32::MAX)),
+                aabb.min.map(|x| (x - margin).max(f32::MIN)),
+                aabb.max.map(|x| (x + margin).min(f32::MAX)),
             )
         }));
         self.list.clear();

@@ -260,7 +260,7 @@ impl Store {
         self.indexes.entries.iter_mut().for_each(|all| _ = all.swap_remove(slot));
         if let Some(&last) = self.ids.get(slot) {
             self.is_renumbered = true;
-            self.slots.get_mut(&last).into_iter().for_each(|own| *own = slot as u32);
+            self.slots.get_mut(&last).into_iter().for_each(|entry| *entry = slot as u32);
             if let Some(entry) =
                 self.indexes.entries.as_ref().map(|all| all[slot]).filter(|&e| e != LOOSE)
             {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 const REMEMBERED: usize = 16;
 
 #[derive(Default)]
-pub(crate) struct Journal<T> {
+pub(crate) struct ChangeLog<T> {
     values: Vec<T>,
     /// The indices that each version wrote, the newest last. A version is known by the address of its list.
     versions: Vec<Arc<Vec<u32>>>,
@@ -19,13 +19,13 @@ pub(crate) struct Journal<T> {
     marks: Vec<u64>,
 }
 
-impl<T> From<Vec<T>> for Journal<T> {
+impl<T> From<Vec<T>> for ChangeLog<T> {
     fn from(values: Vec<T>) -> Self {
         Self { values, versions: vec![Arc::default()], written: Vec::new(), marks: Vec::new() }
     }
 }
 
-impl<T> Deref for Journal<T> {
+impl<T> Deref for ChangeLog<T> {
     type Target = [T];
 
     #[inline(always)]
@@ -34,7 +34,7 @@ impl<T> Deref for Journal<T> {
     }
 }
 
-impl<T: Clone + Default> Journal<T> {
+impl<T: Clone + Default> ChangeLog<T> {
     /// A value, to be changed. The array grows to hold it.
     #[inline]
     pub fn get_mut(&mut self, index: u32) -> &mut T {
@@ -66,13 +66,13 @@ impl<T: Clone + Default> Journal<T> {
 
     /// Makes one sealed array equal to another.
     pub fn catch_up(&mut self, other: &Self) -> Result<(), Error> {
-        let common = self.versions.iter().enumerate().rev().find_map(|(i, own)| {
-            Some((i, other.versions.iter().position(|version| Arc::ptr_eq(own, version))?))
+        let common = self.versions.iter().enumerate().rev().find_map(|(i, mine)| {
+            Some((i, other.versions.iter().position(|version| Arc::ptr_eq(mine, version))?))
         });
         match common {
-            Some((own, others)) => {
+            Some((mine, others)) => {
                 self.values.truncate(other.len());
-                for version in self.versions[own + 1..].iter().chain(&other.versions[others + 1..])
+                for version in self.versions[mine + 1..].iter().chain(&other.versions[others + 1..])
                 {
                     for &index in version.iter() {
                         if let Some(value) = self.values.get_mut(index as usize) {
@@ -96,7 +96,7 @@ mod tests {
 
     #[test]
     fn any_copy_catches_up_with_any_other() {
-        let mut all: Vec<Journal<u32>> = (0..5).map(|_| Journal::default()).collect();
+        let mut all: Vec<ChangeLog<u32>> = (0..5).map(|_| ChangeLog::default()).collect();
         all[0] = vec![7; 40].into();
         for step in 1..3000u32 {
             let random = step.wrapping_mul(0x9e37_79b1);

@@ -8,13 +8,13 @@ use std::ops::{Deref, DerefMut};
 const CACHE_LINE: usize = 64;
 
 /// A zeroed array of values that are made of 4-byte words.
-pub(crate) struct Pages<T> {
+pub(crate) struct HugePages<T> {
     words: Vec<u32>,
     range: std::ops::Range<usize>,
     marker: PhantomData<T>,
 }
 
-impl<T: Pod> Pages<T> {
+impl<T: Pod> HugePages<T> {
     /// The system zeroes each page when it is first written, so threads share that cost.
     pub fn zeroed(count: usize) -> Result<Self, Error> {
         let length = count * size_of::<T>() / size_of::<u32>();
@@ -25,7 +25,7 @@ impl<T: Pod> Pages<T> {
     }
 }
 
-impl<T: Pod> Deref for Pages<T> {
+impl<T: Pod> Deref for HugePages<T> {
     type Target = [T];
 
     #[inline]
@@ -34,7 +34,7 @@ impl<T: Pod> Deref for Pages<T> {
     }
 }
 
-impl<T: Pod> DerefMut for Pages<T> {
+impl<T: Pod> DerefMut for HugePages<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         bytemuck::cast_slice_mut(&mut self.words[self.range.clone()])

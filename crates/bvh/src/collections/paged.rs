@@ -9,7 +9,7 @@ const BRANCHES: usize = 1 << BRANCH_BITS;
 
 /// Values by index, `N` to a page. One that was never written is absent, or the default.
 #[derive(Clone, Default)]
-pub(crate) struct Paged<T, const N: usize> {
+pub(crate) struct PagedArray<T, const N: usize> {
     root: Branch<T, N>,
     /// The bits of a page's number that the tree spans.
     bits: u32,
@@ -23,7 +23,7 @@ enum Branch<T, const N: usize> {
     Page(Arc<[T; N]>),
 }
 
-impl<T: Clone + Default, const N: usize> Paged<T, N> {
+impl<T: Clone + Default, const N: usize> PagedArray<T, N> {
     #[inline(always)]
     pub fn get(&self, index: u32) -> Option<&T> {
         let (page, mut branch, mut bits) = (index as usize / N, &self.root, self.bits);
@@ -143,7 +143,7 @@ mod tests {
 
     #[test]
     fn each_clone_keeps_its_own_values_and_empty_pages_go() {
-        let (mut paged, mut map) = (Paged::<u32, 4>::default(), BTreeMap::new());
+        let (mut paged, mut map) = (PagedArray::<u32, 4>::default(), BTreeMap::new());
         let mut versions = Vec::new();
         for step in 1..3000u32 {
             let index = step.wrapping_mul(0x9e37_79b1) >> [31, 26, 22, 0][step as usize % 4];
@@ -160,7 +160,9 @@ mod tests {
         map.keys().for_each(|&index| paged.remove(index, |&value| value == 0));
         assert_eq!(paged.bytes(), 0);
         for (paged, map) in versions {
-            assert!(paged.iter().filter(|own| *own.1 != 0).eq(map.iter().map(|(&i, v)| (i, v))));
+            assert!(
+                paged.iter().filter(|entry| *entry.1 != 0).eq(map.iter().map(|(&i, v)| (i, v)))
+            );
             assert!(map.iter().all(|(&index, value)| paged.get(index) == Some(value)));
         }
     }

@@ -26,7 +26,7 @@ pub fn each_crossing<S: Simd8>(
         walk(
             s,
             tree,
-            &PastFlats::new(s, tree, ray),
+            &SkipFlatBoxes::new(s, tree, ray),
             ray.t_max(),
             #[inline(always)]
             |Child { link, .. }| {
@@ -92,13 +92,13 @@ fn in_leaf<S: Simd8>(
 
 /// A ray's node test that also rules out each box that is flat on an axis along which the ray does
 /// not move. The ray would lie in the plane of any triangle there.
-struct PastFlats<S: Simd8> {
+struct SkipFlatBoxes<S: Simd8> {
     beam: BeamTest<S>,
     /// The bits of those axes.
     axes: u32,
 }
 
-impl<S: Simd8> PastFlats<S> {
+impl<S: Simd8> SkipFlatBoxes<S> {
     #[inline(always)]
     fn new(s: S, tree: TreeRef<'_>, ray: &Ray) -> Self {
         let mut axes = (0..3).fold(0, |bits, i| bits | u32::from(ray.direction()[i] == 0.0) << i);
@@ -109,7 +109,7 @@ impl<S: Simd8> PastFlats<S> {
     }
 }
 
-impl<S: Simd8> NodeTest<S> for PastFlats<S> {
+impl<S: Simd8> NodeTest<S> for SkipFlatBoxes<S> {
     #[inline(always)]
     fn test(&self, s: S, node: &Node, bound: f32) -> BoxTest<S> {
         let mut test = self.beam.test(s, node, bound);

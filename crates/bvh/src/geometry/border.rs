@@ -35,8 +35,8 @@ pub(super) fn border(mesh: Mesh<'_>, bounds: Aabb) -> Result<Vec<Edge>, Error> {
     if sides.is_empty() && has_no_volume(mesh, bounds) {
         // It is stored once for each side, so one side has the border.
         let is_upward = |face: u32| {
-            let own = mesh.triangle(face).widen();
-            (own.b - own.a).cross(own.c - own.a).dot(OBLIQUE) > 0.0
+            let triangle = mesh.triangle(face).widen();
+            (triangle.b - triangle.a).cross(triangle.c - triangle.a).dot(OBLIQUE) > 0.0
         };
         sides = open_loops(mesh, unshared(mesh, is_upward)?, bounds)?;
     }
@@ -82,15 +82,15 @@ fn hash_of_edge([a, b]: [u64; 2]) -> u64 {
 
 /// One side of each edge that an odd number of the included faces have.
 fn unshared(mesh: Mesh<'_>, is_included: impl Fn(u32) -> bool) -> Result<Vec<Side>, Error> {
-    let faces = || (0..).zip(mesh.faces).filter(|own| is_included(own.0));
+    let faces = || (0..).zip(mesh.faces).filter(|face| is_included(face.0));
     // Around a vertex that is on no border, each neighbour comes twice.
     let mut hashes = memory::zeroed::<u64>(mesh.vertices.len())?;
     for (_, corners) in faces() {
-        let own = corners.map(|vertex| mix(vertex.into()));
-        let all = own[0] ^ own[1] ^ own[2];
-        (0..3).for_each(|i| hashes[corners[i] as usize] ^= all ^ own[i]);
+        let mixed = corners.map(|vertex| mix(vertex.into()));
+        let all = mixed[0] ^ mixed[1] ^ mixed[2];
+        (0..3).for_each(|i| hashes[corners[i] as usize] ^= all ^ mixed[i]);
     }
-    for (hash, vertex) in hashes.iter_mut().zip(mesh.vertices).filter(|own| *own.0 != 0) {
+    for (hash, vertex) in hashes.iter_mut().zip(mesh.vertices).filter(|entry| *entry.0 != 0) {
         *hash = hash_of_position(vertex) | 1;
     }
     let mut left = Vec::new();
@@ -116,8 +116,8 @@ fn unshared(mesh: Mesh<'_>, is_included: impl Fn(u32) -> bool) -> Result<Vec<Sid
 fn has_no_volume(mesh: Mesh<'_>, Aabb { min, max }: Aabb) -> bool {
     let sides = Vec3::from(max) - min.into();
     let volume = |face: u32| {
-        let own = mesh.triangle(face).widen();
-        (own.b - own.a).cross(own.c - own.a).dot(own.a - min.into())
+        let triangle = mesh.triangle(face).widen();
+        (triangle.b - triangle.a).cross(triangle.c - triangle.a).dot(triangle.a - min.into())
     };
     let sum: f64 = (0..mesh.faces.len() as u32).map(volume).sum();
     sum.abs() <= sides.x * sides.y * sides.z * power_of_two(-20)
@@ -137,24 +137,25 @@ fn open_loops(mesh: Mesh<'_>, sides: Vec<Side>, bounds: Aabb) -> Result<Vec<Side
     let mut order = memory::collect((0..sides.len() as u32).map(place))?;
     order.sort_unstable();
     let mut is_open = memory::filled(true, sides.len())?;
-    for (rank, &(_, own)) in order.iter().enumerate() {
-        let [a, b] = ends(own);
+    for (rank, &(_, index)) in order.iter().enumerate() {
+        let [a, b] = ends(index);
         let is_at = |c, d| (a - c).norm_max().max((b - d).norm_max()) <= width;
         let later = order[rank + 1..].iter().take(NEIGHBOURS).map(|other| (other.1, ends(other.1)));
         let mut near = later.take_while(|&(_, [c, d])| (c + d - a - b).dot(OBLIQUE) <= 4.0 * width);
         let lip =
             near.find(|&(other, [c, d])| is_open[other as usize] && (is_at(c, d) || is_at(d, c)));
-        if let Some((other, _)) = lip.filter(|_| is_open[own as usize]) {
-            (is_open[own as usize], is_open[other as usize]) = (false, false);
+        if let Some((other, _)) = lip.filter(|_| is_open[index as usize]) {
+            (is_open[index as usize], is_open[other as usize]) = (false, false);
         }
     }
-    let open = memory::gather(sides.iter().zip(is_open).filter(|own| own.1).map(|own| *own.0))?;
+    let open =
+        memory::gather(sides.iter().zip(is_open).filter(|entry| entry.1).map(|entry| *entry.0))?;
     if open.len() == sides.len() { Ok(open) } else { large_loops(mesh, open, bounds) }
 }
 
 fn large_loops(mesh: Mesh<'_>, sides: Vec<Side>, bounds: Aabb) -> Result<Vec<Side>, Error> {
     let mut ends =
-        memory::gather((0..).zip(&sides).flat_map(|(i, own)| own.hashes.map(|end| (end, i))))?;
+        memory::gather((0..).zip(&sides).flat_map(|(i, side)| side.hashes.map(|end| (end, i))))?;
     ends.sort_unstable();
     let mut loops = SignedSets::new(sides.len())?;
     for pair in ends.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
@@ -167,5 +168,7 @@ fn large_loops(mesh: Mesh<'_>, sides: Vec<Side>, bounds: Aabb) -> Result<Vec<Sid
         *all = union(all, &around_points(side.ends(mesh)));
     }
     let is_large = |first: u32| size(boxes[first as usize]) >= SMALLEST_LOOP * size(bounds);
-    memory::gather(sides.iter().zip(&loops).filter(|own| is_large(own.1.to)).map(|own| *own.0))
+    memory::gather(
+        sides.iter().zip(&loops).filter(|entry| is_large(entry.1.to)).map(|entry| *entry.0),
+    )
 }

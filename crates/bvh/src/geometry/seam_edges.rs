@@ -60,7 +60,7 @@ impl SeamEdges {
                 border => (border, Vec::new()),
             },
             Primitives::Boxes(boxes) => {
-                let all = (0..).zip(boxes).flat_map(|(index, own)| edges_of_box(index, own));
+                let all = (0..).zip(boxes).flat_map(|(index, aabb)| edges_of_box(index, aabb));
                 (Vec::new(), outer(all, bounds)?)
             }
             _ => return Ok(None),
@@ -97,8 +97,9 @@ fn edges_of_mesh(
         .zip(mesh.faces)
         .filter(|(_, corners)| corners.iter().map(|&v| on_box[v as usize]).sum::<u8>() >= 2);
     Ok(memory::gather(faces.map(|face| face.0))?.into_iter().flat_map(move |primitive| {
-        let own = mesh.triangle(primitive);
-        [[own.a, own.b], [own.b, own.c], [own.c, own.a]].map(|ends| Edge { ends, primitive })
+        let triangle = mesh.triangle(primitive);
+        [[triangle.a, triangle.b], [triangle.b, triangle.c], [triangle.c, triangle.a]]
+            .map(|ends| Edge { ends, primitive })
     }))
 }
 

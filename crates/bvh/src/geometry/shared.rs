@@ -111,10 +111,12 @@ impl SharedGeometry {
     #[inline]
     pub fn ball(&self) -> Option<(Vec3<f64>, f64)> {
         *self.ball.get_or_init(|| {
-            let center = self.bounds().map(|own| (Vec3::from(own.min) + own.max.into()) * 0.5)?;
+            let center =
+                self.bounds().map(|aabb| (Vec3::from(aabb.min) + aabb.max.into()) * 0.5)?;
             let farthest = |index| {
-                let own = unclamped(&with_primitive!(&*self.primitives, index, |own| own.bounds()));
-                let (low, high) = (center - own.min.into(), Vec3::from(own.max) - center);
+                let aabb =
+                    unclamped(&with_primitive!(&*self.primitives, index, |aabb| aabb.bounds()));
+                let (low, high) = (center - aabb.min.into(), Vec3::from(aabb.max) - center);
                 Vec3::new(low.x.max(high.x), low.y.max(high.y), low.z.max(high.z)).length()
             };
             Some((center, (0..self.primitives.count()).map(farthest).fold(0.0, f64::max)))

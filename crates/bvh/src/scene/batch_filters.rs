@@ -88,9 +88,9 @@ impl<'a> Filters<'a> {
 
     /// Checks that there is one for each of `count` queries, which are called `name`.
     pub fn check(&self, count: usize, name: &str) -> Result<(), Error> {
-        for (own, all) in [("masks", self.masks), ("groups to ignore", self.ignored)] {
+        for (option, all) in [("masks", self.masks), ("groups to ignore", self.ignored)] {
             if let Some(number) = all.map(<[u32]>::len).filter(|&number| number != count) {
-                let message = format!("there are {number} {own} but {count} {name}");
+                let message = format!("there are {number} {option} but {count} {name}");
                 return Err(error(ErrorKind::InvalidArgument, message));
             }
         }

@@ -2,7 +2,7 @@
 
 use super::instances::InstanceTree;
 use super::object::Object;
-use super::pending_edits::{Change, SceneDraft};
+use super::pending_edits::{Change, PendingEdits};
 use super::table::ObjectTable;
 use super::tree::SceneTree;
 use crate::filter::Label;
@@ -27,7 +27,7 @@ pub struct BuildOptions {
     pub threads: usize,
 }
 
-impl SceneDraft {
+impl PendingEdits {
     /// Builds the scene. Only whole trees are built on other threads.
     pub fn build(&self, options: BuildOptions) -> Result<SceneTree, Error> {
         check_threads(options.threads)?;
@@ -66,7 +66,8 @@ impl SceneDraft {
         }
         let shared = install(threads, || GeometryTree::new(isa, Objects::new(plain)?, quality))??;
         let instances = InstanceTree::new(isa, threads, &objects, &shared)?;
-        let planes = objects.iter().filter(|own| own.1.is_planes()).map(|own| own.0).collect();
+        let planes =
+            objects.iter().filter(|entry| entry.1.is_planes()).map(|entry| entry.0).collect();
         let labels = labels(&shared, &objects)?;
         Ok(SceneTree::new((objects, instances), shared, labels, planes, Arc::default()))
     }
@@ -129,11 +130,12 @@ fn merged<'a>(
     base: &'a SceneTree,
     changes: &[&'a Change],
 ) -> impl Iterator<Item = (u32, &'a Object)> {
-    let (old, new) = changes.split_at(changes.partition_point(|own| u64::from(own.0) < base.added));
+    let (old, new) =
+        changes.split_at(changes.partition_point(|change| u64::from(change.0) < base.added));
     let mut old = old.iter().copied().peekable();
-    let kept = base
-        .objects()
-        .filter_map(move |own| old.next_if(|change| change.0 == own.0).map_or(Some(own), present));
+    let kept = base.objects().filter_map(move |entry| {
+        old.next_if(|change| change.0 == entry.0).map_or(Some(entry), present)
+    });
     kept.chain(new.iter().copied().filter_map(present))
 }
 

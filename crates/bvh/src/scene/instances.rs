@@ -1,9 +1,9 @@
 //! The tree over the objects that have their own trees.
 
 use super::object::Object;
-use super::placement::{Needs, Placement};
+use super::placement::{PaddingNeeds, Placement};
 use super::table::ObjectTable;
-use crate::collections::change_log::Journal;
+use crate::collections::change_log::ChangeLog;
 use crate::tree::{DynamicTree, GeometryTree};
 use crate::walk::Beam;
 use lanecast_core::{Error, Ray, Vec3, memory};
@@ -18,12 +18,12 @@ pub struct InstanceTree {
     pub tree: DynamicTree,
     /// How much the boxes must grow for a ray, for each unit of its origin.
     pub growth: f64,
-    /// No box needs more room for a stray, or for the points on its faces. Seams take [`SEAM_ROOM`] times it.
-    pub most_room: f64,
+    /// No box needs more room for a stray, or for the points on its faces. Seams take [`SEAM_PADDING`] times it.
+    pub max_padding: f64,
     /// A shorter direction may be subnormal in an instance's frame, and so be turned by any angle.
-    pub least_speed: f32,
+    pub min_speed: f32,
     /// By slot, what each instance asks of those three.
-    needs: Journal<Needs>,
+    needs: ChangeLog<PaddingNeeds>,
     /// How many ask for each power of two, so that each maximum can fall again.
     tallies: [BTreeMap<u16, usize>; 3],
 }
@@ -43,15 +43,17 @@ impl InstanceTree {
         let (mut slots, mut boxes) = (memory::with_capacity(count)?, memory::with_capacity(count)?);
         let (mut new, mut counts) = (Self::default(), vec![[0u32; 3]; 2048]);
         let needs = memory::collect((0..count as u32).map(|slot| {
-            let object = objects.at(slot).filter(|own| !shared.holds(own.0));
-            let Some(own) = object.and_then(|own| Placement::new(own.1)) else { return [0; 3] };
+            let object = objects.at(slot).filter(|entry| !shared.holds(entry.0));
+            let Some(placement) = object.and_then(|placement| Placement::new(placement.1)) else {
+                return [0; 3];
+            };
             slots.push(slot);
-            boxes.push(own.roomy);
-            (0..3).for_each(|i| counts[usize::from(own.needs[i])][i] += 1);
-            own.needs
+            boxes.push(placement.padded);
+            (0..3).for_each(|i| counts[usize::from(placement.needs[i])][i] += 1);
+            placement.needs
         }))?;
-        for (exponent, counts) in (0..).zip(counts).skip(1).filter(|own| own.1 != [0; 3]) {
-            for (tally, count) in new.tallies.iter_mut().zip(counts).filter(|own| own.1 > 0) {
+        for (exponent, counts) in (0..).zip(counts).skip(1).filter(|entry| entry.1 != [0; 3]) {
+            for (tally, count) in new.tallies.iter_mut().zip(counts).filter(|entry| entry.1 > 0) {
                 tally.insert(exponent, count as usize);
             }
         }
@@ -70,7 +72,7 @@ impl InstanceTree {
         object: Option<&Object>,
     ) -> Result<(), Error> {
         let placement = object.and_then(Placement::new);
-        let needs = placement.as_ref().map_or([0; 3], |own| own.needs);
+        let needs = placement.as_ref().map_or([0; 3], |placement| placement.needs);
         let old = self.needs.get(slot as usize).copied().unwrap_or_default();
         for (i, tally) in self.tallies.iter_mut().enumerate().filter(|&(i, _)| old[i] != needs[i]) {
             *self.needs.get_mut(slot) = needs;
@@ -81,10 +83,10 @@ impl InstanceTree {
                 *tally.entry(needs[i]).or_default() += 1;
             }
         }
-        self.tree.set(isa, slot, placement.map(|own| own.roomy))
+        self.tree.set(isa, slot, placement.map(|placement| placement.padded))
     }
 
-    /// See [`Journal::catch_up`].
+    /// See [`ChangeLog::catch_up`].
     pub(super) fn catch_up(&mut self, other: &Self) -> Result<(), Error> {
         self.tallies.clone_from(&other.tallies);
         self.needs.catch_up(&other.needs)?;
@@ -99,10 +101,10 @@ impl InstanceTree {
     }
 
     fn find_maxima(&mut self) {
-        let [growth, most_room, least_speed] = self.tallies.each_ref().map(|tally| {
-            f64::from_bits(u64::from(tally.last_key_value().map_or(0, |own| *own.0)) << 52)
+        let [growth, max_padding, min_speed] = self.tallies.each_ref().map(|tally| {
+            f64::from_bits(u64::from(tally.last_key_value().map_or(0, |entry| *entry.0)) << 52)
         });
-        (self.growth, self.most_room, self.least_speed) = (growth, most_room, least_speed as f32);
+        (self.growth, self.max_padding, self.min_speed) = (growth, max_padding, min_speed as f32);
     }
 
     /// Whether the scene has no instances.
@@ -119,7 +121,7 @@ impl InstanceTree {
     /// The beam that meets the box of every instance that a ray may hit.
     #[inline(always)]
     pub fn beam(&self, ray: Ray) -> Beam {
-        let is_slow = Vec3::from(ray.direction()).norm_max() < self.least_speed.into();
+        let is_slow = Vec3::from(ray.direction()).norm_max() < self.min_speed.into();
         let margin = (self.growth * Vec3::from(ray.origin()).norm_max()) as f32;
         Beam { ray, margin: if is_slow { f32::INFINITY } else { margin } }
     }

@@ -63,7 +63,7 @@ impl Object {
 
     /// Whether a ray may slip past it at a seam.
     #[inline]
-    pub fn may_slip(&self, ray: &Ray) -> bool {
+    pub fn may_cross_seam(&self, ray: &Ray) -> bool {
         let edges = self.map.as_ref().zip(self.geometry.seam_edges());
         edges.is_some_and(|(map, all)| all.for_direction(map.local_ray(ray).direction()).is_some())
     }
@@ -129,7 +129,7 @@ impl Object {
         {
             with_primitive!(self.primitives(), index, |shape| {
                 lanecast_scalar::crossings(shape, &local)
-                    .filter(|own| filter.side.takes(own.front))
+                    .filter(|crossing| filter.side.takes(crossing.front))
                     .for_each(|crossing| {
                         found(SceneHit { crossing, object: id, primitive: index as u32 })
                     })

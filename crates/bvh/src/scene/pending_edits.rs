@@ -13,7 +13,7 @@ pub(super) type Change = (u32, Option<Object>);
 
 /// The objects of a scene that is yet to be built.
 #[derive(Clone, Default)]
-pub struct SceneDraft {
+pub struct PendingEdits {
     /// The scene that is being edited.
     pub(super) base: Option<Arc<SceneTree>>,
     /// One for each id that may differ from that scene's.
@@ -26,7 +26,7 @@ pub struct SceneDraft {
     pub(super) group_sizes: GroupSizes,
 }
 
-impl From<&Arc<SceneTree>> for SceneDraft {
+impl From<&Arc<SceneTree>> for PendingEdits {
     fn from(scene: &Arc<SceneTree>) -> Self {
         Self {
             base: Some(scene.clone()),
@@ -38,7 +38,7 @@ impl From<&Arc<SceneTree>> for SceneDraft {
     }
 }
 
-impl SceneDraft {
+impl PendingEdits {
     /// Adds an object, and returns its id. Once those have run out, the build fails.
     pub fn add(&mut self, object: Object) -> u32 {
         let id = self.added.min(INVALID_ID.into()) as u32;

@@ -3,7 +3,7 @@
 use super::object::Object;
 use crate::filter::Side;
 use crate::geometry::SeamEdges;
-use crate::tree::{GeometryTree, Sieve, TreeRef};
+use crate::tree::{GeometryTree, LeafFilter, TreeRef};
 use lanecast_core::{Ray, SceneHit, TreeHit};
 use lanecast_scalar::affine::Affine;
 
@@ -33,7 +33,7 @@ impl<'a> Instance<'a> {
             map: self.object.map.as_ref(),
             object: Some(self.id),
             seams: self.object.map.as_ref().and(self.object.geometry.seam_edges()),
-            sieve: Sieve::of_side(side),
+            leaf_filter: LeafFilter::of_side(side),
         }
     }
 }
@@ -49,20 +49,20 @@ pub struct PlacedTree<'a> {
     pub object: Option<u32>,
     /// Only an instance that has a transform has them.
     pub seams: Option<&'a SeamEdges>,
-    pub(super) sieve: Sieve<'a>,
+    pub(super) leaf_filter: LeafFilter<'a>,
 }
 
 impl<'a> PlacedTree<'a> {
     /// A tree that is in no scene, as an object with this id.
     #[inline(always)]
     pub fn alone(geometry: &'a GeometryTree, map: Option<&'a Affine>, id: u32) -> Self {
-        Self { geometry, map, object: Some(id), seams: None, sieve: Sieve::OPEN }
+        Self { geometry, map, object: Some(id), seams: None, leaf_filter: LeafFilter::NONE }
     }
 
     /// What the query sees of it.
     #[inline(always)]
     pub fn view(&self) -> TreeRef<'a> {
-        self.geometry.tree.view().through(self.sieve)
+        self.geometry.tree.view().through(self.leaf_filter)
     }
 
     /// A ray in its frame.

@@ -8,23 +8,23 @@ use lanecast_scalar::leaving::allowance;
 
 /// A ray is rounded in an instance's frame. Back in the scene's, it has strayed by less than this
 /// share of the sizes of its origin, the instance's position and its box, times the map's condition.
-const STRAY: f64 = power_of_two(-22);
+const RAY_ERROR: f64 = power_of_two(-22);
 /// Below about this, rounding is no longer a small share of a number.
 const SUBNORMAL: f64 = power_of_two(-120);
 
 /// A crossing at a seam lies off its primitive, by up to twice the seam's tolerance. So the instance's
 /// box needs this many times the padding that covers a ray's rounding.
-pub const SEAM_ROOM: f64 = 8.0;
+pub const SEAM_PADDING: f64 = 8.0;
 
 /// The biased exponents of powers of two. Zero stands for no need.
-pub(super) type Needs = [u16; 3];
+pub(super) type PaddingNeeds = [u16; 3];
 
 /// Where an instance is.
 pub(super) struct Placement {
     pub tight: Aabb,
     /// With room for its share of the stray.
-    pub roomy: Aabb,
-    pub(super) needs: Needs,
+    pub padded: Aabb,
+    pub(super) needs: PaddingNeeds,
 }
 
 impl Placement {
@@ -36,26 +36,28 @@ impl Placement {
         let Some(map) = &object.map else {
             // No ray strays, but a point that is on a face may still be outside the box.
             let room = allowance(local.coordinate_sizes(Vec3::default()), None).norm_max();
-            return Some(Self { tight: local, roomy: local, needs: [0, need(room), 0] });
+            return Some(Self { tight: local, padded: local, needs: [0, need(room), 0] });
         };
-        let ([min, max], share) = (geometry.placed_bounds(&local, map), STRAY * map.condition());
-        let least_speed = map.reach(Vec3::new(1.0, 1.0, 1.0)).norm_max() * SUBNORMAL;
-        let size = least_speed
+        let ([min, max], share) =
+            (geometry.placed_bounds(&local, map), RAY_ERROR * map.condition());
+        let min_speed = map.reach(Vec3::new(1.0, 1.0, 1.0)).norm_max() * SUBNORMAL;
+        let size = min_speed
             + Vec3::from(map.columns[3]).norm_max()
             + min.norm_max().max(max.norm_max())
             + map.reach(Vec3::from(local.max) - local.min.into()).norm_max()
             + map.reach(Vec3::from(local.min).abs()).norm_max();
         let allowance = if share < 0.25 { share * size } else { f64::INFINITY };
-        let share = if object.geometry.seam_edges().is_some() { SEAM_ROOM * share } else { share };
+        let share =
+            if object.geometry.seam_edges().is_some() { SEAM_PADDING * share } else { share };
         // Past this share, the stray has no bound.
         let room = min.map(|_| if share < 0.25 { share * size } else { f64::INFINITY });
         let finite = |x: f32| x.clamp(f32::MIN, f32::MAX);
-        let roomy = Aabb::new(
+        let padded = Aabb::new(
             (min - room).rounded().map(|x| finite(x.next_down())),
             (max + room).rounded().map(|x| finite(x.next_up())),
         );
         let tight = Aabb::new(min.rounded().map(finite), max.rounded().map(finite));
-        Some(Self { tight, roomy, needs: [share, allowance, least_speed].map(need) })
+        Some(Self { tight, padded, needs: [share, allowance, min_speed].map(need) })
     }
 }
 
@@ -69,7 +71,7 @@ impl Object {
     /// A box around it, unless it is planes or has no primitives. It must be in a built scene.
     pub fn bounds(&self) -> Option<Aabb> {
         match self.map {
-            Some(_) => Placement::new(self).map(|own| own.tight),
+            Some(_) => Placement::new(self).map(|placement| placement.tight),
             None => self.geometry.bounds(),
         }
     }

@@ -1,15 +1,15 @@
 //! A scene's objects, each in a slot that is used again once its object is gone.
 
 use super::object::Object;
-use crate::collections::change_log::Journal;
-use crate::collections::paged::Paged;
+use crate::collections::change_log::ChangeLog;
+use crate::collections::paged::PagedArray;
 use lanecast_core::{Error, memory};
 
 #[derive(Default)]
 pub(crate) struct ObjectTable {
-    slots: Journal<Slot>,
+    slots: ChangeLog<Slot>,
     /// For each id, one more than its slot, or zero.
-    places: Paged<u32, 64>,
+    places: PagedArray<u32, 64>,
     free: Option<u32>,
 }
 
@@ -34,7 +34,7 @@ impl ObjectTable {
         count: usize,
         all: impl Iterator<Item = (u32, &'a Object)>,
     ) -> Result<Self, Error> {
-        let (mut slots, mut places) = (self.slots.into_values(), Paged::default());
+        let (mut slots, mut places) = (self.slots.into_values(), PagedArray::default());
         slots.clear();
         slots.shrink_to(2 * count);
         memory::reserve(&mut slots, count)?;
@@ -50,7 +50,7 @@ impl ObjectTable {
     pub fn get(&self, id: u32) -> Option<&Object> {
         // Until an object is removed, each id is its own slot.
         match self.at(id) {
-            Some((own, object)) if own == id => Some(object),
+            Some((stored_id, object)) if stored_id == id => Some(object),
             _ => Some(self.at(self.slot(id)?)?.1),
         }
     }
@@ -97,13 +97,13 @@ impl ObjectTable {
         Some(slot)
     }
 
-    /// See [`Journal::catch_up`].
+    /// See [`ChangeLog::catch_up`].
     pub fn catch_up(&mut self, other: &Self) -> Result<(), Error> {
         (self.places, self.free) = (other.places.clone(), other.free);
         self.slots.catch_up(&other.slots)
     }
 
-    /// See [`Journal::seal`].
+    /// See [`ChangeLog::seal`].
     pub fn seal(&mut self) {
         self.slots.seal();
     }

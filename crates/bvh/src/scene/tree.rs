@@ -8,7 +8,7 @@ use super::spares::{Arrays, Spares};
 use super::table::ObjectTable;
 use crate::boxes::{EMPTY, union};
 use crate::collections::cache::Cache;
-use crate::collections::paged::Paged;
+use crate::collections::paged::PagedArray;
 use crate::tree::{ARITY, GeometryTree, Labels, Link};
 use lanecast_core::{Aabb, Ray, SceneHit};
 use lanecast_dispatch::float_mode::in_default;
@@ -17,7 +17,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 /// By its number, how many objects were put in each group.
-pub(super) type GroupSizes = Paged<u32, 16>;
+pub(super) type GroupSizes = PagedArray<u32, 16>;
 
 /// Objects that are ready for queries.
 pub struct SceneTree {
@@ -99,7 +99,7 @@ impl SceneTree {
     /// The objects that have their own trees, in the order of their ids.
     #[inline]
     pub(crate) fn all_instances(&self) -> impl Iterator<Item = Instance<'_>> {
-        self.objects().filter(|own| !self.shared.holds(own.0)).filter_map(Instance::new)
+        self.objects().filter(|entry| !self.shared.holds(entry.0)).filter_map(Instance::new)
     }
 
     /// A box around all but the planes.
@@ -118,10 +118,10 @@ impl SceneTree {
             if union(all, &node.bounds(lane)) == *all {
             } else if link.is_node() {
                 self.include_instances(link, all);
-            } else if let Some(own) =
-                self.instance_at(link).and_then(|own| Placement::new(own.object))
+            } else if let Some(placement) =
+                self.instance_at(link).and_then(|instance| Placement::new(instance.object))
             {
-                *all = union(all, &own.tight);
+                *all = union(all, &placement.tight);
             }
         }
     }
@@ -129,9 +129,9 @@ impl SceneTree {
     /// The memory that its trees and placements take.
     pub fn bytes(&self) -> usize {
         let mut seen = HashSet::new();
-        let trees = self.all_instances().map(|own| own.tree);
-        let unique = trees.filter(|&own| seen.insert(std::ptr::from_ref(own)));
-        let own_trees: usize = unique.map(|own| own.tree.bytes()).sum();
+        let trees = self.all_instances().map(|instance| instance.tree);
+        let unique = trees.filter(|&tree| seen.insert(std::ptr::from_ref(tree)));
+        let own_trees: usize = unique.map(|tree| tree.tree.bytes()).sum();
         let tables = self.objects.bytes() + self.labels.bytes() + self.group_sizes.bytes();
         self.shared.tree.bytes() + self.instances.bytes() + own_trees + tables
     }
@@ -160,7 +160,7 @@ impl SceneTree {
     pub(super) fn validate(&self) -> Result<(), String> {
         self.instances
             .tree
-            .validate(|slot| Some(Placement::new(self.objects.at(slot)?.1)?.roomy))?;
+            .validate(|slot| Some(Placement::new(self.objects.at(slot)?.1)?.padded))?;
         let shared = &self.shared.objects;
         for id in (0..shared.count() as u32).filter(|&id| self.shared.holds(id)) {
             let is_current = |object: &Object| {
@@ -173,9 +173,9 @@ impl SceneTree {
         for (id, _) in self.objects().filter(|(_, object)| object.primitives().count() > 0) {
             let places = usize::from(self.shared.holds(id))
                 + usize::from(
-                    self.objects.slot(id).is_some_and(|own| self.instances.tree.contains(own)),
+                    self.objects.slot(id).is_some_and(|slot| self.instances.tree.contains(slot)),
                 )
-                + self.planes.iter().filter(|&&own| own == id).count();
+                + self.planes.iter().filter(|&&plane| plane == id).count();
             if places != 1 {
                 return Err(format!("object {id} is in {places} places"));
             }

@@ -5,7 +5,7 @@ use super::object::Object;
 use super::placed_tree::PlacedTree;
 use super::tree::SceneTree;
 use crate::filter::{Condition, Filter, FilterStack, Side};
-use crate::tree::{Link, Passing, Sieve, Skips};
+use crate::tree::{LeafFilter, Link, Passing, SkipRules};
 use crate::walk::{Child, NodeTest, walk};
 use lanecast_simd::{Isa, Simd8, vectorize};
 
@@ -42,31 +42,37 @@ impl SceneTree {
     pub fn shared_tree<'a>(
         &'a self,
         filter: Filter<'a>,
-        storage: &'a mut Option<Skips<'a>>,
+        storage: &'a mut Option<SkipRules<'a>>,
     ) -> Option<PlacedTree<'a>> {
         let is_plain = filter.condition == Condition::NONE && filter.stack.is_none();
-        let sieve = if is_plain && self.labels.shows_all() {
-            Sieve::of_side(filter.side)
+        let leaf_filter = if is_plain && self.labels.shows_all() {
+            LeafFilter::of_side(filter.side)
         } else if self.labels.some_share(filter.condition.mask) {
-            self.shared_sieve(filter.condition, filter.side, filter.stack, storage)?
+            self.shared_leaf_filter(filter.condition, filter.side, filter.stack, storage)?
         } else {
             return None;
         };
-        Some(PlacedTree { geometry: &self.shared, map: None, object: None, seams: None, sieve })
+        Some(PlacedTree {
+            geometry: &self.shared,
+            map: None,
+            object: None,
+            seams: None,
+            leaf_filter,
+        })
     }
 
     /// It takes a filter's fields apart, so that an unfiltered query need not store them.
     #[inline(never)]
-    fn shared_sieve<'a>(
+    fn shared_leaf_filter<'a>(
         &'a self,
         condition: Condition,
         side: Side,
         stack: Option<&'a FilterStack>,
-        storage: &'a mut Option<Skips<'a>>,
-    ) -> Option<Sieve<'a>> {
+        storage: &'a mut Option<SkipRules<'a>>,
+    ) -> Option<LeafFilter<'a>> {
         match self.labels.passing(Filter { condition, side, stack }) {
             Passing::Nothing => None,
-            passing => Some(Sieve::new(side, passing, &self.labels, storage)),
+            passing => Some(LeafFilter::new(side, passing, &self.labels, storage)),
         }
     }
 
@@ -74,7 +80,7 @@ impl SceneTree {
     #[inline]
     pub fn visit<'f>(&self, isa: Option<Isa>, visitor: &mut impl SceneVisitor<'f>) {
         let filter = visitor.filter();
-        for (id, planes) in self.plane_objects().filter(|own| filter.sees(own.1)) {
+        for (id, planes) in self.plane_objects().filter(|(_, object)| filter.sees(object)) {
             visitor.visit_planes(id, planes);
         }
         if let Some(shared) = self.shared_tree(filter, &mut None) {

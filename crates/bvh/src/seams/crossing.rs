@@ -2,7 +2,7 @@
 
 use crate::filter::Filter;
 use crate::geometry::ALONG;
-use crate::near_point::Near;
+use crate::near_point::NearPoint;
 use crate::scene::{Object, SceneTree};
 use lanecast_core::{Aabb, Crossing, Ray, SceneHit, Triangle, Vec3};
 use lanecast_scalar::affine::Affine;
@@ -15,10 +15,10 @@ type V = Vec3<f64>;
 
 /// Two borders meet if they are within this share of the sizes of an instance's position and extent.
 /// That is eight roundings.
-const MEETING: f64 = power_of_two(-21);
+const BORDER_TOLERANCE: f64 = power_of_two(-21);
 /// A ray is rounded in each of two frames, by up to two roundings of its way to the instance on each
 /// axis, times the map's condition.
-const STRAYING: f64 = 1.5 * power_of_two(-22);
+const RAY_ERROR: f64 = 1.5 * power_of_two(-22);
 
 /// How near an instance's edges count as touched.
 #[derive(Clone, Copy)]
@@ -36,8 +36,8 @@ impl Tolerance {
     #[inline(always)]
     pub fn new(map: &Affine, bounds: Aabb) -> Self {
         let reach = map.reach(bounds.coordinate_sizes(V::default())).norm_max();
-        let meeting = MEETING * (V::from(map.columns[3]).norm_max() + reach);
-        let growth = STRAYING * map.condition();
+        let meeting = BORDER_TOLERANCE * (V::from(map.columns[3]).norm_max() + reach);
+        let growth = RAY_ERROR * map.condition();
         Self { meeting, base: meeting + growth * reach, growth }
     }
 
@@ -156,13 +156,13 @@ impl Seam<'_> {
     /// Offers the crossing of a triangle's plane, and the place on an edge that it is beside.
     fn cross_triangle(&self, face: Triangle, least_sine: f64, offer: &mut dyn FnMut(Crossing, V)) {
         let (origin, direction) = (V::from(self.local.origin()), V::from(self.local.direction()));
-        let own = face.widen();
-        let normal = (own.b - own.a).cross(own.c - own.a);
+        let corners = face.widen();
+        let normal = (corners.b - corners.a).cross(corners.c - corners.a);
         let rate = normal.dot(direction);
         if rate.abs() <= least_sine * normal.length() * direction.length() {
             return;
         }
-        let placed = own.place(self.map);
+        let placed = corners.place(self.map);
         let edges = [[placed.a, placed.b], [placed.b, placed.c], [placed.c, placed.a]];
         let each = edges.map(|ends| Approach::new(self.ray, ends));
         let edge =
@@ -170,25 +170,25 @@ impl Seam<'_> {
         let Approach { t: beside, share, point, .. } = each[edge];
         // A grazing ray meets the plane far from the seam.
         let most = self.width / V::from(self.ray.direction()).length();
-        let t = (normal.dot(own.a - origin) / rate).max(beside - most).min(beside + most);
+        let t = (normal.dot(corners.a - origin) / rate).max(beside - most).min(beside + most);
         let uv = [[share, 0.0], [1.0 - share, share], [0.0, 1.0 - share]][edge].map(|x| x as f32);
         offer(Crossing { t: t as f32 + 0.0, uv, front: rate < 0.0 }, point);
     }
 
     /// The same for where it would enter and leave a box, but for the walls that it runs along.
-    fn cross_box(&self, own: &Aabb, offer: &mut dyn FnMut(Crossing, V)) {
+    fn cross_box(&self, aabb: &Aabb, offer: &mut dyn FnMut(Crossing, V)) {
         let (origin, direction) = (self.local.origin(), self.local.direction());
         let longest = V::from(direction).norm_max();
         let (mut entry, mut exit) = (f64::NEG_INFINITY, f64::INFINITY);
         for i in (0..3).filter(|&i| f64::from(direction[i].abs()) > f64::from(ALONG) * longest) {
             let t_at =
                 |face: f32| (f64::from(face) - f64::from(origin[i])) / f64::from(direction[i]);
-            let (low, high) = (t_at(own.min[i]), t_at(own.max[i]));
+            let (low, high) = (t_at(aabb.min[i]), t_at(aabb.max[i]));
             (entry, exit) = (entry.max(low.min(high)), exit.min(low.max(high)));
         }
         for (t, front) in [(entry, true), (exit, false)].into_iter().filter(|_| entry <= exit) {
             let point = V::from(self.ray.origin()) + V::from(self.ray.direction()) * t;
-            let place = point - own.widen().place(self.map).nearest(point).offset;
+            let place = point - aabb.widen().place(self.map).nearest(point).offset;
             offer(Crossing { t: t as f32 + 0.0, uv: [0.0; 2], front }, place);
         }
     }
@@ -198,7 +198,7 @@ impl Seam<'_> {
         let line = self.ray.with_range(f32::NEG_INFINITY, f32::INFINITY);
         let reach = 2.0 * self.width;
         let near =
-            Near { point: place.rounded(), radius: reach + self.meeting, filter: self.filter };
+            NearPoint { point: place.rounded(), radius: reach + self.meeting, filter: self.filter };
         if !near.point.iter().all(|x| x.is_finite()) {
             return false;
         }

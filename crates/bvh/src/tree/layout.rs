@@ -1,10 +1,10 @@
 //! The layout of the 8-wide tree: one array of cache lines, holding nodes and leaves depth first.
 
 use super::leaf::Leaf;
-use super::leaf_filter::Sieve;
+use super::leaf_filter::LeafFilter;
 use super::link::{Line, Link};
 use super::node::Node;
-use crate::collections::huge_pages::Pages;
+use crate::collections::huge_pages::HugePages;
 use crate::filter::Side;
 use lanecast_core::Aabb;
 use lanecast_simd::Simd8;
@@ -14,7 +14,7 @@ pub(crate) const SPARE_LINES: usize = Leaf::MAX_LINES;
 
 /// A tree over primitives that have bounds.
 pub struct Tree {
-    pub(crate) lines: Pages<Line>,
+    pub(crate) lines: HugePages<Line>,
     /// None if the tree is empty.
     pub bounds: Option<Aabb>,
 }
@@ -51,19 +51,19 @@ impl Tree {
 
 /// A borrowed tree as a query sees it, small enough to stay in registers.
 #[derive(Clone, Copy)]
-pub struct TreeRef<'a>(&'a [Line], Sieve<'a>);
+pub struct TreeRef<'a>(&'a [Line], LeafFilter<'a>);
 
 impl<'a> TreeRef<'a> {
     /// A tree that has no leaves needs no spare lines.
     #[inline(always)]
     pub fn new(lines: &'a [Line]) -> Self {
-        Self(lines, Sieve::OPEN)
+        Self(lines, LeafFilter::NONE)
     }
 
     /// The same tree, seen through a filter.
     #[inline(always)]
-    pub fn through(self, sieve: Sieve<'a>) -> Self {
-        Self(self.0, sieve)
+    pub fn through(self, leaf_filter: LeafFilter<'a>) -> Self {
+        Self(self.0, leaf_filter)
     }
 
     /// The side of each face that the query takes.
@@ -94,7 +94,7 @@ impl<'a> TreeRef<'a> {
     #[inline(always)]
     pub fn leaf(self, link: Link) -> Leaf<'a> {
         let words = self.0[link.line()..link.line() + Leaf::MAX_LINES].as_flattened();
-        Leaf { words, count: link.count(), link, sieve: self.1 }
+        Leaf { words, count: link.count(), link, leaf_filter: self.1 }
     }
 
     /// Whether every primitive with a flat box is known to be a triangle.

@@ -1,6 +1,6 @@
 //! A leaf's primitives, as packed rows.
 
-use super::leaf_filter::Sieve;
+use super::leaf_filter::LeafFilter;
 use super::link::{ESCAPE, ID_BIAS, ID_BITS, ID_MASK, LEAF_SIZE, Line, Link, TWIN_MASK};
 use super::twins;
 use crate::filter::Side;
@@ -13,7 +13,7 @@ pub struct Leaf<'a> {
     pub(super) words: &'a [f32],
     pub(super) count: usize,
     pub(super) link: Link,
-    pub(super) sieve: Sieve<'a>,
+    pub(super) leaf_filter: LeafFilter<'a>,
 }
 
 impl<'a> Leaf<'a> {
@@ -62,10 +62,10 @@ impl<'a> Leaf<'a> {
     #[inline(always)]
     pub fn used(&self) -> u32 {
         let all = first_lanes(self.count);
-        if self.sieve.is_open() {
+        if self.leaf_filter.skips_nothing() {
             return all;
         }
-        all & !self.sieve.skipped_lanes(&self.words.as_chunks().0[0], self.count)
+        all & !self.leaf_filter.skipped_lanes(&self.words.as_chunks().0[0], self.count)
     }
 
     /// The id of the primitive in a lane.
@@ -78,12 +78,12 @@ impl<'a> Leaf<'a> {
     #[inline(always)]
     pub fn visible<S: Simd8>(&self, s: S) -> u32 {
         let (all, hidden) = (first_lanes(self.count), s.load(&self.biased_ids()).sign_bits());
-        if self.sieve.is_open() {
+        if self.leaf_filter.skips_nothing() {
             return all & !hidden;
         }
         // A copy shows again if the face that hides it may not pass.
         let used = self.used();
-        if used == all && self.sieve.side() == Side::Both { all & !hidden } else { used }
+        if used == all && self.leaf_filter.side() == Side::Both { all & !hidden } else { used }
     }
 
     /// Whether a triangle hides a copy whose `t` may round the other way.

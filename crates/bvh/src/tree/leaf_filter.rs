@@ -4,16 +4,16 @@ use super::labels::{IdRun, Labels, Passing};
 use super::link::{ID_MASK, LEAF_SIZE, Link};
 use crate::filter::Side;
 
-/// What a [`Sieve`] points to. A query keeps it on its stack.
+/// What a [`LeafFilter`] points to. A query keeps it on its stack.
 #[derive(Clone, Copy)]
-pub struct Skips<'a> {
+pub struct SkipRules<'a> {
     side: Side,
     passing: Passing<'a>,
     /// The tree's. Only [`Passing::ByLabel`] needs them.
     labels: Option<&'a Labels>,
 }
 
-impl Skips<'_> {
+impl SkipRules<'_> {
     const fn only(side: Side) -> Self {
         Self { side, passing: Passing::AllBut(IdRun::EMPTY), labels: None }
     }
@@ -43,17 +43,20 @@ impl Skips<'_> {
 
 /// What a query skips in a tree. It fits in one register, which is zero if nothing is skipped.
 #[derive(Clone, Copy)]
-pub struct Sieve<'a>(Option<&'a Skips<'a>>);
+pub struct LeafFilter<'a>(Option<&'a SkipRules<'a>>);
 
-impl<'a> Sieve<'a> {
+impl<'a> LeafFilter<'a> {
     /// It lets everything through.
-    pub const OPEN: Self = Self(None);
+    pub const NONE: Self = Self(None);
 
     /// It lets one side of every primitive through.
     #[inline(always)]
     pub fn of_side(side: Side) -> Self {
-        static SIDES: [Skips<'static>; 3] =
-            [Skips::only(Side::Front), Skips::only(Side::Back), Skips::only(Side::Neither)];
+        static SIDES: [SkipRules<'static>; 3] = [
+            SkipRules::only(Side::Front),
+            SkipRules::only(Side::Back),
+            SkipRules::only(Side::Neither),
+        ];
         Self(SIDES.get((side as usize).wrapping_sub(1)))
     }
 
@@ -63,17 +66,17 @@ impl<'a> Sieve<'a> {
         side: Side,
         passing: Passing<'a>,
         labels: &'a Labels,
-        storage: &'a mut Option<Skips<'a>>,
+        storage: &'a mut Option<SkipRules<'a>>,
     ) -> Self {
         match passing {
             Passing::AllBut(IdRun::EMPTY) => Self::of_side(side),
-            _ => Self(Some(storage.insert(Skips { side, passing, labels: Some(labels) }))),
+            _ => Self(Some(storage.insert(SkipRules { side, passing, labels: Some(labels) }))),
         }
     }
 
     /// Whether the filter skips nothing.
     #[inline(always)]
-    pub fn is_open(self) -> bool {
+    pub fn skips_nothing(self) -> bool {
         self.0.is_none()
     }
 

@@ -2,7 +2,7 @@
 
 use super::leaf::Leaf;
 use super::link::Line;
-use super::twins::Keys;
+use super::twins::FaceHashes;
 use lanecast_core::{Error, ErrorKind, error};
 use lanecast_scalar::{Kind, Primitives, with_primitives};
 use std::sync::Arc;
@@ -88,7 +88,7 @@ impl Objects {
     /// Writes the leaf that holds these primitives.
     pub(super) fn write_leaf(&self, kind: Kind, ids: &[u32], lines: &mut [Line]) {
         let words = lines.as_flattened_mut();
-        let (mut lane, mut keys) = (0, Keys::default());
+        let (mut lane, mut keys) = (0, FaceHashes::default());
         while let Some(&first) = ids.get(lane) {
             // Most leaves are of one object.
             let (object, index) = self.locate(first);

@@ -6,7 +6,7 @@ use super::link::{ARITY, LEAF_SIZE, Line, Link};
 use super::node::Node;
 use super::objects::Objects;
 use crate::boxes::{EMPTY, unclamped, union};
-use crate::collections::huge_pages::Pages;
+use crate::collections::huge_pages::HugePages;
 use lanecast_core::{Aabb, Error};
 use lanecast_dispatch::interrupt::Every;
 use lanecast_scalar::{Primitive, with_primitive};
@@ -16,7 +16,7 @@ impl Tree {
     /// The tree of `old`, for `new`. Each object in it is the same, empty, or a mesh of the same
     /// faces. Only leaves that hold a changed one are written.
     pub(crate) fn refit(&self, old: &Objects, new: &Objects) -> Result<Self, Error> {
-        let mut lines = Pages::zeroed(self.lines.len())?;
+        let mut lines = HugePages::zeroed(self.lines.len())?;
         lines.copy_from_slice(&self.lines);
         let is_same = |object| Arc::ptr_eq(old.shared(object), new.shared(object));
         let changed: Vec<bool> = (0..old.count() as u32).map(|object| !is_same(object)).collect();

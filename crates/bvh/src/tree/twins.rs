@@ -11,7 +11,7 @@ type Corners = [[u32; 3]; 3];
 
 /// A hash of each triangle of a leaf, which is equal for a face's copies in any order of corners.
 #[derive(Default)]
-pub(super) struct Keys {
+pub(super) struct FaceHashes {
     /// Zero if two corners may be equal.
     all: [u32; LEAF_SIZE],
     /// A byte of each. Read back as a vector, `all` would wait for the stores to the leaf.
@@ -20,7 +20,7 @@ pub(super) struct Keys {
     repeats: u64,
 }
 
-impl Keys {
+impl FaceHashes {
     #[inline(always)]
     pub fn add(&mut self, lane: usize, corners: Corners) {
         const ONES: u64 = u64::MAX / 255;
@@ -54,7 +54,7 @@ fn mark_suspects(words: &mut [f32], count: usize, keys: &[u32; LEAF_SIZE]) {
         if key != 0 && alike.is_power_of_two() {
             continue;
         }
-        let own @ [a, b, c] = corners(words, count, first);
+        let face @ [a, b, c] = corners(words, count, first);
         if a == b || b == c || c == a {
             ids[first] |= HIDDEN;
             continue;
@@ -62,7 +62,7 @@ fn mark_suspects(words: &mut [f32], count: usize, keys: &[u32; LEAF_SIZE]) {
         let mut last = first;
         for lane in lanes_in(alike & left) {
             let [p, q, r] = corners(words, count, lane);
-            if own.iter().all(|&corner| (corner == p) | (corner == q) | (corner == r)) {
+            if face.iter().all(|&corner| (corner == p) | (corner == q) | (corner == r)) {
                 (ids[lane], left) = (ids[lane] | HIDDEN, left & !(1 << lane));
                 if a != p || b != q {
                     ids[last] |= ((last ^ lane) as u32) << ID_BITS;

@@ -69,15 +69,17 @@ impl Check<'_> {
             require(is_whole, || format!("node {line} leaves a child out of an order"))?;
         }
         for lane in 0..ARITY {
-            let (child, own) = (node.link(lane), node.bounds(lane));
-            require(contains(bounds, &own), || format!("a child of node {line} sticks out of it"))?;
+            let (child, child_bounds) = (node.link(lane), node.bounds(lane));
+            require(contains(bounds, &child_bounds), || {
+                format!("a child of node {line} sticks out of it")
+            })?;
             match child {
-                Link::END => {
-                    require(own == EMPTY, || format!("node {line} has a box with no child"))?
-                }
-                _ if child.is_node() => self.node(child, &own, depth + 1)?,
-                _ if child.is_leaf() => self.leaf(child, &own)?,
-                _ => _ = self.cover(child.item_id() as u32, &own)?,
+                Link::END => require(child_bounds == EMPTY, || {
+                    format!("node {line} has a box with no child")
+                })?,
+                _ if child.is_node() => self.node(child, &child_bounds, depth + 1)?,
+                _ if child.is_leaf() => self.leaf(child, &child_bounds)?,
+                _ => _ = self.cover(child.item_id() as u32, &child_bounds)?,
             }
         }
         Ok(())
@@ -103,9 +105,9 @@ impl Check<'_> {
         }
         let visible = leaf.visible(Portable);
         for lane in lanes_in(leaf.used() & !visible) {
-            let own @ Triangle { a, b, c } = leaf.shape(lane);
+            let triangle @ Triangle { a, b, c } = leaf.shape(lane);
             let stands_in = |other| {
-                let is_same = leaf.shape::<Triangle>(other) == own;
+                let is_same = leaf.shape::<Triangle>(other) == triangle;
                 other == lane || (is_same && leaf.id(other) < leaf.id(lane))
             };
             let is_covered = lanes_in(leaf.with_twins(visible)).any(stands_in);
@@ -128,10 +130,10 @@ impl Check<'_> {
 
     fn claim(&mut self, link: Link, lines: usize) -> Result<(), String> {
         let line = link.line();
-        let own = self.is_used.get_mut(line..line + lines);
-        let own = own.ok_or_else(|| format!("line {line} is past the end"))?;
-        require(!own.contains(&true), || format!("line {line} is linked twice"))?;
-        own.fill(true);
+        let flags = self.is_used.get_mut(line..line + lines);
+        let flags = flags.ok_or_else(|| format!("line {line} is past the end"))?;
+        require(!flags.contains(&true), || format!("line {line} is linked twice"))?;
+        flags.fill(true);
         Ok(())
     }
 }

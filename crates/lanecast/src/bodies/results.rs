@@ -1,5 +1,5 @@
 use lanecast_core::Vec3;
-use lanecast_proximity::bodies::{Arrival, MOST_NORMALS, Slid};
+use lanecast_proximity::bodies::{Arrival, MOST_NORMALS, SlideEnd};
 use lanecast_scalar::seams::{Contact, PairIds};
 
 /// The getters of a result that has the ids of a pair.
@@ -113,7 +113,7 @@ pub struct Slide {
 }
 
 impl Slide {
-    pub(super) fn new(Slid { position, normals, count, is_stuck }: Slid) -> Self {
+    pub(super) fn new(SlideEnd { position, normals, count, is_stuck }: SlideEnd) -> Self {
         Self { position: position.rounded(), normals: normals.map(Vec3::rounded), count, is_stuck }
     }
 

@@ -2,7 +2,7 @@ use crate::{AnyHits, Backend, Bulk, Error, ErrorKind, Ray, Scene};
 use lanecast_bvh::scene::Filters;
 use lanecast_core::{Vec3, error};
 use lanecast_dispatch::interrupt;
-use lanecast_rays::{Footing, find_footing, leave};
+use lanecast_rays::{SurfaceOrigin, leave, prepare_origin};
 use lanecast_simd::Isa;
 use std::ops::Range;
 
@@ -215,16 +215,16 @@ impl<'a> Visibility<'a> {
         mut found: impl FnMut(usize, usize, f64),
     ) -> Result<(), Error> {
         let (tree, width) = (&self.scene.tree, self.directions.len().max(1));
-        let (mut footing, mut block) = (Footing::default(), Block::default());
+        let (mut surface_origin, mut block) = (SurfaceOrigin::default(), Block::default());
         for i in (views.start / width..views.end.div_ceil(width)).filter(|&i| !self.skips(i)) {
             interrupt::check()?;
             let (point, filter, first) = (self.points[i], self.filters.get(i), i * width);
-            find_footing(tree, isa, point, filter, &mut footing);
+            prepare_origin(tree, isa, point, filter, &mut surface_origin);
             for j in views.start.saturating_sub(first)..width.min(views.end - first) {
                 let weight = self.weight(i, j);
                 if weight != 0.0 {
                     let ray = Ray::new(point, self.directions[j]).with_range(0.0, self.t_max);
-                    block.rays.push(leave(tree, isa, &footing, ray, filter));
+                    block.rays.push(leave(tree, isa, &surface_origin, ray, filter));
                     block.views.push((i, j, weight));
                 }
                 if block.rays.len() == BLOCK {

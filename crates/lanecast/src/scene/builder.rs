@@ -2,7 +2,7 @@ use super::built::{Scene, Settings};
 use super::geometry::Geometry;
 use crate::space::{Origin, Transform};
 use lanecast_bvh::filter::FilterStack;
-use lanecast_bvh::scene::{BuildOptions, Object, SceneDraft};
+use lanecast_bvh::scene::{BuildOptions, Object, PendingEdits};
 use lanecast_core::{Backend, Error, ErrorKind, Quality, error};
 use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;
@@ -32,7 +32,7 @@ use std::{fmt, sync::Arc};
 /// ```
 #[derive(Clone, Default)]
 pub struct SceneBuilder {
-    draft: SceneDraft,
+    edits: PendingEdits,
     settings: Settings,
 }
 
@@ -69,13 +69,13 @@ impl SceneBuilder {
     /// Adds an object that will stay where it is, and returns its id. Ids count up from 0 and are
     /// never used again.
     pub fn add(&mut self, geometry: &Geometry) -> u32 {
-        self.draft.add(Object::new(geometry.shared().clone(), None))
+        self.edits.add(Object::new(geometry.shared().clone(), None))
     }
 
     /// Adds an instance under a [`Transform`] or a [`Pose`](crate::Pose), and returns its id. It is
     /// cheap to move, even if it starts at the identity.
     pub fn add_instance(&mut self, geometry: &Geometry, transform: impl Into<Transform>) -> u32 {
-        self.draft.add(Object::instance(geometry.shared().clone(), map(transform.into())))
+        self.edits.add(Object::instance(geometry.shared().clone(), map(transform.into())))
     }
 
     /// Replaces an object's transform. One that has shared a tree so far gets its own, once.
@@ -101,7 +101,7 @@ impl SceneBuilder {
     /// # Errors
     /// No object has the id.
     pub fn set_group(&mut self, id: u32, group: u32) -> Result<(), Error> {
-        self.draft.set_group(id, group).then_some(()).ok_or_else(|| no_object(id))
+        self.edits.set_group(id, group).then_some(()).ok_or_else(|| no_object(id))
     }
 
     /// Gives one object's mesh new vertex positions. Its tree is refitted, not rebuilt, so queries
@@ -137,7 +137,7 @@ impl SceneBuilder {
 
     /// Leaves the ids below this one unused, unless they are already given.
     pub(crate) fn skip_to(&mut self, id: u32) {
-        self.draft.skip_to(id);
+        self.edits.skip_to(id);
     }
 
     /// Removes an object.
@@ -145,12 +145,12 @@ impl SceneBuilder {
     /// # Errors
     /// No object has the id.
     pub fn remove(&mut self, id: u32) -> Result<(), Error> {
-        self.draft.remove(id).then_some(()).ok_or_else(|| no_object(id))
+        self.edits.remove(id).then_some(()).ok_or_else(|| no_object(id))
     }
 
     /// An object's geometry, if there is one with the id.
     pub fn geometry(&self, id: u32) -> Option<&Geometry> {
-        Some(Geometry::from_shared(&self.draft.get(id)?.geometry))
+        Some(Geometry::from_shared(&self.edits.get(id)?.geometry))
     }
 
     /// Builds the scene. The builder stays as it is, and so does a scene that it came from.
@@ -163,7 +163,7 @@ impl SceneBuilder {
         let Settings { quality, threads, .. } = settings;
         let options = BuildOptions { isa: isa.unwrap_or(Isa::PORTABLE), quality, threads };
         Ok(Scene {
-            tree: Arc::new(lanecast_dispatch::alone_if_one(threads, || self.draft.build(options))?),
+            tree: Arc::new(lanecast_dispatch::alone_if_one(threads, || self.edits.build(options))?),
             isa,
             filters: FilterStack::EMPTY.clone(),
             settings,
@@ -171,7 +171,7 @@ impl SceneBuilder {
     }
 
     fn object(&mut self, id: u32) -> Result<&mut Object, Error> {
-        self.draft.get_mut(id).ok_or_else(|| no_object(id))
+        self.edits.get_mut(id).ok_or_else(|| no_object(id))
     }
 }
 
@@ -185,7 +185,7 @@ fn map(transform: Transform) -> Option<lanecast_scalar::affine::Affine> {
 
 impl fmt::Debug for SceneBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SceneBuilder").field("objects", &self.draft.count()).finish_non_exhaustive()
+        f.debug_struct("SceneBuilder").field("objects", &self.edits.count()).finish_non_exhaustive()
     }
 }
 
@@ -199,6 +199,6 @@ impl Scene {
     /// removing and moving objects costs only what changes, as long as earlier scenes are
     /// dropped. See [`SceneBuilder`].
     pub fn edit(&self) -> SceneBuilder {
-        SceneBuilder { draft: SceneDraft::from(&self.tree), settings: self.settings }
+        SceneBuilder { edits: PendingEdits::from(&self.tree), settings: self.settings }
     }
 }

@@ -4,7 +4,7 @@ use super::Placed;
 use super::part::{Against, Obstacle, convex, convex_count};
 use super::slabs::Slabs;
 use super::swept_box::SweptBox;
-use crate::distance::{Frame as TreeFrame, Search as _};
+use crate::distance::{PrunableMeasure as _, SearchFrame};
 use lanecast_bvh::boxes::unclamped;
 use lanecast_bvh::filter::Filter;
 use lanecast_bvh::scene::{InstanceTree, Object, PlacedTree, SceneVisitor};
@@ -25,7 +25,7 @@ pub(super) type Ids = (u32, u32);
 
 /// What is done with the primitives. Its result must not depend on their order, or on whether it is
 /// shown those past its limit.
-pub(super) trait Probe: Sized {
+pub(super) trait CandidateVisitor: Sized {
     /// For a shape that is still, the gap past which it wants nothing. For one that moves, the time.
     /// It is negative once the probe is done.
     fn limit(&self) -> f64;
@@ -52,7 +52,7 @@ pub(super) trait Probe: Sized {
 
     /// The same for a whole tree.
     #[inline(always)]
-    fn offer_tree(search: &mut Search<'_, Self>, placed: PlacedTree<'_>) {
+    fn offer_tree(search: &mut CandidateSearch<'_, Self>, placed: PlacedTree<'_>) {
         search.walk_subtree(placed, Link::ROOT);
     }
 }
@@ -62,8 +62,8 @@ pub(super) struct Unpacked([[[f64; LEAF_SIZE]; 3]; 3]);
 
 impl Unpacked {
     #[inline(always)]
-    pub fn new<S: Simd8>(own: &TriangleBody<RealLanes<S>>) -> Self {
-        Self([unpack(own.a), unpack(own.b), unpack(own.c)])
+    pub fn new<S: Simd8>(triangles: &TriangleBody<RealLanes<S>>) -> Self {
+        Self([unpack(triangles.a), unpack(triangles.b), unpack(triangles.c)])
     }
 
     #[inline(always)]
@@ -90,7 +90,7 @@ pub(super) fn pick([x, y, z]: &[[f64; LEAF_SIZE]; 3], lane: usize) -> Vec3<f64> 
 
 /// Where a shape is, or goes.
 #[derive(Clone, Copy)]
-pub(super) struct Reach {
+pub(super) struct SearchVolume {
     /// A box around its core.
     pub around: Basis,
     /// How far beyond that it meets things, before any limit on the gap.
@@ -100,7 +100,7 @@ pub(super) struct Reach {
     pub normal: Option<Vec3<f64>>,
 }
 
-impl Reach {
+impl SearchVolume {
     #[inline(always)]
     pub fn still(around: Basis, radius: f64) -> Self {
         Self { around, radius, step: None, normal: None }
@@ -114,21 +114,21 @@ impl Reach {
 }
 
 impl Placed<'_> {
-    pub(super) fn search<P: Probe>(&self, reach: Reach, probe: &mut P) {
-        let mut search = Search { placed: self, reach, probe };
+    pub(super) fn search<P: CandidateVisitor>(&self, reach: SearchVolume, probe: &mut P) {
+        let mut search = CandidateSearch { placed: self, reach, probe };
         match self.against {
             Against::Scene(scene, _) if !self.by_brute_force => scene.visit(self.isa, &mut search),
             Against::One(Obstacle { id, tree: Some(tree), map, .. }) if !self.by_brute_force => {
                 search.visit_tree(PlacedTree::alone(tree, map, id))
             }
-            all => all.for_each(|own| search.offer_all(own)),
+            all => all.for_each(|obstacle| search.offer_all(obstacle)),
         }
     }
 }
 
-pub(super) struct Search<'a, P> {
+pub(super) struct CandidateSearch<'a, P> {
     pub placed: &'a Placed<'a>,
-    pub reach: Reach,
+    pub reach: SearchVolume,
     pub probe: &'a mut P,
 }
 
@@ -168,7 +168,7 @@ impl<S: Simd8> NodeTest<S> for BodyTest<S> {
     }
 }
 
-impl<'a, P: Probe> SceneVisitor<'a> for Search<'a, P> {
+impl<'a, P: CandidateVisitor> SceneVisitor<'a> for CandidateSearch<'a, P> {
     type Test<S: Simd8> = BodyTest<S>;
 
     #[inline(always)]
@@ -180,8 +180,8 @@ impl<'a, P: Probe> SceneVisitor<'a> for Search<'a, P> {
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> BodyTest<S> {
         self.test(
             s,
-            &TreeFrame::new(instances.tree.bounds(), None),
-            16.0 * instances.most_room,
+            &SearchFrame::new(instances.tree.bounds(), None),
+            16.0 * instances.max_padding,
             None,
         )
     }
@@ -202,13 +202,13 @@ impl<'a, P: Probe> SceneVisitor<'a> for Search<'a, P> {
 
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {
         match placed.object.and_then(|id| self.placed.against.get(id)) {
-            Some(own) if own.geometry.hull.is_some() => self.offer_all(own),
+            Some(obstacle) if obstacle.geometry.hull.is_some() => self.offer_all(obstacle),
             _ => P::offer_tree(self, placed),
         }
     }
 }
 
-impl<P: Probe> Search<'_, P> {
+impl<P: CandidateVisitor> CandidateSearch<'_, P> {
     fn offer_all(&mut self, Obstacle { id, geometry, map, .. }: Obstacle<'_>) {
         let frame = Frame::of_object(map, self.placed.body.position);
         for index in 0..convex_count(geometry) {
@@ -238,11 +238,11 @@ impl<P: Probe> Search<'_, P> {
     fn test<S: Simd8>(
         &self,
         s: S,
-        frame: &TreeFrame<'_>,
+        frame: &SearchFrame<'_>,
         room: f64,
         bounds: Option<Aabb>,
     ) -> BodyTest<S> {
-        let (Reach { mut around, radius, mut step, normal }, position) =
+        let (SearchVolume { mut around, radius, mut step, normal }, position) =
             (self.reach, self.placed.body.position);
         let size =
             position.norm1() + around.center.norm1() + around.half_extents().norm1() + radius;
@@ -287,11 +287,11 @@ impl<P: Probe> Search<'_, P> {
     fn walk_tree<S: Simd8>(&mut self, s: S, placed: PlacedTree<'_>, link: Link) {
         let (tree, bounds) = (placed.view(), placed.geometry.tree.bounds());
         let (local, frame) = (
-            TreeFrame::new(bounds, placed.map),
+            SearchFrame::new(bounds, placed.map),
             Frame::of_object(placed.map, self.placed.body.position),
         );
         // A sphere under a map that nearly keeps it round is taken as round.
-        let size = bounds.map_or(0.0, |own| (Vec3::from(own.max) - own.min.into()).norm1());
+        let size = bounds.map_or(0.0, |aabb| (Vec3::from(aabb.max) - aabb.min.into()).norm1());
         let test = self.test(
             s,
             &local,
@@ -339,8 +339,8 @@ impl<P: Probe> Search<'_, P> {
 
 /// Whether a box fills so little of the one around it that its own faces are worth testing.
 #[inline(always)]
-fn is_turned(own @ &Basis { axes: [x, y, z], .. }: &Basis) -> bool {
-    let (half, across) = (own.half_extents(), x.cross(y));
+fn is_turned(basis @ &Basis { axes: [x, y, z], .. }: &Basis) -> bool {
+    let (half, across) = (basis.half_extents(), x.cross(y));
     across.norm1() > 0.0 && 2.0 * across.dot(z).abs() < half.x * half.y * half.z
 }
 
@@ -355,8 +355,8 @@ pub(super) fn bounds_of<S: Simd8>(s: S, leaf: &Leaf<'_>) -> [Vec3<S::F>; 2] {
 fn rows_of_bounds(leaf: &Leaf<'_>) -> [[f32; LEAF_SIZE]; 6] {
     let mut rows = [[0.0; LEAF_SIZE]; 6];
     with_kind!(leaf.kind(), |Own| for lane in lanes_in(leaf.used()) {
-        let own: [f32; 6] = bytemuck::cast(unclamped(&leaf.shape::<Own>(lane).bounds()));
-        rows.iter_mut().zip(own).for_each(|(row, x)| row[lane] = x);
+        let aabb: [f32; 6] = bytemuck::cast(unclamped(&leaf.shape::<Own>(lane).bounds()));
+        rows.iter_mut().zip(aabb).for_each(|(row, x)| row[lane] = x);
     });
     rows
 }

@@ -1,7 +1,7 @@
 //! The first primitive that a moving body comes to.
 
 use super::Placed;
-use super::candidates::{Ids, Probe, Reach, Unpacked};
+use super::candidates::{CandidateVisitor, Ids, SearchVolume, Unpacked};
 use super::contacts::Workspace;
 use lanecast_core::{Error, Vec3};
 use lanecast_scalar::exact::power_of_two;
@@ -27,18 +27,18 @@ pub struct Arrival {
 
 /// What a moving body passes by.
 #[derive(Clone, Copy)]
-pub(super) enum Passing<'a> {
+pub(super) enum CastSkips<'a> {
     /// Nothing. The search ends at anything that it starts in contact with.
     Nothing,
     /// The contacts that it starts in and does not close on, and the seams of their surfaces.
     Seams(&'a Workspace),
     /// The same, and low bumps in those surfaces, as long as it stays clear of them all.
-    Bumps(&'a Workspace, Gliding),
+    Bumps(&'a Workspace, BumpTolerance),
 }
 
 /// What a slide may pass.
 #[derive(Clone, Copy)]
-pub(super) struct Gliding {
+pub(super) struct BumpTolerance {
     /// How far a bump may rise above a surface.
     pub bump: f64,
     /// It comes no nearer than this to anything.
@@ -47,18 +47,18 @@ pub(super) struct Gliding {
 
 /// The heights along a leader's normal at which a primitive may end, and be passed.
 #[derive(Clone, Copy, Default)]
-struct Level {
+struct HeightRange {
     normal: Vec3<f64>,
     lowest: f64,
     highest: f64,
     highest_bump: f64,
 }
 
-impl Level {
-    fn new(leader: &Leader, cast: &Cast<'_>, passing: Passing<'_>) -> Self {
+impl HeightRange {
+    fn new(leader: &Leader, cast: &Cast<'_>, passing: CastSkips<'_>) -> Self {
         let normal = leader.contact.separation.normal;
         let highest = leader.height + leader.tolerance;
-        let Passing::Bumps(_, Gliding { bump, sure_gap }) = passing else {
+        let CastSkips::Bumps(_, BumpTolerance { bump, sure_gap }) = passing else {
             let lowest = leader.height - leader.tolerance;
             return Self { normal, lowest, highest, highest_bump: f64::NEG_INFINITY };
         };
@@ -79,7 +79,7 @@ fn lowest_height(cast: &Cast<'_>, normal: Vec3<f64>) -> f64 {
 
 /// What a search has found.
 #[derive(Clone, Copy, Default)]
-pub(super) struct First {
+pub(super) struct FirstContact {
     pub hit: Option<(f64, PairIds)>,
     /// If there is no hit, whether a bump would have been one.
     pub has_passed_bump: bool,
@@ -91,7 +91,7 @@ impl Placed<'_> {
         if step.norm1() == 0.0 {
             return Ok(None);
         }
-        let first = self.first_hit(step, margin, Passing::Nothing).hit;
+        let first = self.first_hit(step, margin, CastSkips::Nothing).hit;
         if first.is_none_or(|(time, _)| time > 0.0) {
             return Ok(first.and_then(|hit| self.arrival(step, margin, hit)));
         }
@@ -100,19 +100,19 @@ impl Placed<'_> {
             // A step along a slope was rounded, and may lean into it by that much.
             let least =
                 step.norm1().min(self.body.position.norm1() + self.size()) * power_of_two(-22);
-            let closes = |own: &&Contact| own.separation.normal.dot(step) < -least;
+            let closes = |contact: &&Contact| contact.separation.normal.dot(step) < -least;
             if let Some(&contact) = space.contacts.iter().find(closes) {
                 return Ok(Some(Arrival { time: 0.0, contact }));
             }
-            let hit = self.first_hit(step, margin, Passing::Seams(space)).hit;
+            let hit = self.first_hit(step, margin, CastSkips::Seams(space)).hit;
             Ok(hit.and_then(|hit| self.arrival(step, margin, hit)))
         })
     }
 
     /// About the farthest that it reaches from its position.
     pub(super) fn size(&self) -> f64 {
-        let extent = |own: [f32; 3]| Vec3::from(own).norm_max();
-        self.body.geometry.bounds().map_or(0.0, |own| extent(own.min).max(extent(own.max)))
+        let extent = |corner: [f32; 3]| Vec3::from(corner).norm_max();
+        self.body.geometry.bounds().map_or(0.0, |aabb| extent(aabb.min).max(extent(aabb.max)))
     }
 
     /// That of its box.
@@ -120,7 +120,7 @@ impl Placed<'_> {
         self.body
             .geometry
             .bounds()
-            .map_or(0.0, |own| (Vec3::from(own.max) - own.min.into()).length())
+            .map_or(0.0, |aabb| (Vec3::from(aabb.max) - aabb.min.into()).length())
     }
 
     fn arrival(
@@ -134,27 +134,39 @@ impl Placed<'_> {
         Some(Arrival { time, contact: Contact { ids, separation } })
     }
 
-    pub(super) fn first_hit(&self, step: Vec3<f64>, margin: f64, passing: Passing<'_>) -> First {
-        let (mut first, mut until) = (First::default(), END);
+    pub(super) fn first_hit(
+        &self,
+        step: Vec3<f64>,
+        margin: f64,
+        passing: CastSkips<'_>,
+    ) -> FirstContact {
+        let (mut first, mut until) = (FirstContact::default(), END);
         let (contacts, mut later) = match passing {
-            Passing::Nothing => (&[][..], &[][..]),
-            Passing::Seams(own) | Passing::Bumps(own, _) => (&own.contacts[..], &own.leaders[..]),
+            CastSkips::Nothing => (&[][..], &[][..]),
+            CastSkips::Seams(space) | CastSkips::Bumps(space, _) => {
+                (&space.contacts[..], &space.leaders[..])
+            }
         };
         for (index, shape) in self.body.shapes() {
-            let count =
-                later.iter().take_while(|own| own.contact.ids.body_primitive == index).count();
+            let count = later
+                .iter()
+                .take_while(|leader| leader.contact.ids.body_primitive == index)
+                .count();
             let leaders = later.split_off(..count).unwrap_or_default();
             let (cast, around, rod) =
                 (Cast { shape: &shape, step, margin }, shape.enclosure(), Rod::new(&shape));
-            let mut levels = [Level::default(); MOST_LEADERS];
+            let mut levels = [HeightRange::default(); MOST_LEADERS];
             for (level, leader) in levels.iter_mut().zip(leaders) {
-                *level = Level::new(leader, &cast, passing);
+                *level = HeightRange::new(leader, &cast, passing);
             }
             let levels = &levels[..count];
             let mut probe =
                 Moving { cast, around, rod, index, passing, contacts, levels, first, until };
             self.search(
-                Reach { step: Some(step), ..Reach::still(around, shape.radius + margin) },
+                SearchVolume {
+                    step: Some(step),
+                    ..SearchVolume::still(around, shape.radius + margin)
+                },
                 &mut probe,
             );
             (first, until) = (probe.first, probe.until);
@@ -168,10 +180,10 @@ struct Moving<'a> {
     around: Basis,
     rod: Option<Rod>,
     index: u32,
-    passing: Passing<'a>,
+    passing: CastSkips<'a>,
     contacts: &'a [Contact],
-    levels: &'a [Level],
-    first: First,
+    levels: &'a [HeightRange],
+    first: FirstContact,
     until: f64,
 }
 
@@ -179,7 +191,7 @@ impl Moving<'_> {
     /// The times of a cast are compared as they are reported, and those of a slide as they are.
     #[inline(always)]
     fn key(&self, time: f64) -> f64 {
-        if matches!(self.passing, Passing::Bumps(..)) { time } else { (time as f32).into() }
+        if matches!(self.passing, CastSkips::Bumps(..)) { time } else { (time as f32).into() }
     }
 
     #[inline(never)]
@@ -188,8 +200,8 @@ impl Moving<'_> {
         if time > self.until {
             return;
         }
-        let is_bump = |own: &Level| other.extent(own.normal) <= own.highest_bump;
-        if let Ok(index) = self.contacts.binary_search_by_key(&ids, |own| own.ids) {
+        let is_bump = |level: &HeightRange| other.extent(level.normal) <= level.highest_bump;
+        if let Ok(index) = self.contacts.binary_search_by_key(&ids, |contact| contact.ids) {
             time = self.time_to_close(&self.contacts[index], other);
         } else if self.levels.iter().any(is_bump) {
             self.first.has_passed_bump = true;
@@ -202,7 +214,7 @@ impl Moving<'_> {
         if self.first.hit.is_none_or(|best| (self.key(time), ids) < (self.key(best.0), best.1)) {
             self.first.hit = Some((time, ids));
             self.until = match self.passing {
-                Passing::Nothing if time == 0.0 => -1.0,
+                CastSkips::Nothing if time == 0.0 => -1.0,
                 _ => f64::from((time as f32).next_up()).min(END),
             };
         }
@@ -212,7 +224,7 @@ impl Moving<'_> {
     fn time_to_close(&self, contact: &Contact, other: &Shape<'_>) -> f64 {
         let normal = contact.separation.normal;
         match self.passing {
-            Passing::Bumps(_, Gliding { sure_gap, .. })
+            CastSkips::Bumps(_, BumpTolerance { sure_gap, .. })
                 if lowest_height(&self.cast, normal) - other.extent(normal) < sure_gap =>
             {
                 let time = Cast { margin: sure_gap.max(0.0), ..self.cast }.time(other, self.until);
@@ -224,7 +236,7 @@ impl Moving<'_> {
     }
 }
 
-impl Probe for Moving<'_> {
+impl CandidateVisitor for Moving<'_> {
     #[inline(always)]
     fn limit(&self) -> f64 {
         self.until
@@ -232,7 +244,9 @@ impl Probe for Moving<'_> {
 
     #[inline(never)]
     fn offer(&mut self, ids: Ids, other: &Shape<'_>) {
-        let is_level = |own: &Level| (own.lowest..=own.highest).contains(&other.extent(own.normal));
+        let is_level = |level: &HeightRange| {
+            (level.lowest..=level.highest).contains(&other.extent(level.normal))
+        };
         if self.until >= 0.0 && !self.levels.iter().any(is_level) {
             self.offer_time(ids, other, self.cast.time(other, self.until));
         }
@@ -247,9 +261,9 @@ impl Probe for Moving<'_> {
         ids: impl Fn(usize) -> Ids,
     ) {
         let (like, Cast { shape, step, margin }) = (triangles.a.x, self.cast);
-        for own in self.levels {
-            let top = triangles.extent(like.like3(own.normal));
-            lanes &= !(like.like(own.lowest).le(top) & top.le(like.like(own.highest))).bits();
+        for level in self.levels {
+            let top = triangles.extent(like.like3(level.normal));
+            lanes &= !(like.like(level.lowest).le(top) & top.le(like.like(level.highest))).bits();
         }
         if lanes == 0 {
             return;

@@ -40,7 +40,7 @@ impl<'a> Clashes<'a> {
     /// For the objects at two of those indices, the lower first. Two of planes never clash.
     pub fn test(&self, [first, second]: [u32; 2], margin: f32) -> Result<Option<Clash>, Error> {
         let (first, second) = (self.obstacle(first as usize)?, self.obstacle(second as usize)?);
-        let is_planes = |own: &Obstacle<'_>| own.geometry.primitives.kind().is_none();
+        let is_planes = |obstacle: &Obstacle<'_>| obstacle.geometry.primitives.kind().is_none();
         // Ties go to the lowest primitive of the first, unless only that can be the body.
         let is_swapped = is_planes(&second);
         let (other, body) = if is_swapped { (second, first) } else { (first, second) };
@@ -48,29 +48,34 @@ impl<'a> Clashes<'a> {
             return Ok(None);
         }
         let placed = self.method.placed(Part::of_obstacle(body), Against::One(other));
-        let nearest = placed.clearance(margin, None).map(|own| own.separation);
+        let nearest = placed.clearance(margin, None).map(|contact| contact.separation);
         let (objects, position) = ([first.id, second.id], placed.body.position);
-        if nearest.is_none_or(|own| own.gap as f32 > 0.0)
+        if nearest.is_none_or(|separation| separation.gap as f32 > 0.0)
             && let Some(point) = placed.nested_point()?.map(Vec3::rounded)
         {
             return Ok(Some(Clash { objects, distance: 0.0, points: [point; 2], is_nested: true }));
         }
-        Ok(nearest.map(|own| {
-            let [a, b] = [own.point, own.flipped().point].map(|own| (position + own).rounded());
+        Ok(nearest.map(|separation| {
+            let [a, b] = [separation.point, separation.flipped().point]
+                .map(|separation| (position + separation).rounded());
             let points = if is_swapped { [b, a] } else { [a, b] };
-            Clash { objects, distance: own.gap as f32 + 0.0, points, is_nested: false }
+            Clash { objects, distance: separation.gap as f32 + 0.0, points, is_nested: false }
         }))
     }
 
     fn obstacle(&self, index: usize) -> Result<Obstacle<'_>, Error> {
-        let own = self.objects[index];
-        if own.tree.is_some() || self.method.by_brute_force || !has_many_shapes(own.geometry) {
-            return Ok(own);
+        let obstacle = self.objects[index];
+        if obstacle.tree.is_some()
+            || self.method.by_brute_force
+            || !has_many_shapes(obstacle.geometry)
+        {
+            return Ok(obstacle);
         }
         let isa = self.method.isa.unwrap_or(Isa::PORTABLE);
         // On the pool, a thread that waits within the build could take a pair that waits for the build.
-        let build = || lanecast_dispatch::install(1, || own.geometry.new_tree(isa, Quality::Fast))?;
+        let build =
+            || lanecast_dispatch::install(1, || obstacle.geometry.new_tree(isa, Quality::Fast))?;
         let tree = self.trees[index].get_or_init(build).as_ref().map_err(Error::clone)?;
-        Ok(Obstacle { tree: Some(tree), ..own })
+        Ok(Obstacle { tree: Some(tree), ..obstacle })
     }
 }

@@ -1,6 +1,6 @@
 //! Whether a body collides, and how far it is from the nearest primitive.
 
-use super::candidates::Reach;
+use super::candidates::SearchVolume;
 use super::nearby::{Found, Limit, Nearby, Report, Role};
 use super::{Placed, is_within};
 use lanecast_scalar::narrow::Want;
@@ -19,7 +19,7 @@ impl Placed<'_> {
 
     /// The nearest pair, unless its distance is over `most` or it does not come before `rival`.
     pub fn clearance(&self, most: f32, rival: Option<&Contact>) -> Option<Contact> {
-        let key = |own: &Contact| (own.separation.gap as f32, own.ids);
+        let key = |contact: &Contact| (contact.separation.gap as f32, contact.ids);
         let limit_of = |(gap, ids): (f32, PairIds)| match Limit::within(gap) {
             limit if gap == 0.0 => Limit { last: ids, ..limit },
             limit => limit,
@@ -48,7 +48,10 @@ impl Placed<'_> {
             if report.limit.gap < 0.0 {
                 break;
             }
-            self.search(Reach::of(&shape), &mut Nearby::new(&shape, Role::Body(index), report));
+            self.search(
+                SearchVolume::of(&shape),
+                &mut Nearby::new(&shape, Role::Body(index), report),
+            );
         }
     }
 }

@@ -31,10 +31,10 @@ impl Workspace {
     /// Lends this thread's to `work`, so that a call need not allocate.
     pub fn with<R>(work: impl FnOnce(&mut Self) -> R) -> R {
         thread_local!(static KEPT: Cell<Workspace> = Cell::default());
-        let mut own = KEPT.try_with(Cell::take).unwrap_or_default();
-        let result = work(&mut own);
-        if own.contacts.capacity().max(own.sorted.capacity()) <= MOST_KEPT {
-            _ = KEPT.try_with(|kept| kept.set(own));
+        let mut workspace = KEPT.try_with(Cell::take).unwrap_or_default();
+        let result = work(&mut workspace);
+        if workspace.contacts.capacity().max(workspace.sorted.capacity()) <= MOST_KEPT {
+            _ = KEPT.try_with(|kept| kept.set(workspace));
         }
         result
     }
@@ -81,7 +81,7 @@ impl Workspace {
 impl<'a> Placed<'a> {
     /// Finds the contacts within a margin, unless there are more than `most`.
     pub fn contacts(&self, margin: f32, most: usize, space: &mut Workspace) -> Result<(), Error> {
-        self.gather(Limit::within(margin), |own| is_within(own, margin), most, space)?;
+        self.gather(Limit::within(margin), |contact| is_within(contact, margin), most, space)?;
         self.mend(self.shapes(), Some(margin), space)
     }
 
@@ -97,7 +97,7 @@ impl<'a> Placed<'a> {
         counts: &dyn Fn(PairIds) -> bool,
         space: &mut Workspace,
     ) -> Result<(), Error> {
-        self.gather(Limit::new(margin), |own| counts(own.ids), usize::MAX, space)?;
+        self.gather(Limit::new(margin), |contact| counts(contact.ids), usize::MAX, space)?;
         self.mend(self.shapes(), None, space)
     }
 
@@ -141,7 +141,9 @@ impl<'a> Placed<'a> {
         if self.body.geometry.is_mesh() {
             return Ok(());
         }
-        space.sort_keys(|own| (own.ids.body_primitive, double_key(own.separation.gap)))?;
+        space.sort_keys(|contact| {
+            (contact.ids.body_primitive, double_key(contact.separation.gap))
+        })?;
         space.arrange()?;
         let Workspace { contacts, leaders, keys, sorted, followed } = space;
         let mut places = keys.iter().map(|&key| key as u32 as usize);
@@ -153,10 +155,15 @@ impl<'a> Placed<'a> {
             memory::extend(followed, mended.iter().map(|_| None))?;
             seams.mend(mended, leaders, followed);
             for (mended, place) in mended.iter().zip(&mut places) {
-                let own = std::mem::replace(&mut contacts[place], *mended).separation;
-                let has_turned = (own.normal - mended.separation.normal).norm1() > SAME_NORMAL;
+                let before = std::mem::replace(&mut contacts[place], *mended).separation;
+                let has_turned = (before.normal - mended.separation.normal).norm1() > SAME_NORMAL;
                 if let Some(margin) = margin.filter(|_| has_turned) {
-                    seams.remeasure(&mut contacts[place], &own, &leaders[first..], margin.into());
+                    seams.remeasure(
+                        &mut contacts[place],
+                        &before,
+                        &leaders[first..],
+                        margin.into(),
+                    );
                 }
             }
         }

@@ -4,7 +4,9 @@
 //! tree, as a convex body searches the scene's.
 
 use super::Placed;
-use super::candidates::{Ids, Probe, Reach, Search, bounds_of, pick, unpack};
+use super::candidates::{
+    CandidateSearch, CandidateVisitor, Ids, SearchVolume, bounds_of, pick, unpack,
+};
 use super::nearby::{Limit, Nearby, Report};
 use crate::tree_pair::walk_pair;
 use crate::tree_pair::{PrismTest, Subtree, TreeFrame, Triangles, between_boxes, first_lane};
@@ -30,7 +32,7 @@ impl<'a> Placed<'a> {
         let body = PlacedTree::alone(tree, Some(&map), 0);
         let around = self.body.frame().cuboid(bounds.min.into(), bounds.max.into());
         self.search(
-            Reach::still(around, 0.0),
+            SearchVolume::still(around, 0.0),
             &mut Mesh { placed: self, isa, body, bounds, stretch: self.body.stretch(&map), report },
         );
     }
@@ -51,13 +53,14 @@ impl Mesh<'_, '_> {
     #[inline(never)]
     fn offer_to(&mut self, link: Link, ids: Ids, other: &Shape<'_>) {
         if self.report.wanted(ids, 0).is_some() {
-            let (reach, probe) = (Reach::of(other), &mut Nearby::of_scene(other, ids, self.report));
-            Search { placed: self.placed, reach, probe }.walk_subtree(self.body, link);
+            let (reach, probe) =
+                (SearchVolume::of(other), &mut Nearby::of_scene(other, ids, self.report));
+            CandidateSearch { placed: self.placed, reach, probe }.walk_subtree(self.body, link);
         }
     }
 }
 
-impl Probe for Mesh<'_, '_> {
+impl CandidateVisitor for Mesh<'_, '_> {
     #[inline(always)]
     fn limit(&self) -> f64 {
         self.report.limit.gap
@@ -71,7 +74,7 @@ impl Probe for Mesh<'_, '_> {
         self.offer_to(Link::ROOT, ids, other);
     }
 
-    fn offer_tree(search: &mut Search<'_, Self>, scene: PlacedTree<'_>) {
+    fn offer_tree(search: &mut CandidateSearch<'_, Self>, scene: PlacedTree<'_>) {
         let mesh = &mut *search.probe;
         let Some(bounds) = scene.geometry.tree.bounds() else { return };
         let maps =
@@ -110,8 +113,8 @@ impl Pair<'_, '_, '_> {
         let Limit { gap, last } = self.mesh.report.limit;
         let objects = &self.scene.geometry.objects;
         self.last = match self.scene.object {
-            Some(own) if own == last.object => last.primitive,
-            Some(own) if own > last.object => return false,
+            Some(id) if id == last.object => last.primitive,
+            Some(id) if id > last.object => return false,
             None if (last.object as usize) < objects.count() => {
                 let (first, count) = objects.ids(last.object);
                 first + last.primitive.min(count)
@@ -131,8 +134,8 @@ impl Pair<'_, '_, '_> {
             bounds,
             self.bound,
             #[inline(always)]
-            |side, own, other| {
-                let leaf = trees[side].leaf(own.link);
+            |side, subtree, other| {
+                let leaf = trees[side].leaf(subtree.link);
                 let lanes = self.wanted(side, &leaf);
                 if lanes == 0 {
                 } else if leaf.kind() != Kind::Triangles {
@@ -143,9 +146,15 @@ impl Pair<'_, '_, '_> {
                     let second = trees[side ^ 1].leaf(other.link);
                     let others = self.wanted(side ^ 1, &second);
                     if second.kind() != Kind::Triangles {
-                        self.offer_solids(s, &second, others, own);
+                        self.offer_solids(s, &second, others, subtree);
                     } else if others != 0 {
-                        self.meet_leaves(s, side, (&leaf, lanes), (&second, others), [own, other]);
+                        self.meet_leaves(
+                            s,
+                            side,
+                            (&leaf, lanes),
+                            (&second, others),
+                            [subtree, other],
+                        );
                     }
                 }
                 self.bound
@@ -200,23 +209,28 @@ impl Pair<'_, '_, '_> {
                         self.offer_to_triangle(leaf, lane, &second, others);
                         return self.bound;
                     }
-                    let own = Triangles::own(s, &second, to);
-                    let entries = test.to_triangles(s, &own).max(self.along_gap(
+                    let leaf_triangles = Triangles::of_leaf(s, &second, to);
+                    let entries = test.to_triangles(s, &leaf_triangles).max(self.along_gap(
                         s,
                         side,
                         &test.triangles,
-                        &own,
+                        &leaf_triangles,
                     ));
                     if others & self.within(s, entries) != 0 {
-                        let entries = entries
-                            .max(PrismTest::new(s, own, to).to_triangles(s, &test.triangles));
-                        let entries =
-                            entries.max(self.along_middles(s, side, &test.triangles, &own));
+                        let entries = entries.max(
+                            PrismTest::new(s, leaf_triangles, to).to_triangles(s, &test.triangles),
+                        );
+                        let entries = entries.max(self.along_middles(
+                            s,
+                            side,
+                            &test.triangles,
+                            &leaf_triangles,
+                        ));
                         self.measure(
                             s,
                             side,
                             (leaf, lane, &test.triangles),
-                            (&second, others, &own),
+                            (&second, others, &leaf_triangles),
                             entries,
                         );
                     }
@@ -233,16 +247,16 @@ impl Pair<'_, '_, '_> {
         side: usize,
         (leaf, mut lanes): (&Leaf<'_>, u32),
         (second, mut others): (&Leaf<'_>, u32),
-        [own, other]: [&Subtree; 2],
+        [subtree, other]: [&Subtree; 2],
     ) {
         let frames = self.frames;
         let (from, to) = (&frames[side], &frames[side ^ 1]);
-        let (moved, fixed) = (Triangles::moved(s, leaf, from), Triangles::own(s, second, to));
+        let (moved, fixed) = (Triangles::moved(s, leaf, from), Triangles::of_leaf(s, second, to));
         let boxes @ [center, half] = other.padded(s, to);
         let mut entries = to.entry(s, moved.square_to_box(s, center, half));
         if self.mesh.report.limit.gap > triangles::LEAST_GAP {
             // Leaves that are far apart for their size are told apart by the line between them.
-            let between = at_most_unit(s, center - from.point(s, own.padded(s, from)[0]));
+            let between = at_most_unit(s, center - from.point(s, subtree.padded(s, from)[0]));
             let last = self.axes.map_or(
                 between,
                 #[inline(always)]
@@ -374,11 +388,11 @@ impl Pair<'_, '_, '_> {
         for other in lanes_in(others) {
             let closest =
                 triangles::Closest { point: pick(&points, other), offset: pick(&offsets, other) };
-            let (separation, [(body, own), (scene, other)]) =
+            let (separation, [(body, body_lane), (scene, other)]) =
                 (triangles::apart(&closest), order(other));
             if separation.gap <= self.mesh.report.limit.gap
                 && let Some(ids) =
-                    self.mesh.report.wanted(self.scene.locate(scene.id(other)), body.id(own))
+                    self.mesh.report.wanted(self.scene.locate(scene.id(other)), body.id(body_lane))
             {
                 self.mesh.report.send(ids, separation);
                 normal = Some(separation.normal);
@@ -393,12 +407,13 @@ impl Pair<'_, '_, '_> {
     /// Reports two triangles if they touch. Says whether that settles the pair.
     #[inline(never)]
     fn offer_touch(&mut self, leaves: [(&Leaf<'_>, usize); 2]) -> bool {
-        let [(body, own), (scene, other)] = leaves;
-        let Some(ids) = self.mesh.report.wanted(self.scene.locate(scene.id(other)), body.id(own))
+        let [(body, body_lane), (scene, other)] = leaves;
+        let Some(ids) =
+            self.mesh.report.wanted(self.scene.locate(scene.id(other)), body.id(body_lane))
         else {
             return true;
         };
-        let first = self.placements[BODY].triangle(&body.shape::<Triangle>(own).widen());
+        let first = self.placements[BODY].triangle(&body.shape::<Triangle>(body_lane).widen());
         let second = self.placements[SCENE].triangle(&scene.shape::<Triangle>(other).widen());
         let Some(separation) = triangles::touching(&first, &second, self.mesh.report.want) else {
             return false;
@@ -424,10 +439,10 @@ impl Pair<'_, '_, '_> {
     /// Measures a large triangle of the body against some solids.
     #[inline(never)]
     fn offer_to_triangle(&mut self, body: &Leaf<'_>, lane: usize, leaf: &Leaf<'_>, lanes: u32) {
-        let own = body.shape::<Triangle>(lane).to_shape(&self.placements[BODY]);
+        let body_shape = body.shape::<Triangle>(lane).to_shape(&self.placements[BODY]);
         for other in lanes_in(lanes) {
             let (ids, shape) = self.solid(leaf, other);
-            Nearby::of_scene(&shape, ids, self.mesh.report).offer((0, body.id(lane)), &own);
+            Nearby::of_scene(&shape, ids, self.mesh.report).offer((0, body.id(lane)), &body_shape);
         }
         self.update();
     }

@@ -24,7 +24,7 @@ pub use cast::Arrival;
 pub use clashes::{Clash, Clashes};
 pub use contacts::Workspace;
 pub use part::{Part, has_many_shapes};
-pub use slide::{MOST_NORMALS, Slid};
+pub use slide::{MOST_NORMALS, SlideEnd};
 
 use lanecast_bvh::filter::Filter;
 use lanecast_bvh::scene::SceneTree;
@@ -76,8 +76,8 @@ impl Method {
         reach: f32,
         ask: impl FnOnce(&Placed<'_>) -> R,
     ) -> Option<R> {
-        let ((from, own), (to, radius)) = (body.ball()?, other.ball()?);
-        let reach = (own + radius + f64::from(reach.next_up())) * (1.0 + power_of_two(-16));
+        let ((from, body_radius), (to, radius)) = (body.ball()?, other.ball()?);
+        let reach = (body_radius + radius + f64::from(reach.next_up())) * (1.0 + power_of_two(-16));
         let apart = (other.position - body.position) + (to - from);
         let rounding = (from.norm1() + to.norm1()) * power_of_two(-30);
         if !self.by_brute_force && apart.dot(apart) > (reach + rounding).powi(2) {

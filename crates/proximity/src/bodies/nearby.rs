@@ -1,6 +1,6 @@
 //! The pairs of primitives that are within some gap.
 
-use super::candidates::{Ids, Probe, Unpacked, pick, unpack};
+use super::candidates::{CandidateVisitor, Ids, Unpacked, pick, unpack};
 use lanecast_core::{INVALID_ID, Vec3};
 use lanecast_scalar::narrow::segment::{Closest, Rod};
 use lanecast_scalar::narrow::{ARRIVED, Basis, Core, Separation, Shape, Want, measure};
@@ -94,8 +94,8 @@ impl<'a, 'b> Nearby<'a, 'b> {
     #[inline(always)]
     fn wanted(&self, other: Ids) -> Option<PairIds> {
         match self.role {
-            Role::Body(own) => self.report.wanted(other, own),
-            Role::Scene(own) => self.report.wanted(own, other.1),
+            Role::Body(searcher) => self.report.wanted(other, searcher),
+            Role::Scene(searcher) => self.report.wanted(searcher, other.1),
         }
     }
 
@@ -122,14 +122,15 @@ impl<'a, 'b> Nearby<'a, 'b> {
         closest: &Closest<f64>,
     ) {
         if let Some(ids) = self.wanted(ids) {
-            let own = rod.separation(triangle, closest, self.report.want);
-            let own = if let Role::Body(_) = self.role { own } else { own.flipped() };
-            self.send(ids, own, rod.size_with(triangle));
+            let separation = rod.separation(triangle, closest, self.report.want);
+            let separation =
+                if let Role::Body(_) = self.role { separation } else { separation.flipped() };
+            self.send(ids, separation, rod.size_with(triangle));
         }
     }
 }
 
-impl Probe for Nearby<'_, '_> {
+impl CandidateVisitor for Nearby<'_, '_> {
     #[inline(always)]
     fn limit(&self) -> f64 {
         self.report.limit.gap

@@ -3,9 +3,9 @@
 //! Where no surfaces touch, one point of each connected piece tells.
 
 use super::Placed;
-use super::candidates::{Ids, Probe, Reach, Search as BodySearch};
+use super::candidates::{CandidateSearch, CandidateVisitor, Ids, SearchVolume};
 use super::part::{Against, Obstacle, convex, convex_count};
-use crate::distance::{Frame as TreeFrame, Search};
+use crate::distance::{PrunableMeasure, SearchFrame};
 use crate::pieces::pieces_of;
 use lanecast_bvh::boxes::holds;
 use lanecast_bvh::filter::Filter;
@@ -48,11 +48,11 @@ impl Placed<'_> {
         })?;
         if first.is_none() {
             self.each_holding(&mut |found| {
-                first = first.filter(|own| own.ids <= found.ids).or(Some(found));
+                first = first.filter(|earlier| earlier.ids <= found.ids).or(Some(found));
                 Ok(true)
             })?;
         }
-        Ok(first.map(|own| own.point))
+        Ok(first.map(|nested| nested.point))
     }
 
     /// Finds the pieces of the body that have a point inside the scene, in their order.
@@ -74,10 +74,11 @@ impl Placed<'_> {
         found: &mut dyn FnMut(Ids) -> Result<bool, Error>,
     ) -> Result<bool, Error> {
         let mut wants_more = Ok(true);
-        let mut offer = |own: Obstacle<'_>| {
+        let mut offer = |obstacle: Obstacle<'_>| {
             if wants_more == Ok(true) {
-                let local = own.map.map_or(point, |map| map.local_point(point));
-                wants_more = each_solid_at(own.geometry, local, |first| found((own.id, first)));
+                let local = obstacle.map.map_or(point, |map| map.local_point(point));
+                wants_more =
+                    each_solid_at(obstacle.geometry, local, |first| found((obstacle.id, first)));
             }
             wants_more == Ok(true)
         };
@@ -89,7 +90,7 @@ impl Placed<'_> {
                     &mut Enclosing { scene, filter, point, offer, is_done: false },
                 );
             }
-            all => all.for_each(|own| _ = offer(own)),
+            all => all.for_each(|obstacle| _ = offer(obstacle)),
         }
         wants_more
     }
@@ -100,7 +101,7 @@ impl Placed<'_> {
         let (Some(bounds), Some(map)) = (bounds, self.body.map()) else { return Ok(()) };
         let mut probe = Enclosed { placed: self, map, found, wants_more: Ok(true) };
         let around = self.body.frame().cuboid(bounds.min.into(), bounds.max.into());
-        self.search(Reach::still(around, 0.0), &mut probe);
+        self.search(SearchVolume::still(around, 0.0), &mut probe);
         probe.wants_more.map(drop)
     }
 }
@@ -113,7 +114,8 @@ pub(super) fn any_point(shape: &Shape<'_>) -> V {
 fn piece_firsts(geometry: &SharedGeometry) -> Result<impl Iterator<Item = u32>, Error> {
     let pieces = geometry.is_mesh().then(|| pieces_of(geometry)).transpose()?;
     let solids = if geometry.is_mesh() { 0 } else { convex_count(geometry) };
-    let firsts = pieces.into_iter().flat_map(|all| all.all.iter().map(|own| all.faces_of(own)[0]));
+    let firsts =
+        pieces.into_iter().flat_map(|all| all.all.iter().map(|piece| all.faces_of(piece)[0]));
     Ok(firsts.chain(0..solids))
 }
 
@@ -131,13 +133,13 @@ pub(super) fn each_solid_at(
 ) -> Result<bool, Error> {
     // A call on one pose allocates nothing once this has grown.
     thread_local!(static KEPT: Cell<Vec<u32>> = Cell::default());
-    if !geometry.is_mesh() || !geometry.bounds().is_some_and(|own| holds(&own, point)) {
+    if !geometry.is_mesh() || !geometry.bounds().is_some_and(|aabb| holds(&aabb, point)) {
         return Ok(true);
     }
     let pieces = pieces_of(geometry)?;
     let mut solids = KEPT.try_with(Cell::take).unwrap_or_default();
     pieces.solids_at(geometry.mesh(), point, &mut solids)?;
-    let mut firsts = solids.iter().map(|&own| pieces.faces_of(&pieces.all[own as usize])[0]);
+    let mut firsts = solids.iter().map(|&piece| pieces.faces_of(&pieces.all[piece as usize])[0]);
     let wants_more = firsts.try_fold(true, |wants_more, first| Ok(wants_more && found(first)?));
     _ = KEPT.try_with(|kept| kept.set(solids));
     wants_more
@@ -155,7 +157,7 @@ struct Enclosing<'a> {
 
 impl Enclosing<'_> {
     fn offer(&mut self, id: u32) {
-        if let Some(object) = self.scene.get(id).filter(|own| self.filter.sees(own)) {
+        if let Some(object) = self.scene.get(id).filter(|object| self.filter.sees(object)) {
             self.is_done = !(self.offer)(Obstacle::of((id, object)));
         }
     }
@@ -170,7 +172,7 @@ impl<'a> SceneVisitor<'a> for Enclosing<'a> {
 
     #[inline(always)]
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> PointTest<S> {
-        Distance(self.point).node_test(s, TreeFrame::new(instances.tree.bounds(), None))
+        Distance(self.point).node_test(s, SearchFrame::new(instances.tree.bounds(), None))
     }
 
     fn bound(&self) -> f32 {
@@ -184,7 +186,10 @@ impl<'a> SceneVisitor<'a> for Enclosing<'a> {
             return self.offer(id);
         }
         let ((ids, boxes), point) = (placed.geometry.object_bounds(), self.point);
-        ids.iter().zip(boxes).filter(|own| holds(own.1, point)).for_each(|own| self.offer(*own.0));
+        ids.iter()
+            .zip(boxes)
+            .filter(|entry| holds(entry.1, point))
+            .for_each(|entry| self.offer(*entry.0));
     }
 }
 
@@ -210,7 +215,7 @@ impl Enclosed<'_> {
     }
 }
 
-impl Probe for Enclosed<'_> {
+impl CandidateVisitor for Enclosed<'_> {
     fn limit(&self) -> f64 {
         if self.wants_more == Ok(true) { 0.0 } else { -1.0 }
     }
@@ -220,10 +225,10 @@ impl Probe for Enclosed<'_> {
     }
 
     /// A few pieces are quicker to try than to look for.
-    fn offer_tree(search: &mut BodySearch<'_, Self>, placed: PlacedTree<'_>) {
+    fn offer_tree(search: &mut CandidateSearch<'_, Self>, placed: PlacedTree<'_>) {
         let Placed { against, body, .. } = search.placed;
-        let is_few = |own: &Obstacle<'_>| {
-            piece_firsts(own.geometry).is_ok_and(|mut all| all.nth(FEW_PIECES).is_none())
+        let is_few = |obstacle: &Obstacle<'_>| {
+            piece_firsts(obstacle.geometry).is_ok_and(|mut all| all.nth(FEW_PIECES).is_none())
         };
         match placed.object.and_then(|id| against.get(id)).filter(is_few) {
             Some(Obstacle { id, geometry, map, .. }) => {

@@ -120,17 +120,19 @@ impl<'a> Against<'a> {
     pub fn get(self, id: u32) -> Option<Obstacle<'a>> {
         match self {
             Self::Scene(scene, _) => Some(Obstacle::of((id, scene.get(id)?))),
-            Self::One(own) => Some(own),
+            Self::One(obstacle) => Some(obstacle),
         }
     }
 
     /// Calls `visit` with everything that is seen.
     pub fn for_each(self, mut visit: impl FnMut(Obstacle<'a>)) {
         match self {
-            Self::Scene(scene, filter) => {
-                scene.objects().filter(|own| filter.sees(own.1)).map(Obstacle::of).for_each(visit)
-            }
-            Self::One(own) => visit(own),
+            Self::Scene(scene, filter) => scene
+                .objects()
+                .filter(|(_, object)| filter.sees(object))
+                .map(Obstacle::of)
+                .for_each(visit),
+            Self::One(obstacle) => visit(obstacle),
         }
     }
 }
@@ -155,6 +157,8 @@ pub(super) fn convex_count(geometry: &SharedGeometry) -> u32 {
 pub(super) fn convex<'a>(geometry: &'a SharedGeometry, index: u32, frame: &Frame) -> Shape<'a> {
     match &geometry.hull {
         Some(hull) => Shape::hull(frame, hull),
-        None => with_primitive!(&*geometry.primitives, index as usize, |own| own.to_shape(frame)),
+        None => {
+            with_primitive!(&*geometry.primitives, index as usize, |shape| shape.to_shape(frame))
+        }
     }
 }

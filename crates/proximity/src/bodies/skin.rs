@@ -49,8 +49,8 @@ impl Skin {
 
     /// Whether some contact is deeper than rounding. Faces of two meshes that cross have no normal.
     pub fn is_sunk(self, contacts: &[Contact]) -> bool {
-        let is_sunk = |own: &Contact| {
-            own.separation.gap < -self.rounding || own.separation.normal.norm1() == 0.0
+        let is_sunk = |contact: &Contact| {
+            contact.separation.gap < -self.rounding || contact.separation.normal.norm1() == 0.0
         };
         contacts.iter().any(is_sunk)
     }
@@ -62,9 +62,9 @@ impl Skin {
             return None;
         }
         let widen_to = |gap: f64, leverage: f64| {
-            let planes = contacts.iter().map(|own| HalfSpace {
-                normal: own.separation.normal,
-                offset: gap - own.separation.gap,
+            let planes = contacts.iter().map(|contact| HalfSpace {
+                normal: contact.separation.normal,
+                offset: gap - contact.separation.gap,
             });
             let step = project(V::default(), planes, self.rounding / 64.0)?.point;
             (step.length() <= leverage * (gap - least).max(0.0)).then_some(Push { step, gap })
@@ -94,7 +94,7 @@ impl Skin {
 
 /// Infinite if there are no contacts.
 pub(super) fn least_gap(contacts: &[Contact]) -> f64 {
-    contacts.iter().fold(f64::INFINITY, |least, own| least.min(own.separation.gap))
+    contacts.iter().fold(f64::INFINITY, |least, contact| least.min(contact.separation.gap))
 }
 
 /// The nearest position that a caller can hold.

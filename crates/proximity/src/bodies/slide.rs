@@ -5,7 +5,7 @@
 //! rest, with nothing to jitter between.
 
 use super::Placed;
-use super::cast::{Gliding, Passing};
+use super::cast::{BumpTolerance, CastSkips};
 use super::contacts::Workspace;
 use super::escape::Escape;
 use super::part::{Against, is_solid};
@@ -26,7 +26,7 @@ pub const MOST_NORMALS: usize = 4;
 
 /// Where a slide ends.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Slid {
+pub struct SlideEnd {
     /// The body's position.
     pub position: V,
     /// The normals that turned or stopped it, the latest last.
@@ -39,17 +39,17 @@ pub struct Slid {
 
 /// One try at a slide.
 #[derive(Clone, Copy)]
-struct Glide {
-    slid: Slid,
+struct SlideAttempt {
+    slid: SlideEnd,
     /// The gap at its end is surely no less.
     sure_gap: f64,
     /// If it ended between surfaces that face each other, the least gap there.
     pinch: Option<f64>,
 }
 
-impl Slid {
+impl SlideEnd {
     fn note(&mut self, normal: V) {
-        let is_same = |own: &V| own.dot(normal) > 1.0 - power_of_two(-20);
+        let is_same = |known: &V| known.dot(normal) > 1.0 - power_of_two(-20);
         if self.normals[..self.count].iter().any(is_same) {
             return;
         } else if self.count == MOST_NORMALS {
@@ -62,15 +62,15 @@ impl Slid {
 
 impl Placed<'_> {
     /// Gets out to a margin from what it is too near, and moves by as much of a step as it can.
-    pub fn slide(mut self, step: V, margin: f64, space: &mut Workspace) -> Result<Slid, Error> {
+    pub fn slide(mut self, step: V, margin: f64, space: &mut Workspace) -> Result<SlideEnd, Error> {
         let skin = self.skin(margin);
         self.touching(skin.reach(), space)?;
         if skin.is_sunk(&space.contacts) {
             let Some(way) = self.way_out(skin, space)? else {
-                return Ok(Slid {
+                return Ok(SlideEnd {
                     position: self.body.position,
                     is_stuck: true,
-                    ..Slid::default()
+                    ..SlideEnd::default()
                 });
             };
             self.body.position = representable(self.body.position + way);
@@ -94,7 +94,7 @@ impl Placed<'_> {
             }
         }
         let position = self.rounded_end(&glide, starts_free, space)?;
-        Ok(Slid { position, ..glide.slid })
+        Ok(SlideEnd { position, ..glide.slid })
     }
 
     pub(super) fn skin(&self, margin: f64) -> Skin {
@@ -102,8 +102,8 @@ impl Placed<'_> {
     }
 
     /// Moves in rounds, from a place whose contacts have been found.
-    fn glide(mut self, step: V, margin: f64, space: &mut Workspace) -> Result<Glide, Error> {
-        let mut glide = Glide { slid: Slid::default(), sure_gap: 0.0, pinch: None };
+    fn glide(mut self, step: V, margin: f64, space: &mut Workspace) -> Result<SlideAttempt, Error> {
+        let mut glide = SlideAttempt { slid: SlideEnd::default(), sure_gap: 0.0, pinch: None };
         let mut left = 1.0;
         let mut pushes = 0;
         for round in 0..MOST_ROUNDS {
@@ -117,8 +117,8 @@ impl Placed<'_> {
                 false => gap - 0.25 * skin.rounding,
             };
             // If the rounds run out, it has been going to and fro between two sides.
-            glide = Glide { sure_gap, pinch: Some(gap), ..glide };
-            let passing = |bump| Passing::Bumps(space, Gliding { bump, sure_gap });
+            glide = SlideAttempt { sure_gap, pinch: Some(gap), ..glide };
+            let passing = |bump| CastSkips::Bumps(space, BumpTolerance { bump, sure_gap });
 
             if let Some(push) = skin.push(&space.contacts).filter(|_| pushes < MOST_PUSHES) {
                 let hit = self.first_hit(push.step, skin.width, passing(0.0)).hit;
@@ -134,7 +134,7 @@ impl Placed<'_> {
             let planes = space
                 .contacts
                 .iter()
-                .map(|own| HalfSpace { normal: own.separation.normal, offset: 0.0 });
+                .map(|contact| HalfSpace { normal: contact.separation.normal, offset: 0.0 });
             let Some(free) = project(step * left, planes.clone(), lean) else { break };
             free.active().iter().for_each(|plane| glide.slid.note(plane.normal));
             let pinch = any_face_each_other(free.active()).then_some(gap);
@@ -149,7 +149,7 @@ impl Placed<'_> {
             left *= 1.0 - time;
             pushes = 0;
             // One more round takes out what it has sunk by.
-            let has_sunk = planes.clone().any(|own| own.violation(free.point) > skin.rounding);
+            let has_sunk = planes.clone().any(|plane| plane.violation(free.point) > skin.rounding);
             let has_grown = self.body.position.norm_max() * (2.0 * power_of_two(-23)) > skin.width;
             if first.hit.is_none() && !(first.has_passed_bump || has_sunk || has_grown) {
                 glide.pinch = pinch;
@@ -164,7 +164,7 @@ impl Placed<'_> {
     /// looks at each way to round, and stays here if none is clear.
     fn rounded_end(
         &self,
-        glide: &Glide,
+        glide: &SlideAttempt,
         starts_free: bool,
         space: &mut Workspace,
     ) -> Result<V, Error> {
@@ -196,7 +196,7 @@ impl Placed<'_> {
 
     /// The shortest move that frees it of the contacts that have been found, and of all else.
     fn way_out(&self, skin: Skin, space: &mut Workspace) -> Result<Option<V>, Error> {
-        let by_gap = space.contacts.iter().map(|own| own.separation);
+        let by_gap = space.contacts.iter().map(|contact| contact.separation);
         let Some(deepest) = by_gap.min_by(|a, b| a.gap.total_cmp(&b.gap)) else { return Ok(None) };
         let (Some(bounds), depth) = (self.body.geometry.bounds(), -deepest.gap) else {
             return Ok(None);
@@ -223,8 +223,9 @@ impl Placed<'_> {
         let blocks = |hit: &SceneHit| {
             let normal = Vec3::from(scene.normal(&ray, hit));
             let height = -normal.dot(way) * f64::from(hit.crossing.t);
-            let reach = self.body.shapes().map(|own| own.1.extent(-normal) + normal.dot(center));
-            scene.get(hit.object).is_some_and(|own| is_solid(&own.geometry))
+            let reach =
+                self.body.shapes().map(|shape| shape.1.extent(-normal) + normal.dot(center));
+            scene.get(hit.object).is_some_and(|object| is_solid(&object.geometry))
                 || height > 0.5 * reach.fold(0.0, f64::max)
         };
         let fronts = Filter { side: Side::Front, ..filter };

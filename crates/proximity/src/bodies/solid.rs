@@ -7,7 +7,7 @@ use super::contacts::{Workspace, check_count};
 use super::nearby::Limit;
 use super::nested::Nested;
 use super::part::{Part, convex};
-use super::solid_pair::{SolidPair, Whole};
+use super::solid_pair::{ConnectedPart, SolidPair};
 use super::{Placed, is_within};
 use crate::pieces::pieces_of;
 use lanecast_core::{Error, memory};
@@ -39,8 +39,10 @@ impl<'a> Placed<'a> {
             let hull = Self { body: Part { geometry, tree: None, ..self.body }, ..*self };
             hull.contacts_by_piece(margin, most, space)?;
             let body_primitive = pieces.faces_of(piece)[0];
-            let named =
-                |own: &Contact| Contact { ids: PairIds { body_primitive, ..own.ids }, ..*own };
+            let named = |contact: &Contact| Contact {
+                ids: PairIds { body_primitive, ..contact.ids },
+                ..*contact
+            };
             memory::extend(&mut of_hulls, space.contacts.iter().map(named))?;
             if of_hulls.len() > most {
                 return Err(Workspace::too_many(most));
@@ -61,14 +63,14 @@ impl<'a> Placed<'a> {
         most: usize,
         space: &mut Workspace,
     ) -> Result<(), Error> {
-        self.gather(Limit::within(margin), |own| is_within(own, margin), most, space)?;
+        self.gather(Limit::within(margin), |contact| is_within(contact, margin), most, space)?;
         let overlaps = self.overlaps(&space.contacts)?;
         let (mut kept, mut hulls, mut freeing) = (0, Vec::new(), Vec::new());
         for index in 0..space.contacts.len() {
             let contact = space.contacts[index];
             let pair = self.pair_of(contact.ids)?;
             let is_replaced =
-                pair.is_none_or(|own| overlaps.binary_search_by_key(&key(&own), key).is_ok());
+                pair.is_none_or(|found| overlaps.binary_search_by_key(&key(&found), key).is_ok());
             space.contacts[kept] = contact;
             kept += usize::from(!is_replaced);
         }
@@ -86,8 +88,8 @@ impl<'a> Placed<'a> {
                 None => memory::extend(&mut freeing, pair.contact(self)?.into_iter())?,
             }
         }
-        hulls.sort_unstable_by_key(|own: &(PairIds, Shape<'a>)| own.0);
-        let shape_of = |ids| match hulls.binary_search_by_key(&ids, |own| own.0) {
+        hulls.sort_unstable_by_key(|entry: &(PairIds, Shape<'a>)| entry.0);
+        let shape_of = |ids| match hulls.binary_search_by_key(&ids, |entry| entry.0) {
             Ok(index) => Some(hulls[index].1),
             Err(_) => self.shape_of(ids),
         };
@@ -106,8 +108,8 @@ impl<'a> Placed<'a> {
             }
             _ => Ok(()),
         };
-        let mut touching = contacts.iter().filter(|own| own.separation.gap <= 0.0);
-        touching.try_for_each(|own| add(own.ids))?;
+        let mut touching = contacts.iter().filter(|contact| contact.separation.gap <= 0.0);
+        touching.try_for_each(|contact| add(contact.ids))?;
         let mut add_nested = |Nested { ids: (object, primitive), body_primitive, .. }| {
             add(PairIds { object, primitive, part: self.body.index, body_primitive }).map(|()| true)
         };
@@ -121,8 +123,8 @@ impl<'a> Placed<'a> {
     /// The pieces that two primitives are in. None if the body's stands for its hull.
     fn pair_of(&self, ids: PairIds) -> Result<Option<SolidPair<'a>>, Error> {
         let Some(obstacle) = self.against.get(ids.object) else { return Ok(None) };
-        let body = Whole::of(self.body.geometry, ids.body_primitive)?;
-        let scene = Whole::of(obstacle.geometry, ids.primitive)?;
+        let body = ConnectedPart::of(self.body.geometry, ids.body_primitive)?;
+        let scene = ConnectedPart::of(obstacle.geometry, ids.primitive)?;
         let ids = PairIds { primitive: scene.first, body_primitive: body.first, ..ids };
         Ok(body.hull()?.is_none().then_some(SolidPair { ids, obstacle, body, scene }))
     }

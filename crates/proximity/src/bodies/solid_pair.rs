@@ -19,14 +19,14 @@ type V = Vec3<f64>;
 
 /// A convex primitive, or a piece of a mesh with its cavities.
 #[derive(Clone, Copy)]
-pub(super) struct Whole<'a> {
+pub(super) struct ConnectedPart<'a> {
     geometry: &'a SharedGeometry,
     /// Its first primitive.
     pub first: u32,
     piece: Option<(&'a Pieces, &'a Piece)>,
 }
 
-impl<'a> Whole<'a> {
+impl<'a> ConnectedPart<'a> {
     /// The one that a primitive is in.
     pub fn of(geometry: &'a SharedGeometry, primitive: u32) -> Result<Self, Error> {
         if !geometry.is_mesh() {
@@ -45,7 +45,7 @@ impl<'a> Whole<'a> {
     }
 
     fn is_closed_mesh(&self) -> bool {
-        self.piece.is_some_and(|own| own.1.kind == PieceKind::Closed)
+        self.piece.is_some_and(|(_, piece)| piece.kind == PieceKind::Closed)
     }
 
     /// What stands for it, if it is a convex and closed piece of a mesh.
@@ -89,7 +89,9 @@ impl<'a> Whole<'a> {
     /// At least the distance between any two of its points; zero for a plane.
     fn diameter(&self, frame: &Frame) -> f64 {
         let (around, radius) = match self.piece {
-            Some((_, own)) => (frame.cuboid(own.bounds.min.into(), own.bounds.max.into()), 0.0),
+            Some((_, piece)) => {
+                (frame.cuboid(piece.bounds.min.into(), piece.bounds.max.into()), 0.0)
+            }
             None => {
                 let shape = convex(self.geometry, self.first, frame);
                 (shape.enclosure(), shape.radius)
@@ -105,8 +107,8 @@ pub(super) struct SolidPair<'a> {
     /// They name the first primitive of each.
     pub ids: PairIds,
     pub obstacle: Obstacle<'a>,
-    pub body: Whole<'a>,
-    pub scene: Whole<'a>,
+    pub body: ConnectedPart<'a>,
+    pub scene: ConnectedPart<'a>,
 }
 
 impl<'a> SolidPair<'a> {
@@ -119,7 +121,7 @@ impl<'a> SolidPair<'a> {
         let mut placed = *placed;
         if let Some(geometry) = self.scene.hull()? {
             self.obstacle = Obstacle { geometry, tree: None, ..self.obstacle };
-            self.scene = Whole::of(geometry, 0)?;
+            self.scene = ConnectedPart::of(geometry, 0)?;
             placed.against = Against::One(self.obstacle);
         }
         let counts = |ids: PairIds| {
@@ -132,11 +134,12 @@ impl<'a> SolidPair<'a> {
         let shortest = guess.length().max(-nearest.gap);
         let skin = placed.skin(0.0);
         let frames = self.frames(&placed);
-        let (own, other) =
+        let (body_side, other) =
             (self.body.inner_point(&frames[0])?, self.scene.inner_point(&frames[1])?);
         // Whether one is inside the other after a move that leaves their surfaces apart.
         let is_nested = |way: V| -> Result<bool, Error> {
-            Ok(self.scene_holds(&placed, own + way)? || self.body_holds(&placed, other - way)?)
+            Ok(self.scene_holds(&placed, body_side + way)?
+                || self.body_holds(&placed, other - way)?)
         };
         let escape = Escape {
             placed,
@@ -158,8 +161,10 @@ impl<'a> SolidPair<'a> {
             // The search kept a gap, and rounded each position.
             let exact = escape.nearest_way(way, 0.0, &space.contacts);
             let exact =
-                exact.filter(|&own| (own - way).length() <= 16.0 * skin.width).unwrap_or(way);
-            let gap = |own: &&Contact| own.separation.gap + own.separation.normal.dot(exact - way);
+                exact.filter(|&found| (found - way).length() <= 16.0 * skin.width).unwrap_or(way);
+            let gap = |contact: &&Contact| {
+                contact.separation.gap + contact.separation.normal.dot(exact - way)
+            };
             let last = space.contacts.iter().min_by(|a, b| gap(a).total_cmp(&gap(b)));
             Ok(last.map(|Contact { separation: last, .. }| {
                 let depth = exact.length();
@@ -189,19 +194,20 @@ impl<'a> SolidPair<'a> {
     /// If the centre of a convex side is inside the other, the nearest face pushes it further in. The
     /// way out is then through that face.
     fn guess(&self, placed: &Placed<'_>, nearest: &Separation) -> Result<V, Error> {
-        let ([own, other], normal) = (self.frames(placed), nearest.normal);
-        let own = convex(self.body.geometry, self.body.first, &own);
+        let ([body_side, other], normal) = (self.frames(placed), nearest.normal);
+        let body_side = convex(self.body.geometry, self.body.first, &body_side);
         let other = convex(self.scene.geometry, self.scene.first, &other);
-        let length =
-            if self.body.piece.is_none() && self.scene_holds(placed, own.enclosure().center)? {
-                own.extent(normal) - normal.dot(nearest.point)
-            } else if is_solid(self.scene.geometry)
-                && self.body_holds(placed, other.enclosure().center)?
-            {
-                other.extent(-normal) + normal.dot(nearest.flipped().point)
-            } else {
-                0.0
-            };
+        let length = if self.body.piece.is_none()
+            && self.scene_holds(placed, body_side.enclosure().center)?
+        {
+            body_side.extent(normal) - normal.dot(nearest.point)
+        } else if is_solid(self.scene.geometry)
+            && self.body_holds(placed, other.enclosure().center)?
+        {
+            other.extent(-normal) + normal.dot(nearest.flipped().point)
+        } else {
+            0.0
+        };
         Ok(normal * -length)
     }
 }
@@ -209,7 +215,7 @@ impl<'a> SolidPair<'a> {
 /// Of some pairs of primitives, the one with the least gap.
 fn deepest(placed: &Placed<'_>, counts: &dyn Fn(PairIds) -> bool) -> Option<Separation> {
     let mut best: Option<Contact> = None;
-    let key = |own: &Contact| (own.separation.gap, own.ids);
+    let key = |contact: &Contact| (contact.separation.gap, contact.ids);
     placed.each_nearby(Limit::new(f64::MAX), Want::Depth, &mut |found| {
         if counts(found.ids) && best.is_none_or(|best| key(found) < key(&best)) {
             best = Some(*found);

@@ -38,13 +38,13 @@ impl<S: Simd8> SweptBox<S> {
     #[inline(always)]
     pub fn test(&self, s: S, [min, max]: [Vec3<S::F>; 2], until: f32) -> BoxTest<S> {
         let (mut entry, mut exit) = (s.splat(0.0), s.splat(until));
-        for (own, (min, max)) in
+        for (axis, (min, max)) in
             self.axes.iter().zip([(min.x, max.x), (min.y, max.y), (min.z, max.z)])
         {
-            let (near, far) = (own.is_down.select(max, min), own.is_down.select(min, max));
+            let (near, far) = (axis.is_down.select(max, min), axis.is_down.select(min, max));
             // A face that the box stays level with gives a NaN, which drops out.
-            entry = ((near - own.front) * own.inverse).max(entry);
-            exit = ((far - own.back) * own.inverse).min(exit);
+            entry = ((near - axis.front) * axis.inverse).max(entry);
+            exit = ((far - axis.back) * axis.inverse).min(exit);
         }
         let entries = entry * s.splat(1.0 - PADDING) - s.splat(f32::MIN_POSITIVE);
         let meets = entries.le(exit) & min.x.le(max.x);

@@ -4,4 +4,4 @@ mod nearest;
 mod pruning;
 
 pub use nearest::{Nearest, first_touched, least_by_brute_force, nearest_primitive};
-pub(crate) use pruning::{Frame, Search};
+pub(crate) use pruning::{PrunableMeasure, SearchFrame};

@@ -1,6 +1,6 @@
 //! The primitive of a scene that a point is nearest to, or that a moving sphere touches first.
 
-use super::pruning::{Frame, Local, Search};
+use super::pruning::{LocalMeasure, PrunableMeasure, SearchFrame};
 use lanecast_bvh::filter::Filter;
 use lanecast_bvh::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use lanecast_bvh::tree::{LEAF_SIZE, Link, TreeRef};
@@ -73,8 +73,8 @@ pub fn nearest_primitive(
 ) -> Option<Nearest> {
     let value = f64::from(most.next_up()).powi(2).min(Distance::MOST);
     let best = Nearest { value, ..Nearest::none::<Distance>() };
-    search(scene, Least { scene, isa, measure: Distance(point), filter, best })
-        .filter(|own| own.value.sqrt() as f32 <= most)
+    search(scene, NearestVisitor { scene, isa, measure: Distance(point), filter, best })
+        .filter(|found| found.value.sqrt() as f32 <= most)
 }
 
 /// The primitive that a moving sphere touches first.
@@ -86,7 +86,13 @@ pub fn first_touched(
 ) -> Option<Nearest> {
     search(
         scene,
-        Least { scene, isa, measure: motion, filter, best: Nearest::none::<Motion<f64>>() },
+        NearestVisitor {
+            scene,
+            isa,
+            measure: motion,
+            filter,
+            best: Nearest::none::<Motion<f64>>(),
+        },
     )
 }
 
@@ -97,7 +103,7 @@ pub fn least_by_brute_force<M: Measure>(
     filter: Filter,
 ) -> Option<Nearest> {
     let mut best = Nearest::none::<M>();
-    for (id, object) in scene.objects().filter(|own| filter.sees(own.1)) {
+    for (id, object) in scene.objects().filter(|(_, object)| filter.sees(object)) {
         if !best.include_hull(measure, id, object) {
             best.include(measure, id, object);
         }
@@ -105,12 +111,15 @@ pub fn least_by_brute_force<M: Measure>(
     best.found()
 }
 
-fn search<M: Search>(scene: &SceneTree, mut visitor: Least<'_, M>) -> Option<Nearest> {
+fn search<M: PrunableMeasure>(
+    scene: &SceneTree,
+    mut visitor: NearestVisitor<'_, M>,
+) -> Option<Nearest> {
     scene.visit(visitor.isa, &mut visitor);
     visitor.best.found()
 }
 
-struct Least<'a, M> {
+struct NearestVisitor<'a, M> {
     scene: &'a SceneTree,
     isa: Option<Isa>,
     measure: M,
@@ -118,7 +127,7 @@ struct Least<'a, M> {
     best: Nearest,
 }
 
-impl<'a, M: Search> SceneVisitor<'a> for Least<'a, M> {
+impl<'a, M: PrunableMeasure> SceneVisitor<'a> for NearestVisitor<'a, M> {
     type Test<S: Simd8> = M::Test<S>;
 
     #[inline(always)]
@@ -128,7 +137,7 @@ impl<'a, M: Search> SceneVisitor<'a> for Least<'a, M> {
 
     #[inline(always)]
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> M::Test<S> {
-        self.measure.node_test(s, Frame::new(instances.tree.bounds(), None))
+        self.measure.node_test(s, SearchFrame::new(instances.tree.bounds(), None))
     }
 
     fn bound(&self) -> f32 {
@@ -154,11 +163,12 @@ impl<'a, M: Search> SceneVisitor<'a> for Least<'a, M> {
     }
 }
 
-impl<M: Search> Least<'_, M> {
+impl<M: PrunableMeasure> NearestVisitor<'_, M> {
     /// The least value in a tree and the lowest id that has it, unless that is over the best so far.
     #[inline(always)]
     fn least_in<S: Simd8>(&self, s: S, placed: PlacedTree<'_>) -> (f64, u32) {
-        let (tree, frame) = (placed.view(), Frame::new(placed.geometry.tree.bounds(), placed.map));
+        let (tree, frame) =
+            (placed.view(), SearchFrame::new(placed.geometry.tree.bounds(), placed.map));
         let local = self.measure.localized(frame);
         let (best, bound) =
             ((self.best.value, INVALID_ID), M::bound(self.best.value, frame.weighted_stretch));
@@ -201,10 +211,10 @@ const LAG: usize = 8;
 
 /// A search's way through one tree.
 struct TreeSearch<'a, M> {
-    least: &'a Least<'a, M>,
+    least: &'a NearestVisitor<'a, M>,
     tree: TreeRef<'a>,
-    frame: Frame<'a>,
-    local: Local<M>,
+    frame: SearchFrame<'a>,
+    local: LocalMeasure<M>,
     /// The least value so far, and its id.
     best: (f64, u32),
     /// The entry in the node test that goes with that.
@@ -213,10 +223,10 @@ struct TreeSearch<'a, M> {
     leaves: usize,
 }
 
-impl<M: Search> TreeSearch<'_, M> {
+impl<M: PrunableMeasure> TreeSearch<'_, M> {
     #[inline(always)]
     fn measure_leaf<S: Simd8>(&mut self, s: S, link: Link) {
-        let (Least { isa, measure, .. }, map) = (self.least, self.frame.map);
+        let (NearestVisitor { isa, measure, .. }, map) = (self.least, self.frame.map);
         let (leaf, zero) = (self.tree.leaf(link), RealLanes::splat(s, 0.0));
         let values = if isa.is_some() && leaf.kind() == Kind::Triangles {
             let left = leaf.used() & !M::ruled_out(s, &self.local, &leaf, self.bound);

@@ -13,7 +13,7 @@ use lanecast_simd::{Fields, Simd8, separation};
 /// How a tree lies in the scene. The walk runs in the tree's frame, and primitives are measured in
 /// the scene's.
 #[derive(Clone, Copy)]
-pub(crate) struct Frame<'a> {
+pub(crate) struct SearchFrame<'a> {
     pub map: Option<&'a Affine>,
     /// At least the most that a length grows in the tree's frame.
     pub stretch: f64,
@@ -25,7 +25,7 @@ pub(crate) struct Frame<'a> {
     pub rounding: f64,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> SearchFrame<'a> {
     #[inline]
     pub fn new(bounds: Option<Aabb>, map: Option<&'a Affine>) -> Self {
         let size = bounds.map_or(0.0, |b| Vec3::from(b.min).norm1() + Vec3::from(b.max).norm1());
@@ -71,7 +71,7 @@ fn axis_weights(map: &Affine) -> Option<[f32; 3]> {
 }
 
 /// A measure in a tree's frame, for the filter on its leaves.
-pub(crate) struct Local<M> {
+pub(crate) struct LocalMeasure<M> {
     measure: M,
     /// A length that covers the rounding of it and of the formula.
     margin: f64,
@@ -79,21 +79,21 @@ pub(crate) struct Local<M> {
 }
 
 /// A measure that a tree can be searched for.
-pub(crate) trait Search: Measure + Sized {
+pub(crate) trait PrunableMeasure: Measure + Sized {
     type Test<S: Simd8>: NodeTest<S>;
 
-    fn node_test<S: Simd8>(&self, s: S, frame: Frame<'_>) -> Self::Test<S>;
+    fn node_test<S: Simd8>(&self, s: S, frame: SearchFrame<'_>) -> Self::Test<S>;
 
     /// The entry in that test past which no value is at most `value`.
     fn bound(value: f64, stretch: f64) -> f32;
 
     /// The same in a tree's frame.
-    fn localized(&self, frame: Frame<'_>) -> Local<Self>;
+    fn localized(&self, frame: SearchFrame<'_>) -> LocalMeasure<Self>;
 
     /// The bits of the triangles whose entry is surely past `bound`.
     fn ruled_out<S: Simd8>(
         s: S,
-        local: &Local<Self>,
+        local: &LocalMeasure<Self>,
         triangles: &impl Fields<S>,
         bound: f32,
     ) -> u32;
@@ -110,11 +110,11 @@ pub(crate) trait Search: Measure + Sized {
     }
 }
 
-impl Search for Motion<f64> {
+impl PrunableMeasure for Motion<f64> {
     type Test<S: Simd8> = BeamTest<S>;
 
     #[inline(always)]
-    fn node_test<S: Simd8>(&self, s: S, frame: Frame<'_>) -> BeamTest<S> {
+    fn node_test<S: Simd8>(&self, s: S, frame: SearchFrame<'_>) -> BeamTest<S> {
         let Motion { start, step, radius } = frame.local_motion(self);
         // Room for the rounding of the ray, and of the formula.
         let margin =
@@ -124,7 +124,7 @@ impl Search for Motion<f64> {
     }
 
     #[inline(always)]
-    fn localized(&self, frame: Frame<'_>) -> Local<Self> {
+    fn localized(&self, frame: SearchFrame<'_>) -> LocalMeasure<Self> {
         let local = frame.local_motion(self);
         // A map that is far from a similarity can make a needle of any triangle.
         let keeps_shapes = frame.map.is_none_or(|map| {
@@ -133,13 +133,13 @@ impl Search for Motion<f64> {
         });
         let margin = frame.margin_at(local.start) + local.radius * power_of_two(-20);
         let margin = if keeps_shapes { margin } else { f64::INFINITY };
-        Local { measure: local, margin, weights: None }
+        LocalMeasure { measure: local, margin, weights: None }
     }
 
     #[inline(always)]
     fn ruled_out<S: Simd8>(
         s: S,
-        local: &Local<Self>,
+        local: &LocalMeasure<Self>,
         triangles: &impl Fields<S>,
         bound: f32,
     ) -> u32 {
@@ -160,19 +160,23 @@ impl Search for Motion<f64> {
     }
 }
 
-impl Search for Distance {
+impl PrunableMeasure for Distance {
     type Test<S: Simd8> = PointTest<S>;
 
     #[inline(always)]
-    fn node_test<S: Simd8>(&self, s: S, frame: Frame<'_>) -> PointTest<S> {
+    fn node_test<S: Simd8>(&self, s: S, frame: SearchFrame<'_>) -> PointTest<S> {
         PointTest::new(s, frame.map.map_or(self.0, |map| map.local_point(self.0)), frame.rounding)
             .with_weights(frame.weights)
     }
 
     #[inline(always)]
-    fn localized(&self, frame: Frame<'_>) -> Local<Self> {
+    fn localized(&self, frame: SearchFrame<'_>) -> LocalMeasure<Self> {
         let point = frame.map.map_or(self.0, |map| map.local_point(self.0));
-        Local { measure: Self(point), margin: frame.margin_at(point), weights: frame.weights }
+        LocalMeasure {
+            measure: Self(point),
+            margin: frame.margin_at(point),
+            weights: frame.weights,
+        }
     }
 
     /// A squared distance to a box is rounded 7 times.
@@ -184,7 +188,7 @@ impl Search for Distance {
     #[inline(always)]
     fn ruled_out<S: Simd8>(
         s: S,
-        local: &Local<Self>,
+        local: &LocalMeasure<Self>,
         triangles: &impl Fields<S>,
         bound: f32,
     ) -> u32 {

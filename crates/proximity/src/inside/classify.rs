@@ -5,7 +5,7 @@ use super::frontier::Frontier;
 use super::interior::inside_view;
 use super::open_pieces::open_faces;
 use super::parity::has_odd_crossings;
-use super::ray_count::{Counted, Direction, PieceCount, RayCount};
+use super::ray_count::{CountedRay, Direction, PieceCount, RayCount};
 use super::sheets::is_behind_sheet;
 use super::solids::is_held;
 use crate::distance::{Nearest, nearest_primitive};
@@ -124,8 +124,8 @@ impl<'a> InsideTest<'a> {
 
     /// The ray may have left one of an object's cracked pieces by a hole, and so have no count in it.
     fn add_cracked_pieces(&mut self, object: u32, point: V) -> Result<(), Error> {
-        let seen = self.rays.scene.get(object).filter(|own| self.rays.view.filter.sees(own));
-        let pieces = seen.map(|own| pieces_of(&own.geometry)).transpose()?;
+        let seen = self.rays.scene.get(object).filter(|object| self.rays.view.filter.sees(object));
+        let pieces = seen.map(|object| pieces_of(&object.geometry)).transpose()?;
         let Some(pieces) = pieces.filter(|pieces| pieces.has_cracks) else { return Ok(()) };
         pieces.closed.each_holding(point, |piece| {
             memory::push(&mut self.rays.closed, PieceCount { object, piece, count: 0 })
@@ -133,33 +133,34 @@ impl<'a> InsideTest<'a> {
     }
 
     /// Whether the closed pieces of any one object hold the origin of the ray that was just counted.
-    fn is_in_closed_pieces(&mut self, ray: &Counted) -> Result<bool, Undecided> {
+    fn is_in_closed_pieces(&mut self, ray: &CountedRay) -> Result<bool, Undecided> {
         let mut counts = std::mem::take(&mut self.rays.closed);
-        counts.sort_unstable_by_key(|own| (own.object, own.piece));
+        counts.sort_unstable_by_key(|entry| (entry.object, entry.piece));
         let mut objects = counts.chunk_by(|a, b| a.object == b.object);
-        let found = objects.try_fold(false, |is_in, own| Ok(is_in || self.is_in_object(ray, own)?));
+        let found = objects
+            .try_fold(false, |is_in, in_object| Ok(is_in || self.is_in_object(ray, in_object)?));
         self.rays.closed = counts;
         found
     }
 
-    fn is_in_object(&mut self, ray: &Counted, counts: &[PieceCount]) -> Result<bool, Undecided> {
+    fn is_in_object(&mut self, ray: &CountedRay, counts: &[PieceCount]) -> Result<bool, Undecided> {
         let Some(object) = self.rays.scene.get(counts[0].object) else { return Ok(false) };
         let pieces = pieces_of(&object.geometry)?;
         self.holders.clear();
-        for own in counts.chunk_by(|a, b| a.piece == b.piece) {
-            let piece = &pieces.all[own[0].piece as usize];
-            let count = own.iter().map(|own| own.count).sum();
+        for in_piece in counts.chunk_by(|a, b| a.piece == b.piece) {
+            let piece = &pieces.all[in_piece[0].piece as usize];
+            let count = in_piece.iter().map(|entry| entry.count).sum();
             let is_within = if !piece.is_cracked() {
                 count != 0
             } else if holds(&piece.bounds, ray.origin) {
                 let border = pieces.border_tree(object.geometry.mesh(), piece)?;
-                let ray = Counted { count, ..*ray };
+                let ray = CountedRay { count, ..*ray };
                 self.frontier.decide_piece(&mut self.rays, &ray, border).ok_or(Undecided::Close)?
             } else {
                 false
             };
             if is_within {
-                memory::push(&mut self.holders, own[0].piece)?;
+                memory::push(&mut self.holders, in_piece[0].piece)?;
             }
         }
         pieces.keep_solids(&mut self.holders);
@@ -171,7 +172,7 @@ impl<'a> InsideTest<'a> {
         Path::TriangleSum.count();
         let (scene, view) = (self.rays.scene, &self.rays.view);
         let mut open = Vec::new();
-        for (id, object) in scene.objects().filter(|own| view.filter.sees(own.1)) {
+        for (id, object) in scene.objects().filter(|(_, object)| view.filter.sees(object)) {
             let (geometry, local) = (&object.geometry, object.local_point(point));
             pieces_of(geometry)?.solids_at(geometry.mesh(), local, &mut self.holders)?;
             if !self.holders.is_empty() {

@@ -3,7 +3,7 @@
 //! The sum is over a cut through the trees of multipoles. Each pass opens the children whose errors
 //! are over a threshold, and then lowers that. Opening an instance casts a ray in its own frame.
 
-use super::ray_count::{Counted, Direction, RayCount};
+use super::ray_count::{CountedRay, Direction, RayCount};
 use crate::winding::{BorderTree, MultipoleTree, Node, is_past_half};
 use lanecast_core::Vec3;
 use lanecast_scalar::winding::Estimate;
@@ -54,7 +54,7 @@ impl<'a> Frontier<'a> {
     pub fn decide_piece(
         &mut self,
         rays: &mut RayCount<'a>,
-        ray: &Counted,
+        ray: &CountedRay,
         border: &'a BorderTree,
     ) -> Option<bool> {
         self.parts.clear();
@@ -64,7 +64,7 @@ impl<'a> Frontier<'a> {
     }
 
     /// The same for all the open pieces, from the ray through those that have no transform.
-    pub fn decide_open(&mut self, rays: &mut RayCount<'a>, ray: &Counted) -> Option<bool> {
+    pub fn decide_open(&mut self, rays: &mut RayCount<'a>, ray: &CountedRay) -> Option<bool> {
         let (scene, interior) = (rays.scene, rays.view.interior);
         self.parts.clear();
         self.crossings = 0;
@@ -79,7 +79,7 @@ impl<'a> Frontier<'a> {
                 self.add_instance(rays, id, ray.origin)?;
             } else {
                 let border = rays.view.border_of(scene, id)?;
-                self.add_ray(&Counted { count: 0, ..*ray }, &rays.direction, border);
+                self.add_ray(&CountedRay { count: 0, ..*ray }, &rays.direction, border);
             }
         }
         self.decide(rays, &[], ray.origin)
@@ -119,7 +119,7 @@ impl<'a> Frontier<'a> {
 
     /// Adds a ray's count, and a part for the border if there is one.
     #[inline]
-    fn add_ray(&mut self, ray: &Counted, direction: &Direction, border: &'a BorderTree) {
+    fn add_ray(&mut self, ray: &CountedRay, direction: &Direction, border: &'a BorderTree) {
         self.crossings += ray.count;
         if !border.is_empty() {
             let Direction { unit, reciprocals, .. } = direction.with_signs(ray.signs);
@@ -180,16 +180,16 @@ impl<'a> Frontier<'a> {
         point: Vec3<f64>,
     ) -> Option<Estimate> {
         let (mut far, mut next) = (EstimateLanes::zero(s), 0);
-        while let Some(own) = self.nodes.get_mut(next) {
-            let (node, part, mut over) = (own.node, own.part, own.unopened);
+        while let Some(opened) = self.nodes.get_mut(next) {
+            let (node, part, mut over) = (opened.node, opened.part, opened.unopened);
             for lane in (0..BLOCK).step_by(S::WIDTH) {
                 let (values, errors) =
-                    (s.load_from(&own.values[lane..]), s.load_from(&own.errors[lane..]));
+                    (s.load_from(&opened.values[lane..]), s.load_from(&opened.errors[lane..]));
                 let stays = errors.le(s.splat(threshold)) & s.mask(over >> lane & S::ALL);
                 far.add(s, values.zero_unless(stays), errors.zero_unless(stays));
                 over &= !(stays.bits() << lane);
             }
-            own.unopened &= !over;
+            opened.unopened &= !over;
             for lane in set_bits::<BLOCK>(over & !node.leaves) {
                 self.open_node(s, part, node.links[lane]);
             }

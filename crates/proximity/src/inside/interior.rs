@@ -37,15 +37,15 @@ pub(crate) struct Interior {
 }
 
 /// The open pieces that one filter leaves of a scene.
-pub(crate) struct View<'a> {
+pub(crate) struct FilteredInterior<'a> {
     pub interior: &'a Interior,
     pub filter: Filter<'a>,
     /// None if the interior's own borders hold.
-    pub(super) cut: Option<Cut>,
+    pub(super) cut: Option<FilteredBorders>,
 }
 
 /// What stands in for those borders where a filter leaves out an open mesh.
-pub(super) struct Cut {
+pub(super) struct FilteredBorders {
     joined: Vec<u32>,
     /// The ids of the meshes that pass, and whose open pieces wind. Each brings its own border.
     pub open: Vec<u32>,
@@ -59,7 +59,7 @@ impl Interior {
         let (mut bounds, mut has_unplaced_instances) = (EMPTY, false);
         let (mut has_sheets, mut has_open_pieces) = (false, false);
         let (mut cracked, mut edges, mut open, mut wholes) = Default::default();
-        for (id, object) in scene.objects().filter(|own| Filter::NONE.sees(own.1)) {
+        for (id, object) in scene.objects().filter(|(_, object)| Filter::NONE.sees(object)) {
             let geometry = &object.geometry;
             let pieces = pieces_of(geometry)?;
             let is_joined = joined.binary_search(&id).is_ok();
@@ -89,7 +89,7 @@ impl Interior {
             open_edges(geometry, is_joined)?.try_for_each(|edge| memory::push(&mut edges, edge))?;
         }
 
-        let items = wholes.iter().enumerate().map(|(i, own)| Item::new(i, own.bounds, BLOCK));
+        let items = wholes.iter().enumerate().map(|(i, whole)| Item::new(i, whole.bounds, BLOCK));
         let (open_tree, _) = MultipoleTree::new(memory::collect(items)?, |items| {
             Ok((open[items[0].index as usize], wholes[items[0].index as usize]))
         })?;
@@ -108,34 +108,39 @@ impl Interior {
             has_open_pieces,
             joins,
             joined,
-            masks: values(|own| own.mask)?,
-            groups: values(|own| own.label().group)?,
+            masks: values(|object| object.mask)?,
+            groups: values(|object| object.label().group)?,
             sources,
         })
     }
 
-    pub fn view<'a>(&'a self, scene: &SceneTree, filter: Filter<'a>) -> Result<View<'a>, Error> {
+    pub fn view<'a>(
+        &'a self,
+        scene: &SceneTree,
+        filter: Filter<'a>,
+    ) -> Result<FilteredInterior<'a>, Error> {
         let is_cut = filter.conditions().any(|Condition { mask, ignored }| {
             self.masks.iter().any(|source| source & mask == 0)
                 || (ignored != INVALID_ID && self.groups.binary_search(&ignored).is_ok())
         });
         if !is_cut {
-            return Ok(View { interior: self, filter, cut: None });
+            return Ok(FilteredInterior { interior: self, filter, cut: None });
         }
-        let mut cut = Cut { joined: self.joins.joined(scene, filter)?, open: Vec::new() };
+        let mut cut =
+            FilteredBorders { joined: self.joins.joined(scene, filter)?, open: Vec::new() };
         for &id in &self.sources {
             let is_joined = cut.joined.binary_search(&id).is_ok();
-            if let Some(object) = scene.get(id).filter(|own| filter.sees(own))
+            if let Some(object) = scene.get(id).filter(|object| filter.sees(object))
                 && !open_border(&object.geometry, is_joined)?.is_empty()
             {
                 memory::push(&mut cut.open, id)?;
             }
         }
-        Ok(View { interior: self, filter, cut: Some(cut) })
+        Ok(FilteredInterior { interior: self, filter, cut: Some(cut) })
     }
 }
 
-impl View<'_> {
+impl FilteredInterior<'_> {
     /// Whether there may be sheets that are not joined.
     pub fn has_sheets(&self) -> bool {
         self.interior.has_sheets || (self.cut.is_some() && !self.interior.joined.is_empty())
@@ -158,7 +163,10 @@ impl View<'_> {
 }
 
 /// What the inside test sees under a filter. The first call finds the pieces of every mesh.
-pub(crate) fn inside_view<'a>(scene: &'a SceneTree, filter: Filter<'a>) -> Result<View<'a>, Error> {
+pub(crate) fn inside_view<'a>(
+    scene: &'a SceneTree,
+    filter: Filter<'a>,
+) -> Result<FilteredInterior<'a>, Error> {
     scene.interior.get_or_make(|| Interior::new(scene))?.view(scene, filter)
 }
 

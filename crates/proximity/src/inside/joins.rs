@@ -7,7 +7,7 @@ use crate::pieces::{Border, BorderEdge, Neighbour, Outline, PieceKind, add_neigh
 use crate::pieces::{known_pieces, partner, pieces_of};
 use lanecast_bvh::collections::disjoint_sets::SignedSets;
 use lanecast_bvh::filter::Filter;
-use lanecast_bvh::near_point::Near;
+use lanecast_bvh::near_point::NearPoint;
 use lanecast_bvh::scene::{Object, SceneTree};
 use lanecast_core::{Error, Vec3, memory};
 use lanecast_dispatch::interrupt;
@@ -45,7 +45,7 @@ struct Sample {
 impl Joins {
     pub fn new(scene: &SceneTree) -> Result<Self, Error> {
         let mut joins = Self::default();
-        for (id, object) in scene.objects().filter(|own| Filter::NONE.sees(own.1)) {
+        for (id, object) in scene.objects().filter(|(_, object)| Filter::NONE.sees(object)) {
             let pieces = pieces_of(&object.geometry)?;
             for kind in KINDS.into_iter().filter(|&kind| pieces.has(kind)) {
                 memory::push(&mut joins.parts, Part { id, kind, samples: 0..0 })?;
@@ -66,19 +66,19 @@ impl Joins {
         let Some(object) = scene.get(id) else { return Ok(()) };
         let first = self.samples.len();
         let mut found = Vec::new();
-        for (own, length) in &outline(object, kind)?.border {
-            let edge = placed_edge(object, own);
+        for (sampled, length) in &outline(object, kind)?.border {
+            let edge = placed_edge(object, sampled);
             let length =
-                length * edge.length() / own.edge(object.geometry.mesh().vertices).length();
+                length * edge.length() / sampled.edge(object.geometry.mesh().vertices).length();
             let radius = edge.reach() + edge.middle().norm_max() * power_of_two(-23);
-            let near = Near { point: edge.middle().rounded(), radius, filter: Filter::NONE };
+            let near = NearPoint { point: edge.middle().rounded(), radius, filter: Filter::NONE };
             scene.for_each_near(None, near, &mut |other_id, face| {
                 let Some(other) = scene.get(other_id).filter(|_| other_id != id) else { return };
                 let Some(pieces) = known_pieces(&other.geometry) else { return };
                 if other.geometry.mesh().faces.is_empty() {
                     return;
                 }
-                for border in pieces.border_at(face).filter(|own| own.is_free()) {
+                for border in pieces.border_at(face).filter(|edge| edge.is_free()) {
                     if let Some(part) = self.index_of(other_id, pieces.piece_at(face).kind) {
                         let name = (part, border.corners);
                         add_neighbour(&edge, &mut found, name, placed_edge(other, border));
@@ -110,12 +110,13 @@ impl Joins {
 
     /// The ids of the objects whose sheets are joined under a filter, in order.
     pub fn joined(&self, scene: &SceneTree, filter: Filter) -> Result<Vec<u32>, Error> {
-        let object =
-            |part: u32| scene.get(self.parts[part as usize].id).filter(|own| filter.sees(own));
+        let object = |part: u32| {
+            scene.get(self.parts[part as usize].id).filter(|object| filter.sees(object))
+        };
         let samples = |part: u32| &self.samples[self.parts[part as usize].samples.clone()];
         let partner_of = |sample: &Sample| {
             let near = self.neighbours[sample.neighbours.clone()].iter();
-            partner(&sample.edge, near.filter(|own| object(own.name.0).is_some()))
+            partner(&sample.edge, near.filter(|neighbour| object(neighbour.name.0).is_some()))
         };
         let mut surfaces = SignedSets::new(self.parts.len())?;
         for part in (0..self.parts.len() as u32).filter(|&part| object(part).is_some()) {
@@ -137,13 +138,16 @@ impl Joins {
                 whole = whole + placed_area(object, outline.area_vector);
                 memory::extend(
                     &mut faces,
-                    outline.faces.iter().map(|&own| placed_area(object, own)),
+                    outline.faces.iter().map(|&area| placed_area(object, area)),
                 )?;
             }
             let free = surface.iter().flat_map(|&part| samples(part));
-            let free = free.filter(|own| partner_of(own).is_none());
-            if encloses(whole, faces.iter().copied(), free.map(|own| (own.edge.inward, own.length)))
-            {
+            let free = free.filter(|sample| partner_of(sample).is_none());
+            if encloses(
+                whole,
+                faces.iter().copied(),
+                free.map(|sample| (sample.edge.inward, sample.length)),
+            ) {
                 let parts = surface.iter().map(|&part| &self.parts[part as usize]);
                 for part in parts.filter(|part| part.kind == PieceKind::Sheet) {
                     memory::push(&mut joined, part.id)?;

@@ -25,10 +25,10 @@ pub(super) fn has_odd_crossings(
     for ray in DIRECTIONS.map(|direction| Ray::new(point, direction)) {
         scene.crossings(isa, ray, Filter { side: Side::Both, ..filter }, hits);
         hits.retain(|hit| {
-            let geometry = scene.get(hit.object).map(|own| &own.geometry);
+            let geometry = scene.get(hit.object).map(|object| &object.geometry);
             let pieces = geometry.and_then(|geometry| known_pieces(geometry));
-            pieces.is_some_and(|own| {
-                !own.all.is_empty() && own.piece_at(hit.primitive).kind != PieceKind::Closed
+            pieces.is_some_and(|pieces| {
+                !pieces.all.is_empty() && pieces.piece_at(hit.primitive).kind != PieceKind::Closed
             })
         });
         hits.sort_unstable_by(|a, b| {

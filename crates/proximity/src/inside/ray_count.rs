@@ -1,6 +1,6 @@
 //! A ray's signed count of crossings with a scene's meshes.
 
-use super::interior::View;
+use super::interior::FilteredInterior;
 use super::open_pieces::winds;
 use crate::pieces::{PieceKind, known_pieces};
 use lanecast_bvh::filter::{Filter, Side};
@@ -16,7 +16,7 @@ use lanecast_simd::{Isa, Kernel, Lanes, Mask, Simd8, lanes_in, vectorize};
 pub(crate) struct RayCount<'a> {
     pub scene: &'a SceneTree,
     pub isa: Option<Isa>,
-    pub view: View<'a>,
+    pub view: FilteredInterior<'a>,
     /// Each ray takes this into an octant of its own.
     pub direction: Direction,
     /// Each triangle's id and count.
@@ -34,7 +34,7 @@ pub(crate) struct PieceCount {
 
 /// A ray in a tree's frame, and its count in the open pieces.
 #[derive(Clone, Copy)]
-pub(crate) struct Counted {
+pub(crate) struct CountedRay {
     pub origin: Vec3<f64>,
     /// Those of its direction.
     pub signs: [f32; 3],
@@ -64,14 +64,14 @@ impl Direction {
 }
 
 impl<'a> RayCount<'a> {
-    pub fn new(scene: &'a SceneTree, isa: Option<Isa>, view: View<'a>) -> Self {
+    pub fn new(scene: &'a SceneTree, isa: Option<Isa>, view: FilteredInterior<'a>) -> Self {
         let (direction, hits, closed) = Default::default();
         Self { scene, isa, view, direction, hits, closed }
     }
 
     /// Casts a ray from a point of the scene through one placed mesh. None if it starts on a triangle
     /// or passes through an edge.
-    pub fn cast_placed(&mut self, id: u32, point: Vec3<f64>) -> Option<Counted> {
+    pub fn cast_placed(&mut self, id: u32, point: Vec3<f64>) -> Option<CountedRay> {
         let placed = Instance::new((id, self.scene.get(id)?))?.placed(Side::Both);
         let bounds = placed.geometry.tree.bounds()?;
         let (mut ray, is_within) = aim(bounds, placed.map?.local_point(point));
@@ -83,7 +83,7 @@ impl<'a> RayCount<'a> {
     }
 
     /// The same through all the meshes that have no transform.
-    pub fn cast_unplaced(&mut self, point: Vec3<f64>) -> Option<Counted> {
+    pub fn cast_unplaced(&mut self, point: Vec3<f64>) -> Option<CountedRay> {
         let (interior, scene, isa) = (self.view.interior, self.scene, self.isa);
         let (mut ray, is_within) = aim(interior.bounds, point);
         self.closed.clear();
@@ -100,7 +100,7 @@ impl<'a> RayCount<'a> {
         Some(ray)
     }
 
-    fn count(&mut self, placed: PlacedTree<'_>, ray: &Counted) -> Option<i32> {
+    fn count(&mut self, placed: PlacedTree<'_>, ray: &CountedRay) -> Option<i32> {
         self.hits.clear();
         vectorize!(self.isa.unwrap_or(Isa::PORTABLE) => |s| self.find_hits(s, placed, ray))?;
         // A spatial split puts a triangle in several leaves.
@@ -123,7 +123,12 @@ impl<'a> RayCount<'a> {
     }
 
     #[inline(always)]
-    fn find_hits<S: Simd8>(&mut self, s: S, placed: PlacedTree<'_>, ray: &Counted) -> Option<()> {
+    fn find_hits<S: Simd8>(
+        &mut self,
+        s: S,
+        placed: PlacedTree<'_>,
+        ray: &CountedRay,
+    ) -> Option<()> {
         let (origin, direction) = (ray.origin, self.direction.with_signs(ray.signs).step);
         let (parts, tree) = (signed_crossing::split(origin)?, placed.view());
         let margin = 2.0 * Vec3::from(parts[1]).norm_max() as f32;
@@ -170,16 +175,16 @@ impl<'a> RayCount<'a> {
 /// A ray that leads away from the middle of some meshes' box, and whether it starts in that box. If not,
 /// it crosses nothing.
 #[inline(always)]
-fn aim(Aabb { min, max }: Aabb, origin: Vec3<f64>) -> (Counted, bool) {
+fn aim(Aabb { min, max }: Aabb, origin: Vec3<f64>) -> (CountedRay, bool) {
     let near = origin.rounded();
     let signs = [0, 1, 2].map(|i| if near[i] - min[i] < max[i] - near[i] { -1.0 } else { 1.0 });
-    (Counted { origin, signs, count: 0 }, (0..3).all(|i| min[i] <= near[i] && near[i] <= max[i]))
+    (CountedRay { origin, signs, count: 0 }, (0..3).all(|i| min[i] <= near[i] && near[i] <= max[i]))
 }
 
 /// Adds up a ray's counts in the trees that have no transform.
 struct Unplaced<'a, 'b> {
     rays: &'b mut RayCount<'a>,
-    ray: &'b Counted,
+    ray: &'b CountedRay,
     count: Option<i32>,
 }
 

@@ -15,7 +15,7 @@ use lanecast_scalar::{Primitive, with_primitives};
 /// A number whose size is over a half just where a point is inside. See `lanecast::scalar`.
 pub fn winding_number(scene: &SceneTree, point: Vec3<f64>, filter: Filter) -> Result<f64, Error> {
     let view = inside_view(scene, filter)?;
-    let seen = || scene.objects().filter(|own| filter.sees(own.1));
+    let seen = || scene.objects().filter(|(_, object)| filter.sees(object));
     let (mut open, mut closed) = (0.0, 0.0);
     for (id, object) in seen() {
         let (all, point) = (object.primitives(), object.local_point(point));
@@ -34,8 +34,8 @@ pub fn winding_number(scene: &SceneTree, point: Vec3<f64>, filter: Filter) -> Re
                 && holds(&piece.bounds, point)
                 && winding(piece).abs() > 0.5
         };
-        let holders: Vec<_> = (0..).zip(&pieces.all).filter(|own| is_holder(own.1)).collect();
-        let is_hollow = |index| holders.iter().any(|own| own.1.cavity_of == Some(index));
+        let holders: Vec<_> = (0..).zip(&pieces.all).filter(|holder| is_holder(holder.1)).collect();
+        let is_hollow = |index| holders.iter().any(|holder| holder.1.cavity_of == Some(index));
         if holders.iter().any(|&(index, piece)| !piece.is_cavity() && !is_hollow(index)) {
             closed += 1.0;
         }
@@ -43,7 +43,8 @@ pub fn winding_number(scene: &SceneTree, point: Vec3<f64>, filter: Filter) -> Re
         open += open_pieces.map(winding).sum::<f64>();
     }
     let faces = |_, _| {
-        seen().flat_map(|(id, own)| (0..own.primitives().count() as u32).map(move |i| (id, i)))
+        seen()
+            .flat_map(|(id, object)| (0..object.primitives().count() as u32).map(move |i| (id, i)))
     };
     if closed == 0.0
         && open.abs() <= 0.5

@@ -3,10 +3,10 @@
 //! At an edge or a vertex, the normals of the faces there are weighted by their angles: Bærentzen and
 //! Aanæs, "Signed Distance Computation Using the Angle Weighted Pseudonormal" (2005).
 
-use super::interior::View;
+use super::interior::FilteredInterior;
 use crate::distance::Nearest;
 use crate::pieces::{PieceKind, known_pieces};
-use lanecast_bvh::near_point::Near;
+use lanecast_bvh::near_point::NearPoint;
 use lanecast_bvh::scene::SceneTree;
 use lanecast_core::Vec3;
 use lanecast_scalar::body::{Body, Place};
@@ -29,14 +29,14 @@ struct SheetFace {
 pub(super) fn is_behind_sheet(
     scene: &SceneTree,
     isa: Option<Isa>,
-    view: &View<'_>,
+    view: &FilteredInterior<'_>,
     point: V,
     nearest: Nearest,
     faces: &mut Vec<(u32, u32)>,
 ) -> bool {
     is_behind(scene, view, point, nearest, |place, radius| {
         faces.clear();
-        let near = Near { point: place.rounded(), radius: 2.0 * radius, filter: view.filter };
+        let near = NearPoint { point: place.rounded(), radius: 2.0 * radius, filter: view.filter };
         scene.for_each_near(isa, near, &mut |id, face| faces.push((id, face)));
         faces.sort_unstable();
         faces.dedup();
@@ -47,7 +47,7 @@ pub(super) fn is_behind_sheet(
 /// The same, where `near` lists in order each primitive that is within a distance of a place.
 pub(super) fn is_behind<I: Iterator<Item = (u32, u32)>>(
     scene: &SceneTree,
-    view: &View<'_>,
+    view: &FilteredInterior<'_>,
     point: V,
     Nearest { object: id, primitive, .. }: Nearest,
     near: impl FnOnce(V, f64) -> I,
@@ -58,8 +58,9 @@ pub(super) fn is_behind<I: Iterator<Item = (u32, u32)>>(
     });
     let ([u, v], offset) = (found.uv, found.offset);
     let is_within_face = u.min(v).min(1.0 - u - v) > power_of_two(-20);
-    let own = sheet_face(scene, view, id, primitive);
-    let (own_height, place) = (own.map_or(0.0, |own| own.normal.dot(offset)), point - offset);
+    let nearest_face = sheet_face(scene, view, id, primitive);
+    let (own_height, place) =
+        (nearest_face.map_or(0.0, |nearest_face| nearest_face.normal.dot(offset)), point - offset);
     // No search reaches past the largest `f32`.
     if (is_within_face && own_height > 0.0) || place.norm_max() > f64::from(f32::MAX) {
         return own_height < 0.0;
@@ -79,17 +80,23 @@ pub(super) fn is_behind<I: Iterator<Item = (u32, u32)>>(
     height < -power_of_two(-24) * angles * offset.length()
 }
 
-fn sheet_face(scene: &SceneTree, view: &View<'_>, id: u32, face: u32) -> Option<SheetFace> {
+fn sheet_face(
+    scene: &SceneTree,
+    view: &FilteredInterior<'_>,
+    id: u32,
+    face: u32,
+) -> Option<SheetFace> {
     let object = scene.get(id)?;
-    let pieces = known_pieces(&object.geometry).filter(|own| own.has(PieceKind::Sheet))?;
+    let pieces = known_pieces(&object.geometry).filter(|pieces| pieces.has(PieceKind::Sheet))?;
     if pieces.piece_at(face).kind != PieceKind::Sheet || view.is_joined(id) {
         return None;
     }
-    let own = object.geometry.mesh().triangle(face).widen();
-    let normal = (own.b - own.a).cross(own.c - own.a) * f64::from(pieces.face(face).sign());
+    let triangle = object.geometry.mesh().triangle(face).widen();
+    let normal = (triangle.b - triangle.a).cross(triangle.c - triangle.a)
+        * f64::from(pieces.face(face).sign());
     let (corners, normal) = match &object.map {
-        Some(map) => (own.place(map), map.normal(normal)),
-        None => (own, normal),
+        Some(map) => (triangle.place(map), map.normal(normal)),
+        None => (triangle, normal),
     };
     (normal.dot(normal) > 0.0).then(|| SheetFace { corners, normal: normal.normalized() })
 }

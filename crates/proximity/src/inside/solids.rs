@@ -1,6 +1,6 @@
 //! Whether a point is in a solid, or on a triangle.
 
-use crate::distance::{Frame, Search};
+use crate::distance::{PrunableMeasure, SearchFrame};
 use lanecast_bvh::filter::Filter;
 use lanecast_bvh::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use lanecast_bvh::tree::Leaf;
@@ -45,7 +45,7 @@ impl<'a> SceneVisitor<'a> for AnyHolds<'a> {
 
     #[inline(always)]
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> PointTest<S> {
-        Distance(self.point).node_test(s, Frame::new(instances.tree.bounds(), None))
+        Distance(self.point).node_test(s, SearchFrame::new(instances.tree.bounds(), None))
     }
 
     fn bound(&self) -> f32 {
@@ -66,7 +66,7 @@ impl AnyHolds<'_> {
     #[inline(always)]
     fn search<S: Simd8>(&mut self, s: S, placed: PlacedTree<'_>, point: Vec3<f64>) {
         let (test, tree) = (
-            Distance(point).node_test(s, Frame::new(placed.geometry.tree.bounds(), None)),
+            Distance(point).node_test(s, SearchFrame::new(placed.geometry.tree.bounds(), None)),
             placed.view(),
         );
         walk(

@@ -1,6 +1,6 @@
 //! A tree over plain boxes, for searches within one mesh and among a scene's meshes.
 
-use crate::distance::Search;
+use crate::distance::PrunableMeasure;
 use lanecast_bvh::boxes::holds;
 use lanecast_bvh::tree::{Objects, Tree};
 use lanecast_bvh::walk::{Child, PointTest, walk};

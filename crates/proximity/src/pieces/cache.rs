@@ -14,8 +14,8 @@ impl Pieces {
     /// The surface of a hull is closed, even if it is flat.
     pub fn new(mesh: Mesh<'_>, is_hull: bool) -> Result<Self, Error> {
         let mut pieces = split::split(mesh.vertices, mesh.faces)?;
-        pieces.all.iter_mut().filter(|_| is_hull).for_each(|own| own.kind = PieceKind::Closed);
-        pieces.kinds = pieces.all.iter().fold(0, |bits, own| bits | 1 << own.kind as u8);
+        pieces.all.iter_mut().filter(|_| is_hull).for_each(|piece| piece.kind = PieceKind::Closed);
+        pieces.kinds = pieces.all.iter().fold(0, |bits, piece| bits | 1 << piece.kind as u8);
         pieces.has_cracks = pieces.all.iter().any(Piece::is_cracked);
         pieces.nest(mesh)?;
         Ok(pieces)

@@ -41,8 +41,9 @@ impl Pieces {
         let is_outer = |face: &u32, extent: &dyn Fn(Vec3<f64>) -> f64| {
             has_all_on_one_side(mesh.triangle(*face), extent, rounding, piece.size())
         };
-        let by_points =
-            |way: Vec3<f64>| points.iter().map(|&own| way.dot(own.into())).fold(f64::MIN, f64::max);
+        let by_points = |way: Vec3<f64>| {
+            points.iter().map(|&point| way.dot(point.into())).fold(f64::MIN, f64::max)
+        };
         if !faces
             .iter()
             .step_by(faces.len().div_ceil(SAMPLES))
@@ -64,12 +65,12 @@ fn has_all_on_one_side(
     rounding: f64,
     size: f64,
 ) -> bool {
-    let own = face.widen();
-    let (ab, ac) = (own.b - own.a, own.c - own.a);
+    let corners = face.widen();
+    let (ab, ac) = (corners.b - corners.a, corners.c - corners.a);
     let normal = ab.cross(ac);
     // Rounding tilts a narrow face by more.
     let tolerance =
         (rounding * (ab.length() + ac.length()) * size).min(normal.length() * size / 64.0);
     let is_sliver = normal.length() <= 64.0 * rounding * (ab.length() + ac.length());
-    is_sliver || [normal, -normal].iter().any(|&way| extent(way) - way.dot(own.a) <= tolerance)
+    is_sliver || [normal, -normal].iter().any(|&way| extent(way) - way.dot(corners.a) <= tolerance)
 }

@@ -55,9 +55,9 @@ impl Edges<'_> {
         }
         let mut cancels = memory::filled(true, count)?;
         let mut fewest = memory::filled(usize::MAX, count)?;
-        for (face, own) in copies.iter().enumerate() {
-            cancels[part(face)] &= own.cancel;
-            fewest[part(face)] = fewest[part(face)].min(own.count);
+        for (face, face_copies) in copies.iter().enumerate() {
+            cancels[part(face)] &= face_copies.cancel;
+            fewest[part(face)] = fewest[part(face)].min(face_copies.count);
         }
 
         // First with one of each copy. What is left may be solids that meet face to face, which
@@ -78,14 +78,16 @@ impl Edges<'_> {
             in_shell[face] |= in_outer_shell[face];
         }
 
-        for (face, own) in counts.iter_mut().enumerate().filter(|own| *own.1 != Count::No) {
+        for (face, face_count) in
+            counts.iter_mut().enumerate().filter(|(_, count)| **count != Count::No)
+        {
             let Copies { is_first, first, .. } = copies[face];
             let stands_for = copies[first as usize].first as usize;
             let is_spare = !is_first && (cancels[part(face)] || in_shell[stands_for]);
             if is_spare || (closes[part(face)] && !in_shell[face]) {
-                *own = Count::No;
+                *face_count = Count::No;
             } else if cancels[part(face)] {
-                *own = Count::ForBothSides;
+                *face_count = Count::ForBothSides;
             }
         }
         Ok(())
@@ -152,8 +154,8 @@ impl Edges<'_> {
                     Some(Copies { count, first, is_first: patch as u32 == first, cancel });
             }
         }
-        for (own, link) in copies.iter_mut().zip(&links) {
-            *own = merged[link.to as usize].unwrap_or(*own);
+        for (face_copies, link) in copies.iter_mut().zip(&links) {
+            *face_copies = merged[link.to as usize].unwrap_or(*face_copies);
         }
         Ok(())
     }

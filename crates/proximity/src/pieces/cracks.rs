@@ -82,8 +82,9 @@ pub(crate) fn add_neighbour<T: Ord + Copy>(
     other: BorderEdge,
 ) -> f64 {
     let distance = (other.nearest(edge.middle()) - edge.middle()).length();
-    if distance <= edge.reach() && neighbours.iter().all(|own| own.name != name) {
-        let place = neighbours.partition_point(|own| (own.distance, own.name) < (distance, name));
+    if distance <= edge.reach() && neighbours.iter().all(|neighbour| neighbour.name != name) {
+        let place = neighbours
+            .partition_point(|neighbour| (neighbour.distance, neighbour.name) < (distance, name));
         neighbours.insert(place, Neighbour { name, edge: other, distance });
         neighbours.truncate(MOST_NEIGHBOURS);
     }
@@ -96,11 +97,11 @@ pub(crate) fn partner<'a, T>(
     neighbours: impl Iterator<Item = &'a Neighbour<T>> + Clone,
 ) -> Option<&'a Neighbour<T>> {
     let point = edge.middle();
-    let free = neighbours.clone().filter_map(|own| {
-        let mismatch = edge.mismatch(&own.edge, point)?;
+    let free = neighbours.clone().filter_map(|neighbour| {
+        let mismatch = edge.mismatch(&neighbour.edge, point)?;
         let mut rivals =
-            neighbours.clone().filter_map(|rival| rival.edge.mismatch(&own.edge, point));
-        rivals.all(|rival| rival > mismatch - 1.0 / 16.0).then_some((mismatch, own))
+            neighbours.clone().filter_map(|rival| rival.edge.mismatch(&neighbour.edge, point));
+        rivals.all(|rival| rival > mismatch - 1.0 / 16.0).then_some((mismatch, neighbour))
     });
     free.min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
 }

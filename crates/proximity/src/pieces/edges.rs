@@ -38,7 +38,7 @@ impl<'a> Edges<'a> {
         let first = first_at_each_position(vertices)?;
         let faces = memory::collect(faces.iter().map(|face| face.map(|i| first[i as usize])))?;
         let mut sides = memory::with_capacity(3 * faces.len())?;
-        for (face, &[a, b, c]) in (0..).zip(&faces).filter(|own| has_edges(own.1)) {
+        for (face, &[a, b, c]) in (0..).zip(&faces).filter(|entry| has_edges(entry.1)) {
             sides.extend([[a, b], [b, c], [c, a]].map(|[from, to]| Side {
                 edge: u64::from(from.min(to)) << 32 | u64::from(from.max(to)),
                 face,
@@ -72,8 +72,8 @@ impl<'a> Edges<'a> {
             let mut sides = edge.iter().filter(|side| is_included(side.face as usize));
             // On a border, a face meets only its own copy. The two enclose nothing.
             if let (Some(a), Some(b), None) = (sides.next(), sides.next(), sides.next())
-                && let [own, other] = [a, b].map(|side| self.faces[side.face as usize])
-                && !own.iter().all(|vertex| other.contains(vertex))
+                && let [entry, other] = [a, b].map(|side| self.faces[side.face as usize])
+                && !entry.iter().all(|vertex| other.contains(vertex))
             {
                 patches.join(a.face, b.face, a.way == b.way);
             }
@@ -99,10 +99,10 @@ impl<'a> Edges<'a> {
             memory::append(&mut sides, edge)?;
             sides.retain(|side| sign(side.face as usize) != 0);
             sides.sort_unstable_by_key(|side| (set(side), side.face));
-            for own in sides.chunk_by(|a, b| set(a) == set(b)) {
-                match net(own, &sign) {
+            for in_set in sides.chunk_by(|a, b| set(a) == set(b)) {
+                match net(in_set, &sign) {
                     0 => {}
-                    net => found(own, net)?,
+                    net => found(in_set, net)?,
                 }
             }
         }

@@ -25,9 +25,9 @@ pub(crate) fn encloses(
     let up = if shadow > 0.0 { whole * (1.0 / shadow) } else { V::new(0.6, 0.48, 0.64) };
     let overhang: f64 = faces.map(|face| (-face.dot(up)).max(0.0)).sum();
     let (mut rise, mut length) = (0.0, 0.0);
-    for (inward, own) in border {
-        rise += inward.dot(up) * own;
-        length += own;
+    for (inward, edge_length) in border {
+        rise += inward.dot(up) * edge_length;
+        length += edge_length;
     }
     overhang > MOST_OVERHANG * shadow || rise.abs() > STEEPEST_BORDER * length
 }

@@ -185,9 +185,9 @@ impl Pieces {
     /// The edges of one face that are on a border.
     pub fn border_at(&self, face: u32) -> impl Iterator<Item = &Border> {
         let all = self.border_of(self.piece_at(face));
-        all[all.partition_point(|own| own.face < face)..]
+        all[all.partition_point(|edge| edge.face < face)..]
             .iter()
-            .take_while(move |own| own.face == face)
+            .take_while(move |edge| edge.face == face)
     }
 
     /// The faces of some pieces that count, each wound as it does.
@@ -197,8 +197,9 @@ impl Pieces {
         pieces: impl Iterator<Item = &'a Piece>,
     ) -> impl Iterator<Item = Triangle> {
         pieces.flat_map(|piece| self.faces_of(piece)).filter_map(move |&face| {
-            let own @ Triangle { a, b, c } = mesh.triangle(face);
-            [Some(Triangle::new(a, c, b)), None, Some(own)][(self.face(face).sign() + 1) as usize]
+            let triangle @ Triangle { a, b, c } = mesh.triangle(face);
+            [Some(Triangle::new(a, c, b)), None, Some(triangle)]
+                [(self.face(face).sign() + 1) as usize]
         })
     }
 
@@ -208,7 +209,7 @@ impl Pieces {
         mesh: Mesh<'_>,
         piece: &'a Piece,
     ) -> Result<&'a BorderTree, Error> {
-        let edges = self.border_of(piece).iter().map(|own| own.ends(mesh.vertices));
+        let edges = self.border_of(piece).iter().map(|edge| edge.ends(mesh.vertices));
         piece.border_tree.get_or_make(|| BorderTree::new(edges, piece.bounds))
     }
 
@@ -243,12 +244,12 @@ impl Pieces {
         for i in 0..holders.len() {
             if let Some(outer) = self.all[(holders[i] & !HOLLOW) as usize].cavity_of {
                 holders[i] |= HOLLOW;
-                if let Ok(place) = holders.binary_search_by_key(&outer, |own| own & !HOLLOW) {
+                if let Ok(place) = holders.binary_search_by_key(&outer, |holder| holder & !HOLLOW) {
                     holders[place] |= HOLLOW;
                 }
             }
         }
-        holders.retain(|own| own & HOLLOW == 0);
+        holders.retain(|holder| holder & HOLLOW == 0);
     }
 }
 

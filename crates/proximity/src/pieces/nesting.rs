@@ -16,13 +16,13 @@ const SAMPLES: usize = 16;
 impl Pieces {
     /// Finds each closed piece's container: the smallest that it lies within.
     pub(super) fn nest(&mut self, mesh: Mesh<'_>) -> Result<(), Error> {
-        let closed = (0..).zip(&self.all).filter(|own| own.1.kind == PieceKind::Closed);
-        self.closed = BoxTree::new(closed.clone().map(|(index, own)| (index, own.bounds)))?;
+        let closed = (0..).zip(&self.all).filter(|entry| entry.1.kind == PieceKind::Closed);
+        self.closed = BoxTree::new(closed.clone().map(|(index, piece)| (index, piece.bounds)))?;
         // Largest first, so that each container has its own depth before it passes that on.
-        let mut order = memory::gather(closed.map(|(index, own)| (own.size(), index)))?;
+        let mut order = memory::gather(closed.map(|(index, piece)| (piece.size(), index)))?;
         order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         let mut ranks = memory::filled(0, self.all.len())?;
-        (0..).zip(&order).for_each(|(rank, own)| ranks[own.1 as usize] = rank);
+        (0..).zip(&order).for_each(|(rank, entry)| ranks[entry.1 as usize] = rank);
         let face_trees = memory::collect(order.iter().map(|_| Lazy::default()))?;
 
         let mut candidates: Vec<u32> = Vec::new();
@@ -67,11 +67,11 @@ impl Pieces {
             faces.iter().step_by(faces.len().div_ceil(if is_opposite { SAMPLES } else { 1 }));
         let mut held = 0;
         for &face in samples.clone() {
-            let own = mesh.triangle(face).widen();
+            let triangle = mesh.triangle(face).widen();
             held += usize::from(self.winds_around(
                 mesh,
                 outer,
-                (own.a + own.b + own.c) * (1.0 / 3.0),
+                (triangle.a + triangle.b + triangle.c) * (1.0 / 3.0),
             )?);
         }
         if 8 * held < 7 * samples.len() || is_opposite {
@@ -106,12 +106,12 @@ fn center_and_half(Aabb { min, max }: Aabb) -> (Vec3<f64>, Vec3<f64>) {
 }
 
 fn touches_any(mesh: Mesh<'_>, face: u32, others: &BoxTree) -> bool {
-    let own = mesh.triangle(face);
-    let (center, half) = center_and_half(own.bounds());
+    let triangle = mesh.triangle(face);
+    let (center, half) = center_and_half(triangle.bounds());
     let mut touches = false;
     others.each_near(center, half, 0.0, &mut |other, _| {
         let other = mesh.triangle(other).widen();
-        touches |= triangles::touching(&own.widen(), &other, Want::Flag).is_some();
+        touches |= triangles::touching(&triangle.widen(), &other, Want::Flag).is_some();
         if touches { -1.0 } else { 0.0 }
     });
     touches

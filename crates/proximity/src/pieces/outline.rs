@@ -12,17 +12,18 @@ const SAMPLES: usize = 16;
 
 impl Outline {
     fn new(mesh: Mesh<'_>, pieces: &Pieces, kind: PieceKind) -> Result<Self, Error> {
-        let own = pieces.all.iter().filter(|piece| piece.kind == kind);
-        let faces = own.clone().flat_map(|piece| pieces.faces_of(piece)).map(|&face| {
-            let own = mesh.triangle(face).widen();
-            (own.b - own.a).cross(own.c - own.a) * (0.5 * f64::from(pieces.face(face).sign()))
+        let of_kind = pieces.all.iter().filter(|piece| piece.kind == kind);
+        let faces = of_kind.clone().flat_map(|piece| pieces.faces_of(piece)).map(|&face| {
+            let triangle = mesh.triangle(face).widen();
+            (triangle.b - triangle.a).cross(triangle.c - triangle.a)
+                * (0.5 * f64::from(pieces.face(face).sign()))
         });
-        let edges = own.flat_map(|piece| pieces.border_of(piece)).filter(|own| own.is_free());
+        let edges = of_kind.flat_map(|piece| pieces.border_of(piece)).filter(|edge| edge.is_free());
         let sampled = sample(faces.clone(), |face| face.length())?;
         Ok(Self {
             area_vector: faces.fold(V::default(), |sum, face| sum + face),
             faces: sampled.iter().map(|(face, area)| face.normalized() * *area).collect(),
-            border: sample(edges.copied(), |own| own.edge(mesh.vertices).length())?,
+            border: sample(edges.copied(), |border| border.edge(mesh.vertices).length())?,
         })
     }
 }

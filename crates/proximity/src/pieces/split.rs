@@ -41,8 +41,8 @@ pub(super) fn split(vertices: &[[f32; 3]], faces: &[[u32; 3]]) -> Result<Pieces,
     let partners = find_partners(&edges, &mut border)?;
     let mut sets = SignedSets::new(faces.len())?;
     (0..).zip(&parts).for_each(|(face, part)| sets.join(face, part.to, false));
-    for (own, &other) in border.iter().zip(&partners).filter(|own| *own.1 != INVALID_ID) {
-        sets.join(own.face, border[other as usize].face, false);
+    for (edge, &other) in border.iter().zip(&partners).filter(|edge| *edge.1 != INVALID_ID) {
+        sets.join(edge.face, border[other as usize].face, false);
     }
     attach_spare_faces(&edges, &signs, &mut sets)?;
     let holes = Holes::new(&edges, &border, &partners)?;
@@ -50,17 +50,19 @@ pub(super) fn split(vertices: &[[f32; 3]], faces: &[[u32; 3]]) -> Result<Pieces,
     let mut pieces = numbered(&sets.into_roots(), &signs, border)?;
     for piece in 0..pieces.all.len() {
         let measures = Measures::of(&edges, &pieces, piece);
-        let own = &pieces.all[piece];
+        let current = &pieces.all[piece];
         let is_two_sided = |&face: &u32| counts[face as usize] != Count::Yes;
-        let kind = if measures.area > 0.0 && holes.are_small(pieces.border_of(own), &measures)? {
+        let kind = if measures.area > 0.0
+            && holes.are_small(pieces.border_of(current), &measures)?
+        {
             PieceKind::Closed
-        } else if pieces.faces_of(own).iter().all(is_two_sided) {
+        } else if pieces.faces_of(current).iter().all(is_two_sided) {
             PieceKind::Sideless
         } else if encloses(
             measures.area_vector,
-            pieces.faces_of(own).iter().map(|&face| area_vector(&edges, &pieces, face)),
-            pieces.border_of(own).iter().filter(|own| !measures.is_crack(own)).map(|own| {
-                let edge = own.edge(edges.vertices);
+            pieces.faces_of(current).iter().map(|&face| area_vector(&edges, &pieces, face)),
+            pieces.border_of(current).iter().filter(|edge| !measures.is_crack(edge)).map(|edge| {
+                let edge = edge.edge(edges.vertices);
                 (edge.inward, edge.length())
             }),
         ) {
@@ -68,10 +70,10 @@ pub(super) fn split(vertices: &[[f32; 3]], faces: &[[u32; 3]]) -> Result<Pieces,
         } else {
             PieceKind::Sheet
         };
-        let corners = pieces.faces_of(own).iter().flat_map(|&face| faces[face as usize]);
+        let corners = pieces.faces_of(current).iter().flat_map(|&face| faces[face as usize]);
         let bounds = around_points(corners.map(|vertex| vertices[vertex as usize]));
-        let own = &mut pieces.all[piece];
-        (own.kind, own.bounds, own.volume) = (kind, bounds, measures.volume);
+        let current = &mut pieces.all[piece];
+        (current.kind, current.bounds, current.volume) = (kind, bounds, measures.volume);
     }
     Ok(pieces)
 }
@@ -168,7 +170,7 @@ fn border(edges: &Edges<'_>, parts: &[Link], signs: &[i8]) -> Result<Vec<Border>
 
 /// Gives the index of each edge's partner, if it has one, and notes the gap between them.
 fn find_partners(edges: &Edges<'_>, border: &mut [Border]) -> Result<Vec<u32>, Error> {
-    let bounds = |own: &Border| around_points(own.ends(edges.vertices));
+    let bounds = |edge: &Border| around_points(edge.ends(edges.vertices));
     let tree = BoxTree::new((0..).zip(border.iter().map(bounds)))?;
     let mut partners = memory::filled(INVALID_ID, border.len())?;
     let (mut neighbours, mut steps) = (Vec::new(), Every::<1024>::default());
@@ -204,10 +206,10 @@ fn attach_spare_faces(edges: &Edges<'_>, signs: &[i8], sets: &mut SignedSets) ->
     }
     let mut owners = memory::filled(None, edges.vertices.len())?;
     let faces = || (0..).zip(&edges.faces).zip(signs);
-    for ((face, corners), _) in faces().filter(|own| *own.1 != 0) {
+    for ((face, corners), _) in faces().filter(|entry| *entry.1 != 0) {
         corners.iter().for_each(|&vertex| _ = owners[vertex as usize].get_or_insert(face));
     }
-    for ((face, corners), _) in faces().filter(|own| *own.1 == 0) {
+    for ((face, corners), _) in faces().filter(|entry| *entry.1 == 0) {
         let owner = corners.iter().find_map(|&vertex| owners[vertex as usize]);
         sets.join(face, owner.unwrap_or(face), false);
     }
@@ -227,14 +229,14 @@ fn numbered(roots: &[Link], signs: &[i8], mut border: Vec<Border>) -> Result<Pie
     let piece_of = |face: u32| faces[face as usize].piece();
     let mut order = memory::collect(0..roots.len() as u32)?;
     order.sort_unstable_by_key(|&face| (piece_of(face), face));
-    border.sort_unstable_by_key(|own| (piece_of(own.face), own.face, own.corners));
+    border.sort_unstable_by_key(|edge| (piece_of(edge.face), edge.face, edge.corners));
 
     let mut all = memory::with_capacity(count as usize)?;
     let (mut own_faces, mut own_border): (Range<usize>, Range<usize>) = (0..0, 0..0);
     for piece in 0..count {
         let later = order[own_faces.end..].iter().take_while(|&&face| piece_of(face) == piece);
         own_faces = own_faces.end..own_faces.end + later.count();
-        let later = border[own_border.end..].iter().take_while(|own| piece_of(own.face) == piece);
+        let later = border[own_border.end..].iter().take_while(|edge| piece_of(edge.face) == piece);
         own_border = own_border.end..own_border.end + later.count();
         all.push(Piece::new(own_faces.clone(), own_border.clone()));
     }
@@ -259,12 +261,12 @@ impl Measures {
         let apex = edges.point(edges.faces[faces[0] as usize][0]);
         let (mut all, mut moment) = (Self::default(), V::default());
         for &face in faces {
-            let own = area_vector(edges, pieces, face);
+            let face_area = area_vector(edges, pieces, face);
             let [a, b, c] = edges.faces[face as usize].map(|vertex| edges.point(vertex) - apex);
-            all.area += own.length();
-            all.area_vector = all.area_vector + own;
-            all.volume += own.dot(a) / 3.0;
-            moment = moment + (a + b + c) * (own.length() / 3.0);
+            all.area += face_area.length();
+            all.area_vector = all.area_vector + face_area;
+            all.volume += face_area.dot(a) / 3.0;
+            moment = moment + (a + b + c) * (face_area.length() / 3.0);
         }
         if all.area > 0.0 {
             all.volume -= all.area_vector.dot(moment) / (3.0 * all.area);
@@ -291,10 +293,11 @@ struct Holes<'a> {
 impl<'a> Holes<'a> {
     fn new(edges: &'a Edges<'a>, border: &[Border], partners: &[u32]) -> Result<Self, Error> {
         let mut welded = SignedSets::new(if border.is_empty() { 0 } else { edges.vertices.len() })?;
-        for (own, other) in border.iter().zip(partners) {
+        for (edge, other) in border.iter().zip(partners) {
             let Some(other) = border.get(*other as usize) else { continue };
-            let reach = [own, other].map(|own| BorderEdge::reach(&own.edge(edges.vertices)));
-            for (a, b) in [(own.corners[0], other.corners[1]), (own.corners[1], other.corners[0])] {
+            let reach = [edge, other].map(|edge| BorderEdge::reach(&edge.edge(edges.vertices)));
+            for (a, b) in [(edge.corners[0], other.corners[1]), (edge.corners[1], other.corners[0])]
+            {
                 if (edges.point(a) - edges.point(b)).length() <= 2.0 * reach[0].min(reach[1]) {
                     welded.join(a, b, false);
                 }
@@ -306,12 +309,13 @@ impl<'a> Holes<'a> {
     /// Whether none matters at the scale of a piece with this border.
     fn are_small(&self, border: &[Border], measures: &Measures) -> Result<bool, Error> {
         let thickness = measures.thickness();
-        let open = border.iter().filter(|own| !measures.is_crack(own));
-        let ends = |own: &Border| [0, 1].map(|i| self.welded[own.corners[i] as usize].to);
+        let open = border.iter().filter(|edge| !measures.is_crack(edge));
+        let ends = |edge: &Border| [0, 1].map(|i| self.welded[edge.corners[i] as usize].to);
         let mut corners = memory::gather(open.clone().flat_map(ends))?;
         corners.sort_unstable();
         corners.dedup();
-        let ends = |own: &Border| ends(own).map(|end| corners.partition_point(|&x| x < end) as u32);
+        let ends =
+            |edge: &Border| ends(edge).map(|end| corners.partition_point(|&x| x < end) as u32);
 
         let mut holes = SignedSets::new(corners.len())?;
         open.clone().map(ends).for_each(|[from, to]| holes.join(from, to, false));

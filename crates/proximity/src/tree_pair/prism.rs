@@ -19,7 +19,7 @@ pub(crate) struct Triangles<S: Simd8> {
 impl<S: Simd8> Triangles<S> {
     /// Those of a leaf, in its own frame.
     #[inline(always)]
-    pub fn own(s: S, leaf: &impl Fields<S>, frame: &TreeFrame) -> Self {
+    pub fn of_leaf(s: S, leaf: &impl Fields<S>, frame: &TreeFrame) -> Self {
         let (corners, size) = centered(s, leaf, frame);
         Self { corners, pad: frame.pad(s, size) }
     }

@@ -21,11 +21,11 @@ type Patch<'a> = (TreeRef<'a>, &'a TreeFrame, &'a Subtree);
 #[inline(always)]
 pub(super) fn are_apart<S: Simd8>(
     s: S,
-    (tree, to, own): Patch<'_>,
+    (tree, to, subtree): Patch<'_>,
     (other_tree, from, other): Patch<'_>,
     bound: f32,
 ) -> bool {
-    let ([center, half], [start, reach]) = (own.padded(s, to), other.padded(s, from));
+    let ([center, half], [start, reach]) = (subtree.padded(s, to), other.padded(s, from));
     let axis = at_most_unit(s, center - from.point(s, start));
     let pad =
         to.pad(s, center.norm1() + half.norm1()) + from.pad_there(s, start.norm1() + reach.norm1());
@@ -38,7 +38,7 @@ pub(super) fn are_apart<S: Simd8>(
     let down = Height { frame: from, axis: there * s.splat(-1.0) };
     let floor = floor - down.lowest(s, (other_tree, other.link), f32::INFINITY, f32::MIN);
     let floor = floor.next_up();
-    Height { frame: to, axis }.lowest(s, (tree, own.link), floor.next_up(), floor) > floor
+    Height { frame: to, axis }.lowest(s, (tree, subtree.link), floor.next_up(), floor) > floor
 }
 
 /// The height along an axis, from a frame's origin.

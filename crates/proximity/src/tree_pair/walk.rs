@@ -48,25 +48,25 @@ pub(crate) fn walk_pair<S: Simd8>(
     mut visit: impl FnMut(usize, &Subtree, &Subtree) -> f32,
 ) {
     let mut stack = Frames::<Opened, { 2 * MAX_DEPTH }>::new();
-    let (mut own, mut other, mut side) = (
+    let (mut subtree, mut other, mut side) = (
         Subtree { link: Link::ROOT, bounds: first },
         Subtree { link: Link::ROOT, bounds: second },
         0,
     );
     loop {
-        let sizes = (own.size(&frames[side]), other.size(&frames[side ^ 1]));
-        if sizes.0 * own.bias() < sizes.1 * other.bias() {
-            (own, other, side) = (other, own, side ^ 1);
+        let sizes = (subtree.size(&frames[side]), other.size(&frames[side ^ 1]));
+        if sizes.0 * subtree.bias() < sizes.1 * other.bias() {
+            (subtree, other, side) = (other, subtree, side ^ 1);
         }
         let (to, from) = (&frames[side], &frames[side ^ 1]);
-        if !own.link.is_node() {
-            bound = visit(side, &own, &other);
-        } else if trees[side].skips_node(own.link) {
+        if !subtree.link.is_node() {
+            bound = visit(side, &subtree, &other);
+        } else if trees[side].skips_node(subtree.link) {
             // The filter passes nothing under it.
         } else if !(sizes.0 + sizes.1 < SMALL * bound.sqrt()
-            && are_apart(s, (trees[side], to, &own), (trees[side ^ 1], from, &other), bound))
+            && are_apart(s, (trees[side], to, &subtree), (trees[side ^ 1], from, &other), bound))
         {
-            let boxes @ [min, max] = trees[side].node(own.link).boxes(s);
+            let boxes @ [min, max] = trees[side].node(subtree.link).boxes(s);
             let (entries, order) = between_boxes(s, (from, &other), (to, boxes));
             let lanes = (entries.le(s.splat(bound)) & min.x.le(max.x)).bits() as u8;
             if lanes != 0 {
@@ -75,7 +75,7 @@ pub(crate) fn walk_pair<S: Simd8>(
                     entries,
                     order,
                     other,
-                    link: own.link,
+                    link: subtree.link,
                     lanes,
                     side: side as u8,
                 });
@@ -92,7 +92,7 @@ pub(crate) fn walk_pair<S: Simd8>(
             (top.lanes, other, side) =
                 ((lanes & !(1 << lane)) as u8, top.other, usize::from(top.side & 1));
             let node = trees[side].node(top.link);
-            own = Subtree { link: node.link(lane), bounds: node.bounds(lane) };
+            subtree = Subtree { link: node.link(lane), bounds: node.bounds(lane) };
             if top.lanes == 0 {
                 stack.pop();
             }

@@ -28,9 +28,10 @@ impl BorderTree {
         let mut edges = Vec::new();
         let (tree, mut whole) =
             MultipoleTree::new(memory::collect((0..loops.count()).map(item))?, |items| {
-                let own = items.iter().map(|item| loops.get(item.index as usize));
-                memory::push(&mut edges, block(own.clone().flat_map(edges_of)))?;
-                let fans = own.map(Multipole::fan).fold(Multipole::default(), Multipole::merged);
+                let group_loops = items.iter().map(|item| loops.get(item.index as usize));
+                memory::push(&mut edges, block(group_loops.clone().flat_map(edges_of)))?;
+                let fans =
+                    group_loops.map(Multipole::fan).fold(Multipole::default(), Multipole::merged);
                 Ok((edges.len() as u32 - 1, fans))
             })?;
         whole.bounds = bounds;

@@ -59,8 +59,8 @@ impl WindingTree {
                 error += node.bend / cube + node.spread / ((gap * gap) * (gap * gap));
                 i += node.nodes as usize;
             } else {
-                let own = &self.triangles[node.range[0] as usize..node.range[1] as usize];
-                sum += own.iter().map(|triangle| of_triangle(triangle, point)).sum::<f64>();
+                let members = &self.triangles[node.range[0] as usize..node.range[1] as usize];
+                sum += members.iter().map(|triangle| of_triangle(triangle, point)).sum::<f64>();
                 i += 1;
             }
         }
@@ -105,13 +105,13 @@ fn grow(triangles: &mut [Triangle], start: usize, nodes: &mut Vec<Dipole>) -> Di
 fn remainder(triangles: &[Triangle], center: Vec3<f64>) -> [f64; 2] {
     let (mut rows, mut inertia) = ([Vec3::<f64>::default(); 3], 0.0);
     for triangle in triangles {
-        let own = dipole(triangle);
-        let step = own.center - center;
+        let term = dipole(triangle);
+        let step = term.center - center;
         for (row, along) in rows.iter_mut().zip(step.to_array()) {
-            *row = *row + own.moment * along;
+            *row = *row + term.moment * along;
         }
-        let arms = [triangle.a, triangle.b, triangle.c].map(|v| Vec3::from(v) - own.center);
-        inertia += own.area * (step.dot(step) + squares(arms) / 12.0);
+        let arms = [triangle.a, triangle.b, triangle.c].map(|v| Vec3::from(v) - term.center);
+        inertia += term.area * (step.dot(step) + squares(arms) / 12.0);
     }
     [(6.0 * squares(rows)).sqrt(), 3.0 * inertia]
 }

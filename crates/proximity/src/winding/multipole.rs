@@ -151,30 +151,30 @@ pub(crate) struct Multipoles {
 }
 
 impl Multipoles {
-    pub fn set(&mut self, lane: usize, own: &Multipole) {
-        let Aabb { min, max } = own.bounds;
-        let center = [0, 1, 2].map(|i| own.center.rounded()[i].max(min[i]).min(max[i]));
-        let own = own.about(center.into());
-        let corners = [min, max].map(|corner| Vec3::from(corner) - own.center);
+    pub fn set(&mut self, lane: usize, multipole: &Multipole) {
+        let Aabb { min, max } = multipole.bounds;
+        let center = [0, 1, 2].map(|i| multipole.center.rounded()[i].max(min[i]).min(max[i]));
+        let multipole = multipole.about(center.into());
+        let corners = [min, max].map(|corner| Vec3::from(corner) - multipole.center);
         let [low, high] = corners.map(Vec3::to_array);
         let [x, y, z] = [0, 1, 2].map(|i| high[i].max(-low[i]));
         let scale = f64::from(Vec3::new(x, y, z).length().recip() as f32);
-        let (square, [x, y, z]) = (scale * scale, own.quadrupole);
+        let (square, [x, y, z]) = (scale * scale, multipole.quadrupole);
         let diagonal = Vec3::new(x.x, y.y, z.z).map(|term| x.x + y.y + z.z - 3.0 * term);
         let mixed = Vec3::new(x.y + y.x, y.z + z.y, z.x + x.z) * -3.0;
 
         let put = |rows: &mut [Row; 3], v: Vec3<f64>| {
             rows.iter_mut().zip(v.rounded()).for_each(|(row, x)| row[lane] = x);
         };
-        put(&mut self.center, own.center);
-        put(&mut self.dipole, own.dipole * square);
+        put(&mut self.center, multipole.center);
+        put(&mut self.dipole, multipole.dipole * square);
         for (i, terms) in [diagonal, mixed].into_iter().enumerate() {
             put(&mut self.corners[i], corners[i] * (scale * f64::from(1.0 + PADDING)));
             put(&mut self.form[i], terms * (square * scale));
         }
         self.scale[lane] = scale as f32;
-        self.inertia[lane] = (own.inertia * square * square * 1.001) as f32;
-        self.slack[lane] = ((own.slack * square) as f32).max(f32::EPSILON.powi(3));
+        self.inertia[lane] = (multipole.inertia * square * square * 1.001) as f32;
+        self.slack[lane] = ((multipole.slack * square) as f32).max(f32::EPSILON.powi(3));
     }
 
     /// The winding numbers from a lane on, and bounds on their errors. A bound is infinite or NaN

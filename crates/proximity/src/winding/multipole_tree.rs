@@ -73,7 +73,7 @@ impl MultipoleTree {
         let mut groups = vec![group(items, 0..items.len())];
         while groups.len() < BLOCK
             && let Some(heaviest) =
-                groups.iter_mut().filter(|own| !is_leaf(own)).max_by_key(|own| own.weight)
+                groups.iter_mut().filter(|group| !is_leaf(group)).max_by_key(|group| group.weight)
         {
             let Range { start, end } = heaviest.range;
             let at = start + split(&mut items[start..end]);
@@ -84,8 +84,9 @@ impl MultipoleTree {
         let (place, mut node, mut all) = (self.nodes.len(), Node::default(), Multipole::default());
         memory::push(&mut self.nodes, node)?;
         for (lane, group) in groups.iter().enumerate() {
-            let own = &mut items[group.range.clone()];
-            let (link, multipole) = if is_leaf(group) { leaf(own) } else { self.grow(own, leaf) }?;
+            let members = &mut items[group.range.clone()];
+            let (link, multipole) =
+                if is_leaf(group) { leaf(members) } else { self.grow(members, leaf) }?;
             node.children.set(lane, &multipole);
             node.links[lane] = link;
             node.used |= 1 << lane;

@@ -14,4 +14,4 @@ pub use rows::Grid;
 pub use sizes::TILE;
 pub(crate) use sizes::{GROUPS, PACKET};
 pub use source::{Layout, Source};
-pub(crate) use tiles::{Outcome, Part, Pause, Tile};
+pub(crate) use tiles::{Backoff, Outcome, Part, Tile};

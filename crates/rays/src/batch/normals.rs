@@ -45,9 +45,9 @@ pub(crate) fn add_normals(
             };
             // Neighbouring rays often hit one triangle, whose normal is the same everywhere.
             let (mut slot, mut last) = (usize::MAX, INVALID_ID);
-            for (&i, own) in places.iter().zip(&mut slots) {
+            for (&i, entry) in places.iter().zip(&mut slots) {
                 slot = slot.wrapping_add(usize::from(ids[i] != last)) % BLOCK;
-                (faces[slot], *own, last) = (all[ids[i] as usize], slot, ids[i]);
+                (faces[slot], *entry, last) = (all[ids[i] as usize], slot, ids[i]);
             }
             for (triangle, &face) in triangles.iter_mut().zip(&faces[..=slot]) {
                 *triangle = Primitives::triangle(vertices, face);
@@ -59,7 +59,9 @@ pub(crate) fn add_normals(
                 }
             });
             if object.map.is_some() {
-                found[..=slot].iter_mut().for_each(|own| *own = object.placed_normal(*own));
+                found[..=slot]
+                    .iter_mut()
+                    .for_each(|normal| *normal = object.placed_normal(*normal));
             }
             places.iter().zip(&slots).for_each(|(&i, &slot)| normals[i] = found[slot % BLOCK]);
         }

@@ -12,7 +12,7 @@ impl Part<'_> {
     /// Gives a miss to each regular ray of `loose` that misses the tree's box, and drops it from
     /// the list. This is done only for a sensor that stands outside.
     #[inline(always)]
-    pub(crate) fn drop_passers<S: Simd, const ANY: bool>(
+    pub(crate) fn drop_outside_rays<S: Simd, const ANY: bool>(
         &self,
         s: S,
         tree: &Tree,

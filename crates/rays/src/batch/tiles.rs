@@ -74,12 +74,12 @@ impl Tile {
 /// How long to go without packets, which doubles while they fail. It lasts from one batch to the
 /// next, as a small one has no time to learn.
 #[derive(Default)]
-pub(crate) struct Pause {
+pub(crate) struct Backoff {
     rays: usize,
     next: usize,
 }
 
-impl Pause {
+impl Backoff {
     /// If it is not, the tile counts towards it.
     #[inline(always)]
     fn is_over(&mut self, tile: Tile) -> bool {
@@ -117,7 +117,7 @@ impl Part<'_> {
     pub(crate) fn in_tiles<S: Simd>(
         &self,
         bounds: Option<Aabb>,
-        pause: &mut Pause,
+        pause: &mut Backoff,
         loose: &mut Vec<u32>,
         mut cast: impl FnMut(Tile, &mut Vec<u32>) -> Outcome,
     ) {

@@ -3,8 +3,8 @@
 
 use super::seams::near_in_packet;
 use super::task::Task;
-use crate::batch::{GROUPS, Outcome, Output, PACKET, Pause, Tile};
-use crate::packet::{Bundle, Ledger, Meeting, Packet, Visit};
+use crate::batch::{Backoff, GROUPS, Outcome, Output, PACKET, Tile};
+use crate::packet::{NodeHit, Packet, PacketCost, PacketRays, Visit};
 use lanecast_bvh::filter::Filter;
 use lanecast_bvh::scene::{Instance, PlacedTree};
 use lanecast_bvh::seams::Margin;
@@ -29,9 +29,9 @@ impl Task<'_> {
     pub(crate) fn cast_tiles<S: Simd, const ANY: bool>(
         &self,
         s: S,
-        outer: &mut Bundle,
+        outer: &mut PacketRays,
         inner: &mut Packet,
-        pause: &mut Pause,
+        pause: &mut Backoff,
         loose: &mut Vec<u32>,
         out: &mut Output<'_>,
     ) {
@@ -49,7 +49,7 @@ impl Task<'_> {
                 outer.load(
                     s,
                     tile.groups::<S>(),
-                    instances.least_speed,
+                    instances.min_speed,
                     #[inline(always)]
                     |group| {
                         let (mut rays, starts) =
@@ -62,12 +62,12 @@ impl Task<'_> {
                         rays
                     },
                 );
-                let mut ledger = Ledger::new(tile.count);
+                let mut cost = PacketCost::new(tile.count);
                 let got_through = outer.walk::<S, true>(
                     s,
                     instances.tree.view(),
                     instances.growth,
-                    &mut ledger,
+                    &mut cost,
                     #[inline(always)]
                     |meeting| {
                         vectorize!(
@@ -81,7 +81,7 @@ impl Task<'_> {
                 }
                 Path::InstancePacket.count();
                 loose.extend(outer.irregular::<S>().map(|ray| tile.ray(ray) as u32));
-                ledger.outcome()
+                cost.outcome()
             },
         )
     }
@@ -92,19 +92,20 @@ impl Task<'_> {
     fn enter<S: Simd, const ANY: bool>(
         &self,
         s: S,
-        Meeting { link, groups, count, rays, ledger, .. }: Meeting<'_>,
+        NodeHit { link, groups, count, rays, cost, .. }: NodeHit<'_>,
         packet: &mut Packet,
         Found { t, id, uv, front, hit }: &mut Found,
         (tile, filter): (Tile, Option<Filter>),
         out: &mut Output<'_>,
     ) -> Visit {
-        let is_seen = |own: &Instance<'_>| filter.is_none_or(|filter| filter.sees(own.object));
+        let is_seen =
+            |instance: &Instance<'_>| filter.is_none_or(|filter| filter.sees(instance.object));
         let Some(instance) = self.scene.instance_at(link).filter(is_seen) else {
             return Visit::Missed;
         };
         let placed = instance.placed(self.filters.common.side);
         let (tree, mut each) = (placed.view(), set_bits::<GROUPS>(groups));
-        ledger.instance(count);
+        cost.add_instance(count);
         packet.bundle.load(
             s,
             groups.count_ones() as usize,
@@ -116,8 +117,9 @@ impl Task<'_> {
                 if filter.is_none() {
                     let (starts, mut blind) = (tile.group::<S>(group), 0);
                     for lane in 0..S::WIDTH {
-                        let own = self.filter(starts[lane / OCTET] + lane % OCTET * tile.step);
-                        blind |= u32::from(!own.sees(instance.object)) << lane;
+                        let ray_filter =
+                            self.filter(starts[lane / OCTET] + lane % OCTET * tile.step);
+                        blind |= u32::from(!ray_filter.sees(instance.object)) << lane;
                     }
                     rays.t_max = s.mask(blind).select(s.splat(f32::NEG_INFINITY), rays.t_max);
                 }
@@ -132,17 +134,17 @@ impl Task<'_> {
         } else if placed.seams.is_some() {
             self.cross_seams::<S, ANY>(s, &placed, &packet.bundle, (tile, groups), out);
         }
-        if !packet.cast::<S, ANY>(s, tree, ledger) {
+        if !packet.cast::<S, ANY>(s, tree, cost) {
             return Visit::GaveUp;
         } else if !packet.may_have_hit() {
             return Visit::Missed;
         }
-        let mut own = Output { t, object: &mut [], id, uv, front, hit };
+        let mut instance_out = Output { t, object: &mut [], id, uv, front, hit };
         packet.write::<S, ANY>(
             s,
             tree,
             Tile::run(groups.count_ones() as usize * S::WIDTH),
-            &mut own,
+            &mut instance_out,
         );
         for (first, group) in (0..).step_by(S::WIDTH).zip(set_bits::<GROUPS>(groups)) {
             let bits = match ANY {
@@ -172,7 +174,7 @@ impl Task<'_> {
         &self,
         s: S,
         placed: &PlacedTree<'_>,
-        bundle: &Bundle,
+        bundle: &PacketRays,
         (tile, groups): (Tile, u32),
         out: &mut Output<'_>,
     ) {

@@ -4,7 +4,7 @@
 use super::task::Task;
 use crate::batch::Output;
 use crate::reference;
-use crate::wavefront::{Fetcher, Queues, RayStack, SLOTS, Wavefront, slots_in};
+use crate::wavefront::{Prefetcher, Queues, RayStack, SLOTS, Wavefront, slots_in};
 use lanecast_bvh::filter::Filter;
 use lanecast_bvh::tree::Link;
 use lanecast_bvh::walk::{Beam, SlabTest};
@@ -14,7 +14,7 @@ use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Floats, Simd8, is_regular};
 
 #[derive(Clone, Copy)]
-struct Flight<'a, S: Simd8> {
+struct RayInFlight<'a, S: Simd8> {
     /// For the tree over the instances.
     outer: SlabTest<S>,
     top: usize,
@@ -42,9 +42,10 @@ impl Task<'_> {
         stacks.resize(SLOTS, RayStack::NEW);
         let (tree, stacks) = (self.scene.instances.tree.view(), &mut stacks[..SLOTS]);
         let mut flights =
-            [Flight { outer: test, top: 0, ray, index: 0, filter: Filter::NONE, object: 0 }; SLOTS];
+            [RayInFlight { outer: test, top: 0, ray, index: 0, filter: Filter::NONE, object: 0 };
+                SLOTS];
         let (mut outer_links, mut inner_links) = ([Link::END; SLOTS], [Link::END; SLOTS]);
-        let (mut trees, mut fetcher) = ([tree; SLOTS], Fetcher::new(tree));
+        let (mut trees, mut prefetcher) = ([tree; SLOTS], Prefetcher::new(tree));
         let (mut taken, mut left, mut within) = (0, 0, 0);
         let mut rounds = Every::<64>::default();
         loop {
@@ -87,7 +88,7 @@ impl Task<'_> {
                 let children = octant.sorted(s, node, octant.test(s, node, slabs));
                 flight.top = stacks[i].push(flight.top, children);
                 outer_links[i] = flight.pop(&stacks[i]);
-                fetcher.add(s, tree, outer_links[i]);
+                prefetcher.add(s, tree, outer_links[i]);
             }
             for i in slots_in(outer.leaves) {
                 let (flight, mut found) = (&mut flights[i], TreeHit::MISS);
@@ -112,12 +113,12 @@ impl Task<'_> {
                 outer_links[i] = flight.leave::<ANY>(s, &found, &mut stacks[i], out);
             }
             within = inner.busy();
-            wavefront.step::<S, ANY>(s, |i| trees[i], &mut inner_links, &mut fetcher, inner);
+            wavefront.step::<S, ANY>(s, |i| trees[i], &mut inner_links, &mut prefetcher, inner);
         }
     }
 }
 
-impl<S: Simd8> Flight<'_, S> {
+impl<S: Simd8> RayInFlight<'_, S> {
     /// Takes what was found in an instance, and gives the next place to visit.
     #[inline(always)]
     fn leave<const ANY: bool>(

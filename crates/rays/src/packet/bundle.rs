@@ -6,7 +6,7 @@ use lanecast_simd::slab::Reciprocals;
 use lanecast_simd::vectorize;
 use lanecast_simd::{Floats, Lanes, MAX_WIDTH, Mask, RayLanes, Simd, Vec3Lanes, set_bits};
 
-pub(crate) struct Bundle {
+pub(crate) struct PacketRays {
     /// Each range ends at or just after the best hit so far, or is [`IDLE`].
     pub rays: RayColumns,
     pub(super) inverse: Reciprocals<VectorColumns>,
@@ -24,7 +24,7 @@ pub(crate) struct Bundle {
     pub(super) mixed: u32,
 }
 
-impl Default for Bundle {
+impl Default for PacketRays {
     fn default() -> Self {
         Self {
             rays: bytemuck::Zeroable::zeroed(),
@@ -42,22 +42,22 @@ impl Default for Bundle {
     }
 }
 
-impl Bundle {
+impl PacketRays {
     /// Takes some groups, which `rays` gives. A ray must be regular, and have a component of at
-    /// least `least_speed`.
+    /// least `min_speed`.
     #[inline(always)]
     pub fn load<S: Simd>(
         &mut self,
         s: S,
         groups: usize,
-        least_speed: f32,
+        min_speed: f32,
         mut rays: impl FnMut(usize) -> RayLanes<S>,
     ) {
         self.rays.groups = groups;
         for group in 0..groups {
             self.rays.set(s, group, &rays(group));
         }
-        vectorize!(s, self.survey(s, least_speed));
+        vectorize!(s, self.survey(s, min_speed));
     }
 
     /// Whether any ray is left to other code.
@@ -80,21 +80,22 @@ impl Bundle {
     }
 
     #[inline(always)]
-    fn survey<S: Simd>(&mut self, s: S, least_speed: f32) {
+    fn survey<S: Simd>(&mut self, s: S, min_speed: f32) {
         let (origin, mut strays) = (self.rays.ray(0).origin(), s.splat(0.0));
         // For each axis, a sign bit is set if any direction is negative, or if any is positive.
         let (mut negative, mut positive) = ([s.splat(0.0); 3], [s.splat(0.0); 3]);
         self.irregular = [0; GROUPS];
         for group in 0..self.rays.groups {
             let rays = self.rays.get(s, group);
-            let regular = rays.regular(s) & s.splat(least_speed).le(rays.direction.norm_max());
+            let regular = rays.regular(s) & s.splat(min_speed).le(rays.direction.norm_max());
             if regular.bits() != S::ALL {
                 self.irregular[group % GROUPS] = S::ALL & !regular.bits();
                 self.rays.t_max.set(s, group, regular.select(rays.t_max, s.splat(IDLE)));
             }
-            let (own, first) = (rays.origin, s.splat3(origin));
+            let (origins, first) = (rays.origin, s.splat3(origin));
             strays = strays
-                | ((own.x ^ first.x) | (own.y ^ first.y) | (own.z ^ first.z)).zero_unless(regular);
+                | ((origins.x ^ first.x) | (origins.y ^ first.y) | (origins.z ^ first.z))
+                    .zero_unless(regular);
             for (axis, lanes) in rays.direction.to_array().into_iter().enumerate() {
                 negative[axis] = negative[axis] | lanes.zero_unless(regular);
                 positive[axis] = positive[axis] | (-lanes).zero_unless(regular);

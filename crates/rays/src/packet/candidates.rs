@@ -2,10 +2,10 @@
 //!
 //! A triangle that the filter is sure of, and that is surely the nearest yet, is only noted as its
 //! ray's candidate. The `f64` formula runs once at the end, in lanes. Anything less clear goes to
-//! [`Decided`].
+//! [`ExactStep`].
 
 use super::columns::{Column, IDLE, RayColumns};
-use super::exact_step::{Decided, Place, plain_ids};
+use super::exact_step::{ExactStep, LeafLane, plain_ids};
 use crate::batch::{GROUPS, Output, PACKET, Tile};
 use bytemuck::Zeroable;
 use lanecast_bvh::filter::Side;
@@ -24,7 +24,7 @@ const MOST_MISSES: u32 = 256;
 pub(super) struct Candidates {
     /// Each candidate's [`place_number`], or zero.
     places: Column,
-    decided: Decided,
+    exact_step: ExactStep,
     leaves: [Link; MAX_LEAVES],
     visits: usize,
 }
@@ -33,7 +33,7 @@ impl Candidates {
     pub fn new() -> Self {
         Self {
             places: Zeroable::zeroed(),
-            decided: Zeroable::zeroed(),
+            exact_step: Zeroable::zeroed(),
             leaves: [Link::END; MAX_LEAVES],
             visits: 0,
         }
@@ -43,10 +43,10 @@ impl Candidates {
     #[inline(always)]
     pub fn start<S: Simd>(&mut self, s: S, rays: &RayColumns, side: Side) {
         for group in 0..rays.groups {
-            self.decided.best.clear.set(s, group, rays.t_max.get(s, group));
+            self.exact_step.best.clear.set(s, group, rays.t_max.get(s, group));
             self.places.set(s, group, s.splat(0.0));
         }
-        self.decided.start(side);
+        self.exact_step.start(side);
         self.visits = 0;
     }
 
@@ -59,7 +59,7 @@ impl Candidates {
     /// Whether the packet must give up. A fan's leaf may be noted twice.
     #[inline(always)]
     pub fn is_full(&self) -> bool {
-        (self.visits >= MAX_LEAVES - 2) | (self.decided.misses > MOST_MISSES)
+        (self.visits >= MAX_LEAVES - 2) | (self.exact_step.misses > MOST_MISSES)
     }
 
     /// Notes a leaf that may come to hold candidates, and returns its index.
@@ -78,29 +78,29 @@ impl Candidates {
         tree: TreeRef<'_>,
         rays: &mut RayColumns,
         filtered: &Filtered<S>,
-        place: Place,
+        place: LeafLane,
     ) {
         let group = place.group;
         // No hit is in an idle ray's range. That matters, as a fan's bounds do not hold for it.
         let t_max = rays.t_max.get(s, group);
         let taken = if ANY {
-            self.decided.best.has_hit[group % GROUPS] |= filtered.hit.bits();
+            self.exact_step.best.has_hit[group % GROUPS] |= filtered.hit.bits();
             rays.t_max.set(s, group, s.splat(IDLE).nan_where(!filtered.hit).min(t_max));
             filtered.hit
         } else {
             // Written with `select`, these become masked stores, which are slow on AMD's CPUs.
             let (clear, places) =
-                (self.decided.best.clear.get(s, group), self.places.get(s, group));
+                (self.exact_step.best.clear.get(s, group), self.places.get(s, group));
             let wins = filtered.hit & filtered.t_high.lt(clear);
-            let own = s.splat(place_number(place.visit, place.lane));
+            let new_place = s.splat(place_number(place.visit, place.lane));
             rays.t_max.set(s, group, filtered.t_high.nan_where(!wins).min(t_max));
-            self.decided.best.clear.set(s, group, filtered.t_low.nan_where(!wins).min(clear));
-            self.places.set(s, group, own.zero_unless(wins).max(places));
+            self.exact_step.best.clear.set(s, group, filtered.t_low.nan_where(!wins).min(clear));
+            self.places.set(s, group, new_place.zero_unless(wins).max(places));
             wins
         };
         let open = s.splat(IDLE).lt(t_max).and_not(filtered.miss | taken).bits();
         if open != 0 {
-            self.decided.decide::<S, ANY>(s, tree, rays, [open, filtered.hit.bits()], place);
+            self.exact_step.decide::<S, ANY>(s, tree, rays, [open, filtered.hit.bits()], place);
         }
     }
 
@@ -114,10 +114,10 @@ impl Candidates {
         ray: usize,
     ) {
         let (eight, ray) = (s.eight(), ray % PACKET);
-        let own = rays.ray(ray);
-        let filtered = Triangle::filter(eight, &RayLanes::splat(eight, &own), &leaf);
-        let filtered = self.decided.side.sift(eight, filtered);
-        let (visible, best) = (leaf.visible(eight), &mut self.decided.best);
+        let single_ray = rays.ray(ray);
+        let filtered = Triangle::filter(eight, &RayLanes::splat(eight, &single_ray), &leaf);
+        let filtered = self.exact_step.side.sift(eight, filtered);
+        let (visible, best) = (leaf.visible(eight), &mut self.exact_step.best);
         let (mut open, sure) = (visible & !filtered.miss.bits(), visible & filtered.hit.bits());
         if ANY && sure != 0 {
             best.has_hit[ray / S::WIDTH % GROUPS] |= 1 << (ray % S::WIDTH);
@@ -135,7 +135,7 @@ impl Candidates {
             }
         }
         if open != 0 {
-            self.decided.defer::<S, ANY>(s, leaf, open, rays, ray);
+            self.exact_step.defer::<S, ANY>(s, leaf, open, rays, ray);
         }
     }
 
@@ -149,13 +149,13 @@ impl Candidates {
         tile: Tile,
         out: &mut Output<'_>,
     ) {
-        self.decided.flush::<S, ANY>(s, rays);
+        self.exact_step.flush::<S, ANY>(s, rays);
         if ANY {
             for octet in 0..rays.groups * S::OCTETS {
                 out.set_hits(
                     tile.octet(octet),
                     tile.step,
-                    self.decided.best.has_hit[octet / S::OCTETS % GROUPS]
+                    self.exact_step.best.has_hit[octet / S::OCTETS % GROUPS]
                         >> (octet % S::OCTETS * OCTET),
                 );
             }
@@ -165,26 +165,26 @@ impl Candidates {
             let (places, starts) = (self.places.get(s, group), tile.group::<S>(group));
             let (noted, no_id) = (s.splat(0.0).lt(places), s.splat(f32::from_bits(INVALID_ID)));
             let (noted, is_decided) =
-                (noted.bits(), self.decided.best.has_hit[group % GROUPS] != 0);
+                (noted.bits(), self.exact_step.best.has_hit[group % GROUPS] != 0);
             let (mut crossings, mut ids) = (Crossings::misses(s), no_id);
             if noted != 0 {
-                let ((triangles, stored), own) =
+                let ((triangles, stored), group_rays) =
                     (self.gather(s, tree, group, noted), rays.get(s, group));
-                crossings = Triangle::decide_sure(s, &own, &triangles).only(s, noted);
+                crossings = Triangle::decide_sure(s, &group_rays, &triangles).only(s, noted);
                 ids = plain_ids(s, stored, noted);
                 let twins = stored & s.splat(f32::from_bits(TWIN_MASK | ID_BIAS));
                 let mut unsure = s.splat(f32::from_bits(ID_BIAS)).lt(twins).bits() & noted;
                 if unsure != 0 {
-                    unsure &= !is_firm(s, &own, &triangles);
+                    unsure &= !is_firm(s, &group_rays, &triangles);
                 }
                 if is_decided || unsure != 0 {
                     let biased = stored & s.splat(f32::from_bits(ID_MASK | ID_BIAS));
-                    self.decided.best.offer(s, group, &crossings, biased);
+                    self.exact_step.best.offer(s, group, &crossings, biased);
                     self.decide_twins::<S>(tree, rays, group, unsure);
-                    (crossings, ids) = self.decided.best.get(s, group);
+                    (crossings, ids) = self.exact_step.best.get(s, group);
                 }
             } else if is_decided {
-                (crossings, ids) = self.decided.best.get(s, group);
+                (crossings, ids) = self.exact_step.best.get(s, group);
             }
             out.set_lanes(s, &starts, tile.step, &crossings, ids);
         }
@@ -201,9 +201,9 @@ impl Candidates {
     ) {
         for ray in set_bits::<MAX_WIDTH>(bits).map(|i| (group * S::WIDTH + i) % PACKET) {
             let link = self.leaves[self.visit(ray)];
-            let own = 1 << (self.places.0[ray].to_bits() as usize % LEAF_SIZE);
-            let twins = tree.leaf(link).with_twins(own) & !own;
-            self.decided.best.decide_one::<S, false>(tree, rays, ray, link, twins);
+            let lane_bit = 1 << (self.places.0[ray].to_bits() as usize % LEAF_SIZE);
+            let twins = tree.leaf(link).with_twins(lane_bit) & !lane_bit;
+            self.exact_step.best.decide_one::<S, false>(tree, rays, ray, link, twins);
         }
     }
 

@@ -5,14 +5,14 @@ use lanecast_dispatch::interrupt::Every;
 
 /// Both costs are in rough nanoseconds. Only their ratio matters.
 #[derive(Clone, Copy)]
-pub(crate) struct Ledger {
+pub(crate) struct PacketCost {
     packet: u32,
     wavefront: u32,
     /// The nodes that it has opened, in all trees.
     pub nodes: Every<64>,
 }
 
-impl Ledger {
+impl PacketCost {
     #[inline(always)]
     pub fn new(rays: usize) -> Self {
         Self { packet: 0, wavefront: 7 * rays as u32, nodes: Every::default() }
@@ -20,31 +20,31 @@ impl Ledger {
 
     /// So many groups begin a pass through a tree.
     #[inline(always)]
-    pub fn pass(&mut self, groups: usize) {
+    pub fn add_tree(&mut self, groups: usize) {
         self.add(60 + 10 * groups as u32, 0);
     }
 
     /// The rays of so many groups are tested against a box.
     #[inline(always)]
-    pub fn ask(&mut self, groups: u32) {
+    pub fn add_box_test(&mut self, groups: u32) {
         self.add(2 * groups, 0);
     }
 
     /// So many rays meet a node's box.
     #[inline(always)]
-    pub fn node(&mut self, rays: u32) {
+    pub fn add_node(&mut self, rays: u32) {
         self.add(if rays == 0 { 10 } else { 30 }, 5 * rays);
     }
 
     /// So many rays meet a leaf's box.
     #[inline(always)]
-    pub fn leaf(&mut self, rays: u32) {
+    pub fn add_leaf(&mut self, rays: u32) {
         self.add(if rays == 0 { 10 } else { 70 }, 10 * rays);
     }
 
     /// So many rays enter an instance's frame.
     #[inline(always)]
-    pub fn instance(&mut self, rays: u32) {
+    pub fn add_instance(&mut self, rays: u32) {
         self.add(60, 30 * rays);
     }
 
@@ -56,7 +56,7 @@ impl Ledger {
 
     /// Whether it is quicker to start again in the wavefront than to go on.
     #[inline(always)]
-    pub fn is_lost(self) -> bool {
+    pub fn should_give_up(self) -> bool {
         self.packet / 2 > self.wavefront
     }
 

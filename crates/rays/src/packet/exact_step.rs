@@ -19,7 +19,7 @@ const FEWEST_IN_LANES: u32 = 3;
 
 /// A group, and a primitive in a leaf that it is visiting.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct LeafLane {
     pub group: usize,
     pub link: Link,
     /// The leaf's index among those that the packet has noted.
@@ -28,7 +28,7 @@ pub(super) struct Place {
 }
 
 #[derive(bytemuck::Zeroable)]
-pub(super) struct Decided {
+pub(super) struct ExactStep {
     pub side: Side,
     pub best: Best,
     pending: Pending,
@@ -51,7 +51,7 @@ pub(super) struct Best {
     ids: Column,
 }
 
-impl Decided {
+impl ExactStep {
     #[inline(always)]
     pub fn start(&mut self, side: Side) {
         self.side = side;
@@ -68,7 +68,7 @@ impl Decided {
         tree: TreeRef<'_>,
         rays: &mut RayColumns,
         [bits, sure]: [u32; 2],
-        place @ Place { group, link, lane, .. }: Place,
+        place @ LeafLane { group, link, lane, .. }: LeafLane,
     ) {
         let leaf = tree.leaf(link);
         if leaf.kind() != Kind::Triangles {
@@ -85,7 +85,7 @@ impl Decided {
         self.misses += u32::from(lies_in_plane(&first, &leaf.shape(lane)));
         for twin in lanes_in(leaf.with_twins(1 << lane)) {
             let (sure, place) =
-                (if twin == lane { sure } else { 0 }, Place { lane: twin, ..place });
+                (if twin == lane { sure } else { 0 }, LeafLane { lane: twin, ..place });
             vectorize!(s, self.best.decide::<S, ANY>(s, tree, rays, [bits, sure], place));
         }
     }
@@ -100,9 +100,9 @@ impl Decided {
         rays: &mut RayColumns,
         ray: usize,
     ) {
-        let own = rays.ray(ray);
+        let single_ray = rays.ray(ray);
         for lane in lanes_in(leaf.with_twins(lanes)) {
-            if self.pending.push::<S>(ray, &own, &leaf.shape(lane), leaf.id(lane)) {
+            if self.pending.push::<S>(ray, &single_ray, &leaf.shape(lane), leaf.id(lane)) {
                 self.flush::<S, ANY>(s, rays);
             }
         }
@@ -119,7 +119,7 @@ impl Decided {
                     self.best.offer_one::<S, ANY>(rays, ray, hit);
                 }
             };
-            vectorize!(s, self.pending.flush_open::<S, ANY>(s, found));
+            vectorize!(s, self.pending.flush_unsure::<S, ANY>(s, found));
         }
     }
 }
@@ -133,19 +133,19 @@ impl Best {
         tree: TreeRef<'_>,
         rays: &mut RayColumns,
         [bits, sure]: [u32; 2],
-        Place { group, link, lane, .. }: Place,
+        LeafLane { group, link, lane, .. }: LeafLane,
     ) {
-        let (leaf, own) = (tree.leaf(link), rays.get(s, group));
+        let (leaf, group_rays) = (tree.leaf(link), rays.get(s, group));
         let mut found = Crossings { unsure: bits, ..Crossings::misses(s) };
         if bits & !sure == 0 {
             let triangle = Splat(&leaf.shape::<Triangle>(lane));
-            found = Crossings { hit: bits, ..Triangle::decide_sure(s, &own, &triangle) };
+            found = Crossings { hit: bits, ..Triangle::decide_sure(s, &group_rays, &triangle) };
         } else if leaf.kind() == Kind::Triangles {
             Path::Settle.count();
-            found = settle::<S, ANY>(s, &own, &Splat(&leaf.shape::<Triangle>(lane)), bits);
+            found = settle::<S, ANY>(s, &group_rays, &Splat(&leaf.shape::<Triangle>(lane)), bits);
         } else if bits.count_ones() >= FEWEST_IN_LANES && tree.side() == Side::Both {
             found = with_kind!(leaf.kind(), |Shape| {
-                Shape::decide(s, &own, &Splat(&leaf.shape::<Shape>(lane)))
+                Shape::decide(s, &group_rays, &Splat(&leaf.shape::<Shape>(lane)))
             });
             found.hit &= bits & !found.unsure;
         }
@@ -153,7 +153,7 @@ impl Best {
         if found.hit != 0 {
             self.offer(s, group, &found, s.splat(f32::from_bits(leaf.id(lane) | ID_BIAS)));
             let end = if ANY { s.splat(IDLE) } else { found.t }.nan_where(!s.mask(found.hit));
-            rays.t_max.set(s, group, end.min(own.t_max));
+            rays.t_max.set(s, group, end.min(group_rays.t_max));
             self.clear.set(s, group, end.min(self.clear.get(s, group)));
         }
         for i in set_bits::<MAX_WIDTH>(found.unsure & bits) {

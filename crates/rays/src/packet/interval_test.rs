@@ -16,7 +16,7 @@ use lanecast_simd::{FARTHEST_ORIGIN, Floats, Floats8, Lanes, Mask, OCTET, Octet,
 type ByGroup<T> = [T; GROUPS / OCTET];
 
 /// What holds for all the rays of a packet, and for those of each group.
-pub(crate) struct Span<S: Simd> {
+pub(crate) struct IntervalTest<S: Simd> {
     /// The whole packet's test. Its range ends where the farthest ray's does.
     pub slabs: Slabs<S::Narrow>,
     groups: ByGroup<Slabs<S>>,
@@ -24,7 +24,7 @@ pub(crate) struct Span<S: Simd> {
     pub fan: Option<Fan>,
 }
 
-impl<S: Simd> Span<S> {
+impl<S: Simd> IntervalTest<S> {
     const VECTORS: usize = GROUPS / S::WIDTH;
 
     /// Of the rays whose ranges end at or after zero. They must all have these sign bits, x lowest.
@@ -75,9 +75,9 @@ impl<S: Simd> Span<S> {
                 [slabs.near_origin, slabs.far_origin] = origins.foremost_first(i, signs);
             }
         }
-        let mut span = Self { slabs, groups, fan };
-        span.shorten(s, rays);
-        span
+        let mut intervals = Self { slabs, groups, fan };
+        intervals.shorten(s, rays);
+        intervals
     }
 
     /// How far to [`pad`](Self::pad) the origins, for boxes that grow by so much for each unit of
@@ -156,7 +156,7 @@ impl<S: Simd> Ranges<S> {
     #[inline(always)]
     fn of(s: S, rays: &RayColumns, vectors: &VectorColumns) -> Self {
         let mut ranges = [[[s.splat(f32::INFINITY); 2]; 3]; GROUPS / OCTET];
-        for (i, ranges) in ranges[..Span::<S>::VECTORS].iter_mut().enumerate() {
+        for (i, ranges) in ranges[..IntervalTest::<S>::VECTORS].iter_mut().enumerate() {
             for (range, column) in ranges.iter_mut().zip(&vectors.0) {
                 for (end, sign) in range.iter_mut().zip([0.0, -0.0]) {
                     *end = least_of_busy(s, rays, i, column, s.splat(sign));
@@ -171,7 +171,7 @@ impl<S: Simd> Ranges<S> {
     #[inline(always)]
     fn whole(&self, s: S, other: S::F) -> Octet<S> {
         let mut all = self.0[0];
-        if Span::<S>::VECTORS > 1 {
+        if IntervalTest::<S>::VECTORS > 1 {
             for (all, more) in all.as_flattened_mut().iter_mut().zip(self.0[1].as_flattened()) {
                 *all = all.min(*more);
             }

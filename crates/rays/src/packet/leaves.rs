@@ -1,11 +1,11 @@
 //! A packet against primitives: what its rays do at each leaf.
 
-use super::bundle::Bundle;
+use super::bundle::PacketRays;
 use super::candidates::Candidates;
 use super::columns::{Column, RayColumns};
-use super::cost::Ledger;
-use super::exact_step::Place;
-use super::traverse::{Meeting, Visit};
+use super::cost::PacketCost;
+use super::exact_step::LeafLane;
+use super::traverse::{NodeHit, Visit};
 use crate::batch::{GROUPS, Output, Tile};
 use lanecast_bvh::tree::{LEAF_SIZE, Leaf, Link, TreeRef};
 use lanecast_core::Triangle;
@@ -28,7 +28,7 @@ struct Mailbox {
 /// The working memory of a packet, for any back end.
 #[derive(Default)]
 pub(crate) struct Packet {
-    pub bundle: Bundle,
+    pub bundle: PacketRays,
     leaves: Leaves,
 }
 
@@ -57,7 +57,7 @@ impl Packet {
         &mut self,
         s: S,
         tree: TreeRef<'_>,
-        ledger: &mut Ledger,
+        cost: &mut PacketCost,
     ) -> bool {
         let Self { bundle, leaves } = self;
         leaves.found.start(s, &bundle.rays, tree.side());
@@ -66,7 +66,7 @@ impl Packet {
             s,
             tree,
             0.0,
-            ledger,
+            cost,
             #[inline(always)]
             |meeting| leaves.test::<S, ANY>(s, tree, meeting),
         )
@@ -97,7 +97,7 @@ impl Leaves {
         &mut self,
         s: S,
         tree: TreeRef<'_>,
-        meeting: Meeting<'_>,
+        meeting: NodeHit<'_>,
     ) -> Visit {
         let leaf = tree.leaf(meeting.link);
         if self.found.is_full() {
@@ -105,7 +105,7 @@ impl Leaves {
         } else if let (Some(fan), Kind::Triangles) = (meeting.fan, leaf.kind()) {
             return self.test_fan::<S, ANY>(s, tree, meeting, fan);
         }
-        let Meeting { link, groups, count, lanes, rays, signs, .. } = meeting;
+        let NodeHit { link, groups, count, lanes, rays, signs, .. } = meeting;
         // One ray against the leaf costs about 20 lanes of a group against one triangle.
         let lanes_in_groups = groups.count_ones() as usize * link.count() * S::WIDTH;
         if leaf.kind() == Kind::Triangles && 20 * (count as usize) < lanes_in_groups {
@@ -137,7 +137,7 @@ impl Leaves {
                     {
                         let filtered = Shape::filter(s, &rays.get(s, group), &Splat(&shape));
                         let filtered = tree.side().sift(s, filtered);
-                        let place = Place { group, link, visit, lane };
+                        let place = LeafLane { group, link, visit, lane };
                         self.found.offer::<S, ANY>(s, tree, rays, &filtered, place);
                     }
                 }
@@ -152,11 +152,11 @@ impl Leaves {
         &mut self,
         s: S,
         tree: TreeRef<'_>,
-        meeting: Meeting<'_>,
+        meeting: NodeHit<'_>,
         fan: &Fan,
     ) -> Visit {
         Path::Fan.count();
-        let Meeting { link, groups, rays, signs, .. } = meeting;
+        let NodeHit { link, groups, rays, signs, .. } = meeting;
         let leaf = tree.leaf(link);
         // For each triangle, a bit for each group that may hit it.
         let (triangles, mut pairs) = (fan.prepare(s.eight(), &leaf), 0u128);
@@ -188,7 +188,7 @@ impl Leaves {
                 tree,
                 rays,
                 &filtered,
-                Place { group, link, visit, lane },
+                LeafLane { group, link, visit, lane },
             );
             pairs &= pairs - 1;
         }
@@ -217,7 +217,7 @@ impl Leaves {
                         let filtered = Triangle::filter(s, &rays.get(s, group), &Splat(&shape));
                         let filtered = tree.side().sift(s, filtered);
                         let visit = *visit.get_or_insert_with(|| self.found.note(link));
-                        let place = Place { group, link, visit, lane };
+                        let place = LeafLane { group, link, visit, lane };
                         self.found.offer::<S, ANY>(s, tree, rays, &filtered, place);
                     }
                 }

@@ -9,8 +9,8 @@ mod interval_test;
 mod leaves;
 mod traverse;
 
-pub(crate) use bundle::Bundle;
+pub(crate) use bundle::PacketRays;
 pub(crate) use columns::RayColumns;
-pub(crate) use cost::Ledger;
+pub(crate) use cost::PacketCost;
 pub(crate) use leaves::Packet;
-pub(crate) use traverse::{Meeting, Visit};
+pub(crate) use traverse::{NodeHit, Visit};

@@ -1,10 +1,10 @@
 //! A packet's walk. One slab test serves all its rays at a node. A second picks the groups that may
 //! meet each child, and only the rays of those are tested one by one.
 
-use super::bundle::{Bundle, signed};
+use super::bundle::{PacketRays, signed};
 use super::columns::RayColumns;
-use super::cost::Ledger;
-use super::interval_test::Span;
+use super::cost::PacketCost;
+use super::interval_test::IntervalTest;
 use crate::batch::GROUPS;
 use lanecast_bvh::tree::{ARITY, Link, TreeRef};
 use lanecast_bvh::walk::{Child, Children, Octant, StackMemory};
@@ -17,7 +17,7 @@ use lanecast_simd::{Floats, Mask, Simd, lanes_in, set_bits, vectorize};
 const CROWD: u32 = 8;
 
 /// A leaf that some rays meet.
-pub(crate) struct Meeting<'a> {
+pub(crate) struct NodeHit<'a> {
     pub link: Link,
     /// The bits of the groups that they are in.
     pub groups: u32,
@@ -29,10 +29,10 @@ pub(crate) struct Meeting<'a> {
     /// The sign bits of this pass's directions.
     pub signs: u32,
     pub fan: Option<&'a Fan>,
-    pub ledger: &'a mut Ledger,
+    pub cost: &'a mut PacketCost,
 }
 
-/// What came of a [`Meeting`].
+/// What came of a [`NodeHit`].
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Visit {
     Missed,
@@ -41,7 +41,7 @@ pub(crate) enum Visit {
     GaveUp,
 }
 
-impl Bundle {
+impl PacketRays {
     /// Calls `visit` with each leaf that some ray meets, and returns whether it got to the end. If
     /// `PADDED`, boxes grow by `growth` for each unit of the rays' origins.
     #[inline(always)]
@@ -50,18 +50,15 @@ impl Bundle {
         s: S,
         tree: TreeRef<'_>,
         growth: f64,
-        ledger: &mut Ledger,
-        mut visit: impl FnMut(Meeting<'_>) -> Visit,
+        cost: &mut PacketCost,
+        mut visit: impl FnMut(NodeHit<'_>) -> Visit,
     ) -> bool {
         // The slab test needs one sign on each axis, so each octant has a pass of its own.
         let mut subset = self.mixed;
         loop {
             let signs = self.negative | subset;
             if (self.mixed == 0 || self.begin_pass(s, signs))
-                && !vectorize!(
-                    s,
-                    self.pass::<S, PADDED>(s, tree, growth, signs, ledger, &mut visit)
-                )
+                && !vectorize!(s, self.pass::<S, PADDED>(s, tree, growth, signs, cost, &mut visit))
             {
                 return false;
             }
@@ -83,26 +80,27 @@ impl Bundle {
         tree: TreeRef<'_>,
         growth: f64,
         signs: u32,
-        total: &mut Ledger,
-        visit: &mut impl FnMut(Meeting<'_>) -> Visit,
+        total: &mut PacketCost,
+        visit: &mut impl FnMut(NodeHit<'_>) -> Visit,
     ) -> bool {
-        let (octant, eight, mut ledger) = (Octant::new(signs), s.eight(), *total);
-        let (mut span, mut ahead) = (Span::of(s, &self.rays, self.origin, signs), [0.0; 3]);
+        let (octant, eight, mut cost) = (Octant::new(signs), s.eight(), *total);
+        let (mut intervals, mut ahead) =
+            (IntervalTest::of(s, &self.rays, self.origin, signs), [0.0; 3]);
         if PADDED {
-            let Some(room) = span.room(growth) else { return false };
+            let Some(room) = intervals.room(growth) else { return false };
             ahead = signed(room, signs);
-            span.pad(s, ahead);
+            intervals.pad(s, ahead);
         }
-        ledger.pass(self.rays.groups);
+        cost.add_tree(self.rays.groups);
         // It holds a parent's line and a lane in place of a link, as the groups need the child's box.
         let mut memory = StackMemory::new();
         let (mut stack, mut link) = (memory.stack(), Link::ROOT);
         loop {
-            if ledger.nodes.is_interrupted() {
+            if cost.nodes.is_interrupted() {
                 return false;
             }
             let node = tree.node(link);
-            let test = octant.test(eight, node, &span.slabs);
+            let test = octant.test(eight, node, &intervals.slabs);
             let (lanes, count) = octant.sorted_lanes(eight, node, test.meets);
             let links = lanes & eight.splat(f32::from_bits(ARITY as u32 - 1))
                 | eight.splat(f32::from_bits(link.0));
@@ -112,26 +110,26 @@ impl Bundle {
             }
 
             link = loop {
-                let Some(Child { link: place, .. }) = stack.pop(span.farthest()) else {
-                    *total = ledger;
+                let Some(Child { link: place, .. }) = stack.pop(intervals.farthest()) else {
+                    *total = cost;
                     return true;
                 };
                 let (parent, lane) = (tree.node(place), place.0 as usize % ARITY);
                 let (link, [near, far]) = (parent.link(lane), octant.faces(parent));
                 let near = s.splat3([near[0][lane], near[1][lane], near[2][lane]]);
                 let far = s.splat3([far[0][lane], far[1][lane], far[2][lane]]);
-                let groups = span.groups_in(near, far);
+                let groups = intervals.groups_in(near, far);
                 if groups == 0 {
                     continue;
-                } else if ledger.is_lost() {
+                } else if cost.should_give_up() {
                     return false;
                 }
                 let is_crowd = link.is_node() && groups.count_ones() > CROWD;
                 let mut asked = if is_crowd { middle(groups) } else { groups };
                 let (groups, count) = loop {
-                    ledger.ask(asked.count_ones());
+                    cost.add_box_test(asked.count_ones());
                     let (met, count) =
-                        self.rays_in::<S, PADDED>(s, &span, asked, [near, far], ahead);
+                        self.rays_in::<S, PADDED>(s, &intervals, asked, [near, far], ahead);
                     if asked == groups {
                         break (met, count);
                     } else if met != 0 {
@@ -140,19 +138,19 @@ impl Bundle {
                     asked = groups;
                 };
                 if link.is_node() {
-                    ledger.node(count);
+                    cost.add_node(count);
                     if groups != 0 {
                         break link;
                     }
                     continue;
                 }
-                ledger.leaf(count);
+                cost.add_leaf(count);
                 if groups != 0 {
-                    let (rays, fan, ledger) = (&mut self.rays, span.fan.as_ref(), &mut ledger);
+                    let (rays, fan, cost) = (&mut self.rays, intervals.fan.as_ref(), &mut cost);
                     let lanes = &self.met;
-                    match visit(Meeting { link, groups, count, lanes, rays, signs, fan, ledger }) {
+                    match visit(NodeHit { link, groups, count, lanes, rays, signs, fan, cost }) {
                         Visit::Missed => {}
-                        Visit::Shortened => span.shorten(s, &self.rays),
+                        Visit::Shortened => intervals.shorten(s, &self.rays),
                         Visit::GaveUp => return false,
                     }
                 }
@@ -165,16 +163,16 @@ impl Bundle {
     fn rays_in<S: Simd, const PADDED: bool>(
         &mut self,
         s: S,
-        span: &Span<S>,
+        intervals: &IntervalTest<S>,
         groups: u32,
         faces @ [near, far]: [Vec3<S::F>; 2],
         ahead: [f32; 3],
     ) -> (u32, u32) {
-        match span.fan {
+        match intervals.fan {
             Some(_) => self.rays_from::<S, false>(
                 s,
                 groups,
-                span.relative(near, far),
+                intervals.relative(near, far),
                 #[inline(always)]
                 |_| [s.splat3([0.0; 3]); 2],
             ),

@@ -11,7 +11,7 @@ mod rounds;
 mod slot;
 mod stack;
 
-pub(crate) use prefetcher::Fetcher;
+pub(crate) use prefetcher::Prefetcher;
 pub(crate) use queues::{Queues, SLOTS, slots_in};
 pub(crate) use rounds::Wavefront;
 pub(crate) use stack::RayStack;

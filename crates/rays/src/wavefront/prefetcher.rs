@@ -7,9 +7,9 @@ use lanecast_bvh::tree::{Line, Link, TreeRef, prefetch};
 use lanecast_simd::Simd8;
 
 /// The nodes and leaves that are yet to be asked for, oldest first.
-pub(crate) struct Fetcher([*const Line; 3]);
+pub(crate) struct Prefetcher([*const Line; 3]);
 
-impl Fetcher {
+impl Prefetcher {
     #[inline(always)]
     pub fn new(tree: TreeRef<'_>) -> Self {
         Self([tree.address(Link::ROOT); 3])

@@ -1,6 +1,6 @@
 //! The rounds, in each of which every ray in flight takes one step.
 
-use super::prefetcher::Fetcher;
+use super::prefetcher::Prefetcher;
 use super::queues::{Queues, SLOTS, slots_in};
 use super::slot::Slot;
 use crate::batch::{Output, Part};
@@ -34,7 +34,7 @@ impl Wavefront {
         indices: &[u32],
         out: &mut Output<'_>,
     ) -> usize {
-        let (mut links, mut fetcher) = ([Link::END; SLOTS], Fetcher::new(tree));
+        let (mut links, mut prefetcher) = ([Link::END; SLOTS], Prefetcher::new(tree));
         let (mut waiting, mut invalid, mut busy) = (indices.iter(), 0, 0);
         let (mut rounds, mut slow_rays) = (Every::<64>::default(), Every::<4>::default());
         loop {
@@ -75,7 +75,7 @@ impl Wavefront {
                 }
                 return invalid;
             }
-            self.step::<S, ANY>(s, |_| tree, &mut links, &mut fetcher, queues);
+            self.step::<S, ANY>(s, |_| tree, &mut links, &mut prefetcher, queues);
         }
     }
 
@@ -97,24 +97,24 @@ impl Wavefront {
         s: S,
         tree: impl Fn(usize) -> TreeRef<'a>,
         links: &mut [Link; SLOTS],
-        fetcher: &mut Fetcher,
+        prefetcher: &mut Prefetcher,
         queues: Queues,
     ) {
         let slots = &mut self.slots[..SLOTS];
         for i in slots_in(queues.nodes) {
             links[i] = slots[i].visit::<S, ANY>(s, tree(i), links[i]);
-            fetcher.add(s, tree(i), links[i]);
+            prefetcher.add(s, tree(i), links[i]);
         }
 
         let mut open = 0;
         for i in slots_in(queues.leaves) {
             let result = slots[i].state.filter(s, tree(i), links[i]);
             open |= u32::from(slots[i].filtered::<ANY>(result, &mut links[i])) << i;
-            fetcher.add(s, tree(i), links[i]);
+            prefetcher.add(s, tree(i), links[i]);
         }
         for i in slots_in(open) {
             links[i] = slots[i].update::<S, ANY>(s, tree(i), links[i]);
-            fetcher.add(s, tree(i), links[i]);
+            prefetcher.add(s, tree(i), links[i]);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! One ray in flight, and its steps, which have no branch on what they find.
 
 use super::stack::RayStack;
-use crate::state::{Open, RayState};
+use crate::state::{RayState, UndecidedLanes};
 use bytemuck::Zeroable;
 use lanecast_bvh::tree::{Link, TreeRef};
 use lanecast_bvh::walk::Octant;
@@ -16,7 +16,7 @@ pub(crate) struct Slot {
     inverse: Reciprocals<[f32; RAY_FIELDS]>,
     pub state: RayState,
     /// The leaf lanes that wait for an update.
-    open: Open,
+    open: UndecidedLanes,
     octant: &'static Octant,
     top: usize,
     /// The ray's place in the output.
@@ -29,7 +29,7 @@ impl Slot {
         Self {
             inverse: Reciprocals { near: Zeroable::zeroed(), far: Zeroable::zeroed() },
             state: RayState::new(Zeroable::zeroed()),
-            open: Open::default(),
+            open: UndecidedLanes::default(),
             octant: Octant::new(0),
             top: 0,
             index: 0,
@@ -73,7 +73,11 @@ impl Slot {
     /// Takes the filter's result for the leaf at `link`, which moves on unless some lanes are open.
     /// Returns whether they are.
     #[inline(always)]
-    pub(super) fn filtered<const ANY: bool>(&mut self, open: Open, link: &mut Link) -> bool {
+    pub(super) fn filtered<const ANY: bool>(
+        &mut self,
+        open: UndecidedLanes,
+        link: &mut Link,
+    ) -> bool {
         let has_hit = ANY && open.sure != 0;
         if ANY {
             self.state.best.id = select_unpredictable(has_hit, 0, self.state.best.id);

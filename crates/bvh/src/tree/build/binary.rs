@@ -52,7 +52,7 @@ pub(super) struct Fork {
 /// The forks that one task made. One allocation each would take a tenth of a quick build.
 #[derive(Default)]
 pub(super) struct Forks {
-    own: Vec<Fork>,
+    local: Vec<Fork>,
     others: Vec<Forks>,
     /// Why the tree is incomplete. It waits here, as a `Result` would be copied at every fork.
     pub failure: Option<Error>,
@@ -62,14 +62,14 @@ impl Forks {
     /// A fork, and the forks of its second side. Those of its first are these.
     #[inline(always)]
     pub fn get(&self, index: u32) -> (&Fork, &Self) {
-        let fork = &self.own[index as usize];
+        let fork = &self.local[index as usize];
         (fork, fork.apart.map_or(self, |other| &self.others[other as usize]))
     }
 
     /// Starts to load the forks that a wide node may take. They were made just before its own.
     #[inline(always)]
     pub fn prefetch<S: Simd8>(&self, s: S, index: u32) {
-        let end = self.own.as_ptr().wrapping_add(index as usize + 1).cast::<Line>();
+        let end = self.local.as_ptr().wrapping_add(index as usize + 1).cast::<Line>();
         (1..=(ARITY - 1) * size_of::<Fork>() / size_of::<Line>())
             .for_each(|line| s.prefetch(end.wrapping_sub(line)));
     }
@@ -83,8 +83,8 @@ impl Forks {
         second: impl FnOnce(&mut Self) -> Planned + Send,
     ) -> Planned {
         if items < PARALLEL_ITEMS {
-            if self.own.is_empty()
-                && let Err(error) = memory::reserve(&mut self.own, items / ITEMS_PER_FORK)
+            if self.local.is_empty()
+                && let Err(error) = memory::reserve(&mut self.local, items / ITEMS_PER_FORK)
             {
                 return self.give_up(error);
             }
@@ -93,7 +93,7 @@ impl Forks {
         }
         let mut other = Self::default();
         let (first, second) = join(items, || self.attempt(first), || other.attempt(second));
-        other.own.shrink_to_fit();
+        other.local.shrink_to_fit();
         let kept = other.failure.take().map_or_else(|| memory::push(&mut self.others, other), Err);
         match kept {
             Ok(()) => self.plan(&first, &second, Some(self.others.len() as u32 - 1)),
@@ -140,11 +140,11 @@ impl Forks {
             }
         }
 
-        let content = Content::Fork(self.own.len() as u32);
-        if let Err(error) = memory::reserve(&mut self.own, 1) {
+        let content = Content::Fork(self.local.len() as u32);
+        if let Err(error) = memory::reserve(&mut self.local, 1) {
             return self.give_up(error);
         }
-        self.own.push(Fork { sides: [first.subtree, second.subtree], first_lanes, apart });
+        self.local.push(Fork { sides: [first.subtree, second.subtree], first_lanes, apart });
         Planned { subtree: Subtree { bounds, content, lines: lines[0] }, cost, lines }
     }
 }

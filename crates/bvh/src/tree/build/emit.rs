@@ -3,7 +3,7 @@
 use super::binary::{Content, Forks, Subtree};
 use super::bounds;
 use crate::boxes::unclamped;
-use crate::collections::huge_pages::Pages;
+use crate::collections::huge_pages::HugePages;
 use crate::parallel::PARALLEL_ITEMS;
 use crate::tree::layout::{SPARE_LINES, Tree};
 use crate::tree::link::{ARITY, LEAF_SIZE, Line, Link};
@@ -34,7 +34,7 @@ pub(super) fn tree<S: Simd8>(
         root.as_ref().map(|&Subtree { bounds: [x, y, z, _, neg_x, neg_y, neg_z, _], .. }| {
             Aabb::new([x, y, z], [-neg_x, -neg_y, -neg_z])
         });
-    let mut lines = Pages::zeroed(size + SPARE_LINES)?;
+    let mut lines = HugePages::zeroed(size + SPARE_LINES)?;
     write_node(s, objects, root.as_ref().map(|root| (root, forks)), &mut lines[..size], 0);
     interrupt::check()?;
     Ok(Tree { lines, bounds })

@@ -10,7 +10,7 @@ mod spatial;
 
 use super::layout::Tree;
 use super::objects::Objects;
-use crate::collections::huge_pages::Pages;
+use crate::collections::huge_pages::HugePages;
 use crate::parallel::for_each_chunk;
 use binary::Forks;
 use bounds::Item;
@@ -38,7 +38,7 @@ impl Tree {
 fn build<S: Simd8>(
     s: S,
     objects: &Objects,
-    mut items: Pages<Item>,
+    mut items: HugePages<Item>,
     quality: Quality,
 ) -> Result<Tree, Error> {
     let mut forks = Forks::default();
@@ -64,14 +64,14 @@ fn has_flat_solid(primitives: &Primitives) -> bool {
 }
 
 /// An item for each primitive that has bounds. `leaf_kind` says which kind of leaf it goes in.
-fn items(objects: &Objects, leaf_kind: fn(Kind) -> Option<Kind>) -> Result<Pages<Item>, Error> {
+fn items(objects: &Objects, leaf_kind: fn(Kind) -> Option<Kind>) -> Result<HugePages<Item>, Error> {
     let bounded = || objects.iter().filter(|(_, all)| all.kind().is_some());
-    let mut items = Pages::zeroed(bounded().map(|(_, all)| all.count()).sum())?;
+    let mut items = HugePages::zeroed(bounded().map(|(_, all)| all.count()).sum())?;
     let mut rest = &mut *items;
     for (first_id, primitives) in bounded() {
-        let own = lanecast_dispatch::take(&mut rest, primitives.count());
+        let object_items = lanecast_dispatch::take(&mut rest, primitives.count());
         let kind = primitives.kind().and_then(leaf_kind);
-        with_primitives!(primitives, |get| for_each_chunk(own, |start, items| {
+        with_primitives!(primitives, |get| for_each_chunk(object_items, |start, items| {
             for (index, item) in (start..).zip(items) {
                 *item = Item::new(&get(index).bounds(), first_id + index as u32, kind);
             }

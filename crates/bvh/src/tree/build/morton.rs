@@ -4,7 +4,7 @@
 use super::binary::{Forks, Planned, fits_leaf};
 use super::bounds::{Extent, Item};
 use super::{bounds, sah};
-use crate::collections::huge_pages::Pages;
+use crate::collections::huge_pages::HugePages;
 use crate::collections::sort::{Sorted, radix_sort};
 use crate::parallel::for_each_chunk;
 use crate::tree::link::LEAF_SIZE;
@@ -31,7 +31,7 @@ pub(super) fn build<S: Simd8>(
     let width = bounds::extents(&centers)[bounds::longest_axis(&centers)];
     let scale = (CELLS as f64 / width).min(f32::MAX.into()) as f32;
 
-    let mut keys = Pages::<Key>::zeroed(items.len())?;
+    let mut keys = HugePages::<Key>::zeroed(items.len())?;
     for_each_chunk(&mut keys, |start, keys| {
         vectorize!(s, {
             for (index, (key, item)) in (start..).zip(keys.iter_mut().zip(&items[start..])) {
@@ -43,7 +43,7 @@ pub(super) fn build<S: Simd8>(
             }
         })
     })?;
-    let mut spare = Pages::zeroed(items.len())?;
+    let mut spare = HugePages::zeroed(items.len())?;
     if radix_sort(&mut keys, &mut spare, |key| key[0])? == Sorted::InSpare {
         std::mem::swap(&mut keys, &mut spare);
     }
@@ -77,20 +77,20 @@ fn subtree<S: Simd8>(
             sah.s.prefetch(items.as_ptr().wrapping_add(key[1] as usize));
         }
         // Repeats of the last item change no bounds, and a fixed count needs no branch.
-        let mut own: [Item; LEAF_SIZE] =
+        let mut leaf_items: [Item; LEAF_SIZE] =
             std::array::from_fn(|i| items[keys[i.min(count - 1)][1] as usize]);
-        if fits_leaf(&own) {
-            let bounds = own
+        if fits_leaf(&leaf_items) {
+            let bounds = leaf_items
                 .iter()
                 .fold(bounds::empty(Portable), |all, item| Lanes::min(all, Portable.load(&item.0)));
-            return Planned::leaf(&own, count, Floats::to_array(bounds));
+            return Planned::leaf(&leaf_items, count, Floats::to_array(bounds));
         }
-        return sah.build(forks, &mut own[..count], depth);
+        return sah.build(forks, &mut leaf_items[..count], depth);
     }
     let Some(bit) = (keys[0][0] ^ keys[count - 1][0]).checked_ilog2() else {
         // One cell holds them all, as when an outlier has stretched the grid.
         return match memory::collect(keys.iter().map(|key| items[key[1] as usize])) {
-            Ok(mut own) => sah.build(forks, &mut own, depth),
+            Ok(mut gathered) => sah.build(forks, &mut gathered, depth),
             Err(error) => forks.give_up(error),
         };
     };

@@ -70,7 +70,7 @@ impl DynamicTree {
         let (mut tallest, mut index) = (BinaryHeap::new(), 0);
         loop {
             let links = (0..ARITY).map(|lane| (lane, self.node(index).link(lane)));
-            let used = links.filter(|own| own.1 != Link::END);
+            let used = links.filter(|entry| entry.1 != Link::END);
             tallest.extend(used.map(|(lane, link)| (self.height(link), index, lane)));
             match tallest.peek() {
                 Some(&(1.., parent, lane)) if tallest.len() < TREELET => {

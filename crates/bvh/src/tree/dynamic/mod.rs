@@ -13,7 +13,7 @@ use super::layout::TreeRef;
 use super::link::{ARITY, Link};
 use super::node::Node;
 use crate::boxes::clamped;
-use crate::collections::change_log::Journal;
+use crate::collections::change_log::ChangeLog;
 use lanecast_core::{Aabb, Error};
 
 /// The index of no node.
@@ -23,11 +23,11 @@ const NONE: u32 = u32::MAX;
 #[derive(Default)]
 pub struct DynamicTree {
     /// The root is first.
-    nodes: Journal<Aligned>,
+    nodes: ChangeLog<Aligned>,
     /// For each node.
-    records: Journal<Record>,
+    records: ChangeLog<Record>,
     /// For each slot, one more than the node that holds it, or zero.
-    homes: Journal<u32>,
+    homes: ChangeLog<u32>,
     /// A node that is not in use. Its record's parent is the next.
     free: Option<u32>,
     len: usize,
@@ -80,7 +80,7 @@ impl DynamicTree {
         size_of_val(&*self.nodes) + size_of_val(&*self.records) + size_of_val(&*self.homes)
     }
 
-    /// See [`Journal::catch_up`].
+    /// See [`ChangeLog::catch_up`].
     pub fn catch_up(&mut self, other: &Self) -> Result<(), Error> {
         (self.free, self.len, self.built_height) = (other.free, other.len, other.built_height);
         self.nodes.catch_up(&other.nodes)?;
@@ -88,7 +88,7 @@ impl DynamicTree {
         self.homes.catch_up(&other.homes)
     }
 
-    /// See [`Journal::seal`].
+    /// See [`ChangeLog::seal`].
     pub fn seal(&mut self) {
         self.nodes.seal();
         self.records.seal();
@@ -117,7 +117,9 @@ impl DynamicTree {
 
     fn children(&self, index: u32) -> impl Iterator<Item = (Link, Aabb)> {
         let node = self.node(index);
-        (0..ARITY).map(|lane| (node.link(lane), node.bounds(lane))).filter(|own| own.0 != Link::END)
+        (0..ARITY)
+            .map(|lane| (node.link(lane), node.bounds(lane)))
+            .filter(|child| child.0 != Link::END)
     }
 
     #[inline]

@@ -11,18 +11,18 @@ impl DynamicTree {
         let (mut waiting, mut items) = (vec![0], 0);
         while let Some(index) = waiting.pop() {
             let height = self.record(index).height;
-            for (child, own) in self.children(index) {
+            for (child, child_bounds) in self.children(index) {
                 let is_sound = if child.is_node() {
                     let below = index_of(child);
                     waiting.push(below);
                     self.record(below).parent == index
                         && self.children(below).count() > 1
-                        && self.node(below).whole() == own
+                        && self.node(below).whole() == child_bounds
                 } else {
                     let slot = child.item_id() as u32;
                     items += 1;
                     self.home(slot) == Some(index)
-                        && bounds(slot).as_ref().map(unclamped) == Some(own)
+                        && bounds(slot).as_ref().map(unclamped) == Some(child_bounds)
                 };
                 if !is_sound || self.height(child) >= height || height as usize > MAX_DEPTH {
                     return Err(format!("{child:?} of node {index} is unsound"));
