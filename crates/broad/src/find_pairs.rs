@@ -19,7 +19,7 @@ pub enum Against<'a> {
     Objects {
         /// The objects.
         store: &'a Store,
-        /// None for all of them.
+        /// None to pair every object.
         mask: Option<u32>,
     },
 }

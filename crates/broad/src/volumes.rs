@@ -40,7 +40,7 @@ impl<'a> VolumeSlice<'a> {
         matches!(self, Self::Spheres(_))
     }
 
-    /// One of them.
+    /// The volume at an index.
     #[inline]
     pub fn get(self, index: usize) -> Rounded {
         with_shapes!(self, |shapes| shapes[index].into())

@@ -86,7 +86,7 @@ impl Condition {
             & ((self.ignored != label.group) | (self.ignored == INVALID_ID))
     }
 
-    /// One that passes what both do. There is none for two masks or two groups.
+    /// The condition that passes only what both do. None if they have two masks or two groups.
     #[inline]
     fn and(self, other: Self) -> Option<Self> {
         let either = |first: u32, second: u32, unset: u32| {
@@ -107,7 +107,7 @@ impl Condition {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FilterStack {
     first: Condition,
-    /// Those that could not be merged into the first. Most scenes have none.
+    /// The conditions that could not be merged into the first. Most scenes have none.
     others: Option<Arc<Vec<Condition>>>,
     side: Side,
 }
@@ -117,7 +117,7 @@ impl FilterStack {
     pub const EMPTY: &'static Self =
         &Self { first: Condition::NONE, others: None, side: Side::Both };
 
-    /// The same with one more filter.
+    /// This stack with one more filter on it.
     #[inline]
     pub fn narrowed(&self, condition: Condition, side: Side) -> Self {
         let mut narrowed = Self { side: self.side.and(side), ..self.clone() };
@@ -155,7 +155,7 @@ impl FilterStack {
 pub struct Filter<'a> {
     /// What an object must pass.
     pub condition: Condition,
-    /// Only rays have one.
+    /// The side of each face that rays hit. Other queries ignore it.
     pub side: Side,
     /// The scene's filters, which it must pass too, unless the condition covers them.
     pub stack: Option<&'a FilterStack>,

@@ -19,7 +19,7 @@ const SMALLEST_WAVEFRONT: usize = 12;
 pub(crate) struct Caster {
     packet: Packet,
     wavefront: Option<Wavefront>,
-    /// For the shared tree, and for the instances.
+    /// The back-off from packets in the shared tree, and among the instances.
     pauses: [Backoff; 2],
     /// The rays that no packet took.
     loose: Vec<u32>,

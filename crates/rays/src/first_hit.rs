@@ -1,4 +1,4 @@
-//! One ray by itself, through a scene.
+//! One ray's closest or any hit in a scene.
 
 use crate::planes::first_plane;
 use crate::single::cast_in_tree;
@@ -56,7 +56,7 @@ pub(crate) struct FirstHit<'a, const ANY: bool> {
     ray: Ray,
     filter: Filter<'a>,
     pub best: SceneHit,
-    /// That of the best hit, if it was cheap to find.
+    /// The normal at the best hit, if it was cheap to find.
     normal: Option<[f32; 3]>,
 }
 

@@ -36,7 +36,7 @@ impl NearList {
     }
 }
 
-/// What all the rays from one point share.
+/// The surfaces that a point is on, found once for all the rays that leave it.
 #[derive(Default)]
 pub struct SurfaceOrigin {
     footholds: Vec<Foothold>,
@@ -155,8 +155,8 @@ pub fn prepare_origin(
     }
 }
 
-/// A valid ray from a footing's point, with a range that has the same hits as that of
-/// [`spawn`](spawn). It may start later, where the filters are surer.
+/// A valid ray from a prepared origin, with a range that has the same hits as that of [`spawn`]. It
+/// may start later, where the filters are surer.
 #[inline]
 pub fn leave(
     scene: &SceneTree,
@@ -209,7 +209,7 @@ fn closest_near(
     }
 }
 
-/// The same on some primitives, given by object and index.
+/// The closest hit and its normal among some primitives, given by object and index.
 fn closest_among(
     scene: &SceneTree,
     primitives: &[(u32, u32)],

@@ -45,7 +45,7 @@ impl Pending {
         }
     }
 
-    /// The same for pairs that it left open, which may miss.
+    /// Decides pairs that the filter was not sure of, which may miss.
     #[inline(always)]
     pub fn flush_unsure<S: Simd, const ANY: bool>(
         &mut self,

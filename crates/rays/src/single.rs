@@ -1,4 +1,4 @@
-//! One ray by itself, through one tree.
+//! One ray's closest or any hit in one tree.
 
 use crate::fallback::cast_irregular;
 use crate::reference;
@@ -52,7 +52,7 @@ fn cast<S: Simd8, const ANY: bool>(
     }
 }
 
-/// The same with the slower test, which takes any regular ray.
+/// Casts with the slower slab test, which takes any regular ray.
 #[inline(always)]
 fn cast_along_faces<S: Simd8, const ANY: bool>(
     s: S,

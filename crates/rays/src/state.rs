@@ -1,4 +1,4 @@
-//! What one ray knows on its way through a tree.
+//! One ray's state during a traversal: its range, its best hit and its candidate.
 //!
 //! As in a packet, a triangle that is surely hit, and surely the nearest yet, is only noted as the
 //! candidate. Most rays then run the `f64` formula once, at the end.
@@ -13,7 +13,7 @@ use lanecast_scalar::{Kind, with_kind};
 use lanecast_simd::vectorize;
 use lanecast_simd::{Filtered, Floats, Kernel, Mask, RAY_FIELDS, RayLanes, Simd8, lanes_in};
 
-/// What the filter leaves open in a leaf.
+/// The lanes of a leaf that the `f32` filter could not rule out.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub(crate) struct UndecidedLanes {
@@ -22,12 +22,12 @@ pub(crate) struct UndecidedLanes {
     t_high: [f32; LEAF_SIZE],
     /// The bits of the lanes that may hit.
     pub lanes: u32,
-    /// Of those that surely do. Only triangles are ever sure.
+    /// The bits of the lanes that surely hit. Only triangles are ever sure.
     pub sure: u32,
 }
 
 impl UndecidedLanes {
-    /// From the filter's result, of which some lanes are in use.
+    /// Keeps the filter's result for the lanes in `used`.
     #[inline(always)]
     pub fn new<S: Simd8>(filtered: &Filtered<S>, used: u32) -> Self {
         Self {

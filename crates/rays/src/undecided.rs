@@ -1,4 +1,4 @@
-//! The lanes of a leaf that the filter leaves open, for one ray.
+//! Runs the `f64` test on the lanes of a leaf that the `f32` filter could not rule out, for one ray.
 
 use crate::reference;
 use lanecast_bvh::crossings::each_triangle;
@@ -34,7 +34,7 @@ pub(super) fn decide_sure(
     reference::decide(tree, link, leaf.with_twins(lanes) & !lanes, ray, best);
 }
 
-/// The same for triangles that it is not sure of.
+/// Keeps the best hit among some triangles that the filter is not sure of, and their twins.
 #[inline(never)]
 pub(super) fn decide_unsure<S: Simd8, const ANY: bool>(
     s: S,

@@ -29,7 +29,7 @@ struct Casting {
     caster: Caster,
     /// A part's rays, with their ranges cut off at zero.
     ahead: Vec<Ray>,
-    /// The same, past the surfaces that they leave.
+    /// A part's rays, starting past the surfaces that they leave.
     left: Vec<Ray>,
     untested: Untested,
 }

@@ -11,7 +11,7 @@ use lanecast_simd::{Isa, MAX_WIDTH, OCTET, SET_BITS, Simd, Simd8, first_lanes, s
 /// A frustum, with its filter.
 #[derive(Clone, Debug)]
 pub struct PreparedFrustum {
-    /// What decides.
+    /// The frustum for the exact test.
     pub frustum: Frustum,
     pub(super) sides: Sides,
 }

@@ -15,7 +15,7 @@ const QUERIES_PER_TASK: usize = 1024;
 /// The most pairs that one task holds back for a visitor.
 const HELD_PAIRS: usize = 1 << 20;
 
-/// Where pairs go.
+/// The destination of the pairs that are found.
 pub enum Out<'a> {
     /// To the end of a list.
     List(&'a mut Vec<[u32; 2]>),

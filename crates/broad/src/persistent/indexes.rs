@@ -19,7 +19,7 @@ pub(super) struct Indexes {
     waste: usize,
 }
 
-/// What brings stale indexes up to date.
+/// The rebuilt indexes that replace stale ones.
 #[derive(Debug)]
 pub(super) enum Refresh {
     Loose(Index),

@@ -44,7 +44,7 @@ pub struct Store {
     /// The ids that were in the last step and have been removed since, and perhaps others.
     pub(super) removed: Vec<u32>,
     indexes: Indexes,
-    /// What a query built to bring those up to date. The next change takes it in.
+    /// The indexes that a query rebuilt. The next change adopts them.
     refresh: OnceLock<Refresh>,
     /// Changes since the last search, and passes of culling since there were many.
     churn: AtomicUsize,
@@ -58,7 +58,7 @@ impl Store {
         self.slots.get(&id).map(|&slot| slot as usize)
     }
 
-    /// The same, or an error.
+    /// The slot of an id, or an error if it is not in use.
     pub fn slot(&self, id: u32) -> Result<usize, Error> {
         self.find(id)
             .ok_or_else(|| error(ErrorKind::InvalidArgument, format!("no object has the id {id}")))
@@ -184,7 +184,7 @@ impl Store {
         self.count_changes(1);
     }
 
-    /// The same for each id, or for none.
+    /// Updates every id's shape, or none on an error.
     pub fn update_many(&mut self, ids: &[u32], volumes: VolumeSlice<'_>) -> Result<(), Error> {
         self.take_refresh();
         self.allow_radius(self.rounded.is_none() && has_radius(volumes))?;

@@ -14,9 +14,9 @@ use lanecast_dispatch::interrupt::Every;
 pub struct Lists {
     /// The pairs that overlap now.
     pub pairs: Vec<[u32; 2]>,
-    /// Those that are new.
+    /// The pairs that began in this step.
     pub began: Vec<[u32; 2]>,
-    /// Those that are gone.
+    /// The pairs that ended in this step.
     pub ended: Vec<[u32; 2]>,
 }
 

@@ -13,9 +13,9 @@ pub(crate) struct ChangeLog<T> {
     values: Vec<T>,
     /// The indices that each version wrote, the newest last. A version is known by the address of its list.
     versions: Vec<Arc<Vec<u32>>>,
-    /// The same for the version that is being written.
+    /// The indices that the current version has written so far.
     written: Vec<u32>,
-    /// A bit for each of those.
+    /// A bit for each index, set if it is in `written`.
     marks: Vec<u64>,
 }
 

@@ -1,4 +1,4 @@
-//! All the hits along one ray.
+//! Each crossing of one ray with a scene, in no order.
 
 use super::in_tree::each_crossing;
 use crate::filter::Filter;

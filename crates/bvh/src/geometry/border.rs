@@ -47,7 +47,7 @@ pub(super) fn border(mesh: Mesh<'_>, bounds: Aabb) -> Result<Vec<Edge>, Error> {
 /// An edge of a face.
 #[derive(Clone, Copy)]
 struct Side {
-    /// Those of its ends.
+    /// The hashes of its two ends.
     hashes: [u64; 2],
     face: u32,
     corner: u32,
@@ -73,7 +73,7 @@ fn mix(x: u64) -> u64 {
     x ^ x >> 31
 }
 
-/// The same either way round, and zero for an edge of no length.
+/// A hash that ignores the edge's direction. It is zero for an edge of no length.
 #[inline(always)]
 fn hash_of_edge([a, b]: [u64; 2]) -> u64 {
     let product = u128::from(a.abs_diff(b)) * u128::from(a.wrapping_add(b) | 1);

@@ -40,7 +40,7 @@ impl EdgeTree {
         Ok(Some(Self { edges, tree: lanecast_dispatch::install(1, build)?? }))
     }
 
-    /// Those of one primitive.
+    /// The edges of one primitive.
     pub fn of(&self, primitive: u32) -> impl Iterator<Item = &Edge> + Clone {
         let first = self.edges.partition_point(|edge| edge.primitive < primitive);
         self.edges[first..].iter().take_while(move |edge| edge.primitive == primitive)
@@ -48,7 +48,7 @@ impl EdgeTree {
 }
 
 impl SeamEdges {
-    /// None if it has no such edges.
+    /// Finds a geometry's seam edges. None if it has none.
     pub fn new(primitives: &Primitives, bounds: Option<Aabb>) -> Result<Option<Self>, Error> {
         let Some(bounds) = bounds else { return Ok(None) };
         let mesh = Mesh::of(primitives);
@@ -69,7 +69,7 @@ impl SeamEdges {
         Ok(Some(all).filter(|all| all.border.is_some() || all.outer.is_some()))
     }
 
-    /// Those that a ray may slip past, from its direction in the geometry's frame.
+    /// The edges that a ray may slip past, given its direction in the geometry's frame.
     #[inline(always)]
     pub fn for_direction(&self, direction: [f32; 3]) -> Option<&EdgeTree> {
         let [x, y, z] = direction.map(f32::abs);
@@ -85,7 +85,7 @@ fn outer(edges: impl Iterator<Item = Edge>, Aabb { min, max }: Aabb) -> Result<V
     memory::gather(edges.filter(is_outer))
 }
 
-/// Those of the faces that have two corners on the box.
+/// The edges of the faces that have two corners on the box.
 fn edges_of_mesh(
     mesh: Mesh<'_>,
     Aabb { min, max }: Aabb,

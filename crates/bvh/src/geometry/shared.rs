@@ -1,4 +1,4 @@
-//! Primitives, with what has been worked out about them.
+//! Primitives, with the data that is derived from them on demand.
 
 use super::mesh::Mesh;
 use super::seam_edges::SeamEdges;
@@ -31,12 +31,12 @@ pub struct SharedGeometry {
 }
 
 impl SharedGeometry {
-    /// Nothing is worked out yet.
+    /// A geometry whose tree and other derived data are built on demand.
     pub fn new(primitives: Primitives) -> Arc<Self> {
         Self::with_hull(primitives, None)
     }
 
-    /// The same, for what may be a hull.
+    /// As [`new`](Self::new), for primitives that may be the surface of a hull.
     pub fn with_hull(primitives: Primitives, hull: Option<Hull>) -> Arc<Self> {
         let (trees, bounds, ball, seam_edges, pieces, winding) = Default::default();
         Arc::new(Self {
@@ -68,7 +68,7 @@ impl SharedGeometry {
         Ok(())
     }
 
-    /// A tree that it does not keep.
+    /// Builds a tree without storing it in the geometry.
     pub fn new_tree(&self, isa: Isa, quality: Quality) -> Result<Arc<GeometryTree>, Error> {
         GeometryTree::new(isa, self.objects()?, quality)
     }
@@ -82,7 +82,7 @@ impl SharedGeometry {
         }
     }
 
-    /// Takes the shape of the tree of a mesh that has the same faces.
+    /// Makes its tree by refitting that of a mesh with the same faces.
     pub(crate) fn refit_tree(&self, stale: &GeometryTree) -> Result<(), Error> {
         // It counts as of the least quality, so that a new scene does not settle for it.
         _ = self.trees[0].set(stale.refit(self.objects()?)?);
@@ -95,7 +95,7 @@ impl SharedGeometry {
         self.seam_edges.get_or_make(|| SeamEdges::new(&self.primitives, self.bounds())).map(drop)
     }
 
-    /// Those, if it has any.
+    /// Its seam edges, if they have been found and there are any.
     #[inline(always)]
     pub(crate) fn seam_edges(&self) -> Option<&SeamEdges> {
         self.seam_edges.get()?.as_ref()

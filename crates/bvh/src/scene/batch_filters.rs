@@ -16,7 +16,7 @@ impl Filter<'_> {
 #[derive(Clone, Copy, Debug)]
 pub struct Filters<'a> {
     scene: &'a FilterStack,
-    /// What they have in common.
+    /// The part of the filter that all the queries share.
     pub common: Filter<'a>,
     /// A mask for each query.
     pub masks: Option<&'a [u32]>,
@@ -60,7 +60,7 @@ impl<'a> Filters<'a> {
         self.ignored
     }
 
-    /// That of one query.
+    /// The filter of one query.
     #[inline(always)]
     pub fn get(&self, index: usize) -> Filter<'a> {
         let mut filter = self.common;
@@ -73,13 +73,13 @@ impl<'a> Filters<'a> {
         filter
     }
 
-    /// Whether they may differ.
+    /// Whether the queries' filters may differ.
     #[inline(always)]
     pub fn vary(&self) -> bool {
         self.masks.is_some() || self.ignored.is_some()
     }
 
-    /// Those from `first` on.
+    /// The filters of the queries from `first` on.
     #[inline(always)]
     pub fn skip(self, first: usize) -> Self {
         let [masks, ignored] = [self.masks, self.ignored].map(|all| all.map(|all| &all[first..]));

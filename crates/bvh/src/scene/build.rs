@@ -150,7 +150,7 @@ fn refit_shared(old: &Arc<GeometryTree>, changes: &[&Change]) -> Result<Arc<Geom
     if replaced.is_empty() { Ok(old.clone()) } else { old.refit(old.objects.replaced(replaced)) }
 }
 
-/// What stands in the shared tree for an object that is not in it.
+/// The empty placeholder for an object that is not in the shared tree.
 fn nothing() -> Arc<Primitives> {
     Arc::new(Primitives::Planes(Vec::new()))
 }

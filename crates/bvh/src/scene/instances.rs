@@ -14,17 +14,20 @@ use std::collections::BTreeMap;
 /// A scene's instances.
 #[derive(Default)]
 pub struct InstanceTree {
-    /// Over their boxes, by slot, each with room for its own share of the stray. The ray brings the rest.
+    /// The tree over the instances' boxes, by slot. Each box is padded for the part of a ray's
+    /// rounding error that depends on the instance. The part that depends on the ray is added at
+    /// query time.
     pub tree: DynamicTree,
     /// How much the boxes must grow for a ray, for each unit of its origin.
     pub growth: f64,
-    /// No box needs more room for a stray, or for the points on its faces. Seams take [`SEAM_PADDING`] times it.
+    /// The most padding that any box needs, for a ray's rounding or for points on its faces. Seams
+    /// need [`SEAM_PADDING`] times this.
     pub max_padding: f64,
     /// A shorter direction may be subnormal in an instance's frame, and so be turned by any angle.
     pub min_speed: f32,
-    /// By slot, what each instance asks of those three.
+    /// By slot, each instance's least `growth`, `max_padding` and `min_speed`.
     needs: ChangeLog<PaddingNeeds>,
-    /// How many ask for each power of two, so that each maximum can fall again.
+    /// How many instances need each power of two, so that a maximum can fall when one leaves.
     tallies: [BTreeMap<u16, usize>; 3],
 }
 
@@ -32,7 +35,7 @@ pub struct InstanceTree {
 const SMALL_TREE: usize = 2048;
 
 impl InstanceTree {
-    /// Over the objects that are not in the shared tree.
+    /// Builds the tree over the objects that are not in the shared tree.
     pub(super) fn new(
         isa: Isa,
         threads: usize,

@@ -11,9 +11,9 @@ use std::sync::Arc;
 /// A geometry, placed in a scene.
 #[derive(Clone)]
 pub struct Object {
-    /// What it is made of.
+    /// The geometry, which other objects may share.
     pub geometry: Arc<SharedGeometry>,
-    /// None for the identity.
+    /// The transform from the geometry's frame to the scene's; none for the identity.
     pub map: Option<Affine>,
     /// A query sees it only if their masks share a bit.
     pub mask: u32,
@@ -26,7 +26,7 @@ pub struct Object {
 }
 
 impl Object {
-    /// One that every ray sees.
+    /// An object with a full mask and no group.
     pub fn new(geometry: Arc<SharedGeometry>, map: Option<Affine>) -> Self {
         Self {
             geometry,
@@ -38,18 +38,18 @@ impl Object {
         }
     }
 
-    /// The same, but it is never put in the shared tree.
+    /// As [`new`](Self::new), but the object is never put in the shared tree.
     pub fn instance(geometry: Arc<SharedGeometry>, map: Option<Affine>) -> Self {
         Self { is_instance: true, ..Self::new(geometry, map) }
     }
 
-    /// What a filter looks at.
+    /// Its mask and group.
     #[inline(always)]
     pub fn label(&self) -> Label {
         Label { mask: self.mask, group: self.group }
     }
 
-    /// Its geometry's.
+    /// Its geometry's primitives.
     #[inline]
     pub fn primitives(&self) -> &Primitives {
         &self.geometry.primitives
@@ -80,7 +80,7 @@ impl Object {
         matches!(self.primitives(), Primitives::Planes(_))
     }
 
-    /// One of its primitives, where it puts that.
+    /// Pairs one of its primitives with its transform.
     #[inline]
     pub fn place<'a, P>(&'a self, shape: &'a P) -> Placed<'a, P> {
         Placed { shape, map: self.map.as_ref() }

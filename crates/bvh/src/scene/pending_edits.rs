@@ -16,7 +16,7 @@ pub(super) type Change = (u32, Option<Object>);
 pub struct PendingEdits {
     /// The scene that is being edited.
     pub(super) base: Option<Arc<SceneTree>>,
-    /// One for each id that may differ from that scene's.
+    /// A change for each id whose object may differ from the base scene's.
     pub(super) changes: Vec<Change>,
     /// The places of the changes from the first that came out of order. Earlier ones are searched for.
     strays: HashMap<u32, usize>,
@@ -67,7 +67,7 @@ impl PendingEdits {
         }
     }
 
-    /// The same, to be changed.
+    /// The object that has an id, to be changed.
     pub fn get_mut(&mut self, id: u32) -> Option<&mut Object> {
         self.entry(id)?.as_mut()
     }

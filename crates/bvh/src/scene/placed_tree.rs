@@ -43,11 +43,11 @@ impl<'a> Instance<'a> {
 pub struct PlacedTree<'a> {
     /// The tree and its primitives.
     pub geometry: &'a GeometryTree,
-    /// None for the identity.
+    /// The transform from the tree's frame to the scene's; none for the identity.
     pub map: Option<&'a Affine>,
-    /// None for the shared tree, which holds many.
+    /// The instance's id; none for the shared tree, which holds many objects.
     pub object: Option<u32>,
-    /// Only an instance that has a transform has them.
+    /// The seam edges, which only an instance with a transform has.
     pub seams: Option<&'a SeamEdges>,
     pub(super) leaf_filter: LeafFilter<'a>,
 }
@@ -59,7 +59,7 @@ impl<'a> PlacedTree<'a> {
         Self { geometry, map, object: Some(id), seams: None, leaf_filter: LeafFilter::NONE }
     }
 
-    /// What the query sees of it.
+    /// The tree with the query's filter applied.
     #[inline(always)]
     pub fn view(&self) -> TreeRef<'a> {
         self.geometry.tree.view().through(self.leaf_filter)
@@ -80,7 +80,7 @@ impl<'a> PlacedTree<'a> {
         self.object.map_or_else(|| self.geometry.objects.locate(id), |object| (object, id))
     }
 
-    /// One of its hits, as the scene's.
+    /// Converts a hit in this tree to a hit in the scene.
     #[inline(always)]
     pub fn scene_hit(&self, hit: TreeHit) -> SceneHit {
         let (object, primitive) = self.locate(hit.id);

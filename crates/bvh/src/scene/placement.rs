@@ -6,8 +6,9 @@ use lanecast_scalar::Primitive;
 use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::leaving::allowance;
 
-/// A ray is rounded in an instance's frame. Back in the scene's, it has strayed by less than this
-/// share of the sizes of its origin, the instance's position and its box, times the map's condition.
+/// A ray is rounded in an instance's frame. Seen from the scene, the error is less than this share
+/// of the sizes of its origin, the instance's position and its box, times the map's condition
+/// number.
 const RAY_ERROR: f64 = power_of_two(-22);
 /// Below about this, rounding is no longer a small share of a number.
 const SUBNORMAL: f64 = power_of_two(-120);
@@ -19,22 +20,22 @@ pub const SEAM_PADDING: f64 = 8.0;
 /// The biased exponents of powers of two. Zero stands for no need.
 pub(super) type PaddingNeeds = [u16; 3];
 
-/// Where an instance is.
+/// An instance's box in the scene.
 pub(super) struct Placement {
     pub tight: Aabb,
-    /// With room for its share of the stray.
+    /// Padded for the instance's part of a ray's rounding error.
     pub padded: Aabb,
     pub(super) needs: PaddingNeeds,
 }
 
 impl Placement {
-    /// None if the object has no tree, or nothing in that.
+    /// None if the object has no tree, or an empty one.
     #[inline]
     pub fn new(object: &Object) -> Option<Self> {
         let geometry = object.geometry.tree()?;
         let local = geometry.tree.bounds()?;
         let Some(map) = &object.map else {
-            // No ray strays, but a point that is on a face may still be outside the box.
+            // No ray is transformed, but a point that is on a face may still be outside the box.
             let room = allowance(local.coordinate_sizes(Vec3::default()), None).norm_max();
             return Some(Self { tight: local, padded: local, needs: [0, need(room), 0] });
         };
@@ -49,7 +50,7 @@ impl Placement {
         let allowance = if share < 0.25 { share * size } else { f64::INFINITY };
         let share =
             if object.geometry.seam_edges().is_some() { SEAM_PADDING * share } else { share };
-        // Past this share, the stray has no bound.
+        // Past this share, a ray's rounding error has no bound.
         let room = min.map(|_| if share < 0.25 { share * size } else { f64::INFINITY });
         let finite = |x: f32| x.clamp(f32::MIN, f32::MAX);
         let padded = Aabb::new(

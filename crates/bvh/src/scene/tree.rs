@@ -24,13 +24,13 @@ pub struct SceneTree {
     pub(super) objects: ObjectTable,
     /// How many ids have been given out.
     pub(super) added: u64,
-    /// How many of those are in use.
+    /// How many ids are in use.
     pub(super) count: usize,
     pub(super) group_sizes: GroupSizes,
     pub(super) spares: Arc<Spares>,
     /// The tree that the objects with no transform share.
     pub shared: Arc<GeometryTree>,
-    /// Those of the objects in the shared tree.
+    /// The masks and groups of the objects in the shared tree.
     pub labels: Arc<Labels>,
     /// The tree over the instances.
     pub instances: InstanceTree,
@@ -111,7 +111,8 @@ impl SceneTree {
         })
     }
 
-    /// The tree's boxes have room to spare, so they only say which instances could matter.
+    /// Grows `all` by each instance's tight box. The tree's boxes are padded, so they only rule
+    /// instances out.
     fn include_instances(&self, link: Link, all: &mut Aabb) {
         let node = self.instances.tree.view().node(link);
         for (lane, link) in (0..ARITY).map(|lane| (lane, node.link(lane))) {

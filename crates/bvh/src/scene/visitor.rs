@@ -14,10 +14,10 @@ pub trait SceneVisitor<'f> {
     /// What [`instance_test`](Self::instance_test) gives.
     type Test<S: Simd8>: NodeTest<S>;
 
-    /// It is shown only what passes this.
+    /// The visitor is shown only the objects that pass this filter.
     fn filter(&self) -> Filter<'f>;
 
-    /// Its test on the tree over the instances.
+    /// The node test for the tree over the instances.
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> Self::Test<S>;
 
     /// The entry in that test past which it wants nothing more.
@@ -37,7 +37,8 @@ pub trait SceneVisitor<'f> {
 }
 
 impl SceneTree {
-    /// None if the filter leaves nothing of it. The result may point into `storage`.
+    /// The shared tree under a filter; none if nothing in it passes. The result may point into
+    /// `storage`.
     #[inline(always)]
     pub fn shared_tree<'a>(
         &'a self,
@@ -91,7 +92,7 @@ impl SceneTree {
         }
     }
 
-    /// The last part of [`visit`](Self::visit) alone.
+    /// Visits only the instances.
     pub fn visit_instances<'f>(&self, isa: Option<Isa>, visitor: &mut impl SceneVisitor<'f>) {
         vectorize!(isa.unwrap_or(Isa::PORTABLE) => |s| walk_instances(s, self, visitor))
     }

@@ -23,16 +23,17 @@ const RAY_ERROR: f64 = 1.5 * power_of_two(-22);
 /// How near an instance's edges count as touched.
 #[derive(Clone, Copy)]
 pub(super) struct Tolerance {
-    /// By another object.
+    /// How near another object must come.
     meeting: f64,
-    /// By a ray that starts at the instance's position.
+    /// How near a ray must pass, if it starts at the instance's position.
     pub base: f64,
-    /// What it gains for each unit of the way from there, on the longest axis.
+    /// What `base` gains for each unit of the ray's distance from there, on the longest axis.
     pub growth: f64,
 }
 
 impl Tolerance {
-    /// For a primitive with this box. That of a whole geometry's box is no less.
+    /// The tolerance for a primitive with this box. A whole geometry's box gives one that is no
+    /// less.
     #[inline(always)]
     pub fn new(map: &Affine, bounds: Aabb) -> Self {
         let reach = map.reach(bounds.coordinate_sizes(V::default())).norm_max();
@@ -175,7 +176,8 @@ impl Seam<'_> {
         offer(Crossing { t: t as f32 + 0.0, uv, front: rate < 0.0 }, point);
     }
 
-    /// The same for where it would enter and leave a box, but for the walls that it runs along.
+    /// Offers the crossings where the ray would enter and leave a box, ignoring the walls that it
+    /// runs along.
     fn cross_box(&self, aabb: &Aabb, offer: &mut dyn FnMut(Crossing, V)) {
         let (origin, direction) = (self.local.origin(), self.local.direction());
         let longest = V::from(direction).norm_max();

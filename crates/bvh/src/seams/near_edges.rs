@@ -29,7 +29,7 @@ impl Margin {
     pub fn new(map: &Affine, bounds: Aabb) -> Self {
         let scale = map.reach(Vec3::new(1.0, 1.0, 1.0)).norm_max();
         let Tolerance { base, growth, .. } = Tolerance::new(map, bounds);
-        // Twice for a crossing that is ahead of the edge or behind, and once for the ray's own stray.
+        // Twice for a crossing that is ahead of the edge or behind, and once for the ray's own rounding.
         let stretch = 3.0 * map.local_reach(Vec3::new(1.0, 1.0, 1.0)).norm_max();
         let growth = growth * scale;
         Self {

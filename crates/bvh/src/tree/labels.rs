@@ -30,7 +30,7 @@ pub enum Passing<'a> {
     Nothing,
     /// Every primitive passes, except one run of ids.
     AllBut(IdRun),
-    /// Each one's label must be looked up, and put to this filter.
+    /// Each primitive's label must be looked up and tested against this filter.
     ByLabel(Filter<'a>),
 }
 

@@ -4,7 +4,7 @@ use super::labels::{IdRun, Labels, Passing};
 use super::link::{ID_MASK, LEAF_SIZE, Link};
 use crate::filter::Side;
 
-/// What a [`LeafFilter`] points to. A query keeps it on its stack.
+/// The rules that a [`LeafFilter`] points to. A query keeps them on its stack.
 #[derive(Clone, Copy)]
 pub struct SkipRules<'a> {
     side: Side,
@@ -41,15 +41,16 @@ impl SkipRules<'_> {
     }
 }
 
-/// What a query skips in a tree. It fits in one register, which is zero if nothing is skipped.
+/// The side and the primitives that a query skips in one tree. It fits in one register, which is
+/// zero if nothing is skipped.
 #[derive(Clone, Copy)]
 pub struct LeafFilter<'a>(Option<&'a SkipRules<'a>>);
 
 impl<'a> LeafFilter<'a> {
-    /// It lets everything through.
+    /// The filter that skips nothing.
     pub const NONE: Self = Self(None);
 
-    /// It lets one side of every primitive through.
+    /// The filter that passes one side of every primitive.
     #[inline(always)]
     pub fn of_side(side: Side) -> Self {
         static SIDES: [SkipRules<'static>; 3] = [
@@ -60,7 +61,7 @@ impl<'a> LeafFilter<'a> {
         Self(SIDES.get((side as usize).wrapping_sub(1)))
     }
 
-    /// It lets one side of some primitives through, and may point into `storage`.
+    /// The filter that passes one side of some primitives. It may point into `storage`.
     #[inline(always)]
     pub fn new(
         side: Side,

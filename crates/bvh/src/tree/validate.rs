@@ -40,7 +40,7 @@ impl Tree {
         Ok(())
     }
 
-    /// The same tree, which under test must be valid.
+    /// Returns the tree. With the `testing` feature, it first panics if the tree is not valid.
     pub(super) fn checked(self, objects: &Objects) -> Result<Self, Error> {
         if cfg!(feature = "testing") {
             assert_eq!(self.validate(objects)?, Ok(()));

@@ -56,7 +56,7 @@ impl Octant {
         [[row(0), row(1), row(2)], [row(3), row(4), row(5)]]
     }
 
-    /// The same, in lanes.
+    /// Loads the rows that [`faces`](Self::faces) gives into lanes.
     #[inline(always)]
     pub fn face_lanes<S: Simd8>(&self, s: S, node: &Node) -> [Vec3<S::F>; 2] {
         let [[a, b, c], [x, y, z]] = self.faces(node);

@@ -23,7 +23,7 @@ impl<S: Simd8> PointTest<S> {
         Self::around(s, point, point.map(|_| margin))
     }
 
-    /// The same, with a margin for each axis.
+    /// The test for anything within a box of half size `margins` around a point.
     #[inline(always)]
     pub fn around(s: S, point: Vec3<f64>, margins: Vec3<f64>) -> Self {
         let least = point.map(|_| f64::from(f32::MIN_POSITIVE));

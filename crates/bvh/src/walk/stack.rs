@@ -16,7 +16,7 @@ pub struct StackMemory {
     entries: [MaybeUninit<f32>; CAPACITY],
 }
 
-/// It is apart from its memory so that its length can stay in a register.
+/// A walk's stack. It borrows its memory, so that its length can stay in a register.
 pub struct Stack<'a> {
     memory: &'a mut StackMemory,
     /// Everything below this has been written.

@@ -1,4 +1,4 @@
-//! The loop, which owns the order of visits and the stack.
+//! The traversal loop, which owns the order of visits and the stack.
 
 use super::octant::Octant;
 use super::stack::{Child, Children, StackMemory};
@@ -28,7 +28,7 @@ pub fn walk<S: Simd8>(
     walk_from(s, (tree, Link::ROOT), test, bound, visit);
 }
 
-/// The same, from a node or a leaf.
+/// As [`walk`], but starts at any node or leaf.
 #[inline(always)]
 pub fn walk_from<S: Simd8>(
     s: S,

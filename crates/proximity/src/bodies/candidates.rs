@@ -1,4 +1,4 @@
-//! The walk that shows a convex shape, still or moving, the primitives that it may meet.
+//! The walk that finds the primitives that a convex shape, still or moving, may meet.
 
 use super::Placed;
 use super::part::{Against, Obstacle, convex, convex_count};
@@ -23,11 +23,11 @@ use lanecast_simd::{Isa, Kernel, Lanes, Mask, Simd8, lanes_in, triangle, vectori
 /// An object's id, and a primitive's index in it.
 pub(super) type Ids = (u32, u32);
 
-/// What is done with the primitives. Its result must not depend on their order, or on whether it is
-/// shown those past its limit.
+/// Tests the primitives that a search finds. Its result must not depend on their order, or on
+/// whether it is shown some that are past its limit.
 pub(super) trait CandidateVisitor: Sized {
-    /// For a shape that is still, the gap past which it wants nothing. For one that moves, the time.
-    /// It is negative once the probe is done.
+    /// The widest gap that is still wanted or, for a moving shape, the latest time. It is negative
+    /// once the visitor is done.
     fn limit(&self) -> f64;
 
     /// See [`SceneVisitor::narrows`].
@@ -37,7 +37,7 @@ pub(super) trait CandidateVisitor: Sized {
 
     fn offer(&mut self, ids: Ids, other: &Shape<'_>);
 
-    /// The same for some lanes of triangles.
+    /// Tests some lanes of triangles.
     #[inline(always)]
     fn offer_triangles<S: Simd8>(
         &mut self,
@@ -50,7 +50,7 @@ pub(super) trait CandidateVisitor: Sized {
         lanes_in(lanes).for_each(|lane| self.offer(ids(lane), &all.shape(lane)));
     }
 
-    /// The same for a whole tree.
+    /// Tests the primitives of a whole tree.
     #[inline(always)]
     fn offer_tree(search: &mut CandidateSearch<'_, Self>, placed: PlacedTree<'_>) {
         search.walk_subtree(placed, Link::ROOT);
@@ -88,7 +88,7 @@ pub(super) fn pick([x, y, z]: &[[f64; LEAF_SIZE]; 3], lane: usize) -> Vec3<f64> 
     Vec3::new(x[lane % LEAF_SIZE], y[lane % LEAF_SIZE], z[lane % LEAF_SIZE])
 }
 
-/// Where a shape is, or goes.
+/// The volume that a shape occupies, or sweeps as it moves.
 #[derive(Clone, Copy)]
 pub(super) struct SearchVolume {
     /// A box around its core.
@@ -222,7 +222,7 @@ impl<P: CandidateVisitor> CandidateSearch<'_, P> {
         vectorize!(self.placed.isa.unwrap_or(Isa::PORTABLE) => |s| self.walk_tree(s, placed, link))
     }
 
-    /// The entry in the node test that goes with the probe's limit.
+    /// The node test's bound that corresponds to the visitor's limit.
     #[inline(always)]
     fn bound_in(&self, stretch: f64) -> f32 {
         match (self.probe.limit(), self.reach.step) {

@@ -25,23 +25,24 @@ pub struct Arrival {
     pub contact: Contact,
 }
 
-/// What a moving body passes by.
+/// The contacts that do not stop a cast.
 #[derive(Clone, Copy)]
 pub(super) enum CastSkips<'a> {
     /// Nothing. The search ends at anything that it starts in contact with.
     Nothing,
     /// The contacts that it starts in and does not close on, and the seams of their surfaces.
     Seams(&'a Workspace),
-    /// The same, and low bumps in those surfaces, as long as it stays clear of them all.
+    /// As `Seams`, and also low bumps in those surfaces, as long as the body stays clear of them
+    /// all.
     Bumps(&'a Workspace, BumpTolerance),
 }
 
-/// What a slide may pass.
+/// The bumps that a slide may pass over.
 #[derive(Clone, Copy)]
 pub(super) struct BumpTolerance {
     /// How far a bump may rise above a surface.
     pub bump: f64,
-    /// It comes no nearer than this to anything.
+    /// The least gap that the body keeps from anything.
     pub sure_gap: f64,
 }
 
@@ -77,7 +78,7 @@ fn lowest_height(cast: &Cast<'_>, normal: Vec3<f64>) -> f64 {
     normal.dot(cast.step).min(0.0) - cast.shape.extent(-normal)
 }
 
-/// What a search has found.
+/// The earliest contact that a cast has found so far.
 #[derive(Clone, Copy, Default)]
 pub(super) struct FirstContact {
     pub hit: Option<(f64, PairIds)>,
@@ -115,7 +116,7 @@ impl Placed<'_> {
         self.body.geometry.bounds().map_or(0.0, |aabb| extent(aabb.min).max(extent(aabb.max)))
     }
 
-    /// That of its box.
+    /// The length of the diagonal of the body's box.
     pub(super) fn diagonal(&self) -> f64 {
         self.body
             .geometry

@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 /// Two objects, the one with the lower id first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Clash {
-    /// Their ids.
+    /// The ids of the two objects.
     pub objects: [u32; 2],
     /// Zero if they touch or are nested.
     pub distance: f32,
@@ -25,19 +25,21 @@ pub struct Clash {
 pub struct Clashes<'a> {
     method: Method,
     objects: Vec<Obstacle<'a>>,
-    /// For objects that are only in the scene's shared tree. Each is built by the first pair that needs it.
+    /// Trees for the objects that are only in the scene's shared tree. Each is built by the first
+    /// pair that needs it.
     trees: Vec<OnceLock<Result<Arc<GeometryTree>, Error>>>,
 }
 
 impl<'a> Clashes<'a> {
-    /// For some objects, in the order of their ids.
+    /// Prepares to test some objects, given in the order of their ids.
     pub fn new(method: Method, scene: &'a SceneTree, ids: &[u32]) -> Result<Self, Error> {
         let mut objects = memory::with_capacity(ids.len())?;
         objects.extend(ids.iter().filter_map(|&id| Some(Obstacle::of((id, scene.get(id)?)))));
         Ok(Self { method, objects, trees: memory::collect(ids.iter().map(|_| OnceLock::new()))? })
     }
 
-    /// For the objects at two of those indices, the lower first. Two of planes never clash.
+    /// Tests the objects at two indices of that list, the lower first. Two objects of planes never
+    /// clash.
     pub fn test(&self, [first, second]: [u32; 2], margin: f32) -> Result<Option<Clash>, Error> {
         let (first, second) = (self.obstacle(first as usize)?, self.obstacle(second as usize)?);
         let is_planes = |obstacle: &Obstacle<'_>| obstacle.geometry.primitives.kind().is_none();

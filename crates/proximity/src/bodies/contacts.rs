@@ -22,7 +22,7 @@ pub struct Workspace {
     pub(super) leaders: Vec<Leader>,
     /// Contacts are large, so these are sorted in their place. Each ends with an index.
     keys: Vec<u128>,
-    /// The contacts in the order of those.
+    /// The contacts in the order of `keys`.
     sorted: Vec<Contact>,
     followed: Vec<Option<Separation>>,
 }
@@ -90,7 +90,7 @@ impl<'a> Placed<'a> {
         self.touching_where(margin, &|_| true, space)
     }
 
-    /// The same, among some of the pairs.
+    /// As [`touching`](Self::touching), for only the pairs that `counts` accepts.
     pub(super) fn touching_where(
         &self,
         margin: f64,

@@ -40,7 +40,7 @@ pub(super) struct Escape<'a, 'b> {
     pub shortest: f64,
     /// A way out that is no longer than this needs no search for another.
     pub short_enough: f64,
-    /// It looks no farther.
+    /// The longest move that the search tries.
     pub longest: f64,
 }
 

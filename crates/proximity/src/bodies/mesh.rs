@@ -43,7 +43,7 @@ struct Mesh<'a, 'b> {
     isa: Isa,
     body: PlacedTree<'a>,
     bounds: Aabb,
-    /// That of its map.
+    /// The local stretch of the body's transform.
     stretch: f64,
     report: &'a mut Report<'b>,
 }
@@ -97,7 +97,7 @@ struct Pair<'a, 'm, 'b> {
     scene: PlacedTree<'a>,
     frames: &'a [TreeFrame; 2],
     maps: [&'a Affine; 2],
-    /// Those of the narrow phase.
+    /// The two sides' frames in the narrow phase.
     placements: [Frame; 2],
     /// In each tree's frame, the way to it across the last gap that was found. Near the nearest pair,
     /// no axis shows a wider gap.
@@ -306,7 +306,8 @@ impl Pair<'_, '_, '_> {
         }
     }
 
-    /// The entries of a triangle of one side against some of the other, going by the last gap.
+    /// Lower bounds on the distances from a triangle to some of the other side, along the axis of
+    /// the last gap.
     #[inline(always)]
     fn along_gap<S: Simd8>(
         &self,
@@ -322,7 +323,8 @@ impl Pair<'_, '_, '_> {
         }
     }
 
-    /// The same, going by the lines between their middles. It adds little to a search for a touch.
+    /// Lower bounds on the same distances, along the lines between the triangles' centres. They
+    /// help little in a search for a touch.
     #[inline(always)]
     fn along_middles<S: Simd8>(
         &self,

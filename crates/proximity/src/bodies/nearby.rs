@@ -56,7 +56,7 @@ impl Report<'_> {
     }
 }
 
-/// Whose primitive searches.
+/// The side that the searching primitive belongs to.
 #[derive(Clone, Copy)]
 pub(super) enum Role {
     Body(u32),

@@ -29,13 +29,13 @@ const FEW_PIECES: usize = 16;
 pub(super) struct Nested {
     /// The object, and the first primitive of its piece.
     pub ids: Ids,
-    /// That of the body's piece.
+    /// The first primitive of the body's piece.
     pub body_primitive: u32,
     /// A point of the piece that is held.
     pub point: V,
 }
 
-/// Takes one of those, and says whether more are wanted.
+/// Receives a nested piece, and returns whether more are wanted.
 pub(super) type Found<'a> = &'a mut dyn FnMut(Nested) -> Result<bool, Error>;
 
 impl Placed<'_> {

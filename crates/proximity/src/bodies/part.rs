@@ -96,7 +96,7 @@ impl<'a> Part<'a> {
         (0..convex_count(geometry)).map(move |index| (index, convex(geometry, index, &frame)))
     }
 
-    /// One of those.
+    /// The convex shape at an index.
     #[inline]
     pub(super) fn shape(&self, index: u32) -> Shape<'a> {
         convex(self.geometry, index, &self.frame())
@@ -152,7 +152,7 @@ pub(super) fn convex_count(geometry: &SharedGeometry) -> u32 {
     if geometry.hull.is_some() { 1 } else { geometry.primitives.count() as u32 }
 }
 
-/// One of those.
+/// The convex shape at an index.
 #[inline]
 pub(super) fn convex<'a>(geometry: &'a SharedGeometry, index: u32, frame: &Frame) -> Shape<'a> {
     match &geometry.hull {

@@ -9,7 +9,7 @@ type V = Vec3<f64>;
 
 /// A push is at most this many times the depth that it undoes, which frees a wedge of 2°.
 pub(super) const LEVERAGE: f64 = 64.0;
-/// The same for a push that is not worth a long move. It frees the corner of a room.
+/// The limit on that ratio for a push that is not worth a long move. It frees the corner of a room.
 const SHORT_LEVERAGE: f64 = 4.0;
 /// The most halvings in the search for the widest gap that there is room for.
 const MOST_HALVINGS: usize = 24;

@@ -15,7 +15,7 @@ pub(crate) struct Slabs {
 }
 
 impl Slabs {
-    /// Those between the faces of a box, which is wider by `slack` on each axis of the frame.
+    /// The slabs between the faces of a box, which is wider by `slack` on each axis of the frame.
     #[inline]
     pub fn of_box(Basis { center, axes: [x, y, z] }: Basis, slack: f64) -> Self {
         let half = |axis: Vec3<f64>| axis.dot(x).abs() + axis.dot(y).abs() + axis.dot(z).abs();

@@ -19,7 +19,7 @@ type V = Vec3<f64>;
 
 /// After this many rounds it stays where it has got to.
 const MOST_ROUNDS: usize = 32;
-/// Of those, this many may push it out in a row.
+/// The most rounds in a row that may push the body out.
 const MOST_PUSHES: usize = 6;
 /// The most normals that a slide reports.
 pub const MOST_NORMALS: usize = 4;
@@ -31,7 +31,7 @@ pub struct SlideEnd {
     pub position: V,
     /// The normals that turned or stopped it, the latest last.
     pub normals: [V; MOST_NORMALS],
-    /// How many of those there are.
+    /// How many of `normals` are in use.
     pub count: usize,
     /// Whether it started in something, and found no way out.
     pub is_stuck: bool,

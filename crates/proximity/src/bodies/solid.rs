@@ -18,7 +18,7 @@ use lanecast_scalar::seams::{Contact, PairIds};
 type Key = (u32, u32, u32);
 
 impl<'a> Placed<'a> {
-    /// As [`contacts`](Self::contacts).
+    /// As [`contacts`](Self::contacts), but a closed mesh has an inside.
     pub fn solid_contacts(
         &self,
         margin: f32,
@@ -56,7 +56,7 @@ impl<'a> Placed<'a> {
         space.sort().and(check_count(space, most))
     }
 
-    /// The same, for all but the convex pieces of a mesh body.
+    /// Finds the solid contacts of all but the convex pieces of a mesh body.
     fn contacts_by_piece(
         &self,
         margin: f32,

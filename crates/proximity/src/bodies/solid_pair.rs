@@ -27,7 +27,7 @@ pub(super) struct ConnectedPart<'a> {
 }
 
 impl<'a> ConnectedPart<'a> {
-    /// The one that a primitive is in.
+    /// The connected part that a primitive is in.
     pub fn of(geometry: &'a SharedGeometry, primitive: u32) -> Result<Self, Error> {
         if !geometry.is_mesh() {
             return Ok(Self { geometry, first: primitive, piece: None });
@@ -48,7 +48,7 @@ impl<'a> ConnectedPart<'a> {
         self.piece.is_some_and(|(_, piece)| piece.kind == PieceKind::Closed)
     }
 
-    /// What stands for it, if it is a convex and closed piece of a mesh.
+    /// Its hull, if it is a convex and closed piece of a mesh.
     pub fn hull(&self) -> Result<Option<&'a SharedGeometry>, Error> {
         self.piece.map_or(Ok(None), |(pieces, piece)| pieces.hull(self.geometry.mesh(), piece))
     }
@@ -175,7 +175,7 @@ impl<'a> SolidPair<'a> {
         })
     }
 
-    /// Those of the body and of the object.
+    /// The frames of the body and of the object.
     fn frames(&self, placed: &Placed<'_>) -> [Frame; 2] {
         [placed.body.frame(), Frame::of_object(self.obstacle.map, placed.body.position)]
     }
@@ -186,7 +186,7 @@ impl<'a> SolidPair<'a> {
         self.scene.holds(self.obstacle.map.map_or(point, |map| map.local_point(point)))
     }
 
-    /// The same for the body's.
+    /// Whether the body's piece holds a point, which is measured from the body's position.
     fn body_holds(&self, placed: &Placed<'_>, point: V) -> Result<bool, Error> {
         placed.body.map().map_or(Ok(false), |map| self.body.holds(map.local_step(point)))
     }

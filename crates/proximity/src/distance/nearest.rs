@@ -96,7 +96,7 @@ pub fn first_touched(
     )
 }
 
-/// Either of those, by testing every primitive.
+/// The nearest or first touched primitive, found by testing every one.
 pub fn least_by_brute_force<M: Measure>(
     scene: &SceneTree,
     measure: &M,
@@ -217,7 +217,7 @@ struct TreeSearch<'a, M> {
     local: LocalMeasure<M>,
     /// The least value so far, and its id.
     best: (f64, u32),
-    /// The entry in the node test that goes with that.
+    /// The node test's bound that corresponds to the best value so far.
     bound: f32,
     /// How many the walk has come to.
     leaves: usize,

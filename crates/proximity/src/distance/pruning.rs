@@ -51,7 +51,8 @@ impl<'a> SearchFrame<'a> {
         })
     }
 
-    /// Its `rounding`, and that of a point in it to `f32`. A point of the scene is one already.
+    /// A length that covers `rounding`, and the rounding of a point of this frame to `f32`. A point
+    /// of the scene is an `f32` already.
     #[inline(always)]
     fn margin_at(&self, point: Vec3<f64>) -> f64 {
         let share = power_of_two(if self.map.is_some() { -22 } else { -44 });
@@ -87,7 +88,7 @@ pub(crate) trait PrunableMeasure: Measure + Sized {
     /// The entry in that test past which no value is at most `value`.
     fn bound(value: f64, stretch: f64) -> f32;
 
-    /// The same in a tree's frame.
+    /// The measure, transformed to a tree's frame.
     fn localized(&self, frame: SearchFrame<'_>) -> LocalMeasure<Self>;
 
     /// The bits of the triangles whose entry is surely past `bound`.

@@ -12,7 +12,8 @@ use lanecast_simd::{Floats, Isa, Lanes, Mask, Simd, Simd8, set_bits, vectorize};
 
 /// Closer than this to a half, multipoles and `f32` lanes decide nothing, as back ends differ in them.
 const MARGIN: f64 = 1e-6;
-/// The same for the whole border in `f64`. It covers the rounding in adding up the parts.
+/// The margin for a sum over the whole border in `f64`. It covers the rounding in adding up the
+/// parts.
 const PRECISE_MARGIN: f64 = 1e-12;
 /// The error that each multipole may have in the first pass.
 const FIRST_THRESHOLD: f32 = 0.05;
@@ -63,7 +64,8 @@ impl<'a> Frontier<'a> {
         self.decide(rays, &[], ray.origin)
     }
 
-    /// The same for all the open pieces, from the ray through those that have no transform.
+    /// Whether the open pieces together wind around the origin of the ray that was cast through the
+    /// meshes with no transform. None if that is too close to tell.
     pub fn decide_open(&mut self, rays: &mut RayCount<'a>, ray: &CountedRay) -> Option<bool> {
         let (scene, interior) = (rays.scene, rays.view.interior);
         self.parts.clear();

@@ -12,17 +12,17 @@ use lanecast_simd::winding::BLOCK;
 
 /// What the first inside test learns about a scene. Objects are *unplaced* if they have no transform.
 pub(crate) struct Interior {
-    /// Around the unplaced meshes that a ray must be counted through.
+    /// The box around the unplaced meshes that a ray must be counted through.
     pub(super) bounds: Aabb,
-    /// Whether any of those has a tree of its own, as an instance does.
+    /// Whether any unplaced mesh has a tree of its own, as an instance does.
     pub(super) has_unplaced_instances: bool,
-    /// Over those that have cracked pieces.
+    /// The tree over the unplaced meshes that have cracked pieces.
     pub cracked: BoxTree,
-    /// Of the open pieces of the unplaced meshes. Where they meet, their borders cancel.
+    /// The border of the unplaced meshes' open pieces. Where they meet, their borders cancel.
     pub(super) border: BorderTree,
     /// The ids of the placed meshes whose open pieces wind. Only those reach past their boxes.
     pub(super) open: Vec<u32>,
-    /// Over those. Each leaf is one of them.
+    /// The tree over the meshes in `open`, with one in each leaf.
     pub(super) open_tree: MultipoleTree,
     /// Whether it has sheets that are not joined.
     has_sheets: bool,
@@ -36,15 +36,15 @@ pub(crate) struct Interior {
     groups: Vec<u32>,
 }
 
-/// The open pieces that one filter leaves of a scene.
+/// A scene's open pieces, as one filter sees them.
 pub(crate) struct FilteredInterior<'a> {
     pub interior: &'a Interior,
     pub filter: Filter<'a>,
-    /// None if the interior's own borders hold.
+    /// None if the filter hides no open mesh, so that the interior's borders apply.
     pub(super) cut: Option<FilteredBorders>,
 }
 
-/// What stands in for those borders where a filter leaves out an open mesh.
+/// Replaces the interior's borders when a filter hides an open mesh.
 pub(super) struct FilteredBorders {
     joined: Vec<u32>,
     /// The ids of the meshes that pass, and whose open pieces wind. Each brings its own border.

@@ -1,4 +1,4 @@
-//! What the inside test keeps for a geometry.
+//! The trees that the inside test keeps over a geometry's open pieces.
 
 use crate::pieces::{Piece, PieceKind, pieces_of};
 use crate::winding::{BorderTree, WindingTree};
@@ -7,10 +7,10 @@ use lanecast_bvh::collections::lazy::Lazy;
 use lanecast_bvh::geometry::SharedGeometry;
 use lanecast_core::Error;
 
-/// Each part is made by the first query that needs it. It is empty for all but a mesh.
+/// The trees over a mesh's open pieces. Each is built by the first query that needs it.
 #[derive(Default)]
 struct MeshWinding {
-    /// These are of the open pieces: without the sheets, and with them.
+    /// Each array has a tree without the sheets, and one with them.
     borders: [Lazy<BorderTree>; 2],
     trees: [Lazy<WindingTree>; 2],
 }
@@ -34,7 +34,7 @@ pub(super) fn open_edges(
         .map(|edge| edge.ends(geometry.mesh().vertices)))
 }
 
-/// The tree over those edges.
+/// The tree over the border edges of the pieces that wind.
 pub(super) fn open_border(
     geometry: &SharedGeometry,
     is_joined: bool,
@@ -44,7 +44,7 @@ pub(super) fn open_border(
     winding_of(geometry)?.borders[usize::from(is_joined)].get_or_make(make)
 }
 
-/// The tree over the faces of those pieces.
+/// The tree over the faces of the pieces that wind.
 pub(crate) fn open_faces(
     geometry: &SharedGeometry,
     is_joined: bool,

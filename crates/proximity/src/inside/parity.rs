@@ -14,7 +14,7 @@ const DIRECTIONS: [[f32; 3]; 4] =
 /// The normals of two copies of a face differ by less.
 const PARALLEL: f64 = 1e-6;
 
-/// Whether a ray from a point has an odd number of distinct crossings with those.
+/// Whether a ray from a point has an odd number of distinct crossings with the open pieces.
 pub(super) fn has_odd_crossings(
     scene: &SceneTree,
     isa: Option<Isa>,

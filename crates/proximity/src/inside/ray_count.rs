@@ -36,7 +36,7 @@ pub(crate) struct PieceCount {
 #[derive(Clone, Copy)]
 pub(crate) struct CountedRay {
     pub origin: Vec3<f64>,
-    /// Those of its direction.
+    /// The signs of the ray's direction.
     pub signs: [f32; 3],
     pub count: i32,
 }
@@ -82,7 +82,7 @@ impl<'a> RayCount<'a> {
         Some(ray)
     }
 
-    /// The same through all the meshes that have no transform.
+    /// Casts a ray from a point through all the meshes that have no transform.
     pub fn cast_unplaced(&mut self, point: Vec3<f64>) -> Option<CountedRay> {
         let (interior, scene, isa) = (self.view.interior, self.scene, self.isa);
         let (mut ray, is_within) = aim(interior.bounds, point);

@@ -44,7 +44,7 @@ pub(super) fn is_behind_sheet(
     })
 }
 
-/// The same, where `near` lists in order each primitive that is within a distance of a place.
+/// As [`is_behind_sheet`], where `near` lists in order each primitive within a distance of a point.
 pub(super) fn is_behind<I: Iterator<Item = (u32, u32)>>(
     scene: &SceneTree,
     view: &FilteredInterior<'_>,

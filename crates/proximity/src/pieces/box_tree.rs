@@ -10,10 +10,10 @@ use lanecast_scalar::measure::Distance;
 use lanecast_simd::{Isa, Portable, lanes_in};
 use std::sync::Arc;
 
-/// So few boxes are quicker to look at than to search.
+/// Up to this many boxes are quicker to scan than to put in a tree.
 const FEW: usize = 8;
 
-/// It is the same on every back end, and so is the order of its visits.
+/// A tree over boxes. Its shape and the order of its visits are the same on every back end.
 #[derive(Default)]
 pub(crate) struct BoxTree {
     items: Vec<(u32, Aabb)>,
@@ -21,7 +21,8 @@ pub(crate) struct BoxTree {
 }
 
 impl BoxTree {
-    /// Over finite boxes, each with a number of the caller's. It is built on the calling thread.
+    /// Builds the tree on the calling thread, over finite boxes that each have a number of the
+    /// caller's.
     pub fn new(items: impl IntoIterator<Item = (u32, Aabb)>) -> Result<Self, Error> {
         let items = memory::gather(items)?;
         if items.len() <= FEW {

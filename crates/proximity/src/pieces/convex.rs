@@ -11,7 +11,7 @@ use std::sync::Arc;
 /// A vertex of a convex piece may be off by this share of its coordinates, as when they were written
 /// with six digits.
 const ROUNDING: f64 = power_of_two(-18);
-/// So many faces are tried before a hull is made. Few concave pieces pass.
+/// How many faces are tried before a hull is made. Few concave pieces pass.
 const SAMPLES: usize = 16;
 
 impl Pieces {

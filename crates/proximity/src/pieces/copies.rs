@@ -28,7 +28,7 @@ struct Copies {
 }
 
 impl Edges<'_> {
-    /// For each face.
+    /// How each face counts.
     pub fn counts(&self) -> Result<Vec<Count>, Error> {
         let usual = |face| if has_edges(face) { Count::Yes } else { Count::No };
         let mut counts = memory::collect(self.faces.iter().map(usual))?;

@@ -65,7 +65,7 @@ pub(crate) struct Border {
     /// The vertices where it starts and ends, and then the third of its face.
     pub corners: [u32; 3],
     pub face: u32,
-    /// To the edge on the other side of a crack; infinite if there is none.
+    /// The distance to the edge on the other side of a crack; infinite if there is none.
     gap: f64,
 }
 
@@ -141,12 +141,12 @@ pub(crate) struct Pieces {
     order: Vec<u32>,
     /// By piece, and then by face.
     border: Vec<Border>,
-    /// Over the closed pieces.
+    /// The tree over the closed pieces' boxes.
     pub closed: BoxTree,
     /// A bit for each kind that there is.
     kinds: u8,
     pub has_cracks: bool,
-    /// Of the enclosing pieces, and of the sheets.
+    /// The outlines of the enclosing pieces and of the sheets.
     outlines: [Lazy<Outline>; 2],
 }
 
@@ -167,13 +167,13 @@ impl Pieces {
         &self.all[self.face(face).piece() as usize]
     }
 
-    /// The same, or if that is a cavity, the piece that it hollows out.
+    /// The piece that a face is in or, if that is a cavity, the piece that it hollows out.
     pub fn whole_at(&self, face: u32) -> &Piece {
         let piece = self.piece_at(face);
         piece.cavity_of.map_or(piece, |outer| &self.all[outer as usize])
     }
 
-    /// In order.
+    /// The faces of a piece, in order.
     pub fn faces_of(&self, piece: &Piece) -> &[u32] {
         &self.order[piece.faces.clone()]
     }
@@ -253,7 +253,7 @@ impl Pieces {
     }
 }
 
-/// Of all the pieces of one kind.
+/// A summary of all the pieces of one kind.
 #[derive(Default)]
 pub(crate) struct Outline {
     /// The sum of their area vectors.

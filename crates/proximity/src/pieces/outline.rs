@@ -44,7 +44,7 @@ fn sample<T>(
 }
 
 impl Pieces {
-    /// For the enclosing pieces or the sheets.
+    /// The outline of the enclosing pieces, or of the sheets.
     pub fn outline(&self, mesh: Mesh<'_>, kind: PieceKind) -> Result<&Outline, Error> {
         let outline = &self.outlines[usize::from(kind == PieceKind::Sheet)];
         outline.get_or_make(|| Outline::new(mesh, self, kind))

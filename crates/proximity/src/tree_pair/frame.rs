@@ -20,7 +20,7 @@ pub(crate) struct TreeFrame {
     pad: f32,
     /// At least the most that a coordinate grows in the other frame.
     growth: f32,
-    /// At most the least that a length grows in the scene, and the square of that.
+    /// Lower bounds on how much a length grows in the scene's frame, and on the square of that.
     pub(super) scale: f32,
     weight: f32,
 }
@@ -103,7 +103,7 @@ impl TreeFrame {
         points - s.splat3(self.origin)
     }
 
-    /// Those in the other frame.
+    /// Transforms centred points to the other frame.
     #[inline(always)]
     pub fn point<S: Simd8>(&self, s: S, points: Vec3<S::F>) -> Vec3<S::F> {
         self.step(s, points) + s.splat3(self.shift)
@@ -143,13 +143,13 @@ impl TreeFrame {
         Vec3::new(x.fast_dot(half), y.fast_dot(half), z.fast_dot(half))
     }
 
-    /// What covers the rounding of points of this size.
+    /// The padding that covers the rounding of points of this size.
     #[inline(always)]
     pub fn pad<S: Simd8>(&self, s: S, size: S::F) -> S::F {
         size.mul_add(s.splat(self.share), s.splat(self.pad))
     }
 
-    /// The same in the other frame.
+    /// That padding, measured in the other frame.
     #[inline(always)]
     pub fn pad_there<S: Simd8>(&self, s: S, size: S::F) -> S::F {
         self.pad(s, size) * s.splat(self.growth)

@@ -17,14 +17,14 @@ pub(crate) struct Triangles<S: Simd8> {
 }
 
 impl<S: Simd8> Triangles<S> {
-    /// Those of a leaf, in its own frame.
+    /// The triangles of a leaf, in the frame of its tree.
     #[inline(always)]
     pub fn of_leaf(s: S, leaf: &impl Fields<S>, frame: &TreeFrame) -> Self {
         let (corners, size) = centered(s, leaf, frame);
         Self { corners, pad: frame.pad(s, size) }
     }
 
-    /// The same in the other tree's.
+    /// The triangles of a leaf, in the other tree's frame.
     #[inline(always)]
     pub fn moved(s: S, leaf: &impl Fields<S>, frame: &TreeFrame) -> Self {
         let ([a, b, c], size) = centered(s, leaf, frame);
@@ -32,7 +32,7 @@ impl<S: Simd8> Triangles<S> {
         Self { corners, pad: frame.pad_there(s, size) }
     }
 
-    /// One of them, in every lane.
+    /// Copies one lane to all the lanes.
     #[inline(always)]
     pub fn lane(&self, s: S, lane: usize) -> Self {
         let (index, [a, b, c]) = (lane_index(s, lane), self.corners);
@@ -112,7 +112,7 @@ impl<'a, S: Simd8> PrismTest<'a, S> {
         Self { frame, triangles, prism: triangles.prism(s) }
     }
 
-    /// One of them, in every lane.
+    /// Copies one lane to all the lanes.
     #[inline(always)]
     pub fn lane(&self, s: S, lane: usize) -> Self {
         Self {

@@ -15,7 +15,8 @@ use lanecast_simd::winding::{BLOCK, Edges};
 pub(crate) struct BorderTree {
     pub tree: MultipoleTree,
     pub edges: Vec<Edges>,
-    /// Of the whole border, in a box that holds the meshes. From outside that, it stands for them.
+    /// The multipole of the whole border, in a box that holds the meshes. It stands for them
+    /// outside that box.
     pub whole: Multipole,
 }
 

@@ -22,9 +22,9 @@ pub(crate) struct Multipole {
     area: f64,
     /// The integral of the normal.
     dipole: Vec3<f64>,
-    /// Those of the normal times x, y and z.
+    /// The integrals of the normal times x, y and z.
     quadrupole: [Vec3<f64>; 3],
-    /// That of the squared distance.
+    /// The integral of the squared distance.
     inertia: f64,
     /// An area whose whole solid angle counts as error.
     slack: f64,
@@ -46,7 +46,7 @@ impl Default for Multipole {
 }
 
 impl Multipole {
-    /// Of the triangles from a loop's first point to its edges.
+    /// The multipole of the triangles from a loop's first point to its edges.
     pub fn fan(points: &[[f32; 3]]) -> Self {
         let Some((&first, rest)) = points.split_first() else { return Self::default() };
         let triangle = |ends: &[[f32; 3]]| {
@@ -63,7 +63,7 @@ impl Multipole {
         Self { bounds, ..rest.windows(2).map(triangle).fold(Self::default(), Self::merged) }
     }
 
-    /// Of both surfaces.
+    /// The multipole of both surfaces together.
     pub fn merged(self, other: Self) -> Self {
         if self.area == 0.0 {
             return Self { bounds: union(&self.bounds, &other.bounds), ..other };

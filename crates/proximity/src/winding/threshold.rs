@@ -12,7 +12,8 @@ pub(crate) fn is_past_half(Estimate { value, error }: Estimate, margin: f64) -> 
     (excess.abs() >= error + margin && error.is_finite()).then_some(excess > 0.0)
 }
 
-/// The same by ever closer sums over triangles. `sum` takes the `far` of `WindingTree::winding`.
+/// Whether a winding number's size is over a half, by ever more precise sums over triangles. `sum`
+/// takes the `far` of `WindingTree::winding`.
 pub(crate) fn by_passes(sum: impl Fn(f64) -> Estimate) -> bool {
     TRIANGLE_PASSES.iter().find_map(|&far| is_past_half(sum(far), 0.0)) == Some(true)
 }

@@ -20,7 +20,7 @@ pub(crate) struct PacketRays {
     pub(super) origin: Option<[f32; 3]>,
     /// The bits of the axes on which all directions are negative, x lowest.
     pub(super) negative: u32,
-    /// Of those on which only some are.
+    /// The bits of the axes on which only some directions are negative.
     pub(super) mixed: u32,
 }
 
@@ -66,7 +66,7 @@ impl PacketRays {
         self.irregular != [0; GROUPS]
     }
 
-    /// Those rays.
+    /// The rays that a packet cannot take.
     #[inline(always)]
     pub fn irregular<S: Simd>(&self) -> impl Iterator<Item = usize> {
         let groups = self.irregular.into_iter().enumerate().take(if self.has_irregular() {

@@ -18,31 +18,31 @@ impl PacketCost {
         Self { packet: 0, wavefront: 7 * rays as u32, nodes: Every::default() }
     }
 
-    /// So many groups begin a pass through a tree.
+    /// Adds the cost of starting a traversal with `groups` ray groups.
     #[inline(always)]
     pub fn add_tree(&mut self, groups: usize) {
         self.add(60 + 10 * groups as u32, 0);
     }
 
-    /// The rays of so many groups are tested against a box.
+    /// Adds the cost of testing the rays of `groups` groups against a box.
     #[inline(always)]
     pub fn add_box_test(&mut self, groups: u32) {
         self.add(2 * groups, 0);
     }
 
-    /// So many rays meet a node's box.
+    /// Adds the cost of a node whose box `rays` rays meet.
     #[inline(always)]
     pub fn add_node(&mut self, rays: u32) {
         self.add(if rays == 0 { 10 } else { 30 }, 5 * rays);
     }
 
-    /// So many rays meet a leaf's box.
+    /// Adds the cost of a leaf whose box `rays` rays meet.
     #[inline(always)]
     pub fn add_leaf(&mut self, rays: u32) {
         self.add(if rays == 0 { 10 } else { 70 }, 10 * rays);
     }
 
-    /// So many rays enter an instance's frame.
+    /// Adds the cost of transforming `rays` rays to an instance's frame.
     #[inline(always)]
     pub fn add_instance(&mut self, rays: u32) {
         self.add(60, 30 * rays);
@@ -60,7 +60,7 @@ impl PacketCost {
         self.packet / 2 > self.wavefront
     }
 
-    /// For a packet that got to its end.
+    /// Whether a packet that finished was cheaper than the wavefront.
     #[inline(always)]
     pub fn outcome(self) -> Outcome {
         if self.packet > self.wavefront { Outcome::Costly } else { Outcome::Cheap }

@@ -1,4 +1,4 @@
-//! What the filter leaves open for the rays of a packet, worked out in full.
+//! Runs the `f64` test on the hits that the `f32` filter could not decide, for the rays of a packet.
 
 use super::columns::{Column, IDLE, RayColumns};
 use crate::batch::{GROUPS, PACKET};
@@ -32,7 +32,7 @@ pub(super) struct ExactStep {
     pub side: Side,
     pub best: Best,
     pending: Pending,
-    /// How many open pairs have missed, or will. Rays in the plane of a floor have many.
+    /// How many undecided pairs have missed, or will. Rays in the plane of a floor have many.
     pub misses: u32,
 }
 
@@ -192,7 +192,7 @@ impl Best {
         self.has_hit[group] |= wins;
     }
 
-    /// The same for one ray, whose range then ends at its best hit.
+    /// Keeps one ray's hit if it is the best so far, and ends the ray's range there.
     #[inline(always)]
     fn offer_one<S: Simd, const ANY: bool>(
         &mut self,

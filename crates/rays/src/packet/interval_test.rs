@@ -15,7 +15,7 @@ use lanecast_simd::{FARTHEST_ORIGIN, Floats, Floats8, Lanes, Mask, OCTET, Octet,
 /// A lane for each group. With sixteen lanes, only the first vector is used.
 type ByGroup<T> = [T; GROUPS / OCTET];
 
-/// What holds for all the rays of a packet, and for those of each group.
+/// Slab tests on the intervals that hold all the rays of a packet, and those of each group.
 pub(crate) struct IntervalTest<S: Simd> {
     /// The whole packet's test. Its range ends where the farthest ray's does.
     pub slabs: Slabs<S::Narrow>,
@@ -27,8 +27,8 @@ pub(crate) struct IntervalTest<S: Simd> {
 impl<S: Simd> IntervalTest<S> {
     const VECTORS: usize = GROUPS / S::WIDTH;
 
-    /// Of the rays whose ranges end at or after zero. They must all have these sign bits, x lowest.
-    /// `origin` is the one that they share, if they do.
+    /// The tests for the rays whose ranges end at or after zero. They must all have these sign
+    /// bits, x lowest. `origin` is the one that they share, if they do.
     #[inline(always)]
     pub fn of(s: S, rays: &RayColumns, origin: Option<[f32; 3]>, signs: u32) -> Self {
         let (eight, mut t_min) = (s.eight(), s.splat(f32::INFINITY));

@@ -248,7 +248,7 @@ impl Leaves {
         })
     }
 
-    /// Those of the groups that have not yet met a primitive in this pass.
+    /// The bits of the groups that have not yet met a primitive in this pass.
     #[inline(always)]
     fn first_meetings(&mut self, leaf: Leaf<'_>, lane: usize, signs: u32, groups: u32) -> u32 {
         let id = leaf.id(lane);

@@ -13,7 +13,8 @@ use lanecast_simd::fan::Fan;
 use lanecast_simd::slab::{Reciprocals, Slabs};
 use lanecast_simd::{Floats, Mask, Simd, lanes_in, set_bits, vectorize};
 
-/// Where more groups than this may meet a node, the rays of one speak for all, if any meets it.
+/// If more groups than this may meet a node, a hit by one of them opens it for all, with no more
+/// tests.
 const CROWD: u32 = 8;
 
 /// A leaf that some rays meet.
@@ -32,7 +33,7 @@ pub(crate) struct NodeHit<'a> {
     pub cost: &'a mut PacketCost,
 }
 
-/// What came of a [`NodeHit`].
+/// The result of visiting a [`NodeHit`].
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Visit {
     Missed,
@@ -72,7 +73,7 @@ impl PacketRays {
         }
     }
 
-    /// The same for the rays that are not idle, whose directions have these sign bits.
+    /// Walks the tree with the rays that are not idle, whose directions have these sign bits.
     #[inline(always)]
     fn pass<S: Simd, const PADDED: bool>(
         &mut self,
@@ -158,7 +159,7 @@ impl PacketRays {
         }
     }
 
-    /// Those of the groups in which a ray meets a box, and how many rays do.
+    /// The bits of the groups in which some ray meets a box, and how many rays do.
     #[inline(always)]
     fn rays_in<S: Simd, const PADDED: bool>(
         &mut self,
@@ -192,8 +193,8 @@ impl PacketRays {
         }
     }
 
-    /// The same, where `origins` gives, for the rays' own, those to measure the near faces and the
-    /// far faces from. If `KEEP`, it notes which rays they are.
+    /// As `rays_in`, where `origins` maps the rays' origins to those that the near and the far
+    /// faces are measured from. If `KEEP`, it records which rays meet the box.
     #[inline(always)]
     fn rays_from<S: Simd, const KEEP: bool>(
         &mut self,
@@ -223,7 +224,7 @@ impl PacketRays {
     }
 }
 
-/// One of some groups, from about their middle.
+/// The index of a group from about the middle of those in `groups`.
 #[inline(always)]
 fn middle(groups: u32) -> u32 {
     let upper = groups & u32::MAX << ((groups.trailing_zeros() + (groups | 1).ilog2()) / 2);

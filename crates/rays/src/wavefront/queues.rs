@@ -21,7 +21,7 @@ pub(crate) struct Queues {
 }
 
 impl Queues {
-    /// From each slot's next place to visit.
+    /// Sorts the slots into queues by the link that each visits next.
     #[inline(always)]
     pub fn new<S: Simd>(s: S, links: &[Link; SLOTS]) -> Self {
         // Under the exponent of 1, tags compare as floats.

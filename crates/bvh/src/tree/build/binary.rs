@@ -59,7 +59,8 @@ pub(super) struct Forks {
 }
 
 impl Forks {
-    /// A fork, and the forks of its second side. Those of its first are these.
+    /// A fork, and the list that holds the forks of its second side. Those of its first side are in
+    /// `self`.
     #[inline(always)]
     pub fn get(&self, index: u32) -> (&Fork, &Self) {
         let fork = &self.local[index as usize];

@@ -167,7 +167,7 @@ struct Clipper<S: Simd8> {
 struct Corner<S: Simd8> {
     /// Where it lies on the axis.
     at: f32,
-    /// It as a box.
+    /// The corner as a box of no size.
     point: S::F,
 }
 
