@@ -115,7 +115,6 @@ impl Sweep {
 
     /// Finds the pairs in which a box of set `from` starts first, and one of set `to` second.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "one index reads several columns")]
     fn sweep<S: Simd>(
         &mut self,
         s: S,

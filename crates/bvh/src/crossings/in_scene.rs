@@ -19,6 +19,7 @@ impl SceneTree {
     }
 
     /// The corners of the triangle that was hit, if that was exactly on an edge or vertex, or at a seam.
+    #[inline]
     pub fn border_triangle(&self, ray: &Ray, hit: &SceneHit) -> Option<[[f32; 3]; 3]> {
         let [u, v] = hit.crossing.uv;
         // They are within a step of their true values.

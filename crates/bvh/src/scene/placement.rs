@@ -70,6 +70,7 @@ fn need(x: f64) -> u16 {
 
 impl Object {
     /// A box around it, unless it is planes or has no primitives. It must be in a built scene.
+    #[inline]
     pub fn bounds(&self) -> Option<Aabb> {
         match self.map {
             Some(_) => Placement::new(self).map(|placement| placement.tight),
