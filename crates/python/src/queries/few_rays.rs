@@ -137,7 +137,7 @@ impl FewRays {
             _ => return None,
         };
         // The numpy crate takes at most 32 dimensions.
-        ((1..=MOST_RAYS).contains(&rays.len()) && shape.len() < 32).then(|| Self {
+        ((1..=MOST_RAYS).contains(&rays.len()) && shape.len() < 32).then_some(Self {
             shape,
             rays,
             is_f32,
