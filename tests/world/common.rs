@@ -6,7 +6,7 @@ use lanecast::world::{Kind, Rays, Slides};
 use lanecast::{Hits, INVALID_ID, Lidar, World};
 use lanecast_tests::Dice;
 
-pub const SURVEY: DVec3 = DVec3::new(500_000.125 + 1.0 / 1024.0, 4_000_000.3125, 100.5);
+pub const SURVEY: DVec3 = DVec3::new(500_000.125 + 1.0 / 1024.0, 4_000_000.312_5, 100.5);
 
 /// The objects that [`add_site`] adds.
 pub const SITE_OBJECTS: u32 = 7;
