@@ -4,7 +4,7 @@ use crate::common::{Mesh, map, narrow, placed, scene_of, vector, wide};
 use crate::levels::{at, floors, grid, walkers};
 use crate::solid::{Solid, matrix, pose};
 use glam::{DMat4, DQuat, DVec3};
-use lanecast::{Contact, Contacts, Geometry, Pose, Scene, Sweep, scalar};
+use lanecast::{Backend, Contact, Contacts, Geometry, Pose, Scene, Sweep, scalar};
 use lanecast_tests::compare::on_every_backend;
 use lanecast_tests::{Dice, for_all};
 
@@ -52,7 +52,7 @@ fn a_body_that_is_moved_out_by_a_contact_touches_its_point() {
 
 fn solid_contacts(scene: &Scene, body: &Geometry, pose: Pose) -> Vec<Contact> {
     let (mut expected, mut found) = (Contacts::new(), Contacts::new());
-    scalar::place(scene, body, pose).solid().contacts(&mut expected).unwrap();
+    scene.place(body, &[pose]).backend(Backend::Scalar).solid().contacts(&mut expected).unwrap();
     for scene in on_every_backend(scene) {
         scene.place_one(body, pose).solid().contacts(&mut found).unwrap();
         assert_eq!(found, expected, "{}", scene.backend());

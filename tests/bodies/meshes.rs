@@ -10,28 +10,31 @@ use lanecast::{
 use lanecast_tests::compare::on_every_backend;
 use lanecast_tests::{Dice, QUALITIES, for_all};
 
-/// Printed floats differ whenever their bits do.
-fn answers(placed: PlacedBody<'_>, margin: f32) -> [String; 4] {
-    let (near, mut contacts) = (placed.margin(margin), Contacts::new());
-    near.contacts(&mut contacts).unwrap();
-    let clearance = placed.clearance().unwrap();
-    assert_eq!(
-        clearance.filter(|own| own.distance() <= margin),
-        placed.within(margin).clearance().unwrap()
-    );
-    assert_eq!(
-        clearance.is_some_and(|own| own.distance() <= margin),
-        !contacts.as_slice().is_empty()
-    );
-    assert!(near.collides().unwrap() || contacts.as_slice().is_empty());
-    let all = [
-        format!("{:?}", near.collides().unwrap()),
-        format!("{:?}", near.solid().collides().unwrap()),
-        format!("{clearance:?}"),
-        format!("{:?}", contacts.as_slice()),
-    ];
-    assert!(!all.concat().contains("NaN"), "{all:?}");
-    all
+/// For the engine or the reference. Printed floats differ whenever their bits do.
+macro_rules! answers {
+    ($placed:expr, $margin:expr) => {{
+        let (placed, margin) = ($placed, $margin);
+        let (near, mut contacts) = (placed.margin(margin), Contacts::new());
+        near.contacts(&mut contacts).unwrap();
+        let clearance = placed.clearance().unwrap();
+        assert_eq!(
+            clearance.filter(|own| own.distance() <= margin),
+            placed.within(margin).clearance().unwrap()
+        );
+        assert_eq!(
+            clearance.is_some_and(|own| own.distance() <= margin),
+            !contacts.as_slice().is_empty()
+        );
+        assert!(near.collides().unwrap() || contacts.as_slice().is_empty());
+        let all = [
+            format!("{:?}", near.collides().unwrap()),
+            format!("{:?}", near.solid().collides().unwrap()),
+            format!("{clearance:?}"),
+            format!("{:?}", contacts.as_slice()),
+        ];
+        assert!(!all.concat().contains("NaN"), "{all:?}");
+        all
+    }};
 }
 
 fn check_batch(placed: PlacedBodies<'_>, margin: f32, expected: &[[String; 4]]) {
@@ -56,9 +59,9 @@ fn check_batch(placed: PlacedBodies<'_>, margin: f32, expected: &[[String; 4]]) 
 fn check(dice: &mut Dice, scene: &Scene, body: &Geometry, poses: &[Pose]) {
     let margin = (dice.frame.scale.min(1e37) * dice.pick(&[0.0, 0.0, 1e-3, 0.125])) as f32;
     let expected: Vec<_> =
-        poses.iter().map(|&pose| answers(scalar::place(scene, body, pose), margin)).collect();
+        poses.iter().map(|&pose| answers!(scalar::place(scene, body, pose), margin)).collect();
     check_batch(scene.place(body, poses).threads(dice.pick(&[1, 3])), margin, &expected);
-    assert_eq!(answers(scene.place_one(body, poses[0]), margin), expected[0]);
+    assert_eq!(answers!(scene.place_one(body, poses[0]), margin), expected[0]);
 }
 
 /// A ball, a cube, a sheet or a soup, of about this size.
@@ -181,11 +184,13 @@ fn an_assembly_answers_as_its_parts_do_one_by_one() {
             let position = vector(dice) * 3.0;
             pose(dice, position)
         });
-        let alone: Vec<_> =
-            poses.chunks(4).map(|own| answers(scalar::place_assembly(&arm, own), margin)).collect();
+        let alone: Vec<_> = poses
+            .chunks(4)
+            .map(|own| answers!(scalar::place_assembly(&arm, own), margin))
+            .collect();
         check_batch(arm.place(&poses), margin, &alone);
         let in_scene: Vec<_> =
-            poses.chunks(4).map(|own| answers(scalar::place(&scene, &arm, own), margin)).collect();
+            poses.chunks(4).map(|own| answers!(scalar::place(&scene, &arm, own), margin)).collect();
         check_batch(scene.place(&arm, &poses), margin, &in_scene);
 
         for own in poses.chunks(4) {

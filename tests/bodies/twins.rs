@@ -2,28 +2,53 @@
 
 use crate::common::{builder, items, mask, narrow, transform, vector, wide};
 use crate::solid::{Solid, matrix, pose};
-use lanecast::{Contacts, Filter, Geometry, INVALID_ID, PlacedBody, Pose, Scene, scalar};
+use lanecast::{Backend, Contacts, Filter, Geometry, INVALID_ID, PlacedBody, Pose, Scene, scalar};
 use lanecast_tests::compare::on_every_backend;
 use lanecast_tests::{Dice, QUALITIES, for_all};
 
-/// All that a placed body can be asked. Printed floats differ whenever their bits do.
-fn answers(placed: PlacedBody<'_>, margin: f32, motion: [f32; 3]) -> [String; 5] {
-    let (near, mut contacts) = (placed.margin(margin), Contacts::new());
-    near.contacts(&mut contacts).unwrap();
-    let (collides, clearance) = (near.collides().unwrap(), placed.clearance().unwrap());
-    assert_eq!(collides, !contacts.as_slice().is_empty());
-    assert_eq!(
-        clearance.filter(|own| own.distance() <= margin),
-        placed.within(margin).clearance().unwrap()
-    );
-    assert_eq!(collides, clearance.is_some_and(|own| own.distance() <= margin));
-    [
-        format!("{collides}"),
-        format!("{clearance:?}"),
-        format!("{:?}", contacts.as_slice()),
-        format!("{:?}", near.cast(motion).unwrap()),
-        format!("{:?}", near.slide(motion).unwrap()),
-    ]
+/// What both the engine and the reference can be asked. Printed floats differ whenever their bits do.
+macro_rules! common_answers {
+    ($placed:expr, $margin:expr, $motion:expr) => {{
+        let (placed, margin) = ($placed, $margin);
+        let (near, mut contacts) = (placed.margin(margin), Contacts::new());
+        near.contacts(&mut contacts).unwrap();
+        let (collides, clearance) = (near.collides().unwrap(), placed.clearance().unwrap());
+        assert_eq!(collides, !contacts.as_slice().is_empty());
+        assert_eq!(
+            clearance.filter(|own| own.distance() <= margin),
+            placed.within(margin).clearance().unwrap()
+        );
+        assert_eq!(collides, clearance.is_some_and(|own| own.distance() <= margin));
+        vec![
+            format!("{collides}"),
+            format!("{clearance:?}"),
+            format!("{:?}", contacts.as_slice()),
+            format!("{:?}", near.cast($motion).unwrap()),
+        ]
+    }};
+}
+
+/// All that a placed body can be asked.
+fn answers(placed: PlacedBody<'_>, margin: f32, motion: [f32; 3]) -> Vec<String> {
+    let mut all = common_answers!(placed, margin, motion);
+    all.push(format!("{:?}", placed.margin(margin).slide(motion).unwrap()));
+    all
+}
+
+/// The same by brute force, with the scalar back end's slide.
+fn reference(
+    scene: &Scene,
+    body: &Geometry,
+    pose: Pose,
+    margin: f32,
+    motion: [f32; 3],
+) -> Vec<String> {
+    let mut all = common_answers!(scalar::place(scene, body, pose), margin, motion);
+    let (poses, mut slides) = ([pose], Vec::new());
+    let placed = scene.place(body, &poses).backend(Backend::Scalar);
+    placed.margin(margin).slides(&[motion], &mut slides).unwrap();
+    all.push(format!("{:?}", slides[0]));
+    all
 }
 
 fn any_body(dice: &mut Dice) -> Geometry {
@@ -48,8 +73,7 @@ fn check(dice: &mut Dice, scene: &Scene, poses: &[Pose]) {
     let groups: Vec<_> = poses.iter().map(|_| dice.pick(&[INVALID_ID, 0, 1, 2])).collect();
     let view =
         |scene: &Scene, i: usize| scene.filtered(Filter::new().mask(masks[i]).ignore(groups[i]));
-    let expected =
-        |i: usize| answers(scalar::place(&view(scene, i), &body, poses[i]), margin, motions[i]);
+    let expected = |i: usize| reference(&view(scene, i), &body, poses[i], margin, motions[i]);
     let expected: Vec<_> = (0..poses.len()).map(expected).collect();
     assert!(!format!("{expected:?}").contains("NaN"), "{expected:?}");
     for scene in on_every_backend(scene) {
@@ -122,7 +146,7 @@ fn bodies_that_rest_on_a_level_match_brute_force() {
                 let position = narrow(vector(&mut dice) * 3.0);
                 let pose = Pose::from_position([position[0], height, position[2]]).unwrap();
                 let motion = [3.0, dice.pick(&[0.0, -0.1]), 1.0];
-                let expected = answers(scalar::place(&floor, &body, pose), margin, motion);
+                let expected = reference(&floor, &body, pose, margin, motion);
                 for scene in on_every_backend(&floor) {
                     assert_eq!(answers(scene.place_one(&body, pose), margin, motion), expected);
                 }

@@ -13,4 +13,5 @@ mod winding;
 
 pub use distance::{Nearest, first_touched, least_by_brute_force, nearest_primitive};
 pub use inside::{InsideTest, winding_number};
+pub use pieces::{ListedPiece, list_pieces};
 pub use self_intersections::self_intersections;

@@ -11,37 +11,27 @@ use lanecast_scalar::intersection::cross;
 use lanecast_simd::{Isa, Lanes, Mask, Simd8, Splat, lanes_in, vectorize};
 use std::ops::Range;
 
-/// Adds the pairs whose lower face is in a range, in order. With no back end or no tree, it tests
-/// every pair.
+/// Adds the pairs whose lower face is in a range, in order. The mesh must have its tree.
 pub fn self_intersections(
     geometry: &SharedGeometry,
-    isa: Option<Isa>,
+    isa: Isa,
     range: Range<usize>,
     pairs: &mut Vec<[u32; 2]>,
 ) -> Result<(), Error> {
     let Primitives::Triangles { vertices, faces } = &*geometry.primitives else { return Ok(()) };
     let face = Primitives::triangles(vertices, faces);
-    let search = isa.zip(geometry.tree()).and_then(|(isa, tree)| {
-        let bounds = tree.tree.bounds()?;
-        Some((
-            isa,
-            tree.tree.view(),
-            TreeFrame::pair([&bounds; 2], [&Affine::IDENTITY; 2], [1.0; 2]),
-        ))
-    });
+    let Some(tree) = geometry.tree() else { return Ok(()) };
+    let Some(bounds) = tree.tree.bounds() else { return Ok(()) };
+    let tree = tree.tree.view();
+    let frames = &TreeFrame::pair([&bounds; 2], [&Affine::IDENTITY; 2], [1.0; 2]);
     let mut near = Vec::new();
     for index in range {
         let triangle = face(index);
         near.clear();
-        match &search {
-            Some((isa, tree, frames)) => {
-                vectorize!(*isa => |s| later_neighbours(s, (*tree, frames), (index as u32, &triangle), &mut near))?;
-                // A tree may give a face twice.
-                near.sort_unstable();
-                near.dedup();
-            }
-            None => memory::extend(&mut near, index as u32 + 1..faces.len() as u32)?,
-        }
+        vectorize!(isa => |s| later_neighbours(s, (tree, frames), (index as u32, &triangle), &mut near))?;
+        // A tree may give a face twice.
+        near.sort_unstable();
+        near.dedup();
         let corners = |triangle: Triangle| [triangle.a, triangle.b, triangle.c].map(Vec3::from);
         near.retain(|&other| cross(&corners(triangle), &corners(face(other as usize))));
         memory::extend(pairs, near.iter().map(|&other| [index as u32, other]))?;

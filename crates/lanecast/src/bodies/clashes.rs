@@ -9,7 +9,7 @@ use lanecast_simd::Isa;
 
 /// Two objects of a scene that touch, lie within the margin of each other, or are nested.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Clash(bodies::Clash);
+pub struct Clash(pub(crate) bodies::Clash);
 
 impl Clash {
     /// Their ids, the lower first.
@@ -81,8 +81,7 @@ impl<'a> ClashQuery<'a> {
         let Self { scene, margin, listing } = self;
         clashes.clear();
         check_margin(margin)?;
-        let method =
-            Method { isa: Isa::select(listing.backend)?, by_brute_force: listing.by_brute_force };
+        let method = Method { isa: Isa::select(listing.backend)? };
         let mut ids = Vec::new();
         for (id, object) in scene.tree.objects() {
             if scene.filter().sees(object) && object.primitives().count() > 0 {
@@ -99,9 +98,8 @@ impl<'a> ClashQuery<'a> {
 
     /// The indices of the objects whose boxes are within the margin.
     fn candidates(&self, ids: &[u32]) -> Result<Pairs, Error> {
-        let (Listing { backend, threads, limit, by_brute_force, .. }, mut pairs) =
-            (self.listing, Pairs::new());
-        let widened = |&id: &u32| match self.scene.object_bounds(id).filter(|_| !by_brute_force) {
+        let (Listing { backend, threads, limit, .. }, mut pairs) = (self.listing, Pairs::new());
+        let widened = |&id: &u32| match self.scene.object_bounds(id) {
             Some(bounds) => widened(bounds, self.margin),
             None => Aabb::new([f32::MIN; 3], [f32::MAX; 3]),
         };

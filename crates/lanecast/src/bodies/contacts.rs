@@ -5,10 +5,10 @@ use lanecast_scalar::seams::{self, PairIds};
 /// A primitive of a body that touches one of a scene, or is within the margin of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact {
-    point: [f32; 3],
-    normal: [f32; 3],
-    depth: f32,
-    ids: PairIds,
+    pub(crate) point: [f32; 3],
+    pub(crate) normal: [f32; 3],
+    pub(crate) depth: f32,
+    pub(crate) ids: PairIds,
 }
 
 impl Contact {
@@ -41,8 +41,8 @@ impl Contact {
 /// The contacts of each pose, in a buffer that can be used again.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Contacts {
-    all: Vec<Contact>,
-    offsets: Vec<usize>,
+    pub(crate) all: Vec<Contact>,
+    pub(crate) offsets: Vec<usize>,
 }
 
 impl Default for Contacts {

@@ -17,7 +17,6 @@ pub(super) struct Listing<'a> {
     pub backend: Backend,
     pub threads: usize,
     pub limit: usize,
-    pub by_brute_force: bool,
     pub progress: &'a (dyn Fn(usize, usize) + Sync),
 }
 
@@ -30,7 +29,7 @@ impl fmt::Debug for Listing<'_> {
 impl Listing<'_> {
     pub fn new(backend: Backend) -> Self {
         let limit = DEFAULT_PAIR_LIMIT / 4;
-        Self { backend, threads: 0, limit, by_brute_force: false, progress: &|_, _| () }
+        Self { backend, threads: 0, limit, progress: &|_, _| () }
     }
 
     /// Has `work` add the results, which are called `name`, of each range of `count` inputs in order.
@@ -94,11 +93,6 @@ macro_rules! listing_options {
         /// there are.
         pub fn progress(mut self, report: &$lifetime(dyn Fn(usize, usize) + Sync)) -> Self {
             self.listing.progress = report;
-            self
-        }
-
-        pub(crate) fn by_brute_force(mut self) -> Self {
-            self.listing.by_brute_force = true;
             self
         }
     };

@@ -10,11 +10,13 @@ mod query;
 mod results;
 mod self_intersections;
 
+pub(crate) use assembly::sealed::Poses;
 pub use assembly::{Assembly, Body};
 pub use clashes::{Clash, ClashQuery};
 pub use contacts::{Contact, Contacts};
 pub use many::PlacedBodies;
 pub use one::PlacedBody;
-pub(crate) use query::check_margin;
+pub(crate) use query::{Query, Question, check_margin, checked_motion, options};
 pub use results::{BodyHit, Clearance, Slide};
 pub use self_intersections::SelfIntersectionQuery;
+pub(crate) use self_intersections::check_mesh;

@@ -1,5 +1,5 @@
 use super::assembly::sealed::Poses;
-use super::query::{At, Query, Question, checked_motion, options, refuse};
+use super::query::{At, Query, Question, checked_motion, options};
 use super::{Assembly, Body, BodyHit, Clearance, Contacts, Slide};
 use crate::{Backend, Error, Pose, Scene};
 use lanecast_bvh::filter::Filter;
@@ -78,11 +78,6 @@ impl PlacedBody<'_> {
         self.ask(Question::Motions, |at| self.query.slide(at, motion))
     }
 
-    pub(crate) fn by_brute_force(mut self) -> Self {
-        self.query.by_brute_force = true;
-        self
-    }
-
     #[inline]
     fn ask<T>(
         &self,
@@ -94,17 +89,7 @@ impl PlacedBody<'_> {
             Some(scene) => (scene.isa, scene.filter()),
             None => (Isa::select(Backend::Auto)?, Filter::NONE),
         };
-        let poses = match &self.poses {
-            Poses::One(pose) => std::slice::from_ref(pose),
-            Poses::Each(poses) => poses,
-        };
-        if poses.len() != self.query.part_count() {
-            return refuse(format!(
-                "there are {} poses but {} parts",
-                poses.len(),
-                self.query.part_count()
-            ));
-        }
+        let poses = self.query.configuration(&self.poses)?;
         self.query.build_trees(isa, 0)?;
         in_default(|| answer(&At { isa, filter, poses }))
     }

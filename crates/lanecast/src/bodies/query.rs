@@ -1,5 +1,6 @@
 //! What one pose and many have in common.
 
+use super::assembly::sealed::Poses;
 use super::{Body, BodyHit, Clearance, Contacts, Slide};
 use crate::{DEFAULT_PAIR_LIMIT, Error, ErrorKind, Geometry, Pose, Scene};
 use lanecast_bvh::filter::Filter;
@@ -8,7 +9,7 @@ use lanecast_proximity::bodies::{Method, Part, Placed, Workspace, has_many_shape
 use lanecast_simd::Isa;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Question {
+pub(crate) enum Question {
     Collisions,
     Clearances,
     Contacts,
@@ -16,22 +17,21 @@ pub(super) enum Question {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Query<'a> {
+pub(crate) struct Query<'a> {
     /// None for an assembly against itself alone.
     pub scene: Option<&'a Scene>,
-    parts: &'a [Geometry],
+    pub parts: &'a [Geometry],
     /// None for a geometry.
-    pairs: Option<&'a [[u32; 2]]>,
+    pub pairs: Option<&'a [[u32; 2]]>,
     pub margin: Option<f32>,
     pub within: Option<f32>,
     pub limit: Option<usize>,
     pub is_solid: bool,
-    pub by_brute_force: bool,
 }
 
 /// One configuration, and how to look at it.
 #[derive(Clone, Copy)]
-pub(super) struct At<'a> {
+pub(crate) struct At<'a> {
     pub isa: Option<Isa>,
     pub filter: Filter<'a>,
     /// One for each part.
@@ -41,15 +41,32 @@ pub(super) struct At<'a> {
 impl<'a> Query<'a> {
     #[inline]
     pub fn new(scene: Option<&'a Scene>, body: &'a impl Body) -> Self {
-        let (margin, within, limit, is_solid, by_brute_force) = Default::default();
+        let (margin, within, limit, is_solid) = Default::default();
         let (parts, pairs) = (body.geometries(), body.checked_pairs());
-        Self { scene, parts, pairs, margin, within, limit, is_solid, by_brute_force }
+        Self { scene, parts, pairs, margin, within, limit, is_solid }
     }
 
     /// How many poses make a configuration.
     #[inline]
     pub fn part_count(&self) -> usize {
         self.parts.len()
+    }
+
+    /// Checks that there is a pose for each part, and gives them.
+    #[inline]
+    pub fn configuration<'b>(&self, poses: &'b Poses<'_>) -> Result<&'b [Pose], Error> {
+        let poses = match poses {
+            Poses::One(pose) => std::slice::from_ref(pose),
+            Poses::Each(poses) => poses,
+        };
+        if poses.len() != self.part_count() {
+            return refuse(format!(
+                "there are {} poses but {} parts",
+                poses.len(),
+                self.part_count()
+            ));
+        }
+        Ok(poses)
     }
 
     #[inline]
@@ -91,7 +108,7 @@ impl<'a> Query<'a> {
 
     #[inline]
     fn method(&self, at: &At<'_>) -> Method {
-        Method { isa: at.isa, by_brute_force: self.by_brute_force }
+        Method { isa: at.isa }
     }
 
     #[inline]
@@ -207,7 +224,7 @@ pub(crate) fn check_margin(margin: f32) -> Result<(), Error> {
     }
 }
 
-pub(super) fn checked_motion(index: usize, motion: [f32; 3]) -> Result<Vec3<f64>, Error> {
+pub(crate) fn checked_motion(index: usize, motion: [f32; 3]) -> Result<Vec3<f64>, Error> {
     match motion.iter().find(|x| !x.is_finite()) {
         Some(x) => refuse(format!("motion {index}: it holds {x}; every number must be finite")),
         None => Ok(motion.into()),
@@ -250,4 +267,4 @@ macro_rules! options {
         }
     };
 }
-pub(super) use options;
+pub(crate) use options;

@@ -26,10 +26,10 @@ pub(super) use pair_ids;
 /// The nearest points of a body and a scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Clearance {
-    distance: f32,
-    point: [f32; 3],
-    body_point: [f32; 3],
-    ids: PairIds,
+    pub(crate) distance: f32,
+    pub(crate) point: [f32; 3],
+    pub(crate) body_point: [f32; 3],
+    pub(crate) ids: PairIds,
 }
 
 impl Clearance {
@@ -69,10 +69,10 @@ impl Clearance {
 /// Where a moving body first comes within its margin of a scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BodyHit {
-    t: f32,
-    point: [f32; 3],
-    normal: [f32; 3],
-    ids: PairIds,
+    pub(crate) t: f32,
+    pub(crate) point: [f32; 3],
+    pub(crate) normal: [f32; 3],
+    pub(crate) ids: PairIds,
 }
 
 impl BodyHit {

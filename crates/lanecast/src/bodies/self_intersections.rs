@@ -41,16 +41,18 @@ impl<'a> SelfIntersectionQuery<'a> {
     pub fn collect(self, pairs: &mut Vec<[u32; 2]>) -> Result<(), Error> {
         let Self { mesh, listing } = self;
         pairs.clear();
-        if mesh.as_triangles().is_none() {
-            return Err(error(ErrorKind::Unsupported, "only a mesh has faces that can intersect"));
-        }
+        check_mesh(mesh)?;
         let isa = Isa::select(listing.backend)?.unwrap_or(Isa::PORTABLE);
-        let isa = Some(isa).filter(|_| !listing.by_brute_force);
-        if isa.is_some() {
-            mesh.shared().ensure_tree(isa, listing.threads)?;
-        }
+        mesh.shared().ensure_tree(Some(isa), listing.threads)?;
         listing.run((mesh.len(), "pairs of faces"), pairs, |faces, found| {
             self_intersections(mesh.shared(), isa, faces, found)
         })
+    }
+}
+
+pub(crate) fn check_mesh(geometry: &Geometry) -> Result<(), Error> {
+    match geometry.as_triangles() {
+        Some(_) => Ok(()),
+        None => Err(error(ErrorKind::Unsupported, "only a mesh has faces that can intersect")),
     }
 }

@@ -3,13 +3,13 @@
 //! Every other path returns the same bits as these functions. Here, an invalid ray or shape
 //! misses, and the hit on a lone shape has object 0 and primitive 0.
 
+mod bodies;
 mod rays;
 
-use crate::{
-    Aabb, Assembly, Body, ClashQuery, Error, Hit, Plane, Ray, Scene, SelfIntersectionQuery, Sphere,
-    Triangle, Volume, Volumes,
-};
-use crate::{Capsule, ClosestPoint, Cylinder, Geometry, Impact, PlacedBody, Pose, Sweep};
+use crate::{Aabb, Capsule, Cylinder, Plane, Sphere, Triangle, Volume, Volumes};
+use crate::{ClosestPoint, Error, Hit, Impact, Ray, Scene, Sweep};
+pub use bodies::{ClashQuery, PlacedBody, SelfIntersectionQuery};
+pub use bodies::{clashes, place, place_assembly, self_intersections};
 use lanecast_dispatch::float_mode::{in_default, in_default_briefly};
 use lanecast_proximity::{least_by_brute_force, winding_number as engine_winding_number};
 use lanecast_scalar::{Primitive, Rounded, measure::Distance, pairs::pairs};
@@ -130,26 +130,6 @@ pub fn sweep(scene: &Scene, sweep: Sweep) -> Result<Option<Impact>, Error> {
     sweep.check(0)?;
     let first = || least_by_brute_force(&scene.tree, &sweep.motion(), scene.filter());
     Ok(in_default(|| first().and_then(|ids| scene.impact_on(ids, &sweep))))
-}
-
-/// [`Scene::place_one`], but each question tests every pair of primitives.
-pub fn place<'a, B: Body>(scene: &'a Scene, body: &'a B, pose: B::Pose<'a>) -> PlacedBody<'a> {
-    scene.place_one(body, pose).by_brute_force()
-}
-
-/// [`Assembly::place_one`], likewise.
-pub fn place_assembly<'a>(assembly: &'a Assembly, poses: &'a [Pose]) -> PlacedBody<'a> {
-    assembly.place_one(poses).by_brute_force()
-}
-
-/// [`Scene::clashes`], but it tests every pair of primitives of every pair of objects.
-pub fn clashes(scene: &Scene) -> ClashQuery<'_> {
-    scene.clashes().by_brute_force()
-}
-
-/// [`Geometry::self_intersections`], but it tests every pair of faces.
-pub fn self_intersections(mesh: &Geometry) -> SelfIntersectionQuery<'_> {
-    mesh.self_intersections().by_brute_force()
 }
 
 /// Whether two volumes overlap or touch.

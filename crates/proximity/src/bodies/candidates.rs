@@ -117,11 +117,11 @@ impl Placed<'_> {
     pub(super) fn search<P: CandidateVisitor>(&self, reach: SearchVolume, probe: &mut P) {
         let mut search = CandidateSearch { placed: self, reach, probe };
         match self.against {
-            Against::Scene(scene, _) if !self.by_brute_force => scene.visit(self.isa, &mut search),
-            Against::One(Obstacle { id, tree: Some(tree), map, .. }) if !self.by_brute_force => {
+            Against::Scene(scene, _) => scene.visit(self.isa, &mut search),
+            Against::One(Obstacle { id, tree: Some(tree), map, .. }) => {
                 search.visit_tree(PlacedTree::alone(tree, map, id))
             }
-            all => all.for_each(|obstacle| search.offer_all(obstacle)),
+            Against::One(obstacle) => search.offer_all(obstacle),
         }
     }
 }

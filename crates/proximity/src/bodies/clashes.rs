@@ -67,10 +67,7 @@ impl<'a> Clashes<'a> {
 
     fn obstacle(&self, index: usize) -> Result<Obstacle<'_>, Error> {
         let obstacle = self.objects[index];
-        if obstacle.tree.is_some()
-            || self.method.by_brute_force
-            || !has_many_shapes(obstacle.geometry)
-        {
+        if obstacle.tree.is_some() || !has_many_shapes(obstacle.geometry) {
             return Ok(obstacle);
         }
         let isa = self.method.isa.unwrap_or(Isa::PORTABLE);

@@ -39,9 +39,7 @@ impl Placed<'_> {
     /// tolerance of a cast, so that it takes in every pair that a cast finds to have arrived.
     pub(super) fn each_nearby(&self, limit: Limit, want: Want, found: Found<'_>) {
         let report = &mut Report { limit, want, part: self.body.index, found };
-        if let (Some(isa), Some(tree), false) =
-            (self.isa, self.body.mesh_tree(), self.by_brute_force)
-        {
+        if let (Some(isa), Some(tree)) = (self.isa, self.body.mesh_tree()) {
             return self.each_near_mesh(isa, tree, report);
         }
         for (index, shape) in self.body.shapes() {

@@ -5,14 +5,11 @@ use super::{Placed, is_within};
 use lanecast_bvh::collections::sort::double_key;
 use lanecast_core::{Error, ErrorKind, error, memory};
 use lanecast_scalar::narrow::{Separation, Shape, Want};
-use lanecast_scalar::seams::{Contact, Leader, PairIds, Seams};
+use lanecast_scalar::seams::{Contact, Leader, PairIds, Seams, has_turned};
 use std::cell::Cell;
 
 /// A thread keeps room for no more contacts than this.
 const MOST_KEPT: usize = 1 << 14;
-
-/// Normals that differ by less are the same once they are rounded.
-const SAME_NORMAL: f64 = 1e-8;
 
 /// The contacts of one pose.
 #[derive(Default)]
@@ -156,8 +153,7 @@ impl<'a> Placed<'a> {
             seams.mend(mended, leaders, followed);
             for (mended, place) in mended.iter().zip(&mut places) {
                 let before = std::mem::replace(&mut contacts[place], *mended).separation;
-                let has_turned = (before.normal - mended.separation.normal).norm1() > SAME_NORMAL;
-                if let Some(margin) = margin.filter(|_| has_turned) {
+                if let Some(margin) = margin.filter(|_| has_turned(&before, &mended.separation)) {
                     seams.remeasure(
                         &mut contacts[place],
                         &before,

@@ -41,8 +41,6 @@ use part::{Against, Obstacle, convex};
 pub struct Method {
     /// None for the scalar back end.
     pub isa: Option<Isa>,
-    /// Whether every primitive is tested, and no tree is used.
-    pub by_brute_force: bool,
 }
 
 /// A body at one pose, and what it is placed against.
@@ -50,7 +48,6 @@ pub struct Method {
 pub struct Placed<'a> {
     against: Against<'a>,
     isa: Option<Isa>,
-    by_brute_force: bool,
     /// The body.
     pub body: Part<'a>,
 }
@@ -80,7 +77,7 @@ impl Method {
         let reach = (body_radius + radius + f64::from(reach.next_up())) * (1.0 + power_of_two(-16));
         let apart = (other.position - body.position) + (to - from);
         let rounding = (from.norm1() + to.norm1()) * power_of_two(-30);
-        if !self.by_brute_force && apart.dot(apart) > (reach + rounding).powi(2) {
+        if apart.dot(apart) > (reach + rounding).powi(2) {
             return None;
         }
         let (Part { index: id, geometry, tree, .. }, map) = (other, other.map()?);
@@ -91,7 +88,7 @@ impl Method {
 
     #[inline]
     fn placed<'a>(self, body: Part<'a>, against: Against<'a>) -> Placed<'a> {
-        Placed { against, isa: self.isa, by_brute_force: self.by_brute_force, body }
+        Placed { against, isa: self.isa, body }
     }
 }
 

@@ -83,14 +83,14 @@ impl Placed<'_> {
             wants_more == Ok(true)
         };
         match self.against {
-            Against::Scene(scene, filter) if !self.by_brute_force => {
+            Against::Scene(scene, filter) => {
                 let offer = &mut offer;
                 scene.visit(
                     self.isa,
                     &mut Enclosing { scene, filter, point, offer, is_done: false },
                 );
             }
-            all => all.for_each(|obstacle| _ = offer(obstacle)),
+            Against::One(obstacle) => _ = offer(obstacle),
         }
         wants_more
     }

@@ -123,18 +123,6 @@ impl<'a> Against<'a> {
             Self::One(obstacle) => Some(obstacle),
         }
     }
-
-    /// Calls `visit` with everything that is seen.
-    pub fn for_each(self, mut visit: impl FnMut(Obstacle<'a>)) {
-        match self {
-            Self::Scene(scene, filter) => scene
-                .objects()
-                .filter(|(_, object)| filter.sees(object))
-                .map(Obstacle::of)
-                .for_each(visit),
-            Self::One(obstacle) => visit(obstacle),
-        }
-    }
 }
 
 /// Whether it is made of convex solids.

@@ -7,6 +7,7 @@ mod copies;
 mod cracks;
 mod edges;
 mod enclosure;
+mod list;
 mod nesting;
 mod outline;
 mod split;
@@ -15,6 +16,7 @@ pub(crate) use box_tree::BoxTree;
 pub(crate) use cache::{known_pieces, pieces_of};
 pub(crate) use cracks::{BorderEdge, Neighbour, add_neighbour, partner};
 pub(crate) use enclosure::encloses;
+pub use list::{ListedPiece, list_pieces};
 
 use crate::winding::{BorderTree, WindingTree, by_passes};
 use lanecast_bvh::boxes::{EMPTY, holds};

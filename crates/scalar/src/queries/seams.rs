@@ -34,6 +34,12 @@ pub struct Contact {
     pub separation: Separation,
 }
 
+/// Whether mending changed a normal by enough to show once it is rounded.
+#[inline]
+pub fn has_turned(before: &Separation, after: &Separation) -> bool {
+    (before.normal - after.normal).norm1() > 1e-8
+}
+
 /// The plane of a contact that lends its normal.
 #[derive(Clone, Copy, Debug)]
 pub struct Leader {

@@ -1,0 +1,42 @@
+//! The pairs that touch, with their seams mended.
+
+use super::pairs::{AllPairs, distance};
+use lanecast_scalar::narrow::Want;
+use lanecast_scalar::seams::{Contact, Leader, Seams, has_turned};
+
+impl AllPairs<'_> {
+    /// The contacts within a margin, by their ids.
+    pub fn contacts(&self, margin: f32) -> Vec<Contact> {
+        let near = self.measured(Want::Depth).filter(|contact| distance(contact) <= margin);
+        let near = near.collect();
+        // The faces of a mesh have no depths to compare.
+        if self.part.geometry.is_mesh() { near } else { self.mended(near, Some(margin)).0 }
+    }
+
+    /// Mends the normals of contacts that are in the order of their ids, and gives those that lend
+    /// theirs too. With a margin, it also mends the points and depths.
+    pub fn mended(&self, raw: Vec<Contact>, margin: Option<f32>) -> (Vec<Contact>, Vec<Leader>) {
+        let mut contacts = Vec::new();
+        let mut all_leaders = Vec::new();
+        for (index, body) in (0..).zip(&self.shapes) {
+            let seams = Seams { body, position: self.position, shape_of: |ids| self.other(ids) };
+            let mut before = raw.clone();
+            before.retain(|contact| contact.ids.body_primitive == index);
+            before.sort_by(|a, b| (a.separation.gap + 0.0).total_cmp(&(b.separation.gap + 0.0)));
+            let mut after = before.clone();
+            let mut leaders = Vec::new();
+            seams.mend(&mut after, &mut leaders, &mut vec![None; before.len()]);
+            for (before, mut contact) in before.iter().zip(after) {
+                if let Some(margin) = margin
+                    && has_turned(&before.separation, &contact.separation)
+                {
+                    seams.remeasure(&mut contact, &before.separation, &leaders, margin.into());
+                }
+                contacts.push(contact);
+            }
+            all_leaders.extend(leaders);
+        }
+        contacts.sort_by_key(|contact| contact.ids);
+        (contacts, all_leaders)
+    }
+}
