@@ -57,7 +57,7 @@ impl Workspace {
         out: Out<'_>,
     ) -> Result<(), Error> {
         let Self { bounds: [first_bounds, second_bounds], engine } = self;
-        let (isa, threads) = (options.isa()?, options.threads);
+        let (isa, threads) = (options.isa()?, options.query.threads);
         let in_set =
             |name: &'static str| move |e: Error| error(e.kind(), format!("{name} set, {e}"));
         match against {

@@ -1,6 +1,7 @@
 //! The options of a search for pairs.
 
-use lanecast_core::{Backend, Error, ErrorKind, error};
+use lanecast_bvh::options::QueryOptions;
+use lanecast_core::{Error, ErrorKind, error};
 use lanecast_simd::Isa;
 
 /// The most pairs that are stored, unless the caller says otherwise.
@@ -9,25 +10,23 @@ pub const DEFAULT_LIMIT: usize = 1 << 27;
 /// How a search runs.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    /// The back end.
-    pub backend: Backend,
-    /// The number of threads; zero for the current pool.
-    pub threads: usize,
+    /// The back end and threads. Volumes have no filters.
+    pub query: QueryOptions<'static>,
     /// The most pairs that are stored.
     pub limit: usize,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { backend: Backend::Auto, threads: 0, limit: DEFAULT_LIMIT }
+        Self { query: QueryOptions::default(), limit: DEFAULT_LIMIT }
     }
 }
 
 impl Options {
     /// Checks them, and gives the lanes to run on.
     pub fn isa(&self) -> Result<Isa, Error> {
-        lanecast_dispatch::check_threads(self.threads)?;
-        Ok(Isa::select(self.backend)?.unwrap_or(Isa::PORTABLE))
+        self.query.check()?;
+        Ok(self.query.isa().unwrap_or(Isa::PORTABLE))
     }
 
     pub(super) fn too_many(&self) -> Error {

@@ -1,20 +1,24 @@
-use crate::queries::{Options, Subject};
-use crate::{Backend, Error};
+use crate::Error;
+use crate::queries::{PointOptions, Subject};
+use crate::setters::{filter_setters, options_setter, run_setters};
 use bytemuck::Zeroable;
-use lanecast_bvh::filter::FilterStack;
+use lanecast_bvh::options::QueryOptions;
 use lanecast_core::memory;
 use lanecast_dispatch::interrupt;
 use lanecast_simd::{Isa, OCTET};
 use std::fmt;
 
 /// Fills the results from an index on. It checks its own inputs.
-type Work<'a, T> =
-    dyn Fn(Option<Isa>, &Options<'_>, usize, &mut [T]) -> Result<(), Error> + Send + Sync + 'a;
+type Work<'a, T> = dyn Fn(&QueryOptions<'_>, PointOptions, usize, &mut [T]) -> Result<(), Error>
+    + Send
+    + Sync
+    + 'a;
 
 /// A query that has one result for each of many inputs. Chain the options, then call
 /// [`collect`](Self::collect).
 ///
 /// It runs in lanes and across threads, and gives the same bits as the query on each input alone.
+/// Every option but the back end and the threads is an error in a query that it does not suit.
 #[must_use = "a query does nothing until it is collected"]
 pub struct Bulk<'a, T> {
     count: usize,
@@ -23,13 +27,12 @@ pub struct Bulk<'a, T> {
     /// The inputs between two looks for an interrupt, which also follow each part.
     piece: usize,
     work: Box<Work<'a, T>>,
-    options: Options<'a>,
+    options: QueryOptions<'a>,
+    point_options: PointOptions,
     /// Which of those it takes.
     subject: Subject,
     /// Makes so many default results.
     allocate: fn(usize) -> Result<Vec<T>, Error>,
-    backend: Backend,
-    threads: usize,
 }
 
 impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
@@ -38,17 +41,19 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
         smallest_part: usize,
         work: impl Fn(Option<Isa>, usize, &mut [T]) -> Result<(), Error> + Send + Sync + 'a,
     ) -> Self {
-        let work = move |isa, _: &Options<'_>, start, results: &mut [T]| work(isa, start, results);
-        Self::in_scene(Subject::Shapes, FilterStack::EMPTY, count, smallest_part, work)
+        let work = move |options: &QueryOptions<'_>, _, start, results: &mut [T]| {
+            work(options.isa(), start, results)
+        };
+        Self::in_scene(Subject::Shapes, QueryOptions::default(), count, smallest_part, work)
     }
 
     /// The same for a query on a scene, whose work also gets the options.
     pub(crate) fn in_scene(
         subject: Subject,
-        filters: &'a FilterStack,
+        options: QueryOptions<'a>,
         count: usize,
         smallest_part: usize,
-        work: impl Fn(Option<Isa>, &Options<'_>, usize, &mut [T]) -> Result<(), Error>
+        work: impl Fn(&QueryOptions<'_>, PointOptions, usize, &mut [T]) -> Result<(), Error>
         + Send
         + Sync
         + 'a,
@@ -60,11 +65,10 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
             smallest_part,
             piece: usize::MAX,
             work,
-            options: Options::new(filters),
+            options,
+            point_options: PointOptions::default(),
             subject,
             allocate,
-            backend: Backend::Auto,
-            threads: 0,
         }
     }
 
@@ -81,47 +85,28 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
         Self { allocate: memory::zeroed, ..self }
     }
 
-    /// Sets the back end.
-    pub fn backend(self, backend: Backend) -> Self {
-        Self { backend, ..self }
-    }
-
-    /// Sets the number of threads. Zero, the default, means the current rayon pool.
-    pub fn threads(self, threads: usize) -> Self {
-        Self { threads, ..self }
-    }
-
-    /// Gives each point or sweep a [mask](crate::Filter::mask). Like the four options below, it is an
-    /// error in a query that it does not suit.
-    pub fn masks(mut self, masks: &'a [u32]) -> Self {
-        self.options.filters = self.options.filters.with_masks(masks);
-        self
-    }
-
-    /// Gives each point or sweep a group to [ignore](crate::Filter::ignore).
-    pub fn ignore_each(mut self, groups: &'a [u32]) -> Self {
-        self.options.filters = self.options.filters.with_ignored(groups);
-        self
-    }
+    run_setters!(options);
+    filter_setters!('a, "point or sweep", options);
+    options_setter!('a, options);
 
     /// Searches only this far from each point. One that is farther from every surface gets no closest
     /// point, and a distance of positive infinity, even if it is inside.
     pub fn within(mut self, distance: f32) -> Self {
-        self.options.within = Some(distance);
+        self.point_options.within = Some(distance);
         self
     }
 
     /// Gives a point that is not finite a miss, in place of an error: no closest point, an infinite
     /// distance, and not inside.
     pub fn skip_invalid(mut self) -> Self {
-        self.options.skips_invalid = true;
+        self.point_options.skips_invalid = true;
         self
     }
 
     /// Counts a point as inside a mesh if a ray from it crosses that mesh at an odd number of places,
     /// in place of the winding number. Each object is taken by itself, and should be closed.
     pub fn by_parity(mut self) -> Self {
-        self.options.by_parity = true;
+        self.point_options.by_parity = true;
         self
     }
 
@@ -135,20 +120,29 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
     }
 
     fn fill(&self, results: &mut Vec<T>) -> Result<(), Error> {
-        let isa = Isa::select(self.backend)?;
-        self.options.check(self.subject, self.count)?;
+        self.options.check()?;
+        self.point_options.check(self.subject, &self.options.filters, self.count)?;
         resize_by(self.allocate, results, self.count)?;
-        let length =
-            lanecast_dispatch::part_length(self.threads, self.count, OCTET, self.smallest_part);
+        let length = lanecast_dispatch::part_length(
+            self.options.threads,
+            self.count,
+            OCTET,
+            self.smallest_part,
+        );
         let work = |(): &mut (), (part, results): (usize, &mut [T])| {
             for (i, results) in results.chunks_mut(self.piece).enumerate() {
-                (self.work)(isa, &self.options, part * length + i * self.piece, results)?;
+                (self.work)(
+                    &self.options,
+                    self.point_options,
+                    part * length + i * self.piece,
+                    results,
+                )?;
                 interrupt::check()?;
             }
             Ok(0)
         };
         lanecast_dispatch::try_run(
-            self.threads,
+            self.options.threads,
             results.chunks_mut(length).enumerate(),
             || (),
             work,

@@ -49,6 +49,7 @@ mod rays;
 pub mod scalar;
 mod scene;
 mod sensors;
+mod setters;
 mod space;
 pub mod world;
 

@@ -3,6 +3,7 @@
 use crate::planes::first_plane;
 use crate::single::cast_in_tree;
 use lanecast_bvh::filter::Filter;
+use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use lanecast_bvh::walk::BeamTest;
 use lanecast_core::{Ray, SceneHit};
@@ -13,18 +14,17 @@ use lanecast_simd::{Isa, Simd8};
 #[inline]
 pub fn closest_hit(
     scene: &SceneTree,
-    isa: Option<Isa>,
     ray: &Ray,
-    filter: Filter,
+    options: WalkOptions,
 ) -> Option<(SceneHit, [f32; 3])> {
-    let (hit, normal) = first_hit::<false>(scene, isa, ray, filter)?;
+    let (hit, normal) = first_hit::<false>(scene, options.isa, ray, options.filter)?;
     Some((hit, normal.unwrap_or_else(|| scene.normal(ray, &hit))))
 }
 
 /// Whether a ray hits anything. It does not allocate.
 #[inline]
-pub fn any_hit(scene: &SceneTree, isa: Option<Isa>, ray: &Ray, filter: Filter) -> bool {
-    first_hit::<true>(scene, isa, ray, filter).is_some()
+pub fn any_hit(scene: &SceneTree, ray: &Ray, options: WalkOptions) -> bool {
+    first_hit::<true>(scene, options.isa, ray, options.filter).is_some()
 }
 
 #[inline(always)]

@@ -1,7 +1,8 @@
 //! What all the parts of a batch share.
 
 use crate::batch::{Grid, Source};
-use lanecast_bvh::scene::{Filters, SceneTree};
+use lanecast_bvh::options::QueryOptions;
+use lanecast_bvh::scene::SceneTree;
 use lanecast_core::{Ray, SceneHit, Vec3};
 use lanecast_simd::Isa;
 
@@ -15,9 +16,8 @@ pub type FindNearest = fn(&SceneTree, Isa, Vec3<f64>) -> Option<(u32, u32)>;
 #[expect(missing_docs, reason = "the fields are the options of a batch")]
 pub struct Job<'a> {
     pub scene: &'a SceneTree,
-    pub isa: Option<Isa>,
     pub source: Source<'a>,
-    pub filters: Filters<'a>,
+    pub options: QueryOptions<'a>,
     pub is_leaving: bool,
     pub accept: Option<&'a Accept<'a>>,
     pub grid: Grid,

@@ -2,14 +2,14 @@
 //! [`lanecast_scalar::leaving`] has the geometry.
 
 use crate::first_hit::closest_hit;
-use lanecast_bvh::filter::{Filter, Side};
+use lanecast_bvh::filter::Side;
 use lanecast_bvh::near_point::NearPoint;
+use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::SceneTree;
 use lanecast_core::{Ray, SceneHit, Vec3};
 use lanecast_scalar::body::Body;
 use lanecast_scalar::leaving::{Foothold, JUST_AFTER_ZERO, Placed, ROUNDING};
 use lanecast_scalar::{Primitive, crossings, with_placed, with_primitive};
-use lanecast_simd::Isa;
 
 /// How many allowances around a point are searched for other surfaces. Few rays graze so closely
 /// that they need longer to pass through their own.
@@ -45,7 +45,7 @@ pub struct SurfaceOrigin {
 }
 
 /// A ray from a point on a surface, with its range starting past that surface.
-pub fn spawn(scene: &SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter) -> Ray {
+pub fn spawn(scene: &SceneTree, ray: Ray, options: WalkOptions) -> Ray {
     if !ray.is_valid() {
         return ray.with_range(0.0, ray.t_max());
     }
@@ -53,21 +53,25 @@ pub fn spawn(scene: &SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter) -> R
     let (point, direction) = (ray.origin(), Vec3::from(ray.direction()));
     let radius = CLEARING * ROUNDING * Vec3::from(point).norm_max();
     let (mut until, mut near) = (-1.0, NearList::default());
-    scene.for_each_near(isa, NearPoint { point, radius, filter }, &mut |id, index| {
-        near.add(id, index);
-        for_each_foothold(scene, id, index, point, |foothold| {
-            until = foothold.time_to_clear(direction).max(until);
-        });
-    });
+    scene.for_each_near(
+        options.isa,
+        NearPoint { point, radius, filter: options.filter },
+        &mut |id, index| {
+            near.add(id, index);
+            for_each_foothold(scene, id, index, point, |foothold| {
+                until = foothold.time_to_clear(direction).max(until);
+            });
+        },
+    );
     let stays_near =
         until * direction.norm_max() < 0.5 * radius && until >= f64::from(JUST_AFTER_ZERO);
     let near = stays_near.then_some(&near);
-    past_own_crossings(scene, ray, until, |ray| closest_near(scene, isa, near, ray, filter))
+    past_own_crossings(scene, ray, until, |ray| closest_near(scene, near, ray, options))
 }
 
 /// A valid ray whose range ends before the surface that its end is on, unless it crosses another
 /// as close by. The end may be off that surface by the rounding of the ray too.
-pub fn stop_short(scene: &SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter) -> Ray {
+pub fn stop_short(scene: &SceneTree, ray: Ray, options: WalkOptions) -> Ray {
     let (origin, direction) = (Vec3::from(ray.origin()), Vec3::from(ray.direction()));
     let t_max = f64::from(ray.t_max());
     let end = origin + direction * t_max;
@@ -86,8 +90,8 @@ pub fn stop_short(scene: &SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter)
     // How long before its end it may cross a face that the end is on.
     let (mut lead, mut near) = (0.0, NearList::default());
     scene.for_each_near(
-        isa,
-        NearPoint { point: end.rounded(), radius, filter },
+        options.isa,
+        NearPoint { point: end.rounded(), radius, filter: options.filter },
         &mut |id, index| {
             near.add(id, index);
             let (Some(object), Some(tolerance)) = (scene.get(id), tolerance(id, index)) else {
@@ -109,7 +113,7 @@ pub fn stop_short(scene: &SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter)
     let mut start = ((t_max - lead) as f32).next_down().max(ray.t_min());
     let shortened = ray.with_range(ray.t_min(), start.next_down());
     while let Some((hit, normal)) =
-        closest_near(scene, isa, near, &ray.with_range(start, ray.t_max()), filter)
+        closest_near(scene, near, &ray.with_range(start, ray.t_max()), options)
     {
         let normal = Vec3::from(normal);
         let height = (t_max - f64::from(hit.crossing.t)) * normal.dot(direction).abs();
@@ -126,17 +130,20 @@ pub fn stop_short(scene: &SceneTree, isa: Option<Isa>, ray: Ray, filter: Filter)
 /// Prepares for many rays from one finite point.
 pub fn prepare_origin(
     scene: &SceneTree,
-    isa: Option<Isa>,
     point: [f32; 3],
-    filter: Filter,
+    options: WalkOptions,
     surface_origin: &mut SurfaceOrigin,
 ) {
     surface_origin.footholds.clear();
-    scene.for_each_near(isa, NearPoint { point, radius: 0.0, filter }, &mut |id, index| {
-        for_each_foothold(scene, id, index, point, |foothold| {
-            surface_origin.footholds.push(foothold)
-        });
-    });
+    scene.for_each_near(
+        options.isa,
+        NearPoint { point, radius: 0.0, filter: options.filter },
+        &mut |id, index| {
+            for_each_foothold(scene, id, index, point, |foothold| {
+                surface_origin.footholds.push(foothold)
+            });
+        },
+    );
     let widest = surface_origin
         .footholds
         .iter()
@@ -145,13 +152,17 @@ pub fn prepare_origin(
     let radius = CLEARING * widest;
     surface_origin.clearing = radius;
     if radius > 0.0 {
-        scene.for_each_near(isa, NearPoint { point, radius, filter }, &mut |id, index| {
-            let Some(object) = scene.get(id) else { return };
-            let distance = with_primitive!(object.primitives(), index as usize, |shape| {
-                clearing(&object.place(shape), point)
-            });
-            surface_origin.clearing = distance.min(surface_origin.clearing);
-        });
+        scene.for_each_near(
+            options.isa,
+            NearPoint { point, radius, filter: options.filter },
+            &mut |id, index| {
+                let Some(object) = scene.get(id) else { return };
+                let distance = with_primitive!(object.primitives(), index as usize, |shape| {
+                    clearing(&object.place(shape), point)
+                });
+                surface_origin.clearing = distance.min(surface_origin.clearing);
+            },
+        );
     }
 }
 
@@ -160,10 +171,9 @@ pub fn prepare_origin(
 #[inline]
 pub fn leave(
     scene: &SceneTree,
-    isa: Option<Isa>,
     surface_origin: &SurfaceOrigin,
     ray: Ray,
-    filter: Filter,
+    options: WalkOptions,
 ) -> Ray {
     let direction = Vec3::from(ray.direction());
     let times = surface_origin.footholds.iter().map(|foothold| foothold.time_to_clear(direction));
@@ -171,7 +181,7 @@ pub fn leave(
     if until < 0.5 * clear && (f64::from(JUST_AFTER_ZERO)..f32::MAX.into()).contains(&clear) {
         return ray.with_range(clear as f32, ray.t_max());
     }
-    past_own_crossings(scene, ray, until, |ray| closest_hit(scene, isa, ray, filter))
+    past_own_crossings(scene, ray, until, |ray| closest_hit(scene, ray, options))
 }
 
 /// Calls `found` with each face of one primitive that a point is on.
@@ -192,10 +202,9 @@ fn for_each_foothold(
 /// The closest hit and the normal there. `near` may list all that the ray comes to.
 fn closest_near(
     scene: &SceneTree,
-    isa: Option<Isa>,
     near: Option<&NearList>,
     ray: &Ray,
-    filter: Filter,
+    options: WalkOptions,
 ) -> Option<(SceneHit, [f32; 3])> {
     let is_slow = ray.direction().iter().all(|d| d.abs() < scene.instances.min_speed);
     // A seam may be crossed from a primitive that is not in the list.
@@ -203,9 +212,9 @@ fn closest_near(
         |&(id, _): &(u32, u32)| scene.get(id).is_some_and(|object| object.may_cross_seam(ray));
     match near.and_then(NearList::all) {
         Some(all) if !is_slow && !all.iter().any(may_meet_seam) => {
-            closest_among(scene, all, ray, filter.side)
+            closest_among(scene, all, ray, options.filter.side)
         }
-        _ => closest_hit(scene, isa, ray, filter),
+        _ => closest_hit(scene, ray, options),
     }
 }
 

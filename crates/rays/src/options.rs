@@ -37,11 +37,12 @@ impl Untested {
 impl Job<'_> {
     /// Replaces `hits` with all those of one ray, in order. Returns the ray.
     pub fn all_hits(&self, index: usize, hits: &mut Vec<SceneHit>) -> Ray {
-        let (mut ray, filter) = (self.source.ray(index), self.filters.get(index));
+        let mut ray = self.source.ray(index);
+        let options = self.options.get(index);
         if self.is_leaving {
-            ray = later(ray, || spawn(self.scene, self.isa, ray, filter));
+            ray = later(ray, || spawn(self.scene, ray, options));
         }
-        self.scene.crossings(self.isa, ray, filter, hits);
+        self.scene.crossings(options.isa, ray, options.filter, hits);
         if let Some(accepts) = self.accept {
             hits.retain(|hit| accepts(&ray, hit));
         }
@@ -54,22 +55,24 @@ impl Job<'_> {
     pub(super) fn leave<const ANY: bool>(&self, part: &Part<'_>, rays: &mut Vec<Ray>) {
         let (mut surface_origin, mut known, mut steps) =
             (SurfaceOrigin::default(), None, Every::<16>::default());
-        let start = |index| (self.source.ray(index).origin(), self.filters.get(index));
+        let start = |index| (self.source.ray(index).origin(), self.options.filters.get(index));
         rays.clear();
         for index in part.rays.clone().take_while(|_| !steps.is_interrupted()) {
-            let (ray, key @ (origin, filter)) = (self.source.ray(index), start(index));
+            let ray = self.source.ray(index);
+            let options = self.options.get(index);
+            let key = (ray.origin(), options.filter);
             let left = later(ray, || {
                 if known != Some(key) && index + 1 < part.rays.end && start(index + 1) == key {
-                    prepare_origin(self.scene, self.isa, origin, filter, &mut surface_origin);
+                    prepare_origin(self.scene, ray.origin(), options, &mut surface_origin);
                     known = Some(key);
                 }
                 match known == Some(key) {
-                    true => leave(self.scene, self.isa, &surface_origin, ray, filter),
-                    false => spawn(self.scene, self.isa, ray, filter),
+                    true => leave(self.scene, &surface_origin, ray, options),
+                    false => spawn(self.scene, ray, options),
                 }
             });
             let has_end = ANY && left.is_valid() && left.t_max().is_finite();
-            rays.push(if has_end { stop_short(self.scene, self.isa, left, filter) } else { left });
+            rays.push(if has_end { stop_short(self.scene, left, options) } else { left });
         }
     }
 
@@ -89,9 +92,9 @@ impl Job<'_> {
             if first.is_hit() && !accepts(&ray, &first) {
                 let (rest, filter) = (
                     ray.with_range(first.crossing.t.next_down().max(ray.t_min()), ray.t_max()),
-                    self.filters.get(part.rays.start + i),
+                    self.options.filters.get(part.rays.start + i),
                 );
-                hit = self.scene.closest_accepted(self.isa, rest, filter, &|hit| {
+                hit = self.scene.closest_accepted(self.options.isa(), rest, filter, &|hit| {
                     *hit != first && accepts(&ray, hit)
                 });
             }

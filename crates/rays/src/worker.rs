@@ -79,7 +79,7 @@ impl Worker {
         let part = Part { source: &job.source, grid: job.grid, rays };
         let invalid = job.cast::<false>(casting, &part, &mut out);
         if !normals.is_empty() && interrupt::check().is_ok() {
-            add_normals(job.scene, job.isa, &part, &out, normals);
+            add_normals(job.scene, job.options.isa(), &part, &out, normals);
         }
         invalid
     }
@@ -105,7 +105,7 @@ impl Job<'_> {
         if self.is_leaving {
             self.leave::<ANY>(&part, left);
             source = Source { layout: Layout::Rays(left), range: None };
-            job.filters = self.filters.skip(part.rays.start);
+            job.options.filters = self.options.filters.skip(part.rays.start);
             part = Part { source: &source, rays: 0..left.len(), ..part };
         }
         let Some(accepts) = self.accept else {
@@ -126,14 +126,15 @@ impl Job<'_> {
         part: &Part<'_>,
         out: &mut Output<'_>,
     ) -> usize {
-        let Some((isa, (source, first))) = self.isa.and_then(|isa| Some((isa, part.ahead(copy)?)))
+        let Some((isa, (source, first))) =
+            self.options.isa().and_then(|isa| Some((isa, part.ahead(copy)?)))
         else {
             return self.cast_ahead::<ANY>(caster, part, part, out);
         };
         let ahead = Part { source: &source, rays: first..first + part.rays.len(), ..*part };
         let invalid = self.cast_ahead::<ANY>(caster, part, &ahead, out);
         if interrupt::check().is_ok() {
-            cast_behind::<ANY>(self.scene, isa, self.find_nearest, part, self.filters, out);
+            cast_behind::<ANY>(self.scene, isa, self.find_nearest, part, self.options.filters, out);
         }
         invalid
     }
@@ -147,7 +148,8 @@ impl Job<'_> {
         part: &Part<'_>,
         out: &mut Output<'_>,
     ) -> usize {
-        let (scene, filters) = (self.scene, self.filters.skip(whole.rays.start - part.rays.start));
+        let (scene, filters) =
+            (self.scene, self.options.filters.skip(whole.rays.start - part.rays.start));
         let (has_instances, mut invalid) = (!scene.instances.is_empty(), 0);
         if has_instances && scene.shared.tree.bounds().is_none() {
             out.clear();
@@ -159,11 +161,14 @@ impl Job<'_> {
             }
             name_objects(scene, out);
         }
-        cast_planes::<ANY>(scene, self.isa, whole, self.filters, out);
+        cast_planes::<ANY>(scene, self.options.isa(), whole, self.options.filters, out);
         if has_instances {
-            let task = Task { scene, isa: self.isa, part, filters };
+            let task = Task { scene, isa: self.options.isa(), part, filters };
             invalid = 0;
-            for i in caster.cast_instances::<ANY>(self.isa, &task, out).iter().map(|&i| i as usize)
+            for i in caster
+                .cast_instances::<ANY>(self.options.isa(), &task, out)
+                .iter()
+                .map(|&i| i as usize)
             {
                 let (ray, [end]) = (part.ray(i), out.ends::<ANY, 1>(i, 1));
                 if !ray.is_valid() {
@@ -173,8 +178,9 @@ impl Job<'_> {
                     break;
                 }
                 let ray = ray.with_range(ray.t_min(), end.min(ray.t_max()));
-                let mut visitor = FirstHit::<ANY>::new(scene, self.isa, ray, task.filter(i));
-                scene.visit_instances(self.isa, &mut visitor);
+                let mut visitor =
+                    FirstHit::<ANY>::new(scene, self.options.isa(), ray, task.filter(i));
+                scene.visit_instances(self.options.isa(), &mut visitor);
                 if visitor.best.is_hit() {
                     out.offer::<ANY>(i, &visitor.best);
                 }
@@ -219,8 +225,13 @@ impl Job<'_> {
             } else {
                 let mut storage = None;
                 let leaf_filter = LeafFilter::new(filters.common.side, seen, labels, &mut storage);
-                invalid +=
-                    caster.cast::<ANY>(self.isa, &self.scene.shared.tree, leaf_filter, &run, out);
+                invalid += caster.cast::<ANY>(
+                    self.options.isa(),
+                    &self.scene.shared.tree,
+                    leaf_filter,
+                    &run,
+                    out,
+                );
             }
             first = last;
         }

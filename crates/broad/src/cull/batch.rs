@@ -5,9 +5,9 @@ use super::marks::{Marks, PreparedFrustum, Run, list_visible};
 use super::scene::SceneCuller;
 use crate::persistent::Store;
 use crate::volumes::{VOLUMES_PER_PART, VolumeSlice, with_shapes};
-use lanecast_bvh::filter::Filter;
+use lanecast_bvh::options::{QueryOptions, WalkOptions};
 use lanecast_bvh::scene::SceneTree;
-use lanecast_core::{Backend, Containment, Error, memory};
+use lanecast_core::{Containment, Error, memory};
 use lanecast_dispatch::{float_mode, interrupt, try_run};
 use lanecast_simd::{Isa, OCTET, lanes_in};
 
@@ -18,12 +18,10 @@ pub struct CullQuery<'a, F> {
     volumes: VolumeSlice<'a>,
     /// The broad phase whose boxes `volumes` are. Its indexes, if it has any, must be current.
     store: Option<&'a Store>,
-    /// The scene whose objects stand in for `volumes`, and its filter.
-    scene: Option<(&'a SceneTree, Filter<'a>)>,
-    /// The back end.
-    pub backend: Backend,
-    /// The number of threads; zero for the current pool.
-    pub threads: usize,
+    /// The scene whose objects stand in for `volumes`.
+    scene: Option<&'a SceneTree>,
+    /// Only a scene's objects are filtered, and alike for all the frusta.
+    pub options: QueryOptions<'a>,
 }
 
 /// A list for each frustum, and the working memory that makes them.
@@ -51,7 +49,7 @@ struct MarkRows {
 impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
     /// For the caller's volumes.
     pub fn new(frusta: &'a [F], volumes: VolumeSlice<'a>) -> Self {
-        Self { frusta, volumes, store: None, scene: None, backend: Backend::Auto, threads: 0 }
+        Self { frusta, volumes, store: None, scene: None, options: QueryOptions::default() }
     }
 
     /// For the objects of a broad phase, after [`Store::prepare_to_cull`].
@@ -60,31 +58,31 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
     }
 
     /// For the objects of a scene.
-    pub fn in_scene(frusta: &'a [F], scene: &'a SceneTree, filter: Filter<'a>) -> Self {
-        Self { scene: Some((scene, filter)), ..Self::new(frusta, VolumeSlice::Boxes(&[])) }
+    pub fn in_scene(frusta: &'a [F], scene: &'a SceneTree, options: QueryOptions<'a>) -> Self {
+        Self { scene: Some(scene), options, ..Self::new(frusta, VolumeSlice::Boxes(&[])) }
     }
 
     /// Fills each frustum's list from a scene.
     fn fill<T: Send>(
         &self,
-        (scene, filter): (&SceneTree, Filter),
+        scene: &SceneTree,
         lists: &mut Vec<Vec<T>>,
-        fill: impl Fn(SceneCuller<'_>, Option<Isa>, &mut Vec<T>) -> Result<(), Error> + Sync,
+        fill: impl Fn(SceneCuller<'_>, &mut Vec<T>) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
-        let isa = Isa::select(self.backend)?;
-        lanecast_dispatch::check_threads(self.threads)?;
+        self.options.check()?;
+        let options = WalkOptions { isa: self.options.isa(), filter: self.options.filters.common };
         lists.resize_with(self.frusta.len(), Vec::new);
         let work = |(): &mut (), (frustum, list): (&F, &mut Vec<T>)| {
-            fill(SceneCuller { scene, filter, view: frustum.as_ref() }, isa, list).map(|()| 0)
+            fill(SceneCuller { scene, options, view: frustum.as_ref() }, list).map(|()| 0)
         };
-        let done = try_run(self.threads, self.frusta.iter().zip(&mut *lists), || (), work);
+        let done = try_run(self.options.threads, self.frusta.iter().zip(&mut *lists), || (), work);
         done.map(drop).inspect_err(|_| lists.clear())
     }
 
     /// Lists the volumes that are not outside.
     pub fn visible(self, visible: &mut CullLists<u32>) -> Result<(), Error> {
         if let Some(scene) = self.scene {
-            return self.fill(scene, &mut visible.lists, |culler, isa, ids| culler.list(isa, ids));
+            return self.fill(scene, &mut visible.lists, |culler, ids| culler.list(ids));
         }
         float_mode::in_default(|| self.mark::<false>(&mut visible.marks))?;
         visible.lists.resize_with(self.frusta.len(), Vec::new);
@@ -94,7 +92,7 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
             parts,
             || (),
             |(), (list, marks)| {
-                let isa = Isa::select(self.backend).ok().flatten().unwrap_or(Isa::PORTABLE);
+                let isa = self.options.isa().unwrap_or(Isa::PORTABLE);
                 list_visible(isa, marks, list)?;
                 if let Some(store) = self.store.filter(|store| store.is_renumbered) {
                     list.iter_mut().for_each(|slot| *slot = store.ids[*slot as usize]);
@@ -109,7 +107,7 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
     /// Finds where each volume lies.
     pub fn classify(self, classes: &mut CullLists<Containment>) -> Result<(), Error> {
         if let Some(scene) = self.scene {
-            return self.fill(scene, &mut classes.lists, |culler, _, list| {
+            return self.fill(scene, &mut classes.lists, |culler, list| {
                 list.clear();
                 culler
                     .scene
@@ -141,12 +139,14 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
     }
 
     fn finishing_threads(&self) -> usize {
-        if self.volumes.count() <= 4 * VOLUMES_PER_PART { 1 } else { self.threads }
+        if self.volumes.count() <= 4 * VOLUMES_PER_PART { 1 } else { self.options.threads }
     }
 
     fn mark<const INSIDE: bool>(&self, marks: &mut MarkRows) -> Result<(), Error> {
         self.volumes.check_count()?;
-        let (isa, count) = (Isa::select(self.backend)?, self.volumes.count());
+        self.options.check()?;
+        let isa = self.options.isa();
+        let count = self.volumes.count();
         let MarkRows { rows, waves } = marks;
         rows.resize_with(self.frusta.len(), Vec::new);
         for row in rows.iter_mut() {
@@ -159,7 +159,7 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
             waves.resize_with(self.frusta.len(), Default::default);
             let parts = self.frusta.iter().zip(rows).zip(waves);
             try_run(
-                self.threads,
+                self.options.threads,
                 parts,
                 || (),
                 |(), ((frustum, marks), waves)| {
@@ -184,7 +184,7 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
         const PART: usize = VOLUMES_PER_PART;
         let shared = std::sync::Mutex::new(rows);
         let flawed = try_run(
-            self.threads,
+            self.options.threads,
             (0..count).step_by(PART),
             || [[0; 2]; PART / OCTET],
             |marks, start| {

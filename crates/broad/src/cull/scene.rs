@@ -1,24 +1,24 @@
 //! Culling a scene's own objects, by their boxes.
 
 use super::marks::PreparedFrustum;
-use lanecast_bvh::filter::Filter;
+use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::SceneTree;
 use lanecast_bvh::tree::{ARITY, IdRun, Link, Passing};
 use lanecast_core::{Aabb, Containment, Error, Vec3, memory};
 use lanecast_simd::overlap::RoundedLanes;
-use lanecast_simd::{Isa, Simd8, first_lanes, lanes_in, vectorize};
+use lanecast_simd::{Simd8, first_lanes, lanes_in, vectorize};
 
 /// One frustum's search of a scene.
 pub(super) struct SceneCuller<'a> {
     pub scene: &'a SceneTree,
-    pub filter: Filter<'a>,
+    pub options: WalkOptions<'a>,
     pub view: &'a PreparedFrustum,
 }
 
 impl SceneCuller<'_> {
     /// Where an object lies. Planes have no bounds, and count as crossing every frustum.
     pub fn classify(&self, id: u32) -> Containment {
-        match self.scene.get(id).filter(|object| self.filter.sees(object)) {
+        match self.scene.get(id).filter(|object| self.options.filter.sees(object)) {
             Some(object) if object.is_planes() && object.primitives().count() > 0 => {
                 Containment::Intersecting
             }
@@ -30,10 +30,10 @@ impl SceneCuller<'_> {
     }
 
     /// Replaces `ids` with those of the objects that are not outside, in order.
-    pub fn list(&self, isa: Option<Isa>, ids: &mut Vec<u32>) -> Result<(), Error> {
+    pub fn list(&self, ids: &mut Vec<u32>) -> Result<(), Error> {
         let is_visible = |&id: &u32| self.classify(id) != Containment::Outside;
         ids.clear();
-        let Some(isa) = isa else {
+        let Some(isa) = self.options.isa else {
             let all = self.scene.objects().map(|entry| entry.0);
             return all.filter(is_visible).try_for_each(|id| memory::push(ids, id));
         };
@@ -52,8 +52,10 @@ impl SceneCuller<'_> {
     #[inline(always)]
     fn list_shared<S: Simd8>(&self, s: S, ids: &mut Vec<u32>) -> Result<(), Error> {
         let (entry, boxes): &(Vec<u32>, Vec<Aabb>) = self.scene.shared.object_bounds();
-        let sees_all = self.scene.labels.passing(self.filter) == Passing::AllBut(IdRun::EMPTY);
-        let is_seen = |id| self.scene.get(id).is_some_and(|object| self.filter.sees(object));
+        let sees_all =
+            self.scene.labels.passing(self.options.filter) == Passing::AllBut(IdRun::EMPTY);
+        let is_seen =
+            |id| self.scene.get(id).is_some_and(|object| self.options.filter.sees(object));
         for start in (0..boxes.len()).step_by(S::WIDTH) {
             let (lanes, used) = (
                 RoundedLanes::gather(s, boxes, start),
@@ -100,7 +102,7 @@ impl SceneCuller<'_> {
                 self.list_instances(s, link, is_inside, ids)?;
             } else if link != Link::END
                 && let Some(instance) = self.scene.instance_at(link)
-                && self.filter.sees(instance.object)
+                && self.options.filter.sees(instance.object)
                 && (is_inside || self.classify(instance.id) != Containment::Outside)
             {
                 memory::push(ids, instance.id)?;

@@ -45,23 +45,23 @@ impl Engine {
     /// Finds the pairs in one set of boxes or between two. `confirm` may drop or rename them.
     pub fn search(
         &mut self,
-        options: Options,
+        mut options: Options,
         sets: &[&[Aabb]],
         out: Out<'_>,
         confirm: impl Fn(&mut Vec<[u32; 2]>) + Sync,
     ) -> Result<(), Error> {
         let search = Search { isa: options.isa()?, sets };
         let count = sets.iter().map(|set| set.len()).max().unwrap_or(0);
-        let options = Options {
-            threads: if count < BOXES_PER_PART { 1 } else { options.threads },
-            ..options
-        };
+        if count < BOXES_PER_PART {
+            options.query.threads = 1;
+        }
         let cuts = search.first_cuts();
         if let Some(cuts) = &cuts {
-            let length = count.div_ceil(4 * thread_count(options.threads)).max(BOXES_PER_PART);
+            let length =
+                count.div_ceil(4 * thread_count(options.query.threads)).max(BOXES_PER_PART);
             self.dealt.resize_with(count.div_ceil(length), Slabs::default);
             try_run(
-                options.threads,
+                options.query.threads,
                 self.dealt.iter_mut().enumerate(),
                 || (),
                 |(), (part, slabs)| {
@@ -136,7 +136,7 @@ fn deliver(
             Ok(())
         }
     };
-    let threads = if tasks <= 1 { 1 } else { thread_count(options.threads) };
+    let threads = if tasks <= 1 { 1 } else { thread_count(options.query.threads) };
 
     // A visitor's tasks run a few at a time, so that few pairs wait for it.
     let wave = if is_list { tasks.max(1) } else { 2 * threads };
@@ -157,7 +157,7 @@ fn deliver(
                 // A visitor's task that was cut short runs again below, and holds nothing back.
                 if is_list { result.map(|()| 0) } else { Ok(0) }
             };
-            try_run(options.threads, held.iter_mut().enumerate(), || (), hold)
+            try_run(options.query.threads, held.iter_mut().enumerate(), || (), hold)
                 .inspect_err(|_| held.fill_with(Default::default))?;
         }
         for (i, Held { list, is_whole }) in held.iter().enumerate() {

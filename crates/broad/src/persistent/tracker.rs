@@ -111,7 +111,7 @@ impl Tracker {
             engine,
             ..
         } = self;
-        store.index(options.threads)?;
+        store.index(options.query.threads)?;
         slots.clear();
         for (start, flags) in (0..).step_by(64).zip(store.changed.chunks(64)) {
             if flags.iter().fold(false, |any, &flag| any | flag) {

@@ -1,11 +1,11 @@
 use super::listing::{Listing, listing_options};
 use super::query::check_margin;
 use crate::{Aabb, DEFAULT_PAIR_LIMIT, Error, Pairs, Scene, overlapping_pairs};
+use lanecast_bvh::options::WalkOptions;
 use lanecast_core::{Vec3, memory};
 use lanecast_dispatch::float_mode::in_default;
-use lanecast_proximity::bodies::{self, Clashes, Method};
+use lanecast_proximity::bodies::{self, Clashes};
 use lanecast_scalar::exact::power_of_two;
-use lanecast_simd::Isa;
 
 /// Two objects of a scene that touch, lie within the margin of each other, or are nested.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,7 +60,7 @@ impl Scene {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn clashes(&self) -> ClashQuery<'_> {
-        ClashQuery { scene: self, margin: 0.0, listing: Listing::new(self.backend()) }
+        ClashQuery { scene: self, margin: 0.0, listing: Listing::new(self.options()) }
     }
 }
 
@@ -71,6 +71,7 @@ impl<'a> ClashQuery<'a> {
     }
 
     listing_options!('a);
+    crate::setters::options_setter!('a, listing.options);
 
     /// Replaces the contents of `clashes`, sorted by their objects.
     ///
@@ -81,14 +82,16 @@ impl<'a> ClashQuery<'a> {
         let Self { scene, margin, listing } = self;
         clashes.clear();
         check_margin(margin)?;
-        let method = Method { isa: Isa::select(listing.backend)? };
+        listing.options.check()?;
+        let options =
+            WalkOptions { isa: listing.options.isa(), filter: listing.options.filters.common };
         let mut ids = Vec::new();
         for (id, object) in scene.tree.objects() {
-            if scene.filter().sees(object) && object.primitives().count() > 0 {
+            if options.filter.sees(object) && object.primitives().count() > 0 {
                 memory::push(&mut ids, id)?;
             }
         }
-        let (objects, pairs) = (Clashes::new(method, &scene.tree, &ids)?, self.candidates(&ids)?);
+        let (objects, pairs) = (Clashes::new(&scene.tree, &ids, options)?, self.candidates(&ids)?);
         listing.run((pairs.len(), "clashes"), clashes, |range, found| {
             pairs.as_slice()[range].iter().try_for_each(|&pair| {
                 objects.test(pair, margin)?.map_or(Ok(()), |own| memory::push(found, Clash(own)))
@@ -98,13 +101,14 @@ impl<'a> ClashQuery<'a> {
 
     /// The indices of the objects whose boxes are within the margin.
     fn candidates(&self, ids: &[u32]) -> Result<Pairs, Error> {
-        let (Listing { backend, threads, limit, .. }, mut pairs) = (self.listing, Pairs::new());
+        let Listing { options, limit, .. } = self.listing;
+        let mut pairs = Pairs::new();
         let widened = |&id: &u32| match self.scene.object_bounds(id) {
             Some(bounds) => widened(bounds, self.margin),
             None => Aabb::new([f32::MIN; 3], [f32::MAX; 3]),
         };
         let boxes = in_default(|| memory::collect(ids.iter().map(widened)))?;
-        let search = overlapping_pairs(&boxes).backend(backend).threads(threads);
+        let search = overlapping_pairs(&boxes).with_options(options.unfiltered());
         search.limit(limit.max(DEFAULT_PAIR_LIMIT)).collect(&mut pairs)?;
         pairs.sort();
         Ok(pairs)

@@ -1,6 +1,7 @@
 //! What the searches for clashes and for self-intersections have in common.
 
-use crate::{Backend, DEFAULT_PAIR_LIMIT, Error, ErrorKind};
+use crate::{DEFAULT_PAIR_LIMIT, Error, ErrorKind};
+use lanecast_bvh::options::QueryOptions;
 use lanecast_core::{error, memory};
 use lanecast_dispatch::interrupt;
 use std::fmt;
@@ -14,8 +15,7 @@ const LONGEST_PART: usize = 1 << 12;
 
 #[derive(Clone, Copy)]
 pub(super) struct Listing<'a> {
-    pub backend: Backend,
-    pub threads: usize,
+    pub options: QueryOptions<'a>,
     pub limit: usize,
     pub progress: &'a (dyn Fn(usize, usize) + Sync),
 }
@@ -26,10 +26,10 @@ impl fmt::Debug for Listing<'_> {
     }
 }
 
-impl Listing<'_> {
-    pub fn new(backend: Backend) -> Self {
+impl<'a> Listing<'a> {
+    pub fn new(options: QueryOptions<'a>) -> Self {
         let limit = DEFAULT_PAIR_LIMIT / 4;
-        Self { backend, threads: 0, limit, progress: &|_, _| () }
+        Self { options, limit, progress: &|_, _| () }
     }
 
     /// Has `work` add the results, which are called `name`, of each range of `count` inputs in order.
@@ -40,7 +40,7 @@ impl Listing<'_> {
         work: impl Fn(Range<usize>, &mut Vec<T>) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         let length =
-            lanecast_dispatch::part_length(self.threads, count, 1, PIECE).min(LONGEST_PART);
+            lanecast_dispatch::part_length(self.options.threads, count, 1, PIECE).min(LONGEST_PART);
         let mut parts = memory::collect((0..count.div_ceil(length)).map(|_| Vec::new()))?;
         let (total, done, limit) = (AtomicUsize::new(0), AtomicUsize::new(0), self.limit);
         let work = |(): &mut (), (part, found): (usize, &mut Vec<T>)| {
@@ -60,7 +60,12 @@ impl Listing<'_> {
             (self.progress)(done.fetch_add(part.len(), Ordering::Relaxed) + part.len(), count);
             Ok(0)
         };
-        lanecast_dispatch::try_run(self.threads, parts.iter_mut().enumerate(), || (), work)?;
+        lanecast_dispatch::try_run(
+            self.options.threads,
+            parts.iter_mut().enumerate(),
+            || (),
+            work,
+        )?;
         memory::reserve_exact(results, total.into_inner())?;
         parts.into_iter().for_each(|part| results.extend(part));
         Ok(())
@@ -77,17 +82,7 @@ macro_rules! listing_options {
             self
         }
 
-        /// Sets the back end.
-        pub fn backend(mut self, backend: crate::Backend) -> Self {
-            self.listing.backend = backend;
-            self
-        }
-
-        /// Sets the number of threads. Zero, the default, means the current rayon pool.
-        pub fn threads(mut self, threads: usize) -> Self {
-            self.listing.threads = threads;
-            self
-        }
+        crate::setters::run_setters!(listing.options);
 
         /// Has the working threads call `report` now and then, with how many steps are done and how many
         /// there are.

@@ -1,12 +1,11 @@
 use super::query::{At, Query, Question, checked_motion, options, refuse};
 use super::{Assembly, Body, BodyHit, Clearance, Contacts, Slide};
-use crate::{Backend, Bulk, Error, Pose, Scene};
-use lanecast_bvh::filter::FilterStack;
-use lanecast_bvh::scene::Filters;
+use crate::setters::{filter_setters, options_setter, run_setters};
+use crate::{Bulk, Error, Pose, Scene};
+use lanecast_bvh::options::QueryOptions;
 use lanecast_core::{Vec3, memory};
 use lanecast_dispatch::interrupt;
 use lanecast_proximity::bodies::Workspace;
-use lanecast_simd::Isa;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Fewer poses take less time than it does to wake a thread for them.
@@ -28,9 +27,7 @@ const PIECE: usize = 4;
 pub struct PlacedBodies<'a> {
     query: Query<'a>,
     poses: &'a [Pose],
-    filters: Filters<'a>,
-    backend: Backend,
-    threads: usize,
+    options: QueryOptions<'a>,
 }
 
 impl Scene {
@@ -59,8 +56,7 @@ impl Scene {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn place<'a>(&'a self, body: &'a impl Body, poses: &'a [Pose]) -> PlacedBodies<'a> {
-        let (query, filters) = (Query::new(Some(self), body), Filters::new(&self.filters));
-        PlacedBodies { query, poses, filters, backend: self.backend(), threads: 0 }
+        PlacedBodies { query: Query::new(Some(self), body), poses, options: self.options() }
     }
 }
 
@@ -68,35 +64,15 @@ impl Assembly {
     /// Puts it in each of some configurations, to ask which of its pairs touch. In a result, the lower
     /// part of a pair stands for the scene, and its index for the object's id. It takes no filters.
     pub fn place<'a>(&'a self, poses: &'a [Pose]) -> PlacedBodies<'a> {
-        let (query, filters) = (Query::new(None, self), Filters::new(FilterStack::EMPTY));
-        PlacedBodies { query, poses, filters, backend: Backend::Auto, threads: 0 }
+        PlacedBodies { query: Query::new(None, self), poses, options: QueryOptions::default() }
     }
 }
 
 impl<'a> PlacedBodies<'a> {
     options!();
-
-    /// Gives each pose a [mask](crate::Filter::mask).
-    pub fn masks(mut self, masks: &'a [u32]) -> Self {
-        self.filters = self.filters.with_masks(masks);
-        self
-    }
-
-    /// Gives each pose a group to [ignore](crate::Filter::ignore).
-    pub fn ignore_each(mut self, groups: &'a [u32]) -> Self {
-        self.filters = self.filters.with_ignored(groups);
-        self
-    }
-
-    /// Sets the back end.
-    pub fn backend(self, backend: Backend) -> Self {
-        Self { backend, ..self }
-    }
-
-    /// Sets the number of threads. Zero, the default, means the current rayon pool.
-    pub fn threads(self, threads: usize) -> Self {
-        Self { threads, ..self }
-    }
+    run_setters!(options);
+    filter_setters!('a, "pose", options);
+    options_setter!('a, options);
 
     /// Whether each touches anything.
     pub fn collisions(self, results: &mut Vec<bool>) -> Result<(), Error> {
@@ -140,7 +116,7 @@ impl<'a> PlacedBodies<'a> {
     }
 
     /// Checks the question, and builds what it needs.
-    fn prepare(&self, question: Question) -> Result<Option<Isa>, Error> {
+    fn prepare(&self, question: Question) -> Result<(), Error> {
         let (poses, parts) = (self.poses.len(), self.query.part_count());
         self.query.check(question)?;
         if poses % parts != 0 {
@@ -148,20 +124,22 @@ impl<'a> PlacedBodies<'a> {
                 "there are {poses} poses, which is no multiple of the {parts} parts"
             ));
         }
-        let is_filtered = self.filters.vary();
+        let is_filtered = self.options.filters.vary();
         if is_filtered && self.query.scene.is_none() {
             return refuse(
                 "masks and groups are of a scene's objects, and there is no scene".into(),
             );
         }
-        self.filters.check(self.count(), if parts == 1 { "poses" } else { "configurations" })?;
-        let isa = Isa::select(self.backend)?;
-        self.query.build_trees(isa, self.threads).map(|()| isa)
+        self.options
+            .filters
+            .check(self.count(), if parts == 1 { "poses" } else { "configurations" })?;
+        self.options.check()?;
+        self.query.build_trees(self.options.isa(), self.options.threads)
     }
 
-    fn at(&self, isa: Option<Isa>, index: usize) -> At<'a> {
+    fn at(&self, index: usize) -> At<'a> {
         let parts = self.query.part_count();
-        At { isa, filter: self.filters.get(index), poses: &self.poses[index * parts..][..parts] }
+        At { options: self.options.get(index), poses: &self.poses[index * parts..][..parts] }
     }
 
     fn each<T: Clone + Default + Send>(
@@ -171,13 +149,13 @@ impl<'a> PlacedBodies<'a> {
         answer: impl Fn(usize, &At<'_>) -> Result<T, Error> + Send + Sync,
     ) -> Result<(), Error> {
         self.prepare(question).inspect_err(|_| results.clear())?;
-        let work = |isa, start, results: &mut [T]| {
+        let work = |_, start, results: &mut [T]| {
             (start..).zip(results).try_for_each(|(index, result)| {
-                answer(index, &self.at(isa, index)).map(|own| *result = own)
+                answer(index, &self.at(index)).map(|own| *result = own)
             })
         };
         let bulk = Bulk::new(self.count(), SMALLEST_PART, work).in_pieces_of(PIECE);
-        bulk.backend(self.backend).threads(self.threads).collect(results)
+        bulk.with_options(self.options.unfiltered()).collect(results)
     }
 
     fn each_motion<T: Clone + Default + Send>(
@@ -200,9 +178,10 @@ impl<'a> PlacedBodies<'a> {
     }
 
     fn fill_contacts(&self, contacts: &mut Contacts) -> Result<(), Error> {
-        let (isa, count, limit) =
-            (self.prepare(Question::Contacts)?, self.count(), self.query.limit());
-        let length = match self.threads {
+        self.prepare(Question::Contacts)?;
+        let count = self.count();
+        let limit = self.query.limit();
+        let length = match self.options.threads {
             1 => count.max(1),
             threads => lanecast_dispatch::part_length(threads, count, 1, SMALLEST_PART),
         };
@@ -210,7 +189,7 @@ impl<'a> PlacedBodies<'a> {
         let work = |(): &mut (), (part, found): (usize, &mut Contacts)| {
             Workspace::with(|space| {
                 for index in part * length..count.min((part + 1) * length) {
-                    let more = self.query.contacts(&self.at(isa, index), space, found)?;
+                    let more = self.query.contacts(&self.at(index), space, found)?;
                     if more > 0 && total.fetch_add(more, Ordering::Relaxed) + more > limit {
                         return Err(Workspace::too_many(limit));
                     }
@@ -225,7 +204,12 @@ impl<'a> PlacedBodies<'a> {
         let mut later = memory::collect((1..count.div_ceil(length)).map(|_| Contacts::new()))?;
         let mut parts: Vec<&mut Contacts> = memory::with_capacity(later.len() + 1)?;
         parts.extend(std::iter::once(&mut *contacts).chain(&mut later));
-        lanecast_dispatch::try_run(self.threads, parts.into_iter().enumerate(), || (), work)?;
+        lanecast_dispatch::try_run(
+            self.options.threads,
+            parts.into_iter().enumerate(),
+            || (),
+            work,
+        )?;
         later.into_iter().try_for_each(|part| contacts.append(&part))
     }
 }

@@ -1,8 +1,8 @@
 use super::assembly::sealed::Poses;
 use super::query::{At, Query, Question, checked_motion, options};
 use super::{Assembly, Body, BodyHit, Clearance, Contacts, Slide};
-use crate::{Backend, Error, Pose, Scene};
-use lanecast_bvh::filter::Filter;
+use crate::{Error, Pose, Scene};
+use lanecast_bvh::options::WalkOptions;
 use lanecast_dispatch::float_mode::in_default;
 use lanecast_proximity::bodies::Workspace;
 use lanecast_simd::Isa;
@@ -85,12 +85,12 @@ impl PlacedBody<'_> {
         answer: impl FnOnce(&At<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.query.check(question)?;
-        let (isa, filter) = match self.query.scene {
-            Some(scene) => (scene.isa, scene.filter()),
-            None => (Isa::select(Backend::Auto)?, Filter::NONE),
+        let options = match self.query.scene {
+            Some(scene) => scene.walk_options(),
+            None => WalkOptions::unfiltered(Some(Isa::best())),
         };
         let poses = self.query.configuration(&self.poses)?;
-        self.query.build_trees(isa, 0)?;
-        in_default(|| answer(&At { isa, filter, poses }))
+        self.query.build_trees(options.isa, 0)?;
+        in_default(|| answer(&At { options, poses }))
     }
 }

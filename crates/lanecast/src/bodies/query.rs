@@ -3,9 +3,9 @@
 use super::assembly::sealed::Poses;
 use super::{Body, BodyHit, Clearance, Contacts, Slide};
 use crate::{DEFAULT_PAIR_LIMIT, Error, ErrorKind, Geometry, Pose, Scene};
-use lanecast_bvh::filter::Filter;
+use lanecast_bvh::options::WalkOptions;
 use lanecast_core::{Vec3, error};
-use lanecast_proximity::bodies::{Method, Part, Placed, Workspace, has_many_shapes};
+use lanecast_proximity::bodies::{Part, Placed, Workspace, has_many_shapes};
 use lanecast_simd::Isa;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,8 +32,7 @@ pub(crate) struct Query<'a> {
 /// One configuration, and how to look at it.
 #[derive(Clone, Copy)]
 pub(crate) struct At<'a> {
-    pub isa: Option<Isa>,
-    pub filter: Filter<'a>,
+    pub options: WalkOptions<'a>,
     /// One for each part.
     pub poses: &'a [Pose],
 }
@@ -107,11 +106,6 @@ impl<'a> Query<'a> {
     }
 
     #[inline]
-    fn method(&self, at: &At<'_>) -> Method {
-        Method { isa: at.isa }
-    }
-
-    #[inline]
     fn part(&self, at: &At<'_>, index: u32) -> Part<'a> {
         let Pose { position, axes } = at.poses[index as usize];
         Part::new(index, self.parts[index as usize].shared(), axes, position)
@@ -121,7 +115,7 @@ impl<'a> Query<'a> {
     #[inline]
     fn in_scene<'b>(&'b self, at: &'b At<'_>) -> impl Iterator<Item = Placed<'b>> {
         let placed = move |index| {
-            Some(self.method(at).in_scene(self.part(at, index), &self.scene?.tree, at.filter))
+            Some(Placed::in_scene(self.part(at, index), &self.scene?.tree, at.options))
         };
         (0..self.parts.len() as u32).map_while(placed)
     }
@@ -135,7 +129,7 @@ impl<'a> Query<'a> {
         reach: f32,
         ask: impl FnOnce(&Placed<'_>) -> R,
     ) -> Option<R> {
-        self.method(at).between([self.part(at, higher), self.part(at, lower)], reach, ask)
+        Placed::between([self.part(at, higher), self.part(at, lower)], at.options, reach, ask)
     }
 
     /// The pairs that a clearance or a contact may be between. Beside a scene's, their ids would clash.

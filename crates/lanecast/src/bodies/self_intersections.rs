@@ -1,5 +1,6 @@
 use super::listing::{Listing, listing_options};
-use crate::{Backend, Error, ErrorKind, Geometry};
+use crate::{Error, ErrorKind, Geometry};
+use lanecast_bvh::options::QueryOptions;
 use lanecast_core::error;
 use lanecast_proximity::self_intersections;
 use lanecast_simd::Isa;
@@ -26,7 +27,7 @@ impl Geometry {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn self_intersections(&self) -> SelfIntersectionQuery<'_> {
-        SelfIntersectionQuery { mesh: self, listing: Listing::new(Backend::Auto) }
+        SelfIntersectionQuery { mesh: self, listing: Listing::new(QueryOptions::default()) }
     }
 }
 
@@ -42,8 +43,9 @@ impl<'a> SelfIntersectionQuery<'a> {
         let Self { mesh, listing } = self;
         pairs.clear();
         check_mesh(mesh)?;
-        let isa = Isa::select(listing.backend)?.unwrap_or(Isa::PORTABLE);
-        mesh.shared().ensure_tree(Some(isa), listing.threads)?;
+        listing.options.check()?;
+        let isa = listing.options.isa().unwrap_or(Isa::PORTABLE);
+        mesh.shared().ensure_tree(Some(isa), listing.options.threads)?;
         listing.run((mesh.len(), "pairs of faces"), pairs, |faces, found| {
             self_intersections(mesh.shared(), isa, faces, found)
         })

@@ -4,6 +4,7 @@ use super::pairs::PairQuery;
 use super::volumes::{Volume, Volumes};
 use bytemuck::TransparentWrapper;
 use lanecast_broad::{Against, CullQuery, Lists, Options, Store, Tracker, VolumeSlice};
+use lanecast_bvh::options::QueryOptions;
 use lanecast_core::{Backend, Error, ErrorKind, error};
 use lanecast_dispatch::float_mode::{in_default, in_default_briefly};
 use std::fmt;
@@ -42,14 +43,19 @@ impl BroadPhase {
         Self::default()
     }
 
+    /// One with no objects, and with this back end and these threads.
+    pub(crate) fn with_options(query: QueryOptions<'static>) -> Self {
+        Self { options: Options { query, ..Options::default() }, ..Self::default() }
+    }
+
     /// Sets the back end, as [`PairQuery::backend`] does.
     pub fn set_backend(&mut self, backend: Backend) {
-        self.options.backend = backend;
+        self.options.query.set_backend(backend);
     }
 
     /// Sets the number of threads. Zero, the default, means the current rayon pool.
     pub fn set_threads(&mut self, threads: usize) {
-        self.options.threads = threads;
+        self.options.query.threads = threads;
     }
 
     /// Sets the most pairs that a step or a query stores. The default is 2²⁷.
@@ -140,7 +146,7 @@ impl BroadPhase {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn query<'a>(&'a self, volumes: impl Into<Volumes<'a>>) -> PairQuery<'a> {
-        let failure = self.store.index(self.options.threads).err();
+        let failure = self.store.index(self.options.query.threads).err();
         let against = Against::Objects { store: &self.store, mask: None };
         let mut query = PairQuery::new(volumes.into(), against, self.options);
         query.failure = failure;
@@ -150,9 +156,9 @@ impl BroadPhase {
     /// Starts to cull the objects, as [`cull`](crate::cull()) does. Once most of them have kept
     /// still for a step or a few frames, whole regions are accepted or rejected at once.
     pub fn cull<'a>(&'a self, frusta: &'a (impl AsRef<[Frustum]> + ?Sized)) -> Cull<'a> {
-        self.store.prepare_to_cull(self.options.threads);
+        self.store.prepare_to_cull(self.options.query.threads);
         let query = CullQuery::in_store(Prepared::wrap_slice(frusta.as_ref()), &self.store);
-        Cull(query).backend(self.options.backend).threads(self.options.threads)
+        Cull(query).with_options(self.options.query)
     }
 
     /// The ids in use, in order of insertion, except that the last takes a removed one's place.
@@ -190,7 +196,7 @@ impl BroadPhase {
         }
         // An error names the object by its id, not by its place in the slice.
         let by_id = |by_place| volumes.check_each(|index| ids[index] as usize).and(Err(by_place));
-        volumes.check(self.options.isa()?, self.options.threads).or_else(by_id)?;
+        volumes.check(self.options.isa()?, self.options.query.threads).or_else(by_id)?;
         Ok(volumes)
     }
 }

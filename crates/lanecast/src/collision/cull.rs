@@ -1,9 +1,10 @@
 use super::frustum::{Frustum, Prepared};
 use super::volumes::Volumes;
 use crate::Scene;
+use crate::setters::{options_setter, run_setters};
 use bytemuck::TransparentWrapper;
 use lanecast_broad::{CullLists, CullQuery};
-use lanecast_core::{Backend, Containment, Error};
+use lanecast_core::{Containment, Error};
 
 /// Starts to cull volumes against one [`Frustum`], or against several in one pass.
 ///
@@ -36,7 +37,7 @@ impl Scene {
     /// scene's [filter](Self::filtered), is outside.
     pub fn cull<'a>(&'a self, frusta: &'a (impl AsRef<[Frustum]> + ?Sized)) -> Cull<'a> {
         let frusta = Prepared::wrap_slice(frusta.as_ref());
-        Cull(CullQuery::in_scene(frusta, &self.tree, self.filter())).backend(self.backend())
+        Cull(CullQuery::in_scene(frusta, &self.tree, self.options()))
     }
 }
 
@@ -46,18 +47,9 @@ impl Scene {
 #[must_use = "culling does nothing until a result is asked for"]
 pub struct Cull<'a>(pub(super) CullQuery<'a, Prepared>);
 
-impl Cull<'_> {
-    /// Sets the back end.
-    pub fn backend(mut self, backend: Backend) -> Self {
-        self.0.backend = backend;
-        self
-    }
-
-    /// Sets the number of threads. Zero, the default, means the current rayon pool.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.0.threads = threads;
-        self
-    }
+impl<'a> Cull<'a> {
+    run_setters!(0.options);
+    options_setter!('a, 0.options);
 
     /// Lists the volumes that are not outside, and replaces the contents of `visible`.
     ///

@@ -1,6 +1,7 @@
 use super::volumes::Volumes;
+use crate::setters::{options_setter, run_setters};
 use lanecast_broad::{Against, Options, Out, Workspace};
-use lanecast_core::{Backend, Error, ErrorKind, error};
+use lanecast_core::{Error, ErrorKind, error};
 use std::fmt;
 
 /// Starts a search for every pair of volumes that overlap or touch, as `[lower, higher]` indices.
@@ -42,6 +43,9 @@ pub fn overlapping_pairs_between<'a>(
 ///
 /// Overlap is decided exactly, and touching counts. Each pair comes once. Their order depends on
 /// the input, but not on the back end or the number of threads; [`Pairs::sort`] sorts them.
+///
+/// The search has no scalar form but [brute force](crate::scalar), so
+/// [`Backend::Scalar`](crate::Backend::Scalar) runs the portable one.
 #[derive(Clone, Debug)]
 #[must_use = "a search does nothing until it is collected or visited"]
 pub struct PairQuery<'a> {
@@ -57,18 +61,8 @@ impl<'a> PairQuery<'a> {
         Self { first, against, options, failure: None }
     }
 
-    /// Sets the back end. The search has no scalar form but [brute force](crate::scalar), so
-    /// [`Backend::Scalar`] runs the portable one.
-    pub fn backend(mut self, backend: Backend) -> Self {
-        self.options.backend = backend;
-        self
-    }
-
-    /// Sets the number of threads. Zero, the default, means the current rayon pool.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.options.threads = threads;
-        self
-    }
+    run_setters!(options.query);
+    options_setter!('static, options.query);
 
     /// Sets the most pairs that [`collect`](Self::collect) stores. The default is 2²⁷, or 1 GiB.
     pub fn limit(mut self, pairs: usize) -> Self {

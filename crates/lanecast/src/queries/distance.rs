@@ -1,12 +1,11 @@
 use super::options::{Subject, check_distance};
 use crate::{Bulk, Error, ErrorKind, Scene};
-use lanecast_bvh::filter::Filter;
+use lanecast_bvh::options::WalkOptions;
 use lanecast_core::{Vec3, error};
 use lanecast_dispatch::float_mode::in_default;
 use lanecast_proximity::{InsideTest, Nearest, nearest_primitive};
 use lanecast_scalar::body::Body;
 use lanecast_scalar::{Primitive, with_placed, with_primitive};
-use lanecast_simd::Isa;
 
 /// The point of a scene's surfaces that is nearest to another point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,9 +55,8 @@ type IsInside<'a> = &'a mut dyn FnMut(Option<Nearest>) -> Result<bool, Error>;
 
 /// One point, and its options.
 struct Query<'a> {
-    isa: Option<Isa>,
     point: Vec3<f64>,
-    filter: Filter<'a>,
+    options: WalkOptions<'a>,
     most: f32,
 }
 
@@ -98,7 +96,7 @@ impl Scene {
     ) -> Result<Option<ClosestPoint>, Error> {
         let point = checked(0, point.into())?;
         check_distance(distance)?;
-        let query = Query { isa: self.isa, point, filter: self.filter(), most: distance };
+        let query = Query { point, options: self.walk_options(), most: distance };
         Ok(in_default(|| self.nearest(&query)))
     }
 
@@ -146,38 +144,40 @@ impl Scene {
     ) -> Bulk<'a, T> {
         let bulk = Bulk::in_scene(
             subject,
-            &self.filters,
+            self.options(),
             points.len(),
             256,
-            move |isa, options, start, results: &mut [T]| {
+            move |options, point_options, start, results: &mut [T]| {
                 let mut inside = None;
-                let most = options.within.unwrap_or(f32::INFINITY);
+                let most = point_options.within.unwrap_or(f32::INFINITY);
                 for (index, result) in (start..).zip(results) {
-                    if options.skips_invalid && !points[index].iter().all(|x| x.is_finite()) {
+                    if point_options.skips_invalid && !points[index].iter().all(|x| x.is_finite()) {
                         *result = miss;
                         continue;
                     }
-                    let (point, filter) =
-                        (checked(index, points[index])?, options.filters.get(index));
+                    let point = checked(index, points[index])?;
+                    let options = options.get(index);
                     let mut is_inside = |nearest| {
                         let test = match &mut inside {
                             Some(test) => test,
-                            none => {
-                                none.insert(InsideTest::new(&self.tree, isa, options.by_parity)?)
-                            }
+                            none => none.insert(InsideTest::new(
+                                &self.tree,
+                                options,
+                                point_options.by_parity,
+                            )?),
                         };
-                        test.holds(point, filter, nearest)
+                        test.holds(point, options, nearest)
                     };
-                    *result = answer(&Query { isa, point, filter, most }, &mut is_inside)?;
+                    *result = answer(&Query { point, options, most }, &mut is_inside)?;
                 }
                 Ok(())
             },
         );
-        bulk.in_pieces_of(16).backend(self.backend())
+        bulk.in_pieces_of(16)
     }
 
-    fn search(&self, &Query { isa, point, filter, most }: &Query) -> Option<Nearest> {
-        nearest_primitive(&self.tree, isa, point, filter, most)
+    fn search(&self, &Query { point, options, most }: &Query) -> Option<Nearest> {
+        nearest_primitive(&self.tree, point, options, most)
     }
 
     fn nearest(&self, query: &Query) -> Option<ClosestPoint> {

@@ -1,6 +1,5 @@
-//! The options of a [`Bulk`](crate::Bulk) query on a scene.
+//! The options that only some [`Bulk`](crate::Bulk) queries take.
 
-use lanecast_bvh::filter::FilterStack;
 use lanecast_bvh::scene::Filters;
 use lanecast_core::{Error, ErrorKind, error};
 
@@ -15,28 +14,25 @@ pub(crate) enum Subject {
     Inside,
 }
 
-pub(crate) struct Options<'a> {
-    pub filters: Filters<'a>,
+#[derive(Clone, Copy, Default)]
+pub(crate) struct PointOptions {
     pub within: Option<f32>,
     pub skips_invalid: bool,
     pub by_parity: bool,
 }
 
-impl<'a> Options<'a> {
-    pub fn new(filters: &'a FilterStack) -> Self {
-        Self {
-            filters: Filters::new(filters),
-            within: None,
-            skips_invalid: false,
-            by_parity: false,
-        }
-    }
-
-    pub fn check(&self, subject: Subject, count: usize) -> Result<(), Error> {
+impl PointOptions {
+    /// Checks that these and the filters suit a query on `count` inputs.
+    pub fn check(
+        &self,
+        subject: Subject,
+        filters: &Filters<'_>,
+        count: usize,
+    ) -> Result<(), Error> {
         use Subject::{Distances, Inside, Shapes, SignedDistances, Sweeps};
         for (name, is_set, suits) in [
-            ("masks", self.filters.masks().is_some(), subject != Shapes),
-            ("ignore_each", self.filters.ignored().is_some(), subject != Shapes),
+            ("masks", filters.masks().is_some(), subject != Shapes),
+            ("ignore_each", filters.ignored().is_some(), subject != Shapes),
             ("within", self.within.is_some(), matches!(subject, Distances | SignedDistances)),
             ("skip_invalid", self.skips_invalid, !matches!(subject, Shapes | Sweeps)),
             ("by_parity", self.by_parity, matches!(subject, Inside | SignedDistances)),
@@ -47,7 +43,7 @@ impl<'a> Options<'a> {
             }
         }
         self.within.map_or(Ok(()), check_distance)?;
-        self.filters.check(count, if subject == Sweeps { "sweeps" } else { "points" })
+        filters.check(count, if subject == Sweeps { "sweeps" } else { "points" })
     }
 }
 

@@ -2,14 +2,14 @@ use super::Subject;
 use crate::bulk::in_blocks;
 use crate::packet::Shape;
 use crate::{Bulk, Error, ErrorKind, Scene};
-use lanecast_bvh::filter::Filter;
+use lanecast_bvh::options::WalkOptions;
 use lanecast_core::{Vec3, error};
 use lanecast_proximity::{Nearest, first_touched};
 
 use lanecast_dispatch::float_mode::in_default;
 use lanecast_scalar::body::{Body, Motion};
 use lanecast_scalar::{Primitive, leaving::Placed, solid::HullBody, with_placed, with_primitive};
-use lanecast_simd::{Isa, contact};
+use lanecast_simd::contact;
 
 /// A sphere that moves in a straight line as time runs from 0 to 1. It never passes through a
 /// surface, however fast it moves.
@@ -215,30 +215,30 @@ impl Scene {
     /// ```
     pub fn sweep(&self, sweep: Sweep) -> Result<Option<Impact>, Error> {
         sweep.check(0)?;
-        Ok(in_default(|| self.first_impact(self.isa, &sweep, self.filter())))
+        Ok(in_default(|| self.first_impact(&sweep, self.walk_options())))
     }
 
     /// [`sweep`](Self::sweep) for each of many spheres.
     pub fn sweeps<'a>(&'a self, sweeps: &'a [Sweep]) -> Bulk<'a, Option<Impact>> {
         let bulk = Bulk::in_scene(
             Subject::Sweeps,
-            &self.filters,
+            self.options(),
             sweeps.len(),
             128,
-            move |isa, options, start, results: &mut [_]| {
+            move |options, _, start, results: &mut [_]| {
                 let sweeps = (start..).zip(checked(sweeps, start, results.len())?);
                 for ((index, sweep), result) in sweeps.zip(results) {
-                    *result = self.first_impact(isa, sweep, options.filters.get(index));
+                    *result = self.first_impact(sweep, options.get(index));
                 }
                 Ok(())
             },
         );
-        bulk.in_pieces_of(16).backend(self.backend())
+        bulk.in_pieces_of(16)
     }
 
-    fn first_impact(&self, isa: Option<Isa>, sweep: &Sweep, filter: Filter) -> Option<Impact> {
+    fn first_impact(&self, sweep: &Sweep, options: WalkOptions) -> Option<Impact> {
         let motion = Some(sweep.motion()).filter(|motion| motion.step.norm1() > 0.0)?;
-        self.impact_on(first_touched(&self.tree, isa, motion, filter)?, sweep)
+        self.impact_on(first_touched(&self.tree, motion, options)?, sweep)
     }
 
     pub(crate) fn impact_on(

@@ -1,9 +1,9 @@
-use crate::{AnyHits, Backend, Bulk, Error, ErrorKind, Ray, Scene};
-use lanecast_bvh::scene::Filters;
+use crate::setters::{filter_setters, options_setter, run_setters};
+use crate::{AnyHits, Bulk, Error, ErrorKind, Ray, Scene};
+use lanecast_bvh::options::QueryOptions;
 use lanecast_core::{Vec3, error};
 use lanecast_dispatch::interrupt;
 use lanecast_rays::{SurfaceOrigin, leave, prepare_origin};
-use lanecast_simd::Isa;
 use std::ops::Range;
 
 /// Rays that one thread holds at a time.
@@ -39,9 +39,7 @@ pub struct Visibility<'a> {
     by_cosine: bool,
     t_max: f32,
     skips_invalid: bool,
-    filters: Filters<'a>,
-    backend: Backend,
-    threads: usize,
+    options: QueryOptions<'a>,
 }
 
 impl Scene {
@@ -51,19 +49,16 @@ impl Scene {
         points: &'a [[f32; 3]],
         directions: &'a [[f32; 3]],
     ) -> Visibility<'a> {
-        let (normals, weights, backend) = (None, None, self.backend());
         Visibility {
             scene: self,
             points,
             directions,
-            normals,
-            weights,
+            normals: None,
+            weights: None,
             by_cosine: false,
             t_max: f32::INFINITY,
             skips_invalid: false,
-            filters: Filters::new(&self.filters),
-            backend,
-            threads: 0,
+            options: self.options(),
         }
     }
 }
@@ -94,25 +89,9 @@ impl<'a> Visibility<'a> {
         Self { skips_invalid: true, ..self }
     }
 
-    /// Gives each point a mask of its own.
-    pub fn masks(self, masks: &'a [u32]) -> Self {
-        Self { filters: self.filters.with_masks(masks), ..self }
-    }
-
-    /// Gives each point a group to [ignore](crate::Filter::ignore).
-    pub fn ignore_each(self, groups: &'a [u32]) -> Self {
-        Self { filters: self.filters.with_ignored(groups), ..self }
-    }
-
-    /// Sets the back end, in place of the scene's.
-    pub fn backend(self, backend: Backend) -> Self {
-        Self { backend, ..self }
-    }
-
-    /// Sets the number of threads. Zero, the default, means the current rayon pool.
-    pub fn threads(self, threads: usize) -> Self {
-        Self { threads, ..self }
-    }
+    run_setters!(options);
+    filter_setters!('a, "point", options);
+    options_setter!('a, options);
 
     /// Replaces the contents of `sums`, with one for each point.
     ///
@@ -122,14 +101,14 @@ impl<'a> Visibility<'a> {
     pub fn collect(self, sums: &mut Vec<f32>) -> Result<(), Error> {
         self.check()?;
         let smallest_part = BLOCK.div_ceil(self.directions.len().max(1));
-        let bulk = Bulk::new(self.points.len(), smallest_part, |isa, start, sums: &mut [f32]| {
+        let bulk = Bulk::new(self.points.len(), smallest_part, |_, start, sums: &mut [f32]| {
             let mut totals = vec![0.0; sums.len()];
             let all = start * self.directions.len()..(start + sums.len()) * self.directions.len();
-            self.each_unblocked(isa, all, |point, _, weight| totals[point - start] += weight)?;
+            self.each_unblocked(all, |point, _, weight| totals[point - start] += weight)?;
             sums.iter_mut().zip(totals).for_each(|(sum, total)| *sum = total as f32);
             Ok(())
         });
-        bulk.zeroed().backend(self.backend).threads(self.threads).collect(sums)
+        bulk.zeroed().with_options(self.options.unfiltered()).collect(sums)
     }
 
     /// Replaces the contents of `flags`, with a row for each point and a column for each direction.
@@ -146,18 +125,18 @@ impl<'a> Visibility<'a> {
         let bulk = Bulk::new(
             self.points.len().saturating_mul(width),
             BLOCK,
-            |isa, start, flags: &mut [bool]| {
+            |_, start, flags: &mut [bool]| {
                 flags.fill(false);
-                self.each_unblocked(isa, start..start + flags.len(), |i, j, _| {
+                self.each_unblocked(start..start + flags.len(), |i, j, _| {
                     flags[i * width + j - start] = true
                 })
             },
         );
-        bulk.zeroed().backend(self.backend).threads(self.threads).collect(flags)
+        bulk.zeroed().with_options(self.options.unfiltered()).collect(flags)
     }
 
     fn check(&self) -> Result<(), Error> {
-        self.filters.check(self.points.len(), "points")?;
+        self.options.filters.check(self.points.len(), "points")?;
         let refuse = |message: String| Err(error(ErrorKind::InvalidArgument, message));
         let (normals, weights) =
             (self.normals.unwrap_or_default(), self.weights.unwrap_or_default());
@@ -210,7 +189,6 @@ impl<'a> Visibility<'a> {
     /// in order. `views` counts them point by point.
     fn each_unblocked(
         &self,
-        isa: Option<Isa>,
         views: Range<usize>,
         mut found: impl FnMut(usize, usize, f64),
     ) -> Result<(), Error> {
@@ -218,13 +196,13 @@ impl<'a> Visibility<'a> {
         let (mut surface_origin, mut block) = (SurfaceOrigin::default(), Block::default());
         for i in (views.start / width..views.end.div_ceil(width)).filter(|&i| !self.skips(i)) {
             interrupt::check()?;
-            let (point, filter, first) = (self.points[i], self.filters.get(i), i * width);
-            prepare_origin(tree, isa, point, filter, &mut surface_origin);
+            let (point, options, first) = (self.points[i], self.options.get(i), i * width);
+            prepare_origin(tree, point, options, &mut surface_origin);
             for j in views.start.saturating_sub(first)..width.min(views.end - first) {
                 let weight = self.weight(i, j);
                 if weight != 0.0 {
                     let ray = Ray::new(point, self.directions[j]).with_range(0.0, self.t_max);
-                    block.rays.push(leave(tree, isa, &surface_origin, ray, filter));
+                    block.rays.push(leave(tree, &surface_origin, ray, options));
                     block.views.push((i, j, weight));
                 }
                 if block.rays.len() == BLOCK {
@@ -243,9 +221,9 @@ impl<'a> Visibility<'a> {
     ) -> Result<(), Error> {
         let Block { rays, views, hits } = block;
         let of_points = |all: &[u32]| Vec::from_iter(views.iter().map(|view| all[view.0]));
-        let masks = self.filters.masks().map(of_points);
-        let ignored = self.filters.ignored().map(of_points);
-        let mut batch = self.scene.batch(&*rays).backend(self.backend).threads(1);
+        let masks = self.options.filters.masks().map(of_points);
+        let ignored = self.options.filters.ignored().map(of_points);
+        let mut batch = self.scene.batch(&*rays).with_options(self.options).threads(1);
         if let Some(masks) = &masks {
             batch = batch.masks(masks);
         }

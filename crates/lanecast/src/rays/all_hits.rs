@@ -107,24 +107,25 @@ impl Batch<'_> {
         resize(offsets, self.source.count() + 1)?;
         parts.resize_with(self.source.count().div_ceil(length), Vec::new);
         let work = self.parts(length).zip(offsets[1..].chunks_mut(length)).zip(parts.iter_mut());
-        let invalid = try_run(self.threads, work, Vec::new, |found, ((rays, counts), hits)| {
-            hits.clear();
-            let (mut invalid, mut steps) = (0, Every::<RAYS_PER_CHECK>::default());
-            for (index, count) in rays.zip(counts) {
-                steps.check()?;
-                let ray = job.all_hits(index, found);
-                let normal = |hit| {
-                    if self.columns.contains(Columns::NORMAL) {
-                        job.scene.normal(&ray, hit)
-                    } else {
-                        [0.0; 3]
-                    }
-                };
-                memory::extend(hits, found.iter().map(|hit| Hit::new(*hit, normal(hit))))?;
-                (*count, invalid) = (found.len(), invalid + usize::from(!ray.is_valid()));
-            }
-            Ok(invalid)
-        })?;
+        let invalid =
+            try_run(self.options.threads, work, Vec::new, |found, ((rays, counts), hits)| {
+                hits.clear();
+                let (mut invalid, mut steps) = (0, Every::<RAYS_PER_CHECK>::default());
+                for (index, count) in rays.zip(counts) {
+                    steps.check()?;
+                    let ray = job.all_hits(index, found);
+                    let normal = |hit| {
+                        if self.columns.contains(Columns::NORMAL) {
+                            job.scene.normal(&ray, hit)
+                        } else {
+                            [0.0; 3]
+                        }
+                    };
+                    memory::extend(hits, found.iter().map(|hit| Hit::new(*hit, normal(hit))))?;
+                    (*count, invalid) = (found.len(), invalid + usize::from(!ray.is_valid()));
+                }
+                Ok(invalid)
+            })?;
         offsets[0] = 0;
         (1..offsets.len()).for_each(|i| offsets[i] += offsets[i - 1]);
         hits.resize(offsets[offsets.len() - 1], self.columns)?;
@@ -147,15 +148,17 @@ impl Batch<'_> {
         let (job, length) = self.plan(&test)?;
         resize(&mut counts.counts, self.source.count())?;
         let work = self.parts(length).zip(counts.counts.chunks_mut(length));
-        counts.invalid_rays = try_run(self.threads, work, Vec::new, |found, (rays, counts)| {
-            let (mut invalid, mut steps) = (0, Every::<RAYS_PER_CHECK>::default());
-            for (index, count) in rays.zip(counts) {
-                steps.check()?;
-                let ray = job.all_hits(index, found);
-                (*count, invalid) = (found.len() as u32, invalid + usize::from(!ray.is_valid()));
-            }
-            Ok(invalid)
-        })?;
+        counts.invalid_rays =
+            try_run(self.options.threads, work, Vec::new, |found, (rays, counts)| {
+                let (mut invalid, mut steps) = (0, Every::<RAYS_PER_CHECK>::default());
+                for (index, count) in rays.zip(counts) {
+                    steps.check()?;
+                    let ray = job.all_hits(index, found);
+                    (*count, invalid) =
+                        (found.len() as u32, invalid + usize::from(!ray.is_valid()));
+                }
+                Ok(invalid)
+            })?;
         Ok(())
     }
 }

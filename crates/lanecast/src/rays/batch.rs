@@ -1,13 +1,13 @@
 use super::hits::{AnyHits, Columns, Hits};
 use super::{hit::Hit, hits_mut::HitsMut, source::Rays};
+use crate::setters::{filter_setters, options_setter, run_setters};
 use crate::{bulk::resize, scene::Scene};
-use lanecast_bvh::filter::Filter;
-use lanecast_bvh::scene::{Filters, SceneTree};
-use lanecast_core::{Backend, Error, ErrorKind, Ray, SceneHit, error};
+use lanecast_bvh::options::{QueryOptions, WalkOptions};
+use lanecast_bvh::scene::SceneTree;
+use lanecast_core::{Error, ErrorKind, Ray, SceneHit, error};
 use lanecast_dispatch::{float_mode, take};
 use lanecast_proximity::nearest_primitive;
 use lanecast_rays::{Accept, Grid, Job, Layout, Output, Source, TILE, Worker};
-use lanecast_simd::Isa;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::{fmt, ops::Range};
 
@@ -38,11 +38,9 @@ const SMALLEST_PART: usize = 1024;
 pub struct Batch<'a> {
     scene: &'a Scene,
     pub(super) source: Source<'a>,
-    filters: Filters<'a>,
+    pub(super) options: QueryOptions<'a>,
     is_leaving: bool,
     test: Option<Test<'a>>,
-    backend: Backend,
-    pub(super) threads: usize,
     pub(super) columns: Columns,
 }
 
@@ -64,25 +62,16 @@ impl<'a> Batch<'a> {
         Self {
             scene,
             source: Source { layout: rays.0, range: None },
-            filters: Filters::new(&scene.filters),
+            options: scene.options(),
             is_leaving: false,
             test: None,
-            backend: scene.backend(),
-            threads: 0,
             columns: Columns::ALL,
         }
     }
 
-    /// Sets the back end, in place of the scene's.
-    pub fn backend(self, backend: Backend) -> Self {
-        Self { backend, ..self }
-    }
-
-    /// Sets the number of threads. Zero, the default, means the current rayon pool, and one means
-    /// the calling thread.
-    pub fn threads(self, threads: usize) -> Self {
-        Self { threads, ..self }
-    }
+    run_setters!(options);
+    filter_setters!('a, "ray", options);
+    options_setter!('a, options);
 
     /// Gives every ray this range, in place of its own.
     pub fn range(mut self, t_min: f32, t_max: f32) -> Self {
@@ -93,16 +82,6 @@ impl<'a> Batch<'a> {
     /// Sets the columns that [`closest`](Self::closest) and [`all`](Self::all) compute.
     pub fn columns(self, columns: Columns) -> Self {
         Self { columns, ..self }
-    }
-
-    /// Gives each ray a [mask](crate::Filter::mask). If their numbers differ, the query returns an error.
-    pub fn masks(self, masks: &'a [u32]) -> Self {
-        Self { filters: self.filters.with_masks(masks), ..self }
-    }
-
-    /// Gives each ray a group to [ignore](crate::Filter::ignore).
-    pub fn ignore_each(self, groups: &'a [u32]) -> Self {
-        Self { filters: self.filters.with_ignored(groups), ..self }
     }
 
     /// Starts each ray's range past the surface that its origin is on, as [`Scene::spawn`] does,
@@ -162,7 +141,7 @@ impl<'a> Batch<'a> {
             (rays, out, take(&mut normal, n))
         });
         lanecast_dispatch::run(
-            self.threads,
+            self.options.threads,
             parts,
             Worker::default,
             |worker, (rays, out, normals)| worker.closest(&job, rays, out, normals),
@@ -191,14 +170,16 @@ impl<'a> Batch<'a> {
         let (job, length) = self.plan(&test)?;
         resize(&mut hits.hit, self.source.count())?;
         let parts = self.parts(length).zip(hits.hit.chunks_mut(length));
-        hits.invalid_rays =
-            lanecast_dispatch::run(self.threads, parts, Worker::default, |worker, (rays, hit)| {
-                worker.any(&job, rays, hit)
-            })?;
+        hits.invalid_rays = lanecast_dispatch::run(
+            self.options.threads,
+            parts,
+            Worker::default,
+            |worker, (rays, hit)| worker.any(&job, rays, hit),
+        )?;
         Ok(())
     }
 
-    pub(super) fn check(&self) -> Result<Option<Isa>, Error> {
+    pub(super) fn check(&self) -> Result<(), Error> {
         let count = self.source.count();
         let same_number = |name: &str, number: usize| {
             let message = || format!("there are {number} {name} but {count} directions");
@@ -209,28 +190,29 @@ impl<'a> Batch<'a> {
         if let Layout::Columns(origins, _) = self.source.layout {
             same_number("origins", origins.len())?;
         }
-        self.filters.check(count, "directions")?;
-        lanecast_dispatch::check_threads(self.threads)?;
-        Isa::select(self.backend)
+        self.options.filters.check(count, "directions")?;
+        self.options.check()
     }
 
     /// Checks the options, and gives the length of a part.
     pub(super) fn plan<'b>(&'b self, test: &'b Accept<'b>) -> Result<(Job<'b>, usize), Error> {
-        let (isa, count) = (self.check()?, self.source.count());
+        self.check()?;
+        let count = self.source.count();
         let grid = float_mode::in_default(|| Grid::of(&self.source));
         let length = lanecast_dispatch::part_length(
-            self.threads,
+            self.options.threads,
             count,
             TILE * grid.row_length.max(TILE),
             SMALLEST_PART,
         );
         let (scene, accept) = (&*self.scene.tree, self.test.map(|_| test));
-        let Self { source, filters, is_leaving, .. } = *self;
+        let Self { source, options, is_leaving, .. } = *self;
         let find_nearest = |scene: &SceneTree, isa, point| {
-            let found = nearest_primitive(scene, Some(isa), point, Filter::NONE, f32::INFINITY)?;
+            let options = WalkOptions::unfiltered(Some(isa));
+            let found = nearest_primitive(scene, point, options, f32::INFINITY)?;
             Some((found.object, found.primitive))
         };
-        Ok((Job { scene, isa, source, filters, is_leaving, accept, grid, find_nearest }, length))
+        Ok((Job { scene, source, options, is_leaving, accept, grid, find_nearest }, length))
     }
 
     /// The caller's test, in the engine's terms.

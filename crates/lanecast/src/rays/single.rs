@@ -20,7 +20,7 @@ impl Scene {
     pub fn cast(&self, ray: Ray) -> Option<Hit> {
         in_default(
             #[inline(always)]
-            || closest_hit(&self.tree, self.isa, &ray, self.filter()),
+            || closest_hit(&self.tree, &ray, self.walk_options()),
         )
         .map(|(hit, normal)| Hit::new(hit, normal))
     }
@@ -50,7 +50,7 @@ impl Scene {
     pub fn cast_any(&self, ray: Ray) -> bool {
         in_default(
             #[inline(always)]
-            || any_hit(&self.tree, self.isa, &ray, self.filter()),
+            || any_hit(&self.tree, &ray, self.walk_options()),
         )
     }
 }

@@ -24,7 +24,7 @@ impl Scene {
     /// ```
     pub fn spawn(&self, point: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>) -> Ray {
         let ray = Ray::new(point, direction);
-        in_default(|| spawn(&self.tree, self.isa, ray, self.filter()))
+        in_default(|| spawn(&self.tree, ray, self.walk_options()))
     }
 
     /// A ray whose range leaves out the surfaces that its origin and its end are on, so that
@@ -45,8 +45,8 @@ impl Scene {
             if !ray.is_valid() {
                 return ray;
             }
-            let start = spawn(&self.tree, self.isa, ray, self.filter()).t_min().max(ray.t_min());
-            stop_short(&self.tree, self.isa, ray.with_range(start, ray.t_max()), self.filter())
+            let start = spawn(&self.tree, ray, self.walk_options()).t_min().max(ray.t_min());
+            stop_short(&self.tree, ray.with_range(start, ray.t_max()), self.walk_options())
         })
     }
 
@@ -98,7 +98,7 @@ impl Scene {
             }
             Ok(())
         });
-        bulk.zeroed().in_pieces_of(64).backend(self.backend())
+        bulk.zeroed().in_pieces_of(64).with_options(self.options())
     }
 
     fn point_of(&self, isa: Option<Isa>, ray: &Ray, hit: &Hit) -> [f32; 3] {

@@ -1,6 +1,7 @@
 use super::geometry::Geometry;
 use crate::space::{Origin, Transform};
 use lanecast_bvh::filter::{Filter, FilterStack};
+use lanecast_bvh::options::{QueryOptions, WalkOptions};
 use lanecast_bvh::scene::SceneTree;
 use lanecast_core::{Aabb, Backend, Quality};
 use lanecast_dispatch::float_mode::in_default_briefly;
@@ -77,6 +78,18 @@ impl Scene {
     #[inline(always)]
     pub(crate) fn filter(&self) -> Filter<'_> {
         self.filters.filter()
+    }
+
+    /// The options that a query on many inputs starts with.
+    #[inline]
+    pub(crate) fn options(&self) -> QueryOptions<'_> {
+        QueryOptions::new(&self.filters, self.isa)
+    }
+
+    /// The options of a query on one input.
+    #[inline(always)]
+    pub(crate) fn walk_options(&self) -> WalkOptions<'_> {
+        WalkOptions { isa: self.isa, filter: self.filter() }
     }
 }
 

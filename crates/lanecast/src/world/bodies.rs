@@ -2,7 +2,7 @@
 
 use super::assembly::{Assembly, Body};
 use super::extent::Extent;
-use super::query::{Block, Query, table, with_options};
+use super::query::{Block, Query, table};
 use super::rows::{Rows, check_count, in_element, refuse};
 use super::state::World;
 use crate::space::NEAR;
@@ -337,7 +337,7 @@ impl<'a> Query<'a, BodyQuery<'a>> {
             Body::Assembly(assembly) => block.scene.place(&assembly.rounded, &poses),
             Body::Geometry(geometry) => block.scene.place(geometry.rounded()?.0, &poses),
         };
-        let mut bodies = with_options!(bodies, block);
+        let mut bodies = bodies.with_options(block.options());
         bodies = question.margin.map_or(bodies, |margin| bodies.margin(margin));
         bodies = question.within.map_or(bodies, |distance| bodies.within(distance));
         bodies = question.limit.map_or(bodies, |limit| bodies.limit(limit));

@@ -3,8 +3,10 @@
 use super::cull::about;
 use super::rows::Rows;
 use super::volumes::{Precise, Rounded, check_volumes, origin_of};
-use crate::{Backend, Classes, Containment, Cull, DEFAULT_PAIR_LIMIT, Error, ErrorKind, Frustum};
+use crate::setters::run_setters;
+use crate::{Classes, Containment, Cull, DEFAULT_PAIR_LIMIT, Error, ErrorKind, Frustum};
 use crate::{Origin, PairQuery, Pairs, Visible};
+use lanecast_bvh::options::QueryOptions;
 use lanecast_core::{error, memory};
 use lanecast_dispatch::{float_mode::in_default, interrupt};
 
@@ -12,14 +14,13 @@ use lanecast_dispatch::{float_mode::in_default, interrupt};
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Search {
-    pub(super) backend: Backend,
-    pub(super) threads: usize,
+    pub(super) options: QueryOptions<'static>,
     pub(super) limit: usize,
 }
 
 impl Default for Search {
     fn default() -> Self {
-        Self { backend: Backend::Auto, threads: 0, limit: DEFAULT_PAIR_LIMIT }
+        Self { options: QueryOptions::default(), limit: DEFAULT_PAIR_LIMIT }
     }
 }
 
@@ -29,15 +30,7 @@ impl Search {
         Self::default()
     }
 
-    /// Sets the back end.
-    pub fn backend(self, backend: Backend) -> Self {
-        Self { backend, ..self }
-    }
-
-    /// Sets how many threads work. Zero, the default, means the current rayon pool.
-    pub fn threads(self, threads: usize) -> Self {
-        Self { threads, ..self }
-    }
+    run_setters!(options);
 
     /// Sets the most pairs that may be found.
     pub fn limit(self, limit: usize) -> Self {
@@ -111,9 +104,9 @@ impl Search {
         with_users_errors(&[volumes], |origin| {
             let rounded = Rounded::new(volumes, origin)?;
             let view = View::new(frusta, origin)?;
-            let query = crate::cull(&view.local, rounded.volumes()).backend(self.backend);
+            let query = crate::cull(&view.local, rounded.volumes()).with_options(self.options);
             let stray = |row| rounded.is_stray(row).then(|| rounded.precise(row));
-            work(&view, query.threads(self.threads), rounded.has_strays().then_some(&stray))
+            work(&view, query, rounded.has_strays().then_some(&stray))
         })
     }
 
@@ -123,7 +116,7 @@ impl Search {
         query: PairQuery<'_>,
         is_true: Option<&dyn Fn([u32; 2]) -> bool>,
     ) -> Result<Vec<[u32; 2]>, Error> {
-        let query = query.backend(self.backend).threads(self.threads);
+        let query = query.with_options(self.options);
         let Some(is_true) = is_true else {
             let mut pairs = Pairs::new();
             query.limit(self.limit).collect(&mut pairs)?;

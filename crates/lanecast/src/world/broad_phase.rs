@@ -52,9 +52,7 @@ impl Default for BroadPhase {
 impl BroadPhase {
     /// An empty one, with the options of its searches.
     pub fn new(search: Search) -> Self {
-        let mut rounded = crate::BroadPhase::new();
-        rounded.set_backend(search.backend);
-        rounded.set_threads(search.threads);
+        let rounded = crate::BroadPhase::with_options(search.options);
         let (strays, began, ended, pairs) = Default::default();
         let origin = Origin::ZERO;
         Self {

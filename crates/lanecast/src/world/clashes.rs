@@ -2,7 +2,7 @@
 
 use super::extent::{Extent, SHARP, distance};
 use super::kind::Kind;
-use super::query::{Options, Query, Table, table};
+use super::query::{Query, Table, table};
 use super::routes::{Routes, nearest};
 use super::rows::refuse;
 use super::scenes::{Scenes, build};
@@ -174,10 +174,9 @@ impl<'a> Query<'a, ClashQuery<'a>> {
 
     fn search(&self, scene: &Scene) -> Result<Vec<Clash>, Error> {
         let ClashQuery { margin, limit, progress } = self.question;
-        let Options { filter, threads, .. } = self.options;
-        let seen = scene.filtered(filter);
-        let search = seen.clashes().margin(margin).limit(limit).progress(progress).threads(threads);
+        let seen = scene.filtered(self.options.filter);
+        let search = seen.clashes().margin(margin).limit(limit).progress(progress);
         let mut found = Vec::new();
-        search.backend(self.options.backend_for(scene)).collect(&mut found).map(|()| found)
+        search.with_options(self.options.on(&seen)).collect(&mut found).map(|()| found)
     }
 }

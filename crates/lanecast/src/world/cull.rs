@@ -43,12 +43,7 @@ impl<'a> Query<'a, CullQuery<'a>> {
             let frusta = memory::collect(
                 block.rows.iter().map(|i| about(&self.question.0[i], block.origin)),
             )?;
-            block
-                .scene
-                .cull(&frusta)
-                .threads(block.threads)
-                .backend(block.backend)
-                .visible(&mut visible)?;
+            block.scene.cull(&frusta).with_options(block.common).visible(&mut visible)?;
             (0..frusta.len()).try_for_each(|i| {
                 memory::push(counts, visible.get(i).len())?;
                 memory::append(ids, visible.get(i))

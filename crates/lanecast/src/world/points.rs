@@ -1,6 +1,6 @@
 //! Closest points, the inside test and visibility.
 
-use super::query::{Block, Query, table, with_options};
+use super::query::{Block, Query, table};
 use super::routes::{Positions, Routes};
 use super::rows::{Rows, check_count, refuse};
 use super::state::World;
@@ -168,7 +168,7 @@ impl<'a> Query<'a, PointQuery<'a>> {
     ) -> Result<(), Error> {
         let PointQuery { points, within, skips_invalid, by_parity } = self.question;
         let points = points.about(&block.rows, block.origin, 1)?;
-        let mut query = with_options!(start(block.scene, points.as_chunks().0), block);
+        let mut query = start(block.scene, points.as_chunks().0).with_options(block.options());
         if let Some(distance) = within {
             query = query.within(distance);
         }
@@ -270,7 +270,7 @@ impl<'a> Query<'a, VisibilityQuery<'a>> {
             let points = question.points.about(&block.rows, block.origin, 1)?;
             let normals = question.normals.map(|all| block.rows.of(all)).transpose()?;
             let query = block.scene.visibility(points.as_chunks().0, question.directions);
-            let mut query = with_options!(query.t_max(question.t_max), block);
+            let mut query = query.t_max(question.t_max).with_options(block.options());
             if let Some(normals) = &normals {
                 query = query.normals(normals);
             }

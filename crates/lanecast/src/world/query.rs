@@ -3,6 +3,7 @@
 use super::routes::Routes;
 use super::rows::{Selection, check_count};
 use crate::{Backend, Error, Filter, Origin, Scene};
+use lanecast_bvh::options::QueryOptions;
 use lanecast_core::memory;
 use lanecast_dispatch::{float_mode::in_default, interrupt};
 use std::borrow::Cow;
@@ -38,8 +39,14 @@ pub struct Options<'a> {
 }
 
 impl Options<'_> {
-    pub(super) fn backend_for(&self, scene: &Scene) -> Backend {
-        if self.backend == Backend::Auto { scene.backend() } else { self.backend }
+    /// The back end and threads, for a query on one of the world's scenes, with that scene's filters.
+    pub(super) fn on<'s>(&self, scene: &'s Scene) -> QueryOptions<'s> {
+        let mut options = scene.options();
+        options.threads = self.threads;
+        if self.backend != Backend::Auto {
+            options.set_backend(self.backend);
+        }
+        options
     }
 }
 
@@ -50,24 +57,23 @@ pub(super) struct Block<'b> {
     pub rows: Selection<'b>,
     pub masks: Option<Cow<'b, [u32]>>,
     pub ignored: Option<Cow<'b, [u32]>>,
-    pub threads: usize,
-    pub backend: Backend,
+    /// The options that all its inputs share.
+    pub common: QueryOptions<'b>,
 }
 
-/// Gives one of a scene's queries the options of a block.
-macro_rules! with_options {
-    ($query:expr, $block:expr) => {{
-        let mut query = $query.threads($block.threads).backend($block.backend);
-        if let Some(masks) = &$block.masks {
-            query = query.masks(masks);
+impl Block<'_> {
+    /// The options for the scene's query, with each input's mask and group.
+    pub fn options(&self) -> QueryOptions<'_> {
+        let mut options = self.common;
+        if let Some(masks) = &self.masks {
+            options.filters = options.filters.with_masks(masks);
         }
-        if let Some(groups) = &$block.ignored {
-            query = query.ignore_each(groups);
+        if let Some(groups) = &self.ignored {
+            options.filters = options.filters.with_ignored(groups);
         }
-        query
-    }};
+        options
+    }
 }
-pub(super) use with_options;
 
 impl<'a, Q> Query<'a, Q> {
     pub(super) fn new(routes: Result<Routes, Error>, count: usize, question: Q) -> Self {
@@ -122,20 +128,20 @@ impl<'a, Q> Query<'a, Q> {
         mut work: impl FnMut(Block<'_>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let routes = self.routes.as_ref().map_err(Error::clone)?;
-        let Options { filter, masks, ignore_each, threads, .. } = self.options;
+        let Options { filter, masks, ignore_each, .. } = self.options;
         for (name, values) in [("masks", masks), ("groups to ignore", ignore_each)] {
             values.map_or(Ok(()), |all| check_count(all.len(), name, self.count, "inputs"))?;
         }
         let mut run = |scene: &Scene, rows: Selection<'_>| {
             interrupt::check()?;
+            let scene = &scene.filtered(filter);
             work(Block {
-                scene: &scene.filtered(filter),
+                scene,
                 origin: scene.origin(),
                 masks: masks.map(|all| rows.of(all)).transpose()?,
                 ignored: ignore_each.map(|all| rows.of(all)).transpose()?,
                 rows,
-                threads,
-                backend: self.options.backend_for(scene),
+                common: self.options.on(scene),
             })
         };
         in_default(|| match routes {

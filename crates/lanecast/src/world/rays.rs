@@ -1,7 +1,7 @@
 //! Rays and sensors.
 
 use super::poses::POSE_WIDTHS;
-use super::query::{Block, Query, table, with_options};
+use super::query::{Block, Query, table};
 use super::routes::Positions;
 use super::rows::{Row, Rows, Selection, check_count, in_element};
 use super::state::World;
@@ -266,8 +266,8 @@ impl<'a> Query<'a, RayQuery<'a>> {
             let targets = block.rows.iter().flat_map(|input| input * size..(input + 1) * size);
             hits.scatter(&found, targets.clone());
             if let Some(points) = &mut points {
-                let query = block.scene.hit_points(rays, &found).backend(block.backend);
-                query.threads(block.threads).collect(&mut positions)?;
+                let query = block.scene.hit_points(rays, &found);
+                query.with_options(block.common).collect(&mut positions)?;
                 targets
                     .zip(&positions)
                     .for_each(|(i, &point)| points[i] = block.origin.to_user(point));
@@ -430,7 +430,7 @@ impl<'a> Query<'a, RayQuery<'a>> {
                 (&frames).into()
             }
         };
-        let mut batch = with_options!(block.scene.batch(rays), block);
+        let mut batch = block.scene.batch(rays).with_options(block.options());
         if let Some([t_min, t_max]) = range {
             batch = batch.range(t_min, t_max);
         }

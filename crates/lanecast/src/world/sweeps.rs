@@ -1,7 +1,7 @@
 //! Moving spheres.
 
 use super::kind::Kind;
-use super::query::{Query, table, with_options};
+use super::query::{Query, table};
 use super::rows::{Rows, refuse};
 use super::state::World;
 use crate::{Error, INVALID_ID, Impact, Plane, Sweep};
@@ -82,9 +82,13 @@ impl<'a> Query<'a, SweepQuery<'a>> {
                     let [i, j, k] = block.origin.position();
                     let plane =
                         Plane::from([x, y, z, offset + (x * i + y * j + z * k)].map(|x| x as f32));
-                    with_options!(Sweep::each_against(&sweeps, &plane), block).collect(&mut found)
+                    Sweep::each_against(&sweeps, &plane)
+                        .with_options(block.options())
+                        .collect(&mut found)
                 }
-                None => with_options!(block.scene.sweeps(&sweeps), block).collect(&mut found),
+                None => {
+                    block.scene.sweeps(&sweeps).with_options(block.options()).collect(&mut found)
+                }
             }?;
             let first = impacts.t.len();
             impacts.append(found.iter().map(Option::as_ref), block.origin)?;

@@ -117,7 +117,7 @@ impl Placed<'_> {
     pub(super) fn search<P: CandidateVisitor>(&self, reach: SearchVolume, probe: &mut P) {
         let mut search = CandidateSearch { placed: self, reach, probe };
         match self.against {
-            Against::Scene(scene, _) => scene.visit(self.isa, &mut search),
+            Against::Scene(scene) => scene.visit(self.options.isa, &mut search),
             Against::One(Obstacle { id, tree: Some(tree), map, .. }) => {
                 search.visit_tree(PlacedTree::alone(tree, map, id))
             }
@@ -173,7 +173,7 @@ impl<'a, P: CandidateVisitor> SceneVisitor<'a> for CandidateSearch<'a, P> {
 
     #[inline(always)]
     fn filter(&self) -> Filter<'a> {
-        if let Against::Scene(_, filter) = self.placed.against { filter } else { Filter::NONE }
+        self.placed.options.filter
     }
 
     #[inline(always)]
@@ -219,7 +219,7 @@ impl<P: CandidateVisitor> CandidateSearch<'_, P> {
     }
 
     pub fn walk_subtree(&mut self, placed: PlacedTree<'_>, link: Link) {
-        vectorize!(self.placed.isa.unwrap_or(Isa::PORTABLE) => |s| self.walk_tree(s, placed, link))
+        vectorize!(self.placed.options.isa.unwrap_or(Isa::PORTABLE) => |s| self.walk_tree(s, placed, link))
     }
 
     /// The node test's bound that corresponds to the visitor's limit.
@@ -307,7 +307,7 @@ impl<P: CandidateVisitor> CandidateSearch<'_, P> {
             #[inline(always)]
             |Child { link, .. }| {
                 let leaf = tree.leaf(link);
-                if self.placed.isa.is_some() && leaf.kind() == Kind::Triangles {
+                if self.placed.options.isa.is_some() && leaf.kind() == Kind::Triangles {
                     let lanes =
                         leaf.used() & test.boxes(s, triangle::bounds(s, &leaf), bound).meets.bits();
                     if lanes == 0 {

@@ -1,7 +1,8 @@
 //! Whether two objects of one scene touch, are near each other, or are nested.
 
-use super::Method;
+use super::Placed;
 use super::part::{Against, Obstacle, Part, has_many_shapes};
+use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::SceneTree;
 use lanecast_bvh::tree::GeometryTree;
 use lanecast_core::{Error, Quality, Vec3, memory};
@@ -23,7 +24,7 @@ pub struct Clash {
 
 /// The objects of a scene, ready to be tested in pairs.
 pub struct Clashes<'a> {
-    method: Method,
+    options: WalkOptions<'a>,
     objects: Vec<Obstacle<'a>>,
     /// Trees for the objects that are only in the scene's shared tree. Each is built by the first
     /// pair that needs it.
@@ -32,10 +33,10 @@ pub struct Clashes<'a> {
 
 impl<'a> Clashes<'a> {
     /// Prepares to test some objects, given in the order of their ids.
-    pub fn new(method: Method, scene: &'a SceneTree, ids: &[u32]) -> Result<Self, Error> {
+    pub fn new(scene: &'a SceneTree, ids: &[u32], options: WalkOptions<'a>) -> Result<Self, Error> {
         let mut objects = memory::with_capacity(ids.len())?;
         objects.extend(ids.iter().filter_map(|&id| Some(Obstacle::of((id, scene.get(id)?)))));
-        Ok(Self { method, objects, trees: memory::collect(ids.iter().map(|_| OnceLock::new()))? })
+        Ok(Self { options, objects, trees: memory::collect(ids.iter().map(|_| OnceLock::new()))? })
     }
 
     /// Tests the objects at two indices of that list, the lower first. Two objects of planes never
@@ -49,7 +50,8 @@ impl<'a> Clashes<'a> {
         if is_planes(&body) {
             return Ok(None);
         }
-        let placed = self.method.placed(Part::of_obstacle(body), Against::One(other));
+        let body = Part::of_obstacle(body);
+        let placed = Placed { against: Against::One(other), options: self.options, body };
         let nearest = placed.clearance(margin, None).map(|contact| contact.separation);
         let (objects, position) = ([first.id, second.id], placed.body.position);
         if nearest.is_none_or(|separation| separation.gap as f32 > 0.0)
@@ -70,7 +72,7 @@ impl<'a> Clashes<'a> {
         if obstacle.tree.is_some() || !has_many_shapes(obstacle.geometry) {
             return Ok(obstacle);
         }
-        let isa = self.method.isa.unwrap_or(Isa::PORTABLE);
+        let isa = self.options.isa.unwrap_or(Isa::PORTABLE);
         // On the pool, a thread that waits within the build could take a pair that waits for the build.
         let build =
             || lanecast_dispatch::install(1, || obstacle.geometry.new_tree(isa, Quality::Fast))?;

@@ -39,7 +39,7 @@ impl Placed<'_> {
     /// tolerance of a cast, so that it takes in every pair that a cast finds to have arrived.
     pub(super) fn each_nearby(&self, limit: Limit, want: Want, found: Found<'_>) {
         let report = &mut Report { limit, want, part: self.body.index, found };
-        if let (Some(isa), Some(tree)) = (self.isa, self.body.mesh_tree()) {
+        if let (Some(isa), Some(tree)) = (self.options.isa, self.body.mesh_tree()) {
             return self.each_near_mesh(isa, tree, report);
         }
         for (index, shape) in self.body.shapes() {

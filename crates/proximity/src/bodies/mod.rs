@@ -26,50 +26,37 @@ pub use contacts::Workspace;
 pub use part::{Part, has_many_shapes};
 pub use slide::{MOST_NORMALS, SlideEnd};
 
-use lanecast_bvh::filter::Filter;
+use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::SceneTree;
 use lanecast_core::Vec3;
 use lanecast_scalar::Primitive;
 use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::narrow::{Frame, Shape};
 use lanecast_scalar::seams::{Contact, PairIds};
-use lanecast_simd::Isa;
 use part::{Against, Obstacle, convex};
-
-/// How pairs are found.
-#[derive(Clone, Copy, Debug)]
-pub struct Method {
-    /// None for the scalar back end.
-    pub isa: Option<Isa>,
-}
 
 /// A body at one pose, and what it is placed against.
 #[derive(Clone, Copy)]
 pub struct Placed<'a> {
     against: Against<'a>,
-    isa: Option<Isa>,
+    options: WalkOptions<'a>,
     /// The body.
     pub body: Part<'a>,
 }
 
-impl Method {
-    /// A body against what a filter leaves of a scene.
+impl<'a> Placed<'a> {
+    /// A body against what the filter leaves of a scene.
     #[inline]
-    pub fn in_scene<'a>(
-        self,
-        body: Part<'a>,
-        scene: &'a SceneTree,
-        filter: Filter<'a>,
-    ) -> Placed<'a> {
-        self.placed(body, Against::Scene(scene, filter))
+    pub fn in_scene(body: Part<'a>, scene: &'a SceneTree, options: WalkOptions<'a>) -> Self {
+        Self { against: Against::Scene(scene), options, body }
     }
 
     /// Asks a question of one part against another, which stands for the object that has its index.
     /// Gives none if they are surely more than `reach` apart.
     #[inline]
     pub fn between<R>(
-        self,
         [body, other]: [Part<'_>; 2],
+        options: WalkOptions<'_>,
         reach: f32,
         ask: impl FnOnce(&Placed<'_>) -> R,
     ) -> Option<R> {
@@ -81,14 +68,8 @@ impl Method {
             return None;
         }
         let (Part { index: id, geometry, tree, .. }, map) = (other, other.map()?);
-        Some(
-            ask(&self.placed(body, Against::One(Obstacle { id, geometry, tree, map: Some(&map) }))),
-        )
-    }
-
-    #[inline]
-    fn placed<'a>(self, body: Part<'a>, against: Against<'a>) -> Placed<'a> {
-        Placed { against, isa: self.isa, body }
+        let against = Against::One(Obstacle { id, geometry, tree, map: Some(&map) });
+        Some(ask(&Placed { against, options, body }))
     }
 }
 

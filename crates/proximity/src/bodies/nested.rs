@@ -10,6 +10,7 @@ use crate::pieces::pieces_of;
 use lanecast_bvh::boxes::holds;
 use lanecast_bvh::filter::Filter;
 use lanecast_bvh::geometry::SharedGeometry;
+use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use lanecast_bvh::tree::Link;
 use lanecast_bvh::walk::PointTest;
@@ -83,12 +84,10 @@ impl Placed<'_> {
             wants_more == Ok(true)
         };
         match self.against {
-            Against::Scene(scene, filter) => {
+            Against::Scene(scene) => {
+                let WalkOptions { isa, filter } = self.options;
                 let offer = &mut offer;
-                scene.visit(
-                    self.isa,
-                    &mut Enclosing { scene, filter, point, offer, is_done: false },
-                );
+                scene.visit(isa, &mut Enclosing { scene, filter, point, offer, is_done: false });
             }
             Against::One(obstacle) => _ = offer(obstacle),
         }

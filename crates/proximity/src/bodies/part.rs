@@ -1,6 +1,5 @@
 //! The two sides of a question: a geometry that is placed, and what it is placed against.
 
-use lanecast_bvh::filter::Filter;
 use lanecast_bvh::geometry::SharedGeometry;
 use lanecast_bvh::scene::{Object, SceneTree};
 use lanecast_bvh::tree::GeometryTree;
@@ -35,7 +34,7 @@ pub(super) struct Obstacle<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) enum Against<'a> {
-    Scene(&'a SceneTree, Filter<'a>),
+    Scene(&'a SceneTree),
     One(Obstacle<'a>),
 }
 
@@ -119,7 +118,7 @@ impl<'a> Against<'a> {
     #[inline]
     pub fn get(self, id: u32) -> Option<Obstacle<'a>> {
         match self {
-            Self::Scene(scene, _) => Some(Obstacle::of((id, scene.get(id)?))),
+            Self::Scene(scene) => Some(Obstacle::of((id, scene.get(id)?))),
             Self::One(obstacle) => Some(obstacle),
         }
     }

@@ -218,7 +218,7 @@ impl Placed<'_> {
     /// Whether a move takes the body's centre into a solid, or through the front of a face that the
     /// body is not already well through.
     fn passes_through(&self, center: V, way: V) -> bool {
-        let Against::Scene(scene, filter) = self.against else { return false };
+        let Against::Scene(scene) = self.against else { return false };
         let ray = Ray::new((self.body.position + center).rounded(), way.rounded());
         let blocks = |hit: &SceneHit| {
             let normal = Vec3::from(scene.normal(&ray, hit));
@@ -228,8 +228,8 @@ impl Placed<'_> {
             scene.get(hit.object).is_some_and(|object| is_solid(&object.geometry))
                 || height > 0.5 * reach.fold(0.0, f64::max)
         };
-        let fronts = Filter { side: Side::Front, ..filter };
-        scene.closest_accepted(self.isa, ray.with_range(0.0, 1.0), fronts, &blocks).is_hit()
+        let fronts = Filter { side: Side::Front, ..self.options.filter };
+        scene.closest_accepted(self.options.isa, ray.with_range(0.0, 1.0), fronts, &blocks).is_hit()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::pruning::{LocalMeasure, PrunableMeasure, SearchFrame};
 use lanecast_bvh::filter::Filter;
+use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use lanecast_bvh::tree::{LEAF_SIZE, Link, TreeRef};
 use lanecast_bvh::walk::{Child, walk};
@@ -66,9 +67,8 @@ impl Nearest {
 /// The primitive that is nearest to a point, unless its distance as an `f32` is over `most`.
 pub fn nearest_primitive(
     scene: &SceneTree,
-    isa: Option<Isa>,
     point: Vec3<f64>,
-    filter: Filter,
+    WalkOptions { isa, filter }: WalkOptions,
     most: f32,
 ) -> Option<Nearest> {
     let value = f64::from(most.next_up()).powi(2).min(Distance::MOST);
@@ -80,9 +80,8 @@ pub fn nearest_primitive(
 /// The primitive that a moving sphere touches first.
 pub fn first_touched(
     scene: &SceneTree,
-    isa: Option<Isa>,
     motion: Motion<f64>,
-    filter: Filter,
+    WalkOptions { isa, filter }: WalkOptions,
 ) -> Option<Nearest> {
     search(
         scene,

@@ -12,12 +12,11 @@ use crate::distance::{Nearest, nearest_primitive};
 use crate::pieces::{PieceKind, pieces_of};
 use crate::winding::by_passes;
 use lanecast_bvh::boxes::holds;
-use lanecast_bvh::filter::Filter;
+use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::SceneTree;
 use lanecast_core::paths::Path;
 use lanecast_core::{Error, SceneHit, Vec3, memory};
 use lanecast_scalar::winding::Estimate;
-use lanecast_simd::Isa;
 
 type V = Vec3<f64>;
 
@@ -54,8 +53,12 @@ impl From<Error> for Undecided {
 
 impl<'a> InsideTest<'a> {
     /// The first one on a scene finds the pieces of its meshes.
-    pub fn new(scene: &'a SceneTree, isa: Option<Isa>, by_parity: bool) -> Result<Self, Error> {
-        let rays = RayCount::new(scene, isa, inside_view(scene, Filter::NONE)?);
+    pub fn new(
+        scene: &'a SceneTree,
+        options: WalkOptions<'a>,
+        by_parity: bool,
+    ) -> Result<Self, Error> {
+        let rays = RayCount::new(scene, options.isa, inside_view(scene, options.filter)?);
         let (frontier, around, holders, crossings, faces) = Default::default();
         let directions = DIRECTIONS.map(Direction::new);
         Ok(Self { directions, rays, frontier, by_parity, around, holders, crossings, faces })
@@ -65,26 +68,26 @@ impl<'a> InsideTest<'a> {
     pub fn holds(
         &mut self,
         point: V,
-        filter: Filter<'a>,
+        options: WalkOptions<'a>,
         nearest: Option<Nearest>,
     ) -> Result<bool, Error> {
-        let (scene, isa) = (self.rays.scene, self.rays.isa);
-        if filter != self.rays.view.filter {
-            self.rays.view = inside_view(scene, filter)?;
+        let scene = self.rays.scene;
+        if options.filter != self.rays.view.filter {
+            self.rays.view = inside_view(scene, options.filter)?;
         }
-        if is_held(scene, isa, point, filter, &mut self.around) || self.is_enclosed(point)? {
+        if is_held(scene, point, options, &mut self.around) || self.is_enclosed(point)? {
             return Ok(true);
         }
         let view = &self.rays.view;
         Ok(if self.by_parity {
             view.interior.has_open_pieces
-                && has_odd_crossings(scene, isa, point.rounded(), filter, &mut self.crossings)
+                && has_odd_crossings(scene, point.rounded(), options, &mut self.crossings)
         } else {
             view.has_sheets()
                 && nearest
-                    .or_else(|| nearest_primitive(scene, isa, point, filter, f32::INFINITY))
+                    .or_else(|| nearest_primitive(scene, point, options, f32::INFINITY))
                     .is_some_and(|nearest| {
-                        is_behind_sheet(scene, isa, view, point, nearest, &mut self.faces)
+                        is_behind_sheet(scene, options.isa, view, point, nearest, &mut self.faces)
                     })
         })
     }

@@ -2,9 +2,9 @@
 
 use crate::pieces::{PieceKind, known_pieces};
 use lanecast_bvh::filter::{Filter, Side};
+use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::SceneTree;
 use lanecast_core::{Ray, SceneHit, Vec3};
-use lanecast_simd::Isa;
 
 /// Far from every axis and diagonal. The next is tried if a ray passes through an edge, which it may
 /// only graze.
@@ -17,9 +17,8 @@ const PARALLEL: f64 = 1e-6;
 /// Whether a ray from a point has an odd number of distinct crossings with the open pieces.
 pub(super) fn has_odd_crossings(
     scene: &SceneTree,
-    isa: Option<Isa>,
     point: [f32; 3],
-    filter: Filter,
+    WalkOptions { isa, filter }: WalkOptions,
     hits: &mut Vec<SceneHit>,
 ) -> bool {
     for ray in DIRECTIONS.map(|direction| Ray::new(point, direction)) {

@@ -2,6 +2,7 @@
 
 use crate::distance::{PrunableMeasure, SearchFrame};
 use lanecast_bvh::filter::Filter;
+use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use lanecast_bvh::tree::Leaf;
 use lanecast_bvh::walk::{Child, PointTest, walk};
@@ -14,9 +15,8 @@ use lanecast_simd::{Isa, Mask, Simd8, lanes_in, triangle, vectorize};
 /// objects whose boxes may.
 pub(super) fn is_held(
     scene: &SceneTree,
-    isa: Option<Isa>,
     point: Vec3<f64>,
-    filter: Filter,
+    WalkOptions { isa, filter }: WalkOptions,
     around: &mut Vec<u32>,
 ) -> bool {
     around.clear();
