@@ -15,6 +15,6 @@ pub use error::{Error, ErrorKind, error};
 pub use geometry::containment::Containment;
 pub use geometry::crossing::{Crossing, INVALID_ID, SceneHit, TreeHit};
 pub use geometry::ray::Ray;
-pub use geometry::shape::{Aabb, Capsule, Cylinder, Plane, Sphere, Triangle, Validate};
+pub use geometry::shape::*;
 pub use geometry::vector::Vec3;
 pub use quality::Quality;

@@ -63,8 +63,7 @@ pub use collision::{
     Visible, Volume, Volumes, cull, overlapping_pairs, overlapping_pairs_between,
 };
 pub use lanecast_core::{
-    Aabb, Backend, Capsule, Containment, Cylinder, Error, ErrorKind, INVALID_ID, Plane, Quality,
-    Ray, Sphere, Triangle,
+    Backend, Containment, Error, ErrorKind, INVALID_ID, Plane, Quality, Ray, Triangle,
 };
 pub use limits::{DEFAULT_PAIR_LIMIT, MAX_THREADS};
 pub use queries::{ClosestPoint, Impact, Sweep, Visibility};
@@ -73,3 +72,9 @@ pub use scene::{Filter, Geometry, PlacedMesh, Scene, SceneBuilder, place_meshes,
 pub use sensors::{Camera, Frames, Lidar};
 pub use space::{Origin, Pose, Transform};
 pub use world::World;
+
+/// Exports the type of each listed primitive: `Sphere`, `Aabb` and so on.
+macro_rules! export_shapes {
+    ([$($variant:ident: $($shape:ident)::+,)*]) => { $(pub use $($shape)::+;)* };
+}
+lanecast_scalar::with_list!(export_shapes,);

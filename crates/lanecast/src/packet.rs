@@ -19,24 +19,25 @@
 //! # Ok::<(), lanecast::Error>(())
 //! ```
 
-use crate::{Aabb, Backend, Capsule, Cylinder, Error, Plane, Ray, Sphere, Triangle};
+use crate::{Aabb, Backend, Error, Plane, Ray, Sphere, Triangle};
 use lanecast_dispatch::float_mode;
 use lanecast_simd::rays::{self, CrossingSoa, RaySoa};
 use lanecast_simd::{Isa, Kernel, overlap, soa::Soa};
 
-/// [`Triangle`], [`Sphere`], [`Aabb`], [`Capsule`], [`Cylinder`] or [`Plane`]. Other crates cannot implement it.
+/// [`Triangle`], [`Sphere`], [`Aabb`], [`Capsule`](crate::Capsule), [`Cylinder`](crate::Cylinder) or [`Plane`]. Other crates cannot implement it.
 #[expect(private_bounds, reason = "sealed, with the kernels kept out of the interface")]
 pub trait Shape: Sealed {}
 
 pub(crate) trait Sealed: Kernel {}
 
 macro_rules! shapes {
+    ([$($variant:ident: $shape:ty,)*]) => { shapes!(Triangle, Plane $(, $shape)*); };
     ($($shape:ty),*) => {$(
         impl Sealed for $shape {}
         impl Shape for $shape {}
     )*};
 }
-shapes!(Triangle, Sphere, Aabb, Capsule, Cylinder, Plane);
+lanecast_scalar::with_list!(shapes,);
 
 /// [`Sphere`] or [`Aabb`]. Other crates cannot implement it.
 #[expect(private_bounds, reason = "sealed, with the kernels kept out of the interface")]

@@ -22,4 +22,4 @@ pub use sensors::{camera, sensor};
 pub use shapes::list::{Kind, Primitives, first_at_each_position};
 pub use shapes::primitive::{Primitive, crossings};
 pub use shapes::rounded::Rounded;
-pub use shapes::{aabb, body, capsule, cylinder, hull, plane, solid, span, sphere, triangle};
+pub use shapes::*;

@@ -4,7 +4,7 @@
 //! or passing over hits. It does share the tests of one shape and of one seam, and the map to an
 //! instance's frame, whose rounding is part of the answer. Those are tested by themselves.
 
-use crate::{Geometry, Hit, INVALID_ID, Ray, Scene, Transform, Triangle};
+use crate::{Geometry, Hit, INVALID_ID, Ray, Scene, Transform};
 use lanecast_dispatch::float_mode::in_default;
 use lanecast_scalar::exact::{Sum, power_of_two};
 use lanecast_scalar::{Primitive, with_primitives};
@@ -126,20 +126,8 @@ fn passes_filters(scene: &Scene, id: u32) -> bool {
 
 /// The hits on an object in its own frame, by primitive.
 fn hits_on_geometry(geometry: &Geometry, ray: &Ray, object: u32) -> Vec<Hit> {
-    if let Some((vertices, faces)) = geometry.as_triangles() {
-        let triangle = |face: &[u32; 3]| Triangle::from(face.map(|i| vertices[i as usize]));
-        hits_on_shapes(faces.iter().map(triangle), ray, object)
-    } else if let Some(spheres) = geometry.as_spheres() {
-        hits_on_shapes(spheres.iter().copied(), ray, object)
-    } else if let Some(boxes) = geometry.as_boxes() {
-        hits_on_shapes(boxes.iter().copied(), ray, object)
-    } else if let Some(capsules) = geometry.as_capsules() {
-        hits_on_shapes(capsules.iter().copied(), ray, object)
-    } else if let Some(cylinders) = geometry.as_cylinders() {
-        hits_on_shapes(cylinders.iter().copied(), ray, object)
-    } else {
-        hits_on_shapes(geometry.as_planes().unwrap_or_default().iter().copied(), ray, object)
-    }
+    let all = &*geometry.shared().primitives;
+    with_primitives!(all, |get| hits_on_shapes((0..all.count()).map(get), ray, object))
 }
 
 /// Casts at each shape again from just past each hit, until the ray misses it.

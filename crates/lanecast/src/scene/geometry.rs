@@ -57,7 +57,7 @@ impl Geometry {
     /// assert_eq!(error.to_string(), "sphere 0: the radius -1 is negative");
     /// ```
     pub fn spheres(spheres: &[impl Into<Sphere> + Copy]) -> Result<Self, Error> {
-        Ok(Self::new(Primitives::Spheres(checked(spheres)?)))
+        Self::of_shapes(Primitives::Spheres, spheres)
     }
 
     /// Axis-aligned boxes, or rows of the lowest corner and then the highest.
@@ -71,7 +71,7 @@ impl Geometry {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn boxes(boxes: &[impl Into<Aabb> + Copy]) -> Result<Self, Error> {
-        Ok(Self::new(Primitives::Boxes(checked(boxes)?)))
+        Self::of_shapes(Primitives::Boxes, boxes)
     }
 
     /// Capsules, or rows of the two ends and then the radius.
@@ -85,7 +85,7 @@ impl Geometry {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn capsules(capsules: &[impl Into<Capsule> + Copy]) -> Result<Self, Error> {
-        Ok(Self::new(Primitives::Capsules(checked(capsules)?)))
+        Self::of_shapes(Primitives::Capsules, capsules)
     }
 
     /// Cylinders, or rows of the two ends and then the radius.
@@ -93,7 +93,7 @@ impl Geometry {
     /// # Errors
     /// A number that is not finite, a negative radius, or equal ends.
     pub fn cylinders(cylinders: &[impl Into<Cylinder> + Copy]) -> Result<Self, Error> {
-        Ok(Self::new(Primitives::Cylinders(checked(cylinders)?)))
+        Self::of_shapes(Primitives::Cylinders, cylinders)
     }
 
     /// The convex hull of any points. It may be flat, a segment or a point.
@@ -127,7 +127,7 @@ impl Geometry {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn planes(planes: &[impl Into<Plane> + Copy]) -> Result<Self, Error> {
-        Ok(Self::new(Primitives::Planes(checked(planes)?)))
+        Self::of_shapes(Primitives::Planes, planes)
     }
 
     /// Builds its tree now, on the current rayon pool, so that the first scene to place it need not.
@@ -137,6 +137,14 @@ impl Geometry {
     /// More than 100 million primitives, a tree over 8 GiB, or too little memory.
     pub fn build_tree(&self, quality: Quality) -> Result<(), Error> {
         self.shared().build_tree(Isa::select(Backend::Auto)?.unwrap_or(Isa::PORTABLE), quality, 0)
+    }
+
+    /// Checks some shapes, and keeps them in a variant of [`Primitives`].
+    pub(crate) fn of_shapes<T: Validate>(
+        variant: fn(Vec<T>) -> Primitives,
+        shapes: &[impl Into<T> + Copy],
+    ) -> Result<Self, Error> {
+        Ok(Self::new(variant(checked(shapes)?)))
     }
 
     fn new(primitives: Primitives) -> Self {

@@ -4,6 +4,7 @@ use super::extent::Extent;
 use super::rows::{Rows, refuse};
 use crate::{Error, Geometry};
 use bytemuck::cast_slice;
+use lanecast_scalar::{Primitives, with_list};
 use std::{fmt, str::FromStr};
 
 /// What a [`Geometry`](super::Geometry) is made of, and what its rows hold.
@@ -27,7 +28,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// The stored form numbers them in this order.
+    /// The stored form numbers them in this order, so a new kind goes last.
     pub(super) const ALL: [Self; 7] = [
         Self::Triangles,
         Self::Spheres,
@@ -48,16 +49,6 @@ impl Kind {
             Self::Cylinders => "cylinders",
             Self::Hull => "hull",
             Self::Planes => "planes",
-        }
-    }
-
-    /// The numbers in a row.
-    pub fn width(self) -> usize {
-        match self {
-            Self::Triangles | Self::Hull => 3,
-            Self::Spheres | Self::Planes => 4,
-            Self::Boxes => 6,
-            Self::Capsules | Self::Cylinders => 7,
         }
     }
 
@@ -82,37 +73,57 @@ impl Kind {
                 let [ends @ .., radius] = rows.get::<7>(row);
                 Extent::around(bytemuck::cast::<_, [_; 2]>(ends).map(Extent::point)).grown(radius)
             }
-            _ => Extent::point(rows.get(row)),
+            Self::Triangles | Self::Hull | Self::Planes => Extent::point(rows.get(row)),
         }
     }
+}
 
-    /// The engine's geometry, from whole rows.
-    pub(super) fn make(self, numbers: &[f32], faces: &[[u32; 3]]) -> Result<Geometry, Error> {
-        match self {
-            Self::Triangles => Geometry::triangles(numbers.as_chunks::<3>().0, faces),
-            Self::Spheres => Geometry::spheres(numbers.as_chunks::<4>().0),
-            Self::Boxes => Geometry::boxes(numbers.as_chunks::<6>().0),
-            Self::Capsules => Geometry::capsules(numbers.as_chunks::<7>().0),
-            Self::Cylinders => Geometry::cylinders(numbers.as_chunks::<7>().0),
-            Self::Hull => Geometry::hull(numbers.as_chunks::<3>().0),
-            Self::Planes => Geometry::planes(numbers.as_chunks::<4>().0),
-        }
-    }
+/// What follows from the list of primitives. A row holds a shape's fields, in order.
+macro_rules! rows_of_shapes {
+    ([$($variant:ident: $shape:ty,)*]) => {
+        impl Kind {
+            /// The numbers in a row.
+            pub fn width(self) -> usize {
+                match self {
+                    Self::Triangles | Self::Hull => 3,
+                    $(Self::$variant => width_of::<$shape>(),)*
+                    Self::Planes => 4,
+                }
+            }
 
-    /// What [`make`](Self::make) would take to make a geometry again.
-    pub(super) fn of(geometry: &Geometry) -> (Self, &[f32], &[[u32; 3]]) {
-        let shapes = (geometry.as_spheres().map(|all| (Self::Spheres, cast_slice(all))))
-            .or(geometry.as_boxes().map(|all| (Self::Boxes, cast_slice(all))))
-            .or(geometry.as_capsules().map(|all| (Self::Capsules, cast_slice(all))))
-            .or(geometry.as_cylinders().map(|all| (Self::Cylinders, cast_slice(all))))
-            .or(geometry.as_planes().map(|all| (Self::Planes, cast_slice(all))));
-        let (vertices, faces) = geometry.as_triangles().unwrap_or_default();
-        match shapes {
-            Some((kind, numbers)) => (kind, numbers, &[]),
-            None if geometry.is_hull() => (Self::Hull, vertices.as_flattened(), &[]),
-            None => (Self::Triangles, vertices.as_flattened(), faces),
+            /// The engine's geometry, from whole rows.
+            pub(super) fn make(self, numbers: &[f32], faces: &[[u32; 3]]) -> Result<Geometry, Error> {
+                match self {
+                    Self::Triangles => Geometry::triangles(numbers.as_chunks::<3>().0, faces),
+                    $(Self::$variant => {
+                        let rows = numbers.as_chunks::<{ width_of::<$shape>() }>().0;
+                        Geometry::of_shapes(Primitives::$variant, rows)
+                    })*
+                    Self::Hull => Geometry::hull(numbers.as_chunks::<3>().0),
+                    Self::Planes => Geometry::planes(numbers.as_chunks::<4>().0),
+                }
+            }
+
+            /// What [`make`](Self::make) would take to make a geometry again.
+            pub(super) fn of(geometry: &Geometry) -> (Self, &[f32], &[[u32; 3]]) {
+                match &*geometry.shared().primitives {
+                    Primitives::Triangles { vertices, .. } if geometry.is_hull() => {
+                        (Self::Hull, vertices.as_flattened(), &[])
+                    }
+                    Primitives::Triangles { vertices, faces } => {
+                        (Self::Triangles, vertices.as_flattened(), faces)
+                    }
+                    $(Primitives::$variant(all) => (Self::$variant, cast_slice(all), &[]),)*
+                    Primitives::Planes(all) => (Self::Planes, cast_slice(all), &[]),
+                }
+            }
         }
-    }
+    };
+}
+with_list!(rows_of_shapes,);
+
+const fn width_of<Shape>() -> usize {
+    size_of::<Shape>() / size_of::<f32>()
 }
 
 impl fmt::Display for Kind {
