@@ -13,8 +13,8 @@ const MIN_VOLUME: f64 = 1e-4;
 /// Flattened placements cannot share their mesh, so a small file could ask for endless copies.
 const MAX_COPIED: usize = 1 << 26;
 
-/// One placement of a mesh, as [`place_meshes`] has prepared it for
-/// [`SceneBuilder::add_instance`](crate::SceneBuilder::add_instance).
+/// One placement of a mesh, as [`place_meshes`] has prepared it for a
+/// [`SceneBuilder`](crate::SceneBuilder).
 #[derive(Clone, Debug)]
 pub struct PlacedMesh {
     geometry: Geometry,
@@ -58,9 +58,13 @@ impl PlacedMesh {
 /// A mesh is its vertices and its triangles. A placement is a mesh's index and the four columns of
 /// an affine matrix, which may be singular.
 ///
+/// Give a result whose transform is the identity to [`add`](crate::SceneBuilder::add), as the shared
+/// tree is the fastest for rays. [`add_instance`](crate::SceneBuilder::add_instance) always makes an
+/// instance.
+///
 /// | The matrix | The result |
 /// |---|---|
-/// | is invertible | An instance. Those of one mesh share its geometry. |
+/// | is invertible | The mesh and a transform. Placements of one mesh share its geometry. |
 /// | flattens the mesh into a plane | A copy, which rays still hit. |
 /// | shrinks it to a line or a point | Triangles of zero area, which rays never hit. |
 ///
@@ -69,13 +73,17 @@ impl PlacedMesh {
 /// triangles or vertices to copy for placements that are flattened into a plane, or too little memory.
 ///
 /// ```
-/// use lanecast::{Origin, Ray, Scene, place_meshes};
+/// use lanecast::{Origin, Ray, Scene, Transform, place_meshes};
 ///
 /// let (vertices, faces) = ([[0.0, 0.0, 1.0], [1.0, 0.0, 2.0], [0.0, 1.0, 3.0]], [[0, 1, 2]]);
 /// let no_depth = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0; 4], [0.0, 0.0, 5.0, 1.0]];
 /// let mut builder = Scene::builder();
 /// for placed in place_meshes([(vertices, &faces[..])], [(0, no_depth)], Origin::ZERO)? {
-///     builder.add_instance(placed.geometry(), placed.transform());
+///     if placed.transform() == Transform::IDENTITY {
+///         builder.add(placed.geometry());
+///     } else {
+///         builder.add_instance(placed.geometry(), placed.transform());
+///     }
 /// }
 /// let hit = builder.build()?.cast(Ray::new([0.25, 0.25, 0.0], [0.0, 0.0, 1.0]));
 /// assert_eq!(hit.unwrap().t(), 5.0);
