@@ -1,8 +1,7 @@
 //! Work that is shared with the current rayon pool only if there is enough of it.
 
 use lanecast_core::Error;
-use lanecast_dispatch::{Context, Workers, interrupt};
-use rayon::prelude::*;
+use lanecast_dispatch::{Workers, interrupt};
 
 /// Work on fewer primitives than this is not worth another thread's attention.
 pub const PARALLEL_ITEMS: usize = 4096;
@@ -13,21 +12,18 @@ pub(crate) fn for_each_chunk<T: Send>(
     work: impl Fn(usize, &mut [T]) + Sync,
 ) -> Result<(), Error> {
     const CHUNK: usize = 4 * PARALLEL_ITEMS;
-    if values.len() <= CHUNK {
-        work(0, values);
-        return interrupt::check();
-    }
-    let Some(workers) = Workers::current() else {
-        let mut chunks = values.chunks_mut(CHUNK).enumerate();
-        return chunks
-            .try_for_each(|(i, chunk)| interrupt::check().map(|()| work(i * CHUNK, chunk)));
+    let workers = (values.len() > CHUNK).then(Workers::current).flatten();
+    let chunks = values.chunks_mut(CHUNK).enumerate();
+    let work: &(dyn Fn((usize, &mut [T])) + Sync) = &|(i, chunk)| {
+        if interrupt::check().is_ok() {
+            work(i * CHUNK, chunk);
+        }
     };
-    let context = Context::current();
-    workers.run(|| {
-        values.par_chunks_mut(CHUNK).enumerate().try_for_each(|(i, chunk)| {
-            context.run(|| interrupt::check().map(|()| work(i * CHUNK, chunk)))
-        })
-    })
+    match workers {
+        Some(workers) => workers.for_each(chunks, work),
+        None => chunks.for_each(work),
+    }
+    interrupt::check()
 }
 
 /// Runs both, on two threads if they share enough items.
@@ -40,6 +36,7 @@ pub fn join<A: Send, B: Send>(
     let Some(workers) = (items >= PARALLEL_ITEMS).then(Workers::current).flatten() else {
         return (a(), b());
     };
-    let context = Context::current();
-    workers.run(|| rayon::join(|| context.run(a), || context.run(b)))
+    let (mut a, mut b, mut first, mut second) = (Some(a), Some(b), None, None);
+    workers.join(&mut || first = a.take().map(|a| a()), &mut || second = b.take().map(|b| b()));
+    first.zip(second).expect("a join runs both to their end")
 }

@@ -77,12 +77,7 @@ pub fn try_run<P: Send, S>(
             }
         }
     };
-    if workers == 1 {
-        alone_if_one(threads, || float_mode::in_default(worker));
-    } else {
-        // The caller works too, and so starts at once while the others wake.
-        pools::share(threads, (1..workers).map(|_| &worker), worker)?;
-    }
+    pools::run_on(threads, workers, &worker)?;
     let failure = lock().failure.take();
     failure.map_or(Ok(total.into_inner()), |(_, error)| Err(error))
 }

@@ -1,8 +1,11 @@
 //! Pools for callers who ask for a number of threads, and for forked children.
+//!
+//! Tasks reach rayon as `dyn`, so that its plumbing is compiled once and not for each query.
 
 use crate::alone::{HAS_THREADS, alone_if_one, is_alone};
 use crate::{Context, float_mode, interrupt};
 use lanecast_core::{Error, ErrorKind, error};
+use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::error::Error as _;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -16,6 +19,7 @@ const KEPT_POOLS: usize = 4;
 static POOLS: Mutex<Vec<Arc<ThreadPool>>> = Mutex::new(Vec::new());
 /// The process whose threads are in the pools.
 static OWNER: AtomicU32 = AtomicU32::new(0);
+
 /// The pool that this thread shares its work with.
 pub struct Workers(Option<Arc<ThreadPool>>);
 
@@ -36,8 +40,30 @@ impl Workers {
         pool(threads).map(Some).map(Self)
     }
 
+    /// Runs both, on two threads if one is idle.
+    pub fn join(&self, a: &mut (dyn FnMut() + Send), b: &mut (dyn FnMut() + Send)) {
+        let context = Context::current();
+        self.run(|| rayon::join(|| context.run(a), || context.run(b)));
+    }
+
+    /// Calls `work` with each job, on the threads that are idle.
+    pub fn for_each<J>(
+        &self,
+        jobs: impl ExactSizeIterator<Item = J> + Send,
+        work: impl Fn(J) + Sync,
+    ) {
+        let (count, jobs) = (jobs.len(), Mutex::new(jobs));
+        let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
+        self.repeat(count, &|| next().into_iter().for_each(&work));
+    }
+
+    fn repeat(&self, count: usize, task: &(dyn Fn() + Sync)) {
+        let context = Context::current();
+        self.run(|| (0..count).into_par_iter().for_each(|_| context.run(task)));
+    }
+
     /// Runs `work`, whose calls of rayon go to the pool.
-    pub fn run<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+    fn run<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         match &self.0 {
             Some(pool) => pool.install(work),
             None => work(),
@@ -68,17 +94,36 @@ fn is_worker() -> bool {
 /// Runs `work` where rayon has `threads` threads. Zero means the current pool, and one the caller's
 /// thread alone.
 pub fn install<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> Result<R, Error> {
-    check_threads(threads)?;
-    if threads <= 1 || !HAS_THREADS {
-        return Ok(alone_if_one(threads, || float_mode::in_default(work)));
-    }
-    let mut result = None;
-    share(threads, std::iter::once(|| result = Some(work())), || ())?;
+    let (mut work, mut result) = (Some(work), None);
+    install_dyn(threads, &mut || result = work.take().map(|work| work()))?;
     Ok(result.expect("a scope runs its tasks to their end"))
 }
 
+fn install_dyn(threads: usize, work: &mut (dyn FnMut() + Send)) -> Result<(), Error> {
+    check_threads(threads)?;
+    if threads <= 1 || !HAS_THREADS {
+        alone_if_one(threads, || float_mode::in_default(work));
+        return Ok(());
+    }
+    share(threads, std::iter::once(work), || ())
+}
+
+/// Runs `worker` on `workers` threads, of which this is one.
+pub(crate) fn run_on(
+    threads: usize,
+    workers: usize,
+    worker: &(dyn Fn() + Sync),
+) -> Result<(), Error> {
+    if workers == 1 {
+        alone_if_one(threads, || float_mode::in_default(worker));
+        return Ok(());
+    }
+    // The caller works too, and so starts at once while the others wake.
+    share(threads, (1..workers).map(|_| worker), worker)
+}
+
 /// Runs `own` on this thread, and the tasks where rayon has `threads` threads.
-pub(crate) fn share(
+fn share(
     threads: usize,
     tasks: impl Iterator<Item = impl FnOnce() + Send>,
     own: impl FnOnce(),

@@ -16,7 +16,7 @@ pub(crate) fn cast_irregular<S: Simd8, const ANY: bool>(
 ) -> TreeHit {
     match ray.t_min() < 0.0 && ray.is_valid() {
         true => cast_by_walk::<S, ANY>(s, tree, ray),
-        false => reference::cast::<ANY>(tree, ray),
+        false => reference::cast(tree, ray, ANY),
     }
 }
 

@@ -11,7 +11,6 @@ use lanecast_scalar::Primitives;
 use lanecast_simd::{Isa, Simd8};
 
 /// A ray's closest hit, and the normal there. It does not allocate.
-#[inline]
 pub fn closest_hit(
     scene: &SceneTree,
     ray: &Ray,
@@ -22,7 +21,6 @@ pub fn closest_hit(
 }
 
 /// Whether a ray hits anything. It does not allocate.
-#[inline]
 pub fn any_hit(scene: &SceneTree, ray: &Ray, options: WalkOptions) -> bool {
     first_hit::<true>(scene, options.isa, ray, options.filter).is_some()
 }

@@ -9,15 +9,15 @@ use lanecast_scalar::{Primitive, crossings, with_kind};
 use lanecast_simd::lanes_in;
 
 #[inline(never)]
-pub(crate) fn cast<const ANY: bool>(tree: TreeRef<'_>, ray: &Ray) -> TreeHit {
+pub(crate) fn cast(tree: TreeRef<'_>, ray: &Ray, is_any: bool) -> TreeHit {
     let mut best = TreeHit::MISS;
     if ray.is_valid() {
-        visit::<ANY>(tree, Link::ROOT, ray, &mut best);
+        visit(tree, Link::ROOT, ray, is_any, &mut best);
     }
     best
 }
 
-fn visit<const ANY: bool>(tree: TreeRef<'_>, link: Link, ray: &Ray, best: &mut TreeHit) {
+fn visit(tree: TreeRef<'_>, link: Link, ray: &Ray, is_any: bool, best: &mut TreeHit) {
     if link.is_leaf() {
         return decide(tree, link, tree.leaf(link).used(), ray, best);
     }
@@ -30,14 +30,14 @@ fn visit<const ANY: bool>(tree: TreeRef<'_>, link: Link, ray: &Ray, best: &mut T
     }
     children.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     for (entry, child) in children {
-        if child != Link::END && entry <= best.crossing.t && !(ANY && best.is_hit()) {
-            visit::<ANY>(tree, child, ray, best);
+        if child != Link::END && entry <= best.crossing.t && !(is_any && best.is_hit()) {
+            visit(tree, child, ray, is_any, best);
         }
     }
 }
 
 /// Tests the given lanes of a leaf with the scalar formula, and keeps the best hit.
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn decide(tree: TreeRef<'_>, link: Link, lanes: u32, ray: &Ray, best: &mut TreeHit) {
     let leaf = tree.leaf(link);
     with_kind!(leaf.kind(), |Shape| {

@@ -21,7 +21,7 @@ pub(crate) fn cast_in_tree<const ANY: bool>(
     isa: Option<Isa>,
     ray: &Ray,
 ) -> (TreeHit, Option<[f32; 3]>) {
-    let Some(isa) = isa else { return (reference::cast::<ANY>(tree, ray), None) };
+    let Some(isa) = isa else { return (reference::cast(tree, ray, ANY), None) };
     vectorize!(isa => |s| cast::<_, ANY>(s, tree, ray))
 }
 
@@ -126,7 +126,7 @@ fn descend<S: Simd8, const ANY: bool>(
                         .sift(s, Triangle::filter(s, &RayLanes::splat(s, &state.ray), &leaf)),
                     leaf.visible(s),
                 ),
-                _ => vectorize!(s, state.filter(s, tree, link)),
+                _ => state.filter_out_of_line(s, tree, link),
             };
             if ANY && open.sure != 0 {
                 return (TreeHit { id: 0, ..TreeHit::MISS }, None);

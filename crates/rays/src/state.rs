@@ -72,6 +72,17 @@ impl RayState {
         })
     }
 
+    /// [`Self::filter`], for a loop that seldom needs it.
+    #[inline(always)]
+    pub fn filter_out_of_line<S: Simd8>(
+        &self,
+        s: S,
+        tree: TreeRef<'_>,
+        link: Link,
+    ) -> UndecidedLanes {
+        vectorize!(s, self.filter(s, tree, link))
+    }
+
     /// Takes in the open lanes of a leaf, and ends the range at the best hit.
     #[inline(always)]
     pub fn update<S: Simd8, const ANY: bool>(

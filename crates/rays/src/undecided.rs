@@ -31,7 +31,9 @@ pub(super) fn decide_sure(
             *best = found;
         }
     }
-    reference::decide(tree, link, leaf.with_twins(lanes) & !lanes, ray, best);
+    if let twins @ 1.. = leaf.with_twins(lanes) & !lanes {
+        reference::decide(tree, link, twins, ray, best);
+    }
 }
 
 /// Keeps the best hit among some triangles that the filter is not sure of, and their twins.

@@ -20,7 +20,7 @@ pub fn each_triangle<S: Simd8, const ANY: bool>(
 ) {
     Path::Settle.count();
     let leaf = tree.leaf(link);
-    let settled = settle::<S, ANY>(s, &RayLanes::splat(s, ray), &leaf, lanes);
+    let settled = settle(s, &RayLanes::splat(s, ray), &leaf, lanes, ANY);
     let (t, u, v) = (settled.t.to_array(), settled.u.to_array(), settled.v.to_array());
     for lane in lanes_in(settled.hit & tree.side().lanes(settled.front)) {
         let front = settled.front >> lane & 1 != 0;

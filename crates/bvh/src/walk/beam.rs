@@ -2,7 +2,7 @@
 
 use super::octant::Octant;
 use super::visitor::NodeTest;
-use crate::tree::{Link, Node};
+use crate::tree::{ARITY, Link, Node};
 use lanecast_core::{Aabb, Ray};
 use lanecast_scalar::aabb::may_hold_hit;
 use lanecast_simd::slab::{BoxTest, Reciprocals, Slabs};
@@ -56,11 +56,7 @@ impl<S: Simd8> NodeTest<S> for BeamTest<S> {
             let [near, far] = self.octant.face_lanes(s, node);
             return Slabs { t_max: s.splat(bound), ..lanes.slabs }.test_both_ways(near, far);
         }
-        let entry = |lane| match node.link(lane) {
-            Link::END => f32::NAN,
-            _ => self.beam.entry(node.bounds(lane)),
-        };
-        let entries = s.load(&std::array::from_fn(entry));
+        let entries = s.load(&self.beam.entries(node));
         BoxTest { meets: entries.le(s.splat(bound)), entries }
     }
 
@@ -107,8 +103,17 @@ impl Beam {
         (is_regular(s, row) && self.margin <= FARTHEST_ORIGIN).then_some(test)
     }
 
-    /// The scalar test: a `t` that is not after the beam's entry to a box, or NaN if it misses.
+    /// The scalar test of a node's children.
     #[cold]
+    #[inline(never)]
+    fn entries(&self, node: &Node) -> [f32; ARITY] {
+        std::array::from_fn(|lane| match node.link(lane) {
+            Link::END => f32::NAN,
+            _ => self.entry(node.bounds(lane)),
+        })
+    }
+
+    /// A `t` that is not after the beam's entry to a box, or NaN if it misses.
     fn entry(&self, Aabb { min, max }: Aabb) -> f32 {
         if !(self.ray.is_valid() && self.margin.is_finite()) {
             return self.ray.t_min();

@@ -48,6 +48,40 @@ impl Options<'_> {
         }
         options
     }
+
+    /// [`Query::for_each_block`], compiled once for all queries.
+    fn for_each_block(
+        &self,
+        routes: &Routes,
+        count: usize,
+        length: usize,
+        work: &mut dyn FnMut(Block<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let Options { filter, masks, ignore_each, .. } = *self;
+        for (name, values) in [("masks", masks), ("groups to ignore", ignore_each)] {
+            values.map_or(Ok(()), |all| check_count(all.len(), name, count, "inputs"))?;
+        }
+        let mut run = |scene: &Scene, rows: Selection<'_>| {
+            interrupt::check()?;
+            let scene = &scene.filtered(filter);
+            work(Block {
+                scene,
+                origin: scene.origin(),
+                masks: masks.map(|all| rows.of(all)).transpose()?,
+                ignored: ignore_each.map(|all| rows.of(all)).transpose()?,
+                rows,
+                common: self.on(scene),
+            })
+        };
+        in_default(|| match routes {
+            Routes::One(scene) => (0..count.max(1)).step_by(length).try_for_each(|start| {
+                run(scene, Selection::Range(start..count.min(start.saturating_add(length))))
+            }),
+            Routes::Several(all) => all.iter().try_for_each(|(scene, rows)| {
+                rows.chunks(length).try_for_each(|rows| run(scene, Selection::Listed(rows)))
+            }),
+        })
+    }
 }
 
 /// Some inputs that go to one scene.
@@ -128,30 +162,7 @@ impl<'a, Q> Query<'a, Q> {
         mut work: impl FnMut(Block<'_>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let routes = self.routes.as_ref().map_err(Error::clone)?;
-        let Options { filter, masks, ignore_each, .. } = self.options;
-        for (name, values) in [("masks", masks), ("groups to ignore", ignore_each)] {
-            values.map_or(Ok(()), |all| check_count(all.len(), name, self.count, "inputs"))?;
-        }
-        let mut run = |scene: &Scene, rows: Selection<'_>| {
-            interrupt::check()?;
-            let scene = &scene.filtered(filter);
-            work(Block {
-                scene,
-                origin: scene.origin(),
-                masks: masks.map(|all| rows.of(all)).transpose()?,
-                ignored: ignore_each.map(|all| rows.of(all)).transpose()?,
-                rows,
-                common: self.options.on(scene),
-            })
-        };
-        in_default(|| match routes {
-            Routes::One(scene) => (0..self.count.max(1)).step_by(length).try_for_each(|start| {
-                run(scene, Selection::Range(start..self.count.min(start.saturating_add(length))))
-            }),
-            Routes::Several(all) => all.iter().try_for_each(|(scene, rows)| {
-                rows.chunks(length).try_for_each(|rows| run(scene, Selection::Listed(rows)))
-            }),
-        })
+        self.options.for_each_block(routes, self.count, length, &mut work)
     }
 
     /// Fills a table with `size` rows for each input. `work` appends a block's rows.

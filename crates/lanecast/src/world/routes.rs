@@ -53,7 +53,11 @@ impl World {
             }
             let origins = self.split(scenes, count, &get);
             match origins {
-                Err(_) if are_f32 && self.has_f32_placements() => {
+                Err(error)
+                    if error.kind() == ErrorKind::LimitExceeded
+                        && are_f32
+                        && self.has_f32_placements() =>
+                {
                     self.scene_at(scenes, Origin::ZERO).map(Routes::One)
                 }
                 origins => self.routes(scenes, origins?),

@@ -5,7 +5,7 @@ use lanecast_bvh::filter::Filter;
 use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use lanecast_bvh::tree::{LEAF_SIZE, Link, TreeRef};
-use lanecast_bvh::walk::{Child, walk};
+use lanecast_bvh::walk::{Child, walk_from};
 use lanecast_core::{INVALID_ID, Triangle, Vec3};
 use lanecast_scalar::affine::Affine;
 use lanecast_scalar::body::Motion;
@@ -172,31 +172,32 @@ impl<M: PrunableMeasure> NearestVisitor<'_, M> {
         let (best, bound) =
             ((self.best.value, INVALID_ID), M::bound(self.best.value, frame.weighted_stretch));
         let mut search = TreeSearch { least: self, tree, frame, local, best, bound, leaves: 0 };
-        let mut waiting = [Link::END; LAG];
-        walk(
-            s,
-            tree,
-            &self.measure.node_test(s, frame),
-            bound,
-            #[inline(always)]
-            |Child { mut link, .. }| {
-                search.leaves += 1;
-                if search.leaves > LONG_SEARCH {
-                    tree.prefetch(s, link);
-                    link = std::mem::replace(&mut waiting[search.leaves % LAG], link);
-                }
-                if link != Link::END {
-                    search.measure_leaf(s, link);
-                }
-                search.bound
-            },
-        );
-        if search.leaves > LONG_SEARCH {
-            for link in waiting {
-                if link != Link::END {
-                    search.measure_leaf(s, link);
-                }
-            }
+        let (test, mut waiting) = (self.measure.node_test(s, frame), [Link::END; LAG]);
+        // The leaves that still wait at the end go through the same loop, whose body is large.
+        let (mut start, mut left) = (Link::ROOT, 0..LAG);
+        loop {
+            walk_from(
+                s,
+                (tree, start),
+                &test,
+                search.bound,
+                #[inline(always)]
+                |Child { mut link, .. }| {
+                    search.leaves += 1;
+                    if search.leaves > LONG_SEARCH && start == Link::ROOT {
+                        tree.prefetch(s, link);
+                        link = std::mem::replace(&mut waiting[search.leaves % LAG], link);
+                    }
+                    if link != Link::END {
+                        search.measure_leaf(s, link);
+                    }
+                    search.bound
+                },
+            );
+            let next =
+                (search.leaves > LONG_SEARCH).then(|| left.find(|&i| waiting[i] != Link::END));
+            let Some(next) = next.flatten() else { break };
+            start = waiting[next];
         }
         search.best
     }

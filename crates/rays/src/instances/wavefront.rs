@@ -108,7 +108,7 @@ impl Task<'_> {
                         inner.nodes |= 1 << i;
                         continue;
                     }
-                    found = reference::cast::<ANY>(trees[i], &local);
+                    found = reference::cast(trees[i], &local, ANY);
                 }
                 outer_links[i] = flight.leave::<ANY>(s, &found, &mut stacks[i], out);
             }

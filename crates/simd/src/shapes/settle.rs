@@ -15,15 +15,39 @@ use lanecast_scalar::triangle::determinants;
 const ERROR: f64 = power_of_two(-48);
 
 /// What the scalar formula gives in the `wanted` lanes, apart from those that it calls unsure. If
-/// `ANY`, only whether they hit.
+/// `is_any`, only whether they hit.
 #[inline(always)]
-pub fn settle<S: Simd, const ANY: bool>(
+pub fn settle<S: Simd>(
     s: S,
     rays: &RayLanes<S>,
     triangles: &impl Fields<S>,
     wanted: u32,
+    is_any: bool,
 ) -> Crossings<S> {
-    let (a, b, c) = (triangles.vector(s, 0), triangles.vector(s, 3), triangles.vector(s, 6));
+    let corners = [triangles.vector(s, 0), triangles.vector(s, 3), triangles.vector(s, 6)];
+    settle_out_of_line(s, rays, &corners, wanted, is_any)
+}
+
+/// The body is large, so each back end has one copy of it.
+#[inline(always)]
+fn settle_out_of_line<S: Simd>(
+    s: S,
+    rays: &RayLanes<S>,
+    corners: &[Vec3<S::F>; 3],
+    wanted: u32,
+    is_any: bool,
+) -> Crossings<S> {
+    vectorize!(s, settle_corners(s, rays, *corners, wanted, is_any))
+}
+
+#[inline(always)]
+fn settle_corners<S: Simd>(
+    s: S,
+    rays: &RayLanes<S>,
+    [a, b, c]: [Vec3<S::F>; 3],
+    wanted: u32,
+    is_any: bool,
+) -> Crossings<S> {
     let (o, d, first) = (rays.origin, s.widen3(rays.direction), s.widen3(a));
     let (ab, ac, ao) = (s.widen3(b) - first, s.widen3(c) - first, s.widen3(o) - first);
     let (size_d, size_ab, size_ac, size_ao) = (d.norm1(), ab.norm1(), ac.norm1(), ao.norm1());
@@ -97,7 +121,7 @@ pub fn settle<S: Simd, const ANY: bool>(
 
     let mut found = Crossings { front: det.value.sign_bits(), ..low };
     found.hit &= open & high.hit & has_signs.bits();
-    if !ANY {
+    if !is_any {
         let ([u_low, u_high], [v_low, v_high]) =
             (u.quotient(scale, det.error), v.quotient(scale, det.error));
         (found.u, found.v) = (s.narrow(u_low) + s.splat(0.0), s.narrow(v_low) + s.splat(0.0));

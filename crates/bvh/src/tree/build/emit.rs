@@ -10,10 +10,9 @@ use crate::tree::link::{ARITY, LEAF_SIZE, Line, Link};
 use crate::tree::node::Node;
 use crate::tree::objects::Objects;
 use lanecast_core::{Aabb, Error, ErrorKind, error};
-use lanecast_dispatch::{Context, Workers, interrupt};
+use lanecast_dispatch::{Workers, interrupt};
 use lanecast_scalar::{Primitive, Primitives, with_primitive};
 use lanecast_simd::{Floats, Lanes, Mask, Simd8, vectorize};
-use rayon::prelude::*;
 use std::hint::select_unpredictable;
 
 pub(super) fn tree<S: Simd8>(
@@ -148,9 +147,7 @@ fn write_node<S: Simd8>(
     };
     if is_large && interrupt::check().is_err() {
     } else if is_large && let Some(workers) = Workers::current() {
-        let context = Context::current();
-        let jobs = jobs.collect::<Vec<_>>();
-        workers.run(|| jobs.into_par_iter().for_each(|job| context.run(|| write(job))))
+        workers.for_each(jobs.collect::<Vec<_>>().into_iter(), write)
     } else {
         for (i, job) in jobs.enumerate() {
             if let Some(Some((Subtree { content: Content::Fork(next), .. }, forks))) =
