@@ -15,24 +15,20 @@ pub(crate) fn cast_irregular<S: Simd8, const ANY: bool>(
     ray: &Ray,
 ) -> TreeHit {
     match ray.t_min() < 0.0 && ray.is_valid() {
-        true => cast_by_walk::<S, ANY>(s, tree, ray),
+        true => cast_by_walk(s, tree, ray, ANY),
         false => reference::cast(tree, ray, ANY),
     }
 }
 
 /// Casts any valid ray.
 #[inline(never)]
-pub(crate) fn cast_by_walk<S: Simd8, const ANY: bool>(
-    s: S,
-    tree: TreeRef<'_>,
-    ray: &Ray,
-) -> TreeHit {
+pub(crate) fn cast_by_walk<S: Simd8>(s: S, tree: TreeRef<'_>, ray: &Ray, is_any: bool) -> TreeHit {
     let mut best = TreeHit::MISS;
     each_crossing(s, tree, ray, true, &mut |found| {
         if found.beats(&best) {
             best = found;
         }
-        if ANY { f32::NEG_INFINITY } else { best.crossing.t }
+        if is_any { f32::NEG_INFINITY } else { best.crossing.t }
     });
     best
 }

@@ -47,17 +47,16 @@ impl Pending {
 
     /// Decides pairs that the filter was not sure of, which may miss.
     #[inline(always)]
-    pub fn flush_unsure<S: Simd>(
+    pub fn flush_unsure<S: Simd, const ANY: bool>(
         &mut self,
         s: S,
-        is_any: bool,
         mut found: impl FnMut(usize, &TreeHit),
     ) {
         Path::Gather.count();
         let wanted = first_lanes(std::mem::take(&mut self.count));
         let all = match wanted.count_ones() {
             ..FEWEST_OPEN => Crossings { unsure: wanted, ..Crossings::misses(s) },
-            _ => settle(s, &self.rays(s), &self.triangles(), wanted, is_any),
+            _ => settle(s, &self.rays(s), &self.triangles(), wanted, ANY),
         };
         let (t, u, v) = (all.t.to_array(), all.u.to_array(), all.v.to_array());
         for lane in set_bits::<MAX_WIDTH>(all.hit) {

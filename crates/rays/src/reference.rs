@@ -19,7 +19,7 @@ pub(crate) fn cast(tree: TreeRef<'_>, ray: &Ray, is_any: bool) -> TreeHit {
 
 fn visit(tree: TreeRef<'_>, link: Link, ray: &Ray, is_any: bool, best: &mut TreeHit) {
     if link.is_leaf() {
-        return decide(tree, link, tree.leaf(link).used(), ray, best);
+        return decide_out_of_line(tree, link, tree.leaf(link).used(), ray, best);
     }
     let node = tree.node(link);
     let mut children = [(f32::INFINITY, Link::END); ARITY];
@@ -36,8 +36,20 @@ fn visit(tree: TreeRef<'_>, link: Link, ray: &Ray, is_any: bool, best: &mut Tree
     }
 }
 
-/// Tests the given lanes of a leaf with the scalar formula, and keeps the best hit.
+/// [`decide`], which is large, for the callers that seldom need it.
 #[inline(never)]
+pub(crate) fn decide_out_of_line(
+    tree: TreeRef<'_>,
+    link: Link,
+    lanes: u32,
+    ray: &Ray,
+    best: &mut TreeHit,
+) {
+    decide(tree, link, lanes, ray, best);
+}
+
+/// Tests the given lanes of a leaf with the scalar formula, and keeps the best hit.
+#[inline(always)]
 pub(crate) fn decide(tree: TreeRef<'_>, link: Link, lanes: u32, ray: &Ray, best: &mut TreeHit) {
     let leaf = tree.leaf(link);
     with_kind!(leaf.kind(), |Shape| {

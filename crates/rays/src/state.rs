@@ -102,9 +102,21 @@ impl RayState {
             }
         }
         if unclear != 0 {
-            // Out of line, so that the loops around this keep their registers.
-            vectorize!(s, self.decide::<S, ANY>(s, tree, link, unclear, open.sure));
+            self.decide_out_of_line(s, tree, link, [unclear, open.sure], ANY);
         }
+    }
+
+    /// The loops around this keep their registers, and share one copy of it.
+    #[inline(always)]
+    fn decide_out_of_line<S: Simd8>(
+        &mut self,
+        s: S,
+        tree: TreeRef<'_>,
+        link: Link,
+        lanes: [u32; 2],
+        is_any: bool,
+    ) {
+        vectorize!(s, self.decide(s, tree, link, lanes, is_any));
     }
 
     /// The candidate's triangle and id, if there is one. One that has a twin becomes the best hit.
@@ -133,13 +145,13 @@ impl RayState {
     }
 
     #[inline(always)]
-    fn decide<S: Simd8, const ANY: bool>(
+    fn decide<S: Simd8>(
         &mut self,
         s: S,
         tree: TreeRef<'_>,
         link: Link,
-        lanes: u32,
-        sure: u32,
+        [lanes, sure]: [u32; 2],
+        is_any: bool,
     ) {
         (self.best, self.leaf) = (self.hit(tree), Link::END);
         let (leaf, unsure, ray) = (tree.leaf(link), lanes & !sure, &self.ray);
@@ -153,13 +165,13 @@ impl RayState {
             && undecided::lies_in_plane(ray, &leaf.shape(unsure.trailing_zeros() as usize))
         {
             Path::InPlane.count();
-            let found = cast_by_walk::<S, ANY>(s, tree, ray);
+            let found = cast_by_walk(s, tree, ray, is_any);
             if found.beats(&self.best) {
                 self.best = found;
             }
             return self.shorten(f32::NEG_INFINITY);
         } else {
-            undecided::decide_unsure::<S, ANY>(s, tree, link, unsure, ray, &mut self.best);
+            undecided::decide_unsure(s, tree, link, unsure, ray, is_any, &mut self.best);
         }
         if self.best.is_hit() {
             self.clear = self.best.crossing.t;

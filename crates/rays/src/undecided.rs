@@ -32,18 +32,19 @@ pub(super) fn decide_sure(
         }
     }
     if let twins @ 1.. = leaf.with_twins(lanes) & !lanes {
-        reference::decide(tree, link, twins, ray, best);
+        reference::decide_out_of_line(tree, link, twins, ray, best);
     }
 }
 
 /// Keeps the best hit among some triangles that the filter is not sure of, and their twins.
 #[inline(never)]
-pub(super) fn decide_unsure<S: Simd8, const ANY: bool>(
+pub(super) fn decide_unsure<S: Simd8>(
     s: S,
     tree: TreeRef<'_>,
     link: Link,
     lanes: u32,
     ray: &Ray,
+    is_any: bool,
     best: &mut TreeHit,
 ) {
     let keep = |found: TreeHit| {
@@ -52,5 +53,5 @@ pub(super) fn decide_unsure<S: Simd8, const ANY: bool>(
         }
     };
     let lanes = tree.leaf(link).with_twins(lanes);
-    vectorize!(s, each_triangle::<S, ANY>(s, tree, link, lanes, ray, keep));
+    vectorize!(s, each_triangle(s, tree, link, lanes, ray, is_any, keep));
 }

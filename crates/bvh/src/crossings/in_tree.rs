@@ -76,7 +76,7 @@ fn in_leaf<S: Simd8>(
                 found(TreeHit { crossing: clear_hit(ray, &leaf.shape(lane)), id: leaf.id(lane) });
             }
             if lanes & !sure != 0 {
-                vectorize!(s, each_triangle::<S, false>(s, tree, link, lanes & !sure, ray, found));
+                vectorize!(s, each_triangle(s, tree, link, lanes & !sure, ray, false, found));
             }
             return;
         }

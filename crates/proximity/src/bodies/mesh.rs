@@ -358,7 +358,10 @@ impl Pair<'_, '_, '_> {
         entries: S::F,
     ) {
         others &= self.within(s, entries);
-        let order = |other: usize| body_first(side, [(leaf, lane), (second, other)]);
+        let order = |other: usize| match side {
+            BODY => [(leaf, lane), (second, other)],
+            _ => [(second, other), (leaf, lane)],
+        };
         let may_touch = others & entries.le(s.splat(0.0)).bits();
         for other in lanes_in(may_touch) {
             if !one.is_parted_by_edges(s, &many.lane(s, other)) && self.offer_touch(order(other)) {
@@ -369,21 +372,9 @@ impl Pair<'_, '_, '_> {
             }
         }
         others &= self.within(s, entries);
-        if others != 0 && self.mesh.report.limit.gap > triangles::LEAST_GAP {
-            vectorize!(s, self.measure_gaps(s, side, (leaf, lane), (second, others)));
+        if others == 0 || self.mesh.report.limit.gap <= triangles::LEAST_GAP {
+            return;
         }
-    }
-
-    /// Reports the gaps from one triangle to some of the other side that it does not touch.
-    #[inline(always)]
-    fn measure_gaps<S: Simd8>(
-        &mut self,
-        s: S,
-        side: usize,
-        (leaf, lane): (&Leaf<'_>, usize),
-        (second, mut others): (&Leaf<'_>, u32),
-    ) {
-        let order = |other: usize| body_first(side, [(leaf, lane), (second, other)]);
         let many = self.placements[side ^ 1].triangle(&Triangle::widen_lanes(s, second));
         let one =
             self.placements[side].triangle(&leaf.shape::<Triangle>(lane).widen()).like(many.a.x);
@@ -466,10 +457,4 @@ impl Pair<'_, '_, '_> {
             with_kind!(leaf.kind(), |Own| leaf.shape::<Own>(lane).to_shape(frame)),
         )
     }
-}
-
-/// Orders a pair whose first is of `side`.
-#[inline(always)]
-fn body_first<T>(side: usize, [one, other]: [T; 2]) -> [T; 2] {
-    if side == BODY { [one, other] } else { [other, one] }
 }

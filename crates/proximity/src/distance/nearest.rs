@@ -5,7 +5,7 @@ use lanecast_bvh::filter::Filter;
 use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use lanecast_bvh::tree::{LEAF_SIZE, Link, TreeRef};
-use lanecast_bvh::walk::{Child, walk_from};
+use lanecast_bvh::walk::{Child, walk};
 use lanecast_core::{INVALID_ID, Triangle, Vec3};
 use lanecast_scalar::affine::Affine;
 use lanecast_scalar::body::Motion;
@@ -54,6 +54,7 @@ impl Nearest {
     }
 
     /// Measures each of an object's primitives.
+    #[inline(never)]
     fn include<M: Measure>(&mut self, measure: &M, id: u32, object: &Object) {
         for index in 0..object.primitives().count() {
             let value = with_primitive!(object.primitives(), index, |shape| {
@@ -172,32 +173,31 @@ impl<M: PrunableMeasure> NearestVisitor<'_, M> {
         let (best, bound) =
             ((self.best.value, INVALID_ID), M::bound(self.best.value, frame.weighted_stretch));
         let mut search = TreeSearch { least: self, tree, frame, local, best, bound, leaves: 0 };
-        let (test, mut waiting) = (self.measure.node_test(s, frame), [Link::END; LAG]);
-        // The leaves that still wait at the end go through the same loop, whose body is large.
-        let (mut start, mut left) = (Link::ROOT, 0..LAG);
-        loop {
-            walk_from(
-                s,
-                (tree, start),
-                &test,
-                search.bound,
-                #[inline(always)]
-                |Child { mut link, .. }| {
-                    search.leaves += 1;
-                    if search.leaves > LONG_SEARCH && start == Link::ROOT {
-                        tree.prefetch(s, link);
-                        link = std::mem::replace(&mut waiting[search.leaves % LAG], link);
-                    }
-                    if link != Link::END {
-                        search.measure_leaf(s, link);
-                    }
-                    search.bound
-                },
-            );
-            let next =
-                (search.leaves > LONG_SEARCH).then(|| left.find(|&i| waiting[i] != Link::END));
-            let Some(next) = next.flatten() else { break };
-            start = waiting[next];
+        let mut waiting = [Link::END; LAG];
+        walk(
+            s,
+            tree,
+            &self.measure.node_test(s, frame),
+            bound,
+            #[inline(always)]
+            |Child { mut link, .. }| {
+                search.leaves += 1;
+                if search.leaves > LONG_SEARCH {
+                    tree.prefetch(s, link);
+                    link = std::mem::replace(&mut waiting[search.leaves % LAG], link);
+                }
+                if link != Link::END {
+                    search.measure_leaf(s, link);
+                }
+                search.bound
+            },
+        );
+        if search.leaves > LONG_SEARCH {
+            for link in waiting {
+                if link != Link::END {
+                    search.measure_last_leaf(s, link);
+                }
+            }
         }
         search.best
     }
@@ -245,12 +245,32 @@ impl<M: PrunableMeasure> TreeSearch<'_, M> {
             }
             measure.of(&body, zero).to_array()
         } else if isa.is_some() && map.is_none() {
-            with_kind!(leaf.kind(), |Shape| measure
-                .of(&Shape::widen_lanes(s, &leaf), zero)
-                .to_array())
+            with_kind!(
+                leaf.kind(),
+                |Shape| measure.of(&Shape::widen_lanes(s, &leaf), zero).to_array(),
+                Triangles => return
+            )
         } else {
             one_by_one(self.tree, link, map, measure)
         };
+        self.keep_least(s, link, values);
+    }
+
+    /// [`Self::measure_leaf`] without a second copy of its lanes, which are large. At the end of a
+    /// long search, few leaves pass the first test.
+    #[inline(always)]
+    fn measure_last_leaf<S: Simd8>(&mut self, s: S, link: Link) {
+        let leaf = self.tree.leaf(link);
+        let can_rule_out = self.least.isa.is_some() && leaf.kind() == Kind::Triangles;
+        if !can_rule_out || leaf.used() & !M::ruled_out(s, &self.local, &leaf, self.bound) != 0 {
+            let values = one_by_one(self.tree, link, self.frame.map, &self.least.measure);
+            self.keep_least(s, link, values);
+        }
+    }
+
+    #[inline(always)]
+    fn keep_least<S: Simd8>(&mut self, s: S, link: Link, values: [f64; LEAF_SIZE]) {
+        let leaf = self.tree.leaf(link);
         let close = s.load64(&values).le(s.splat64(M::loosened(self.best.0)));
         for lane in lanes_in(leaf.used() & close.bits()) {
             let found = (M::reported(values[lane]), leaf.id(lane));

@@ -63,19 +63,15 @@ impl Task<'_> {
                     },
                 );
                 let mut cost = PacketCost::new(tile.count);
-                let got_through = outer.walk::<S, true>(
-                    s,
-                    instances.tree.view(),
-                    instances.growth,
-                    &mut cost,
-                    #[inline(always)]
-                    |meeting| {
-                        vectorize!(
-                            s,
-                            self.enter::<S, ANY>(s, meeting, inner, found, (tile, filter), out)
-                        )
-                    },
-                );
+                // It is `dyn`, so that closest and any hits share one copy of the walk.
+                let enter: &mut dyn FnMut(NodeHit<'_>) -> Visit = &mut |meeting| {
+                    vectorize!(
+                        s,
+                        self.enter::<S, ANY>(s, meeting, inner, found, (tile, filter), out)
+                    )
+                };
+                let (tree, growth) = (instances.tree.view(), instances.growth);
+                let got_through = outer.walk::<S, true>(s, tree, growth, &mut cost, enter);
                 if !got_through {
                     return Outcome::GaveUp;
                 }

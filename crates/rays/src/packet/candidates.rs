@@ -41,12 +41,12 @@ impl Candidates {
 
     /// Forgets all that was found, for new rays.
     #[inline(always)]
-    pub fn start<S: Simd>(&mut self, s: S, rays: &RayColumns, side: Side, is_any: bool) {
+    pub fn start<S: Simd>(&mut self, s: S, rays: &RayColumns, side: Side) {
         for group in 0..rays.groups {
             self.exact_step.best.clear.set(s, group, rays.t_max.get(s, group));
             self.places.set(s, group, s.splat(0.0));
         }
-        self.exact_step.start(side, is_any);
+        self.exact_step.start(side);
         self.visits = 0;
     }
 
@@ -100,7 +100,7 @@ impl Candidates {
         };
         let open = s.splat(IDLE).lt(t_max).and_not(filtered.miss | taken).bits();
         if open != 0 {
-            self.exact_step.decide(s, tree, rays, [open, filtered.hit.bits()], place);
+            self.exact_step.decide::<S, ANY>(s, tree, rays, [open, filtered.hit.bits()], place);
         }
     }
 
@@ -135,7 +135,7 @@ impl Candidates {
             }
         }
         if open != 0 {
-            self.exact_step.defer(s, leaf, open, rays, ray);
+            self.exact_step.defer::<S, ANY>(s, leaf, open, rays, ray);
         }
     }
 
@@ -149,7 +149,7 @@ impl Candidates {
         tile: Tile,
         out: &mut Output<'_>,
     ) {
-        self.exact_step.flush(s, rays);
+        self.exact_step.flush::<S, ANY>(s, rays);
         if ANY {
             for octet in 0..rays.groups * S::OCTETS {
                 out.set_hits(
@@ -203,7 +203,7 @@ impl Candidates {
             let link = self.leaves[self.visit(ray)];
             let lane_bit = 1 << (self.places.0[ray].to_bits() as usize % LEAF_SIZE);
             let twins = tree.leaf(link).with_twins(lane_bit) & !lane_bit;
-            self.exact_step.best.decide_one::<S>(tree, rays, ray, link, twins);
+            self.exact_step.best.decide_one::<S, false>(tree, rays, ray, link, twins);
         }
     }
 

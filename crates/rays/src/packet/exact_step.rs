@@ -39,8 +39,6 @@ pub(super) struct ExactStep {
 /// Each ray's best hit.
 #[derive(bytemuck::Zeroable)]
 pub(super) struct Best {
-    /// Whether any hit will do. It is no constant, which would double this large, cold code.
-    is_any: bool,
     /// A hit before this beats all that was found, candidates included.
     pub clear: Column,
     /// For each group, the bits of the rays that have an entry; for any-hit, of those that hit.
@@ -55,8 +53,8 @@ pub(super) struct Best {
 
 impl ExactStep {
     #[inline(always)]
-    pub fn start(&mut self, side: Side, is_any: bool) {
-        (self.side, self.best.is_any) = (side, is_any);
+    pub fn start(&mut self, side: Side) {
+        self.side = side;
         (self.best.has_hit, self.pending.count, self.misses) = ([0; GROUPS], 0, 0);
     }
 
@@ -64,7 +62,7 @@ impl ExactStep {
     /// `sure` that some of them hit.
     #[cold]
     #[inline(never)]
-    pub fn decide<S: Simd>(
+    pub fn decide<S: Simd, const ANY: bool>(
         &mut self,
         s: S,
         tree: TreeRef<'_>,
@@ -74,12 +72,12 @@ impl ExactStep {
     ) {
         let leaf = tree.leaf(link);
         if leaf.kind() != Kind::Triangles {
-            return self.best.decide(s, tree, rays, [bits, 0], place);
+            return self.best.decide::<S, ANY>(s, tree, rays, [bits, 0], place);
         }
         let ray = |i: usize| (group * S::WIDTH + i) % PACKET;
         if bits.count_ones() as usize <= S::WIDTH / 2 && bits & !sure != 0 {
             for i in set_bits::<MAX_WIDTH>(bits) {
-                self.defer(s, leaf, 1 << lane, rays, ray(i));
+                self.defer::<S, ANY>(s, leaf, 1 << lane, rays, ray(i));
             }
             return;
         }
@@ -88,13 +86,13 @@ impl ExactStep {
         for twin in lanes_in(leaf.with_twins(1 << lane)) {
             let (sure, place) =
                 (if twin == lane { sure } else { 0 }, LeafLane { lane: twin, ..place });
-            self.best.decide(s, tree, rays, [bits, sure], place);
+            self.best.decide::<S, ANY>(s, tree, rays, [bits, sure], place);
         }
     }
 
     /// Pairs one ray with some triangles of a leaf and their twins, to be decided with other pairs.
     #[inline(always)]
-    pub fn defer<S: Simd>(
+    pub fn defer<S: Simd, const ANY: bool>(
         &mut self,
         s: S,
         leaf: Leaf<'_>,
@@ -105,24 +103,23 @@ impl ExactStep {
         let single_ray = rays.ray(ray);
         for lane in lanes_in(leaf.with_twins(lanes)) {
             if self.pending.push::<S>(ray, &single_ray, &leaf.shape(lane), leaf.id(lane)) {
-                self.flush(s, rays);
+                self.flush::<S, ANY>(s, rays);
             }
         }
     }
 
     /// Decides the pairs that are waiting.
     #[inline(always)]
-    pub fn flush<S: Simd>(&mut self, s: S, rays: &mut RayColumns) {
+    pub fn flush<S: Simd, const ANY: bool>(&mut self, s: S, rays: &mut RayColumns) {
         if self.pending.count != 0 {
             self.misses += self.pending.count as u32;
-            let is_any = self.best.is_any;
             let found = |ray, hit: &TreeHit| {
                 self.misses -= 1;
                 if self.side.takes(hit.crossing.front) {
-                    self.best.offer_one::<S>(rays, ray, hit);
+                    self.best.offer_one::<S, ANY>(rays, ray, hit);
                 }
             };
-            vectorize!(s, self.pending.flush_unsure(s, is_any, found));
+            vectorize!(s, self.pending.flush_unsure::<S, ANY>(s, found));
         }
     }
 }
@@ -130,7 +127,7 @@ impl ExactStep {
 impl Best {
     /// Decides one primitive at once, and ends each range at the best hit.
     #[inline(always)]
-    fn decide<S: Simd>(
+    fn decide<S: Simd, const ANY: bool>(
         &mut self,
         s: S,
         tree: TreeRef<'_>,
@@ -138,11 +135,12 @@ impl Best {
         bits: [u32; 2],
         place: LeafLane,
     ) {
-        vectorize!(s, self.decide_in_lanes(s, tree, rays, bits, place))
+        // Its callers share this one copy, which is large.
+        vectorize!(s, self.decide_in_lanes::<S, ANY>(s, tree, rays, bits, place))
     }
 
     #[inline(always)]
-    fn decide_in_lanes<S: Simd>(
+    fn decide_in_lanes<S: Simd, const ANY: bool>(
         &mut self,
         s: S,
         tree: TreeRef<'_>,
@@ -157,30 +155,30 @@ impl Best {
             found = Crossings { hit: bits, ..Triangle::decide_sure(s, &group_rays, &triangle) };
         } else if leaf.kind() == Kind::Triangles {
             Path::Settle.count();
-            found =
-                settle(s, &group_rays, &Splat(&leaf.shape::<Triangle>(lane)), bits, self.is_any);
+            found = settle(s, &group_rays, &Splat(&leaf.shape::<Triangle>(lane)), bits, ANY);
         } else if bits.count_ones() >= FEWEST_IN_LANES && tree.side() == Side::Both {
-            found = with_kind!(leaf.kind(), |Shape| {
-                Shape::decide(s, &group_rays, &Splat(&leaf.shape::<Shape>(lane)))
-            });
+            found = with_kind!(
+                leaf.kind(),
+                |Shape| Shape::decide(s, &group_rays, &Splat(&leaf.shape::<Shape>(lane))),
+                Triangles => found
+            );
             found.hit &= bits & !found.unsure;
         }
         found.hit &= tree.side().lanes(found.front);
         if found.hit != 0 {
             self.offer(s, group, &found, s.splat(f32::from_bits(leaf.id(lane) | ID_BIAS)));
-            let end =
-                if self.is_any { s.splat(IDLE) } else { found.t }.nan_where(!s.mask(found.hit));
+            let end = if ANY { s.splat(IDLE) } else { found.t }.nan_where(!s.mask(found.hit));
             rays.t_max.set(s, group, end.min(group_rays.t_max));
             self.clear.set(s, group, end.min(self.clear.get(s, group)));
         }
         for i in set_bits::<MAX_WIDTH>(found.unsure & bits) {
-            self.decide_one::<S>(tree, rays, (group * S::WIDTH + i) % PACKET, link, 1 << lane);
+            self.decide_one::<S, ANY>(tree, rays, (group * S::WIDTH + i) % PACKET, link, 1 << lane);
         }
     }
 
     /// Decides some lanes of a leaf for one ray, with the scalar formula.
     #[inline(never)]
-    pub fn decide_one<S: Simd>(
+    pub fn decide_one<S: Simd, const ANY: bool>(
         &mut self,
         tree: TreeRef<'_>,
         rays: &mut RayColumns,
@@ -189,9 +187,9 @@ impl Best {
         lanes: u32,
     ) {
         let mut hit = TreeHit::MISS;
-        reference::decide(tree, link, lanes, &rays.ray(ray), &mut hit);
+        reference::decide_out_of_line(tree, link, lanes, &rays.ray(ray), &mut hit);
         if hit.is_hit() {
-            self.offer_one::<S>(rays, ray, &hit);
+            self.offer_one::<S, ANY>(rays, ray, &hit);
         }
     }
 
@@ -211,12 +209,17 @@ impl Best {
 
     /// Keeps one ray's hit if it is the best so far, and ends the ray's range there.
     #[inline(always)]
-    fn offer_one<S: Simd>(&mut self, rays: &mut RayColumns, ray: usize, found: &TreeHit) {
+    fn offer_one<S: Simd, const ANY: bool>(
+        &mut self,
+        rays: &mut RayColumns,
+        ray: usize,
+        found: &TreeHit,
+    ) {
         let (ray, group, lane) = (ray % PACKET, ray / S::WIDTH % GROUPS, ray % S::WIDTH);
         let (Crossing { t, uv: [u, v], front }, id) = (found.crossing, found.id | ID_BIAS);
         let is_first = self.has_hit[group] >> lane & 1 == 0;
         self.has_hit[group] |= 1 << lane;
-        if self.is_any {
+        if ANY {
             rays.t_max.0[ray] = IDLE;
         } else if is_first || (t, id) < (self.t.0[ray], self.ids.0[ray].to_bits()) {
             (self.t.0[ray], self.u.0[ray], self.v.0[ray]) = (t, u, v);

@@ -60,7 +60,7 @@ impl Packet {
         cost: &mut PacketCost,
     ) -> bool {
         let Self { bundle, leaves } = self;
-        leaves.found.start(s, &bundle.rays, tree.side(), ANY);
+        leaves.found.start(s, &bundle.rays, tree.side());
         leaves.mailboxes = Default::default();
         bundle.walk::<S, false>(
             s,

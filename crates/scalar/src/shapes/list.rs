@@ -70,15 +70,13 @@ macro_rules! declare {
 }
 with_list!(declare,);
 
-/// Evaluates `$body` with `$shape` as the type of a [`Kind`].
+/// Evaluates `$body` with `$shape` as the type of a [`Kind`]. A caller that has dealt with
+/// triangles gives another expression for them, and so spares compiling `$body` for them.
 #[macro_export]
 macro_rules! with_kind {
-    ([$($variant:ident: $type:ty,)*] $kind:expr, $shape:ident, $body:expr) => {
+    ([$($variant:ident: $type:ty,)*] $kind:expr, $shape:ident, $body:expr, $triangles:expr) => {
         match $kind {
-            $crate::Kind::Triangles => {
-                type $shape = lanecast_core::Triangle;
-                $body
-            }
+            $crate::Kind::Triangles => $triangles,
             $($crate::Kind::$variant => {
                 type $shape = $type;
                 $body
@@ -86,7 +84,13 @@ macro_rules! with_kind {
         }
     };
     ($kind:expr, |$shape:ident| $body:expr) => {
-        $crate::with_list!(lanecast_scalar::with_kind, $kind, $shape, $body)
+        $crate::with_kind!($kind, |$shape| $body, Triangles => {
+            type $shape = lanecast_core::Triangle;
+            $body
+        })
+    };
+    ($kind:expr, |$shape:ident| $body:expr, Triangles => $triangles:expr) => {
+        $crate::with_list!(lanecast_scalar::with_kind, $kind, $shape, $body, $triangles)
     };
 }
 

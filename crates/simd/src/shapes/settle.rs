@@ -24,30 +24,7 @@ pub fn settle<S: Simd>(
     wanted: u32,
     is_any: bool,
 ) -> Crossings<S> {
-    let corners = [triangles.vector(s, 0), triangles.vector(s, 3), triangles.vector(s, 6)];
-    settle_out_of_line(s, rays, &corners, wanted, is_any)
-}
-
-/// The body is large, so each back end has one copy of it.
-#[inline(always)]
-fn settle_out_of_line<S: Simd>(
-    s: S,
-    rays: &RayLanes<S>,
-    corners: &[Vec3<S::F>; 3],
-    wanted: u32,
-    is_any: bool,
-) -> Crossings<S> {
-    vectorize!(s, settle_corners(s, rays, *corners, wanted, is_any))
-}
-
-#[inline(always)]
-fn settle_corners<S: Simd>(
-    s: S,
-    rays: &RayLanes<S>,
-    [a, b, c]: [Vec3<S::F>; 3],
-    wanted: u32,
-    is_any: bool,
-) -> Crossings<S> {
+    let (a, b, c) = (triangles.vector(s, 0), triangles.vector(s, 3), triangles.vector(s, 6));
     let (o, d, first) = (rays.origin, s.widen3(rays.direction), s.widen3(a));
     let (ab, ac, ao) = (s.widen3(b) - first, s.widen3(c) - first, s.widen3(o) - first);
     let (size_d, size_ab, size_ac, size_ao) = (d.norm1(), ab.norm1(), ac.norm1(), ao.norm1());
@@ -99,7 +76,7 @@ fn settle_corners<S: Simd>(
     if !(det.has_sign() & t.has_sign() & u.has_sign() & v.has_sign() & w.has_sign()).bits() & open
         != 0
     {
-        let found = vectorize!(s, on_lattice(s, rays, [a, b, c]));
+        let found = on_lattice_out_of_line(s, rays, [a, b, c]);
         let doubts = [doubts_det, doubts_u, doubts_v, doubts_w, doubts_t];
         for (i, term) in [&mut det, &mut u, &mut v, &mut w, &mut t].into_iter().enumerate() {
             term.replace(doubts[i] & found[i].0, found[i].1);
@@ -147,14 +124,19 @@ pub fn is_firm<S: Simd>(s: S, rays: &RayLanes<S>, triangles: &impl Fields<S>) ->
     s.narrow(low).eq(s.narrow(high)).bits() & (det_error.lt(det.abs()) & t.has_sign()).bits()
 }
 
-/// `[det, u, v, w, t]`, each with the lanes where only its last step is rounded. Points on a lattice
+/// `[det, u, v, w, t]`, each with the lanes where it is known.
+type Terms<S> = [(<<S as Simd>::D as Lanes>::Mask, Bounded<S>); 5];
+
+/// One copy serves every caller of [`settle`].
+#[inline(always)]
+fn on_lattice_out_of_line<S: Simd>(s: S, rays: &RayLanes<S>, corners: [Vec3<S::F>; 3]) -> Terms<S> {
+    vectorize!(s, on_lattice(s, rays, corners))
+}
+
+/// The terms, in the lanes where only their last step is rounded. Points on a lattice
 /// have so few bits that this is so even for a slanting ray, whose terms cancel.
 #[inline(always)]
-fn on_lattice<S: Simd>(
-    s: S,
-    rays: &RayLanes<S>,
-    [a, b, c]: [Vec3<S::F>; 3],
-) -> [(<S::D as Lanes>::Mask, Bounded<S>); 5] {
+fn on_lattice<S: Simd>(s: S, rays: &RayLanes<S>, [a, b, c]: [Vec3<S::F>; 3]) -> Terms<S> {
     let (o, d) = (rays.origin, Step::new(s, s.splat3([0.0; 3]), rays.direction));
     let (oa, ob, oc) = (Step::new(s, o, a), Step::new(s, o, b), Step::new(s, o, c));
     let (ab, ac, zero) = (Step::new(s, a, b), Step::new(s, a, c), s.splat64(0.0));
