@@ -14,7 +14,7 @@ pub(crate) fn for_each_chunk<T: Send>(
     const CHUNK: usize = 4 * PARALLEL_ITEMS;
     let workers = (values.len() > CHUNK).then(Workers::current).flatten();
     let chunks = values.chunks_mut(CHUNK).enumerate();
-    let work: &(dyn Fn((usize, &mut [T])) + Sync) = &|(i, chunk)| {
+    let work = |(i, chunk): (usize, &mut [T])| {
         if interrupt::check().is_ok() {
             work(i * CHUNK, chunk);
         }
