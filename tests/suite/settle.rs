@@ -17,7 +17,7 @@ fn settled<S: Simd, const ANY: bool>(
     ray: &Ray,
     triangle: &Triangle,
 ) -> Option<Option<([u32; 3], bool)>> {
-    let found = settle::<S, ANY>(s, &RayLanes::splat(s, ray), &Splat(triangle), 1);
+    let found = settle(s, &RayLanes::splat(s, ray), &Splat(triangle), 1, ANY);
     assert_eq!((found.hit | found.unsure) & !1, 0, "only one lane was wanted");
     let [t, u, v] = [found.t.to_array()[0], found.u.to_array()[0], found.v.to_array()[0]];
     let hit = ([t, u, v].map(f32::to_bits), found.front & 1 != 0);
