@@ -149,8 +149,8 @@ impl<T: Real> Bounds<T> {
     pub fn around(a: Vec3<T>, b: Vec3<T>, reach: Vec3<T>) -> Self {
         let room = (norm1(b - a) + norm1(reach)) * a.x.like(power_of_two(-40));
         // Without this, a large coordinate could swallow the reach, and leave the box flat.
-        let rounding = |x: T| room + x.abs() * x.like(power_of_two(-50));
-        let reach = reach + Vec3::new(rounding(a.x), rounding(a.y), rounding(a.z));
+        let rounding = Vec3::new(a.x.abs(), a.y.abs(), a.z.abs()) * a.x.like(power_of_two(-50));
+        let reach = reach + (Vec3::new(room, room, room) + rounding);
         Self {
             min: Vec3::new(a.x.lesser(b.x), a.y.lesser(b.y), a.z.lesser(b.z)) - reach,
             max: Vec3::new(a.x.greater(b.x), a.y.greater(b.y), a.z.greater(b.z)) + reach,
