@@ -176,6 +176,11 @@ fn cameras_and_loose_rays_in_a_dense_crowd_match_brute_force() {
         let pose = Pose::look_at(narrow(vector(dice) * 20.0), [0.0; 3], [0.0, 1.0, 0.0]).unwrap();
         let mut rays: Vec<_> = Camera::pinhole(pose, 8.0, [32, 24]).unwrap().rays().collect();
         rays.extend(Camera::orthographic(pose, 2.0, [32, 8]).unwrap().rays());
+        // These frames are too low for the raster.
+        let low = Camera::pinhole(pose, 1.0, [32, 4]).unwrap();
+        let poses =
+            [0.0, 0.1].map(|x| Pose::look_at([x, 1.0, 20.0], [0.0; 3], [0.0, 1.0, 0.0]).unwrap());
+        rays.extend(low.frames(&poses).unwrap().rays());
         rays.extend((0..256).map(|_| Ray::new(narrow(vector(dice) * 6.0), narrow(vector(dice)))));
         taken.note(&builder.build().unwrap(), &rays);
         let masks = vec![1; rays.len()];

@@ -38,13 +38,9 @@ impl Side {
     /// The bits of the lanes that it takes, from those of the lanes that strike the front.
     #[inline(always)]
     pub fn lanes(self, front: u32) -> u32 {
-        if self == Self::Both {
-            u32::MAX
-        } else {
-            let fronts = if self == Self::Front { front } else { 0 };
-            let backs = if self == Self::Back { !front } else { 0 };
-            fronts | backs
-        }
+        // Its low bit leaves out the backs, and its high bit the fronts.
+        let [backs, fronts] = [self as u32 & 1, self as u32 >> 1].map(|bit| bit.wrapping_sub(1));
+        front & fronts | !front & backs
     }
 
     /// Turns the sure hits on the other side into misses.

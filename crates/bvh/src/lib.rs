@@ -9,6 +9,7 @@ pub mod crossings;
 pub mod filter;
 pub mod geometry;
 pub mod near_point;
+pub mod neighbours;
 pub mod options;
 pub mod parallel;
 pub mod scene;

@@ -183,6 +183,8 @@ typedef struct lanecast_options {
     // order, and for some hits more than once. It must not throw or longjmp.
     bool (*accept)(const struct lanecast_hit *hit, void *user);
     void *user;
+    // As `accept`, with the index of the ray in its call. If both are set, a hit must pass both.
+    bool (*accept_each)(size_t ray, const struct lanecast_hit *hit, void *user);
 } lanecast_options;
 
 // The points origin + t * direction, from t_min to t_max. The direction may have any length. A ray with

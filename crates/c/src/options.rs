@@ -1,6 +1,6 @@
 //! The options of every call, and which of them each takes.
 
-use crate::arrays::{input, sized};
+use crate::arrays::{grown, input};
 use crate::rays::lanecast_hit;
 use crate::status::{Outcome, guard, lanecast_status, refuse};
 use lanecast::{Backend, Bulk, Filter, Quality, Scene, world};
@@ -71,6 +71,10 @@ pub struct lanecast_options {
     /// order, and for some hits more than once. It must not throw or longjmp.
     pub accept: Option<unsafe extern "C" fn(hit: *const lanecast_hit, user: *mut c_void) -> bool>,
     pub user: *mut c_void,
+    /// As `accept`, with the index of the ray in its call. If both are set, a hit must pass both.
+    pub accept_each: Option<
+        unsafe extern "C" fn(ray: usize, hit: *const lanecast_hit, user: *mut c_void) -> bool,
+    >,
 }
 
 // These name the options that are not flags.
@@ -98,7 +102,7 @@ const NAMES: [(u32, &str); 14] = [
     (MARGIN, "`margin`"),
     (LIMIT, "`limit`"),
     (STRIDE, "`stride_bytes`"),
-    (ACCEPT, "`accept`"),
+    (ACCEPT, "`accept` or `accept_each`"),
 ];
 
 /// Options that have been checked.
@@ -133,7 +137,7 @@ impl Options {
             // Zero is valid in every field.
             return Ok(Self { given: std::mem::zeroed(), threads, backend, quality });
         }
-        let given = sized(pointer, "options")?;
+        let given = grown(pointer, std::mem::offset_of!(lanecast_options, accept_each), "options")?;
         given.check(taken)?;
         let backend = match given.backend {
             LANECAST_BACKEND_AUTO => Backend::Auto,
@@ -289,7 +293,7 @@ impl lanecast_options {
             | bit(self.margin.to_bits() != 0, MARGIN)
             | bit(self.limit != 0, LIMIT)
             | bit(self.stride_bytes != 0, STRIDE)
-            | bit(self.accept.is_some(), ACCEPT);
+            | bit(self.accept.is_some() || self.accept_each.is_some(), ACCEPT);
         match NAMES.iter().find(|own| own.0 & set & !taken != 0) {
             Some((_, name)) => refuse(format!("{name} is not an option of this call")),
             None => Ok(()),

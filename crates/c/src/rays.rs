@@ -137,7 +137,7 @@ pub unsafe extern "C" fn lanecast_scene_closest_one(
 ) -> lanecast_status {
     with_one(scene, ray, options, past_own_surface, |scene, ray, test| {
         let found = match test {
-            Some(test) => scene.cast_accepting(ray, |hit| test.accepts(hit)),
+            Some(test) => scene.cast_accepting(ray, |hit| test.accepts(0, hit)),
             None => scene.cast(ray),
         };
         output(hit, 1, "hit")?[0] = found.as_ref().map_or(lanecast_hit::MISS, lanecast_hit::new);
@@ -155,7 +155,7 @@ pub unsafe extern "C" fn lanecast_scene_any_one(
 ) -> lanecast_status {
     with_one(scene, ray, options, Scene::line_of_sight, |scene, ray, test| {
         output(flag, 1, "flag")?[0] = match test {
-            Some(test) => scene.cast_accepting(ray, |hit| test.accepts(hit)).is_some(),
+            Some(test) => scene.cast_accepting(ray, |hit| test.accepts(0, hit)).is_some(),
             None => scene.cast_any(ray),
         };
         Ok(())
@@ -178,14 +178,15 @@ unsafe fn with_batch(
         let scene = &*options.view(&required(scene, "scene")?.0);
         let (rays, [masks, groups]) =
             (&*options.rows::<Ray>(rays, count, "rays")?, options.each(count)?);
-        let test = Test::of(options).map(|test| move |hit: &Hit| test.accepts(hit));
+        let test =
+            Test::of(options).map(|test| move |ray: usize, hit: &Hit| test.accepts(ray, hit));
         let batch = scene
             .batch(rays)
             .threads(options.threads)
             .backend(options.backend_for(scene))
             .with(masks.as_deref(), Batch::masks)
             .with(groups.as_deref(), Batch::ignore_each)
-            .with(test.as_ref(), |batch, test| batch.accept(test))
+            .with(test.as_ref(), |batch, test| batch.accept_each(test))
             .when(options.has(LANECAST_LEAVING), Batch::leaving);
         query(batch, Call { scene, rays, options })
     })
@@ -217,7 +218,8 @@ fn past_own_surface(scene: &Scene, ray: Ray) -> Ray {
 /// The caller's test of hits.
 #[derive(Clone, Copy)]
 struct Test {
-    accept: unsafe extern "C" fn(*const lanecast_hit, *mut c_void) -> bool,
+    accept: Option<unsafe extern "C" fn(*const lanecast_hit, *mut c_void) -> bool>,
+    accept_each: Option<unsafe extern "C" fn(usize, *const lanecast_hit, *mut c_void) -> bool>,
     user: *mut c_void,
 }
 
@@ -227,11 +229,14 @@ unsafe impl Sync for Test {}
 impl Test {
     #[inline]
     fn of(options: &Options) -> Option<Self> {
-        options.given.accept.map(|accept| Self { accept, user: options.given.user })
+        let lanecast_options { accept, accept_each, user, .. } = options.given;
+        (accept.is_some() || accept_each.is_some()).then_some(Self { accept, accept_each, user })
     }
 
-    unsafe fn accepts(&self, hit: &Hit) -> bool {
-        (self.accept)(&lanecast_hit::new(hit), self.user)
+    unsafe fn accepts(&self, ray: usize, hit: &Hit) -> bool {
+        let hit = lanecast_hit::new(hit);
+        self.accept.is_none_or(|accept| accept(&hit, self.user))
+            && self.accept_each.is_none_or(|accept| accept(ray, &hit, self.user))
     }
 }
 

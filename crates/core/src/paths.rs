@@ -7,6 +7,12 @@
 pub enum Path {
     /// The inside test summed over the triangles, as rays and borders left it in doubt.
     TriangleSum,
+    /// A tile was rasterised in the shared tree.
+    Raster,
+    /// A tile was rasterised among the instances.
+    InstanceRaster,
+    /// The raster decided a triangle that was not its ray's proven candidate.
+    SecondPass,
     /// A tile went through a tree as a packet.
     Packet,
     /// A packet's rays shared an origin, and a leaf was set up once for them all.
@@ -33,6 +39,10 @@ pub enum Path {
     Behind,
     /// A group of rays met planes in lanes.
     Planes,
+    /// A hit's point was found in lanes, with nothing else near it.
+    LonePoint,
+    /// A ray was shown in lanes to leave at most one triangle.
+    LoneOrigin,
     /// A sum was taken in exact arithmetic.
     Exact,
 }

@@ -67,6 +67,74 @@ fn lidar_frames_hit_what_their_scalar_rays_do() {
 }
 
 #[test]
+fn a_camera_sees_only_within_its_range() {
+    let (scene, mut hits) = (room(), Hits::new());
+    for new in [Camera::pinhole, Camera::orthographic] {
+        let whole = new(poses()[1], 12.0, [40, 33]).unwrap();
+        let rays = Vec::from_iter(whole.rays().map(|ray| ray.with_range(3.0, 10.0)));
+        let camera = whole.with_range(3.0, 10.0).unwrap();
+        assert!(camera.rays().eq(rays.iter().copied()));
+        assert_casts_as(&scene, (&camera).into(), &rays);
+        assert_casts_as(&scene, (&camera.frames(&poses()[1..2]).unwrap()).into(), &rays);
+        scene.batch(&camera).closest(&mut hits).unwrap();
+        assert!(hits.t().iter().all(|t| t.is_infinite() || (3.0..=10.0).contains(t)));
+        for (min, max) in [(-1.0, 1.0), (2.0, 1.0), (f32::NAN, 1.0)] {
+            assert_eq!(
+                camera.clone().with_range(min, max).unwrap_err().kind(),
+                ErrorKind::InvalidArgument
+            );
+        }
+    }
+}
+
+#[test]
+fn every_camera_can_be_aimed_upright() {
+    let matrix = [[9.0, 0.0, 1.0], [0.0, 9.0, 1.0], [0.0, 0.0, 1.0]];
+    let pinhole = Camera::pinhole(Pose::IDENTITY, 40.0, [3, 3]).unwrap();
+    for camera in [pinhole, Camera::from_intrinsics(Pose::IDENTITY, matrix, [3, 3]).unwrap()] {
+        let pose = camera.look_at([1.0, 2.0, 3.0], [1.0, 7.0, 3.0], [0.0, 0.0, 1.0]).unwrap();
+        let frames = camera.frames(&[pose]).unwrap();
+        let [top, middle, right] = [1, 4, 5].map(|i| frames.ray(i).unwrap().direction());
+        assert_eq!(middle, [0.0, 1.0, 0.0]);
+        assert!(top[2] > 0.0 && right[0] > 0.0);
+        let columns =
+            camera.look_at_matrix([1.0, 2.0, 3.0], [1.0, 7.0, 3.0], [0.0, 0.0, 1.0]).unwrap();
+        assert_eq!([0, 1, 2].map(|i| [0, 1, 2].map(|j| columns[i][j] as f32)), pose.axes());
+    }
+}
+
+#[test]
+fn a_lidar_of_any_pattern_has_its_directions_in_each_pose() {
+    let (scene, mut random) = (room(), random(2));
+    for columns in [64, 21, 1] {
+        let direction = |i: u32| {
+            [3.0, 0.02 * (i % columns) as f32, 0.03 * (i / columns) as f32 + 0.01 * random.f32()]
+        };
+        let directions = Vec::from_iter((0..columns * 17).map(direction));
+        let lidar =
+            Lidar::from_directions(&directions, columns).unwrap().with_range(1.0, 11.0).unwrap();
+        assert_eq!(lidar.size(), [columns, 17]);
+        let frames = lidar.frames(&poses()).unwrap();
+        for (i, ray) in frames.rays().enumerate() {
+            let (pose, own) = (poses()[i / directions.len()], directions[i % directions.len()]);
+            let length = own.iter().map(|x| x * x).sum::<f32>().sqrt();
+            for (axis, part) in pose.axes().iter().zip(own) {
+                let along: f32 = axis.iter().zip(ray.direction()).map(|(a, d)| a * d).sum();
+                assert!((along - part / length).abs() < 1e-6);
+            }
+        }
+        assert_casts_as(&scene, (&frames).into(), &Vec::from_iter(frames.rays()));
+    }
+    let ahead = [1.0, 0.0, 0.0];
+    for (bad, columns) in
+        [([0.0; 3], 2), ([f32::NAN, 0.0, 1.0], 1), ([f32::INFINITY; 3], 2), (ahead, 3), (ahead, 0)]
+    {
+        let error = Lidar::from_directions(&[ahead, bad], columns).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::InvalidArgument);
+    }
+}
+
+#[test]
 fn lidar_turns_from_x_to_y_and_rises_to_z() {
     let elevations = [-90.0, -50.0, 10.0, 80.0];
     let frames = Lidar::new(&elevations, 7).unwrap().frames(&[Pose::IDENTITY]).unwrap();

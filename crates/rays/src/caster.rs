@@ -1,12 +1,14 @@
-//! A part of a batch through one level of a scene: packets where they pay, and the wavefront for
-//! the rest.
+//! A part of a batch through one level of a scene: the raster and packets where they pay, and
+//! the wavefront for the rest.
 
-use crate::batch::{Backoff, Outcome, Output, Part};
+use crate::accept::HitTest;
+use crate::batch::{Backoff, Outcome, Output, Part, Region};
 use crate::instances::Task;
 use crate::packet::{Packet, PacketCost, PacketRays};
+use crate::raster::{Raster, Target};
 use crate::single::cast_in_tree;
 use crate::wavefront::{RayStack, Wavefront};
-use lanecast_bvh::tree::{LeafFilter, Tree};
+use lanecast_bvh::tree::{LeafFilter, Tree, TreeRef};
 use lanecast_core::paths::Path;
 use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Isa, Simd, Simd8, vectorize};
@@ -17,11 +19,12 @@ const SMALLEST_WAVEFRONT: usize = 12;
 /// One thread's buffers for casting parts of batches.
 #[derive(Default)]
 pub(crate) struct Caster {
+    raster: Raster,
     packet: Packet,
     wavefront: Option<Wavefront>,
     /// The back-off from packets in the shared tree, and among the instances.
     pauses: [Backoff; 2],
-    /// The rays that no packet took.
+    /// The rays that no tile took.
     loose: Vec<u32>,
     /// For a packet among instances.
     outer_bundle: Option<Box<PacketRays>>,
@@ -52,15 +55,46 @@ impl Caster {
             let wanted = (0..part.rays.len()).take_while(|_| !rays.is_interrupted());
             return wanted.map(|index| alone(index, out)).sum();
         };
+        self.loose.clear();
+        self.raster.cast(
+            isa,
+            &|_| Some(Target::Shared(tree, leaf_filter)),
+            part,
+            out,
+            &mut self.loose,
+        );
         vectorize!(isa => |s| self.cast_tiles::<_, ANY>(s.wide(), tree, leaf_filter, part, out));
         vectorize!(isa => |s| part.drop_outside_rays::<_, ANY>(s.wide(), tree, &mut self.loose, out));
         if self.loose.len() < SMALLEST_WAVEFRONT {
             return self.loose.iter().map(|&index| alone(index as usize, out)).sum();
         }
-        vectorize!(isa => |s| {
-            let wavefront = self.wavefront.get_or_insert_default();
-            wavefront.cast::<_, ANY>(s, tree.view().through(leaf_filter), part, &self.loose, out)
-        })
+        self.cast_loose::<ANY>(isa, tree.view().through(leaf_filter), part, None, out)
+    }
+
+    /// Finds the first hit that a test accepts for each ray of a part. Returns how many were invalid.
+    pub fn cast_tested(
+        &mut self,
+        isa: Isa,
+        tree: TreeRef<'_>,
+        part: &Part<'_>,
+        test: &HitTest<'_>,
+        out: &mut Output<'_>,
+    ) -> usize {
+        self.loose.clear();
+        self.loose.extend(0..part.rays.len() as u32);
+        self.cast_loose::<false>(isa, tree, part, Some(test), out)
+    }
+
+    fn cast_loose<const ANY: bool>(
+        &mut self,
+        isa: Isa,
+        tree: TreeRef<'_>,
+        part: &Part<'_>,
+        test: Option<&HitTest<'_>>,
+        out: &mut Output<'_>,
+    ) -> usize {
+        let wavefront = self.wavefront.get_or_insert_default();
+        vectorize!(isa => |s| wavefront.cast::<_, ANY>(s, tree, part, &self.loose, test, out))
     }
 
     #[inline(always)]
@@ -72,8 +106,10 @@ impl Caster {
         part: &Part<'_>,
         out: &mut Output<'_>,
     ) {
-        let (view, Self { packet, loose, pauses, .. }) = (tree.view().through(leaf_filter), self);
+        let (view, Self { raster, packet, loose, pauses, .. }) =
+            (tree.view().through(leaf_filter), self);
         part.in_tiles::<S>(
+            &raster.left,
             tree.bounds(),
             &mut pauses[0],
             loose,
@@ -106,15 +142,20 @@ impl Caster {
         task: &Task<'_>,
         out: &mut Output<'_>,
     ) -> &[u32] {
-        let (Self { packet, wavefront, pauses, loose, outer_bundle, outer_stacks }, part) =
+        let (Self { raster, packet, wavefront, pauses, loose, outer_bundle, outer_stacks }, part) =
             (self, task.part);
+        loose.clear();
         let Some(isa) = isa.filter(|_| part.rays.len() >= SMALLEST_WAVEFRONT) else {
-            loose.clear();
             loose.extend(0..part.rays.len() as u32);
             return loose;
         };
+        let target = |tile: &Region| {
+            let rays = (0..tile.rows).flat_map(|y| (0..tile.columns).map(move |x| tile.ray(x, y)));
+            task.common_filter(rays).map(|filter| Target::Instances(task.scene, filter))
+        };
+        raster.cast(isa, &target, part, out, loose);
         let outer = outer_bundle.get_or_insert_default();
-        vectorize!(isa => |s| task.cast_tiles::<_, ANY>(s.wide(), outer, packet, &mut pauses[1], loose, out));
+        vectorize!(isa => |s| task.cast_tiles::<_, ANY>(s.wide(), &raster.left, (outer, packet), &mut pauses[1], loose, out));
         if loose.len() >= SMALLEST_WAVEFRONT {
             vectorize!(isa => |s| {
                 let wavefront = wavefront.get_or_insert_default();

@@ -31,8 +31,13 @@ const COMPASS: [[f64; 2]; 9] = [
     [-1.0, -1.0],
 ];
 
-/// The point of a hit, on its face and on the ray's side; none if the hit is not of this scene.
-pub fn hit_point(
+/// The point of a hit, on its face and on the ray's side. A hit that is not of this scene gives the
+/// ray's own point at its `t`.
+pub fn hit_point(scene: &SceneTree, isa: Option<Isa>, ray: &Ray, hit: &SceneHit) -> [f32; 3] {
+    point_on_face(scene, isa, ray, hit).unwrap_or_else(|| ray.at(hit.crossing.t))
+}
+
+fn point_on_face(
     scene: &SceneTree,
     isa: Option<Isa>,
     ray: &Ray,

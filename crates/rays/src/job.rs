@@ -3,11 +3,11 @@
 use crate::batch::{Grid, Source};
 use lanecast_bvh::options::QueryOptions;
 use lanecast_bvh::scene::SceneTree;
-use lanecast_core::{Ray, SceneHit, Vec3};
+use lanecast_core::{SceneHit, Vec3};
 use lanecast_simd::Isa;
 
-/// Whether a ray may stop at a hit.
-pub type Accept<'a> = dyn Fn(&Ray, &SceneHit) -> bool + Sync + 'a;
+/// Whether the ray of an index may stop at a hit, which comes with its normal.
+pub type Accept<'a> = dyn Fn(usize, &SceneHit, [f32; 3]) -> bool + Sync + 'a;
 
 /// Finds the object and the primitive that are nearest to a point.
 pub type FindNearest = fn(&SceneTree, Isa, Vec3<f64>) -> Option<(u32, u32)>;

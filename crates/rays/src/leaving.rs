@@ -13,7 +13,7 @@ use lanecast_scalar::{Primitive, crossings, with_placed, with_primitive};
 
 /// How many allowances around a point are searched for other surfaces. Few rays graze so closely
 /// that they need longer to pass through their own.
-const CLEARING: f64 = 64.0;
+pub(crate) const CLEARING: f64 = 64.0;
 
 /// The most primitives in a [`NearList`].
 const MOST_NEAR: usize = 16;

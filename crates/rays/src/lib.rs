@@ -7,20 +7,24 @@
 //! Nothing here is a stable interface. Depend on `lanecast` instead.
 #![forbid(unsafe_code)]
 
+mod accept;
 mod all_hits;
 mod batch;
 mod caster;
 mod fallback;
 mod first_hit;
 mod hit_point;
+mod hit_points;
 mod instances;
 mod job;
 mod leaving;
+mod leaving_batch;
 mod negative_range;
 mod options;
 mod packet;
 mod pending;
 mod planes;
+mod raster;
 mod reference;
 mod single;
 mod state;
@@ -28,9 +32,10 @@ mod undecided;
 mod wavefront;
 mod worker;
 
-pub use batch::{Grid, Layout, Output, Source, TILE};
+pub use batch::{Grid, Layout, Output, Source};
 pub use first_hit::{any_hit, closest_hit};
 pub use hit_point::hit_point;
+pub use hit_points::{HitColumns, hit_points};
 pub use job::{Accept, Job};
 pub use leaving::{SurfaceOrigin, leave, prepare_origin, spawn, stop_short};
 pub use worker::Worker;

@@ -1,15 +1,27 @@
-//! The options of a batch that wrap its cast: rays that leave surfaces, and the caller's test of a hit.
+//! A batch with the caller's test of its hits, and one ray's list of all its hits.
 
+use crate::accept::HitTest;
 use crate::all_hits::sort_and_merge_hits;
-use crate::batch::{Output, Part};
+use crate::batch::{Layout, Output, Part, Source};
+use crate::caster::Caster;
 use crate::job::{Accept, Job};
-use crate::leaving::{SurfaceOrigin, leave, prepare_origin, spawn, stop_short};
-use lanecast_core::{Crossing, INVALID_ID, Ray, SceneHit};
-use lanecast_dispatch::interrupt::Every;
+use crate::leaving::spawn;
+use crate::leaving_batch::not_before;
+use lanecast_core::{Crossing, INVALID_ID, Ray, SceneHit, TreeHit};
+use lanecast_dispatch::interrupt::{self, Every};
 
-/// The columns of a cast whose hits are yet to be tested.
+/// The buffers of a cast with a test.
 #[derive(Default)]
-pub(crate) struct Untested {
+pub(crate) struct Accepting {
+    columns: Columns,
+    /// The rays that the wavefront takes, and their places in the part.
+    rays: Vec<Ray>,
+    places: Vec<u32>,
+}
+
+/// Hits on their way to the output.
+#[derive(Default)]
+struct Columns {
     t: Vec<f32>,
     object: Vec<u32>,
     id: Vec<u32>,
@@ -17,8 +29,8 @@ pub(crate) struct Untested {
     front: Vec<bool>,
 }
 
-impl Untested {
-    pub fn output(&mut self, count: usize) -> Output<'_> {
+impl Columns {
+    fn output(&mut self, count: usize) -> Output<'_> {
         let Self { t, object, id, uv, front } = self;
         t.resize(count, 0.0);
         object.resize(count, INVALID_ID);
@@ -39,77 +51,85 @@ impl Job<'_> {
     pub fn all_hits(&self, index: usize, hits: &mut Vec<SceneHit>) -> Ray {
         let mut ray = self.source.ray(index);
         let options = self.options.get(index);
-        if self.is_leaving {
-            ray = later(ray, || spawn(self.scene, ray, options));
+        if self.is_leaving && ray.is_valid() {
+            ray = not_before(ray, spawn(self.scene, ray, options).t_min());
         }
         self.scene.crossings(options.isa, ray, options.filter, hits);
         if let Some(accepts) = self.accept {
-            hits.retain(|hit| accepts(&ray, hit));
+            hits.retain(|hit| accepts(index, hit, self.scene.normal(&ray, hit)));
         }
         sort_and_merge_hits(self.scene, &ray, hits);
         ray
     }
 
-    /// Replaces `rays` with a part's, each starting past the surface that its origin is on. For any
-    /// hits, each also ends before the surface that its end is on.
-    pub(super) fn leave<const ANY: bool>(&self, part: &Part<'_>, rays: &mut Vec<Ray>) {
-        let (mut surface_origin, mut known, mut steps) =
-            (SurfaceOrigin::default(), None, Every::<16>::default());
-        let start = |index| (self.source.ray(index).origin(), self.options.filters.get(index));
-        rays.clear();
-        for index in part.rays.clone().take_while(|_| !steps.is_interrupted()) {
-            let ray = self.source.ray(index);
-            let options = self.options.get(index);
-            let key = (ray.origin(), options.filter);
-            let left = later(ray, || {
-                if known != Some(key) && index + 1 < part.rays.end && start(index + 1) == key {
-                    prepare_origin(self.scene, ray.origin(), options, &mut surface_origin);
-                    known = Some(key);
-                }
-                match known == Some(key) {
-                    true => leave(self.scene, &surface_origin, ray, options),
-                    false => spawn(self.scene, ray, options),
-                }
-            });
-            let has_end = ANY && left.is_valid() && left.t_max().is_finite();
-            rays.push(if has_end { stop_short(self.scene, left, options) } else { left });
-        }
-    }
-
-    /// Passes on the hits that are accepted. A ray whose hit is not goes on by itself.
-    pub(super) fn test_hits<const ANY: bool>(
+    /// Casts a part with a test, whose index for the part's first ray is `first`. Returns how many rays
+    /// were invalid. `cast` finds the first hits with no test.
+    pub(super) fn cast_accepting<const ANY: bool>(
         &self,
-        accepts: &Accept<'_>,
+        (accepts, first): (&Accept<'_>, usize),
         part: &Part<'_>,
-        untested: &Untested,
+        (caster, buffers): (&mut Caster, &mut Accepting),
+        cast: impl FnOnce(&mut Caster, &mut Output<'_>) -> usize,
         out: &mut Output<'_>,
-    ) {
-        let mut steps = Every::<16>::default();
+    ) -> usize {
+        let Accepting { columns, places, rays } = buffers;
+        let (scene, count, mut storage) = (self.scene, part.rays.len(), None);
+        // The wavefront takes one tree, seen through one filter.
+        let is_plain = scene.is_all_shared() && !self.options.filters.vary();
+        let shared = (self.options.isa().filter(|_| is_plain))
+            .zip(scene.shared_tree(self.options.filters.common, &mut storage));
+        let is_accepted = |i: usize, hit: &SceneHit, normal: Option<[f32; 3]>| {
+            accepts(first + i, hit, normal.unwrap_or_else(|| scene.normal(&part.ray(i), hit)))
+        };
+        let (mut steps, mut invalid) = (Every::<16>::default(), 0);
         out.clear();
-        for i in (0..part.rays.len()).take_while(|_| !steps.is_interrupted()) {
-            let (ray, first) = (part.ray(i), untested.hit(i));
-            let mut hit = first;
-            if first.is_hit() && !accepts(&ray, &first) {
-                let (rest, filter) = (
-                    ray.with_range(first.crossing.t.next_down().max(ray.t_min()), ray.t_max()),
-                    self.options.filters.get(part.rays.start + i),
-                );
-                hit = self.scene.closest_accepted(self.options.isa(), rest, filter, &|hit| {
-                    *hit != first && accepts(&ray, hit)
-                });
-            }
-            if hit.is_hit() {
-                out.replace::<ANY>(i, &hit);
+        places.clear();
+        rays.clear();
+        if shared.is_some() && part.grid.row_length == 1 {
+            places.extend(0..count as u32);
+            rays.extend((0..count).map(|i| part.ray(i)));
+        } else {
+            // An image is cast in tiles, and only the rays whose first hits are rejected go on.
+            invalid = cast(caster, &mut columns.output(count));
+            // An interrupted cast leaves ids that name nothing.
+            let count = if interrupt::check().is_ok() { count } else { 0 };
+            for i in (0..count).filter(|&i| columns.hit(i).is_hit()) {
+                if steps.is_interrupted() {
+                    return invalid;
+                }
+                let (ray, mut hit) = (part.ray(i), columns.hit(i));
+                if !is_accepted(i, &hit, None) {
+                    let rest = not_before(ray, hit.crossing.t.next_down());
+                    if shared.is_some() {
+                        places.push(i as u32);
+                        rays.push(rest);
+                        continue;
+                    }
+                    let (rejected, filter) = (hit, self.options.filters.get(part.rays.start + i));
+                    let test = &|hit: &SceneHit| *hit != rejected && is_accepted(i, hit, None);
+                    hit = scene.closest_accepted(self.options.isa(), rest, filter, test);
+                }
+                if hit.is_hit() {
+                    out.replace::<ANY>(i, &hit);
+                }
             }
         }
-    }
-}
+        let Some((isa, shared)) = shared.filter(|_| !rays.is_empty()) else { return invalid };
 
-/// A valid ray starts where it would have, or where the spawned one does if that is later.
-fn later(ray: Ray, spawned: impl FnOnce() -> Ray) -> Ray {
-    if ray.is_valid() {
-        ray.with_range(ray.t_min().max(spawned().t_min()), ray.t_max())
-    } else {
-        ray
+        let source = Source { layout: Layout::Rays(rays), range: None };
+        let rest = Part { source: &source, rays: 0..rays.len(), ..*part };
+        let accepts = &|k: usize, hit: &TreeHit, normal| {
+            is_accepted(places[k] as usize, &shared.scene_hit(*hit), normal)
+        };
+        let (test, found) = (HitTest { accepts, is_any: ANY }, &mut columns.output(rays.len()));
+        found.clear();
+        invalid += caster.cast_tested(isa, shared.view(), &rest, &test, found);
+        for (k, &place) in places.iter().enumerate() {
+            let SceneHit { crossing, primitive: id, .. } = columns.hit(k);
+            if id != INVALID_ID {
+                out.replace::<ANY>(place as usize, &shared.scene_hit(TreeHit { crossing, id }));
+            }
+        }
+        invalid
     }
 }

@@ -180,7 +180,7 @@ impl RayState {
     }
 
     #[inline(always)]
-    fn shorten(&mut self, end: f32) {
+    pub fn shorten(&mut self, end: f32) {
         let [.., t_max]: &mut [f32; RAY_FIELDS] = bytemuck::cast_mut(&mut self.ray);
         *t_max = end;
     }

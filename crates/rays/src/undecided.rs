@@ -1,11 +1,19 @@
-//! Runs the `f64` test on the lanes of a leaf that the `f32` filter could not rule out, for one ray.
+//! Runs the `f64` test on what the `f32` filter could not rule out: some lanes of a leaf for one ray, or
+//! one primitive for some rays.
 
 use crate::reference;
 use lanecast_bvh::crossings::each_triangle;
+use lanecast_bvh::filter::Side;
 use lanecast_bvh::tree::{Link, TreeRef};
+use lanecast_core::paths::Path;
 use lanecast_core::{Ray, TreeHit, Triangle};
 use lanecast_scalar::triangle::clear_hit;
-use lanecast_simd::{Simd8, lanes_in, vectorize};
+use lanecast_scalar::{Kind, with_kind};
+use lanecast_simd::settle::settle;
+use lanecast_simd::{Crossings, Kernel, RayLanes, Simd, Simd8, Splat, lanes_in, vectorize};
+
+/// Fewer rays than this are quicker one by one.
+pub(crate) const FEWEST_IN_LANES: u32 = 3;
 
 /// Whether a ray lies in the plane of a triangle that is square to an axis. It misses that, and
 /// any number of others in the same floor or wall.
@@ -54,4 +62,34 @@ pub(super) fn decide_unsure<S: Simd8>(
     };
     let lanes = tree.leaf(link).with_twins(lanes);
     vectorize!(s, each_triangle(s, tree, link, lanes, ray, is_any, keep));
+}
+
+/// Decides the primitive in a lane of a leaf for the rays in `bits`, of which the filter is `sure` that
+/// some hit. Those that come back unsure need the scalar formula.
+#[inline(always)]
+pub(crate) fn decide_for_rays<S: Simd>(
+    s: S,
+    tree: TreeRef<'_>,
+    rays: &RayLanes<S>,
+    (link, lane): (Link, usize),
+    [bits, sure]: [u32; 2],
+    is_any: bool,
+) -> Crossings<S> {
+    let (leaf, mut found) = (tree.leaf(link), Crossings { unsure: bits, ..Crossings::misses(s) });
+    if bits & !sure == 0 {
+        let triangle = Splat(&leaf.shape::<Triangle>(lane));
+        found = Crossings { hit: bits, ..Triangle::decide_sure(s, rays, &triangle) };
+    } else if leaf.kind() == Kind::Triangles {
+        Path::Settle.count();
+        found = settle(s, rays, &Splat(&leaf.shape::<Triangle>(lane)), bits, is_any);
+    } else if bits.count_ones() >= FEWEST_IN_LANES && tree.side() == Side::Both {
+        found = with_kind!(
+            leaf.kind(),
+            |Shape| Shape::decide(s, rays, &Splat(&leaf.shape::<Shape>(lane))),
+            Triangles => found
+        );
+        found.hit &= bits & !found.unsure;
+    }
+    found.hit &= tree.side().lanes(found.front);
+    found
 }

@@ -6,8 +6,9 @@ use crate::caster::Caster;
 use crate::first_hit::FirstHit;
 use crate::instances::Task;
 use crate::job::Job;
+use crate::leaving_batch::Leaving;
 use crate::negative_range::cast_behind;
-use crate::options::Untested;
+use crate::options::Accepting;
 use crate::planes::cast_planes;
 use lanecast_bvh::scene::{Filters, SceneTree};
 use lanecast_bvh::tree::{LeafFilter, Passing};
@@ -29,9 +30,8 @@ struct Casting {
     caster: Caster,
     /// A part's rays, with their ranges cut off at zero.
     ahead: Vec<Ray>,
-    /// A part's rays, starting past the surfaces that they leave.
-    left: Vec<Ray>,
-    untested: Untested,
+    leaving: Leaving,
+    accepting: Accepting,
 }
 
 thread_local! {
@@ -99,24 +99,23 @@ impl Job<'_> {
         part: &Part<'_>,
         out: &mut Output<'_>,
     ) -> usize {
-        let Casting { caster, ahead, left, untested } = buffers;
+        let Casting { caster, ahead, leaving, accepting } = buffers;
         let source;
+        let first = part.rays.start;
         let (mut job, mut part) = (Job { ..*self }, part.clone());
         if self.is_leaving {
-            self.leave::<ANY>(&part, left);
-            source = Source { layout: Layout::Rays(left), range: None };
+            leaving.take(self, part.rays.clone(), ANY);
+            source = Source { layout: Layout::Rays(&leaving.rays), range: None };
             job.options.filters = self.options.filters.skip(part.rays.start);
-            part = Part { source: &source, rays: 0..left.len(), ..part };
+            part = Part { source: &source, rays: 0..leaving.rays.len(), ..part };
         }
         let Some(accepts) = self.accept else {
             return job.cast_plain::<ANY>(caster, ahead, &part, out);
         };
-        let invalid =
-            job.cast_plain::<false>(caster, ahead, &part, &mut untested.output(part.rays.len()));
-        if interrupt::check().is_ok() {
-            job.test_hits::<ANY>(accepts, &part, untested, out);
-        }
-        invalid
+        let cast = |caster: &mut Caster, out: &mut Output<'_>| {
+            job.cast_plain::<false>(caster, ahead, &part, out)
+        };
+        job.cast_accepting::<ANY>((accepts, first), &part, (caster, accepting), cast, out)
     }
 
     fn cast_plain<const ANY: bool>(

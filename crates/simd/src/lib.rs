@@ -17,7 +17,9 @@ pub use backend::bits::{MAX_WIDTH, OCTET, SET_BITS, first_lanes, flags, lanes_in
 pub use backend::traits::{Floats, Floats8, Lanes, Mask, Octet, Simd, Simd8};
 pub use backend::vector::{Vec3Floats, Vec3Lanes};
 pub use backend::{isa::Isa, portable::Portable, real};
-pub use queries::{contact, convex, frustum, overlap, planar, prism, rays, separation, winding};
+pub use queries::{
+    contact, convex, frustum, leaving, near, overlap, planar, prism, rays, separation, winding,
+};
 pub use sensors::{camera, sensor};
 pub use shapes::kernel::{Crossings, Filtered, Kernel};
 pub use shapes::{affine, fan, node, plane, settle, slab, triangle};

@@ -43,8 +43,9 @@ pub fn each_crossing<S: Simd8>(
     })
 }
 
+/// Calls `found` with each crossing of a leaf, on either side. If `can_filter`, the ray must be regular from zero on.
 #[inline(always)]
-fn in_leaf<S: Simd8>(
+pub fn in_leaf<S: Simd8>(
     s: S,
     tree: TreeRef<'_>,
     link: Link,

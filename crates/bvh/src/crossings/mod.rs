@@ -6,4 +6,4 @@ mod in_scene;
 mod in_tree;
 
 pub use in_leaf::each_triangle;
-pub use in_tree::each_crossing;
+pub use in_tree::{each_crossing, in_leaf};

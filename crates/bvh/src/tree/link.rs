@@ -49,6 +49,9 @@ impl Link {
     /// The bits below the line.
     pub const TAG: u32 = 0b11_111;
 
+    /// The bits of the kind.
+    pub(super) const KIND: u32 = 0b11_000;
+
     /// A link to the node that starts at a line.
     #[inline(always)]
     pub fn node(line: usize) -> Self {
@@ -82,7 +85,7 @@ impl Link {
     /// Whether it leads to a leaf.
     #[inline(always)]
     pub fn is_leaf(self) -> bool {
-        self.0 & 0b11_000 != 0
+        self.0 & Self::KIND != 0
     }
 
     /// The first line of the node or leaf.

@@ -2,7 +2,8 @@
 
 use super::link::{ARITY, Line, Link};
 use lanecast_core::{Aabb, Vec3};
-use lanecast_simd::{Floats, Mask, Portable, Simd, Simd8};
+use lanecast_scalar::Kind;
+use lanecast_simd::{Floats, Lanes, Mask, Portable, Simd, Simd8};
 
 /// Eight children, one in each lane. An unused lane has an inverted box, which no ray meets.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -71,6 +72,16 @@ impl Node {
             Vec3::new(s.load(&x[0]), s.load(&y[0]), s.load(&z[0])),
             Vec3::new(s.load(&x[1]), s.load(&y[1]), s.load(&z[1])),
         ]
+    }
+
+    /// The children that are leaves of triangles.
+    #[inline(always)]
+    pub fn leaves_of_triangles<S: Simd8>(&self, s: S) -> S::M {
+        // Under the exponent of 1, tags compare as floats.
+        let [kinds, triangles] =
+            [Link::KIND, Link::leaf(0, Kind::Triangles, 1).0].map(f32::from_bits);
+        let one = s.splat(1.0);
+        (s.load(&self.links) & s.splat(kinds) | one).eq(s.splat(triangles) | one)
     }
 
     /// One child's box.

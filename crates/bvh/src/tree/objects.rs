@@ -72,6 +72,12 @@ impl Objects {
         &self.primitives[object as usize]
     }
 
+    /// The id of an object's first primitive.
+    #[inline]
+    pub fn first_id(&self, object: u32) -> u32 {
+        self.first_ids[object as usize]
+    }
+
     /// The id of an object's first primitive, and how many it has.
     #[inline]
     pub fn ids(&self, object: u32) -> (u32, u32) {

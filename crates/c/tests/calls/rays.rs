@@ -24,7 +24,9 @@ fn assert_hits(scene: &lanecast_scene, rays: &[Ray], options: &lanecast_options,
     let rows: Vec<_> = (0..COUNT).map(|i| expected.get(i)).collect();
     assert_columns!(rows; t or f32::INFINITY, object or INVALID_ID, primitive or INVALID_ID, uv or [0.0; 2], normal or [0.0; 3]);
     assert_eq!(flags, rows.iter().map(Option::is_some).collect::<Vec<_>>());
-    for (i, ray) in rays.iter().enumerate().filter(|_| options.masks.is_null()) {
+    // A single ray has the index 0.
+    let has_index = options.accept_each.is_some() && options.size == size_of_val(options);
+    for (i, ray) in rays.iter().enumerate().filter(|_| options.masks.is_null() && !has_index) {
         let (ray, mut hit, mut flag) =
             (Some(bytemuck::cast_ref(ray)), unsafe { std::mem::zeroed() }, false);
         ok(unsafe { lanecast_scene_closest_one(scene, ray, options, &raw mut hit) });
@@ -60,6 +62,28 @@ fn every_filter_gives_the_hits_that_it_does_in_rust() {
         &world.c,
         &rays,
         &lanecast_options { accept: Some(is_beyond), user: (&raw mut least).cast(), ..options() },
+        &hits,
+    );
+
+    extern "C" fn is_odd(ray: usize, _: *const lanecast_hit, _: *mut std::ffi::c_void) -> bool {
+        ray % 2 == 1
+    }
+    world.rust.batch(&rays).accept_each(&|ray, _| ray % 2 == 1).closest(&mut hits).unwrap();
+    assert!(hits.t().iter().step_by(2).all(|t| t.is_infinite()));
+    assert_hits(
+        &world.c,
+        &rays,
+        &lanecast_options { accept_each: Some(is_odd), ..options() },
+        &hits,
+    );
+
+    // A program that was built before that field has a shorter struct.
+    let size = std::mem::offset_of!(lanecast_options, accept_each);
+    world.rust.batch(&rays).closest(&mut hits).unwrap();
+    assert_hits(
+        &world.c,
+        &rays,
+        &lanecast_options { size, accept_each: Some(is_odd), ..options() },
         &hits,
     );
 

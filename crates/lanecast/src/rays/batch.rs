@@ -4,10 +4,10 @@ use crate::setters::{filter_setters, options_setter, run_setters};
 use crate::{bulk::resize, scene::Scene};
 use lanecast_bvh::options::{QueryOptions, WalkOptions};
 use lanecast_bvh::scene::SceneTree;
-use lanecast_core::{Error, ErrorKind, Ray, SceneHit, error};
+use lanecast_core::{Error, ErrorKind, SceneHit, error};
 use lanecast_dispatch::{float_mode, take};
 use lanecast_proximity::nearest_primitive;
-use lanecast_rays::{Accept, Grid, Job, Layout, Output, Source, TILE, Worker};
+use lanecast_rays::{Accept, Grid, Job, Layout, Output, Source, Worker};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::{fmt, ops::Range};
 
@@ -18,7 +18,7 @@ const SMALLEST_PART: usize = 1024;
 /// [`any`](Self::any), [`all`](Self::all) or [`count`](Self::count).
 ///
 /// The engine finds the rays that run close together, such as a camera's or a lidar's, and casts
-/// them as packets. It needs no hint, and results are in the order of the rays.
+/// them together. It needs no hint, and results are in the order of the rays.
 ///
 /// ```
 /// use lanecast::{Columns, Geometry, Hits, Ray, Scene};
@@ -45,7 +45,10 @@ pub struct Batch<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Test<'a>(&'a (dyn Fn(&Hit) -> bool + Sync));
+enum Test<'a> {
+    OfHit(&'a (dyn Fn(&Hit) -> bool + Sync)),
+    OfRayAndHit(&'a (dyn Fn(usize, &Hit) -> bool + Sync)),
+}
 
 // A batch keeps no state that a panic in the test could break.
 impl UnwindSafe for Test<'_> {}
@@ -92,8 +95,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Counts only the hits that a test accepts, as for alpha cut-outs. The test is given hits in no
-    /// set order, some more than once, and on any thread. Rays whose first hit it rejects go on one
-    /// by one.
+    /// set order, some more than once, and on any thread.
     ///
     /// ```
     /// use lanecast::{Geometry, Hits, Ray, Scene};
@@ -107,7 +109,24 @@ impl<'a> Batch<'a> {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn accept(self, test: &'a (dyn Fn(&Hit) -> bool + Sync)) -> Self {
-        Self { test: Some(Test(test)), ..self }
+        Self { test: Some(Test::OfHit(test)), ..self }
+    }
+
+    /// As [`accept`](Self::accept), and in its place, for a test that also takes the index of the ray.
+    ///
+    /// ```
+    /// use lanecast::{Geometry, Hits, Ray, Scene};
+    ///
+    /// let mut builder = Scene::builder();
+    /// builder.add(&Geometry::spheres(&[[0.0, 0.0, 3.0, 1.0], [0.0, 0.0, 7.0, 1.0]])?);
+    /// let (scene, mut hits) = (builder.build()?, Hits::new());
+    /// let (rays, skipped) = ([Ray::new([0.0; 3], [0.0, 0.0, 1.0]); 2], [0, 1]);
+    /// scene.batch(&rays).accept_each(&|ray, hit| hit.primitive() != skipped[ray]).closest(&mut hits)?;
+    /// assert_eq!(hits.t(), [6.0, 2.0]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn accept_each(self, test: &'a (dyn Fn(usize, &Hit) -> bool + Sync)) -> Self {
+        Self { test: Some(Test::OfRayAndHit(test)), ..self }
     }
 
     /// Finds each ray's closest hit, and replaces the contents of `hits`.
@@ -199,12 +218,12 @@ impl<'a> Batch<'a> {
         self.check()?;
         let count = self.source.count();
         let grid = float_mode::in_default(|| Grid::of(&self.source));
-        let length = lanecast_dispatch::part_length(
-            self.options.threads,
-            count,
-            TILE * grid.row_length.max(TILE),
-            SMALLEST_PART,
-        );
+        let threads = self.options.threads;
+        let unit = grid.part_unit(count, || match count {
+            ..=SMALLEST_PART => 1,
+            _ => lanecast_dispatch::thread_count(threads),
+        });
+        let length = lanecast_dispatch::part_length(threads, count, unit, SMALLEST_PART);
         let (scene, accept) = (&*self.scene.tree, self.test.map(|_| test));
         let Self { source, options, is_leaving, .. } = *self;
         let find_nearest = |scene: &SceneTree, isa, point| {
@@ -216,9 +235,11 @@ impl<'a> Batch<'a> {
     }
 
     /// The caller's test, in the engine's terms.
-    pub(super) fn test(&self) -> impl Fn(&Ray, &SceneHit) -> bool + Sync {
-        |ray, hit| {
-            self.test.is_none_or(|test| test.0(&Hit::new(*hit, self.scene.tree.normal(ray, hit))))
+    pub(super) fn test(&self) -> impl Fn(usize, &SceneHit, [f32; 3]) -> bool + Sync {
+        |ray, hit, normal| match self.test {
+            None => true,
+            Some(Test::OfHit(test)) => test(&Hit::new(*hit, normal)),
+            Some(Test::OfRayAndHit(test)) => test(ray, &Hit::new(*hit, normal)),
         }
     }
 

@@ -1,8 +1,8 @@
 use crate::{Bulk, Hit, Hits, Rays, Scene};
+use lanecast_bvh::neighbours::MOST_POINTS;
 use lanecast_core::{ErrorKind, Ray, error};
 use lanecast_dispatch::float_mode::in_default;
-use lanecast_rays::{Source, hit_point, spawn, stop_short};
-use lanecast_simd::Isa;
+use lanecast_rays::{HitColumns, Source, hit_point, hit_points, spawn, stop_short};
 
 impl Scene {
     /// The ray from a point on a surface, with its range starting just past that surface.
@@ -58,7 +58,7 @@ impl Scene {
     ///
     /// The hit must have its ids. One that is not of this scene gives `ray.at(hit.t())`.
     pub fn hit_point(&self, ray: &Ray, hit: &Hit) -> [f32; 3] {
-        in_default(|| self.point_of(self.isa, ray, hit))
+        in_default(|| hit_point(&self.tree, self.isa, ray, &hit.without_normal()))
     }
 
     /// [`hit_point`](Self::hit_point) for each ray of a batch, or NaN for a miss. It is an error if
@@ -81,27 +81,31 @@ impl Scene {
         rays: impl Into<Rays<'a>>,
         hits: &'a Hits,
     ) -> Bulk<'a, [f32; 3]> {
-        let rays = rays.into();
+        let (t, objects, primitives) = (hits.t(), hits.object(), hits.primitive());
+        self.points_of(rays.into(), HitColumns { first: 0, t, objects, primitives })
+    }
+
+    pub(crate) fn points_of<'a>(
+        &'a self,
+        rays: Rays<'a>,
+        hits: HitColumns<'a>,
+    ) -> Bulk<'a, [f32; 3]> {
         let source = Source { layout: rays.0, range: None };
-        let count = source.count().max(hits.len());
-        let bulk = Bulk::new(count, 512, move |isa, start, points: &mut [[f32; 3]]| {
+        let count = source.count().max(hits.t.len());
+        let bulk = Bulk::new(count, 1024, move |isa, start, points: &mut [[f32; 3]]| {
             self.batch(rays).check()?;
-            if source.count() != hits.object().len() {
-                let (rays, ids) = (source.count(), hits.object().len());
+            if source.count() != hits.objects.len() {
+                let (rays, ids) = (source.count(), hits.objects.len());
                 let message = format!("there are {rays} rays, but the hits have the ids of {ids}");
                 return Err(error(ErrorKind::InvalidArgument, message));
             }
-            for (index, point) in (start..).zip(points) {
-                let hit = hits.get(index);
-                *point =
-                    hit.map_or([f32::NAN; 3], |hit| self.point_of(isa, &source.ray(index), &hit));
-            }
+            let rows = start..start + points.len();
+            let (objects, primitives) =
+                (&hits.objects[rows.clone()], &hits.primitives[rows.clone()]);
+            let hits = HitColumns { first: start, t: &hits.t[rows], objects, primitives };
+            hit_points(&self.tree, isa, &source, hits, points);
             Ok(())
         });
-        bulk.zeroed().in_pieces_of(64).with_options(self.options())
-    }
-
-    fn point_of(&self, isa: Option<Isa>, ray: &Ray, hit: &Hit) -> [f32; 3] {
-        hit_point(&self.tree, isa, ray, &hit.without_normal()).unwrap_or_else(|| ray.at(hit.t()))
+        bulk.zeroed().in_pieces_of(MOST_POINTS).with_options(self.options())
     }
 }

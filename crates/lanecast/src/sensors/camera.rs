@@ -1,10 +1,11 @@
-use super::frames::{check_poses, check_size};
+use super::frames::{WHOLE_RANGE, check_poses, check_range, check_size};
 use super::intrinsics::Intrinsics;
 use crate::{Error, ErrorKind, Frames, Pose, Ray};
 use lanecast_core::{Vec3, error, memory};
 use lanecast_dispatch::float_mode;
 use lanecast_scalar::camera::CameraBasis;
 use lanecast_scalar::sensor::{Kind, Sensor};
+use std::ops::Neg;
 
 /// A camera, which makes one ray through the centre of each pixel.
 ///
@@ -46,6 +47,12 @@ pub(crate) enum Lens {
     Orthographic(Sensor),
 }
 
+impl Lens {
+    fn orthographic(view: CameraBasis) -> Self {
+        Self::Orthographic(Sensor { size: view.size, kind: Kind::Orthographic(vec![view]) })
+    }
+}
+
 impl Camera {
     /// A perspective camera with square pixels, a vertical field of view, and `[width, height]`.
     ///
@@ -55,7 +62,7 @@ impl Camera {
         let half = half_height(fov_degrees)?;
         let pixels = Pixels::Square(float_mode::in_default(|| 2.0 * half / f64::from(size[1])));
         check_size("image", size.map(|side| side as usize))?;
-        Ok(Self { view: view(&pose, pixels, size), lens: Lens::Pinhole, pixels })
+        Ok(Self { view: view(&pose, pixels, size, WHOLE_RANGE), lens: Lens::Pinhole, pixels })
     }
 
     /// A perspective camera from the rows of OpenCV's matrix, `[[fx, skew, cx], [0, fy, cy], [0, 0, 1]]`.
@@ -80,7 +87,7 @@ impl Camera {
     ) -> Result<Self, Error> {
         check_size("image", size.map(|side| side as usize))?;
         let pixels = Pixels::Calibrated(float_mode::in_default(|| Intrinsics::new(matrix, size))?);
-        Ok(Self { view: view(&pose, pixels, size), lens: Lens::Pinhole, pixels })
+        Ok(Self { view: view(&pose, pixels, size, WHOLE_RANGE), lens: Lens::Pinhole, pixels })
     }
 
     /// A camera with parallel rays and square pixels. The rays start on a rectangle about the
@@ -103,9 +110,75 @@ impl Camera {
         check_size("image", size.map(|side| side as usize))?;
         let pixel = float_mode::in_default(|| f64::from(view_height) / f64::from(size[1]));
         let pixels = Pixels::Square(pixel);
-        let view = view(&pose, pixels, size);
-        let lens = Lens::Orthographic(Sensor { size, kind: Kind::Orthographic(vec![view]) });
-        Ok(Self { view, lens, pixels })
+        let view = view(&pose, pixels, size, WHOLE_RANGE);
+        Ok(Self { view, lens: Lens::orthographic(view), pixels })
+    }
+
+    /// The same camera, seeing only from `min` to `max` along each ray. What is nearer blocks nothing.
+    ///
+    /// # Errors
+    /// Anything but `0 <= min <= max`.
+    ///
+    /// ```
+    /// let camera = lanecast::Camera::pinhole(lanecast::Pose::IDENTITY, 60.0, [4, 4])?;
+    /// assert_eq!(camera.with_range(0.5, 9.0)?.ray(0, 0).t_max(), 9.0);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn with_range(self, min: f32, max: f32) -> Result<Self, Error> {
+        let view = CameraBasis { range: check_range(min, max)?, ..self.view };
+        let lens = match self.lens {
+            Lens::Pinhole => Lens::Pinhole,
+            Lens::Orthographic(_) => Lens::orthographic(view),
+        };
+        Ok(Self { view, lens, ..self })
+    }
+
+    /// The pose that aims this camera from `eye` at `target`, with the top of its image towards `up`.
+    /// Unlike [`Pose::look_at`], it also suits a camera [from intrinsics](Self::from_intrinsics).
+    ///
+    /// # Errors
+    /// Those of [`Pose::look_at`].
+    ///
+    /// ```
+    /// use lanecast::{Camera, Pose};
+    ///
+    /// let matrix = [[500.0, 0.0, 0.0], [0.0, 500.0, 0.0], [0.0, 0.0, 1.0]];
+    /// let camera = Camera::from_intrinsics(Pose::IDENTITY, matrix, [1, 1])?;
+    /// let pose = camera.look_at([0.0; 3], [9.0, 0.0, 0.0], [0.0, 0.0, 1.0])?;
+    /// assert_eq!(camera.frames(&[pose])?.ray(0).unwrap().direction(), [1.0, 0.0, 0.0]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn look_at(
+        &self,
+        eye: impl Into<[f32; 3]>,
+        target: impl Into<[f32; 3]>,
+        up: impl Into<[f32; 3]>,
+    ) -> Result<Pose, Error> {
+        let mut pose = Pose::look_at(eye, target, up)?;
+        self.turn_to_own_axes(pose.axes[1..].as_flattened_mut());
+        Ok(pose)
+    }
+
+    /// [`look_at`](Self::look_at) in `f64`, as for [`Pose::look_at_matrix`].
+    ///
+    /// # Errors
+    /// Those of [`Pose::look_at`].
+    pub fn look_at_matrix(
+        &self,
+        eye: impl Into<[f64; 3]>,
+        target: impl Into<[f64; 3]>,
+        up: impl Into<[f64; 3]>,
+    ) -> Result<[[f64; 4]; 4], Error> {
+        let mut columns = Pose::look_at_matrix(eye, target, up)?;
+        self.turn_to_own_axes(columns[1..3].as_flattened_mut());
+        Ok(columns)
+    }
+
+    /// Takes the numbers of a pose's y and z from OpenGL's axes to this camera's.
+    fn turn_to_own_axes<T: Copy + Default + PartialEq + Neg<Output = T>>(&self, numbers: &mut [T]) {
+        if let Pixels::Calibrated(_) = self.pixels {
+            numbers.iter_mut().filter(|x| **x != T::default()).for_each(|x| *x = -*x);
+        }
     }
 
     /// An image from each of these poses, in place of the camera's own, for one batch.
@@ -115,7 +188,9 @@ impl Camera {
     pub fn frames(&self, poses: &[Pose]) -> Result<Frames, Error> {
         let size = self.size();
         check_poses(poses.len(), size)?;
-        let views = memory::collect(poses.iter().map(|pose| view(pose, self.pixels, size)))?;
+        let views = memory::collect(
+            poses.iter().map(|pose| view(pose, self.pixels, size, self.view.range)),
+        )?;
         let kind = match self.lens {
             Lens::Pinhole => Kind::Pinhole(views),
             Lens::Orthographic(_) => Kind::Orthographic(views),
@@ -162,10 +237,15 @@ impl Camera {
     /// assert!(camera.z_depths(hits.t()).all(|z| (z - 3.0).abs() < 1e-5));
     /// # Ok::<(), lanecast::Error>(())
     /// ```
+    #[inline]
     pub fn z_depths<'a>(&'a self, ranges: &'a [f32]) -> impl ExactSizeIterator<Item = f32> + 'a {
-        let [width, height] = self.size().map(|side| side as usize);
-        ranges.iter().enumerate().map(move |(i, &range)| {
-            let centered = self.view.centered((i % width) as u32, (i / width % height) as u32);
+        let ([width, height], [mut column, mut row]) = (self.size(), [0; 2]);
+        ranges.iter().map(move |&range| {
+            let centered = self.view.centered(column, row);
+            column += 1;
+            if column == width {
+                (column, row) = (0, (row + 1) % height);
+            }
             let [x, y] = match (&self.lens, self.pixels) {
                 (Lens::Orthographic(_), _) => [0.0; 2],
                 (_, Pixels::Square(side)) => centered.map(|pixels| f64::from(pixels) * side),
@@ -184,7 +264,7 @@ impl Camera {
     }
 }
 
-fn view(pose: &Pose, pixels: Pixels, size: [u32; 2]) -> CameraBasis {
+fn view(pose: &Pose, pixels: Pixels, size: [u32; 2], range: [f32; 2]) -> CameraBasis {
     let [x, y, z] = pose.axes.map(Vec3::from);
     let [forward, right, down] = float_mode::in_default_briefly(|| {
         let axes = match pixels {
@@ -195,7 +275,7 @@ fn view(pose: &Pose, pixels: Pixels, size: [u32; 2]) -> CameraBasis {
         };
         axes.map(Vec3::rounded)
     });
-    CameraBasis { eye: pose.position, forward, right, down, size }
+    CameraBasis { eye: pose.position, forward, right, down, size, range }
 }
 
 /// Half the height of the view, at a distance of 1.

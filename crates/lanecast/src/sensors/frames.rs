@@ -62,3 +62,15 @@ pub(crate) fn check_poses(poses: usize, [width, height]: [u32; 2]) -> Result<(),
     );
     Err(error(ErrorKind::LimitExceeded, message))
 }
+
+/// The range of a sensor that was given none.
+pub(crate) const WHOLE_RANGE: [f32; 2] = [0.0, f32::INFINITY];
+
+/// Refuses a range that does not rise from zero or more.
+pub(crate) fn check_range(min: f32, max: f32) -> Result<[f32; 2], Error> {
+    if 0.0 <= min && min <= max {
+        return Ok([min, max]);
+    }
+    let message = format!("the range is {min} to {max}; it must rise, from 0 or more");
+    Err(error(ErrorKind::InvalidArgument, message))
+}

@@ -1,10 +1,12 @@
-use super::frames::{check_poses, check_size};
+use super::frames::{WHOLE_RANGE, check_poses, check_range, check_size};
 use crate::{Error, ErrorKind, Frames, Pose};
-use lanecast_core::{error, memory};
+use lanecast_core::{Vec3, error, memory};
 use lanecast_dispatch::float_mode;
-use lanecast_scalar::sensor::{Beams, Kind, Sensor};
+use lanecast_scalar::sensor::{Beams, Kind, Pattern, Sensor};
+use std::sync::Arc;
 
-/// A spinning lidar, with a row of rays for each beam and a column for each step of a full turn.
+/// A lidar. One that spins has a row of rays for each beam and a column for each step of a full turn.
+/// Any other pattern is made [from its directions](Self::from_directions).
 ///
 /// It spins about its own +z, which is up. Column 0 points along its +x, and the columns turn
 /// towards its +y. Directions have length 1, to rounding, so `t` is the range.
@@ -41,8 +43,54 @@ impl Lidar {
             let elevations = elevations_degrees.iter().map(|&e| cos_sin(e.into())).collect();
             let azimuths = (0..columns).map(|x| cos_sin(360.0 * f64::from(x) / f64::from(columns)));
             let (cos, sin) = azimuths.map(|[cos, sin]| (cos, sin)).unzip();
-            Ok(Self(Beams { elevations, azimuths: [cos, sin], range: [0.0, f32::INFINITY] }))
+            Ok(Self::of_pattern(Pattern::Spinning { elevations, azimuths: [cos, sin] }))
         })
+    }
+
+    /// A lidar with a ray in each of these directions of its own frame, given row by row. They are scaled
+    /// to length 1. It is quickest if neighbours in the rows and columns point close together.
+    ///
+    /// # Errors
+    /// A direction that is zero or not finite, directions that do not fill whole rows, a size as for
+    /// [`new`](Self::new), or too little memory.
+    ///
+    /// ```
+    /// let lidar = lanecast::Lidar::from_directions(&[[2.0, 0.0, 0.0], [0.0, 3.0, 4.0]], 2)?;
+    /// let frames = lidar.frames(&[lanecast::Pose::IDENTITY])?;
+    /// assert_eq!(frames.ray(1).unwrap().direction(), [0.0, 0.6, 0.8]);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn from_directions(directions: &[[f32; 3]], columns: u32) -> Result<Self, Error> {
+        let (count, columns) = (directions.len(), columns as usize);
+        check_size("scan", [columns, count.div_ceil(columns.max(1))])?;
+        if !count.is_multiple_of(columns) {
+            let message = format!("{count} directions do not fill rows of {columns}");
+            return Err(error(ErrorKind::InvalidArgument, message));
+        }
+        let mut parts = [
+            memory::with_capacity(count)?,
+            memory::with_capacity(count)?,
+            memory::with_capacity(count)?,
+        ];
+        float_mode::in_default(|| {
+            for (index, &direction) in directions.iter().enumerate() {
+                let unit = Vec3::from(direction).normalized().rounded();
+                if !unit.iter().all(|x| x.is_finite()) {
+                    let (row, column) = (index / columns, index % columns);
+                    let message = format!(
+                        "the direction in row {row}, column {column} is {direction:?}; it must be finite and not zero"
+                    );
+                    return Err(error(ErrorKind::InvalidArgument, message));
+                }
+                parts.iter_mut().zip(unit).for_each(|(all, x)| all.push(x));
+            }
+            Ok(())
+        })?;
+        Ok(Self::of_pattern(Pattern::Listed { columns, directions: parts }))
+    }
+
+    fn of_pattern(pattern: Pattern) -> Self {
+        Self(Beams { pattern: Arc::new(pattern), range: WHOLE_RANGE })
     }
 
     /// The same lidar, seeing only from `min` to `max`. What is nearer blocks nothing.
@@ -50,19 +98,19 @@ impl Lidar {
     /// # Errors
     /// Anything but `0 <= min <= max`.
     pub fn with_range(self, min: f32, max: f32) -> Result<Self, Error> {
-        if 0.0 <= min && min <= max {
-            return Ok(Self(Beams { range: [min, max], ..self.0 }));
-        }
-        let message = format!("the range is {min} to {max}; it must rise, from 0 or more");
-        Err(error(ErrorKind::InvalidArgument, message))
+        Ok(Self(Beams { range: check_range(min, max)?, ..self.0 }))
     }
 
-    /// The numbers of columns and beams.
+    /// The numbers of columns and rows.
     pub fn size(&self) -> [u32; 2] {
-        [self.0.azimuths[0].len() as u32, self.0.elevations.len() as u32]
+        let size = match &*self.0.pattern {
+            Pattern::Spinning { elevations, azimuths } => [azimuths[0].len(), elevations.len()],
+            Pattern::Listed { columns, directions } => [*columns, directions[0].len() / columns],
+        };
+        size.map(|side| side as u32)
     }
 
-    /// One full turn from each pose, for one batch.
+    /// One scan from each pose, for one batch.
     ///
     /// # Errors
     /// Over 2³⁰ rays in all, or too little memory.

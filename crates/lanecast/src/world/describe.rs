@@ -76,9 +76,8 @@ impl World {
     pub fn has_f32_results(&self, inputs_are_f32: bool) -> Result<bool, Error> {
         self.with_scenes(|scenes| {
             let sites = &scenes.sites;
-            let has_one_site = sites.strays.is_empty() && sites.planes.is_empty();
             Ok(inputs_are_f32 && self.is_about_zero()
-                || has_one_site && sites.home().origin == Origin::ZERO)
+                || sites.has_only_home() && sites.home().origin == Origin::ZERO)
         })
     }
 

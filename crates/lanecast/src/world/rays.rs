@@ -9,6 +9,7 @@ use crate::{AnyHits, Batch, Camera, Columns, Error, Frames, Hit, HitCounts, Hits
 use crate::{INVALID_ID, Lidar, Origin};
 use lanecast_core::memory;
 use lanecast_dispatch::interrupt::Every;
+use lanecast_rays::HitColumns;
 use std::borrow::Cow;
 
 /// Rays that are converted at a time. They keep many cores busy.
@@ -257,20 +258,28 @@ impl<'a> Query<'a, RayQuery<'a>> {
         let length = if points.is_none() && self.converts_nothing() { usize::MAX } else { BLOCK };
         let (mut found, mut positions, mut invalid) = (Hits::new(), Vec::new(), 0);
         self.for_each_cast(length, |Cast { block, rays, batch }| {
-            if let (Selection::Range(rows), None) = (&block.rows, &points) {
-                invalid += batch.closest_into(hits.rows(rows.start * size..rows.end * size))?;
-                return Ok(());
-            }
-            batch.columns(columns).closest(&mut found)?;
-            invalid += found.invalid_rays();
             let targets = block.rows.iter().flat_map(|input| input * size..(input + 1) * size);
-            hits.scatter(&found, targets.clone());
+            let found = match &block.rows {
+                // The caller's own columns take the hits, unless they lack the ids that points need.
+                Selection::Range(rows) if points.is_none() || !hits.object.is_empty() => {
+                    let rows = rows.start * size..rows.end * size;
+                    invalid += batch.closest_into(hits.rows(rows.clone()))?;
+                    let HitsMut { t, object, primitive, .. } = hits.rows(rows);
+                    HitColumns { first: 0, t, objects: object, primitives: primitive }
+                }
+                _ => {
+                    batch.columns(columns).closest(&mut found)?;
+                    invalid += found.invalid_rays();
+                    hits.scatter(&found, targets.clone());
+                    let (objects, primitives) = (found.object(), found.primitive());
+                    HitColumns { first: 0, t: found.t(), objects, primitives }
+                }
+            };
             if let Some(points) = &mut points {
-                let query = block.scene.hit_points(rays, &found);
+                let query = block.scene.points_of(rays, found);
                 query.with_options(block.common).collect(&mut positions)?;
-                targets
-                    .zip(&positions)
-                    .for_each(|(i, &point)| points[i] = block.origin.to_user(point));
+                let mut positions = positions.iter().map(|&point| block.origin.to_user(point));
+                targets.for_each(|i| points[i] = positions.next().unwrap_or(points[i]));
             }
             Ok(())
         })?;

@@ -45,10 +45,10 @@ impl World {
         let Positions { count, are_f32, get } = positions;
         self.with_scenes(|scenes| {
             let home = scenes.sites.home();
-            let has_one_site = scenes.sites.strays.is_empty() && scenes.sites.planes.is_empty();
             if are_f32 && self.is_about_zero() {
                 return self.scene_at(scenes, Origin::ZERO).map(Routes::One);
-            } else if has_one_site || (0..count).all(|index| home.holds(get(index))) {
+            } else if scenes.sites.has_only_home() || (0..count).all(|index| home.holds(get(index)))
+            {
                 return self.scene_at(scenes, home.origin).map(Routes::One);
             }
             let origins = self.split(scenes, count, &get);

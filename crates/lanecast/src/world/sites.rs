@@ -70,6 +70,11 @@ pub(super) struct Sites {
 }
 
 impl Sites {
+    /// Whether the home serves every object and every query.
+    pub fn has_only_home(&self) -> bool {
+        self.strays.is_empty() && self.planes.is_empty()
+    }
+
     pub fn home(&self) -> Site {
         self.chosen.unwrap_or(Site::at(self.given.unwrap_or_default()))
     }

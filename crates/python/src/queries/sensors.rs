@@ -6,6 +6,7 @@ use lanecast::{Camera, Error, Frames, Lidar, Origin, Pose, world};
 use lanecast_core::memory;
 use lanecast_dispatch::interrupt;
 use numpy::IntoPyArray;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
 enum Kind {
@@ -20,24 +21,51 @@ pub struct Sensor(Kind);
 #[pymethods]
 impl Sensor {
     #[staticmethod]
-    fn pinhole(fov_degrees: f32, size: [u32; 2]) -> PyResult<Self> {
-        Self::camera(Camera::pinhole(Pose::IDENTITY, fov_degrees, size))
+    #[pyo3(signature = (fov_degrees, size, range = None))]
+    fn pinhole(fov_degrees: f32, size: [u32; 2], range: Option<[f32; 2]>) -> PyResult<Self> {
+        Self::camera(Camera::pinhole(Pose::IDENTITY, fov_degrees, size), range)
     }
 
     #[staticmethod]
-    fn orthographic(view_height: f32, size: [u32; 2]) -> PyResult<Self> {
-        Self::camera(Camera::orthographic(Pose::IDENTITY, view_height, size))
+    #[pyo3(signature = (view_height, size, range = None))]
+    fn orthographic(view_height: f32, size: [u32; 2], range: Option<[f32; 2]>) -> PyResult<Self> {
+        Self::camera(Camera::orthographic(Pose::IDENTITY, view_height, size), range)
     }
 
     #[staticmethod]
-    fn intrinsics(matrix: [[f64; 3]; 3], size: [u32; 2]) -> PyResult<Self> {
-        Self::camera(Camera::from_intrinsics(Pose::IDENTITY, matrix, size))
+    #[pyo3(signature = (matrix, size, range = None))]
+    fn intrinsics(
+        matrix: [[f64; 3]; 3],
+        size: [u32; 2],
+        range: Option<[f32; 2]>,
+    ) -> PyResult<Self> {
+        Self::camera(Camera::from_intrinsics(Pose::IDENTITY, matrix, size), range)
+    }
+
+    #[staticmethod]
+    fn directions(directions: In<'_>, columns: u32, min: f32, max: f32) -> PyResult<Self> {
+        let lidar = Lidar::from_directions(rows(&directions)?, columns);
+        Self::in_range(lidar, min, max)
+    }
+
+    /// The columns of the pose that aims a camera.
+    fn look_at(
+        &self,
+        eye: [f64; 3],
+        target: [f64; 3],
+        up: Option<[f64; 3]>,
+    ) -> PyResult<[[f64; 4]; 4]> {
+        let Kind::Camera(camera) = &self.0 else {
+            return Err(PyTypeError::new_err("only a camera is aimed"));
+        };
+        camera
+            .look_at_matrix(eye, target, up.unwrap_or(Pose::default_up(eye, target)))
+            .map_err(raise)
     }
 
     #[staticmethod]
     fn lidar(elevations: Vec<f32>, columns: u32, min: f32, max: f32) -> PyResult<Self> {
-        let lidar = Lidar::new(&elevations, columns).and_then(|lidar| lidar.with_range(min, max));
-        lidar.map(Kind::Lidar).map(Self).map_err(raise)
+        Self::in_range(Lidar::new(&elevations, columns), min, max)
     }
 
     /// Eight numbers for each ray of each pose, from rows of a position and a quaternion. They are `f64`
@@ -81,8 +109,17 @@ impl Sensor {
         }
     }
 
-    fn camera(camera: Result<Camera, Error>) -> PyResult<Self> {
-        camera.map(Kind::Camera).map(Self).map_err(raise)
+    fn camera(camera: Result<Camera, Error>, range: Option<[f32; 2]>) -> PyResult<Self> {
+        let [min, max] = range.unwrap_or([0.0, f32::INFINITY]);
+        camera
+            .and_then(|camera| camera.with_range(min, max))
+            .map(Kind::Camera)
+            .map(Self)
+            .map_err(raise)
+    }
+
+    fn in_range(lidar: Result<Lidar, Error>, min: f32, max: f32) -> PyResult<Self> {
+        lidar.and_then(|lidar| lidar.with_range(min, max)).map(Kind::Lidar).map(Self).map_err(raise)
     }
 
     fn frames(

@@ -1,7 +1,7 @@
 //! Where a batch's results go.
 
 use lanecast_core::{INVALID_ID, SceneHit, TreeHit};
-use lanecast_simd::{Crossings, Floats, Floats8, OCTET, Simd};
+use lanecast_simd::{Crossings, Floats, Floats8, OCTET, Simd, Simd8};
 use std::ops::Range;
 
 /// Columns with an entry for each ray. One that is not wanted is empty.
@@ -90,6 +90,27 @@ impl Output<'_> {
             }
         }
         ends
+    }
+
+    /// The same for a vector of rays, whose octets begin at `starts`.
+    #[inline(always)]
+    pub(crate) fn end_lanes<S: Simd>(&self, s: S, starts: &[usize], step: usize) -> S::F {
+        s.join(
+            #[inline(always)]
+            |i| match (self.hit.is_empty(), step) {
+                (true, 1) => s.eight().load_from(&self.t[starts[i]..]),
+                (true, _) => s.eight().load(&self.ends::<false, _>(starts[i], step)),
+                (false, _) => s.eight().load(&self.ends::<true, _>(starts[i], step)),
+            },
+        )
+    }
+
+    /// Writes the objects of such a vector.
+    #[inline(always)]
+    pub(crate) fn set_objects<S: Simd>(&mut self, s: S, starts: &[usize], step: usize, ids: S::F) {
+        for (i, &index) in starts[..S::OCTETS].iter().enumerate() {
+            spread(self.object, index, step, s.octet(ids, i).to_bits());
+        }
     }
 
     /// Writes the closest hits of a vector of rays. Each octet goes to every `step`th entry, from its own in

@@ -2,7 +2,7 @@
 //!
 //! Square tiles make far tighter packets than runs along one row. A wrong guess costs only speed.
 
-use super::sizes::PACKET;
+use super::sizes::{PACKET, TILE};
 use super::source::{Layout, Source};
 use lanecast_simd::OCTET;
 
@@ -33,6 +33,14 @@ impl Grid {
         let known = length.map(|length| Self { row_length: length.max(1), is_transposed: false });
         known.or_else(|| search(source)).unwrap_or(Self { row_length: 1, is_transposed: false })
     }
+
+    /// How many rays a part should be a multiple of, so that it has whole tiles. Lower tiles are
+    /// slower, and are taken only where threads would otherwise stand idle.
+    pub fn part_unit(&self, count: usize, threads: impl FnOnce() -> usize) -> usize {
+        let whole = TILE * self.row_length.max(TILE / 2);
+        let is_enough = |threads| threads == 1 || count / whole >= 4 * threads;
+        if count <= whole / 2 || is_enough(threads()) { whole } else { whole / 2 }
+    }
 }
 
 fn search(source: &Source<'_>) -> Option<Grid> {
@@ -50,12 +58,12 @@ fn search(source: &Source<'_>) -> Option<Grid> {
         };
         (0..3).map(|i| (a[i] - b[i]) * (a[i] - b[i])).sum()
     };
-    // Distances are squared. Along a row they rise; a tile gains only if rows are under 8 steps apart.
+    // Distances are squared. Along a row they rise; a tile gains only if rows are under 32 steps apart.
     let step = distance(1);
     if !(2.0 * step < distance(2) && distance(2) < distance(3)) {
         return None;
     }
-    let (mut best, mut least, mut previous) = (None, 64.0 * step, step);
+    let (mut best, mut least, mut previous) = (None, 1024.0 * step, step);
     let mut offset = 2;
     while offset <= longest {
         let current = distance(offset);
@@ -65,8 +73,8 @@ fn search(source: &Source<'_>) -> Option<Grid> {
             break;
         }
         previous = current;
-        // From 20 steps away, no row can come back within eight.
-        offset += if current > 400.0 * step { 8 } else { 1 };
+        // From 48 steps away, no row can come back within 32.
+        offset += if current > 2304.0 * step { 8 } else { 1 };
     }
     best.map(|row_length| Grid { row_length, is_transposed: 9.0 * least < step })
 }

@@ -1,9 +1,9 @@
 //! Where a batch's rays come from.
 
-use lanecast_core::Ray;
+use lanecast_core::{Ray, Vec3};
 use lanecast_scalar::camera::CameraBasis;
 use lanecast_scalar::sensor::Sensor;
-use lanecast_simd::{MAX_WIDTH, Mask, OCTET, RayLanes, Simd, Simd8, camera, sensor};
+use lanecast_simd::{Floats, MAX_WIDTH, Mask, OCTET, RayLanes, Simd, Simd8, camera, sensor};
 
 /// How the caller holds the rays.
 #[derive(Clone, Copy, Debug)]
@@ -95,6 +95,21 @@ impl Source<'_> {
         }
     }
 
+    /// Starts to load the octets of rays from some on, which need not exist.
+    #[inline(always)]
+    pub(crate) fn prefetch<S: Simd>(&self, s: S, first: &[usize]) {
+        match self.layout {
+            Layout::Rays(rays) => prefetch_octets(s, rays, first),
+            Layout::Rows(rows) => prefetch_octets(s, rows, first),
+            Layout::Columns(origins, directions) => {
+                prefetch_octets(s, origins, first);
+                prefetch_octets(s, directions, first);
+            }
+            Layout::Fan(_, directions) => prefetch_octets(s, directions, first),
+            Layout::Pinhole(_) | Layout::Sensor(_) => {}
+        }
+    }
+
     /// A vector of rays. Each octet takes every `step`th ray, from its entry in `starts` on.
     #[inline(always)]
     pub(crate) fn lanes<S: Simd>(
@@ -104,6 +119,7 @@ impl Source<'_> {
         step: usize,
     ) -> RayLanes<S> {
         let (eight, used) = (s.eight(), &starts[..S::OCTETS]);
+        let last = starts[0].max(starts[S::OCTETS - 1]);
         let is_in_a_row = |x: u32, width: u32| x + OCTET as u32 <= width;
         let mut rays = 'made: {
             match self.layout {
@@ -129,6 +145,20 @@ impl Source<'_> {
                         #[inline(always)]
                         |i, lane| eight.load(bytemuck::cast_ref(&octets[i][lane])),
                     );
+                }
+                // A whole octet is read from each row on, of which the first lanes count.
+                Layout::Rows(rows) if last + OCTET < rows.len() => {
+                    let [x, y, z, i, j, k, ..] = transposed(s, rows, starts);
+                    break 'made RayLanes::unbounded(s, Vec3::new(x, y, z), Vec3::new(i, j, k));
+                }
+                Layout::Columns(origins, directions) if last + OCTET + 1 < directions.len() => {
+                    let ([x, y, z, ..], [i, j, k, ..]) =
+                        (transposed(s, origins, starts), transposed(s, directions, starts));
+                    break 'made RayLanes::unbounded(s, Vec3::new(x, y, z), Vec3::new(i, j, k));
+                }
+                Layout::Fan(origin, directions) if last + OCTET + 1 < directions.len() => {
+                    let [i, j, k, ..] = transposed(s, directions, starts);
+                    break 'made RayLanes::unbounded(s, s.splat3(origin), Vec3::new(i, j, k));
                 }
                 Layout::Pinhole(camera) => {
                     let pixels = [pixel(camera, starts[0]), pixel(camera, starts[S::OCTETS - 1])];
@@ -162,6 +192,34 @@ impl Source<'_> {
 
 #[inline(always)]
 fn pixel(camera: &CameraBasis, index: usize) -> [u32; 2] {
-    let width = camera.size[0] as usize;
-    [(index % width) as u32, (index / width) as u32]
+    // A camera has at most 2³⁰ pixels, and this division is the quicker.
+    let (index, width) = (index as u32, camera.size[0]);
+    [index % width, index / width]
+}
+
+#[inline(always)]
+fn prefetch_octets<S: Simd, T>(s: S, rows: &[T], starts: &[usize]) {
+    for &start in starts {
+        for offset in (0..OCTET * size_of::<T>()).step_by(64) {
+            s.prefetch(rows.as_ptr().wrapping_add(start).wrapping_byte_add(offset));
+        }
+    }
+}
+
+/// For the octets of rows from `starts` on, a vector of each of the eight numbers that begin a row.
+#[inline(always)]
+fn transposed<S: Simd, const N: usize>(
+    s: S,
+    rows: &[[f32; N]],
+    starts: [usize; MAX_WIDTH / OCTET],
+) -> [S::F; OCTET] {
+    let numbers = |i: usize| &rows[starts[i]..].as_flattened()[..(OCTET - 1) * N + OCTET];
+    let (octets, mut lanes) = ([numbers(0), numbers(S::OCTETS - 1)], [s.splat(0.0); OCTET]);
+    for (row, lanes) in lanes.iter_mut().enumerate() {
+        *lanes = s.join(
+            #[inline(always)]
+            |i| s.eight().load_from(&octets[i][row * N..]),
+        );
+    }
+    S::F::transpose(lanes)
 }

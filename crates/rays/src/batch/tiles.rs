@@ -1,7 +1,8 @@
 //! Choosing which tiles of a part to cast as packets.
 
+use super::region::Region;
 use super::rows::Grid;
-use super::sizes::GROUPS;
+use super::sizes::{GROUPS, PACKET};
 use super::source::Source;
 use lanecast_core::paths::Path;
 use lanecast_core::{Aabb, Ray, Vec3};
@@ -10,10 +11,10 @@ use std::ops::Range;
 
 /// Fewer rays than this are not worth a packet.
 const SMALLEST_PACKET: usize = 32;
-/// After a packet fails, tiles are not tried for up to this many rays.
-const LONGEST_PAUSE: usize = 4096;
+/// After a tile fails, up to this many more are not tried.
+const LONGEST_PAUSE: usize = 16;
 
-/// How a packet went.
+/// How a tile went.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Outcome {
     Cheap,
@@ -31,7 +32,7 @@ pub(crate) struct Tile {
     pub step: usize,
     /// The step from one of its rows to the next.
     stride: usize,
-    /// A power of two, up to [`TILE`].
+    /// A power of two, up to 16.
     rows: usize,
     /// Its rays, which make up whole groups.
     pub count: usize,
@@ -71,7 +72,7 @@ impl Tile {
     }
 }
 
-/// How long to go without packets, which doubles while they fail. It lasts from one batch to the
+/// How long to go without tiles, which doubles while they fail. It lasts from one batch to the
 /// next, as a small one has no time to learn.
 #[derive(Default)]
 pub(crate) struct Backoff {
@@ -80,21 +81,22 @@ pub(crate) struct Backoff {
 }
 
 impl Backoff {
-    /// If it is not, the tile counts towards it.
+    /// If it is not, a tile of `count` rays counts towards it.
     #[inline(always)]
-    fn is_over(&mut self, tile: Tile) -> bool {
+    pub fn is_over(&mut self, count: usize) -> bool {
         let left = self.rays;
-        self.rays = left.saturating_sub(tile.count);
+        self.rays = left.saturating_sub(count);
         left == 0
     }
 
     #[inline(always)]
-    fn begin(&mut self, tile: Tile, went_well: bool) {
+    pub fn begin(&mut self, count: usize, went_well: bool) {
         *self = match went_well {
             true => Self::default(),
-            false => {
-                Self { rays: self.next, next: (2 * self.next + tile.count).min(LONGEST_PAUSE) }
-            }
+            false => Self {
+                rays: self.next,
+                next: (2 * self.next + count).min(LONGEST_PAUSE * count.max(PACKET)),
+            },
         };
     }
 }
@@ -111,20 +113,21 @@ pub struct Part<'a> {
 }
 
 impl Part<'_> {
-    /// Calls `cast` with each tile that may make a good packet in a tree with these bounds,
-    /// and replaces `loose` with the rays that got no result. `cast` may add some of its own.
+    /// Calls `cast` with each tile of some regions that may make a good packet in a tree with these
+    /// bounds, and adds the rays that got no result to `loose`. `cast` may add some of its own.
     #[inline(always)]
     pub(crate) fn in_tiles<S: Simd>(
         &self,
+        regions: &[Region],
         bounds: Option<Aabb>,
         pause: &mut Backoff,
         loose: &mut Vec<u32>,
         mut cast: impl FnMut(Tile, &mut Vec<u32>) -> Outcome,
     ) {
-        loose.clear();
         let largest = GROUPS * S::WIDTH;
         let mut went_well = false;
-        for band in self.bands(if self.grid.is_transposed { OCTET } else { largest.isqrt() }) {
+        let most = if self.grid.is_transposed { OCTET } else { largest.isqrt() };
+        for band in regions.iter().flat_map(|region| bands(region, most)) {
             let Tile { step, stride, rows, .. } = band;
             let (length, unit, mut column) =
                 (band.count / rows, if rows == 1 { MAX_WIDTH } else { OCTET }, 0);
@@ -142,7 +145,8 @@ impl Part<'_> {
                     ..band
                 });
                 let width = tile.count / rows;
-                let is_tried = went_well || (self.looks_tight(bounds, tile) && pause.is_over(tile));
+                let is_tried =
+                    went_well || (self.looks_tight(bounds, tile) && pause.is_over(tile.count));
                 let outcome = is_tried.then(
                     #[inline(always)]
                     || cast(tile, loose),
@@ -152,7 +156,7 @@ impl Part<'_> {
                     if step > 1 {
                         Path::TransposedTile.count();
                     }
-                    pause.begin(tile, went_well);
+                    pause.begin(tile.count, went_well);
                 }
                 if matches!(outcome, None | Some(Outcome::GaveUp)) {
                     leave(loose, column..column + width);
@@ -163,23 +167,21 @@ impl Part<'_> {
         }
     }
 
-    /// All its rays, as long tiles of up to `most` rows. What is too short for so many gets flatter
-    /// ones, and at last a run.
+    /// Its whole rows as an image, and the run of rays after them.
     #[inline(always)]
-    fn bands(&self, most: usize) -> impl Iterator<Item = Tile> {
+    pub(crate) fn image(&self) -> (Region, Region) {
         let (Grid { row_length, is_transposed }, count) = (self.grid, self.rays.len());
         let whole = if row_length < OCTET { 0 } else { count / row_length };
-        let (step, stride, length, height) = match is_transposed && whole >= OCTET {
-            true => (row_length, 1, whole, row_length),
-            false => (1, row_length, row_length, whole & !1),
+        let image = match is_transposed && whole >= OCTET {
+            true => {
+                Region { first: 0, step: row_length, stride: 1, columns: whole, rows: row_length }
+            }
+            false => {
+                Region { first: 0, step: 1, stride: row_length, columns: row_length, rows: whole }
+            }
         };
-        let (mut row, end) = (0, length * height);
-        let bands = std::iter::from_fn(move || {
-            let rows = 1 << (height - row).min(most).checked_ilog2()?;
-            row += rows;
-            Some(Tile { first: (row - rows) * stride, step, stride, rows, count: rows * length })
-        });
-        bands.chain([Tile { first: end, ..Tile::run(count - end) }])
+        let first = image.count();
+        (image, Region { first, step: 1, stride: 0, columns: count - first, rows: 1 })
     }
 
     /// One of its rays.
@@ -226,4 +228,15 @@ impl Part<'_> {
         u.dot(v) * u.dot(v).abs() > 0.7 * u.dot(u) * v.dot(v)
             && 8.0 * (Vec3::from(a.origin()) - b.origin().into()).norm1() <= size
     }
+}
+
+/// A region as long tiles of up to `most` rows. What is too short for so many gets flatter ones.
+#[inline(always)]
+fn bands(region: &Region, most: usize) -> impl Iterator<Item = Tile> {
+    let (Region { step, stride, columns, .. }, mut row) = (*region, 0);
+    std::iter::from_fn(move || {
+        let rows = 1 << (region.rows - row).min(most).checked_ilog2()?;
+        row += rows;
+        Some(Tile { first: region.ray(0, row - rows), step, stride, rows, count: rows * columns })
+    })
 }

@@ -5,4 +5,5 @@ mod seams;
 mod task;
 mod wavefront;
 
+pub(crate) use seams::near_seams;
 pub(crate) use task::Task;

@@ -3,14 +3,14 @@
 
 use super::seams::near_in_packet;
 use super::task::Task;
-use crate::batch::{Backoff, GROUPS, Outcome, Output, PACKET, Tile};
+use crate::batch::{Backoff, GROUPS, Outcome, Output, PACKET, Region, Tile};
 use crate::packet::{NodeHit, Packet, PacketCost, PacketRays, Visit};
 use lanecast_bvh::filter::Filter;
 use lanecast_bvh::scene::{Instance, PlacedTree};
 use lanecast_bvh::seams::Margin;
 use lanecast_core::paths::Path;
 use lanecast_core::{Crossing, SceneHit};
-use lanecast_simd::{Lanes, MAX_WIDTH, Mask, OCTET, Simd, Simd8, affine, set_bits, vectorize};
+use lanecast_simd::{Lanes, MAX_WIDTH, Mask, OCTET, Simd, affine, set_bits, vectorize};
 
 /// What a packet found in one instance.
 #[derive(bytemuck::Zeroable)]
@@ -23,29 +23,27 @@ struct Found {
 }
 
 impl Task<'_> {
-    /// Casts the tiles that make good packets, and replaces `loose` with the other rays. Some of
+    /// Casts the tiles of some regions that make good packets, and adds the other rays to `loose`. Some of
     /// their hits may have been offered.
     #[inline(always)]
     pub(crate) fn cast_tiles<S: Simd, const ANY: bool>(
         &self,
         s: S,
-        outer: &mut PacketRays,
-        inner: &mut Packet,
+        regions: &[Region],
+        (outer, inner): (&mut PacketRays, &mut Packet),
         pause: &mut Backoff,
         loose: &mut Vec<u32>,
         out: &mut Output<'_>,
     ) {
         let (instances, found) = (&self.scene.instances, &mut bytemuck::Zeroable::zeroed());
         self.part.in_tiles::<S>(
+            regions,
             instances.tree.bounds(),
             pause,
             loose,
             #[inline(always)]
             |tile, loose| {
-                let first = self.filter(tile.ray(0));
-                let is_same = |ray| self.filter(tile.ray(ray)) == first;
-                let filter =
-                    (!self.filters.vary() || (0..tile.count).all(is_same)).then_some(first);
+                let filter = self.common_filter((0..tile.count).map(|ray| tile.ray(ray)));
                 outer.load(
                     s,
                     tile.groups::<S>(),
@@ -54,11 +52,7 @@ impl Task<'_> {
                     |group| {
                         let (mut rays, starts) =
                             (self.part.lanes(s, tile, group), tile.group::<S>(group));
-                        let ends = s.join(
-                            #[inline(always)]
-                            |i| s.eight().load(&out.ends::<ANY, _>(starts[i], tile.step)),
-                        );
-                        rays.t_max = ends.min(rays.t_max);
+                        rays.t_max = out.end_lanes(s, &starts, tile.step).min(rays.t_max);
                         rays
                     },
                 );

@@ -19,20 +19,27 @@ pub(crate) fn near_in_packet<S: Simd>(
     rays: &RayColumns,
     found: &mut dyn FnMut(usize, usize),
 ) {
-    let Some(edges) = seams.border.as_ref().or(seams.outer.as_ref()) else { return };
     for group in 0..rays.groups {
-        let rays = rays.get(s, group);
-        let mut wanted = s.splat(0.0).le(rays.t_max);
-        if seams.border.is_none() {
-            let sizes = rays.direction.abs();
-            wanted =
-                wanted & sizes.x.min(sizes.y).min(sizes.z).le(sizes.norm_max() * s.splat(ALONG));
-        }
-        if wanted.bits() != 0 {
-            let near = near_in_group(s, edges, &rays, margin) & wanted.bits();
-            set_bits::<{ lanecast_simd::MAX_WIDTH }>(near).for_each(|lane| found(group, lane));
-        }
+        let near = near_seams(s, seams, margin, &rays.get(s, group));
+        set_bits::<{ lanecast_simd::MAX_WIDTH }>(near).for_each(|lane| found(group, lane));
     }
+}
+
+/// The bits of the rays of one group that may cross at a seam.
+#[inline(always)]
+pub(crate) fn near_seams<S: Simd>(
+    s: S,
+    seams: &SeamEdges,
+    margin: Margin,
+    rays: &RayLanes<S>,
+) -> u32 {
+    let Some(edges) = seams.border.as_ref().or(seams.outer.as_ref()) else { return 0 };
+    let mut wanted = s.splat(0.0).le(rays.t_max);
+    if seams.border.is_none() {
+        let sizes = rays.direction.abs();
+        wanted = wanted & sizes.x.min(sizes.y).min(sizes.z).le(sizes.norm_max() * s.splat(ALONG));
+    }
+    if wanted.bits() == 0 { 0 } else { near_in_group(s, edges, rays, margin) & wanted.bits() }
 }
 
 /// The bits of the rays that may pass near an edge.

@@ -17,4 +17,11 @@ impl Task<'_> {
     pub fn filter(&self, index: usize) -> Filter<'_> {
         self.filters.get(self.part.rays.start + index)
     }
+
+    /// The filter of some rays, if they all have the same.
+    #[inline(always)]
+    pub fn common_filter(&self, mut rays: impl Iterator<Item = usize>) -> Option<Filter<'_>> {
+        let first = self.filter(rays.next()?);
+        (!self.filters.vary() || rays.all(|ray| self.filter(ray) == first)).then_some(first)
+    }
 }

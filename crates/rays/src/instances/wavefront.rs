@@ -113,7 +113,14 @@ impl Task<'_> {
                 outer_links[i] = flight.leave::<ANY>(s, &found, &mut stacks[i], out);
             }
             within = inner.busy();
-            wavefront.step::<S, ANY>(s, |i| trees[i], &mut inner_links, &mut prefetcher, inner);
+            wavefront.step::<S, ANY>(
+                s,
+                |i| trees[i],
+                &mut inner_links,
+                &mut prefetcher,
+                inner,
+                None,
+            );
         }
     }
 }

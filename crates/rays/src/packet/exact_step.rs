@@ -4,18 +4,13 @@ use super::columns::{Column, IDLE, RayColumns};
 use crate::batch::{GROUPS, PACKET};
 use crate::pending::Pending;
 use crate::reference;
-use crate::undecided::lies_in_plane;
+use crate::undecided::{decide_for_rays, lies_in_plane};
 use lanecast_bvh::filter::Side;
 use lanecast_bvh::tree::{ID_BIAS, ID_MASK, Leaf, Link, TreeRef};
-use lanecast_core::paths::Path;
-use lanecast_core::{Crossing, INVALID_ID, TreeHit, Triangle};
-use lanecast_scalar::{Kind, with_kind};
-use lanecast_simd::settle::settle;
-use lanecast_simd::{Crossings, Floats, Kernel, Lanes, MAX_WIDTH, Mask, Simd, Splat, lanes_in};
+use lanecast_core::{Crossing, INVALID_ID, TreeHit};
+use lanecast_scalar::Kind;
+use lanecast_simd::{Crossings, Floats, Lanes, MAX_WIDTH, Mask, Simd, lanes_in};
 use lanecast_simd::{set_bits, vectorize};
-
-/// Fewer rays than this are quicker one by one, against anything but a triangle.
-const FEWEST_IN_LANES: u32 = 3;
 
 /// A group, and a primitive in a leaf that it is visiting.
 #[derive(Clone, Copy)]
@@ -149,22 +144,7 @@ impl Best {
         LeafLane { group, link, lane, .. }: LeafLane,
     ) {
         let (leaf, group_rays) = (tree.leaf(link), rays.get(s, group));
-        let mut found = Crossings { unsure: bits, ..Crossings::misses(s) };
-        if bits & !sure == 0 {
-            let triangle = Splat(&leaf.shape::<Triangle>(lane));
-            found = Crossings { hit: bits, ..Triangle::decide_sure(s, &group_rays, &triangle) };
-        } else if leaf.kind() == Kind::Triangles {
-            Path::Settle.count();
-            found = settle(s, &group_rays, &Splat(&leaf.shape::<Triangle>(lane)), bits, ANY);
-        } else if bits.count_ones() >= FEWEST_IN_LANES && tree.side() == Side::Both {
-            found = with_kind!(
-                leaf.kind(),
-                |Shape| Shape::decide(s, &group_rays, &Splat(&leaf.shape::<Shape>(lane))),
-                Triangles => found
-            );
-            found.hit &= bits & !found.unsure;
-        }
-        found.hit &= tree.side().lanes(found.front);
+        let found = decide_for_rays(s, tree, &group_rays, (link, lane), [bits, sure], ANY);
         if found.hit != 0 {
             self.offer(s, group, &found, s.splat(f32::from_bits(leaf.id(lane) | ID_BIAS)));
             let end = if ANY { s.splat(IDLE) } else { found.t }.nan_where(!s.mask(found.hit));

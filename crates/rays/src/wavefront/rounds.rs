@@ -3,6 +3,7 @@
 use super::prefetcher::Prefetcher;
 use super::queues::{Queues, SLOTS, slots_in};
 use super::slot::Slot;
+use crate::accept::HitTest;
 use crate::batch::{Output, Part};
 use crate::fallback::cast_irregular;
 use crate::pending::Pending;
@@ -24,7 +25,7 @@ impl Default for Wavefront {
 }
 
 impl Wavefront {
-    /// Casts some of a part's rays, and returns how many were invalid.
+    /// Casts some of a part's rays, and returns how many were invalid. Only closest hits take a test.
     #[inline(always)]
     pub fn cast<S: Simd8, const ANY: bool>(
         &mut self,
@@ -32,6 +33,7 @@ impl Wavefront {
         tree: TreeRef<'_>,
         part: &Part<'_>,
         indices: &[u32],
+        test: Option<&HitTest<'_>>,
         out: &mut Output<'_>,
     ) -> usize {
         let (mut links, mut prefetcher) = ([Link::END; SLOTS], Prefetcher::new(tree));
@@ -61,7 +63,11 @@ impl Wavefront {
                 } else {
                     let ray = part.ray(index);
                     invalid += usize::from(!ray.is_valid());
-                    out.set::<ANY>(index, &cast_irregular::<S, ANY>(s, tree, &ray));
+                    let hit = match test {
+                        Some(test) => test.cast_irregular(s, tree, index, &ray),
+                        None => cast_irregular::<S, ANY>(s, tree, &ray),
+                    };
+                    out.set::<ANY>(index, &hit);
                     if slow_rays.is_interrupted() {
                         waiting = [].iter();
                         break;
@@ -75,7 +81,7 @@ impl Wavefront {
                 }
                 return invalid;
             }
-            self.step::<S, ANY>(s, |_| tree, &mut links, &mut prefetcher, queues);
+            self.step::<S, ANY>(s, |_| tree, &mut links, &mut prefetcher, queues, test);
         }
     }
 
@@ -99,6 +105,7 @@ impl Wavefront {
         links: &mut [Link; SLOTS],
         prefetcher: &mut Prefetcher,
         queues: Queues,
+        test: Option<&HitTest<'_>>,
     ) {
         let slots = &mut self.slots[..SLOTS];
         for i in slots_in(queues.nodes) {
@@ -113,7 +120,7 @@ impl Wavefront {
             prefetcher.add(s, tree(i), links[i]);
         }
         for i in slots_in(open) {
-            links[i] = slots[i].update::<S, ANY>(s, tree(i), links[i]);
+            links[i] = slots[i].update::<S, ANY>(s, tree(i), links[i], test);
             prefetcher.add(s, tree(i), links[i]);
         }
     }

@@ -1,6 +1,7 @@
 //! One ray in flight, and its steps, which have no branch on what they find.
 
 use super::stack::RayStack;
+use crate::accept::HitTest;
 use crate::state::{RayState, UndecidedLanes};
 use bytemuck::Zeroable;
 use lanecast_bvh::tree::{Link, TreeRef};
@@ -95,8 +96,17 @@ impl Slot {
         s: S,
         tree: TreeRef<'_>,
         link: Link,
+        test: Option<&HitTest<'_>>,
     ) -> Link {
-        self.state.update::<S, ANY>(s, tree, link, &self.open);
+        match test.filter(|_| !ANY) {
+            None => self.state.update::<S, ANY>(s, tree, link, &self.open),
+            Some(test) => {
+                let RayState { ray, best, .. } = &mut self.state;
+                test.test_leaf(s, tree, link, (self.index, ray), best);
+                let end = test.end(best).min(ray.t_max());
+                self.state.shorten(end);
+            }
+        }
         if ANY {
             self.top = if self.state.best.is_hit() { 0 } else { self.top };
         } else {

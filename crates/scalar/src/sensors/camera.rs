@@ -15,6 +15,8 @@ pub struct CameraBasis {
     pub down: [f32; 3],
     /// The numbers of columns and rows.
     pub size: [u32; 2],
+    /// The least and greatest range.
+    pub range: [f32; 2],
 }
 
 impl CameraBasis {
@@ -30,13 +32,14 @@ impl CameraBasis {
     pub fn pinhole(&self, [x, y]: [f32; 2]) -> Ray {
         let d = vector(self.forward) + vector(self.down) * y + vector(self.right) * x;
         Ray::new(self.eye, (d * (1.0 / d.dot(d).sqrt())).to_array())
+            .with_range(self.range[0], self.range[1])
     }
 
     /// An orthographic camera's ray from a centred point.
     #[inline(always)]
     pub fn orthographic(&self, [x, y]: [f32; 2]) -> Ray {
         let origin = vector(self.down) * y + vector(self.right) * x + vector(self.eye);
-        Ray::new(origin.to_array(), self.forward)
+        Ray::new(origin.to_array(), self.forward).with_range(self.range[0], self.range[1])
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::camera::CameraBasis;
 use lanecast_core::{Ray, Vec3};
+use std::sync::Arc;
 
 /// A sensor in some poses. Its rays are ordered by pose, then row, then column.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,19 +20,36 @@ pub enum Kind {
     Pinhole(Vec<CameraBasis>),
     /// Parallel rays.
     Orthographic(Vec<CameraBasis>),
-    /// Beams that spin. A pose is its x, y and z axes, and then its position.
+    /// Beams from one point. A pose is its x, y and z axes, and then its position.
     Lidar(Beams, Vec<[[f32; 3]; 4]>),
 }
 
-/// A lidar's angles, as tables, so that no ray needs trigonometry.
+/// A lidar's rays, in its own frame.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Beams {
-    /// The cosine and sine of each row's elevation.
-    pub elevations: Vec<[f32; 2]>,
-    /// The cosines of the columns' azimuths, and the sines.
-    pub azimuths: [Vec<f32>; 2],
+    /// Their directions, which all its frames share.
+    pub pattern: Arc<Pattern>,
     /// The least and greatest range.
     pub range: [f32; 2],
+}
+
+/// A lidar's directions, as tables, so that no ray needs trigonometry.
+#[derive(Debug, PartialEq)]
+pub enum Pattern {
+    /// Each row has one elevation, and each column one azimuth.
+    Spinning {
+        /// The cosine and sine of each row's elevation.
+        elevations: Vec<[f32; 2]>,
+        /// The cosines of the columns' azimuths, and the sines.
+        azimuths: [Vec<f32>; 2],
+    },
+    /// Each ray has a direction of its own.
+    Listed {
+        /// How many rays a row has.
+        columns: usize,
+        /// The x, y and z of each, row by row.
+        directions: [Vec<f32>; 3],
+    },
 }
 
 impl Beams {
@@ -39,9 +57,18 @@ impl Beams {
     #[inline(always)]
     pub fn ray(&self, pose: &[[f32; 3]; 4], column: u32, row: u32) -> Ray {
         let [x, y, z, _] = pose.map(|[x, y, z]| Vec3::new(x, y, z));
-        let [cos, sin] = self.azimuths.each_ref().map(|table| table[column as usize]);
-        let [out, up] = self.elevations[row as usize];
-        let d = (x * cos + y * sin) * out + z * up;
+        let (column, row) = (column as usize, row as usize);
+        let d = match &*self.pattern {
+            Pattern::Spinning { elevations, azimuths } => {
+                let ([cos, sin], [out, up]) =
+                    (azimuths.each_ref().map(|all| all[column]), elevations[row]);
+                (x * cos + y * sin) * out + z * up
+            }
+            Pattern::Listed { columns, directions } => {
+                let [a, b, c] = directions.each_ref().map(|all| all[row * columns + column]);
+                x * a + y * b + z * c
+            }
+        };
         Ray::new(pose[3], d.to_array()).with_range(self.range[0], self.range[1])
     }
 }

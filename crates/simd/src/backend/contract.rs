@@ -30,6 +30,11 @@ fn any_width<S: Simd>(s: S) {
         assert_eq!(list(mask.select(ramp, one)), each(&|i| if has(i) { RAMP[i] } else { 1.0 }));
         assert_eq!(list(ramp.zero_unless(mask)), each(&|i| if has(i) { RAMP[i] } else { 0.0 }));
 
+        let (kept, mut written) =
+            (Vec::from_iter((0..S::WIDTH).filter(|&i| has(i)).map(|i| RAMP[i])), RAMP);
+        s.compress_into(ramp, bits, &mut written);
+        assert_eq!(written[..kept.len()], kept);
+
         let (signed, zero) = (s.widen(mask.select(-one, one)), s.splat64(0.0));
         assert_eq!(
             [signed.lt(zero).bits(), signed.sign_bits(), (!zero.le(signed)).bits()],

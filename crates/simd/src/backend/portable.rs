@@ -13,6 +13,8 @@ pub struct Portable;
 impl Simd for Portable {
     one_octet!();
 
+    const HAS_PERMUTE: bool = false;
+
     type F = f32x8;
     type M = VectorMask<f32x8>;
     type D = f64x8;

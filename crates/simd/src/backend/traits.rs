@@ -135,6 +135,9 @@ pub trait Simd: Copy + Send + Sync {
     /// How many octets make up a vector.
     const OCTETS: usize = Self::WIDTH / OCTET;
 
+    /// Whether [`Floats::permute`] is one instruction, and not one for each lane.
+    const HAS_PERMUTE: bool = true;
+
     /// The same back end with eight lanes.
     type Narrow: Simd8;
     /// Lanes of `f32`.
@@ -167,6 +170,18 @@ pub trait Simd: Copy + Send + Sync {
     /// Asks for the cache line at an address, which need not be valid.
     fn prefetch<T>(self, address: *const T);
 
+    /// Writes the lanes named in `bits` to the start of a slice, in order. The rest of a vector's length
+    /// there is overwritten.
+    #[inline(always)]
+    fn compress_into(self, lanes: Self::F, bits: u32, to: &mut [f32]) {
+        let (to, mut count) = (&mut to[..Self::WIDTH], 0);
+        for index in 0..Self::OCTETS {
+            let bits = bits >> (index * OCTET) & first_lanes(OCTET);
+            self.eight().compress(self.octet(lanes, index), bits).store(&mut to[count..]);
+            count += bits.count_ones() as usize;
+        }
+    }
+
     /// The least lane of each of eight vectors that hold no NaN.
     #[inline(always)]
     fn least_of_each(self, vectors: [Self::F; OCTET]) -> Octet<Self> {
@@ -192,6 +207,12 @@ pub trait Simd: Copy + Send + Sync {
     #[inline(always)]
     fn widen3(self, v: Vec3<Self::F>) -> Vec3<Self::D> {
         Vec3::new(self.widen(v.x), self.widen(v.y), self.widen(v.z))
+    }
+
+    /// The nearest `f32` vectors, with no `-0.0`.
+    #[inline(always)]
+    fn round3(self, v: Vec3<Self::D>) -> Vec3<Self::F> {
+        Vec3::new(self.narrow(v.x), self.narrow(v.y), self.narrow(v.z)) + self.splat3([0.0; 3])
     }
 }
 

@@ -3,6 +3,8 @@
 pub mod contact;
 pub mod convex;
 pub mod frustum;
+pub mod leaving;
+pub mod near;
 pub mod overlap;
 pub mod planar;
 pub mod prism;

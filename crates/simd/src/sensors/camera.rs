@@ -12,7 +12,7 @@ pub type Pixels = [[u32; 2]; crate::MAX_WIDTH / crate::OCTET];
 pub fn pinhole<S: Simd>(s: S, view: &CameraBasis, pixels: Pixels) -> RayLanes<S> {
     let [x, y] = centered(s, view, pixels);
     let d = s.splat3(view.forward) + s.splat3(view.down) * y + s.splat3(view.right) * x;
-    unbounded(s, s.splat3(view.eye), d * (s.splat(1.0) / d.dot(d).sqrt()))
+    in_range(s, view, s.splat3(view.eye), d * (s.splat(1.0) / d.dot(d).sqrt()))
 }
 
 /// An orthographic camera's rays.
@@ -20,7 +20,7 @@ pub fn pinhole<S: Simd>(s: S, view: &CameraBasis, pixels: Pixels) -> RayLanes<S>
 pub fn orthographic<S: Simd>(s: S, view: &CameraBasis, pixels: Pixels) -> RayLanes<S> {
     let [x, y] = centered(s, view, pixels);
     let origin = s.splat3(view.down) * y + s.splat3(view.right) * x + s.splat3(view.eye);
-    unbounded(s, origin, s.splat3(view.forward))
+    in_range(s, view, origin, s.splat3(view.forward))
 }
 
 #[inline(always)]
@@ -41,6 +41,11 @@ fn centered<S: Simd>(s: S, view: &CameraBasis, pixels: Pixels) -> [S::F; 2] {
 }
 
 #[inline(always)]
-fn unbounded<S: Simd>(s: S, origin: Vec3<S::F>, direction: Vec3<S::F>) -> RayLanes<S> {
-    RayLanes { origin, direction, t_min: s.splat(0.0), t_max: s.splat(f32::INFINITY) }
+fn in_range<S: Simd>(
+    s: S,
+    view: &CameraBasis,
+    origin: Vec3<S::F>,
+    direction: Vec3<S::F>,
+) -> RayLanes<S> {
+    RayLanes { origin, direction, t_min: s.splat(view.range[0]), t_max: s.splat(view.range[1]) }
 }

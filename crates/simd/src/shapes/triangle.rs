@@ -3,8 +3,8 @@
 use crate::real::RealLanes;
 use crate::shapes::kernel::{LARGEST_SIZE, ROUNDOFF, SMALLEST_SIZE, untrusted};
 use crate::{
-    Crossings, Fields, Filtered, Floats, Kernel, Lanes, Mask, OCTET, RayLanes, Simd, Simd8,
-    Vec3Floats, Vec3Lanes, lanes_in,
+    Crossings, Fields, Filtered, Floats, Kernel, Lanes, MAX_WIDTH, Mask, OCTET, RayLanes, Simd,
+    Simd8, Vec3Floats, Vec3Lanes, lanes_in,
 };
 use lanecast_core::{Ray, Triangle, Vec3};
 use lanecast_scalar::triangle::TriangleBody;
@@ -71,14 +71,51 @@ impl Kernel for Triangle {
     /// The twin of the scalar `clear_hit`.
     #[inline(always)]
     fn decide_sure<S: Simd>(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> Crossings<S> {
-        let a = s.widen3(shapes.vector(s, 0));
-        let (ab, ac) = (s.widen3(shapes.vector(s, 3)) - a, s.widen3(shapes.vector(s, 6)) - a);
-        let [det, u, v, t] =
-            determinants(s.widen3(rays.direction), s.widen3(rays.origin) - a, ab, ac);
-        let scale = s.splat64(1.0) / det;
-        let (t, u, v) = (s.narrow(t * scale), s.narrow(u * scale), s.narrow(v * scale));
-        Crossings { t, u, v, front: det.sign_bits(), hit: S::ALL, unsure: 0 }
+        clear_hits(s, rays, shapes).0
     }
+}
+
+/// What the formula gives if it hits and needs no refining, and the size of its `det`.
+#[inline(always)]
+fn clear_hits<S: Simd>(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> (Crossings<S>, S::F) {
+    let a = s.widen3(shapes.vector(s, 0));
+    let (ab, ac) = (s.widen3(shapes.vector(s, 3)) - a, s.widen3(shapes.vector(s, 6)) - a);
+    let [det, u, v, t] = determinants(s.widen3(rays.direction), s.widen3(rays.origin) - a, ab, ac);
+    let scale = s.splat64(1.0) / det;
+    let (t, u, v) = (s.narrow(t * scale), s.narrow(u * scale), s.narrow(v * scale));
+    (Crossings { t, u, v, front: det.sign_bits(), hit: S::ALL, unsure: 0 }, s.narrow(det).abs())
+}
+
+/// For a direction whose 1-norm is 1, the least determinant of a weight that the scalar code surely trusts.
+/// It takes the 1-norms of two edges and of the step from the origin to their vertex, and a value below the
+/// size of their triple product. It is infinite if that product may not be trusted.
+#[inline(always)]
+pub fn trusted_weight<S: Simd>(s: S, [ab, ac, offset]: [S::F; 3], volume: S::F) -> S::F {
+    // The margin covers the rounding of these sizes, and the floor their underflow.
+    let (share, floor) = (s.splat(1.125 * TRUSTED as f32), s.splat(SMALLEST_SIZE * SMALLEST_SIZE));
+    let area = ab * ac;
+    let least = offset.mul_add(ab + ac, area).mul_add(share, floor);
+    (area * offset)
+        .mul_add(share, floor * s.splat(SMALLEST_SIZE))
+        .lt(volume)
+        .select(least, s.splat(f32::INFINITY))
+}
+
+/// The hits that are well inside their triangles, by each one's [`trusted_weight`], and in range. The other
+/// lanes are not decided. No direction may be shorter than 2⁻⁴⁵.
+#[inline(always)]
+pub fn decide_clear<S: Simd>(
+    s: S,
+    rays: &RayLanes<S>,
+    shapes: &impl Fields<S>,
+    trusted: S::F,
+) -> Crossings<S> {
+    let (found @ Crossings { t, u, v, .. }, det) = clear_hits(s, rays, shapes);
+    // The third weight is off by the rounding of the other two, and of this difference.
+    let weight = (s.splat(1.0 - 4.0 * ROUNDOFF) - u - v).min(u.min(v));
+    let is_inside = (trusted * rays.direction.norm1()).lt(weight * det);
+    let is_in_range = s.splat(0.0).lt(t) & rays.t_min.le(t) & t.le(rays.t_max);
+    Crossings { hit: (is_inside & is_in_range & t.lt(s.splat(f32::INFINITY))).bits(), ..found }
 }
 
 /// The scalar formula's determinants in `f32`, signed so that a hit has none below zero.
@@ -154,24 +191,46 @@ pub fn bounds<S: Simd>(s: S, triangles: &impl Fields<S>) -> [Vec3<S::F>; 2] {
     ]
 }
 
+/// The fields of the triangles that `triangle` gives for each lane.
+#[inline(always)]
+pub fn gather<'a, S: Simd>(
+    s: S,
+    triangle: impl Fn(usize) -> &'a Triangle,
+) -> [S::F; Triangle::FIELDS] {
+    let numbers = |lane: usize| -> &[f32; Triangle::FIELDS] { bytemuck::cast_ref(triangle(lane)) };
+    let (mut rows, mut last) = ([s.splat(0.0); OCTET], [0.0; MAX_WIDTH]);
+    for (lane, row) in rows.iter_mut().enumerate() {
+        *row = s.join(
+            #[inline(always)]
+            |octet| {
+                let numbers = numbers(octet * OCTET + lane);
+                last[octet * OCTET + lane] = numbers[OCTET];
+                s.eight().load_from(numbers)
+            },
+        );
+    }
+    let [ax, ay, az, bx, by, bz, cx, cy] = S::F::transpose(rows);
+    [ax, ay, az, bx, by, bz, cx, cy, s.load_from(&last)]
+}
+
+/// The unit normals of triangles with these edges, and the bits of those that need exact arithmetic.
+#[inline(always)]
+pub(crate) fn unit_normals<S: Simd>(s: S, ab: Vec3<S::D>, ac: Vec3<S::D>) -> (Vec3<S::F>, u32) {
+    let normal = ab.cross(ac);
+    let unit = s.round3(normal * (s.splat64(1.0) / normal.dot(normal).sqrt()));
+    (unit, normal.norm1().lt(s.splat64(TRUSTED) * ab.norm1() * ac.norm1()).bits())
+}
+
 /// Each triangle's unit normal.
 #[inline(always)]
 pub fn normals<S: Simd8>(s: S, triangles: &[Triangle; OCTET]) -> [[f32; 3]; OCTET] {
-    let (mut rows, mut last) = ([s.splat(0.0); OCTET], [0.0; OCTET]);
-    for (lane, triangle) in triangles.iter().enumerate() {
-        let numbers: &[f32; 9] = bytemuck::cast_ref(triangle);
-        (rows[lane], last[lane]) = (s.load(&numbers.as_chunks().0[0]), numbers[8]);
-    }
-    let [ax, ay, az, bx, by, bz, cx, cy] = S::F::transpose(rows);
-    let a = s.widen3(Vec3::new(ax, ay, az));
-    let (ab, ac) =
-        (s.widen3(Vec3::new(bx, by, bz)) - a, s.widen3(Vec3::new(cx, cy, s.load(&last))) - a);
-    let (normal, zero) = (ab.cross(ac), s.splat(0.0));
-    let unit = normal * (s.splat64(1.0) / normal.dot(normal).sqrt());
-    let (x, y, z) = (s.narrow(unit.x) + zero, s.narrow(unit.y) + zero, s.narrow(unit.z) + zero);
-    let (x, y, z) = (x.to_array(), y.to_array(), z.to_array());
+    let fields = gather(s, |lane| &triangles[lane]);
+    let a = s.widen3(fields.vector(s, 0));
+    let (ab, ac) = (s.widen3(fields.vector(s, 3)) - a, s.widen3(fields.vector(s, 6)) - a);
+    let (unit, unsure) = unit_normals(s, ab, ac);
+    let (x, y, z) = (unit.x.to_array(), unit.y.to_array(), unit.z.to_array());
     let mut normals = std::array::from_fn(|lane| [x[lane], y[lane], z[lane]]);
-    for lane in lanes_in(normal.norm1().lt(s.splat64(TRUSTED) * ab.norm1() * ac.norm1()).bits()) {
+    for lane in lanes_in(unsure) {
         normals[lane] = triangles[lane].normal(&Ray::new([0.0; 3], [0.0; 3]), true);
     }
     normals

@@ -53,6 +53,12 @@ impl<S: Simd> RayLanes<S> {
         }
     }
 
+    /// Rays with the range 0 to infinity.
+    #[inline(always)]
+    pub fn unbounded(s: S, origin: Vec3<S::F>, direction: Vec3<S::F>) -> Self {
+        Self { origin, direction, t_min: s.splat(0.0), t_max: s.splat(f32::INFINITY) }
+    }
+
     /// From the lanes of each of a ray's eight numbers.
     #[inline(always)]
     pub fn from_fields([ox, oy, oz, dx, dy, dz, t_min, t_max]: [S::F; RAY_FIELDS]) -> Self {

@@ -17,7 +17,7 @@ mod vectors;
 use super::avx2::{Avx2, F32x8};
 use super::bit_mask::BitMask;
 use super::bits::OCTET;
-use super::traits::{Simd, Simd8, floats_of, one_octet};
+use super::traits::{Floats, Simd, Simd8, floats_of, one_octet};
 use bytemuck::cast;
 use lanecast_core::Backend;
 use std::arch::x86_64::*;
@@ -157,6 +157,11 @@ impl Simd for Avx512x16 {
     fn narrow(self, F64x16(low, high): F64x16) -> F32x16 {
         let octets = [self.0.narrow(low), self.0.narrow(high)];
         self.join(|i| octets[i])
+    }
+
+    #[inline(always)]
+    fn compress_into(self, lanes: F32x16, bits: u32, to: &mut [f32]) {
+        F32x16(detected!(_mm512_mask_compress_ps(lanes.0, bits as u16, lanes.0))).store(to);
     }
 
     #[inline(always)]

@@ -1,0 +1,94 @@
+//! The rectangles and depths of a node's boxes.
+
+use super::projection::{EXTENT, Projection, ROUNDOFF};
+use super::rectangle::Covered;
+use lanecast_bvh::tree::Node;
+use lanecast_core::Vec3;
+use lanecast_simd::{Floats, Lanes, Mask, Simd8, Vec3Floats, Vec3Lanes};
+
+/// Seven roundings lead to a box's projected centre or to its reach, and seven more to its rectangle.
+const ROUNDINGS: f64 = 16.0;
+
+/// What the test of boxes needs beyond a [`Projection`].
+pub(super) struct BoxProjection<'a> {
+    pub projection: &'a Projection,
+    /// Twice what each box grows by.
+    growth: f32,
+    /// For each unit of a box's distance, the error of its `x` or `y` before the division by `z`.
+    error: f32,
+    /// The same for `z`.
+    z_error: f32,
+    /// The inward normals of the four sides of the tile's frustum.
+    sides: [[f32; 3]; 4],
+}
+
+/// Some boxes, as a tile sees them.
+pub(super) struct ProjectedBoxes<S: Simd8> {
+    /// Those that a ray may meet.
+    pub meets: S::M,
+    pub rectangles: S::F,
+    pub areas: S::F,
+    pub depths: S::F,
+}
+
+impl<'a> BoxProjection<'a> {
+    /// For boxes that grow by `margin` on each side.
+    pub fn new(projection: &'a Projection, margin: f32) -> Self {
+        let [x, y, z] = projection.to_tile.map(Vec3::from);
+        let low = projection.grid.inset.map(|inset| f64::from(inset) - 0.5);
+        let high = [0, 1].map(|axis| f64::from(projection.grid.last[axis]) - low[axis]);
+        let sides = [x - z * low[0], z * high[0] - x, y - z * low[1], z * high[1] - y];
+        Self {
+            projection,
+            growth: 2.0 * margin,
+            error: (ROUNDINGS * ROUNDOFF * x.norm1().max(y.norm1())) as f32,
+            z_error: (ROUNDINGS * ROUNDOFF * z.norm1()) as f32,
+            sides: sides.map(Vec3::rounded),
+        }
+    }
+
+    #[inline(always)]
+    pub fn test<S: Simd8>(&self, s: S, node: &Node) -> ProjectedBoxes<S> {
+        let Projection { origin, to_tile: [to_x, to_y, to_z], grid, .. } = self.projection;
+        let (to_x, to_y, to_z) = (s.splat3(*to_x), s.splat3(*to_y), s.splat3(*to_z));
+        let [low, high] = node.boxes(s);
+        let is_used = low.x.le(high.x);
+        let (low, high) = (low - s.splat3(*origin), high - s.splat3(*origin));
+        // These are twice the centre and twice the half sides.
+        let (centre, half) = (low + high, high - low + s.splat3([self.growth; 3]));
+        // The floor covers underflow.
+        let distance = (centre.abs() + half).norm_max().max(s.splat(1.0 / (1u64 << 60) as f32));
+        let (error, z_error) = (distance * s.splat(self.error), distance * s.splat(self.z_error));
+
+        let (z, z_reach) = (to_z.fast_dot(centre), to_z.abs().fast_dot(half) + z_error);
+        let is_in_front = z_reach.lt(z);
+        let nearest = (s.splat(1.0) / (z - z_reach)).nan_where(!is_in_front);
+        let inverse = s.splat(1.0) / z;
+        let (mut least, mut most) = ([z; 2], [z; 2]);
+        for (axis, row) in [to_x, to_y].into_iter().enumerate() {
+            // No point of the box is farther than `reach` from the plane through this coordinate.
+            let middle = row.fast_dot(centre) * inverse;
+            let normal = Vec3::new(
+                to_z.x.mul_sub(middle, row.x),
+                to_z.y.mul_sub(middle, row.y),
+                to_z.z.mul_sub(middle, row.z),
+            );
+            let reach = normal.abs().fast_dot(half) + middle.abs().mul_add(z_error, error);
+            (least[axis], most[axis]) = (middle - reach * nearest, middle + reach * nearest);
+        }
+        let Covered { rectangles, any: mut meets, areas } = grid.cover(s, least, most);
+        meets = meets & is_used;
+
+        // The rectangle of a box that reaches towards the origin says little.
+        if (meets & z.lt(z_reach * s.splat(4.0))).bits() != 0 {
+            let outside = -z_error.mul_add(s.splat(EXTENT as f32), error);
+            meets = meets & (-z_reach).le(z);
+            for side in self.sides {
+                let side = s.splat3(side);
+                meets = meets & outside.le(side.fast_dot(centre) + side.abs().fast_dot(half));
+            }
+        }
+        let depths = (nearest + nearest).min(s.splat(f32::INFINITY));
+        ProjectedBoxes { meets, rectangles, areas, depths }
+    }
+}
