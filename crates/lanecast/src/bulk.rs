@@ -123,6 +123,11 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
         self.options.check()?;
         self.point_options.check(self.subject, &self.options.filters, self.count)?;
         resize_by(self.allocate, results, self.count)?;
+        self.write(results)
+    }
+
+    /// Writes a result for each input, once the options have been checked.
+    pub(crate) fn write(&self, results: &mut [T]) -> Result<(), Error> {
         let length = lanecast_dispatch::part_length(
             self.options.threads,
             self.count,

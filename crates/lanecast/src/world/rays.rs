@@ -6,8 +6,8 @@ use super::routes::Positions;
 use super::rows::{Row, Rows, Selection, check_count, in_element};
 use super::state::World;
 use crate::{AnyHits, Batch, Camera, Columns, Error, Frames, Hit, HitCounts, Hits, HitsMut};
-use crate::{INVALID_ID, Lidar, Origin};
-use lanecast_core::memory;
+use crate::{ErrorKind, INVALID_ID, Lidar, Origin};
+use lanecast_core::{error, memory};
 use lanecast_dispatch::interrupt::Every;
 use lanecast_rays::HitColumns;
 use std::borrow::Cow;
@@ -243,8 +243,42 @@ impl<'a> Query<'a, RayQuery<'a>> {
     /// Those of [`closest`](Self::closest), or a column of the wrong length.
     pub fn closest_into(
         self,
+        hits: HitsMut<'_>,
+        points: Option<&mut [[f64; 3]]>,
+    ) -> Result<usize, Error> {
+        self.write_closest(hits, points, |point| point, |_| None)
+    }
+
+    /// The same with points in `f32`, which is quicker.
+    ///
+    /// # Errors
+    /// Those of [`closest_into`](Self::closest_into), or a query whose points `f32` would blur: see
+    /// [`has_f32_results`](Self::has_f32_results).
+    pub fn closest_into_f32(
+        self,
+        hits: HitsMut<'_>,
+        points: &mut [[f32; 3]],
+    ) -> Result<usize, Error> {
+        self.routes.as_ref().map_err(Error::clone)?;
+        if !self.has_f32_results() {
+            let message = "f32 would blur the points of these rays; use closest_into";
+            return Err(error(ErrorKind::InvalidArgument, message));
+        }
+        self.write_closest(
+            hits,
+            Some(points),
+            |point| point.map(|x| x as f32),
+            |points| Some(points),
+        )
+    }
+
+    /// `in_scene` gives the points as a scene's own, if they need no conversion.
+    fn write_closest<P: Copy>(
+        self,
         mut hits: HitsMut<'_>,
-        mut points: Option<&mut [[f64; 3]]>,
+        mut points: Option<&mut [P]>,
+        convert: impl Fn([f64; 3]) -> P,
+        in_scene: fn(&mut [P]) -> Option<&mut [[f32; 3]]>,
     ) -> Result<usize, Error> {
         self.routes.as_ref().map_err(Error::clone)?;
         let (count, size) = (self.ray_count(), self.rays_per_input());
@@ -276,9 +310,13 @@ impl<'a> Query<'a, RayQuery<'a>> {
                 }
             };
             if let Some(points) = &mut points {
-                let query = block.scene.points_of(rays, found);
-                query.with_options(block.common).collect(&mut positions)?;
-                let mut positions = positions.iter().map(|&point| block.origin.to_user(point));
+                let query = block.scene.points_of(rays, found).with_options(block.common);
+                if let (Selection::Range(rows), Some(all)) = (&block.rows, in_scene(points)) {
+                    return query.write(&mut all[rows.start * size..rows.end * size]);
+                }
+                query.collect(&mut positions)?;
+                let mut positions =
+                    positions.iter().map(|&point| convert(block.origin.to_user(point)));
                 targets.for_each(|i| points[i] = positions.next().unwrap_or(points[i]));
             }
             Ok(())

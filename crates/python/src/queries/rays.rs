@@ -1,7 +1,7 @@
 //! Ray queries.
 
 use super::sensors::Sensor;
-use crate::convert::{Flat, Out, Real, flat, positions, raise, rows_mut, splits};
+use crate::convert::{Flat, Out, Real, flat, rows_mut, splits};
 use crate::options::Options;
 use crate::world::World;
 use lanecast::world::{self, HitRows, Query, RayQuery};
@@ -65,12 +65,20 @@ pub fn cast_closest<'py>(
     mut normal: Option<Out<'_>>,
 ) -> PyResult<(usize, Bound<'py, PyAny>)> {
     let t = rows_mut(&mut t)?;
-    let mut points = memory::zeroed(if wants_points { t.len() } else { 0 }).map_err(raise)?;
+    let count = if wants_points { t.len() } else { 0 };
+    let (mut wide, mut narrow) = (Vec::new(), Vec::new());
     let hits = HitsMut::new(t).ids(rows_mut(&mut object)?, rows_mut(&mut primitive)?);
     let hits = hits.uv(rows_mut(&mut uv)?).normal(rows_mut(&mut normal)?);
-    let (invalid, is_f32) =
-        rays.run(|query| query.closest_into(hits, wants_points.then_some(&mut points)))?;
-    Ok((invalid, positions(rays.world.py(), points, is_f32)?))
+    let (invalid, is_f32) = rays.run(|query| {
+        if wants_points && query.has_f32_results() {
+            narrow = memory::zeroed(count)?;
+            return query.closest_into_f32(hits, &mut narrow);
+        }
+        wide = memory::zeroed(count)?;
+        query.closest_into(hits, wants_points.then_some(&mut wide))
+    })?;
+    let py = rays.world.py();
+    Ok((invalid, if is_f32 { flat(py, narrow).into_any() } else { flat(py, wide).into_any() }))
 }
 
 #[pyfunction]

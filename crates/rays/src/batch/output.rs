@@ -1,5 +1,6 @@
 //! Where a batch's results go.
 
+use super::region::Region;
 use lanecast_core::{INVALID_ID, SceneHit, TreeHit};
 use lanecast_simd::{Crossings, Floats, Floats8, OCTET, Simd, Simd8};
 use std::ops::Range;
@@ -54,6 +55,18 @@ impl Output<'_> {
         self.uv.fill([0.0; 2]);
         self.front.fill(false);
         self.hit.fill(false);
+    }
+
+    /// Makes the rays of a region misses. Its rows or its columns are runs of rays.
+    #[inline(always)]
+    pub(crate) fn clear_region(&mut self, region: &Region) {
+        let Region { first, step, stride, columns, rows } = *region;
+        let (runs, step, length) =
+            if step == 1 { (rows, stride, columns) } else { (columns, step, rows) };
+        for start in (0..runs).map(|run| first + run * step) {
+            // Objects are named later.
+            Output { object: &mut [], ..self.slice(start..start + length) }.clear();
+        }
     }
 
     /// Writes one ray's hit, if that comes before the one that it has.

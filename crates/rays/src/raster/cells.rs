@@ -1,7 +1,7 @@
 //! A tile's rays, cell by cell, and what each has found.
 
-use super::projection::{Fit, LARGEST_SCALE, MOST_SLACK, TileView, with_scale_error};
-use super::rectangle::{CELL, CELL_ROWS, CELLS, Rectangle, cells_in, corner};
+use super::projection::{Fit, LARGEST_SCALE, MOST_SLACK, with_scale_error};
+use super::rectangle::{CELL, CELLS, Rectangle, cells_in, corner};
 use crate::batch::{Output, Part, Region, TILE};
 use lanecast_core::Vec3;
 use lanecast_simd::{Floats, Lanes, MAX_WIDTH, Mask, OCTET, RayLanes, Simd, Simd8, Vec3Floats};
@@ -101,18 +101,18 @@ impl Group {
 }
 
 impl Cells {
-    /// Takes a tile's rays, unless they are irregular, or are no image from one origin. With `earlier`
-    /// results, their ranges end at those.
+    /// Checks that a tile's rays are regular, start at its origin and lie near their pixels, and gives the
+    /// most by which they are off. If `is_kept`, it takes them, and their ranges end at any `earlier` results.
     #[inline(always)]
     pub fn load<S: Simd>(
         &mut self,
         s: S,
-        part: &Part<'_>,
-        tile: &Region,
+        (part, tile): (&Part<'_>, &Region),
+        fit: &Fit,
+        is_kept: bool,
         earlier: Option<&Output<'_>>,
-    ) -> Option<TileView> {
-        let (origin, fit, last) = fit_corners(part, tile)?;
-        let [to_x, to_y, to_z] = fit.to_tile;
+    ) -> Option<[f32; 2]> {
+        let (origin, [to_x, to_y, to_z]) = (fit.origin, fit.to_tile);
         let (zero, one) = (s.splat(0.0), s.splat(1.0));
         let ramp = s.join(
             #[inline(always)]
@@ -120,7 +120,7 @@ impl Cells {
         );
         let rows = s.mask(S::ALL & !0xff).select(one, zero);
         let (mut is_sound, mut strays, mut t_min) = (s.mask(S::ALL), zero, zero);
-        let mut slack = [zero; 2];
+        let (mut slack, mut done) = ([zero; 2], 0);
         for cell in cells_in(Rectangle::of_size(tile.columns, tile.rows).cells()) {
             let [column, row] = corner(cell);
             for index in 0..CELL / S::WIDTH {
@@ -142,8 +142,13 @@ impl Cells {
                     & scale.le(s.splat(LARGEST_SCALE))
                     & zero.le(rays.t_min)
                     & rays.t_max.eq(rays.t_max);
-                t_min = t_min.max(rays.t_min);
+                if !is_kept {
+                    Group { cell, index }.prefetch_next(s, part, tile, done);
+                    done += S::WIDTH;
+                    continue;
+                }
 
+                t_min = t_min.max(rays.t_min);
                 if let Some(earlier) = earlier {
                     rays.t_max = earlier.end_lanes(s, &starts, tile.step).min(rays.t_max);
                 }
@@ -170,11 +175,11 @@ impl Cells {
         if strays.to_array().as_ref().iter().any(|lane| lane.to_bits() != 0) {
             return None;
         }
-        (self.origin, self.has_t_min) = (origin, t_min.greatest() > 0.0);
-        self.update_hidden(s, u64::MAX >> (CELLS - tile.rows * TILE / CELL));
-        // The subtraction from a pixel was rounded too.
-        let slack = [slack[0].greatest(), slack[1].greatest()].map(|slack| slack + 1e-4);
-        fit.for_rays(origin, last, slack)
+        if is_kept {
+            (self.origin, self.has_t_min) = (origin, t_min.greatest() > 0.0);
+            self.update_hidden(s, u64::MAX >> (CELLS - tile.rows * TILE / CELL));
+        }
+        Some([slack[0].greatest(), slack[1].greatest()])
     }
 
     /// Works out again what some cells hide.
@@ -237,15 +242,4 @@ impl Cells {
         let depth = s.splat(GREATEST_DEPTH).min(depth);
         s.splat(1.0 + ROUNDING).lt(t_min.get(s, index) * scale.get(s, index) * depth)
     }
-}
-
-/// The origin of a tile's corner rays if they share one, their map, and the last column and row.
-#[inline(never)]
-fn fit_corners(part: &Part<'_>, tile: &Region) -> Option<([f32; 3], Fit, [f32; 2])> {
-    debug_assert!(tile.columns.is_multiple_of(OCTET) && tile.rows.is_multiple_of(CELL_ROWS));
-    let (x, y) = (tile.columns - 1, tile.rows - 1);
-    let rays = [(0, 0), (x, 0), (0, y), (x, y)].map(|(x, y)| part.ray(tile.ray(x, y)));
-    let (origin, last) = (rays[0].origin(), [x as f32, y as f32]);
-    let is_fan = rays.iter().all(|ray| ray.origin() == origin);
-    is_fan.then(|| (origin, Fit::new(rays.map(|ray| ray.direction()), last), last))
 }

@@ -4,7 +4,7 @@
 //! computed from its direction `d`, so that `d ≈ scale × basis × (x, y, 1)`, whatever the sensor.
 
 use super::rectangle::PixelGrid;
-use crate::batch::TILE;
+use crate::batch::{Part, Region, TILE};
 use lanecast_core::{Aabb, Vec3};
 use lanecast_scalar::affine::Affine;
 use lanecast_scalar::exact::power_of_two;
@@ -34,7 +34,11 @@ pub(super) fn with_scale_error(depth: f32) -> f32 {
 type Matrix = [Vec3<f64>; 3];
 
 /// The map of a tile, in the scene's frame.
+#[derive(Clone, Copy)]
 pub(super) struct Fit {
+    pub origin: [f32; 3],
+    /// The last column and row.
+    last: [f32; 2],
     /// From a direction to `scale × (x, y, 1)`.
     pub to_tile: [[f32; 3]; 3],
     /// The inverse of that.
@@ -42,21 +46,29 @@ pub(super) struct Fit {
 }
 
 impl Fit {
-    /// The map that takes the top left, top right, bottom left and bottom right rays to their pixels.
-    /// If they fit none, it has a NaN or leaves the rays far from their pixels.
-    pub fn new(corners: [[f32; 3]; 4], last: [f32; 2]) -> Self {
-        let [a, b, c, d] = corners.map(Vec3::from);
+    /// The map that takes a tile's corner rays to their pixels, if they share an origin. If they fit none, it
+    /// has a NaN or leaves the rays far from their pixels.
+    pub fn new(part: &Part<'_>, tile: &Region) -> Option<Self> {
+        let (x, y) = (tile.columns - 1, tile.rows - 1);
+        let rays = [(0, 0), (x, 0), (0, y), (x, y)].map(|(x, y)| part.ray(tile.ray(x, y)));
+        let (origin, last) = (rays[0].origin(), [x as f32, y as f32]);
+        if rays.iter().any(|ray| ray.origin() != origin) {
+            return None;
+        }
+        let [a, b, c, d] = rays.map(|ray| Vec3::from(ray.direction()));
         let base = a * -d.dot(b.cross(c));
         let across = (b * d.dot(c.cross(a)) - base) * (1.0 / f64::from(last[0]));
         let down = (c * d.dot(a.cross(b)) - base) * (1.0 / f64::from(last[1]));
         // With this factor, a direction of length 1 has a scale near 1.
         let factor = base.length().copysign(base.dot(a));
         let to_tile = inverse(transposed([across, down, base])).map(|row| (row * factor).rounded());
-        Self { to_tile, basis: inverse(to_tile.map(Vec3::from)) }
+        Some(Self { origin, last, to_tile, basis: inverse(to_tile.map(Vec3::from)) })
     }
 
     /// Bounds the errors for rays that lie within `slack` of their pixels. None if they are large.
-    pub fn for_rays(self, origin: [f32; 3], last: [f32; 2], slack: [f32; 2]) -> Option<TileView> {
+    pub fn for_rays(self, slack: [f32; 2]) -> Option<TileView> {
+        // The subtraction from a pixel was rounded too.
+        let (Self { origin, last, .. }, slack) = (self, slack.map(|slack| slack + 1e-4));
         let [x, y] = [0, 1].map(|axis| f64::from(last[axis] + slack[axis]));
         let size = bound(&self.basis, Vec3::new(x, y, 1.0));
         // Three roundings give `scale × (x, y, 1)`, and two more divide by the scale. The first are

@@ -3,6 +3,7 @@
 use lanecast_bvh::filter::{Filter, Side};
 use lanecast_bvh::scene::{PlacedTree, SceneTree};
 use lanecast_bvh::tree::{LeafFilter, Link, Tree, TreeRef};
+use lanecast_core::{Aabb, Vec3};
 use lanecast_simd::{RayLanes, Simd, affine};
 
 /// One level of a scene.
@@ -39,6 +40,23 @@ impl<'a> Target<'a> {
             Self::Shared(_, filter) => filter.side(),
             Self::Instances(_, filter) => filter.side,
         }
+    }
+
+    /// Its first tree, that one's bounds, and how much its boxes must grow for rays from an origin. None if
+    /// that has no bound.
+    #[inline(always)]
+    pub(super) fn root(&self, origin: [f32; 3]) -> Option<(TreeRef<'a>, Option<Aabb>, f32)> {
+        let instances = match *self {
+            Self::Shared(tree, filter) => {
+                return Some((tree.view().through(filter), tree.bounds(), 0.0));
+            }
+            Self::Instances(scene, _) => &scene.instances,
+        };
+        let margin = instances.growth * Vec3::from(origin).norm_max();
+        // No direction of a tile is as short as this.
+        let is_bounded = instances.min_speed < 1e-12 && margin < 1e9;
+        is_bounded
+            .then(|| (instances.tree.view(), instances.tree.bounds(), (margin as f32).next_up()))
     }
 
     /// Takes some rays to one of the trees that were entered. The shared tree has no entry.

@@ -1,5 +1,6 @@
 //! Cutting a part into tiles, and leaving those that the raster does not suit.
 
+use super::projection::Fit;
 use super::rectangle::{CELL_ROWS, Rectangle};
 use super::target::Target;
 use super::walk::Walk;
@@ -142,9 +143,20 @@ impl Walk {
         let has_instances = matches!(target, Target::Instances(..));
         self.buffers.cells.is_any = !out.hit.is_empty();
         let earlier = has_instances.then_some(&*out);
-        let Some(view) = vectorize!(s, self.buffers.cells.load(s, part, tile, earlier)) else {
+        let Some(fit) = Fit::new(part, tile) else { return Outcome::GaveUp };
+        let is_empty = Self::passes_by(s, target, fit);
+        let Some(slack) =
+            vectorize!(s, self.buffers.cells.load(s, (part, tile), &fit, !is_empty, earlier))
+        else {
             return Outcome::GaveUp;
         };
+        if is_empty {
+            if !has_instances {
+                out.clear_region(tile);
+            }
+            return Outcome::Cheap;
+        }
+        let Some(view) = fit.for_rays(slack) else { return Outcome::GaveUp };
         if !self.run(s, target, &view, Rectangle::of_size(tile.columns, tile.rows)) {
             return Outcome::GaveUp;
         }
@@ -156,7 +168,7 @@ impl Walk {
         }
         // Packets are better at long, thin triangles, whose rectangles are large.
         let (left, large) = (loose.len() - before, self.buffers.pairs.large);
-        if 4 * left > tile.count() || 3 * large > tile.count() {
+        if 4 * left > tile.count() || 5 * large > tile.count() {
             Outcome::Costly
         } else {
             Outcome::Cheap

@@ -3,13 +3,14 @@
 
 use super::boxes::BoxProjection;
 use super::buffers::{Buffers, QUEUE, STACK};
-use super::projection::TileView;
+use super::projection::{Fit, MOST_SLACK, TileView};
 use super::rectangle::Rectangle;
 use super::target::{Entered, Target};
+use lanecast_bvh::boxes::union;
 use lanecast_bvh::geometry::ALONG;
 use lanecast_bvh::tree::{Link, TreeRef};
 use lanecast_bvh::walk::Octant;
-use lanecast_core::Vec3;
+use lanecast_core::Aabb;
 use lanecast_scalar::Kind;
 use lanecast_simd::{Floats, Lanes, Mask, Simd, lanes_in, vectorize};
 
@@ -75,22 +76,29 @@ impl Walk {
         (self.solid_pairs, self.patience) = (0, PATIENCE);
         self.entered.clear();
         self.solids.clear();
-        let (tree, bounds, margin) = match *target {
-            Target::Shared(tree, filter) => (tree.view().through(filter), tree.bounds(), 0.0),
-            Target::Instances(scene, _) => {
-                let instances = &scene.instances;
-                let margin = instances.growth * Vec3::from(tile.origin).norm_max();
-                // No direction of a tile is shorter than this.
-                if !(instances.min_speed < 1e-12 && margin < 1e9) {
-                    return false;
-                }
-                (instances.tree.view(), instances.tree.bounds(), (margin as f32).next_up())
-            }
-        };
+        let Some((tree, bounds, margin)) = target.root(tile.origin) else { return false };
         let Some(bounds) = bounds else { return true };
         let Some(view) = tile.project(None, &bounds) else { return false };
         let root = Subtree { link: Link::ROOT, rectangle: whole, depth: f32::INFINITY };
         self.descend(s, (target, tile), tree, &BoxProjection::new(&view, margin), root, 0)
+    }
+
+    /// Whether it is plain, before they are read, that a tile's rays all pass a target by.
+    #[inline(always)]
+    pub fn passes_by<S: Simd>(s: S, target: &Target<'_>, fit: Fit) -> bool {
+        let Some((tree, Some(bounds), margin)) = target.root(fit.origin) else { return false };
+        let origin = Aabb::new(fit.origin, fit.origin);
+        if union(&bounds, &origin) != bounds
+            && let Some(tile) = fit.for_rays([MOST_SLACK; 2])
+            && let Some(view) = tile.project(None, &bounds)
+        {
+            return BoxProjection::new(&view, margin)
+                .test(s.eight(), tree.node(Link::ROOT))
+                .meets
+                .bits()
+                == 0;
+        }
+        false
     }
 
     /// Walks one tree, with the part of the stack above `bottom`.
