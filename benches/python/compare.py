@@ -1,6 +1,7 @@
 """Times lanecast's Python calls against Open3D, trimesh with embreex, and the Rust call.
 
-Exits with status 1 if a peer's answers differ from lanecast's on more than 0.2% of a row.
+Exits with status 1 if a peer's answers differ from lanecast's on more than 0.2% of a row that
+has no epsilon.
 """
 
 import argparse
@@ -34,6 +35,9 @@ FOV_DEGREES = 60.0
 # Distances agree within this share of the scene's diagonal.
 TOLERANCE = 1e-4
 MOST_DIFFERENT = 0.002
+# A peer's rays leave a surface by starting at this share of the scene's diagonal.
+EPSILON = 3e-5
+OCCLUSION_SIDE, OCCLUSION_SAMPLES = 256, 8
 
 
 @dataclass
@@ -46,6 +50,8 @@ class Row:
     ours: Run
     theirs: Run
     agree: Callable[[Any, Any], Array]
+    must_agree: bool = True
+    """False where the peer has an epsilon, which skips whatever is close to a ray's start."""
 
 
 @dataclass
@@ -58,6 +64,7 @@ class Result:
     ours: float
     theirs: float
     different: float
+    must_agree: bool
 
 
 class Stage:
@@ -143,6 +150,8 @@ def open3d_rows(stage: Stage, open3d: Any) -> Iterator[Row]:
             timed(peer.cast_rays, tensor(rays), threads),
             lambda a, b: stage.close(a["t_hit"], b["t_hit"].numpy()),
         )
+    yield ambient_occlusion(stage, peer, tensor)
+    yield wall_thickness(stage, peer, tensor)
     compared = np.asarray if is_closed else np.abs
     yield Row(
         "`compute_signed_distance`",
@@ -151,6 +160,68 @@ def open3d_rows(stage: Stage, open3d: Any) -> Iterator[Row]:
         timed(stage.scene.compute_signed_distance, points, threads),
         timed(peer.compute_signed_distance, tensor(points), threads),
         lambda a, b: stage.close(compared(a), compared(b.numpy())),
+    )
+
+
+def ambient_occlusion(stage: Stage, peer: Any, tensor: Any) -> Row:
+    """A camera's hits, and then short rays from each into its half of space."""
+    camera = lanecast.Camera.pinhole(FOV_DEGREES, OCCLUSION_SIDE, OCCLUSION_SIDE)
+    pixels = np.ascontiguousarray(camera.rays(stage.pose)[..., :6], np.float32).reshape(-1, 6)
+    reach, threads = 0.05 * stage.diagonal, stage.threads
+    shape = (len(pixels), OCCLUSION_SAMPLES, 3)
+    samples = np.random.default_rng(3).standard_normal(shape, np.float32)
+    samples /= np.linalg.norm(samples, axis=-1, keepdims=True)
+
+    def shares(t: Array, points: Array, normals: Array, test: Callable[[Array], Array]) -> Array:
+        hit = np.isfinite(t)
+        up = normals[hit] * -np.sign(np.einsum("ij,ij->i", normals[hit], pixels[hit, 3:]))[:, None]
+        rays = np.empty((len(up), OCCLUSION_SAMPLES, 6), np.float32)
+        rays[..., :3], rays[..., 3:] = points[hit, None], 1.25 * up[:, None] + samples[hit]
+        occluded = np.zeros(len(t))
+        occluded[hit] = test(rays).mean(axis=-1)
+        return occluded
+
+    def ours() -> Array:
+        names = ["t_hit", "points", "primitive_normals"]
+        scan = stage.scene.scan(camera, stage.pose, outputs=names, nthreads=threads)
+        t, points, normals = (scan[name].reshape(len(pixels), -1) for name in names)
+        test = partial(stage.scene.test_occlusions, tfar=reach, leaving=True, nthreads=threads)
+        return shares(t[:, 0], points, normals, test)
+
+    def theirs() -> Array:
+        def test(rays: Array) -> Array:
+            start = EPSILON * stage.diagonal
+            flags: Array = peer.test_occlusions(tensor(rays), start, reach, threads).numpy()
+            return flags
+
+        hits = peer.cast_rays(tensor(pixels), threads)
+        t = hits["t_hit"].numpy()
+        with np.errstate(invalid="ignore"):
+            points = pixels[:, :3] + t[:, None] * pixels[:, 3:]
+        return shares(t, points, hits["primitive_normals"].numpy(), test)
+
+    agree = partial(np.isclose, rtol=0, atol=1e-6)
+    return Row("ambient occlusion", "Open3D", len(pixels), timed(ours), timed(theirs), agree, False)
+
+
+def wall_thickness(stage: Stage, peer: Any, tensor: Any) -> Row:
+    """A ray inwards from the middle of each face that has an area."""
+    a, b, c = np.moveaxis(stage.vertices[stage.faces].astype(np.float64), 1, 0)
+    normals = np.cross(c - a, b - a)
+    lengths = np.linalg.norm(normals, axis=1)
+    has_area = lengths > 0
+    middles, normals = ((a + b + c) / 3)[has_area], normals[has_area] / lengths[has_area, None]
+    rays = np.hstack([middles, normals]).astype(np.float32)
+    start, threads = EPSILON * stage.diagonal, stage.threads
+    moved = tensor(np.hstack([middles + start * normals, normals]).astype(np.float32))
+    return Row(
+        "wall thickness",
+        "Open3D",
+        len(rays),
+        timed(stage.scene.cast_rays, rays, threads, leaving=True, outputs="t_hit"),
+        timed(peer.cast_rays, moved, threads),
+        lambda a, b: stage.close(a["t_hit"], b["t_hit"].numpy() + start),
+        False,
     )
 
 
@@ -223,7 +294,7 @@ def measure(scene: str, row: Row, rounds: int) -> Result:
         their_times.append(their_time)
     times = statistics.median(our_times), statistics.median(their_times)
     different = 1 - float(row.agree(ours, theirs).mean())
-    return Result(scene, (row.work, row.peer), row.count, *times, different)
+    return Result(scene, (row.work, row.peer), row.count, *times, different, row.must_agree)
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:
@@ -251,7 +322,11 @@ def report(results: list[Result], scenes: list[str], setting: str) -> str:
         "A ratio above 1× means that lanecast's Python call is faster. Means are geometric. "
         "trimesh runs on one thread, so lanecast does in its rows, and both "
         "find first hits only. `cast_rays` always computes all five outputs. The Rust call is "
-        "`query_seconds` of `lanecast cast`, in a new process each time. No build is timed.",
+        "`query_seconds` of `lanecast cast`, in a new process each time. No build is timed. "
+        f"Ambient occlusion is a whole job, NumPy included: a {OCCLUSION_SIDE} × {OCCLUSION_SIDE} "
+        f"camera, and {OCCLUSION_SAMPLES} short rays from each hit. Wall thickness is a ray "
+        "inwards from each face. In both, lanecast has `leaving`, and Open3D an epsilon of "
+        f"{EPSILON:g} of the diagonal, so their answers differ where faces lie closer than that.",
         table(["Work", "Against", *scenes, "Mean", "Worst"], summary),
         "## Rates",
         f"In millions a second. Answers differ if they are over {TOLERANCE:g} of the scene's "
@@ -317,7 +392,7 @@ def main() -> int:
         f"Scenes, with their numbers of triangles: {', '.join(sizes)}."
     )
     options.out.write_text(report(results, scenes, setting), encoding="utf-8")
-    wrong = [result for result in results if result.different > MOST_DIFFERENT]
+    wrong = [r for r in results if r.must_agree and r.different > MOST_DIFFERENT]
     for r in wrong:
         print(
             f"{r.scene}, {r.label[0]}: {r.different:.2%} differ from {r.label[1]}", file=sys.stderr

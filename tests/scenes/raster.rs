@@ -1,4 +1,4 @@
-//! Images from one origin, against scenes that are made from their own rays. Vertices and edges then lie
+//! Images that the raster takes, against scenes that are made from their own rays. Vertices and edges then lie
 //! within rounding of those rays, where the raster's bounds are tested hardest.
 
 use crate::common::{Mesh, map, narrow, transform, vector, wide};
@@ -15,7 +15,7 @@ struct Image {
 }
 
 impl Image {
-    /// That of a camera or a lidar, whose directions may differ in length.
+    /// That of a lidar or of either kind of camera. Directions may differ in length, and origins in depth.
     fn new(dice: &mut Dice) -> Self {
         let size = dice.pick(&[[32, 32], [40, 33], [67, 19], [64, 16], [45, 41]]);
         let turn = DQuat::from_scaled_axis(vector(dice) * dice.pick(&[0.0, 3.0, 3.0]));
@@ -23,9 +23,14 @@ impl Image {
         let (origin, is_lidar) = (dice.point(), dice.one_in(3));
         let (speed, stretch) = (dice.pick(&[1.0, 1.0, 1e-3, 77.0]), dice.pick(&[0.0, 0.0, 1.0]));
         let aspect = if pitch < 0.01 { dice.pick(&[1.0, 1.0, 2.0]) } else { 1.0 };
+        let (is_parallel, scale) = (dice.one_in(3), dice.frame.scale);
         let ray = |index: usize| {
             let x = ((index % size[0]) as f64 - (size[0] / 2) as f64) * pitch;
             let y = ((index / size[0]) as f64 - (size[1] / 2) as f64) * pitch * aspect;
+            if is_parallel {
+                let aside = turn * DVec3::new(x, y, stretch * y.abs()) * scale;
+                return Ray::new(narrow(wide(origin) + aside), narrow(turn * DVec3::Z * speed));
+            }
             let direction = match is_lidar {
                 true => DVec3::new(
                     x.sin() * (y + 0.3).cos(),
@@ -50,10 +55,13 @@ impl Image {
 
     /// Triangles of every awkward kind, in the frame that `map` takes to the scene's.
     fn mesh(&self, dice: &mut Dice, map: DMat4, count: usize) -> Mesh {
-        let (mut all, origin) = (Vec::<[DVec3; 3]>::new(), wide(self.rays[0].origin()));
+        let mut all = Vec::<[DVec3; 3]>::new();
         while all.len() < count {
             let (ray, reach) = (dice.below(self.rays.len()), dice.pick(&[1, 2, 4, 4, 9, 40]));
-            let depth = dice.frame.scale * dice.pick(&[0.01, 1.0, 1.0, 1.5, 2.0, 300.0]);
+            let (origin, along) =
+                (wide(self.rays[ray].origin()), wide(self.rays[ray].direction()).normalize());
+            let depth = dice.frame.scale
+                * dice.pick(&[-0.5, 0.0, 0.01, 1.0, 1.0, 1.0, 1.0, 1.5, 2.0, 2.0, 2.0, 300.0]);
             let slant = dice.pick(&[0.0, 0.0, 1e-3, 0.5]);
             let [a, b, c] = [(); 3].map(|()| {
                 let depth = depth * (1.0 + slant * dice.signed());
@@ -75,6 +83,7 @@ impl Image {
                 8 => all.push([a, b, a.lerp(b, 0.3).lerp(c, 1e-4)]),
                 // One that reaches behind the origin, or far to the side.
                 9 => all.push([a, b, origin + vector(dice) * depth * dice.pick(&[1.0, 1e3])]),
+                10 => all.push([a, b, a + along * depth]),
                 _ => {}
             }
         }
@@ -169,7 +178,7 @@ fn equals_brute_force(
 
 #[test]
 fn rasterised_meshes_equal_brute_force() {
-    equals_brute_force(160, Path::Raster, |dice, image| {
+    equals_brute_force(240, Path::Raster, |dice, image| {
         let mut builder = Scene::builder();
         for _ in 0..2 {
             let count = dice.pick(&[2, 10, 40]);
@@ -184,7 +193,7 @@ fn rasterised_meshes_equal_brute_force() {
 
 #[test]
 fn rasterised_instances_equal_brute_force() {
-    equals_brute_force(96, Path::InstanceRaster, |dice, image| {
+    equals_brute_force(144, Path::InstanceRaster, |dice, image| {
         let mut builder = Scene::builder();
         for _ in 0..3 {
             let reach = dice.frame.scale.min(1e30) * dice.pick(&[0.0, 1.0, 100.0]);
@@ -214,6 +223,7 @@ fn every_layout_of_an_image_gives_the_same_hits() {
         let rows = Vec::from_iter(
             origins.iter().zip(&directions).map(|(&[x, y, z], &[i, j, k])| [x, y, z, i, j, k]),
         );
+        let is_fan = origins.iter().all(|&origin| origin == origins[0]);
         let layouts = [
             (&rows).into(),
             Rays::new(&origins, &directions),
@@ -221,7 +231,7 @@ fn every_layout_of_an_image_gives_the_same_hits() {
         ];
         let mut hits = Hits::new();
         for scene in on_every_backend(&scene) {
-            for rays in layouts {
+            for rays in layouts.into_iter().take(2 + usize::from(is_fan)) {
                 scene.batch(rays).closest(&mut hits).unwrap();
                 for (i, &ray) in image.rays.iter().enumerate() {
                     assert_eq!(

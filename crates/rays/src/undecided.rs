@@ -12,8 +12,8 @@ use lanecast_scalar::{Kind, with_kind};
 use lanecast_simd::settle::settle;
 use lanecast_simd::{Crossings, Kernel, RayLanes, Simd, Simd8, Splat, lanes_in, vectorize};
 
-/// Fewer rays than this are quicker one by one.
-pub(crate) const FEWEST_IN_LANES: u32 = 3;
+/// Fewer rays than this are quicker one by one, against anything but a triangle.
+const FEWEST_IN_LANES: u32 = 3;
 
 /// Whether a ray lies in the plane of a triangle that is square to an axis. It misses that, and
 /// any number of others in the same floor or wall.

@@ -89,6 +89,12 @@ impl Backoff {
         left == 0
     }
 
+    /// Makes the next pause a little shorter.
+    #[inline(always)]
+    pub fn fade(&mut self) {
+        self.next -= self.next.div_ceil(4);
+    }
+
     #[inline(always)]
     pub fn begin(&mut self, count: usize, went_well: bool) {
         *self = match went_well {

@@ -1,6 +1,7 @@
 //! The rectangles and depths of a node's boxes.
 
-use super::projection::{EXTENT, Projection, ROUNDOFF};
+use super::fit::{EXTENT, ROUNDOFF};
+use super::projection::{Lens, Projection};
 use super::rectangle::Covered;
 use lanecast_bvh::tree::Node;
 use lanecast_core::Vec3;
@@ -56,6 +57,19 @@ impl<'a> BoxProjection<'a> {
         let (low, high) = (low - s.splat3(*origin), high - s.splat3(*origin));
         // These are twice the centre and twice the half sides.
         let (centre, half) = (low + high, high - low + s.splat3([self.growth; 3]));
+        if let Lens::Parallel(lens) = &self.projection.lens {
+            let (mut least, mut most) = ([low.x; 3], [low.x; 3]);
+            for (axis, row) in [to_x, to_y, to_z].into_iter().enumerate() {
+                let (middle, reach) = (row.fast_dot(centre), row.abs().fast_dot(half));
+                (least[axis], most[axis]) =
+                    ((middle - reach) * s.splat(0.5), (middle + reach) * s.splat(0.5));
+            }
+            let Covered { rectangles, any, areas } =
+                grid.cover(s, [least[0], least[1]], [most[0], most[1]]);
+            let meets = any & is_used & s.splat(lens.near).le(most[2]);
+            let depths = s.splat(lens.far + lens.error[2]) - least[2];
+            return ProjectedBoxes { meets, rectangles, areas, depths };
+        }
         // The floor covers underflow.
         let distance = (centre.abs() + half).norm_max().max(s.splat(1.0 / (1u64 << 60) as f32));
         let (error, z_error) = (distance * s.splat(self.error), distance * s.splat(self.z_error));

@@ -1,10 +1,13 @@
 //! A tile's rays, cell by cell, and what each has found.
 
-use super::projection::{Fit, LARGEST_SCALE, MOST_SLACK, with_scale_error};
+use super::central::with_scale_error;
+use super::fit::{Fit, LARGEST_SCALE, MOST_SLACK, TileView};
 use super::rectangle::{CELL, CELLS, Rectangle, cells_in, corner};
 use crate::batch::{Output, Part, Region, TILE};
 use lanecast_core::Vec3;
-use lanecast_simd::{Floats, Lanes, MAX_WIDTH, Mask, OCTET, RayLanes, Simd, Simd8, Vec3Floats};
+use lanecast_simd::{
+    Floats, Lanes, MAX_WIDTH, Mask, OCTET, RayLanes, Simd, Simd8, Vec3Floats, Vec3Lanes,
+};
 
 /// What lies behind a whole cell by this share is hidden. A hit is proven only if its bound was no
 /// looser, so a smaller share leaves more rays undecided.
@@ -47,7 +50,8 @@ pub(super) struct Cell {
 /// The rest of a cell's rays.
 #[derive(bytemuck::Zeroable)]
 pub(super) struct CellRays {
-    direction: [Values; 3],
+    /// Their directions, or if those are all the same, their origins.
+    vectors: [Values; 3],
     t_min: Values,
     t_max: Values,
     pub scale: Values,
@@ -59,8 +63,10 @@ pub(super) struct Cells {
     pub rays: [CellRays; CELLS],
     /// For each cell, the depth below which a thing is hidden from all its rays.
     pub hidden: [f32; CELLS],
-    origin: [f32; 3],
-    /// Whether any range starts after zero.
+    /// The origin or the direction that all the rays have.
+    shared: [f32; 3],
+    pub is_parallel: bool,
+    /// Whether a hit can come before its range.
     pub has_t_min: bool,
     /// Whether any hit will do.
     pub is_any: bool,
@@ -101,8 +107,8 @@ impl Group {
 }
 
 impl Cells {
-    /// Checks that a tile's rays are regular, start at its origin and lie near their pixels, and gives the
-    /// most by which they are off. If `is_kept`, it takes them, and their ranges end at any `earlier` results.
+    /// Checks that a tile's rays are regular, share what its corners do, and lie near their pixels.
+    /// If `is_kept`, it takes them, and their ranges end at any `earlier` results.
     #[inline(always)]
     pub fn load<S: Simd>(
         &mut self,
@@ -111,8 +117,10 @@ impl Cells {
         fit: &Fit,
         is_kept: bool,
         earlier: Option<&Output<'_>>,
-    ) -> Option<[f32; 2]> {
-        let (origin, [to_x, to_y, to_z]) = (fit.origin, fit.to_tile);
+    ) -> Option<TileView> {
+        let [to_x, to_y, to_z] = fit.to_tile;
+        let shared = fit.parallel.map_or(fit.origin, |parallel| parallel.direction);
+        let mut span = s.splat3([0.0; 3]);
         let (zero, one) = (s.splat(0.0), s.splat(1.0));
         let ramp = s.join(
             #[inline(always)]
@@ -126,20 +134,35 @@ impl Cells {
             for index in 0..CELL / S::WIDTH {
                 let starts = Group { cell, index }.starts::<S>(tile);
                 let mut rays = part.source.lanes(s, starts.map(|i| part.rays.start + i), tile.step);
-                let (o, first, d) = (rays.origin, s.splat3(origin), rays.direction);
-                strays = strays | (o.x ^ first.x) | (o.y ^ first.y) | (o.z ^ first.z);
+                let (common, vectors) = match fit.parallel {
+                    None => (rays.origin, rays.direction),
+                    Some(_) => (rays.direction, rays.origin),
+                };
+                let first = s.splat3(shared);
+                strays =
+                    strays | (common.x ^ first.x) | (common.y ^ first.y) | (common.z ^ first.z);
 
-                let scale = d.fast_dot(s.splat3(to_z));
-                let inverse = one / scale;
-                let x = d.fast_dot(s.splat3(to_x)) * inverse;
-                let y = d.fast_dot(s.splat3(to_y)) * inverse;
+                let (x, y, scale);
+                if let Some(parallel) = &fit.parallel {
+                    let step = vectors - s.splat3(fit.origin);
+                    let sizes = step.abs();
+                    span = Vec3::new(span.x.max(sizes.x), span.y.max(sizes.y), span.z.max(sizes.z));
+                    (x, y) = (step.fast_dot(s.splat3(to_x)), step.fast_dot(s.splat3(to_y)));
+                    scale = s.splat(parallel.far) - step.fast_dot(s.splat3(to_z));
+                } else {
+                    scale = vectors.fast_dot(s.splat3(to_z));
+                    let inverse = one / scale;
+                    x = vectors.fast_dot(s.splat3(to_x)) * inverse;
+                    y = vectors.fast_dot(s.splat3(to_y)) * inverse;
+                    is_sound = is_sound
+                        & s.splat(1.0 / LARGEST_SCALE).le(scale)
+                        & scale.le(s.splat(LARGEST_SCALE));
+                }
                 let off_x = (x - (ramp + s.splat(column as f32))).abs();
                 let off_y = (y - (rows + s.splat((row + index * S::OCTETS) as f32))).abs();
                 slack = [slack[0].max(off_x), slack[1].max(off_y)];
                 is_sound = is_sound
                     & (off_x + off_y).le(s.splat(MOST_SLACK))
-                    & s.splat(1.0 / LARGEST_SCALE).le(scale)
-                    & scale.le(s.splat(LARGEST_SCALE))
                     & zero.le(rays.t_min)
                     & rays.t_max.eq(rays.t_max);
                 if !is_kept {
@@ -152,8 +175,13 @@ impl Cells {
                 if let Some(earlier) = earlier {
                     rays.t_max = earlier.end_lanes(s, &starts, tile.step).min(rays.t_max);
                 }
-                let end = (rays.t_max.max(zero) * scale).min(s.splat(GREATEST_DEPTH));
-                let end = s.splat(1.0 - ROUNDING) / end;
+                let end = match fit.parallel {
+                    None => {
+                        s.splat(1.0 - ROUNDING)
+                            / (rays.t_max.max(zero) * scale).min(s.splat(GREATEST_DEPTH))
+                    }
+                    Some(_) => parallel_depths(s, scale, rays.t_max.max(zero))[0].max(zero),
+                };
                 let found = &mut self.cells[cell];
                 found.x.set(s, index, x);
                 found.y.set(s, index, y);
@@ -161,7 +189,7 @@ impl Cells {
                 found.second.set(s, index, zero);
                 found.candidate.set(s, index, zero);
                 let kept = &mut self.rays[cell];
-                for (values, lanes) in kept.direction.iter_mut().zip(d.to_array()) {
+                for (values, lanes) in kept.vectors.iter_mut().zip(vectors.to_array()) {
                     values.set(s, index, lanes);
                 }
                 kept.t_min.set(s, index, rays.t_min);
@@ -176,10 +204,18 @@ impl Cells {
             return None;
         }
         if is_kept {
-            (self.origin, self.has_t_min) = (origin, t_min.greatest() > 0.0);
+            (self.shared, self.is_parallel) = (shared, fit.parallel.is_some());
+            // Parallel rays have depths behind their origins too.
+            self.has_t_min = self.is_parallel || t_min.greatest() > 0.0;
             self.update_hidden(s, u64::MAX >> (CELLS - tile.rows * TILE / CELL));
         }
-        Some([slack[0].greatest(), slack[1].greatest()])
+        // The subtraction from a pixel was rounded too.
+        let slack = [slack[0].greatest(), slack[1].greatest()].map(|slack| slack + 1e-4);
+        Some(TileView {
+            fit: *fit,
+            slack,
+            span: [span.x.greatest(), span.y.greatest(), span.z.greatest()],
+        })
     }
 
     /// Works out again what some cells hide.
@@ -217,19 +253,20 @@ impl Cells {
     /// A group's rays.
     #[inline(always)]
     pub fn ray_lanes<S: Simd>(&self, s: S, Group { cell, index }: Group) -> RayLanes<S> {
-        let CellRays { direction: [x, y, z], t_min, t_max, .. } = &self.rays[cell];
-        RayLanes {
-            origin: s.splat3(self.origin),
-            direction: Vec3::new(x.get(s, index), y.get(s, index), z.get(s, index)),
-            t_min: t_min.get(s, index),
-            t_max: t_max.get(s, index),
-        }
+        let CellRays { vectors: [x, y, z], t_min, t_max, .. } = &self.rays[cell];
+        let (shared, own) =
+            (s.splat3(self.shared), Vec3::new(x.get(s, index), y.get(s, index), z.get(s, index)));
+        let (origin, direction) = if self.is_parallel { (own, shared) } else { (shared, own) };
+        RayLanes { origin, direction, t_min: t_min.get(s, index), t_max: t_max.get(s, index) }
     }
 
     /// The rays of a group for which whatever has at most `depth` is reported after `t`.
     #[inline(always)]
     pub fn is_after<S: Simd>(&self, s: S, group: Group, depth: S::F, t: S::F) -> S::M {
         let scale = self.rays[group.cell].scale.get(s, group.index);
+        if self.is_parallel {
+            return depth.lt(parallel_depths(s, scale, t)[0]) | depth.le(s.splat(0.0));
+        }
         let z = t.mul_add(scale, s.splat(1.0 / GREATEST_DEPTH)).min(s.splat(GREATEST_DEPTH));
         (z * depth).lt(s.splat(1.0 - ROUNDING))
     }
@@ -238,8 +275,18 @@ impl Cells {
     #[inline(always)]
     pub fn is_too_near<S: Simd>(&self, s: S, Group { cell, index }: Group, depth: S::F) -> S::M {
         let CellRays { t_min, scale, .. } = &self.rays[cell];
+        if self.is_parallel {
+            return parallel_depths(s, scale.get(s, index), t_min.get(s, index))[1].lt(depth);
+        }
         // No bound reaches a depth at which `t_min` could be subnormal.
         let depth = s.splat(GREATEST_DEPTH).min(depth);
         s.splat(1.0 + ROUNDING).lt(t_min.get(s, index) * scale.get(s, index) * depth)
     }
+}
+
+/// Values below and above the depth of whatever a parallel ray reports at `t`.
+#[inline(always)]
+fn parallel_depths<S: Simd>(s: S, start: S::F, t: S::F) -> [S::F; 2] {
+    let margin = (start.abs() + t.abs()).mul_add(s.splat(ROUNDING), s.splat(1.0 / GREATEST_DEPTH));
+    [start - t - margin, start - t + margin]
 }

@@ -1,15 +1,19 @@
-//! Rays from one origin through a tree, by rasterising it tile by tile.
+//! An image whose rays share an origin or a direction, through a tree by rasterising it tile by tile.
 //!
 //! The raster only proposes. Each ray keeps the triangle that may be nearest, and a bound on the depth
 //! of all others. The `f64` formula then decides that candidate, and the bound proves it the closest.
 //!
-//! A *depth* here is an inverse one, `1 / (t × scale)`, as that is linear across a triangle. So a greater
-//! depth is nearer, and every bound on one is an upper bound.
+//! A *depth* is positive, and linear across a triangle. A greater one is nearer, so the bounds on depths are
+//! upper bounds.
 
 mod boxes;
 mod buffers;
 mod cells;
+mod central;
+mod fit;
+mod matrix;
 mod pairs;
+mod parallel;
 mod planes;
 mod projection;
 mod rectangle;

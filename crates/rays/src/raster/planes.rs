@@ -1,8 +1,11 @@
 //! Triangles as linear functions of a ray's coordinates: three edges, none of which is negative for a
 //! ray that hits, and a depth that is at least the true one.
 
-use super::projection::{Projection, ROUNDOFF};
-use super::triangles::{Row, Triangles};
+use super::central::Central;
+use super::fit::{EXTENT, ROUNDOFF};
+use super::parallel::Parallel;
+use super::projection::{Lens, Projection};
+use super::triangles::{Row, Triangles, project};
 use lanecast_core::Vec3;
 use lanecast_simd::triangle::trusted_weight;
 use lanecast_simd::{Floats, Lanes, Mask, Simd, Vec3Floats, Vec3Lanes};
@@ -18,9 +21,9 @@ pub(super) struct PlaneLanes<S: Simd> {
     pub planes: [Vec3<S::F>; 4],
     /// The most by which the depth exceeds the true one.
     gap: S::F,
-    /// See [`trusted_weight`].
+    /// For rays from one origin, their [`trusted_weight`].
     trusted: S::F,
-    /// The bits of those that face the origin.
+    /// The bits of those that face the rays.
     pub front: u32,
     /// The bits of those that are seen edge on or have next to no area, so that their side is in doubt.
     pub doubtful: u32,
@@ -31,6 +34,15 @@ impl<S: Simd> PlaneLanes<S> {
     #[inline(always)]
     pub fn new(s: S, view: &Projection, all: &Triangles, first: usize) -> Self {
         let (a, b, c) = (all.vertex(s, first, 0), all.vertex(s, first, 1), all.vertex(s, first, 2));
+        match &view.lens {
+            Lens::Central(lens) => Self::central(s, view, lens, [a, b, c]),
+            Lens::Parallel(lens) => Self::parallel(s, view, lens, [a, b, c]),
+        }
+    }
+
+    /// The determinants are taken in the tree's frame, where a face along its axes has exact zeros.
+    #[inline(always)]
+    fn central(s: S, view: &Projection, lens: &Central, [a, b, c]: [Vec3<S::F>; 3]) -> Self {
         let (oa, ab, ac) = (a - s.splat3(view.origin), b - a, c - a);
         let (normal, normal_terms) = (ab.fast_cross(ac), cross_terms(ab.abs(), ac.abs()));
         let floor = s.splat(UNDERFLOW);
@@ -43,14 +55,14 @@ impl<S: Simd> PlaneLanes<S> {
         let sign = s.signs(volume);
         let factor = s.splat(1.0) / (volume.abs() - volume_error);
 
-        let error = s.splat3(view.error);
+        let error = s.splat3(lens.error);
         let edge_errors = cross_terms(error, oa.abs());
         let u_error = ac.abs().fast_dot(edge_errors) + floor;
         let v_error = ab.abs().fast_dot(edge_errors) + floor;
         let det_error = error.fast_dot(normal_terms) + floor;
-        let det = to_tile(s, view, normal, sign);
-        let u = to_tile(s, view, ac.fast_cross(oa), sign);
-        let v = to_tile(s, view, oa.fast_cross(ab), sign);
+        let det = to_tile(s, lens, normal, sign);
+        let u = to_tile(s, lens, ac.fast_cross(oa), sign);
+        let v = to_tile(s, lens, oa.fast_cross(ab), sign);
         let mut planes = [u, v, det - u - v, det];
         let errors = [u_error, v_error, u_error + v_error + det_error, det_error];
         for (plane, error) in planes.iter_mut().zip(errors) {
@@ -59,7 +71,7 @@ impl<S: Simd> PlaneLanes<S> {
         planes[3] = planes[3] * factor;
 
         let greatest =
-            (s.splat3(view.size).fast_dot(normal.abs()) + det_error * s.splat(2.0)) * factor;
+            (s.splat3(lens.size).fast_dot(normal.abs()) + det_error * s.splat(2.0)) * factor;
         let mut gap = volume_error.mul_add(greatest, det_error) * factor * s.splat(2.01);
         let is_clear =
             (volume_error * s.splat(8.0)).lt(volume.abs()) & greatest.lt(s.splat(LARGEST_TERM));
@@ -73,19 +85,56 @@ impl<S: Simd> PlaneLanes<S> {
                 nearest = nearest.min(to_z.fast_dot(step) - error);
             }
             let flat = s.splat(1.001) / nearest.max(s.splat(0.0));
-            let zero = s.splat(0.0);
-            let [first, second] = strip(s, view, [u, v], det, errors[2]);
-            let loose = [first, second, Vec3::new(zero, zero, zero), Vec3::new(zero, zero, flat)];
-            for (plane, loose) in planes.iter_mut().zip(loose) {
-                plane.x = is_clear.select(plane.x, loose.x);
-                plane.y = is_clear.select(plane.y, loose.y);
-                plane.z = is_clear.select(plane.z, loose.z);
-            }
+            loosen(s, &mut planes, is_clear, strip(s, view, [u, v], det, errors[2]), flat);
             gap = is_clear.select(gap, flat);
         }
         let trusted =
             trusted_weight(s, [ab.norm1(), ac.norm1(), oa.norm1()], volume.abs() - volume_error);
         Self { planes, gap, trusted, front: volume.sign_bits(), doubtful: (!is_clear).bits() }
+    }
+
+    /// The determinants are those of the projected triangle, which each hit is within the lens's error of.
+    #[inline(always)]
+    fn parallel(s: S, view: &Projection, lens: &Parallel, [a, b, c]: [Vec3<S::F>; 3]) -> Self {
+        let (a, b, c) = (project(s, view, a), project(s, view, b), project(s, view, c));
+        let (ab, ac, error) = (b - a, c - a, s.splat3(lens.error));
+        // No value here has more roundings than this share covers.
+        let (share, zero) = (s.splat(20.0 * ROUNDOFF as f32), s.splat(0.0));
+        let area = ab.x.mul_sub(ac.y, ab.y * ac.x);
+        let area_error = (ab.x * ac.y)
+            .abs()
+            .mul_add(share, (ab.y * ac.x).abs().mul_add(share, s.splat(UNDERFLOW)));
+        let sign = s.signs(area);
+        let room = (a.abs() + s.splat3([EXTENT as f32; 3])) * share + error;
+        let [u_error, v_error] = [
+            ac.y.abs().mul_add(room.x, ac.x.abs() * room.y),
+            ab.y.abs().mul_add(room.x, ab.x.abs() * room.y),
+        ];
+        let w_error = u_error + v_error + area_error;
+        let u = Vec3::new(ac.y ^ sign, -ac.x ^ sign, a.y.mul_sub(ac.x, a.x * ac.y) ^ sign);
+        let v = Vec3::new(-ab.y ^ sign, ab.x ^ sign, a.x.mul_sub(ab.y, a.y * ab.x) ^ sign);
+        let det = Vec3::new(zero, zero, area.abs());
+
+        let (factor, rise) = (s.splat(1.0) / area.abs(), ab.z.abs() + ac.z.abs());
+        let slope_error =
+            u_error.mul_add(ab.z.abs(), v_error.mul_add(ac.z.abs(), area_error * rise));
+        let z_error = (a.z.abs() + s.splat(lens.far)).mul_add(share, error.z);
+        let depth_error = slope_error.mul_add(factor * s.splat(1.01), z_error);
+        let mut planes = [u, v, det - u - v, -(u * ab.z + v * ac.z) * factor];
+        let raised = [u_error, v_error, w_error, s.splat(lens.far) - a.z + depth_error];
+        for (plane, raised) in planes.iter_mut().zip(raised) {
+            plane.z = plane.z + raised;
+        }
+        // The errors of the vertices cannot then have turned the triangle over.
+        let is_clear = room.x.mul_add(room.y * s.splat(8.0), w_error * s.splat(4.0)).lt(area.abs());
+        let mut gap = depth_error * s.splat(2.01);
+        if is_clear.bits() != S::ALL {
+            let flat = s.splat(lens.far) - a.z.min(b.z).min(c.z) + rise.mul_add(share, z_error);
+            loosen(s, &mut planes, is_clear, strip(s, view, [u, v], det, w_error), flat);
+            gap = is_clear.select(gap, (rise + z_error) * s.splat(2.01));
+        }
+        let front = if lens.is_mirrored { !area.sign_bits() } else { area.sign_bits() };
+        Self { planes, gap, trusted: zero, front, doubtful: (!is_clear).bits() }
     }
 }
 
@@ -122,6 +171,24 @@ impl Planes {
     }
 }
 
+/// Gives the triangles that are not clear two edges, and one depth throughout.
+#[inline(always)]
+fn loosen<S: Simd>(
+    s: S,
+    planes: &mut [Vec3<S::F>; 4],
+    is_clear: S::M,
+    [first, second]: [Vec3<S::F>; 2],
+    depth: S::F,
+) {
+    let zero = s.splat(0.0);
+    let loose = [first, second, Vec3::new(zero, zero, zero), Vec3::new(zero, zero, depth)];
+    for (plane, loose) in planes.iter_mut().zip(loose) {
+        plane.x = is_clear.select(plane.x, loose.x);
+        plane.y = is_clear.select(plane.y, loose.y);
+        plane.z = is_clear.select(plane.z, loose.z);
+    }
+}
+
 /// Two edges that enclose a triangle of either side, from its weights, their sum `det`, and a bound on
 /// the error of each. The weights of a hit have one sign, so none is larger than their sum, which is
 /// small for a triangle that is seen edge on.
@@ -144,8 +211,8 @@ fn strip<S: Simd>(
 
 /// The linear function of a ray's coordinates that a normal gives, with its sign flipped by `sign`.
 #[inline(always)]
-fn to_tile<S: Simd>(s: S, view: &Projection, normal: Vec3<S::F>, sign: S::F) -> Vec3<S::F> {
-    let [x, y, z] = view.basis;
+fn to_tile<S: Simd>(s: S, lens: &Central, normal: Vec3<S::F>, sign: S::F) -> Vec3<S::F> {
+    let [x, y, z] = lens.basis;
     Vec3::new(
         normal.fast_dot(s.splat3(x)) ^ sign,
         normal.fast_dot(s.splat3(y)) ^ sign,

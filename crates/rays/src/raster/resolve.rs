@@ -39,7 +39,8 @@ struct Candidates<S: Simd> {
 }
 
 impl Walk {
-    /// Writes or offers the results of a tile, and adds the rays that it cannot prove to `loose`.
+    /// Writes or offers the results of a tile, and adds the rays that it cannot prove to `loose`. Returns whether it got
+    /// to the end.
     #[inline(always)]
     pub fn resolve<S: Simd>(
         &self,
@@ -48,7 +49,8 @@ impl Walk {
         (part, tile): (&Part<'_>, &Region),
         out: &mut Output<'_>,
         loose: &mut Vec<u32>,
-    ) {
+    ) -> bool {
+        let mut doubted = 0;
         let (cells, zero) = (&self.buffers.cells, s.splat(0.0));
         let has_solids = (self.solids.iter())
             .fold(0, |all, leaf| all | leaf.cells & cells.that_see(s, leaf.depth));
@@ -103,7 +105,12 @@ impl Walk {
                         continue;
                     }
                 }
-                closest[i].crossings = decide_clear(s, &rays, triangles, *trusted);
+                closest[i].crossings = if cells.is_parallel {
+                    let found = Triangle::decide(s, &rays, triangles);
+                    Crossings { hit: found.hit & !found.unsure, unsure: 0, ..found }
+                } else {
+                    decide_clear(s, &rays, triangles, *trusted)
+                };
             }
             for (i, &group) in groups.iter().enumerate().take(count) {
                 let closest = &mut closest[i];
@@ -121,6 +128,7 @@ impl Walk {
                 closest.ids = ids & s.splat(f32::from_bits(ID_MASK | ID_BIAS));
                 let open = open[i] & !self.proven(s, group, &closest.crossings);
                 if open != 0 || has_solids >> group.cell & 1 != 0 {
+                    doubted += open.count_ones() as usize;
                     let left = vectorize!(s, self.second_pass(s, target, group, open, closest));
                     loose.extend(
                         set_bits::<MAX_WIDTH>(left).map(|lane| group.ray::<S>(tile, lane) as u32),
@@ -133,7 +141,12 @@ impl Walk {
                     Target::Instances(..) => closest.offer(s, group, tile, out),
                 }
             }
+            // Packets are better at ties everywhere, as on the edges of a grid.
+            if left != 0 && 4 * doubted > 3 * written {
+                return false;
+            }
         }
+        true
     }
 
     /// The bits of the rays whose hits on their candidates are their answers.

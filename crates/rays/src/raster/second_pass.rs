@@ -2,12 +2,12 @@
 //! primitives that are not triangles. Each such ray decides all that may come first in its cell.
 
 use super::cells::Group;
-use super::projection::with_scale_error;
+use super::central::with_scale_error;
 use super::resolve::Closest;
 use super::target::{LocalRays, Target};
 use super::walk::Walk;
 use crate::reference;
-use crate::undecided::{FEWEST_IN_LANES, decide_for_rays};
+use crate::undecided::decide_for_rays;
 use lanecast_bvh::tree::{ID_BIAS, Link};
 use lanecast_core::paths::Path;
 use lanecast_core::{Ray, TreeHit};
@@ -90,10 +90,7 @@ impl<S: Simd> Closest<S> {
     #[inline(always)]
     fn decide(&mut self, s: S, local: &LocalRays<'_, S>, link: Link, lane: usize, wanted: u32) {
         let LocalRays { tree, rays, .. } = local;
-        let mut found = match wanted.count_ones() {
-            ..FEWEST_IN_LANES => Crossings { unsure: wanted, ..Crossings::misses(s) },
-            _ => decide_for_rays(s, *tree, rays, (link, lane), [wanted, 0], false),
-        };
+        let mut found = decide_for_rays(s, *tree, rays, (link, lane), [wanted, 0], false);
         for i in set_bits::<MAX_WIDTH>(found.unsure & wanted) {
             let ([x, y, z], [a, b, c]) = (rays.origin.to_array(), rays.direction.to_array());
             let mut row = [0.0; 8];

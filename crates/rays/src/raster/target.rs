@@ -1,9 +1,11 @@
 //! What a tile is cast at, and the trees that it entered there.
 
+use super::fit::TileView;
+use super::projection::Projection;
 use lanecast_bvh::filter::{Filter, Side};
 use lanecast_bvh::scene::{PlacedTree, SceneTree};
 use lanecast_bvh::tree::{LeafFilter, Link, Tree, TreeRef};
-use lanecast_core::{Aabb, Vec3};
+use lanecast_core::Aabb;
 use lanecast_simd::{RayLanes, Simd, affine};
 
 /// One level of a scene.
@@ -13,13 +15,29 @@ pub(crate) enum Target<'a> {
     Instances(&'a SceneTree, Filter<'a>),
 }
 
+/// The tree that a walk starts in.
+pub(super) struct Root<'a> {
+    pub tree: TreeRef<'a>,
+    pub bounds: Aabb,
+    /// How much its boxes must grow for each unit of a ray's origin.
+    pub growth: f64,
+}
+
+impl Root<'_> {
+    /// A tile's rays as the tree sees them, and how much its boxes grow for them.
+    pub fn project(&self, tile: &TileView) -> Option<(Projection, f32)> {
+        let margin = ((self.growth * tile.origin_size()) as f32).next_up();
+        let grown =
+            Aabb::new(self.bounds.min.map(|x| x - margin), self.bounds.max.map(|x| x + margin));
+        Some((tile.project(None, &grown)?, if self.growth == 0.0 { 0.0 } else { margin }))
+    }
+}
+
 /// An instance that a tile entered.
 #[derive(Clone, Copy)]
 pub(super) struct Entered {
     /// Its link in the tree over the instances.
     pub item: Link,
-    /// The tile's origin in its frame.
-    pub origin: [f32; 3],
     /// The cells whose rays may cross it at a seam.
     pub seam_cells: u64,
 }
@@ -42,21 +60,24 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// Its first tree, that one's bounds, and how much its boxes must grow for rays from an origin. None if
-    /// that has no bound.
+    /// None if it is empty, or a tile's rays may be too slow for it.
     #[inline(always)]
-    pub(super) fn root(&self, origin: [f32; 3]) -> Option<(TreeRef<'a>, Option<Aabb>, f32)> {
-        let instances = match *self {
-            Self::Shared(tree, filter) => {
-                return Some((tree.view().through(filter), tree.bounds(), 0.0));
+    pub(super) fn root(&self) -> Option<Root<'a>> {
+        match *self {
+            Self::Shared(tree, filter) => Some(Root {
+                tree: tree.view().through(filter),
+                bounds: tree.bounds()?,
+                growth: 0.0,
+            }),
+            Self::Instances(SceneTree { instances, .. }, _) => {
+                let root = Root {
+                    tree: instances.tree.view(),
+                    bounds: instances.tree.bounds()?,
+                    growth: instances.growth,
+                };
+                (instances.min_speed < 1e-12).then_some(root)
             }
-            Self::Instances(scene, _) => &scene.instances,
-        };
-        let margin = instances.growth * Vec3::from(origin).norm_max();
-        // No direction of a tile is as short as this.
-        let is_bounded = instances.min_speed < 1e-12 && margin < 1e9;
-        is_bounded
-            .then(|| (instances.tree.view(), instances.tree.bounds(), (margin as f32).next_up()))
+        }
     }
 
     /// Takes some rays to one of the trees that were entered. The shared tree has no entry.
@@ -76,8 +97,7 @@ impl<'a> Target<'a> {
         let entered = entered?;
         let placed = scene.instance_at(entered.item)?.placed(filter.side);
         if let Some(map) = placed.map {
-            rays.direction = affine::local_rays(s, map, &rays).direction;
-            rays.origin = s.splat3(entered.origin);
+            rays = affine::local_rays(s, map, &rays);
         }
         Some(LocalRays { tree: placed.view(), placed: Some(placed), rays })
     }

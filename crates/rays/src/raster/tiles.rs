@@ -1,10 +1,11 @@
 //! Cutting a part into tiles, and leaving those that the raster does not suit.
 
-use super::projection::Fit;
+use super::fit::Fit;
 use super::rectangle::{CELL_ROWS, Rectangle};
 use super::target::Target;
 use super::walk::Walk;
 use crate::batch::{Backoff, Outcome, Output, Part, Region, TILE};
+use lanecast_core::Ray;
 use lanecast_core::paths::Path;
 use lanecast_dispatch::interrupt;
 use lanecast_simd::{Isa, OCTET, Simd, Simd8, vectorize};
@@ -37,6 +38,8 @@ impl Raster {
     ) {
         let (image, rest) = part.image();
         self.left.clear();
+        // Which tiles are left depends on the pause, and a later batch should not allocate for that.
+        self.left.reserve((image.columns / TILE + 3) * (image.rows / FEWEST_ROWS + 1));
         let mut row = 0;
         // Without that instruction, packets are the quicker.
         if image.rows >= FEWEST_ROWS && !vectorize!(isa => |s| has_permute(s)) {
@@ -44,10 +47,13 @@ impl Raster {
             row = image.rows;
         }
         while row < image.rows {
-            let origin = |row: usize| part.ray(image.ray(0, row)).origin();
-            let (first, most) = (origin(row), (image.rows - row).min(TILE));
+            let (first, most) = (part.ray(image.ray(0, row)), (image.rows - row).min(TILE));
             // A tile ends where one frame of a sensor does.
-            let rows = (1..most).find(|&next| origin(row + next) != first).unwrap_or(most);
+            let is_other =
+                |ray: Ray| ray.origin() != first.origin() && ray.direction() != first.direction();
+            let rows = (1..most)
+                .find(|&next| is_other(part.ray(image.ray(0, row + next))))
+                .unwrap_or(most);
             if rows < FEWEST_ROWS {
                 self.leave(image.crop(0..image.columns, row..row + rows));
             } else {
@@ -109,10 +115,12 @@ impl Raster {
         }
         let Some(walk) = &mut self.walk else { return false };
         let outcome = vectorize!(isa => |s| walk.cast(s.wide(), target, part, tile, out, loose));
-        pause.begin(tile.count(), outcome == Outcome::Cheap);
-        if outcome == Outcome::GaveUp {
-            // That wasted more than a packet does, so the next tile is spared at once.
-            pause.begin(2 * tile.count(), false);
+        // A failure wastes more than a packet's does, so the pause starts longer and fades slowly.
+        match outcome {
+            Outcome::Cheap => pause.fade(),
+            Outcome::Costly | Outcome::GaveUp => {
+                (0..2).for_each(|_| pause.begin(2 * tile.count(), false))
+            }
         }
         outcome != Outcome::GaveUp
     }
@@ -143,9 +151,12 @@ impl Walk {
         let has_instances = matches!(target, Target::Instances(..));
         self.buffers.cells.is_any = !out.hit.is_empty();
         let earlier = has_instances.then_some(&*out);
-        let Some(fit) = Fit::new(part, tile) else { return Outcome::GaveUp };
-        let is_empty = Self::passes_by(s, target, fit);
-        let Some(slack) =
+        let Some(root) = target.root() else { return Outcome::GaveUp };
+        let Some(fit) = Fit::new(part, tile, &root.bounds, root.growth) else {
+            return Outcome::GaveUp;
+        };
+        let is_empty = Self::passes_by(s, &root, fit);
+        let Some(view) =
             vectorize!(s, self.buffers.cells.load(s, (part, tile), &fit, !is_empty, earlier))
         else {
             return Outcome::GaveUp;
@@ -156,23 +167,20 @@ impl Walk {
             }
             return Outcome::Cheap;
         }
-        let Some(view) = fit.for_rays(slack) else { return Outcome::GaveUp };
-        if !self.run(s, target, &view, Rectangle::of_size(tile.columns, tile.rows)) {
+        if !self.run(s, (target, &root), &view, Rectangle::of_size(tile.columns, tile.rows)) {
             return Outcome::GaveUp;
         }
         if has_instances { Path::InstanceRaster } else { Path::Raster }.count();
         let before = loose.len();
-        vectorize!(s, self.resolve(s, target, (part, tile), out, loose));
+        if !vectorize!(s, self.resolve(s, target, (part, tile), out, loose)) {
+            return Outcome::GaveUp;
+        }
         if has_instances {
             vectorize!(s, self.find_seam_rays(s, target, tile, loose));
         }
         // Packets are better at long, thin triangles, whose rectangles are large.
         let (left, large) = (loose.len() - before, self.buffers.pairs.large);
-        if 4 * left > tile.count() || 5 * large > tile.count() {
-            Outcome::Costly
-        } else {
-            Outcome::Cheap
-        }
+        if (4 * left).max(3 * large) > tile.count() { Outcome::Costly } else { Outcome::Cheap }
     }
 }
 

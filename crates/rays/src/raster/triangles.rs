@@ -1,6 +1,7 @@
 //! The triangles that may cover a ray of the tile. Each has a slot, and its numbers lie in rows.
 
-use super::projection::{FARTHEST_PIXEL, Projection};
+use super::central::FARTHEST_PIXEL;
+use super::projection::{Lens, Projection};
 use super::rectangle::{Covered, Rectangle};
 use lanecast_bvh::tree::{Link, TreeRef};
 use lanecast_core::{Triangle, Vec3};
@@ -85,12 +86,14 @@ impl Triangles {
         ];
         let mut low = [a.x.min(b.x).min(c.x), a.y.min(b.y).min(c.y)];
         let mut high = [a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y)];
-        let farthest = high[0].max(high[1]).max(-low[0].min(low[1]));
-        // Any other may cover the whole tile. The least `z` keeps underflow out of the projection.
-        let is_projected = s.splat(1.0 / (1u64 << 60) as f32).lt(a.z.min(b.z).min(c.z))
-            & farthest.lt(s.splat(FARTHEST_PIXEL));
-        for end in low.iter_mut().chain(&mut high) {
-            *end = end.nan_where(!is_projected);
+        if let Lens::Central(_) = view.lens {
+            let farthest = high[0].max(high[1]).max(-low[0].min(low[1]));
+            // Any other may cover the whole tile. The least `z` keeps underflow out of the projection.
+            let is_projected = s.splat(1.0 / (1u64 << 60) as f32).lt(a.z.min(b.z).min(c.z))
+                & farthest.lt(s.splat(FARTHEST_PIXEL));
+            for end in low.iter_mut().chain(&mut high) {
+                *end = end.nan_where(!is_projected);
+            }
         }
         let Covered { rectangles, any: covers, .. } = view.grid.cover(s, low, high);
 
@@ -137,9 +140,18 @@ impl Triangles {
 
 /// A point's coordinates in the tile, and its `z`.
 #[inline(always)]
-fn project<S: Simd>(s: S, view: &Projection, point: Vec3<S::F>) -> Vec3<S::F> {
+pub(super) fn project<S: Simd>(s: S, view: &Projection, point: Vec3<S::F>) -> Vec3<S::F> {
     let (step, [to_x, to_y, to_z]) = (point - s.splat3(view.origin), view.to_tile);
-    let z = step.fast_dot(s.splat3(to_z));
-    let inverse = s.splat(1.0) / z;
-    Vec3::new(step.fast_dot(s.splat3(to_x)) * inverse, step.fast_dot(s.splat3(to_y)) * inverse, z)
+    let (x, y, z) = (
+        step.fast_dot(s.splat3(to_x)),
+        step.fast_dot(s.splat3(to_y)),
+        step.fast_dot(s.splat3(to_z)),
+    );
+    match view.lens {
+        Lens::Central(_) => {
+            let inverse = s.splat(1.0) / z;
+            Vec3::new(x * inverse, y * inverse, z)
+        }
+        Lens::Parallel(_) => Vec3::new(x, y, z),
+    }
 }

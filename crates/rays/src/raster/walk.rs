@@ -3,16 +3,16 @@
 
 use super::boxes::BoxProjection;
 use super::buffers::{Buffers, QUEUE, STACK};
-use super::projection::{Fit, MOST_SLACK, TileView};
+use super::fit::{Fit, MOST_SLACK, TileView};
 use super::rectangle::Rectangle;
-use super::target::{Entered, Target};
+use super::target::{Entered, Root, Target};
 use lanecast_bvh::boxes::union;
 use lanecast_bvh::geometry::ALONG;
 use lanecast_bvh::tree::{Link, TreeRef};
 use lanecast_bvh::walk::Octant;
 use lanecast_core::Aabb;
 use lanecast_scalar::Kind;
-use lanecast_simd::{Floats, Lanes, Mask, Simd, lanes_in, vectorize};
+use lanecast_simd::{Floats, Lanes, Mask, Simd, Simd8, lanes_in, vectorize};
 
 /// A leaf with fewer pixels hides little, so it is queued at once, out of its order.
 const SMALL_LEAF: f32 = 256.0;
@@ -60,7 +60,10 @@ impl Walk {
     /// None if there is no memory for its buffers.
     pub fn new() -> Option<Self> {
         let buffers = bytemuck::try_zeroed_box().ok()?;
-        Some(Self { buffers, entered: Vec::new(), solids: Vec::new(), solid_pairs: 0, patience: 0 })
+        // With this room, few later tiles allocate.
+        let (entered, solids) =
+            (Vec::with_capacity(256), Vec::with_capacity(MOST_SOLID_PAIRS as usize + 1));
+        Some(Self { buffers, entered, solids, solid_pairs: 0, patience: 0 })
     }
 
     /// Draws a target for the rays that the cells were loaded with. Returns whether it got to the end.
@@ -68,7 +71,7 @@ impl Walk {
     pub fn run<S: Simd>(
         &mut self,
         s: S,
-        target: &Target<'_>,
+        (target, root): (&Target<'_>, &Root<'_>),
         tile: &TileView,
         whole: Rectangle,
     ) -> bool {
@@ -76,27 +79,22 @@ impl Walk {
         (self.solid_pairs, self.patience) = (0, PATIENCE);
         self.entered.clear();
         self.solids.clear();
-        let Some((tree, bounds, margin)) = target.root(tile.origin) else { return false };
-        let Some(bounds) = bounds else { return true };
-        let Some(view) = tile.project(None, &bounds) else { return false };
-        let root = Subtree { link: Link::ROOT, rectangle: whole, depth: f32::INFINITY };
-        self.descend(s, (target, tile), tree, &BoxProjection::new(&view, margin), root, 0)
+        let Some((view, margin)) = root.project(tile) else { return false };
+        let all = Subtree { link: Link::ROOT, rectangle: whole, depth: f32::INFINITY };
+        self.descend(s, (target, tile), root.tree, &BoxProjection::new(&view, margin), all, 0)
     }
 
-    /// Whether it is plain, before they are read, that a tile's rays all pass a target by.
+    /// Whether it is plain, before they are read, that rays from one origin all pass a tree by.
     #[inline(always)]
-    pub fn passes_by<S: Simd>(s: S, target: &Target<'_>, fit: Fit) -> bool {
-        let Some((tree, Some(bounds), margin)) = target.root(fit.origin) else { return false };
-        let origin = Aabb::new(fit.origin, fit.origin);
-        if union(&bounds, &origin) != bounds
-            && let Some(tile) = fit.for_rays([MOST_SLACK; 2])
-            && let Some(view) = tile.project(None, &bounds)
+    pub fn passes_by<S: Simd>(s: S, root: &Root<'_>, fit: Fit) -> bool {
+        let tile = TileView { fit, slack: [MOST_SLACK; 2], span: [0.0; 3] };
+        if fit.parallel.is_none()
+            && union(&root.bounds, &Aabb::new(fit.origin, fit.origin)) != root.bounds
+            && let Some((view, margin)) = root.project(&tile)
         {
-            return BoxProjection::new(&view, margin)
-                .test(s.eight(), tree.node(Link::ROOT))
-                .meets
-                .bits()
-                == 0;
+            let boxes =
+                BoxProjection::new(&view, margin).test(s.eight(), root.tree.node(Link::ROOT));
+            return boxes.meets.bits() == 0;
         }
         false
     }
@@ -152,8 +150,15 @@ impl Walk {
                 let row = [eight.load_from(&node.links), children.rectangles, children.depths];
                 let is_small = children.areas.lt(eight.splat(SMALL_LEAF));
                 let is_queued = children.meets & is_small & node.leaves_of_triangles(eight);
-                let (lanes, count) =
-                    octant.sorted_lanes(eight, node, children.meets.and_not(is_queued));
+                let stacked = children.meets.and_not(is_queued);
+                let (mut lanes, count) = octant.sorted_lanes(eight, node, stacked);
+                if cells.is_any {
+                    // The lanes are in the order that suits this query.
+                    lanes = eight.compress(
+                        eight.load(&bytemuck::cast([0u32, 1, 2, 3, 4, 5, 6, 7])),
+                        stacked.bits(),
+                    );
+                }
                 for (i, values) in row.into_iter().enumerate() {
                     values.permute(lanes).store(&mut stack[i][top % STACK..]);
                     eight.compress_into(values, is_queued.bits(), &mut queue[i][queued % QUEUE..]);
@@ -211,12 +216,11 @@ impl Walk {
         let Some(bounds) = placed.geometry.tree.bounds() else { return true };
         let Some(view) = tile.project(placed.map, &bounds) else { return false };
         let may_cross_seams = placed.seams.is_some_and(|seams| {
-            let least = view.least_sizes().into_iter().fold(f32::INFINITY, f32::min);
-            let is_along = least <= 2.0 * ALONG * view.size.into_iter().fold(0.0, f32::max);
+            let is_along = view.may_run_along_an_axis(ALONG);
             seams.border.is_some() || (is_along && seams.outer.is_some())
         });
         let seam_cells = if may_cross_seams { cells } else { 0 };
-        self.entered.push(Entered { item: subtree.link, origin: view.origin, seam_cells });
+        self.entered.push(Entered { item: subtree.link, seam_cells });
         self.buffers.pairs.first_slot = self.buffers.triangles.count;
         let root = Subtree { link: Link::ROOT, ..subtree };
         self.descend(s, (target, tile), placed.view(), &BoxProjection::new(&view, 0.0), root, top)

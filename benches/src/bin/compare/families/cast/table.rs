@@ -1,7 +1,7 @@
 //! The rows that cast rays, and their rays.
 
 use anyhow::Result;
-use lanecast::Ray;
+use lanecast::{Camera, Pose, Ray};
 use lanecast_benches::rays;
 use lanecast_benches::sensors::{Lidar, ScanOrder};
 
@@ -31,10 +31,14 @@ pub enum RaySet {
     Surface,
     Random,
     Shadow,
-    /// 512 × 512 pixels.
-    SmallCamera,
+    /// A square image with this side.
+    Image(u32),
+    /// 512 × 512 parallel rays, over 0.4 of the diagonal.
+    Orthographic,
     /// One scan of 128 × 2,048.
     OneScan,
+    /// Four scans of 16 × 2,048.
+    FewBeams,
     /// One for each cell of a height map, at this offset from its first corner.
     Down([f32; 2]),
     /// The rays for calls of this size.
@@ -56,7 +60,16 @@ impl RaySet {
             Self::Surface => rays::from_surface(dataset.shapes.mesh()?, count),
             Self::Random => rays::in_bounds(dataset.bounds, count),
             Self::Shadow => rays::shadow(dataset.shapes.mesh()?, dataset.view, count),
-            Self::SmallCamera => dataset.view.camera(512)?.rays().collect(),
+            Self::Image(side) => dataset.view.camera(side)?.rays().collect(),
+            Self::Orthographic => {
+                let pose = Pose::look_at(dataset.view.eye, dataset.view.target, [0.0, 1.0, 0.0])?;
+                Camera::orthographic(pose, 0.4 * dataset.bounds.diagonal(), [512; 2])?
+                    .rays()
+                    .collect()
+            }
+            Self::FewBeams => {
+                Lidar::BEAMS_16.rays(dataset.view, ScanOrder::RangeImage, 4 * 16 * 2048)
+            }
             Self::OneScan => Lidar::BEAMS_128.rays(dataset.view, ScanOrder::RangeImage, 128 * 2048),
             Self::Down(offset) => rays::downwards(dataset.bounds, offset),
             Self::SmallCalls(source, per_call) => source.generate(dataset, per_call)?,
@@ -67,7 +80,7 @@ impl RaySet {
 #[rustfmt::skip]
 pub fn table() -> Vec<(Row, Cast)> {
     use Engine::{Embree,  EmbreeRobust, LanecastOneThread, Obvhs, Parry};
-    use RaySet::{Camera, Down, Firing, Lidar, OneScan, Random, Shadow, SmallCamera, Surface, Tiles};
+    use RaySet::{Camera, Down, FewBeams, Firing, Image, Lidar, OneScan, Orthographic, Random, Shadow, Surface, Tiles};
     use Subject::{Capsules, Copies, HeightMap, Meshes, Rough, Spheres, Varied};
 
     // A way to run a row: scenes, call, threads, baseline and peers. obvhs and parry take one ray
@@ -114,12 +127,15 @@ pub fn table() -> Vec<(Row, Cast)> {
         row("single-surface", "one ray a call, surface rays", Surface, single),
         row("threads-camera", "two threads, camera rays", Camera, threads),
         row("threads-surface", "two threads, surface rays", Surface, threads),
-        row("varied-camera", "512 × 512 camera", SmallCamera, varied),
+        row("varied-camera", "512 × 512 camera", Image(512), varied),
         row("varied-lidar", "128 × 2,048 lidar", OneScan, varied),
+        row("varied-small-camera", "128 × 128 camera", Image(128), varied),
+        row("varied-small-lidar", "16 × 2,048 lidar", FewBeams, varied),
+        row("varied-orthographic", "512 × 512 orthographic camera", Orthographic, varied),
         row("zero-area-lidar", "9% of triangles of no area, lidar", OneScan, rough(Flaw::ZeroAreas)),
         row("sliver-lidar", "9% slivers, lidar", OneScan, rough(Flaw::Slivers)),
-        row("two-sided-camera", "each face also reversed, camera", SmallCamera, rough(Flaw::TwoSided)),
-        row("snapped-camera", "snapped to a lattice, camera", SmallCamera, rough(Flaw::Snapped)),
+        row("two-sided-camera", "each face also reversed, camera", Image(512), rough(Flaw::TwoSided)),
+        row("snapped-camera", "snapped to a lattice, camera", Image(512), rough(Flaw::Snapped)),
         row("grid-cells", "height map, down between the edges", Down([0.31, 0.57]), grid),
         row("grid-centres", "height map, down through cell centres", Down([0.5; 2]), grid),
         row("grid-vertices", "height map, down through vertices", Down([0.0; 2]), grid),
