@@ -201,7 +201,7 @@ def ambient_occlusion(stage: Stage, peer: Any, tensor: Any) -> Row:
         return shares(t, points, hits["primitive_normals"].numpy(), test)
 
     agree = partial(np.isclose, rtol=0, atol=1e-6)
-    return Row("ambient occlusion", "Open3D", len(pixels), timed(ours), timed(theirs), agree, False)
+    return Row("ambient occlusion", "Open3D", len(pixels), timed(ours), timed(theirs), agree)
 
 
 def wall_thickness(stage: Stage, peer: Any, tensor: Any) -> Row:

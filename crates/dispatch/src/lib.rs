@@ -68,17 +68,31 @@ pub fn try_run<P: Send, S>(
     let queue = Mutex::new(Queue { parts: parts.enumerate(), failure: None });
     let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
     let (next, total) = (|| lock().next(), AtomicUsize::new(0));
+    let run_part = |state: &mut S, part| {
+        work(state, part).and_then(|count| interrupt::check().map(|()| count))
+    };
     let worker = || {
         let mut state = state();
+        if workers == 1 {
+            // A small call would notice a lock for each part.
+            let (mut queue, mut sum) = (lock(), 0);
+            while let Some((index, part)) = queue.next() {
+                match run_part(&mut state, part) {
+                    Ok(count) => sum += count,
+                    Err(error) => queue.fail(index, error),
+                }
+            }
+            return total.store(sum, Ordering::Relaxed);
+        }
         while let Some((index, part)) = next() {
-            match work(&mut state, part).and_then(|count| interrupt::check().map(|()| count)) {
+            match run_part(&mut state, part) {
                 Ok(count) => _ = total.fetch_add(count, Ordering::Relaxed),
                 Err(error) => lock().fail(index, error),
             }
         }
     };
     pools::run_on(threads, workers, &worker)?;
-    let failure = lock().failure.take();
+    let failure = queue.into_inner().unwrap_or_else(PoisonError::into_inner).failure;
     failure.map_or(Ok(total.into_inner()), |(_, error)| Err(error))
 }
 

@@ -14,7 +14,9 @@ use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Isa, Simd, Simd8, vectorize};
 
 /// Fewer rays than this are quicker one by one.
-const SMALLEST_WAVEFRONT: usize = 12;
+const SMALLEST_WAVEFRONT: usize = 5;
+/// The same among instances, where a wavefront takes longer to start.
+const SMALLEST_AMONG_INSTANCES: usize = 12;
 
 /// One thread's buffers for casting parts of batches.
 #[derive(Default)]
@@ -145,7 +147,7 @@ impl Caster {
         let (Self { raster, packet, wavefront, pauses, loose, outer_bundle, outer_stacks }, part) =
             (self, task.part);
         loose.clear();
-        let Some(isa) = isa.filter(|_| part.rays.len() >= SMALLEST_WAVEFRONT) else {
+        let Some(isa) = isa.filter(|_| part.rays.len() >= SMALLEST_AMONG_INSTANCES) else {
             loose.extend(0..part.rays.len() as u32);
             return loose;
         };
@@ -156,7 +158,7 @@ impl Caster {
         raster.cast(isa, &target, part, out, loose);
         let outer = outer_bundle.get_or_insert_default();
         vectorize!(isa => |s| task.cast_tiles::<_, ANY>(s.wide(), &raster.left, (outer, packet), &mut pauses[1], loose, out));
-        if loose.len() >= SMALLEST_WAVEFRONT {
+        if loose.len() >= SMALLEST_AMONG_INSTANCES {
             vectorize!(isa => |s| {
                 let wavefront = wavefront.get_or_insert_default();
                 task.cast_loose::<_, ANY>(s, wavefront, outer_stacks, loose, out)

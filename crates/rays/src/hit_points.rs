@@ -10,7 +10,7 @@ use lanecast_core::{INVALID_ID, SceneHit};
 use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::leaving::{Landed, land};
 use lanecast_simd::{
-    Floats, Isa, Lanes, MAX_WIDTH, Mask, OCTET, RayLanes, Simd, Simd8, first_lanes, triangle,
+    Floats, Isa, Lanes, MAX_WIDTH, Mask, OCTET, Simd, Simd8, first_lanes, set_bits, triangle,
     vectorize,
 };
 
@@ -44,7 +44,7 @@ pub fn hit_points(
         rays: Vec::new(),
         left: Vec::new(),
     };
-    match isa.filter(|_| points.len() >= OCTET && scene.planes.is_empty()) {
+    match isa.filter(|_| points.len() >= MAX_WIDTH && scene.planes.is_empty()) {
         Some(isa) => batch.find_in_lanes(scene, isa, points),
         None => batch.left.extend((0..points.len()).filter(|&i| hits.objects[i] != INVALID_ID)),
     }
@@ -71,11 +71,13 @@ impl PointBatch<'_> {
     fn find_in_lanes(&mut self, scene: &SceneTree, isa: Isa, points: &mut [[f32; 3]]) {
         let HitColumns { objects, primitives, .. } = self.hits;
         let (mut faces, mut radius) = (HitFaces::new(), 0.0);
-        let (mut runs, mut on_meshes) = (Vec::new(), Vec::with_capacity(BLOCK));
         self.rays.reserve(points.len());
         self.search.points.reserve(points.len());
+        let mut runs = Vec::new();
         for start in (0..points.len()).step_by(BLOCK) {
-            let block = start..points.len().min(start + BLOCK);
+            // The last block takes a few of the one before again, if it needs them to fill a vector.
+            let end = points.len().min(start + BLOCK);
+            let block = start.min(end - MAX_WIDTH)..end;
             faces.fetch(
                 scene,
                 &objects[block.clone()],
@@ -87,18 +89,19 @@ impl PointBatch<'_> {
                     ));
                 },
             );
-            on_meshes.clear();
+            let mut on_meshes = [false; BLOCK];
             for (runs, is_plain) in runs.drain(..) {
                 let rays = faces.rays(runs, block.len());
-                let (rays, object) =
-                    (start + rays.start..start + rays.end, objects[start + rays.start]);
+                let object = objects[block.start + rays.start];
                 if is_plain && scene.shared.holds(object) {
-                    on_meshes.extend(rays);
+                    on_meshes[rays].fill(true);
                 } else if object != INVALID_ID {
-                    self.left.extend(rays);
+                    self.left.extend(rays.map(|ray| block.start + ray));
                 }
             }
-            radius = vectorize!(isa => |s| self.land(s.wide(), &faces, &on_meshes)).max(radius);
+            let on_meshes = &on_meshes[..block.len()];
+            radius = vectorize!(isa => |s| self.land(s.wide(), &faces, block.start, on_meshes))
+                .max(radius);
         }
 
         self.search.run(scene, isa, radius.into(), Counted::All);
@@ -115,38 +118,35 @@ impl PointBatch<'_> {
         }
     }
 
-    /// Adds the points of some rays of a block to the search. Returns the radius that they need.
+    /// Adds the points of the wanted rays of a block, which begins at `start`, to the search. Returns the radius
+    /// that they need.
     #[inline(always)]
-    fn land<S: Simd>(&mut self, s: S, faces: &HitFaces, rays: &[usize]) -> f32 {
+    fn land<S: Simd>(&mut self, s: S, faces: &HitFaces, start: usize, wanted: &[bool]) -> f32 {
         let mut radius = s.splat(0.0);
-        for some in rays.chunks(S::WIDTH) {
-            let indices: [usize; MAX_WIDTH] =
-                std::array::from_fn(|lane| some[lane.min(some.len() - 1)]);
-            let lanes = RayLanes::from_rows(
-                s,
-                #[inline(always)]
-                |octet, lane| {
-                    self.source.row(s.eight(), self.hits.first + indices[octet * OCTET + lane])
-                },
-            );
-            let t = s.load_from(&indices.map(|i| self.hits.t[i]));
-            let triangles = triangle::gather(s, |lane| &faces.triangles[faces.run(indices[lane])]);
-            let Landed { points, radii, done } = land(s, &lanes, t, &triangles);
-            let done = done & lanes.regular(s).bits() & first_lanes(some.len());
-            radius = radii.zero_unless(s.mask(done)).max(radius);
-            let (x, y, z) = (points.x.to_array(), points.y.to_array(), points.z.to_array());
-            if done == S::ALL {
-                self.search.points.extend((0..S::WIDTH).map(|lane| [x[lane], y[lane], z[lane]]));
-                self.rays.extend(some.iter().map(|&i| i as u32));
+        for next in (0..wanted.len()).step_by(S::WIDTH) {
+            let first = next.min(wanted.len() - S::WIDTH);
+            let flags = wanted[first..][..S::WIDTH].iter().enumerate();
+            let lanes = flags.fold(0, |bits, (lane, &flag)| bits | u32::from(flag) << lane)
+                & !first_lanes(next - first);
+            if lanes == 0 {
                 continue;
             }
-            for (lane, &ray) in some.iter().enumerate() {
-                if done >> lane & 1 == 0 {
-                    self.left.push(ray);
-                } else {
-                    self.search.points.push([x[lane], y[lane], z[lane]]);
-                    self.rays.push(ray as u32);
-                }
+            let (ray, index) = (start + first, self.hits.first + start + first);
+            let rays = self.source.lanes(s, [index, index + S::WIDTH - OCTET], 1);
+            let triangles = triangle::gather(s, |lane| &faces.triangles[faces.run(first + lane)]);
+            let Landed { points, radii, done } =
+                land(s, &rays, s.load_from(&self.hits.t[ray..]), &triangles);
+            let done = done & rays.regular(s).bits() & lanes;
+            radius = radii.zero_unless(s.mask(done)).max(radius);
+            let (x, y, z) = (points.x.to_array(), points.y.to_array(), points.z.to_array());
+            let point = |lane: usize| [x[lane % S::WIDTH], y[lane % S::WIDTH], z[lane % S::WIDTH]];
+            if done == S::ALL {
+                self.search.points.extend((0..S::WIDTH).map(point));
+                self.rays.extend((ray..ray + S::WIDTH).map(|ray| ray as u32));
+            } else {
+                self.search.points.extend(set_bits::<MAX_WIDTH>(done).map(point));
+                self.rays.extend(set_bits::<MAX_WIDTH>(done).map(|lane| (ray + lane) as u32));
+                self.left.extend(set_bits::<MAX_WIDTH>(lanes & !done).map(|lane| ray + lane));
             }
         }
         radius.greatest()

@@ -11,169 +11,211 @@ use lanecast_dispatch::interrupt::Every;
 use lanecast_scalar::Primitives;
 use lanecast_scalar::leaving::ROUNDING;
 use lanecast_simd::leaving::leaves_within;
-use lanecast_simd::{Floats, Isa, OCTET, RayLanes, Simd, Simd8, triangle, vectorize};
+use lanecast_simd::{Floats, Isa, Lanes, OCTET, RayLanes, Simd, Simd8, triangle, vectorize};
 use std::ops::Range;
 
-/// How many roundings of the origins' coordinates must be clear around each. With more, fewer rays graze too
-/// closely to pass their own face in that room, but more start too near an edge.
-const CLEARING: f64 = 24.0;
+/// How many roundings of the origins' coordinates must be clear around each, in one try after another. The
+/// second suits an origin near an edge, and the third a ray that grazes its own face.
+const CLEARINGS: [f64; 3] = [16.0, 2.5, 256.0];
+/// The rays of a part whose ends tell whether most of them end on surfaces.
+const SAMPLE: usize = 64;
 
 /// The buffers for one thread's rays.
 #[derive(Default)]
 pub(crate) struct Leaving {
     /// A part's rays, starting past the surfaces that they leave.
     pub rays: Vec<Ray>,
+    /// The job's index for the first of them.
+    first: usize,
+    /// Those that are yet to be settled, in order.
+    open: Vec<u32>,
     search: NeighbourSearch,
-    /// Some rays of a block, each with its point in the search.
-    searched: Vec<(u32, u32)>,
-    /// Those of them that start on one triangle, and that triangle.
+    /// For each of some open rays, its point in the search.
+    points: Vec<u32>,
+    /// The open rays that start on one triangle, by their places in that list, and those triangles.
     on_faces: (Vec<u32>, Vec<Triangle>),
-    /// For each ray of a block, whether its start needs the careful path, and then whether its end does.
-    is_open: Vec<bool>,
 }
 
+/// Marks an open ray that has been settled.
+const SETTLED: u32 = u32::MAX;
+
 impl Leaving {
-    /// Takes some of a job's rays, each starting past the surface that its origin is on. If `has_ends`, each
-    /// also ends before the surface that its end is on.
-    pub fn take(&mut self, job: &Job<'_>, all: Range<usize>, has_ends: bool) {
+    /// Takes some of a job's rays, each starting past the surface that its origin is on.
+    pub fn take(&mut self, job: &Job<'_>, rays: Range<usize>) {
+        self.first = rays.start;
         self.rays.clear();
-        let mut steps = Every::<16>::default();
-        for first in all.clone().step_by(MOST_POINTS) {
-            let (block, done) = (first..all.end.min(first + MOST_POINTS), self.rays.len());
-            self.rays.extend(block.clone().map(|index| job.source.ray(index)));
-            let isa = job.options.isa().filter(|_| block.len() >= OCTET);
-
-            self.open_all(done, |_| true);
-            if let Some(isa) = isa {
-                self.start_in_lanes(job, isa, done);
+        job.source.append(job.options.isa(), rays, &mut self.rays);
+        self.open_where(usize::MAX, |_, _| true);
+        for roundings in CLEARINGS {
+            self.settle_in_lanes(job, |this, isa, open| {
+                this.start_in_lanes(job, isa, open, roundings)
+            });
+        }
+        let (mut prepared, mut known, mut steps) =
+            (SurfaceOrigin::default(), None, Every::<16>::default());
+        for (k, &i) in self.open.iter().enumerate().take_while(|_| !steps.is_interrupted()) {
+            let start = |i: u32| {
+                (self.rays[i as usize].origin(), job.options.filters.get(self.first + i as usize))
+            };
+            let (ray, key, options) =
+                (self.rays[i as usize], start(i), job.options.get(self.first + i as usize));
+            if known != Some(key) && self.open.get(k + 1).is_some_and(|&next| start(next) == key) {
+                prepare_origin(job.scene, ray.origin(), options, &mut prepared);
+                known = Some(key);
             }
-            let (mut prepared, mut known) = (SurfaceOrigin::default(), None);
-            let start = |index| (job.source.ray(index).origin(), job.options.filters.get(index));
-            for i in (0..block.len()).filter(|&i| self.is_open[i]) {
-                if steps.is_interrupted() {
-                    return self.rays.truncate(done);
-                }
-                let (ray, index) = (self.rays[done + i], first + i);
-                let options = job.options.get(index);
-                let key = (ray.origin(), options.filter);
-                let is_shared =
-                    i + 1 < block.len() && self.is_open[i + 1] && start(index + 1) == key;
-                if known != Some(key) && is_shared {
-                    prepare_origin(job.scene, ray.origin(), options, &mut prepared);
-                    known = Some(key);
-                }
-                let spawned = match known == Some(key) {
-                    true => leave(job.scene, &prepared, ray, options),
-                    false => spawn(job.scene, ray, options),
-                };
-                self.rays[done + i] = not_before(ray, spawned.t_min());
-            }
-
-            self.open_all(done, |ray| has_ends && ray.t_max().is_finite());
-            if let Some(isa) = isa.filter(|_| self.is_open.contains(&true)) {
-                self.end_in_lanes(job, isa, done);
-            }
-            for i in (0..block.len()).filter(|&i| self.is_open[i]) {
-                if steps.is_interrupted() {
-                    return self.rays.truncate(done);
-                }
-                self.rays[done + i] =
-                    stop_short(job.scene, self.rays[done + i], job.options.get(first + i));
-            }
+            let spawned = match known == Some(key) {
+                true => leave(job.scene, &prepared, ray, options),
+                false => spawn(job.scene, ray, options),
+            };
+            self.rays[i as usize] = not_before(ray, spawned.t_min());
         }
     }
 
-    /// Opens the valid rays from one on that pass a test, and closes the others.
-    fn open_all(&mut self, first: usize, is_wanted: impl Fn(&Ray) -> bool) {
-        self.is_open.clear();
-        self.is_open.extend(self.rays[first..].iter().map(|ray| is_wanted(ray) && ray.is_valid()));
+    /// Whether many of the rays seem to end on surfaces.
+    pub fn has_ends_on_surfaces(&mut self, job: &Job<'_>) -> bool {
+        self.find_ends_near_surfaces(job, SAMPLE, |_| true);
+        self.open.len() > self.rays.len().min(SAMPLE) / 8
     }
 
-    /// Fills the search with a point for each open ray that has one, and one for rays in a row that share
-    /// theirs. Returns the greatest of the sizes that come with them.
-    fn collect(&mut self, first: usize, point: impl Fn(&Ray) -> ([f32; 3], f32)) -> f64 {
+    /// Ends each wanted ray before the surface that its end is on. Gives those that this changed.
+    pub fn stop_short(
+        &mut self,
+        job: &Job<'_>,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> impl Iterator<Item = (usize, Ray)> {
+        self.find_ends_near_surfaces(job, usize::MAX, is_wanted);
+        let (mut steps, Self { rays, open, first, .. }) = (Every::<16>::default(), self);
+        let mut is_interrupted = false;
+        open.retain(|&i| {
+            is_interrupted = is_interrupted || steps.is_interrupted();
+            let ray = &mut rays[i as usize];
+            let whole = *ray;
+            if !is_interrupted {
+                *ray = stop_short(job.scene, whole, job.options.get(*first + i as usize));
+            }
+            *ray != whole
+        });
+        open.iter().map(|&i| (i as usize, rays[i as usize]))
+    }
+
+    /// Opens the wanted rays, among the first `count`, that may have something near their ends.
+    fn find_ends_near_surfaces(
+        &mut self,
+        job: &Job<'_>,
+        count: usize,
+        is_wanted: impl Fn(usize) -> bool,
+    ) {
+        self.open_where(count, |i, ray| ray.t_max().is_finite() && is_wanted(i));
+        self.settle_in_lanes(job, |this, isa, open| {
+            let size = this.collect(open, |ray| {
+                let origin = Vec3::from(ray.origin());
+                let step = Vec3::from(ray.direction()) * f64::from(ray.t_max());
+                ((origin + step).rounded(), (origin.norm1() + step.norm1()) as f32)
+            });
+            this.search.run(job.scene, isa, leaving::CLEARING * ROUNDING * size, Counted::Distinct);
+            for (i, &point) in open.iter_mut().zip(&this.points) {
+                if this.search.found.get(point as usize) == Some(&Neighbour::NONE) {
+                    *i = SETTLED;
+                }
+            }
+        });
+    }
+
+    /// Opens the valid rays among the first `count` that pass a test.
+    fn open_where(&mut self, count: usize, is_wanted: impl Fn(usize, &Ray) -> bool) {
+        let rays = self.rays.iter().enumerate().take(count);
+        self.open.clear();
+        self.open.extend(
+            rays.filter(|(i, ray)| is_wanted(*i, ray) && ray.is_valid()).map(|(i, _)| i as u32),
+        );
+    }
+
+    /// Has `settle` mark some of the open rays, a search at a time, and drops those.
+    fn settle_in_lanes(
+        &mut self,
+        job: &Job<'_>,
+        mut settle: impl FnMut(&mut Self, Isa, &mut [u32]),
+    ) {
+        let is_worth_it = self.open.len() >= OCTET && job.scene.planes.is_empty();
+        let Some(isa) = job.options.isa().filter(|_| is_worth_it) else { return };
+        let mut open = std::mem::take(&mut self.open);
+        open.chunks_mut(MOST_POINTS).for_each(|some| settle(self, isa, some));
+        open.retain(|&i| i != SETTLED);
+        self.open = open;
+    }
+
+    /// Fills the search with a point for each of some rays, or one for those in a row that share theirs. Returns
+    /// the greatest of the sizes that come with them. A ray whose size is not finite has no point.
+    fn collect(&mut self, open: &[u32], point: impl Fn(&Ray) -> ([f32; 3], f32)) -> f64 {
         let (points, mut greatest) = (&mut self.search.points, 0f32);
         points.clear();
-        self.searched.clear();
-        for (i, ray) in self.rays[first..].iter().enumerate().filter(|&(i, _)| self.is_open[i]) {
-            let (point, size) = point(ray);
-            if size < f32::MAX {
-                if points.last() != Some(&point) {
-                    points.push(point);
-                }
-                self.searched.push((i as u32, points.len() as u32 - 1));
-                greatest = if size > greatest { size } else { greatest };
+        self.points.clear();
+        self.points.extend(open.iter().map(|&i| {
+            let (point, size) = point(&self.rays[i as usize]);
+            if size.is_infinite() {
+                return u32::MAX;
+            } else if points.last() != Some(&point) {
+                points.push(point);
             }
-        }
+            greatest = if size > greatest { size } else { greatest };
+            points.len() as u32 - 1
+        }));
         greatest.into()
     }
 
-    fn start_in_lanes(&mut self, job: &Job<'_>, isa: Isa, first: usize) {
+    fn start_in_lanes(&mut self, job: &Job<'_>, isa: Isa, open: &mut [u32], roundings: f64) {
         let size = |[x, y, z]: [f32; 3]| x.abs() + y.abs() + z.abs();
         let clearing =
-            CLEARING * ROUNDING * self.collect(first, |ray| (ray.origin(), size(ray.origin())));
+            roundings * ROUNDING * self.collect(open, |ray| (ray.origin(), size(ray.origin())));
         self.search.run(job.scene, isa, clearing, Counted::Distinct);
-        let (rays, triangles) = &mut self.on_faces;
-        rays.clear();
+        let ((places, triangles), mut last) = (&mut self.on_faces, None);
+        places.clear();
         triangles.clear();
-        let mut last = None;
-        for &(i, point) in &self.searched {
-            match self.search.found[point as usize] {
-                Neighbour::OTHERS => {}
-                Neighbour::NONE => {
-                    let ray = &mut self.rays[first + i as usize];
-                    (*ray, self.is_open[i as usize]) = (not_before(*ray, 0.0), false);
+        for (place, (i, &point)) in (0..).zip(open.iter_mut().zip(&self.points)) {
+            match self.search.found.get(point as usize).copied() {
+                None | Some(Neighbour::OTHERS) => {}
+                Some(Neighbour::NONE) => {
+                    let ray = &mut self.rays[*i as usize];
+                    (*ray, *i) = (not_before(*ray, 0.0), SETTLED);
                 }
-                near => {
+                Some(near) => {
                     if last.is_none_or(|(known, _)| known != near) {
                         last =
                             triangle_of(&job.scene.shared.objects, near).map(|face| (near, face));
                     }
                     if let Some((_, face)) = last {
-                        rays.push(i);
+                        places.push(place);
                         triangles.push(face);
                     }
                 }
             }
         }
-        vectorize!(isa => |s| self.leave_faces(s.wide(), first, clearing));
+        vectorize!(isa => |s| self.leave_faces(s.wide(), open, clearing));
     }
 
     #[inline(always)]
-    fn leave_faces<S: Simd>(&mut self, s: S, first: usize, clearing: f64) {
-        let (all, (indices, triangles)) = (&mut self.rays[first..], &self.on_faces);
-        for (indices, triangles) in indices.chunks(S::WIDTH).zip(triangles.chunks(S::WIDTH)) {
-            let last = indices.len() - 1;
+    fn leave_faces<S: Simd>(&mut self, s: S, open: &mut [u32], clearing: f64) {
+        let (all, (places, triangles)) = (&mut self.rays, &self.on_faces);
+        for (places, triangles) in places.chunks(S::WIDTH).zip(triangles.chunks(S::WIDTH)) {
+            let last = places.len() - 1;
             let rays = RayLanes::from_rows(
                 s,
                 #[inline(always)]
                 |octet, lane| {
-                    let ray = &all[indices[last.min(octet * OCTET + lane)] as usize];
-                    s.eight().load(bytemuck::cast_ref(ray))
+                    let place = places[last.min(octet * OCTET + lane)];
+                    s.eight().load(bytemuck::cast_ref(&all[open[place as usize] as usize]))
                 },
             );
             let faces = triangle::gather(s, |lane| &triangles[lane.min(last)]);
             let (leave, starts) = leaves_within(s, &rays, &faces, clearing);
-            let starts = starts.to_array();
-            for (lane, &i) in indices.iter().enumerate().filter(|&(lane, _)| leave >> lane & 1 != 0)
+            let starts = starts.max(rays.t_min).to_array();
+            for (lane, &place) in
+                places.iter().enumerate().filter(|(lane, _)| leave >> lane & 1 != 0)
             {
                 Path::LoneOrigin.count();
-                (all[i as usize], self.is_open[i as usize]) =
-                    (not_before(all[i as usize], starts[lane]), false);
+                let i = std::mem::replace(&mut open[place as usize], SETTLED) as usize;
+                all[i] = all[i].with_range(starts[lane], all[i].t_max());
             }
-        }
-    }
-
-    /// Closes the rays whose ends have nothing near.
-    fn end_in_lanes(&mut self, job: &Job<'_>, isa: Isa, first: usize) {
-        let size = self.collect(first, |ray| {
-            let (origin, step) =
-                (Vec3::from(ray.origin()), Vec3::from(ray.direction()) * f64::from(ray.t_max()));
-            ((origin + step).rounded(), (origin.norm1() + step.norm1()) as f32)
-        });
-        self.search.run(job.scene, isa, leaving::CLEARING * ROUNDING * size, Counted::Distinct);
-        for &(i, point) in &self.searched {
-            self.is_open[i as usize] = self.search.found[point as usize] != Neighbour::NONE;
         }
     }
 }

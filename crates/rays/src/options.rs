@@ -87,7 +87,7 @@ impl Job<'_> {
         rays.clear();
         if shared.is_some() && part.grid.row_length == 1 {
             places.extend(0..count as u32);
-            rays.extend((0..count).map(|i| part.ray(i)));
+            part.source.append(self.options.isa(), part.rays.clone(), rays);
         } else {
             // An image is cast in tiles, and only the rays whose first hits are rejected go on.
             invalid = cast(caster, &mut columns.output(count));

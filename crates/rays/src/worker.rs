@@ -3,7 +3,7 @@
 
 use crate::batch::{Layout, Output, Part, Source, add_normals};
 use crate::caster::Caster;
-use crate::first_hit::FirstHit;
+use crate::first_hit::{FirstHit, any_hit};
 use crate::instances::Task;
 use crate::job::Job;
 use crate::leaving_batch::Leaving;
@@ -12,8 +12,8 @@ use crate::options::Accepting;
 use crate::planes::cast_planes;
 use lanecast_bvh::scene::{Filters, SceneTree};
 use lanecast_bvh::tree::{LeafFilter, Passing};
-use lanecast_core::{INVALID_ID, Ray, TreeHit};
-use lanecast_dispatch::interrupt;
+use lanecast_core::{INVALID_ID, Ray, SceneHit, TreeHit};
+use lanecast_dispatch::interrupt::{self, Every};
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -100,22 +100,46 @@ impl Job<'_> {
         out: &mut Output<'_>,
     ) -> usize {
         let Casting { caster, ahead, leaving, accepting } = buffers;
-        let source;
-        let first = part.rays.start;
-        let (mut job, mut part) = (Job { ..*self }, part.clone());
-        if self.is_leaving {
-            leaving.take(self, part.rays.clone(), ANY);
-            source = Source { layout: Layout::Rays(&leaving.rays), range: None };
-            job.options.filters = self.options.filters.skip(part.rays.start);
-            part = Part { source: &source, rays: 0..leaving.rays.len(), ..part };
+        let (first, mut job) = (part.rays.start, Job { ..*self });
+        let mut cast = |job: &Job<'_>, part: &Part<'_>, out: &mut Output<'_>| {
+            let Some(accepts) = self.accept else {
+                return job.cast_plain::<ANY>(caster, ahead, part, out);
+            };
+            let cast = |caster: &mut Caster, out: &mut Output<'_>| {
+                job.cast_plain::<false>(caster, ahead, part, out)
+            };
+            job.cast_accepting::<ANY>((accepts, first), part, (caster, accepting), cast, out)
+        };
+        if !self.is_leaving {
+            return cast(self, part, out);
         }
-        let Some(accepts) = self.accept else {
-            return job.cast_plain::<ANY>(caster, ahead, &part, out);
-        };
-        let cast = |caster: &mut Caster, out: &mut Output<'_>| {
-            job.cast_plain::<false>(caster, ahead, &part, out)
-        };
-        job.cast_accepting::<ANY>((accepts, first), &part, (caster, accepting), cast, out)
+        leaving.take(self, part.rays.clone());
+        // Where few rays end on surfaces, only the ends of those that hit need a look.
+        let ends_first = ANY && leaving.has_ends_on_surfaces(self);
+        if ends_first {
+            _ = leaving.stop_short(self, |_| true);
+        }
+        let source = Source { layout: Layout::Rays(&leaving.rays), range: None };
+        job.options.filters = self.options.filters.skip(first);
+        let invalid = cast(&job, &Part { source: &source, rays: 0..part.rays.len(), ..*part }, out);
+        if ANY && !ends_first {
+            let hits = Cell::from_mut(out.hit).as_slice_of_cells();
+            let mut steps = Every::<16>::default();
+            for (i, ray) in
+                leaving.stop_short(self, |i| hits[i].get()).take_while(|_| !steps.is_interrupted())
+            {
+                hits[i].set(self.is_blocked(first + i, &ray));
+            }
+        }
+        invalid
+    }
+
+    /// Whether a ray, in place of one of the job's, has any hit that is accepted.
+    fn is_blocked(&self, index: usize, ray: &Ray) -> bool {
+        let (scene, options) = (self.scene, self.options.get(index));
+        let Some(accepts) = self.accept else { return any_hit(scene, ray, options) };
+        let test = &|hit: &SceneHit| accepts(index, hit, scene.normal(ray, hit));
+        scene.closest_accepted(options.isa, *ray, options.filter, test).is_hit()
     }
 
     fn cast_plain<const ANY: bool>(

@@ -58,12 +58,14 @@ fn search(source: &Source<'_>) -> Option<Grid> {
         };
         (0..3).map(|i| (a[i] - b[i]) * (a[i] - b[i])).sum()
     };
-    // Distances are squared. Along a row they rise; a tile gains only if rows are under 32 steps apart.
+    // Distances are squared. Along a row they rise.
     let step = distance(1);
     if !(2.0 * step < distance(2) && distance(2) < distance(3)) {
         return None;
     }
-    let (mut best, mut least, mut previous) = (None, 1024.0 * step, step);
+    // A packet gains only if rows are under 8 steps apart. The raster takes more, in a batch that can fill it.
+    let apart: f32 = if source.count() < 4 * TILE * TILE { 8.0 } else { 32.0 };
+    let (mut best, mut least, mut previous) = (None, apart * apart * step, step);
     let mut offset = 2;
     while offset <= longest {
         let current = distance(offset);
@@ -73,8 +75,8 @@ fn search(source: &Source<'_>) -> Option<Grid> {
             break;
         }
         previous = current;
-        // From 48 steps away, no row can come back within 32.
-        offset += if current > 2304.0 * step { 8 } else { 1 };
+        // From this far away, no row can come back that close within eight rays.
+        offset += if current > (apart + 12.0) * (apart + 12.0) * step { 8 } else { 1 };
     }
     best.map(|row_length| Grid { row_length, is_transposed: 9.0 * least < step })
 }

@@ -3,7 +3,10 @@
 use lanecast_core::{Ray, Vec3};
 use lanecast_scalar::camera::CameraBasis;
 use lanecast_scalar::sensor::Sensor;
-use lanecast_simd::{Floats, MAX_WIDTH, Mask, OCTET, RayLanes, Simd, Simd8, camera, sensor};
+use lanecast_simd::{
+    Floats, Isa, MAX_WIDTH, Mask, OCTET, RayLanes, Simd, Simd8, camera, sensor, vectorize,
+};
+use std::ops::Range;
 
 /// How the caller holds the rays.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +64,17 @@ impl Source<'_> {
             Some([t_min, t_max]) => ray.with_range(t_min, t_max),
             None => ray,
         }
+    }
+
+    /// Adds some of the rays to a list.
+    pub(crate) fn append(&self, isa: Option<Isa>, indices: Range<usize>, rays: &mut Vec<Ray>) {
+        let first = rays.len();
+        rays.resize(first + indices.len(), bytemuck::Zeroable::zeroed());
+        vectorize!(isa.unwrap_or(Isa::PORTABLE) => |s| {
+            for (ray, index) in rays[first..].iter_mut().zip(indices) {
+                *ray = self.row(s, index).to_array().into();
+            }
+        })
     }
 
     /// One ray's eight numbers, made in a register: read back from memory, the pieces would stall.

@@ -12,6 +12,8 @@ use lanecast_simd::{Isa, OCTET, Simd, Simd8, vectorize};
 
 /// An image with fewer rows is left to packets.
 const FEWEST_ROWS: usize = 8;
+/// So is a tile of fewer rays, which would not repay its setting up.
+const FEWEST_RAYS: usize = 384;
 
 /// One thread's raster.
 #[derive(Default)]
@@ -38,14 +40,12 @@ impl Raster {
     ) {
         let (image, rest) = part.image();
         self.left.clear();
+        if image.rows < FEWEST_ROWS || !vectorize!(isa => |s| has_permute(s)) {
+            return self.left.extend([image, rest]);
+        }
         // Which tiles are left depends on the pause, and a later batch should not allocate for that.
         self.left.reserve((image.columns / TILE + 3) * (image.rows / FEWEST_ROWS + 1));
         let mut row = 0;
-        // Without that instruction, packets are the quicker.
-        if image.rows >= FEWEST_ROWS && !vectorize!(isa => |s| has_permute(s)) {
-            self.left.push(image);
-            row = image.rows;
-        }
         while row < image.rows {
             let (first, most) = (part.ray(image.ray(0, row)), (image.rows - row).min(TILE));
             // A tile ends where one frame of a sensor does.
@@ -87,6 +87,7 @@ impl Raster {
             let start = end.saturating_sub((end - column).next_multiple_of(OCTET));
             let tile = band.crop(start..end, 0..rows);
             let is_cast = tile.columns.is_multiple_of(OCTET)
+                && tile.count() >= FEWEST_RAYS
                 && target(&tile)
                     .is_some_and(|target| self.cast_tile(isa, &target, part, &tile, out, loose));
             if !is_cast {
@@ -184,6 +185,7 @@ impl Walk {
     }
 }
 
+/// Without that instruction, packets are the quicker.
 fn has_permute<S: Simd>(_: S) -> bool {
     S::HAS_PERMUTE
 }
