@@ -1,7 +1,7 @@
 //! Internal to [lanecast](https://docs.rs/lanecast): ray casts.
 //!
-//! Closest and any hits have three tuned loops, with one answer: a single ray, a wavefront of unrelated
-//! rays, and a packet of coherent ones. In all of them, `ANY` says that any hit will do, and that only
+//! Closest and any hits have four tuned loops, with one answer: a single ray, a wavefront of unrelated
+//! rays, a packet of coherent ones, and the raster of an image. `ANY` says that any hit will do, and that only
 //! its existence is reported.
 //!
 //! Nothing here is a stable interface. Depend on `lanecast` instead.
