@@ -6,6 +6,7 @@ use super::planes::Planes;
 use super::projection::Projection;
 use super::rectangle::{ACROSS, CELL, CELL_ROWS, CELLS, CellRanges, WHOLE, corner};
 use super::triangles::{SLOTS, Triangles};
+use lanecast_bvh::tree::TWIN_MASK;
 use lanecast_simd::{Floats, Lanes, MAX_WIDTH, Mask, OCTET, Simd, set_bits};
 
 /// The most pairs of one tile.
@@ -110,8 +111,10 @@ impl Pairs {
         let mailbox = &mut self.mailboxes[id as usize % MAILBOXES];
         let earlier = usize::from(*mailbox);
         // Whatever an earlier tile left there is checked against this one's triangles.
-        let is_known =
-            (self.first_slot..slot).contains(&earlier) && triangles.ids.at(earlier).to_bits() == id;
+        // A triangle may have come with another twin before.
+        let is_known = (self.first_slot..slot).contains(&earlier)
+            && triangles.ids.at(earlier).to_bits() == id
+            && id & TWIN_MASK == 0;
         *mailbox = if is_known { earlier } else { slot } as u16;
         !is_known
     }
