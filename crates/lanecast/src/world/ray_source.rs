@@ -4,7 +4,7 @@ use super::rows::{Rows, Selection, in_element};
 use crate::{Camera, Error, Frames, Lidar, Origin};
 use lanecast_core::memory;
 
-/// The rays of [`World::batch`].
+/// The rays of [`World::batch`](super::World::batch).
 ///
 /// [`Rows`] convert to it. Each is an origin and a direction, and may end with `t_min` and `t_max`.
 #[derive(Clone, Copy, Debug)]
