@@ -1,10 +1,10 @@
 //! The tree equals brute force bit for bit, on every path that a ray can take.
 
 use crate::paths::Taken;
-use lanecast::{Backend, Quality, Ray, scalar};
+use lanecast::{Backend, Hits, Quality, Ray, Triangle, scalar};
 use lanecast_core::paths::Path;
 use lanecast_tests::coherent::{self, Pattern};
-use lanecast_tests::compare::{Answers, scenes};
+use lanecast_tests::compare::{Answers, bits, on_every_backend, scenes};
 use lanecast_tests::{Dice, Frame, QUALITIES, Shape, World, for_all};
 use std::cell::Cell;
 
@@ -136,4 +136,39 @@ fn scene_built_on_several_threads_equals_brute_force() {
             answers.check_batch(several.batch(&rays).backend(backend), &label);
         }
     }
+}
+
+/// Enough small triangles that the default build samples them, and splits the long ones among them.
+#[test]
+fn edits_among_split_triangles_equal_brute_force() {
+    for_all(6, |dice| {
+        dice.frame = Frame { scale: 1.0, distance: 0.0, lattice: false, wild: false };
+        let small = |dice: &mut Dice| {
+            let corner = dice.point();
+            Triangle::new(corner, dice.near(corner, 0.03), dice.near(corner, 0.03))
+        };
+        let objects = [dice.several(1000, small), dice.several(1000, small), dice.sheaf(150)];
+        let mut world = World::default();
+        objects.iter().for_each(|triangles| world.add_triangles(triangles));
+        let rays = dice.scattered(&world.shapes(), 300);
+        let mut scene = world.scene();
+        for step in 0..4 {
+            let expected: Vec<_> =
+                rays.iter().map(|&ray| bits(scalar::cast(&scene, ray))).collect();
+            for scene in on_every_backend(&scene) {
+                let mut hits = Hits::new();
+                scene.batch(&rays).closest(&mut hits).unwrap();
+                assert!((0..rays.len()).all(|i| bits(hits.get(i)) == expected[i]), "step {step}");
+            }
+            let mut edit = scene.edit();
+            let moved = if step == 0 { 0 } else { 2 };
+            let corners = objects[moved].iter().flat_map(|face| [face.a, face.b, face.c]);
+            let corners: Vec<_> = corners.map(|corner| dice.near(corner, 0.01)).collect();
+            match step {
+                1 => edit.remove(1).unwrap(),
+                _ => edit.set_vertices(moved as u32, &corners).unwrap(),
+            }
+            scene = edit.build().unwrap();
+        }
+    });
 }

@@ -13,6 +13,12 @@ pub fn union(a: &Aabb, b: &Aabb) -> Aabb {
     Aabb::new(min, [0, 1, 2].map(|i| if b.max[i] > a.max[i] { b.max[i] } else { a.max[i] }))
 }
 
+/// The part that two boxes share, if they overlap.
+#[inline]
+pub fn intersection(a: &Aabb, b: &Aabb) -> Aabb {
+    Aabb::new([0, 1, 2].map(|i| a.min[i].max(b.min[i])), [0, 1, 2].map(|i| a.max[i].min(b.max[i])))
+}
+
 /// A box that stops at the largest `f32` may stand for a shape that goes on. This one does too.
 #[inline(always)]
 pub fn unclamped(Aabb { min, max }: &Aabb) -> Aabb {

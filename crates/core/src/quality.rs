@@ -10,7 +10,7 @@ pub enum Quality {
     /// A good tree at a moderate cost.
     #[default]
     Balanced,
-    /// The quickest queries, above all among long or overlapping triangles. Uses more memory.
+    /// A little quicker still for unrelated rays among long or overlapping triangles. Uses more memory.
     Best,
 }
 

@@ -3,7 +3,7 @@
 use super::border::{Edge, border};
 use super::mesh::Mesh;
 use crate::tree::{Objects, Tree};
-use lanecast_core::{Aabb, Capsule, Error, Quality, memory};
+use lanecast_core::{Aabb, Capsule, Error, memory};
 use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;
 use std::sync::Arc;
@@ -36,7 +36,7 @@ impl EdgeTree {
         }
         let lines = edges.iter().map(|&Edge { ends: [a, b], .. }| Capsule::new(a, b, 0.0));
         let objects = Objects::new(vec![Arc::new(Primitives::Capsules(memory::collect(lines)?))])?;
-        let build = || Tree::build(Isa::PORTABLE, &objects, Quality::Balanced);
+        let build = || Tree::build_unsplit(Isa::PORTABLE, &objects);
         Ok(Some(Self { edges, tree: lanecast_dispatch::install(1, build)?? }))
     }
 

@@ -5,25 +5,39 @@ use super::leaf::Leaf;
 use super::link::{ARITY, LEAF_SIZE, Line, Link};
 use super::node::Node;
 use super::objects::Objects;
-use crate::boxes::{EMPTY, unclamped, union};
+use crate::boxes::{EMPTY, intersection, unclamped, union};
 use crate::collections::huge_pages::HugePages;
 use lanecast_core::{Aabb, Error};
 use lanecast_dispatch::interrupt::Every;
-use lanecast_scalar::{Primitive, with_primitive};
+use lanecast_scalar::{Primitive, with_kind, with_primitive};
+use lanecast_simd::Isa;
 use std::sync::Arc;
 
 impl Tree {
     /// The tree of `old`, for `new`. Each object in it is the same, empty, or a mesh of the same
     /// faces. Only leaves that hold a changed one are written.
+    ///
+    /// If a primitive that was split has moved, each of its leaves would grow to hold all of it. The tree
+    /// is then built again with no such splits, so this happens once.
     pub(crate) fn refit(&self, old: &Objects, new: &Objects) -> Result<Self, Error> {
         let mut lines = HugePages::zeroed(self.lines.len())?;
         lines.copy_from_slice(&self.lines);
         let is_same = |object| Arc::ptr_eq(old.shared(object), new.shared(object));
         let changed: Vec<bool> = (0..old.count() as u32).map(|object| !is_same(object)).collect();
         let nodes = Every::default();
-        let all =
-            Refit { old: self.view(), objects: new, changed: &changed, lines: &mut lines, nodes }
-                .node(Link::ROOT)?;
+        let mut refit = Refit {
+            old: self.view(),
+            objects: new,
+            changed: &changed,
+            lines: &mut lines,
+            nodes,
+            has_moved_piece: false,
+        };
+        let all = refit.node(Link::ROOT)?;
+        if refit.has_moved_piece {
+            drop(lines);
+            return Self::build_unsplit(Isa::best(), new);
+        }
         let finite = |corner: [f32; 3]| corner.map(|x| x.clamp(f32::MIN, f32::MAX));
         let bounds =
             (all.min[0] <= all.max[0]).then(|| Aabb::new(finite(all.min), finite(all.max)));
@@ -37,6 +51,7 @@ struct Refit<'a> {
     changed: &'a [bool],
     lines: &'a mut [Line],
     nodes: Every<1024>,
+    has_moved_piece: bool,
 }
 
 impl Refit<'_> {
@@ -48,7 +63,7 @@ impl Refit<'_> {
             let (child, bounds) = match node.link(lane) {
                 Link::END => continue,
                 child if child.is_node() => (child, self.node(child)?),
-                child => self.leaf(child).unwrap_or((child, node.bounds(lane))),
+                child => self.leaf(child, &node.bounds(lane)).unwrap_or((child, node.bounds(lane))),
             };
             node.set(lane, child, &bounds);
             all = union(&all, &bounds);
@@ -58,18 +73,28 @@ impl Refit<'_> {
     }
 
     /// The leaf's new link and bounds, if it has changed.
-    fn leaf(&mut self, link: Link) -> Option<(Link, Aabb)> {
+    fn leaf(&mut self, link: Link, old_bounds: &Aabb) -> Option<(Link, Aabb)> {
         let leaf = self.old.leaf(link);
         let ids = (0..link.count()).map(|lane| (leaf.id(lane), self.objects.locate(leaf.id(lane))));
         ids.clone().find(|(_, (object, _))| self.changed[*object as usize])?;
         let (mut kept, mut count, mut all) = ([0; LEAF_SIZE], 0, EMPTY);
-        for (id, (object, index)) in ids {
+        for (lane, (id, (object, index))) in ids.enumerate() {
             let primitives = self.objects.primitives(object);
             if primitives.count() == 0 {
                 continue;
             }
             let bounds = with_primitive!(primitives, index as usize, |shape| shape.bounds());
-            all = union(&all, &unclamped(&bounds));
+            let mut bounds = unclamped(&bounds);
+            with_kind!(leaf.kind(), |Shape| {
+                let old: Shape = leaf.shape(lane);
+                if union(old_bounds, &old.bounds()) != *old_bounds {
+                    bounds = intersection(&bounds, old_bounds);
+                    self.has_moved_piece |= with_primitive!(primitives, index as usize, |shape| {
+                        bytemuck::bytes_of(shape) != bytemuck::bytes_of(&old)
+                    });
+                }
+            });
+            all = union(&all, &bounds);
             (kept[count], count) = (id, count + 1);
         }
         if count == 0 {
@@ -81,5 +106,76 @@ impl Refit<'_> {
             &mut self.lines[link.line()..][..Leaf::lines(leaf.kind(), count)],
         );
         Some((Link::leaf(link.line(), leaf.kind(), count), all))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use lanecast_core::Quality;
+    use lanecast_scalar::Primitives;
+
+    const SMALL: usize = 4096;
+    const LONG: usize = 256;
+
+    fn mesh(corners: impl Iterator<Item = [[f32; 3]; 3]>) -> Arc<Primitives> {
+        let vertices: Vec<_> = corners.flatten().collect();
+        let faces = (0..vertices.len() as u32).step_by(3).map(|i| [i, i + 1, i + 2]).collect();
+        Arc::new(Primitives::Triangles { vertices, faces })
+    }
+
+    /// Small triangles on a lattice of 16 a side.
+    fn small(shift: f32) -> Arc<Primitives> {
+        mesh((0..SMALL).map(|i| {
+            let [x, y, z] = [i % 16, i / 16 % 16, i / 256].map(|x| x as f32 + shift);
+            [[x, y, z], [x + 0.1, y, z], [x, y + 0.1, z]]
+        }))
+    }
+
+    /// Slivers along that lattice's diagonal.
+    fn long(shift: f32) -> Arc<Primitives> {
+        mesh((0..LONG).map(|i| {
+            let [y, z] = [i % 16, i / 16].map(|x| x as f32 * 0.1 + shift);
+            [[0.0, y, z], [15.0, y + 14.0, z + 14.0], [15.0, y + 14.01, z + 14.0]]
+        }))
+    }
+
+    /// How many primitives the leaves under a node hold, and the sum of their boxes' sides.
+    fn leaves(tree: &Tree, link: Link) -> (usize, f32) {
+        let node = tree.view().node(link);
+        let child = |lane| match (node.link(lane), node.bounds(lane)) {
+            (Link::END, _) => (0, 0.0),
+            (link, _) if link.is_node() => leaves(tree, link),
+            (link, Aabb { min, max }) => (link.count(), (0..3).map(|i| max[i] - min[i]).sum()),
+        };
+        (0..ARITY).map(child).fold((0, 0.0), |all, one| (all.0 + one.0, all.1 + one.1))
+    }
+
+    fn built(primitives: Vec<Arc<Primitives>>) -> (Objects, Tree) {
+        let objects = Objects::new(primitives).unwrap();
+        let tree = Tree::build(Isa::best(), &objects, Quality::Balanced).unwrap();
+        (objects, tree)
+    }
+
+    #[test]
+    fn the_default_build_splits_only_long_triangles() {
+        assert_eq!(leaves(&built(vec![small(0.0)]).1, Link::ROOT).0, SMALL);
+        assert!(leaves(&built(vec![small(0.0), long(0.0)]).1, Link::ROOT).0 >= SMALL + 2 * LONG);
+    }
+
+    #[test]
+    fn pieces_stay_small_when_other_primitives_move() {
+        let (objects, tree) = built(vec![small(0.0), long(0.0)]);
+        let refitted = tree.refit(&objects, &objects.replaced(vec![(0, &small(0.01))])).unwrap();
+        let (before, after) = (leaves(&tree, Link::ROOT), leaves(&refitted, Link::ROOT));
+        assert_eq!(after.0, before.0);
+        assert!(after.1 < 1.05 * before.1, "the leaves grew from {before:?} to {after:?}");
+    }
+
+    #[test]
+    fn split_triangles_that_move_become_whole() {
+        let (objects, tree) = built(vec![small(0.0), long(0.0)]);
+        let refitted = tree.refit(&objects, &objects.replaced(vec![(1, &long(0.5))])).unwrap();
+        assert_eq!(leaves(&refitted, Link::ROOT).0, SMALL + LONG);
     }
 }

@@ -86,11 +86,29 @@ pub(super) struct Extent {
 impl Extent {
     #[inline(always)]
     pub fn of<S: Simd8>(s: S, items: &[Item]) -> Self {
-        let (mut bounds, mut centers) = (empty(s), empty(s));
+        Self { bounds: [f32::INFINITY; OCTET], centers: [f32::INFINITY; OCTET] }.with(s, items)
+    }
+
+    /// The same, grown to hold more items.
+    #[inline(always)]
+    pub fn with<S: Simd8>(&self, s: S, items: &[Item]) -> Self {
+        let (mut bounds, mut centers) = (s.load(&self.bounds), s.load(&self.centers));
         for item in items {
             let item = s.load(&item.0);
             (bounds, centers) = (bounds.min(item), centers.min(center(s, item)));
         }
         Self { bounds: bounds.to_array(), centers: centers.to_array() }
     }
+}
+
+/// Moves some items to the front, and returns their number. Lomuto's method needs no branch.
+#[inline(always)]
+pub(super) fn partition(items: &mut [Item], is_first: impl Fn(&Item) -> bool) -> usize {
+    let mut at = 0;
+    for i in 0..items.len() {
+        let step = usize::from(is_first(&items[i]));
+        items.swap(i, at);
+        at += step;
+    }
+    at
 }

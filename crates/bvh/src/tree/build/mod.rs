@@ -1,11 +1,15 @@
 //! Building a tree: boxes around the primitives, a binary tree over them, then the wide tree.
 
 mod binary;
+mod binned;
 mod bounds;
+mod clipper;
 mod cut;
+mod effort;
 mod emit;
 mod morton;
 mod sah;
+mod sample;
 mod spatial;
 
 use super::layout::Tree;
@@ -14,6 +18,7 @@ use crate::collections::huge_pages::HugePages;
 use crate::parallel::for_each_chunk;
 use binary::Forks;
 use bounds::Item;
+use effort::Effort;
 use lanecast_core::{Aabb, Error, Quality};
 use lanecast_scalar::{Kind, Primitive, Primitives, with_primitives};
 use lanecast_simd::{Isa, Simd8, vectorize};
@@ -23,7 +28,27 @@ impl Tree {
     ///
     /// The tree is the same for any number of threads.
     pub fn build(isa: Isa, objects: &Objects, quality: Quality) -> Result<Self, Error> {
-        let mut tree = vectorize!(isa => |s| build(s, objects, items(objects, Some)?, quality))?;
+        let items = items(objects, Some)?;
+        let effort = match quality {
+            Quality::Fast => None,
+            Quality::Best => Some(Effort::best(&items)),
+            _ => Some(Effort::balanced(&items)),
+        };
+        Self::over_primitives(isa, objects, items, effort)
+    }
+
+    /// Builds a tree in which each primitive is whole, and so in one leaf.
+    pub(crate) fn build_unsplit(isa: Isa, objects: &Objects) -> Result<Self, Error> {
+        Self::over_primitives(isa, objects, items(objects, Some)?, Some(Effort::PLAIN))
+    }
+
+    fn over_primitives(
+        isa: Isa,
+        objects: &Objects,
+        items: HugePages<Item>,
+        effort: Option<Effort>,
+    ) -> Result<Self, Error> {
+        let mut tree = vectorize!(isa => |s| build(s, objects, items, effort))?;
         tree.note_flats(!objects.iter().any(|(_, primitives)| has_flat_solid(primitives)));
         Ok(tree)
     }
@@ -31,24 +56,22 @@ impl Tree {
     /// Builds a tree with no leaves: each primitive's box is a child of a node, as a
     /// [`Link::item`](super::link::Link::item).
     pub(crate) fn build_over_items(isa: Isa, objects: &Objects) -> Result<Self, Error> {
-        vectorize!(isa => |s| build(s, objects, items(objects, |_| None)?, Quality::Balanced))
+        vectorize!(isa => |s| build(s, objects, items(objects, |_| None)?, Some(Effort::PLAIN)))
     }
 }
 
+/// With no effort, it is the quick builder's tree.
 fn build<S: Simd8>(
     s: S,
     objects: &Objects,
     mut items: HugePages<Item>,
-    quality: Quality,
+    effort: Option<Effort>,
 ) -> Result<Tree, Error> {
     let mut forks = Forks::default();
-    let root = match quality {
+    let root = match &effort {
         _ if items.is_empty() => None,
-        Quality::Fast => Some(morton::build(s, objects, &mut forks, &items)?),
-        _ => {
-            let builder = sah::Builder { s, objects, is_thorough: quality == Quality::Best };
-            Some(builder.build(&mut forks, &mut items, 0))
-        }
+        None => Some(morton::build(s, objects, &mut forks, &items)?),
+        Some(effort) => Some(sah::Builder { s, objects, effort }.build(&mut forks, &mut items, 0)),
     };
     drop(items);
     forks.failure.take().map_or(Ok(()), Err)?;

@@ -3,6 +3,7 @@
 
 use super::binary::{Forks, Planned, fits_leaf};
 use super::bounds::{Extent, Item};
+use super::effort::Effort;
 use super::{bounds, sah};
 use crate::collections::huge_pages::HugePages;
 use crate::collections::sort::{Sorted, radix_sort};
@@ -48,7 +49,8 @@ pub(super) fn build<S: Simd8>(
         std::mem::swap(&mut keys, &mut spare);
     }
     drop(spare);
-    Ok(subtree(sah::Builder { s, objects, is_thorough: false }, forks, items, &keys, keys.len(), 0))
+    let sah = sah::Builder { s, objects, effort: &Effort::PLAIN };
+    Ok(subtree(sah, forks, items, &keys, keys.len(), 0))
 }
 
 /// Each number with two zeros between its bits.

@@ -1,105 +1,121 @@
 //! Splits that cut through primitives: Stich, Friedrich and Dietrich, "Spatial Splits in Bounding
 //! Volume Hierarchies" (2009).
 
-use super::bounds::{BOX_LANES, Extent, Item};
+use super::bounds::{BOX_LANES, Bounds, Extent, Item};
+use super::clipper::Clipper;
 use super::cut::Cut;
+use super::sample::Sample;
 use super::{bounds, cut};
 use crate::tree::objects::Objects;
 use lanecast_core::{Error, memory};
 use lanecast_dispatch::interrupt::Every;
-use lanecast_scalar::Primitives;
 use lanecast_simd::{Floats, Lanes, Mask, Simd8};
 
 const BINS: usize = 16;
 /// Sides that overlap by less than this share of the node's area leave too little to gain.
 const MIN_OVERLAP: f64 = 0.15;
-/// A point on an edge is off by at most 11 roundings of the triangle's largest coordinate, and a
-/// point that is 8 more from a triangle still counts as on it.
-const PADDING: f32 = 10.0 * f32::EPSILON;
 /// Within this, the difference of two coordinates is finite.
 const LARGEST_COORDINATE: f32 = f32::MAX / 4.0;
 
-/// Whether to look for a spatial split, given the sides of the best split by objects.
+/// A plane across one axis.
+#[derive(Clone, Copy)]
+pub(super) struct Plane {
+    axis: usize,
+    at: f32,
+}
+
+/// The two sides of a spatial split.
+pub(super) struct Sides {
+    /// How many items at the start of the list make up the first side.
+    pub first: usize,
+    pub second: Vec<Item>,
+}
+
+/// Whether to look for a spatial split, given the box that the sides of the best split by objects
+/// share. Its area must be over `least_area`.
 #[inline(always)]
-pub(super) fn may_pay<S: Simd8>(s: S, node: &Extent, sides: &[Extent; 2]) -> bool {
-    let overlap = s.load(&sides[0].bounds).max(s.load(&sides[1].bounds));
-    bounds::area(&overlap.to_array()) > MIN_OVERLAP * bounds::area(&node.bounds)
+pub(super) fn may_pay<S: Simd8>(s: S, node: &Extent, overlap: &Bounds, least_area: f64) -> bool {
+    bounds::area(overlap) > least_area.max(MIN_OVERLAP * bounds::area(&node.bounds))
         && s.splat(LARGEST_COORDINATE).lt(s.load(&node.bounds).abs()).bits() & BOX_LANES == 0
 }
 
-/// The sides of a spatial split that costs less than `to_beat` and adds at most `spare` items.
+/// The plane of the cheapest spatial split, if that costs less than `to_beat`.
 #[inline(always)]
-pub(super) fn split<S: Simd8>(
+pub(super) fn find<S: Simd8>(
     s: S,
     objects: &Objects,
-    items: &[Item],
+    sample: &Sample<'_>,
     extent: &Extent,
     to_beat: f32,
-    spare: usize,
-) -> Result<Option<[Vec<Item>; 2]>, Error> {
-    let (mut cut, unit) = (Cut { cost: to_beat, ..Cut::NONE }, cut::unit(&extent.bounds));
+) -> Result<Option<Plane>, Error> {
     // Trying the other two axes as well doubles the time of a build, and no ray is faster for it.
     let axis = bounds::longest_axis(&extent.bounds);
     let Some(grid) = Grid::new(extent, axis) else { return Ok(None) };
     let (mut boxes, mut starts, mut ends) = ([bounds::empty(s); BINS], [0; BINS], [0; BINS]);
-    let mut clipped = Every::<4096>::default();
-    for item in items {
-        let (first, last) = grid.bins(item);
-        starts[first] += 1;
-        ends[last] += 1;
-        if first == last {
-            boxes[first] = boxes[first].min(s.load(&item.0));
-            continue;
-        }
-        clipped.check()?;
-        let clipper = Clipper::new(s, objects, item, axis);
-        let mut low = clipper.section(s, item.0[axis]);
-        for (bin, bounds) in (first..=last).zip(&mut boxes[first..]) {
-            let high = clipper.section(s, grid.plane(bin + 1).min(-item.0[axis + 4]));
-            *bounds = bounds.min(clipper.between(s, &low, &high));
-            low = high;
-        }
-    }
-    cut::cheapest(s, &boxes, [&starts, &ends], axis, unit, &mut cut);
-    if cut.cost >= to_beat {
-        return Ok(None);
-    }
-    let sides = part(s, objects, items, axis, grid.plane(cut.bin))?;
-    let (first, second) = (sides[0].len(), sides[1].len());
-    Ok((first > 0 && second > 0 && first + second <= items.len() + spare).then_some(sides))
+    sample.for_each(
+        s,
+        #[inline(always)]
+        |item, weight| {
+            let (first, last) = grid.bins(item);
+            starts[first] += weight;
+            ends[last] += weight;
+            if first == last {
+                boxes[first] = boxes[first].min(s.load(&item.0));
+                return;
+            }
+            let clipper = Clipper::new(s, objects, item, axis);
+            let mut low = clipper.section(s, item.0[axis]);
+            for (bin, bounds) in (first..=last).zip(&mut boxes[first..]) {
+                let high = clipper.section(s, grid.plane(bin + 1).min(-item.0[axis + 4]));
+                *bounds = bounds.min(clipper.between(s, &low, &high));
+                low = high;
+            }
+        },
+    )?;
+    let mut cut = Cut { cost: to_beat, ..Cut::NONE };
+    cut::cheapest(s, &boxes, [&starts, &ends], axis, cut::unit(&extent.bounds), &mut cut);
+    Ok((cut.cost < to_beat).then(|| Plane { axis, at: grid.plane(cut.bin) }))
 }
 
-/// Sorts the items to the sides of a plane. One that crosses it is cut in two, unless it costs
-/// less to leave it whole on one side.
+/// Sorts the items to the sides of a plane, and sets the sides' extents. One that crosses it is cut in
+/// two, unless it costs less to leave it whole on one side.
+///
+/// None if a side would be empty, or if over `spare` items would be cut. Only their order has then changed.
 #[inline(always)]
-fn part<S: Simd8>(
+pub(super) fn part<S: Simd8>(
     s: S,
     objects: &Objects,
-    items: &[Item],
-    axis: usize,
-    plane: f32,
-) -> Result<[Vec<Item>; 2], Error> {
-    let mut sides = [memory::with_capacity(items.len())?, memory::with_capacity(items.len())?];
-    let (mut boxes, mut crossing) = ([bounds::empty(s); 2], Vec::new());
+    items: &mut [Item],
+    Plane { axis, at: plane }: Plane,
+    spare: usize,
+    extents: &mut [Extent; 2],
+) -> Result<Option<Sides>, Error> {
+    let ends = |item: &Item| (item.0[axis], -item.0[axis + 4]);
+    let before = bounds::partition(items, |item| ends(item).1 <= plane);
+    let (first, rest) = items.split_at_mut(before);
+    let crossing = bounds::partition(rest, |item| ends(item).0 < plane);
+    let (crossing, second) = rest.split_at(crossing);
+    let whole_extents = [Extent::of(s, first), Extent::of(s, second)];
+    let mut boxes = [s.load(&whole_extents[0].bounds), s.load(&whole_extents[1].bounds)];
+
+    let mut all_pieces = memory::with_capacity(crossing.len())?;
     let mut clipped = Every::<4096>::default();
-    for item in items {
-        let (low, high) = (item.0[axis], -item.0[axis + 4]);
-        if high <= plane || low >= plane {
-            let side = usize::from(high > plane);
-            sides[side].push(*item);
-            boxes[side] = boxes[side].min(s.load(&item.0));
-        } else {
-            let clipper = Clipper::new(s, objects, item, axis);
-            let middle = clipper.section(s, plane);
-            let first = clipper.between(s, &clipper.section(s, low), &middle);
-            let second = clipper.between(s, &middle, &clipper.section(s, high));
-            boxes = [boxes[0].min(first), boxes[1].min(second)];
-            memory::push(&mut crossing, (item, [first, second]))?;
-            clipped.check()?;
-        }
+    for item in crossing {
+        let clipper = Clipper::new(s, objects, item, axis);
+        let (low, high) = ends(item);
+        let middle = clipper.section(s, plane);
+        let first = clipper.between(s, &clipper.section(s, low), &middle);
+        let second = clipper.between(s, &middle, &clipper.section(s, high));
+        boxes = [boxes[0].min(first), boxes[1].min(second)];
+        all_pieces.push([first.to_array(), second.to_array()]);
+        clipped.check()?;
     }
-    let mut counts = [0, 1].map(|side| (sides[side].len() + crossing.len()) as f64);
-    for (item, pieces) in crossing {
+    let mut counts = [first.len(), second.len()].map(|count| (count + crossing.len()) as f64);
+    let mut added = [
+        memory::with_capacity(crossing.len())?,
+        memory::with_capacity(crossing.len() + second.len())?,
+    ];
+    for (item, pieces) in crossing.iter().zip(all_pieces) {
         let whole = s.load(&item.0);
         let mut savings = [0.0; 2];
         for side in 0..2 {
@@ -109,16 +125,25 @@ fn part<S: Simd8>(
         }
         let side = usize::from(savings[1] > savings[0]);
         if savings[side] > 0.0 {
-            sides[side].push(*item);
+            added[side].push(*item);
             boxes[side] = boxes[side].min(whole);
             counts[1 - side] -= 1.0;
         } else {
-            for (side, piece) in sides.iter_mut().zip(pieces) {
-                side.push(Item(s.mask(BOX_LANES).select(piece, whole).to_array()));
+            for (side, piece) in added.iter_mut().zip(pieces) {
+                side.push(Item(s.mask(BOX_LANES).select(s.load(&piece), whole).to_array()));
             }
         }
     }
-    Ok(sides)
+    if counts.contains(&0.0) || added[0].len() + added[1].len() > crossing.len() + spare {
+        return Ok(None);
+    }
+    for side in 0..2 {
+        extents[side] = whole_extents[side].with(s, &added[side]);
+    }
+    let [for_first, mut for_second] = added;
+    for_second.extend_from_slice(second);
+    rest[..for_first.len()].copy_from_slice(&for_first);
+    Ok(Some(Sides { first: before + for_first.len(), second: for_second }))
 }
 
 /// Equal bins along one axis of a node.
@@ -152,83 +177,4 @@ impl Grid {
         let bin = |x: f32| (((x - self.start) * self.scale) as u32 as usize).min(BINS - 1);
         (bin(item.0[self.axis]), bin(-item.0[self.axis + 4]))
     }
-}
-
-/// Bounds the part of an item between two planes across one axis.
-struct Clipper<S: Simd8> {
-    axis: usize,
-    whole: S::F,
-    /// A triangle's vertices, in order along the axis.
-    corners: Option<[Corner<S>; 3]>,
-    padding: S::F,
-}
-
-#[derive(Clone, Copy)]
-struct Corner<S: Simd8> {
-    /// Where it lies on the axis.
-    at: f32,
-    /// The corner as a box of no size.
-    point: S::F,
-}
-
-/// The box around a triangle's part in one plane.
-struct Section<S: Simd8> {
-    plane: f32,
-    bounds: S::F,
-}
-
-impl<S: Simd8> Clipper<S> {
-    #[inline(always)]
-    fn new(s: S, objects: &Objects, item: &Item, axis: usize) -> Self {
-        let mut clipper =
-            Self { axis, whole: s.load(&item.0), corners: None, padding: s.splat(0.0) };
-        let (object, index) = objects.locate(item.id());
-        if let Primitives::Triangles { vertices, faces } = objects.primitives(object) {
-            let mut face = faces[index as usize];
-            for (i, j) in [(0, 1), (1, 2), (0, 1)] {
-                let swap = vertices[face[j] as usize][axis] < vertices[face[i] as usize][axis];
-                (face[i], face[j]) =
-                    std::hint::select_unpredictable(swap, (face[j], face[i]), (face[i], face[j]));
-            }
-            let mut corners = [Corner::<S> { at: 0.0, point: clipper.whole }; 3];
-            let mut largest = s.splat(f32::MIN_POSITIVE / PADDING);
-            for (corner, index) in corners.iter_mut().zip(face) {
-                let p @ [x, y, z] = vertices[index as usize];
-                *corner = Corner { at: p[axis], point: s.load(&[x, y, z, 0.0, -x, -y, -z, 0.0]) };
-                largest = largest.max(corner.point.abs());
-            }
-            (clipper.corners, clipper.padding) = (Some(corners), largest * s.splat(PADDING));
-        }
-        clipper
-    }
-
-    #[inline(always)]
-    fn section(&self, s: S, plane: f32) -> Section<S> {
-        let bounds = match &self.corners {
-            Some(corners @ [a, b, c]) => {
-                // Between an outer vertex and the middle one, on the side that has a length.
-                let outer = &corners[if plane < b.at || b.at == c.at { 0 } else { 2 }];
-                on_edge(s, a, c, plane).min(on_edge(s, outer, b, plane))
-            }
-            None => self.whole,
-        };
-        Section { plane, bounds }
-    }
-
-    #[inline(always)]
-    fn between(&self, s: S, low: &Section<S>, high: &Section<S>) -> S::F {
-        let mut bounds = low.bounds.min(high.bounds);
-        if let Some([_, Corner { at, point: middle }, _]) = self.corners {
-            let outside = (at < low.plane) | (high.plane < at);
-            bounds = middle.nan_where(s.mask(S::ALL * u32::from(outside))).min(bounds);
-        }
-        let bounds = s.mask(1 << self.axis).select(s.splat(low.plane), bounds);
-        let bounds = s.mask(16 << self.axis).select(s.splat(-high.plane), bounds);
-        (bounds - self.padding).max(self.whole)
-    }
-}
-
-#[inline(always)]
-fn on_edge<S: Simd8>(s: S, from: &Corner<S>, to: &Corner<S>, plane: f32) -> S::F {
-    (to.point - from.point).mul_add(s.splat((plane - from.at) / (to.at - from.at)), from.point)
 }
