@@ -122,7 +122,9 @@ impl PacketRays {
             let (d, t_max) = (rays.direction.get(s, group), rays.t_max.get(s, group));
             let others = ((d.x ^ signs.x) | (d.y ^ signs.y) | (d.z ^ signs.z)).sign_bits();
             self.ends.set(s, group, s.mask(others).select(t_max, s.splat(IDLE)));
-            rays.t_max.set(s, group, s.mask(others).select(s.splat(IDLE), t_max));
+            // With `select`, this becomes a masked store, which is slow on AMD's CPUs.
+            let cap = s.mask(others).select(s.splat(IDLE), s.splat(f32::INFINITY));
+            rays.t_max.set(s, group, t_max.min(cap));
             left |= s.splat(0.0).le(t_max).bits() & !others;
         }
         left != 0

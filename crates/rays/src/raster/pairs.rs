@@ -7,6 +7,7 @@ use super::projection::Projection;
 use super::rectangle::{ACROSS, CELL, CELL_ROWS, CELLS, CellRanges, WHOLE, corner};
 use super::triangles::{SLOTS, Triangles};
 use lanecast_bvh::tree::TWIN_MASK;
+use lanecast_core::Vec3;
 use lanecast_simd::{Floats, Lanes, MAX_WIDTH, Mask, OCTET, Simd, set_bits};
 
 /// The most pairs of one tile.
@@ -135,8 +136,7 @@ impl Pairs {
         let xs: [f32; MAX_WIDTH] = std::array::from_fn(|cell| corner(cell)[0] as f32 + HALF[0]);
         let ys: [f32; CELLS] = std::array::from_fn(|cell| corner(cell)[1] as f32 + HALF[1]);
         let (mut most, mut slopes) = ([half_x; 4], [half_x; 4]);
-        for (i, [a, b, c]) in planes.rows.iter().enumerate() {
-            let (a, b, c) = (s.splat(a.at(slot)), s.splat(b.at(slot)), s.splat(c.at(slot)));
+        for (i, Vec3 { x: a, y: b, z: c }) in planes.splat(s, slot).0.into_iter().enumerate() {
             let reach = a.abs().mul_add(half_x, b.abs().mul_add(half_y, c));
             (most[i], slopes[i]) = (a.mul_add(s.load_from(&xs), reach), b);
         }
@@ -177,10 +177,13 @@ impl Pairs {
             let pair = f32::from_bits(self.list[place]);
             let (slot, cell) = (Pair(self.list[place]).slot(), Pair(self.list[place]).cell());
             self.earlier[place] = std::mem::replace(&mut self.latest[cell], place as u16 + 1);
-            for index in 0..CELL / S::WIDTH {
-                let found = &cells.cells[cell];
-                let [edge, depth] =
-                    planes.at(s, slot, found.x.get(s, index), found.y.get(s, index));
+            // All of these come before any store, which would have the planes loaded again.
+            let (triangle, found) = (planes.splat(s, slot), &cells.cells[cell]);
+            let mut values = [[s.splat(0.0); 2]; CELL / OCTET];
+            for (index, value) in values.iter_mut().enumerate().take(CELL / S::WIDTH) {
+                *value = triangle.at(found.x.get(s, index), found.y.get(s, index));
+            }
+            for (index, [edge, depth]) in values.into_iter().enumerate().take(CELL / S::WIDTH) {
                 let mut may_hit = s.splat(0.0).le(edge);
                 if T_MIN {
                     let least = depth - s.splat(planes.gaps.at(slot));

@@ -158,13 +158,27 @@ impl Planes {
         self.trusted.set(first, lanes.trusted);
     }
 
-    /// For one triangle and some rays, the least of its edges, and its depth.
+    /// One triangle's planes, in every lane.
     #[inline(always)]
-    pub fn at<S: Simd>(&self, s: S, slot: usize, x: S::F, y: S::F) -> [S::F; 2] {
+    pub fn splat<S: Simd>(&self, s: S, slot: usize) -> TrianglePlanes<S> {
+        let mut planes = [s.splat3([0.0; 3]); 4];
+        for (plane, [a, b, c]) in planes.iter_mut().zip(&self.rows) {
+            *plane = s.splat3([a.at(slot), b.at(slot), c.at(slot)]);
+        }
+        TrianglePlanes(planes)
+    }
+}
+
+/// The edges and then the depth of one triangle.
+pub(super) struct TrianglePlanes<S: Simd>(pub [Vec3<S::F>; 4]);
+
+impl<S: Simd> TrianglePlanes<S> {
+    /// For some rays, the least of the edges, and the depth.
+    #[inline(always)]
+    pub fn at(&self, x: S::F, y: S::F) -> [S::F; 2] {
         let mut values = [x; 4];
-        for (value, [a, b, c]) in values.iter_mut().zip(&self.rows) {
-            *value =
-                x.mul_add(s.splat(a.at(slot)), y.mul_add(s.splat(b.at(slot)), s.splat(c.at(slot))));
+        for (value, plane) in values.iter_mut().zip(self.0) {
+            *value = x.mul_add(plane.x, y.mul_add(plane.y, plane.z));
         }
         let [u, v, w, depth] = values;
         [u.min(v).min(w), depth]

@@ -11,7 +11,7 @@ use lanecast_core::{Crossing, INVALID_ID, SceneHit, Triangle, Vec3};
 use lanecast_simd::settle::is_firm;
 use lanecast_simd::triangle::decide_clear;
 use lanecast_simd::{Crossings, Floats, Kernel, Lanes, MAX_WIDTH, Mask, OCTET, RayLanes, Simd};
-use lanecast_simd::{set_bits, vectorize};
+use lanecast_simd::{Splat, set_bits, vectorize};
 
 /// The closest hits of a group's rays.
 #[derive(Clone, Copy)]
@@ -36,6 +36,8 @@ struct Candidates<S: Simd> {
     /// The index of each one's tree.
     trees: S::F,
     trusted: S::F,
+    /// Whether all are one triangle, so that work on it alone need be done only once.
+    is_one: bool,
 }
 
 impl Walk {
@@ -91,7 +93,7 @@ impl Walk {
                     Target::Shared(..) => cells.ray_lanes(s, groups[i]),
                     Target::Instances(..) => rays[i],
                 };
-                let Candidates { triangles, trusted, .. } = &candidates[i];
+                let Candidates { triangles, trusted, is_one, .. } = &candidates[i];
                 if cells.is_any {
                     let filtered = Triangle::filter(s, &rays, triangles);
                     if open[i] & !filtered.hit.bits() == 0 {
@@ -108,13 +110,16 @@ impl Walk {
                 closest[i].crossings = if cells.is_parallel {
                     let found = Triangle::decide(s, &rays, triangles);
                     Crossings { hit: found.hit & !found.unsure, unsure: 0, ..found }
+                } else if *is_one {
+                    let first = triangles.each_ref().map(|field| field.to_array()[0]);
+                    decide_clear(s, &rays, &Splat(&first), *trusted)
                 } else {
                     decide_clear(s, &rays, triangles, *trusted)
                 };
             }
             for (i, &group) in groups.iter().enumerate().take(count) {
-                let closest = &mut closest[i];
-                let mut hits = open[i] & target.side().lanes(closest.crossings.front);
+                let Closest { crossings, objects, .. } = closest[i];
+                let mut hits = open[i] & target.side().lanes(crossings.front);
                 let (ids, bias) = (candidates[i].ids, s.splat(f32::from_bits(ID_BIAS)));
                 let has_twin = bias.lt(ids & s.splat(f32::from_bits(TWIN_MASK | ID_BIAS))).bits();
                 if has_twin & hits != 0 && !cells.is_any {
@@ -124,8 +129,9 @@ impl Walk {
                     hits &=
                         !has_twin | vectorize!(s, is_firm(s, &rays[i], &candidates[i].triangles));
                 }
-                closest.crossings = closest.crossings.only(s, hits);
-                closest.ids = ids & s.splat(f32::from_bits(ID_MASK | ID_BIAS));
+                // Done in place, this becomes masked stores, which are slow on AMD's CPUs.
+                let ids = ids & s.splat(f32::from_bits(ID_MASK | ID_BIAS));
+                let closest = &mut Closest { crossings: crossings.only(s, hits), ids, objects };
                 let open = open[i] & !self.proven(s, group, &closest.crossings);
                 if open != 0 || has_solids >> group.cell & 1 != 0 {
                     doubted += open.count_ones() as usize;
@@ -164,16 +170,28 @@ impl Walk {
     #[inline(always)]
     fn gather<S: Simd>(&self, s: S, pairs: S::F, mut lanes: u32) -> Candidates<S> {
         let (all, zero) = (&self.buffers.triangles, s.splat(0.0));
-        let slots = pairs.shift_right(Pair::CELL_BITS);
-        let low_bits = ((S::WIDTH as u32) << Pair::CELL_BITS) - 1;
-        let vectors = pairs & s.splat(f32::from_bits(!low_bits));
-        let each = vectors.to_array();
+        let first = pairs.to_array()[0];
         let mut found = Candidates {
             triangles: [zero; Triangle::FIELDS],
             ids: zero,
             trees: zero,
             trusted: zero,
+            is_one: pairs.eq(s.splat(first)).bits() == S::ALL,
         };
+        if found.is_one {
+            let slot = Pair(first.to_bits()).slot();
+            for (field, row) in found.triangles.iter_mut().zip(&all.vertices) {
+                *field = s.splat(row.at(slot));
+            }
+            found.ids = s.splat(all.ids.at(slot));
+            found.trees = s.splat(all.trees.at(slot));
+            found.trusted = s.splat(self.buffers.planes.trusted.at(slot));
+            return found;
+        }
+        let slots = pairs.shift_right(Pair::CELL_BITS);
+        let low_bits = ((S::WIDTH as u32) << Pair::CELL_BITS) - 1;
+        let vectors = pairs & s.splat(f32::from_bits(!low_bits));
+        let each = vectors.to_array();
         while lanes != 0 {
             let vector = each[lanes.trailing_zeros() as usize % S::WIDTH];
             let (first, within) = (Pair(vector.to_bits()).slot(), vectors.eq(s.splat(vector)));

@@ -41,7 +41,7 @@ impl Walk {
         let (candidates, decided) = (found.candidate.get(s, group.index), closest.crossings.hit);
         if open != 0 {
             for pair in all.pairs.of_cell(group.cell) {
-                let [edge, depth] = all.planes.at(s, pair.slot(), x, y);
+                let [edge, depth] = all.planes.splat(s, pair.slot()).at(x, y);
                 let is_known = candidates.eq(s.splat(f32::from_bits(pair.0))).bits() & decided;
                 let lanes = open & !is_known & s.splat(0.0).le(edge).bits() & affected_by!(depth);
                 let tree = self.entered.get(all.triangles.trees.at(pair.slot()) as usize);
