@@ -215,3 +215,23 @@ fn scattered_rays_that_look_alike_do_not_stay_a_packet() {
         assert_eq!(Path::Packet.uses(|| batch.any(&mut AnyHits::new()).unwrap()), 0, "{backend}");
     }
 }
+
+#[test]
+fn batches_of_a_few_rays_equal_brute_force() {
+    for_all(24, |dice| {
+        let world = dice.world(60);
+        let mut rays = dice.scattered(&world.shapes(), 45);
+        coherent::spoil(dice, &mut rays);
+        let (scene, mut rest) = (world.scene(), &rays[..]);
+        for count in 0..=9 {
+            let answers = Answers::new(&world, rest.split_off(..count).unwrap());
+            for backend in Backend::available() {
+                let batch = scene.batch(&answers.rays).backend(backend);
+                answers.check_batch(batch.clone(), &format!("{backend}, {count} rays"));
+                let mut hits = Hits::new();
+                batch.columns(Columns::T).closest(&mut hits).unwrap();
+                answers.check_closest(&hits, Columns::T, &format!("{backend}, {count} rays"));
+            }
+        }
+    });
+}

@@ -3,7 +3,7 @@
 use crate::common::*;
 use glam::DVec3;
 use lanecast::world::{Clashes, ClosestPoints, Geometry, Impacts, Kind, sweep_plane};
-use lanecast::{ErrorKind, Frustum, Hits, Origin, Pose, Scene, World, scalar};
+use lanecast::{ErrorKind, Frustum, Hits, HitsMut, Origin, Pose, Scene, World, scalar};
 use lanecast_tests::Dice;
 
 fn distances(world: &World, points: &[DVec3]) -> Vec<f32> {
@@ -212,4 +212,19 @@ fn a_wide_crowd_shares_one_origin_and_a_scattered_one_is_refused() {
     assert_eq!(error.kind(), ErrorKind::LimitExceeded);
     assert!(error.to_string().contains("precision"));
     assert!((distances(&world, &[DVec3::from(places[7]) + 0.8 * DVec3::Y])[0] - 0.3).abs() < 1e-3);
+}
+
+#[test]
+fn points_come_in_f32_only_where_that_does_not_blur_them() {
+    for (centre, expected) in
+        [(DVec3::ZERO, Ok([0.25, 0.0, 1.0])), (SURVEY, Err(ErrorKind::InvalidArgument))]
+    {
+        let mut world = World::new();
+        let corners = [centre - DVec3::ONE, centre + DVec3::ONE];
+        world.add_shapes(Kind::Boxes, &[row::<6>(&corners, &[])]).unwrap();
+        let rays = [row::<6>(&[centre + DVec3::new(0.25, 0.0, 3.0), DVec3::NEG_Z], &[])];
+        let (mut t, mut points) = ([0.0], [[0.0; 3]]);
+        let outcome = world.batch(&rays).closest_into_f32(HitsMut::new(&mut t), &mut points);
+        assert_eq!(outcome.map(|_| points[0]).map_err(|error| error.kind()), expected);
+    }
 }

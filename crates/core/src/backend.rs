@@ -52,7 +52,7 @@ const TABLE: &[Entry] = &[
     Entry {
         backend: Backend::Avx2,
         name: "avx2",
-        detect: || x86_has!("avx2", "fma", "bmi1", "bmi2", "popcnt"),
+        detect: || x86_has!("avx2", "fma", "bmi1", "bmi2", "lzcnt", "popcnt"),
     },
     Entry {
         backend: Backend::Avx512,

@@ -182,6 +182,7 @@ pub(crate) fn in_blocks<I, T>(
 }
 
 /// Sets the length of a column that is about to be overwritten.
+#[inline]
 pub(crate) fn resize<T: Clone + Default + Zeroable>(
     column: &mut Vec<T>,
     length: usize,
@@ -190,6 +191,7 @@ pub(crate) fn resize<T: Clone + Default + Zeroable>(
     resize_by(memory::zeroed, column, length)
 }
 
+#[inline]
 fn resize_by<T: Clone + Default>(
     allocate: fn(usize) -> Result<Vec<T>, Error>,
     column: &mut Vec<T>,

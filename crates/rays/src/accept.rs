@@ -1,8 +1,10 @@
 //! The caller's test of a hit, as the wavefront applies it during its walk.
 
+use crate::state::UndecidedLanes;
 use lanecast_bvh::crossings::{each_crossing, in_leaf};
 use lanecast_bvh::tree::{Link, TreeRef};
-use lanecast_core::{Ray, TreeHit};
+use lanecast_core::{Ray, TreeHit, Triangle};
+use lanecast_scalar::triangle::clear_hit;
 use lanecast_scalar::{Primitive, with_kind};
 use lanecast_simd::{Simd8, lanes_in, vectorize};
 
@@ -18,17 +20,31 @@ pub(crate) struct HitTest<'a> {
 }
 
 impl HitTest<'_> {
-    /// Keeps a regular ray's first hit in a leaf that is accepted, if that beats `best`.
+    /// Keeps a regular ray's first hit in a leaf that is accepted, if that beats `best`. `open` is what
+    /// the filter left of the leaf.
     #[inline(always)]
     pub fn test_leaf<S: Simd8>(
         &self,
         s: S,
         tree: TreeRef<'_>,
         link: Link,
+        open: &UndecidedLanes,
         (index, ray): (usize, &Ray),
         best: &mut TreeHit,
     ) {
         let leaf = tree.leaf(link);
+        // The filter did not look at the hidden copies of a face, which the test may tell apart.
+        if open.lanes == open.sure && leaf.visible(s) == leaf.used() {
+            for lane in lanes_in(open.sure) {
+                let triangle: Triangle = leaf.shape(lane);
+                let hit = TreeHit { crossing: clear_hit(ray, &triangle), id: leaf.id(lane) };
+                let normal = triangle.normal(ray, hit.crossing.front);
+                if self.improves(&hit, best) && (self.accepts)(index, &hit, Some(normal)) {
+                    *best = hit;
+                }
+            }
+            return;
+        }
         let found = |hit: TreeHit| {
             if tree.side().takes(hit.crossing.front) && self.improves(&hit, best) {
                 let lane = lanes_in(leaf.used()).find(|&lane| leaf.id(lane) == hit.id);

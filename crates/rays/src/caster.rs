@@ -46,10 +46,7 @@ impl Caster {
     ) -> usize {
         let alone = |index: usize, out: &mut Output<'_>| {
             let ray = part.ray(index);
-            out.set::<ANY>(
-                index,
-                &cast_in_tree::<ANY>(tree.view().through(leaf_filter), isa, &ray).0,
-            );
+            out.set::<ANY>(index, &cast_in_tree::<ANY>(tree, leaf_filter, isa, &ray).0);
             usize::from(!ray.is_valid())
         };
         let Some(isa) = isa.filter(|_| part.rays.len() >= SMALLEST_WAVEFRONT) else {
@@ -73,8 +70,8 @@ impl Caster {
         self.cast_loose::<ANY>(isa, tree.view().through(leaf_filter), part, None, out)
     }
 
-    /// Finds the first hit that a test accepts for each ray of a part. Returns how many were invalid.
-    pub fn cast_tested(
+    /// Casts a part at the hits that a test accepts. Returns how many rays were invalid.
+    pub fn cast_tested<const ANY: bool>(
         &mut self,
         isa: Isa,
         tree: TreeRef<'_>,
@@ -84,7 +81,7 @@ impl Caster {
     ) -> usize {
         self.loose.clear();
         self.loose.extend(0..part.rays.len() as u32);
-        self.cast_loose::<false>(isa, tree, part, Some(test), out)
+        self.cast_loose::<ANY>(isa, tree, part, Some(test), out)
     }
 
     fn cast_loose<const ANY: bool>(

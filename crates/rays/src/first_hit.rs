@@ -11,6 +11,7 @@ use lanecast_scalar::Primitives;
 use lanecast_simd::{Isa, Simd8};
 
 /// A ray's closest hit, and the normal there. It does not allocate.
+#[inline]
 pub fn closest_hit(
     scene: &SceneTree,
     ray: &Ray,
@@ -21,6 +22,7 @@ pub fn closest_hit(
 }
 
 /// Whether a ray hits anything. It does not allocate.
+#[inline]
 pub fn any_hit(scene: &SceneTree, ray: &Ray, options: WalkOptions) -> bool {
     first_hit::<true>(scene, options.isa, ray, options.filter).is_some()
 }
@@ -36,7 +38,8 @@ pub(crate) fn first_hit<const ANY: bool>(
         // The usual scene needs no visitor, which a lone ray would notice.
         let mut storage = None;
         let shared = scene.shared_tree(filter, &mut storage)?;
-        let (hit, normal) = cast_in_tree::<ANY>(shared.view(), isa, ray);
+        let (hit, normal) =
+            cast_in_tree::<ANY>(&shared.geometry.tree, shared.leaf_filter, isa, ray);
         hit.is_hit().then(|| (if ANY { SceneHit::MISS } else { shared.scene_hit(hit) }, normal))
     } else {
         let mut visitor = FirstHit::<ANY>::new(scene, isa, *ray, filter);
@@ -106,7 +109,8 @@ impl<'a, const ANY: bool> SceneVisitor<'a> for FirstHit<'a, ANY> {
         let Self { scene, isa, ray, filter, .. } = *self;
         let local = placed.local_ray(&ray);
         scene.cross_seams(isa, &placed, [&ray, &local], filter, &mut |hit| self.offer(hit, None));
-        let (hit, normal) = cast_in_tree::<ANY>(placed.view(), isa, &local);
+        let (hit, normal) =
+            cast_in_tree::<ANY>(&placed.geometry.tree, placed.leaf_filter, isa, &local);
         if hit.is_hit() {
             // Any hit names no primitive, so it has none to look up.
             let hit =

@@ -12,6 +12,7 @@ mod all_hits;
 mod batch;
 mod caster;
 mod fallback;
+mod few;
 mod first_hit;
 mod hit_point;
 mod hit_points;
@@ -33,6 +34,7 @@ mod wavefront;
 mod worker;
 
 pub use batch::{Grid, Layout, Output, Source};
+pub use few::FewRays;
 pub use first_hit::{any_hit, closest_hit};
 pub use hit_point::hit_point;
 pub use hit_points::{HitColumns, hit_points};

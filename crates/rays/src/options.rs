@@ -14,6 +14,8 @@ use lanecast_dispatch::interrupt::{self, Every};
 #[derive(Default)]
 pub(crate) struct Accepting {
     columns: Columns,
+    /// In place of those, for any hit.
+    flags: Vec<bool>,
     /// The rays that the wavefront takes, and their places in the part.
     rays: Vec<Ray>,
     places: Vec<u32>,
@@ -72,7 +74,7 @@ impl Job<'_> {
         cast: impl FnOnce(&mut Caster, &mut Output<'_>) -> usize,
         out: &mut Output<'_>,
     ) -> usize {
-        let Accepting { columns, places, rays } = buffers;
+        let Accepting { columns, flags, places, rays } = buffers;
         let (scene, count, mut storage) = (self.scene, part.rays.len(), None);
         // The wavefront takes one tree, seen through one filter.
         let is_plain = scene.is_all_shared() && !self.options.filters.vary();
@@ -121,9 +123,17 @@ impl Job<'_> {
         let accepts = &|k: usize, hit: &TreeHit, normal| {
             is_accepted(places[k] as usize, &shared.scene_hit(*hit), normal)
         };
-        let (test, found) = (HitTest { accepts, is_any: ANY }, &mut columns.output(rays.len()));
+        let test = HitTest { accepts, is_any: ANY };
+        if ANY {
+            flags.resize(rays.len(), false);
+            let found = &mut Output { hit: flags, ..Output::default() };
+            invalid += caster.cast_tested::<true>(isa, shared.view(), &rest, &test, found);
+            places.iter().zip(&*flags).for_each(|(&place, &hit)| out.hit[place as usize] = hit);
+            return invalid;
+        }
+        let found = &mut columns.output(rays.len());
         found.clear();
-        invalid += caster.cast_tested(isa, shared.view(), &rest, &test, found);
+        invalid += caster.cast_tested::<false>(isa, shared.view(), &rest, &test, found);
         for (k, &place) in places.iter().enumerate() {
             let SceneHit { crossing, primitive: id, .. } = columns.hit(k);
             if id != INVALID_ID {

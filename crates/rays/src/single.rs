@@ -2,27 +2,30 @@
 
 use crate::fallback::cast_irregular;
 use crate::reference;
-use crate::state::{RayState, UndecidedLanes};
-use lanecast_bvh::tree::{ARITY, Link, Node, TreeRef};
+use crate::state::RayState;
+use lanecast_bvh::tree::{ARITY, LeafFilter, Link, Node, Tree, TreeRef};
 use lanecast_bvh::walk::{Children, Octant, StackMemory};
-use lanecast_core::{Ray, TreeHit, Triangle};
+use lanecast_core::{Ray, TreeHit};
+use lanecast_scalar::Primitive;
 use lanecast_scalar::triangle::clear_hit;
-use lanecast_scalar::{Kind, Primitive};
 use lanecast_simd::node::FusedSlabs;
 use lanecast_simd::slab::{BoxTest, Reciprocals, Slabs};
 use lanecast_simd::vectorize;
-use lanecast_simd::{Floats, Isa, Kernel, Mask, RayLanes, Simd8, direction_signs, is_regular};
+use lanecast_simd::{Floats, Isa, Mask, RayLanes, Simd8, direction_signs, is_regular};
 
 /// Casts one ray, without allocating. An invalid one misses. The hit's normal comes too, if it
 /// was cheap to find.
 #[inline]
 pub(crate) fn cast_in_tree<const ANY: bool>(
-    tree: TreeRef<'_>,
+    tree: &Tree,
+    leaf_filter: LeafFilter<'_>,
     isa: Option<Isa>,
     ray: &Ray,
 ) -> (TreeHit, Option<[f32; 3]>) {
-    let Some(isa) = isa else { return (reference::cast(tree, ray, ANY), None) };
-    vectorize!(isa => |s| cast::<_, ANY>(s, tree, ray))
+    let Some(isa) = isa else {
+        return (reference::cast(tree.view().through(leaf_filter), ray, ANY), None);
+    };
+    vectorize!(isa => |s| cast::<_, ANY>(s, tree.view().through(leaf_filter), ray))
 }
 
 #[inline(always)]
@@ -90,44 +93,34 @@ fn descend<S: Simd8, const ANY: bool>(
         if link.is_node() {
             let node = tree.node(link);
             let (bits, entries) = test(node, s.splat(t_max));
-            let (first, rest) =
-                (bits.trailing_zeros() as usize % ARITY, bits & bits.wrapping_sub(1));
+            let first = bits.trailing_zeros() as usize % ARITY;
+            let last = (bits | 1).ilog2() as usize % ARITY;
+            // Ahead of the branches, these go on while the CPU recovers from a wrong guess.
+            tree.prefetch(s, node.link(first));
+            tree.prefetch(s, node.link(last));
+            let rest = bits & bits.wrapping_sub(1);
             if bits == 0 {
+            } else if ANY {
+                // The lanes are in the order that suits this query. The last is visited at once.
+                let links = s.compress(s.load(&node.links), bits);
+                let count = rest.count_ones() as usize;
+                stack.push_all(Children { links, entries: s.splat(0.0), count });
+                link = node.link(last);
+                continue;
             } else if rest == 0 {
                 link = node.link(first);
                 continue;
             } else if rest & (rest - 1) == 0 {
-                let (second, entries) =
-                    (rest.trailing_zeros() as usize % ARITY, entries.to_array());
-                tree.prefetch(s, node.link(first));
-                tree.prefetch(s, node.link(second));
-                let (near, far) = if entries[first] <= entries[second] {
-                    (first, second)
-                } else {
-                    (second, first)
-                };
+                let entries = entries.to_array();
+                let (near, far) =
+                    if entries[first] <= entries[last] { (first, last) } else { (last, first) };
                 stack.push(node.link(far), entries[far]);
                 link = node.link(near);
                 continue;
-            } else if ANY {
-                // The lanes are in the order that suits this query.
-                let (links, count) =
-                    (s.compress(s.load(&node.links), bits), bits.count_ones() as usize);
-                stack.push_all(Children { links, entries: s.splat(0.0), count });
             } else {
                 stack.push_all(octant.sorted(s, node, BoxTest { meets: s.mask(bits), entries }));
             }
-        } else {
-            let leaf = tree.leaf(link);
-            let open = match leaf.kind() {
-                Kind::Triangles => UndecidedLanes::new(
-                    &tree
-                        .side()
-                        .sift(s, Triangle::filter(s, &RayLanes::splat(s, &state.ray), &leaf)),
-                    leaf.visible(s),
-                ),
-                _ => state.filter_out_of_line(s, tree, link),
-            };
+        } else if let Some(open) = state.filter_with_early_exit(s, tree, link) {
             if ANY && open.sure != 0 {
                 return (TreeHit { id: 0, ..TreeHit::MISS }, None);
             } else if open.lanes != 0 {

@@ -10,6 +10,7 @@ use lanecast_core::paths::Path;
 use lanecast_core::{Ray, TreeHit, Triangle};
 use lanecast_scalar::triangle::clear_hit;
 use lanecast_scalar::{Kind, with_kind};
+use lanecast_simd::triangle::TriangleFilter;
 use lanecast_simd::vectorize;
 use lanecast_simd::{Filtered, Floats, Kernel, Mask, RAY_FIELDS, RayLanes, Simd8, lanes_in};
 
@@ -72,15 +73,42 @@ impl RayState {
         })
     }
 
-    /// [`Self::filter`], for a loop that seldom needs it.
+    /// [`Self::filter`] for the usual leaf: triangles, of which the query skips none. It keeps a
+    /// loop free of calls and spills.
     #[inline(always)]
-    pub fn filter_out_of_line<S: Simd8>(
+    pub fn filter_plain<S: Simd8>(
         &self,
         s: S,
         tree: TreeRef<'_>,
         link: Link,
-    ) -> UndecidedLanes {
-        vectorize!(s, self.filter(s, tree, link))
+    ) -> Option<UndecidedLanes> {
+        if !(tree.skips_nothing() && link.is_leaf_of_triangles()) {
+            return None;
+        }
+        let leaf = tree.leaf(link);
+        let filtered = Triangle::filter(s, &RayLanes::splat(s, &self.ray), &leaf);
+        Some(UndecidedLanes::new(&filtered, leaf.visible(s)))
+    }
+
+    /// [`Self::filter`] for a lone ray. None as soon as it is plain that the ray passes every triangle by.
+    #[inline(always)]
+    pub fn filter_with_early_exit<S: Simd8>(
+        &self,
+        s: S,
+        tree: TreeRef<'_>,
+        link: Link,
+    ) -> Option<UndecidedLanes> {
+        if !link.is_leaf_of_triangles() {
+            return Some(vectorize!(s, self.filter(s, tree, link)));
+        }
+        let leaf = tree.leaf(link);
+        let visible = leaf.visible(s);
+        let rays = RayLanes::splat(s, &self.ray);
+        let filter = TriangleFilter::new(s, &rays, &leaf);
+        if visible & !filter.passes_by() == 0 {
+            return None;
+        }
+        Some(UndecidedLanes::new(&tree.side().sift(s, filter.finish(s, &rays)), visible))
     }
 
     /// Takes in the open lanes of a leaf, and ends the range at the best hit.

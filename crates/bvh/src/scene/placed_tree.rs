@@ -49,7 +49,8 @@ pub struct PlacedTree<'a> {
     pub object: Option<u32>,
     /// The seam edges, which only an instance with a transform has.
     pub seams: Option<&'a SeamEdges>,
-    pub(super) leaf_filter: LeafFilter<'a>,
+    /// What the query skips in it.
+    pub leaf_filter: LeafFilter<'a>,
 }
 
 impl<'a> PlacedTree<'a> {

@@ -72,6 +72,12 @@ impl<'a> TreeRef<'a> {
         self.1.side()
     }
 
+    /// Whether the query takes both sides of every primitive.
+    #[inline(always)]
+    pub fn skips_nothing(self) -> bool {
+        self.1.skips_nothing()
+    }
+
     /// Whether the query is known to see nothing under a node.
     #[inline(always)]
     pub fn skips_node(self, link: Link) -> bool {
@@ -87,7 +93,10 @@ impl<'a> TreeRef<'a> {
     /// Starts to load a node or leaf.
     #[inline(always)]
     pub fn prefetch<S: Simd8>(self, s: S, link: Link) {
-        prefetch(s, self.address(link));
+        let first = self.0.as_ptr().wrapping_byte_add(2 * (link.0 & !Link::TAG) as usize);
+        for line in 0..Leaf::MAX_LINES {
+            s.prefetch(first.wrapping_add(line));
+        }
     }
 
     /// The leaf that a link leads to.
@@ -101,19 +110,5 @@ impl<'a> TreeRef<'a> {
     #[inline(always)]
     pub fn flats_are_triangles(self) -> bool {
         self.0.last().is_some_and(|line| line[0] != 0.0)
-    }
-
-    /// The address of a node or leaf, for prefetching.
-    #[inline(always)]
-    pub fn address(self, link: Link) -> *const Line {
-        self.0.as_ptr().wrapping_byte_add(2 * (link.0 & !Link::TAG) as usize)
-    }
-}
-
-/// Starts to load the node or leaf at an address.
-#[inline(always)]
-pub fn prefetch<S: Simd8>(s: S, first: *const Line) {
-    for line in 0..Leaf::MAX_LINES {
-        s.prefetch(first.wrapping_add(line));
     }
 }

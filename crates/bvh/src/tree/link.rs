@@ -88,6 +88,12 @@ impl Link {
         self.0 & Self::KIND != 0
     }
 
+    /// Whether it leads to a leaf of triangles.
+    #[inline(always)]
+    pub fn is_leaf_of_triangles(self) -> bool {
+        self.0 & Self::KIND == Self::leaf(0, Kind::Triangles, 1).0
+    }
+
     /// The first line of the node or leaf.
     #[inline(always)]
     pub fn line(self) -> usize {

@@ -19,7 +19,7 @@ pub(crate) use dynamic::DynamicTree;
 pub use geometry_tree::GeometryTree;
 pub(crate) use labels::Labels;
 pub use labels::{IdRun, Passing};
-pub use layout::{Tree, TreeRef, prefetch};
+pub use layout::{Tree, TreeRef};
 pub use leaf::Leaf;
 pub use leaf_filter::LeafFilter;
 pub(crate) use leaf_filter::SkipRules;

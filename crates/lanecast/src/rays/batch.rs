@@ -7,7 +7,7 @@ use lanecast_bvh::scene::SceneTree;
 use lanecast_core::{Error, ErrorKind, SceneHit, error};
 use lanecast_dispatch::{float_mode, take};
 use lanecast_proximity::nearest_primitive;
-use lanecast_rays::{Accept, Grid, Job, Layout, Output, Source, Worker};
+use lanecast_rays::{Accept, FewRays, Grid, Job, Layout, Output, Source, Worker};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::{fmt, ops::Range};
 
@@ -139,7 +139,7 @@ impl<'a> Batch<'a> {
         self.check()?;
         hits.resize(self.source.count(), self.columns)?;
         let Hits { t, object, primitive, uv, normal, front, invalid_rays } = hits;
-        *invalid_rays = self.closest_into(HitsMut { t, object, primitive, uv, normal, front })?;
+        *invalid_rays = self.fill(HitsMut { t, object, primitive, uv, normal, front })?;
         Ok(())
     }
 
@@ -148,10 +148,20 @@ impl<'a> Batch<'a> {
     /// # Errors
     /// As for [`closest`](Self::closest), or a column of the wrong length.
     pub fn closest_into(self, hits: HitsMut<'_>) -> Result<usize, Error> {
+        self.check()?;
+        hits.check(self.source.count())?;
+        self.fill(hits)
+    }
+
+    /// Finds the closest hits, once the options and the columns have been checked.
+    #[inline]
+    fn fill(&self, hits: HitsMut<'_>) -> Result<usize, Error> {
+        let HitsMut { mut t, mut object, primitive: mut id, mut uv, mut normal, mut front } = hits;
+        if let Some(few) = self.few() {
+            return few.closest(&mut Output { t, object, id, uv, front, hit: &mut [] }, normal);
+        }
         let test = self.test();
         let (job, length) = self.plan(&test)?;
-        hits.check(self.source.count())?;
-        let HitsMut { mut t, mut object, primitive: mut id, mut uv, mut normal, mut front } = hits;
         let parts = self.parts(length).map(|rays| {
             let n = rays.len();
             let (t, id, uv, front) =
@@ -185,9 +195,14 @@ impl<'a> Batch<'a> {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn any(self, hits: &mut AnyHits) -> Result<(), Error> {
+        self.check()?;
+        resize(&mut hits.hit, self.source.count())?;
+        if let Some(few) = self.few() {
+            hits.invalid_rays = few.any(&mut hits.hit)?;
+            return Ok(());
+        }
         let test = self.test();
         let (job, length) = self.plan(&test)?;
-        resize(&mut hits.hit, self.source.count())?;
         let parts = self.parts(length).zip(hits.hit.chunks_mut(length));
         hits.invalid_rays = lanecast_dispatch::run(
             self.options.threads,
@@ -196,6 +211,12 @@ impl<'a> Batch<'a> {
             |worker, (rays, hit)| worker.any(&job, rays, hit),
         )?;
         Ok(())
+    }
+
+    #[inline]
+    fn few(&self) -> Option<FewRays<'_>> {
+        let is_plain = self.test.is_none() && !self.is_leaving;
+        FewRays::new(&self.scene.tree, &self.source, &self.options).filter(|_| is_plain)
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {

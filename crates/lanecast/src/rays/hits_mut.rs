@@ -56,7 +56,6 @@ impl<'a> HitsMut<'a> {
         Self { front, ..self }
     }
 
-    /// Checks that each column that is in use has a row for each ray.
     /// Some of its rows. A column that is not wanted stays empty.
     pub(crate) fn rows(&mut self, rows: Range<usize>) -> HitsMut<'_> {
         fn part<'c, T>(column: &'c mut [T], rows: &Range<usize>) -> &'c mut [T] {
@@ -88,6 +87,7 @@ impl<'a> HitsMut<'a> {
         write(self.front, hits.front(), rows);
     }
 
+    /// Checks that each column that is in use has a row for each ray.
     pub(crate) fn check(&self, rays: usize) -> Result<(), Error> {
         let has_ids = !self.object.is_empty() || !self.primitive.is_empty();
         let columns = [

@@ -4,7 +4,7 @@
 use super::task::Task;
 use crate::batch::Output;
 use crate::reference;
-use crate::wavefront::{Prefetcher, Queues, RayStack, SLOTS, Wavefront, slots_in};
+use crate::wavefront::{NO_LINKS, Queues, RayStack, SLOTS, Wavefront, slots_in};
 use lanecast_bvh::filter::Filter;
 use lanecast_bvh::tree::Link;
 use lanecast_bvh::walk::{Beam, SlabTest};
@@ -44,8 +44,8 @@ impl Task<'_> {
         let mut flights =
             [RayInFlight { outer: test, top: 0, ray, index: 0, filter: Filter::NONE, object: 0 };
                 SLOTS];
-        let (mut outer_links, mut inner_links) = ([Link::END; SLOTS], [Link::END; SLOTS]);
-        let (mut trees, mut prefetcher) = ([tree; SLOTS], Prefetcher::new(tree));
+        let (mut outer_links, mut inner_links) = (NO_LINKS, NO_LINKS);
+        let mut trees = [tree; SLOTS];
         let (mut taken, mut left, mut within) = (0, 0, 0);
         let mut rounds = Every::<64>::default();
         loop {
@@ -87,8 +87,10 @@ impl Task<'_> {
                 let node = tree.node(outer_links[i]);
                 let children = octant.sorted(s, node, octant.test(s, node, slabs));
                 flight.top = stacks[i].push(flight.top, children);
-                outer_links[i] = flight.pop(&stacks[i]);
-                prefetcher.add(s, tree, outer_links[i]);
+            }
+            for i in slots_in(outer.nodes) {
+                outer_links[i] = flights[i].pop(&stacks[i]);
+                tree.prefetch(s, outer_links[i]);
             }
             for i in slots_in(outer.leaves) {
                 let (flight, mut found) = (&mut flights[i], TreeHit::MISS);
@@ -113,14 +115,7 @@ impl Task<'_> {
                 outer_links[i] = flight.leave::<ANY>(s, &found, &mut stacks[i], out);
             }
             within = inner.busy();
-            wavefront.step::<S, ANY>(
-                s,
-                |i| trees[i],
-                &mut inner_links,
-                &mut prefetcher,
-                inner,
-                None,
-            );
+            wavefront.step::<S, ANY>(s, |i| trees[i], &mut inner_links, inner, None);
         }
     }
 }

@@ -33,13 +33,13 @@ impl PacketCost {
     /// Adds the cost of a node whose box `rays` rays meet.
     #[inline(always)]
     pub fn add_node(&mut self, rays: u32) {
-        self.add(if rays == 0 { 10 } else { 30 }, 5 * rays);
+        self.add(if rays == 0 { 10 } else { 30 }, 4 * rays);
     }
 
     /// Adds the cost of a leaf whose box `rays` rays meet.
     #[inline(always)]
     pub fn add_leaf(&mut self, rays: u32) {
-        self.add(if rays == 0 { 10 } else { 70 }, 10 * rays);
+        self.add(if rays == 0 { 10 } else { 70 }, 9 * rays);
     }
 
     /// Adds the cost of transforming `rays` rays to an instance's frame.

@@ -5,13 +5,12 @@
 //! has no branch on what it finds, its steps are independent, and their data was asked for a round
 //! earlier.
 
-mod prefetcher;
+mod late_pops;
 mod queues;
 mod rounds;
 mod slot;
 mod stack;
 
-pub(crate) use prefetcher::Prefetcher;
-pub(crate) use queues::{Queues, SLOTS, slots_in};
+pub(crate) use queues::{NO_LINKS, Queues, SLOTS, slots_in};
 pub(crate) use rounds::Wavefront;
 pub(crate) use stack::RayStack;

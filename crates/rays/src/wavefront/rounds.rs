@@ -1,7 +1,7 @@
 //! The rounds, in each of which every ray in flight takes one step.
 
-use super::prefetcher::Prefetcher;
-use super::queues::{Queues, SLOTS, slots_in};
+use super::late_pops::LatePops;
+use super::queues::{Links, NO_LINKS, NO_SLOT, Queues, SLOTS, slots_in};
 use super::slot::Slot;
 use crate::accept::HitTest;
 use crate::batch::{Output, Part};
@@ -11,6 +11,7 @@ use lanecast_bvh::tree::{Link, TreeRef};
 use lanecast_core::paths::Path;
 use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Simd8, is_regular, vectorize};
+use std::hint::select_unpredictable;
 
 /// The rays in flight.
 pub(crate) struct Wavefront {
@@ -20,12 +21,12 @@ pub(crate) struct Wavefront {
 
 impl Default for Wavefront {
     fn default() -> Self {
-        Self { slots: vec![Slot::new(); SLOTS].into(), pending: bytemuck::Zeroable::zeroed() }
+        Self { slots: vec![Slot::new(); NO_SLOT + 1].into(), pending: bytemuck::Zeroable::zeroed() }
     }
 }
 
 impl Wavefront {
-    /// Casts some of a part's rays, and returns how many were invalid. Only closest hits take a test.
+    /// Casts some of a part's rays, and returns how many were invalid.
     #[inline(always)]
     pub fn cast<S: Simd8, const ANY: bool>(
         &mut self,
@@ -36,7 +37,7 @@ impl Wavefront {
         test: Option<&HitTest<'_>>,
         out: &mut Output<'_>,
     ) -> usize {
-        let (mut links, mut prefetcher) = ([Link::END; SLOTS], Prefetcher::new(tree));
+        let mut links = NO_LINKS;
         let (mut waiting, mut invalid, mut busy) = (indices.iter(), 0, 0);
         let (mut rounds, mut slow_rays) = (Every::<64>::default(), Every::<4>::default());
         loop {
@@ -81,7 +82,7 @@ impl Wavefront {
                 }
                 return invalid;
             }
-            self.step::<S, ANY>(s, |_| tree, &mut links, &mut prefetcher, queues, test);
+            self.step::<S, ANY>(s, |_| tree, &mut links, queues, test);
         }
     }
 
@@ -102,26 +103,36 @@ impl Wavefront {
         &mut self,
         s: S,
         tree: impl Fn(usize) -> TreeRef<'a>,
-        links: &mut [Link; SLOTS],
-        prefetcher: &mut Prefetcher,
+        links: &mut Links,
         queues: Queues,
         test: Option<&HitTest<'_>>,
     ) {
-        let slots = &mut self.slots[..SLOTS];
+        let (slots, mut pops) = (&mut self.slots[..=NO_SLOT], LatePops::new(links, &tree));
         for i in slots_in(queues.nodes) {
-            links[i] = slots[i].visit::<S, ANY>(s, tree(i), links[i]);
-            prefetcher.add(s, tree(i), links[i]);
+            slots[i].visit::<S, ANY>(s, tree(i), pops.links[i]);
+            pops.add(s, slots, i);
         }
 
-        let mut open = 0;
+        let (mut open, mut others) = (0, 0);
         for i in slots_in(queues.leaves) {
-            let result = slots[i].state.filter(s, tree(i), links[i]);
-            open |= u32::from(slots[i].filtered::<ANY>(result, &mut links[i])) << i;
-            prefetcher.add(s, tree(i), links[i]);
+            let Some(result) = slots[i].state.filter_plain(s, tree(i), pops.links[i]) else {
+                others |= 1 << i;
+                continue;
+            };
+            let is_open = slots[i].filtered::<ANY>(result, test.is_some());
+            open |= u32::from(is_open) << i;
+            pops.add(s, slots, select_unpredictable(is_open, NO_SLOT, i));
+        }
+        for i in slots_in(others) {
+            let result = slots[i].state.filter(s, tree(i), pops.links[i]);
+            let is_open = slots[i].filtered::<ANY>(result, test.is_some());
+            open |= u32::from(is_open) << i;
+            pops.add(s, slots, select_unpredictable(is_open, NO_SLOT, i));
         }
         for i in slots_in(open) {
-            links[i] = slots[i].update::<S, ANY>(s, tree(i), links[i], test);
-            prefetcher.add(s, tree(i), links[i]);
+            slots[i].update::<S, ANY>(s, tree(i), pops.links[i], test);
+            pops.add(s, slots, i);
         }
+        pops.finish(s, slots);
     }
 }

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use lanecast_bvh::tree::{Link, TreeRef};
 use lanecast_bvh::walk::Octant;
 use lanecast_simd::slab::{Reciprocals, Slabs, reciprocals};
-use lanecast_simd::{Floats, Mask, RAY_FIELDS, RayLanes, Simd8, direction_signs};
+use lanecast_simd::{Floats, Mask, RAY_FIELDS, RayLanes, Simd8, direction_signs, vectorize};
 use std::hint::select_unpredictable;
 
 #[derive(Clone)]
@@ -18,7 +18,7 @@ pub(crate) struct Slot {
     pub state: RayState,
     /// The leaf lanes that wait for an update.
     open: UndecidedLanes,
-    octant: &'static Octant,
+    octant: Octant,
     top: usize,
     /// The ray's place in the output.
     pub(super) index: usize,
@@ -31,7 +31,7 @@ impl Slot {
             inverse: Reciprocals { near: Zeroable::zeroed(), far: Zeroable::zeroed() },
             state: RayState::new(Zeroable::zeroed()),
             open: UndecidedLanes::default(),
-            octant: Octant::new(0),
+            octant: *Octant::new(0),
             top: 0,
             index: 0,
             stack: RayStack::NEW,
@@ -42,19 +42,14 @@ impl Slot {
     #[inline(always)]
     pub fn start<S: Simd8>(&mut self, s: S, row: S::F) {
         self.state = RayState::new(row.to_array().into());
-        (self.octant, self.top) = (Octant::new(direction_signs(row)), 0);
+        (self.octant, self.top) = (*Octant::new(direction_signs(row)), 0);
         let Reciprocals { near, far } = reciprocals(s, row);
         self.inverse = Reciprocals { near: near.to_array(), far: far.to_array() };
     }
 
-    /// Stacks the children of a node that the ray meets, and gives the next place to visit.
+    /// Stacks the children of a node that the ray meets.
     #[inline(always)]
-    pub(super) fn visit<S: Simd8, const ANY: bool>(
-        &mut self,
-        s: S,
-        tree: TreeRef<'_>,
-        link: Link,
-    ) -> Link {
+    pub(super) fn visit<S: Simd8, const ANY: bool>(&mut self, s: S, tree: TreeRef<'_>, link: Link) {
         let Reciprocals { near, far } = &self.inverse;
         let (near, far) =
             (s.splat3([near[3], near[4], near[5]]), s.splat3([far[3], far[4], far[5]]));
@@ -68,28 +63,25 @@ impl Slot {
         } else {
             self.top = self.stack.push(self.top, self.octant.sorted(s, node, test));
         }
-        self.pop(true)
     }
 
-    /// Takes the filter's result for the leaf at `link`, which moves on unless some lanes are open.
-    /// Returns whether they are.
+    /// Takes the filter's result for a leaf. Returns whether some of its lanes need an update.
     #[inline(always)]
     pub(super) fn filtered<const ANY: bool>(
         &mut self,
         open: UndecidedLanes,
-        link: &mut Link,
+        has_test: bool,
     ) -> bool {
-        let has_hit = ANY && open.sure != 0;
+        let has_hit = ANY && (open.sure != 0) & !has_test;
         if ANY {
             self.state.best.id = select_unpredictable(has_hit, 0, self.state.best.id);
             self.top = select_unpredictable(has_hit, 0, self.top);
         }
-        let is_done = has_hit | (open.lanes == 0);
-        (self.open, *link) = (open, select_unpredictable(is_done, self.pop(is_done), *link));
-        !is_done
+        self.open = open;
+        !has_hit & (open.lanes != 0)
     }
 
-    /// Takes in the open lanes of a leaf, and gives the next place to visit.
+    /// Takes in the open lanes of a leaf.
     #[inline(always)]
     pub(super) fn update<S: Simd8, const ANY: bool>(
         &mut self,
@@ -97,12 +89,12 @@ impl Slot {
         tree: TreeRef<'_>,
         link: Link,
         test: Option<&HitTest<'_>>,
-    ) -> Link {
-        match test.filter(|_| !ANY) {
+    ) {
+        match test {
             None => self.state.update::<S, ANY>(s, tree, link, &self.open),
             Some(test) => {
                 let RayState { ray, best, .. } = &mut self.state;
-                test.test_leaf(s, tree, link, (self.index, ray), best);
+                vectorize!(s, test.test_leaf(s, tree, link, &self.open, (self.index, ray), best));
                 let end = test.end(best).min(ray.t_max());
                 self.state.shorten(end);
             }
@@ -112,14 +104,13 @@ impl Slot {
         } else {
             self.top = self.stack.cull(s, self.top, self.state.ray.t_max());
         }
-        self.pop(true)
     }
 
-    /// The top of the stack, which is removed if `really`. After [`Link::END`] the ray has ended.
+    /// Takes the top of the stack. After [`Link::END`] the ray has ended.
     #[inline(always)]
-    fn pop(&mut self, really: bool) -> Link {
+    pub(super) fn pop(&mut self) -> Link {
         let link = self.stack.link(self.top);
-        self.top = self.top.wrapping_sub(usize::from(really));
+        self.top = self.top.wrapping_sub(1);
         link
     }
 }

@@ -25,16 +25,7 @@ impl Kernel for Triangle {
 
     #[inline(always)]
     fn filter<S: Simd>(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> Filtered<S> {
-        let (a, d) = (shapes.vector(s, 0), rays.direction);
-        let (ab, ac, oa) = (shapes.vector(s, 3) - a, shapes.vector(s, 6) - a, a - rays.origin);
-        let normal = ab.fast_cross(ac);
-        let moment = d.fast_cross(oa);
-        let det = d.fast_dot(normal);
-        let sign = s.signs(det);
-        let (u, v) = (-ac.fast_dot(moment) ^ sign, ab.fast_dot(moment) ^ sign);
-        let terms = Terms::new(det ^ sign, u, v, oa.fast_dot(normal) ^ sign);
-        let errors = Errors::new(s, d.norm_max(), ab.norm1() + ac.norm1(), oa.norm1());
-        Filtered { det, ..terms.classify(s, rays, &errors) }
+        TriangleFilter::new(s, rays, shapes).finish(s, rays)
     }
 
     #[inline(always)]
@@ -72,6 +63,42 @@ impl Kernel for Triangle {
     #[inline(always)]
     fn decide_sure<S: Simd>(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> Crossings<S> {
         clear_hits(s, rays, shapes).0
+    }
+}
+
+/// [`Kernel::filter`] in two steps, for a caller that can skip the second.
+pub struct TriangleFilter<S: Simd> {
+    terms: Terms<S>,
+    errors: Errors<S>,
+    det: S::F,
+}
+
+impl<S: Simd> TriangleFilter<S> {
+    /// The first step.
+    #[inline(always)]
+    pub fn new(s: S, rays: &RayLanes<S>, shapes: &impl Fields<S>) -> Self {
+        let (a, d) = (shapes.vector(s, 0), rays.direction);
+        let (ab, ac, oa) = (shapes.vector(s, 3) - a, shapes.vector(s, 6) - a, a - rays.origin);
+        let normal = ab.fast_cross(ac);
+        let moment = d.fast_cross(oa);
+        let det = d.fast_dot(normal);
+        let sign = s.signs(det);
+        let (u, v) = (-ac.fast_dot(moment) ^ sign, ab.fast_dot(moment) ^ sign);
+        let terms = Terms::new(det ^ sign, u, v, oa.fast_dot(normal) ^ sign);
+        let errors = Errors::new(s, d.norm_max(), ab.norm1() + ac.norm1(), oa.norm1());
+        Self { terms, errors, det }
+    }
+
+    /// The bits of the lanes whose whole line passes the triangle by.
+    #[inline(always)]
+    pub fn passes_by(&self) -> u32 {
+        self.terms.passes_by(&self.errors).bits()
+    }
+
+    /// The second step, which looks at the range.
+    #[inline(always)]
+    pub fn finish(&self, s: S, rays: &RayLanes<S>) -> Filtered<S> {
+        Filtered { det: self.det, ..self.terms.classify(s, rays, &self.errors) }
     }
 }
 
@@ -163,6 +190,11 @@ impl<S: Simd> Terms<S> {
         Self { det, weight: u.min(v).min(det - u - v), t }
     }
 
+    #[inline(always)]
+    fn passes_by(&self, errors: &Errors<S>) -> S::M {
+        self.weight.lt(-errors.weight)
+    }
+
     /// If `det` is within its error its sign may be wrong, and the others' with it. The weights of
     /// a hit are then no larger than that error, which theirs includes, and `t_high` is NaN.
     #[inline(always)]
@@ -172,7 +204,7 @@ impl<S: Simd> Terms<S> {
         let t_low = (self.t - errors.t) / (self.det + errors.det);
         let t_high = ((self.t + errors.t) / det_low).nan_where(det_low.le(s.splat(0.0)));
         Filtered {
-            miss: weight.lt(-errors.weight) | rays.t_max.lt(t_low) | t_high.lt(rays.t_min),
+            miss: self.passes_by(errors) | rays.t_max.lt(t_low) | t_high.lt(rays.t_min),
             hit: errors.weight.lt(weight) & rays.t_min.lt(t_low) & t_high.lt(rays.t_max),
             t_low,
             t_high,
