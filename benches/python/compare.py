@@ -1,7 +1,7 @@
 """Times lanecast's Python calls against Open3D, trimesh with embreex, and the Rust call.
 
-Exits with status 1 if a peer's answers differ from lanecast's on more than 0.2% of a row that
-has no epsilon.
+Exits with status 1 if a peer's answers differ from lanecast's on more than 0.2% of a row, other
+than that of wall thickness.
 """
 
 import argparse
@@ -51,7 +51,7 @@ class Row:
     theirs: Run
     agree: Callable[[Any, Any], Array]
     must_agree: bool = True
-    """False where the peer has an epsilon, which skips whatever is close to a ray's start."""
+    """False where the peer's epsilon often skips the face that is the answer."""
 
 
 @dataclass

@@ -44,7 +44,7 @@ pub struct Options {
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     pub rounds: u32,
     /// The quality of lanecast's tree in the rows that cast rays.
-    #[arg(long, default_value = "best")]
+    #[arg(long, default_value_t = Quality::default())]
     pub quality: Quality,
     /// lanecast's back end, in every row.
     #[arg(long, default_value = "auto", value_name = "NAME")]
