@@ -13,6 +13,7 @@ mod inputs;
 mod levels;
 mod meshes;
 mod nested;
+mod overlaps;
 mod pairs;
 mod rods;
 mod seams;

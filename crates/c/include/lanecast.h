@@ -631,6 +631,18 @@ lanecast_status lanecast_scene_contacts(const struct lanecast_scene *scene,
                                         size_t capacity,
                                         size_t *total);
 
+// A list of the ids of the objects that are within the margin, each once and in order. `offsets` has count + 1
+// rows: pose i has the objects from offsets[i] up to offsets[i + 1].
+lanecast_status lanecast_scene_overlaps(const struct lanecast_scene *scene,
+                                        const struct lanecast_geometry *body,
+                                        const struct lanecast_pose *poses,
+                                        size_t count,
+                                        const struct lanecast_options *options,
+                                        size_t *offsets,
+                                        uint32_t *objects,
+                                        size_t capacity,
+                                        size_t *total);
+
 // What a body meets first as it moves from each pose. A motion is x, y, z, and motions are packed. The body may
 // not be a mesh.
 lanecast_status lanecast_scene_cast_body(const struct lanecast_scene *scene,
@@ -959,6 +971,17 @@ lanecast_status lanecast_world_contacts(const struct lanecast_world *world,
                                         const struct lanecast_options *options,
                                         size_t *offsets,
                                         const struct lanecast_world_touches *contacts,
+                                        size_t capacity,
+                                        size_t *total);
+
+// As lanecast_scene_overlaps.
+lanecast_status lanecast_world_overlaps(const struct lanecast_world *world,
+                                        const struct lanecast_geometry *body,
+                                        const struct lanecast_world_pose *poses,
+                                        size_t count,
+                                        const struct lanecast_options *options,
+                                        size_t *offsets,
+                                        uint32_t *objects,
                                         size_t capacity,
                                         size_t *total);
 

@@ -7,7 +7,8 @@ use crate::scene::lanecast_scene;
 use crate::status::{Failure, Outcome, give, lanecast_status, refuse, required};
 use bytemuck::{Pod, Zeroable};
 use lanecast::{
-    Assembly, BodyHit, Clearance, Contact, Contacts, INVALID_ID, PlacedBodies, Pose, Slide,
+    Assembly, BodyHit, Clearance, Contact, Contacts, INVALID_ID, Overlaps, PlacedBodies, Pose,
+    Slide,
 };
 use lanecast_core::memory;
 
@@ -146,6 +147,31 @@ pub unsafe extern "C" fn lanecast_scene_contacts(
             Ok(())
         },
     )
+}
+
+/// A list of the ids of the objects that are within the margin, each once and in order. `offsets` has count + 1
+/// rows: pose i has the objects from offsets[i] up to offsets[i + 1].
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanecast_scene_overlaps(
+    scene: Option<&lanecast_scene>,
+    body: Option<&lanecast_geometry>,
+    poses: *const lanecast_pose,
+    count: usize,
+    options: *const lanecast_options,
+    offsets: *mut usize,
+    objects: *mut u32,
+    capacity: usize,
+    total: Option<&mut usize>,
+) -> lanecast_status {
+    with_body((scene, body), (poses, count), (options, COLLISIONS | LIMIT), |placed, options| {
+        let (total, mut found) = (required(total, "total")?, Overlaps::new());
+        let offsets = output(offsets, count + 1, "offsets")?;
+        placed.with(options.limit(), PlacedBodies::limit).overlaps(&mut found)?;
+        offsets.copy_from_slice(found.offsets());
+        announce(found.as_slice().len(), capacity, total)?;
+        output(objects, found.as_slice().len(), "objects")?.copy_from_slice(found.as_slice());
+        Ok(())
+    })
 }
 
 /// What a body meets first as it moves from each pose. A motion is x, y, z, and motions are packed. The body may

@@ -1,6 +1,6 @@
 //! Bodies that are placed in a world, and its clashes.
 
-use crate::arrays::{announce, copy, input, sized};
+use crate::arrays::{announce, copy, input, output, sized};
 use crate::geometry::lanecast_geometry;
 use crate::options::*;
 use crate::status::{Outcome, lanecast_status, required};
@@ -119,6 +119,28 @@ pub unsafe extern "C" fn lanecast_world_contacts(
             &found.point,
         );
         copy(out.normal, &found.normal);
+        Ok(())
+    })
+}
+
+/// As lanecast_scene_overlaps.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanecast_world_overlaps(
+    world: Option<&lanecast_world>,
+    body: Option<&lanecast_geometry>,
+    poses: *const lanecast_world_pose,
+    count: usize,
+    options: *const lanecast_options,
+    offsets: *mut usize,
+    objects: *mut u32,
+    capacity: usize,
+    total: Option<&mut usize>,
+) -> lanecast_status {
+    with_body((world, body), (poses, count), (options, MARGIN | LIMIT | LANECAST_SOLID), |query| {
+        let (total, mut found) = (required(total, "total")?, Vec::new());
+        write_column(offsets, count + 1, "offsets", |offsets| query.overlaps(offsets, &mut found))?;
+        announce(found.len(), capacity, total)?;
+        output(objects, found.len(), "objects")?.copy_from_slice(&found);
         Ok(())
     })
 }

@@ -54,8 +54,8 @@ mod space;
 pub mod world;
 
 pub use bodies::{
-    Assembly, Body, BodyHit, Clash, ClashQuery, Clearance, Contact, Contacts, PlacedBodies,
-    PlacedBody, SelfIntersectionQuery, Slide,
+    Assembly, Body, BodyHit, Clash, ClashQuery, Clearance, Contact, Contacts, Overlaps,
+    PlacedBodies, PlacedBody, SelfIntersectionQuery, Slide,
 };
 pub use bulk::Bulk;
 pub use collision::{

@@ -22,7 +22,7 @@ mod _native {
         options::Options,
         poses::{look_at, pose_flaw, pose_rows},
         queries::bodies::{
-            body_casts, body_clearances, body_collisions, body_contacts, body_slides,
+            body_casts, body_clearances, body_collisions, body_contacts, body_overlaps, body_slides,
         },
         queries::broad::{BroadPhase, Frustum, cull, cull_scene, overlapping_pairs},
         queries::clashes::{clashes, self_intersections},

@@ -47,6 +47,7 @@ def every_query(scene, body, poses, motions=(3, 1, -1), **options):
         "test": {"flags": scene.test_collisions(body, poses, 0.25, **options)},
         "clearance": scene.compute_clearance(body, poses, **options),
         "contacts": scene.list_contacts(body, poses, 0.25, **options),
+        "overlaps": scene.list_overlaps(body, poses, 0.25, **options),
         "cast": scene.cast_body(body, poses, motions, **options),
         "slide": scene.slide_body(body, poses, motions, 0.01, **options),
     }
@@ -336,3 +337,15 @@ def test_every_back_end_and_thread_count_gives_the_same_bits(body):
     expected = every_query(room(backend="scalar"), body, poses, nthreads=1)
     for backend in ["portable", "auto"]:
         assert_same(every_query(room(backend=backend), body, poses, nthreads=3), expected)
+
+
+@pytest.mark.parametrize("offset", [np.zeros(3), SURVEY])
+def test_overlaps_name_each_object_once(offset):
+    scene = room(offset)
+    poses = np.add([[0, 0, 5], [0, 0, 0.25], [3.75, 0, 0.25], [3.25, 0, 5]], offset)
+    found = scene.list_overlaps(BALL, poses)
+    assert found["pose_splits"].tolist() == [0, 0, 1, 3, 3]
+    assert found["geometry_ids"].tolist() == [0, 0, 1]
+    assert scene.list_overlaps(BALL, poses, 0.3, ignore=0)["geometry_ids"].tolist() == [1, 1]
+    with pytest.raises(ValueError, match="more than 2 overlaps"):
+        scene.list_overlaps(BALL, poses, limit=2)

@@ -108,6 +108,7 @@ def every_body_query(scene, poses, motions, masks):
         "test": {"flags": scene.test_collisions(body, poses, 0.1, mask=masks)},
         "clearance": scene.compute_clearance(body, poses, max_distance=0.3, ignore=masks),
         "contacts": scene.list_contacts(body, poses, 0.1, mask=masks),
+        "overlaps": scene.list_overlaps(body, poses, 0.1, mask=masks),
         "cast": scene.cast_body(body, poses, motions, ignore=1),
         "slide": scene.slide_body(body, poses, motions, 0.01, mask=masks),
     }

@@ -18,6 +18,6 @@ pub use instances::InstanceTree;
 pub use object::Object;
 pub use pending_edits::PendingEdits;
 pub use placed_tree::{Instance, PlacedTree};
-pub use placement::SEAM_PADDING;
+pub use placement::{ROUND_BULGE, SEAM_PADDING};
 pub use tree::SceneTree;
 pub use visitor::SceneVisitor;

@@ -17,13 +17,17 @@ const SUBNORMAL: f64 = power_of_two(-120);
 /// box needs this many times the padding that covers a ray's rounding.
 pub const SEAM_PADDING: f64 = 8.0;
 
+/// A body takes a sphere under a map that nearly keeps it round as round. It may then stick out of its
+/// box by this share of the sum of that box's sides.
+pub const ROUND_BULGE: f64 = power_of_two(-18);
+
 /// The biased exponents of powers of two. Zero stands for no need.
 pub(super) type PaddingNeeds = [u16; 3];
 
 /// An instance's box in the scene.
 pub(super) struct Placement {
     pub tight: Aabb,
-    /// Padded for the instance's part of a ray's rounding error.
+    /// Padded for the instance's part of a ray's rounding error, and for [`ROUND_BULGE`].
     pub padded: Aabb,
     pub(super) needs: PaddingNeeds,
 }
@@ -50,8 +54,13 @@ impl Placement {
         let allowance = if share < 0.25 { share * size } else { f64::INFINITY };
         let share =
             if object.geometry.seam_edges().is_some() { SEAM_PADDING * share } else { share };
+        let sides = (Vec3::from(local.max) - local.min.into()).norm1();
+        let bulge = match object.geometry.is_mesh() {
+            true => 0.0,
+            false => ROUND_BULGE * map.reach(Vec3::new(sides, sides, sides)).norm_max(),
+        };
         // Past this share, a ray's rounding error has no bound.
-        let room = min.map(|_| if share < 0.25 { share * size } else { f64::INFINITY });
+        let room = min.map(|_| if share < 0.25 { share * size + bulge } else { f64::INFINITY });
         let finite = |x: f32| x.clamp(f32::MIN, f32::MAX);
         let padded = Aabb::new(
             (min - room).rounded().map(|x| finite(x.next_down())),

@@ -2,7 +2,10 @@
 
 use super::layout::Tree;
 use super::objects::Objects;
+use super::sole_objects::SoleObjects;
 use crate::boxes::around;
+use crate::collections::cache::Cache;
+use crate::collections::lazy::Lazy;
 use lanecast_core::{Aabb, Error, Quality, Vec3};
 use lanecast_scalar::affine::Affine;
 use lanecast_scalar::{Primitive, Primitives, with_primitives};
@@ -17,28 +20,31 @@ pub struct GeometryTree {
     pub tree: Tree,
     radius: OnceLock<f64>,
     object_bounds: OnceLock<(Vec<u32>, Vec<Aabb>)>,
+    sole_objects: Lazy<SoleObjects>,
+    /// For the tree over its objects' boxes that `solid` queries make.
+    pub cache: Cache,
 }
 
 impl GeometryTree {
     /// See [`Tree::build`].
     pub fn new(isa: Isa, objects: Objects, quality: Quality) -> Result<Arc<Self>, Error> {
-        Ok(Arc::new(Self {
-            tree: Tree::build(isa, &objects, quality)?,
-            objects,
-            radius: OnceLock::new(),
-            object_bounds: OnceLock::new(),
-        }))
+        Ok(Self::of(Tree::build(isa, &objects, quality)?, objects))
     }
 
     /// See [`Tree::refit`].
     pub fn refit(&self, objects: Objects) -> Result<Arc<Self>, Error> {
-        let tree = self.tree.refit(&self.objects, &objects)?;
-        Ok(Arc::new(Self {
-            tree,
-            objects,
-            radius: OnceLock::new(),
-            object_bounds: OnceLock::new(),
-        }))
+        Ok(Self::of(self.tree.refit(&self.objects, &objects)?, objects))
+    }
+
+    fn of(tree: Tree, objects: Objects) -> Arc<Self> {
+        let (radius, object_bounds, sole_objects, cache) = Default::default();
+        Arc::new(Self { tree, objects, radius, object_bounds, sole_objects, cache })
+    }
+
+    /// The nodes that hold only one object.
+    #[inline]
+    pub fn sole_objects(&self) -> Result<&SoleObjects, Error> {
+        self.sole_objects.get_or_make(|| SoleObjects::new(&self.tree, &self.objects))
     }
 
     /// The objects that it holds, and the box around each.

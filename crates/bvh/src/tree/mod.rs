@@ -12,6 +12,7 @@ mod link;
 mod node;
 mod objects;
 mod refit;
+mod sole_objects;
 mod twins;
 mod validate;
 
@@ -26,3 +27,4 @@ pub(crate) use leaf_filter::SkipRules;
 pub use link::{ARITY, ID_BIAS, ID_MASK, LEAF_SIZE, Line, Link, MAX_DEPTH, TWIN_MASK};
 pub use node::Node;
 pub use objects::Objects;
+pub use sole_objects::SoleObjects;

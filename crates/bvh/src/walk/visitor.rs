@@ -13,6 +13,12 @@ pub trait NodeTest<S: Simd8> {
 
     /// The query's direction, if it has one. Children are then taken in the order stored for it.
     fn octant(&self) -> Option<&'static Octant>;
+
+    /// Whether the query wants nothing under a node, wherever that lies.
+    #[inline(always)]
+    fn skips_node(&self, _: Link) -> bool {
+        false
+    }
 }
 
 /// Calls `visit` with each leaf that passes the test, roughly nearest first. That returns the
@@ -42,7 +48,7 @@ pub fn walk_from<S: Simd8>(
     while let Some(child @ Child { link, .. }) = next {
         if !link.is_node() {
             bound = visit(child).min(bound);
-        } else if !tree.skips_node(link) {
+        } else if !tree.skips_node(link) && !test.skips_node(link) {
             let node = tree.node(link);
             let met = test.test(s, node, bound);
             if let Some(octant) = test.octant() {

@@ -1,5 +1,5 @@
 use crate::world::*;
-use lanecast::{Assembly, Contacts, INVALID_ID, Pose};
+use lanecast::{Assembly, Contacts, INVALID_ID, Overlaps, Pose};
 use lanecast_c::*;
 use std::ptr::null;
 
@@ -182,4 +182,28 @@ fn clashes_and_self_intersections_are_those_of_rust() {
         }),
         pairs
     );
+}
+
+#[test]
+fn overlaps_are_those_of_rust() {
+    let (mut world, mut found) = (World::new(), Overlaps::new());
+    let ((poses, same), c) = (poses(&mut world), Some(&*world.c));
+    let (body, handle) = &world.shapes[HULL];
+    for (scene, options) in world.views() {
+        scene.place(body, &poses).margin(0.5).overlaps(&mut found).unwrap();
+        let (options, count) =
+            (lanecast_options { margin: 0.5, ..options }, found.as_slice().len());
+        let (mut offsets, mut objects, mut total) = (vec![0; COUNT + 1], vec![0; count], 0);
+        for (capacity, expected) in [(count - 1, LANECAST_TOO_SMALL), (count, LANECAST_OK)] {
+            let (offsets, objects) = (offsets.as_mut_ptr(), objects.as_mut_ptr());
+            let (body, first, total) = (Some(&**handle), same.as_ptr(), Some(&mut total));
+            let status = unsafe {
+                lanecast_scene_overlaps(
+                    c, body, first, COUNT, &options, offsets, objects, capacity, total,
+                )
+            };
+            assert_eq!(status, expected);
+        }
+        assert_eq!((&offsets[..], &objects[..], total), (found.offsets(), found.as_slice(), count));
+    }
 }

@@ -185,6 +185,19 @@ fn bodies_and_clashes_keep_their_precision() {
             Some(&mut total),
         ));
         assert_near(&value, &[0.1]);
+        let (mut object, starts) = (u32::MAX, offsets.as_mut_ptr());
+        ok(lanecast_world_overlaps(
+            world,
+            ball,
+            &pose(0.4),
+            1,
+            null(),
+            starts,
+            &mut object,
+            1,
+            Some(&mut total),
+        ));
+        assert_eq!((object, total), (1, 1));
         ok(lanecast_world_cast_body(world, ball, &pose(0.9), down.as_ptr(), 1, null(), &touches));
         assert_near(&value, &[0.4]);
         let size = size_of::<lanecast_world_slides>();

@@ -1,5 +1,5 @@
 use super::query::{At, Query, Question, checked_motion, options, refuse};
-use super::{Assembly, Body, BodyHit, Clearance, Contacts, Slide};
+use super::{Assembly, Body, BodyHit, Clearance, Contacts, Lists, Overlaps, Slide};
 use crate::setters::{filter_setters, options_setter, run_setters};
 use crate::{Bulk, Error, Pose, Scene};
 use lanecast_bvh::options::QueryOptions;
@@ -12,6 +12,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 const SMALLEST_PART: usize = 32;
 /// The poses between two looks for an interrupt.
 const PIECE: usize = 4;
+
+/// Adds the list of one configuration, and says how long it is.
+type AddList<'a, T> =
+    fn(&Query<'a>, &At<'_>, &mut Workspace, &mut Lists<T>) -> Result<usize, Error>;
 
 /// A body at each of many poses. Chain the options, then ask a question.
 ///
@@ -37,7 +41,7 @@ impl Scene {
     /// Touching counts. The body sees what the scene's [filter](Self::filtered) does.
     ///
     /// An [`Assembly`] takes a pose for each part. It also collides if one of its own pairs does, while its
-    /// clearances and contacts are those with the scene.
+    /// clearances, contacts and overlaps are those with the scene.
     ///
     /// ```
     /// use lanecast::{Geometry, Pose, Scene};
@@ -87,8 +91,16 @@ impl<'a> PlacedBodies<'a> {
 
     /// One contact for each pair of primitives that touch. More than the [`limit`](Self::limit) is an error.
     pub fn contacts(self, contacts: &mut Contacts) -> Result<(), Error> {
-        contacts.clear();
-        self.fill_contacts(contacts).inspect_err(|_| contacts.clear())
+        self.each_list(Question::Contacts, &mut contacts.0, Query::contacts)
+    }
+
+    /// The objects that each touches, each once. This is much quicker than its contacts. More than the
+    /// [`limit`](Self::limit) is an error.
+    pub fn overlaps(self, overlaps: &mut Overlaps) -> Result<(), Error> {
+        self.each_list(Question::Overlaps, &mut overlaps.0, |query, at, space, lists| {
+            query.overlaps(at, space, &mut lists.all)?;
+            lists.end_pose()
+        })
     }
 
     /// What each meets first as its position moves by its motion. It passes through nothing, at any speed.
@@ -177,21 +189,36 @@ impl<'a> PlacedBodies<'a> {
         })
     }
 
-    fn fill_contacts(&self, contacts: &mut Contacts) -> Result<(), Error> {
-        self.prepare(Question::Contacts)?;
+    fn each_list<T: Copy + Send>(
+        &self,
+        question: Question,
+        lists: &mut Lists<T>,
+        add: AddList<'a, T>,
+    ) -> Result<(), Error> {
+        lists.clear();
+        self.fill_lists(question, lists, add).inspect_err(|_| lists.clear())
+    }
+
+    fn fill_lists<T: Copy + Send>(
+        &self,
+        question: Question,
+        lists: &mut Lists<T>,
+        add: AddList<'a, T>,
+    ) -> Result<(), Error> {
+        self.prepare(question)?;
         let count = self.count();
-        let limit = self.query.limit();
         let length = match self.options.threads {
             1 => count.max(1),
             threads => lanecast_dispatch::part_length(threads, count, 1, SMALLEST_PART),
         };
         let total = AtomicUsize::new(0);
-        let work = |(): &mut (), (part, found): (usize, &mut Contacts)| {
+        let work = |(): &mut (), (part, found): (usize, &mut Lists<T>)| {
             Workspace::with(|space| {
                 for index in part * length..count.min((part + 1) * length) {
-                    let more = self.query.contacts(&self.at(index), space, found)?;
-                    if more > 0 && total.fetch_add(more, Ordering::Relaxed) + more > limit {
-                        return Err(Workspace::too_many(limit));
+                    let more = add(&self.query, &self.at(index), space, found)?;
+                    if more > 0 {
+                        let before = total.fetch_add(more, Ordering::Relaxed);
+                        self.query.check_count(question, before + more)?;
                     }
                     if index % PIECE == 0 {
                         interrupt::check()?;
@@ -201,15 +228,15 @@ impl<'a> PlacedBodies<'a> {
             })
         };
         // The first part fills the caller's buffer, and the others are added to that.
-        let mut later = memory::collect((1..count.div_ceil(length)).map(|_| Contacts::new()))?;
-        let mut parts: Vec<&mut Contacts> = memory::with_capacity(later.len() + 1)?;
-        parts.extend(std::iter::once(&mut *contacts).chain(&mut later));
+        let mut later = memory::collect((1..count.div_ceil(length)).map(|_| Lists::default()))?;
+        let mut parts: Vec<&mut Lists<T>> = memory::with_capacity(later.len() + 1)?;
+        parts.extend(std::iter::once(&mut *lists).chain(&mut later));
         lanecast_dispatch::try_run(
             self.options.threads,
             parts.into_iter().enumerate(),
             || (),
             work,
         )?;
-        later.into_iter().try_for_each(|part| contacts.append(&part))
+        later.into_iter().try_for_each(|part| lists.append(&part))
     }
 }

@@ -61,9 +61,17 @@ impl PlacedBody<'_> {
 
     /// Replaces the contents of `contacts` with its own.
     pub fn contacts(self, contacts: &mut Contacts) -> Result<(), Error> {
-        contacts.clear();
-        let fill = |at: &At<'_>| Workspace::with(|space| self.query.contacts(at, space, contacts));
-        self.ask(Question::Contacts, fill).map(drop).inspect_err(|_| contacts.clear())
+        let lists = &mut contacts.0;
+        lists.clear();
+        let fill = |at: &At<'_>| Workspace::with(|space| self.query.contacts(at, space, lists));
+        self.ask(Question::Contacts, fill).map(drop).inspect_err(|_| lists.clear())
+    }
+
+    /// Replaces the contents of `objects` with the ids of those that it touches, in order.
+    pub fn overlaps(self, objects: &mut Vec<u32>) -> Result<(), Error> {
+        objects.clear();
+        let fill = |at: &At<'_>| Workspace::with(|space| self.query.overlaps(at, space, objects));
+        self.ask(Question::Overlaps, fill).map(drop)
     }
 
     /// What it meets first as its position moves by `motion`.

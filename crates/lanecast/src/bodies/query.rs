@@ -1,10 +1,10 @@
 //! What one pose and many have in common.
 
 use super::assembly::sealed::Poses;
-use super::{Body, BodyHit, Clearance, Contacts, Slide};
+use super::{Body, BodyHit, Clearance, Contact, Lists, Slide};
 use crate::{DEFAULT_PAIR_LIMIT, Error, ErrorKind, Geometry, Pose, Scene};
 use lanecast_bvh::options::WalkOptions;
-use lanecast_core::{Vec3, error};
+use lanecast_core::{Vec3, error, memory};
 use lanecast_proximity::bodies::{Part, Placed, Workspace, has_many_shapes};
 use lanecast_simd::Isa;
 
@@ -13,6 +13,7 @@ pub(crate) enum Question {
     Collisions,
     Clearances,
     Contacts,
+    Overlaps,
     Motions,
 }
 
@@ -70,11 +71,12 @@ impl<'a> Query<'a> {
 
     #[inline]
     pub fn check(&self, question: Question) -> Result<(), Error> {
+        let is_list = matches!(question, Question::Contacts | Question::Overlaps);
         for (name, is_set, suits) in [
             ("margin", self.margin.is_some(), question != Question::Clearances),
             ("within", self.within.is_some(), question == Question::Clearances),
-            ("limit", self.limit.is_some(), question == Question::Contacts),
-            ("solid", self.is_solid, matches!(question, Question::Collisions | Question::Contacts)),
+            ("limit", self.limit.is_some(), is_list),
+            ("solid", self.is_solid, is_list || question == Question::Collisions),
         ] {
             if is_set && !suits {
                 return refuse(format!("`{name}` is not an option of this query"));
@@ -86,6 +88,10 @@ impl<'a> Query<'a> {
         if self.parts[0].as_planes().is_some() {
             return unsupported(
                 "planes cannot be a body, as they have no bounds; put them in the scene",
+            );
+        } else if question == Question::Overlaps && self.scene.is_none() {
+            return unsupported(
+                "overlaps are with a scene's objects; ask an assembly for its contacts",
             );
         } else if question == Question::Motions && self.pairs.is_some() {
             return unsupported("an assembly cannot be cast or slid; cast its convex parts");
@@ -175,26 +181,45 @@ impl<'a> Query<'a> {
         &self,
         at: &At<'_>,
         space: &mut Workspace,
-        contacts: &mut Contacts,
+        contacts: &mut Lists<Contact>,
     ) -> Result<usize, Error> {
         let mut add = |placed: &Placed<'_>| {
             match self.is_solid {
                 true => placed.solid_contacts(self.margin(), self.limit(), space),
                 false => placed.contacts(self.margin(), self.limit(), space),
             }?;
-            contacts.add(&space.contacts, placed.body.position)?;
-            if contacts.pending() > self.limit() {
-                Err(Workspace::too_many(self.limit()))
-            } else {
-                Ok(())
-            }
+            let found =
+                space.contacts.iter().map(|found| Contact::new(found, placed.body.position));
+            memory::extend(&mut contacts.all, found)?;
+            self.check_count(Question::Contacts, contacts.pending().len())
         };
         self.in_scene(at).try_for_each(|placed| add(&placed))?;
         for &pair in self.pairs_alone() {
             self.between(at, pair, self.margin(), &mut add).transpose()?;
         }
-        let count = contacts.pending();
-        contacts.end_pose().map(|()| count)
+        contacts.pending().sort_unstable_by_key(|contact| contact.ids);
+        contacts.end_pose()
+    }
+
+    /// Adds the objects that one configuration touches, and says how many there are.
+    pub fn overlaps(
+        &self,
+        at: &At<'_>,
+        space: &mut Workspace,
+        objects: &mut Vec<u32>,
+    ) -> Result<usize, Error> {
+        space.objects.get_mut().clear();
+        for placed in self.in_scene(at) {
+            placed.overlaps(self.margin(), self.is_solid, &space.objects)?;
+        }
+        let found = space.objects.get_mut().sorted();
+        self.check_count(Question::Overlaps, found.len())?;
+        memory::append(objects, found).map(|()| found.len())
+    }
+
+    /// Checks a number of contacts or overlaps against the limit.
+    pub fn check_count(&self, question: Question, count: usize) -> Result<(), Error> {
+        if count <= self.limit() { Ok(()) } else { Err(too_many(question, self.limit())) }
     }
 
     pub fn cast(&self, at: &At<'_>, motion: Vec3<f64>) -> Result<Option<BodyHit>, Error> {
@@ -225,6 +250,12 @@ pub(crate) fn checked_motion(index: usize, motion: [f32; 3]) -> Result<Vec3<f64>
     }
 }
 
+/// The error for more contacts or overlaps than the caller allows.
+#[cold]
+pub(crate) fn too_many(question: Question, limit: usize) -> Error {
+    Workspace::too_many(if question == Question::Overlaps { "overlaps" } else { "contacts" }, limit)
+}
+
 #[cold]
 pub(super) fn refuse<T>(message: String) -> Result<T, Error> {
     Err(error(ErrorKind::InvalidArgument, message))
@@ -241,7 +272,7 @@ macro_rules! options {
         }
 
         /// Gives closed meshes an inside, in the body and in the scene. A piece that lies wholly inside
-        /// one then collides. Among contacts, two pieces that overlap have one, which frees them whole.
+        /// one then collides, and overlaps. Among contacts, two pieces that overlap have one, which frees them whole.
         pub fn solid(mut self) -> Self {
             self.query.is_solid = true;
             self
@@ -253,10 +284,10 @@ macro_rules! options {
             self
         }
 
-        /// Sets the most contacts that are kept. The default is a quarter of
+        /// Sets the most contacts or overlaps that are kept. The default is a quarter of
         /// [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT).
-        pub fn limit(mut self, contacts: usize) -> Self {
-            self.query.limit = Some(contacts);
+        pub fn limit(mut self, results: usize) -> Self {
+            self.query.limit = Some(results);
             self
         }
     };

@@ -5,10 +5,11 @@ use super::extent::Extent;
 use super::query::{Block, Query, table};
 use super::rows::{Rows, check_count, in_element, refuse};
 use super::state::World;
+use crate::bodies::{Question, too_many};
 use crate::space::NEAR;
-use crate::{BodyHit, Clearance, Contact, DEFAULT_PAIR_LIMIT, Error, ErrorKind, INVALID_ID};
-use crate::{Origin, PlacedBodies, Slide};
-use lanecast_core::{error, memory};
+use crate::{BodyHit, Clearance, Contact, DEFAULT_PAIR_LIMIT, Error, INVALID_ID};
+use crate::{Origin, Overlaps, PlacedBodies, Slide};
+use lanecast_core::memory;
 use std::borrow::Cow;
 
 /// Poses that are converted at a time. They keep many cores busy.
@@ -189,8 +190,8 @@ impl<'a> Query<'a, BodyQuery<'a>> {
     }
 
     /// See [`PlacedBodies::limit`].
-    pub fn limit(mut self, contacts: usize) -> Self {
-        self.question.limit = Some(contacts);
+    pub fn limit(mut self, results: usize) -> Self {
+        self.question.limit = Some(results);
         self
     }
 
@@ -232,18 +233,12 @@ impl<'a> Query<'a, BodyQuery<'a>> {
     /// # Errors
     /// As for [`collisions`](Self::collisions), or more contacts than the limit.
     pub fn contacts(self, offsets: &mut Vec<usize>, contacts: &mut Contacts) -> Result<(), Error> {
-        let limit = self.question.limit.unwrap_or(DEFAULT_PAIR_LIMIT / 4);
         let mut found = crate::Contacts::new();
         self.fill_lists(BLOCK, 1, offsets, contacts, |block, counts, contacts| {
             self.ask(&block, |placed| {
                 let first = contacts.point.len();
                 placed.bodies.contacts(&mut found)?;
-                if first + found.as_slice().len() > limit {
-                    let message = format!(
-                        "there are more than {limit} contacts; raise the limit to keep them all"
-                    );
-                    return Err(error(ErrorKind::LimitExceeded, message));
-                }
+                self.check_total(Question::Contacts, first + found.as_slice().len())?;
                 contacts.append(found.as_slice().iter().map(Some), block.origin)?;
                 let lists = found.offsets().windows(2).map(|ends| first + ends[0]..first + ends[1]);
                 for (index, rows) in lists.clone().take(placed.origins.len()).enumerate() {
@@ -251,6 +246,20 @@ impl<'a> Query<'a, BodyQuery<'a>> {
                 }
                 memory::extend(counts, lists.map(|rows| rows.len()))
             })
+        })
+    }
+
+    /// Lists the objects that it touches, by id. Pose i has those from `offsets[i]` up to `offsets[i + 1]`.
+    ///
+    /// # Errors
+    /// As for [`collisions`](Self::collisions), or more overlaps than the limit.
+    pub fn overlaps(self, offsets: &mut Vec<usize>, objects: &mut Vec<u32>) -> Result<(), Error> {
+        let mut found = Overlaps::new();
+        self.fill_lists(BLOCK, 1, offsets, objects, |block, counts, objects| {
+            self.ask(&block, |placed| placed.bodies.overlaps(&mut found))?;
+            self.check_total(Question::Overlaps, objects.len() + found.as_slice().len())?;
+            memory::append(objects, found.as_slice())?;
+            memory::extend(counts, found.offsets().windows(2).map(|ends| ends[1] - ends[0]))
         })
     }
 
@@ -295,6 +304,12 @@ impl<'a> Query<'a, BodyQuery<'a>> {
             }
             Ok(())
         })
+    }
+
+    /// Checks the number of contacts or overlaps in all the blocks so far.
+    fn check_total(&self, question: Question, total: usize) -> Result<(), Error> {
+        let limit = self.question.limit.unwrap_or(DEFAULT_PAIR_LIMIT / 4);
+        if total <= limit { Ok(()) } else { Err(too_many(question, limit)) }
     }
 
     fn check_motions(&self, motions: &[[f32; 3]]) -> Result<(), Error> {

@@ -1,13 +1,14 @@
 //! The walk that finds the primitives that a convex shape, still or moving, may meet.
 
 use super::Placed;
-use super::part::{Against, Obstacle, convex, convex_count};
+use super::part::{Against, Obstacle, convex, convex_count, is_one_solid};
 use super::slabs::Slabs;
 use super::swept_box::SweptBox;
+use super::touched::Touched;
 use crate::distance::{PrunableMeasure as _, SearchFrame};
 use lanecast_bvh::boxes::unclamped;
 use lanecast_bvh::filter::Filter;
-use lanecast_bvh::scene::{InstanceTree, Object, PlacedTree, SceneVisitor};
+use lanecast_bvh::scene::{InstanceTree, Object, PlacedTree, ROUND_BULGE, SceneVisitor};
 use lanecast_bvh::tree::{LEAF_SIZE, Leaf, Link, Node};
 use lanecast_bvh::walk::{Child, NodeTest, Octant, PointTest, walk_from};
 use lanecast_core::{Aabb, Triangle, Vec3};
@@ -124,6 +125,12 @@ impl Placed<'_> {
             Against::One(obstacle) => search.offer_all(obstacle),
         }
     }
+
+    /// Those of some lanes, in a leaf of the scene, that could still change the result.
+    #[inline(always)]
+    pub(super) fn wanted_lanes(&self, tree: &PlacedTree<'_>, leaf: &Leaf<'_>, lanes: u32) -> u32 {
+        self.touched.map_or(lanes, |touched| touched.other_lanes(tree, leaf, lanes))
+    }
 }
 
 pub(super) struct CandidateSearch<'a, P> {
@@ -168,6 +175,30 @@ impl<S: Simd8> NodeTest<S> for BodyTest<S> {
     }
 }
 
+/// A test in one tree, which passes over the objects that are known to be touched.
+struct TreeTest<'a, S: Simd8> {
+    body: BodyTest<S>,
+    tree: &'a PlacedTree<'a>,
+    touched: Option<&'a Touched<'a>>,
+}
+
+impl<S: Simd8> NodeTest<S> for TreeTest<'_, S> {
+    #[inline(always)]
+    fn test(&self, s: S, node: &Node, bound: f32) -> BoxTest<S> {
+        self.body.test(s, node, bound)
+    }
+
+    #[inline(always)]
+    fn octant(&self) -> Option<&'static Octant> {
+        None
+    }
+
+    #[inline(always)]
+    fn skips_node(&self, node: Link) -> bool {
+        self.touched.is_some_and(|touched| touched.has_node(self.tree, node))
+    }
+}
+
 impl<'a, P: CandidateVisitor> SceneVisitor<'a> for CandidateSearch<'a, P> {
     type Test<S: Simd8> = BodyTest<S>;
 
@@ -178,12 +209,7 @@ impl<'a, P: CandidateVisitor> SceneVisitor<'a> for CandidateSearch<'a, P> {
 
     #[inline(always)]
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> BodyTest<S> {
-        self.test(
-            s,
-            &SearchFrame::new(instances.tree.bounds(), None),
-            16.0 * instances.max_padding,
-            None,
-        )
+        self.test(s, &SearchFrame::new(instances.tree.bounds(), None), 0.0, None)
     }
 
     #[inline]
@@ -202,7 +228,7 @@ impl<'a, P: CandidateVisitor> SceneVisitor<'a> for CandidateSearch<'a, P> {
 
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {
         match placed.object.and_then(|id| self.placed.against.get(id)) {
-            Some(obstacle) if obstacle.geometry.hull.is_some() => self.offer_all(obstacle),
+            Some(obstacle) if is_one_solid(obstacle.geometry) => self.offer_all(obstacle),
             _ => P::offer_tree(self, placed),
         }
     }
@@ -233,7 +259,7 @@ impl<P: CandidateVisitor> CandidateSearch<'_, P> {
     }
 
     /// The test in a tree's frame, for boxes that its primitives may stick out of by `room`. If it
-    /// is given the tree's bounds, it follows a turned box or a plane.
+    /// is given the tree's bounds, it follows a turned box, a rod or a plane.
     #[inline(always)]
     fn test<S: Simd8>(
         &self,
@@ -271,6 +297,9 @@ impl<P: CandidateVisitor> CandidateSearch<'_, P> {
                 Some(Slabs::of_plane(around.center, normal, min.into(), slack))
             }
             (None, Some(_)) if is_turned(&around) => Some(Slabs::of_box(around, slack)),
+            (None, Some(_)) if is_slanting_rod(&around, radius * frame.stretch) => {
+                Some(Slabs::of_segment(around.center, around.axes[0], slack))
+            }
             _ => None,
         };
         let half = if normal.is_some() { half.map(|_| f64::INFINITY) } else { half };
@@ -290,14 +319,14 @@ impl<P: CandidateVisitor> CandidateSearch<'_, P> {
             SearchFrame::new(bounds, placed.map),
             Frame::of_object(placed.map, self.placed.body.position),
         );
-        // A sphere under a map that nearly keeps it round is taken as round.
         let size = bounds.map_or(0.0, |aabb| (Vec3::from(aabb.max) - aabb.min.into()).norm1());
-        let test = self.test(
+        let body = self.test(
             s,
             &local,
-            if placed.map.is_some() { size * power_of_two(-18) } else { 0.0 },
+            if placed.map.is_some() { size * ROUND_BULGE } else { 0.0 },
             bounds,
         );
+        let test = TreeTest { body, tree: &placed, touched: self.placed.touched };
         let mut bound = self.bound_in(local.weighted_stretch);
         walk_from(
             s,
@@ -308,8 +337,8 @@ impl<P: CandidateVisitor> CandidateSearch<'_, P> {
             |Child { link, .. }| {
                 let leaf = tree.leaf(link);
                 if self.placed.options.isa.is_some() && leaf.kind() == Kind::Triangles {
-                    let lanes =
-                        leaf.used() & test.boxes(s, triangle::bounds(s, &leaf), bound).meets.bits();
+                    let meets = test.body.boxes(s, triangle::bounds(s, &leaf), bound).meets.bits();
+                    let lanes = self.placed.wanted_lanes(&placed, &leaf, leaf.used() & meets);
                     if lanes == 0 {
                         return bound;
                     }
@@ -317,7 +346,7 @@ impl<P: CandidateVisitor> CandidateSearch<'_, P> {
                     self.probe
                         .offer_triangles(s, &triangles, lanes, |lane| placed.locate(leaf.id(lane)));
                 } else {
-                    let lanes = test.boxes(s, bounds_of(s, &leaf), bound).meets.bits();
+                    let lanes = test.body.boxes(s, bounds_of(s, &leaf), bound).meets.bits();
                     self.offer_each(placed, &leaf, leaf.used() & lanes, &frame);
                 }
                 bound = self.bound_in(local.weighted_stretch);
@@ -342,6 +371,12 @@ impl<P: CandidateVisitor> CandidateSearch<'_, P> {
 fn is_turned(basis @ &Basis { axes: [x, y, z], .. }: &Basis) -> bool {
     let (half, across) = (basis.half_extents(), x.cross(y));
     across.norm1() > 0.0 && 2.0 * across.dot(z).abs() < half.x * half.y * half.z
+}
+
+/// Whether it is a segment that crosses the axes by more than its radius, and so fills little of its box.
+#[inline(always)]
+fn is_slanting_rod(&Basis { axes: [half, y, z], .. }: &Basis, radius: f64) -> bool {
+    y.norm1() + z.norm1() == 0.0 && half.norm1() - half.norm_max() > 2.0 * radius
 }
 
 /// The boxes around a leaf's primitives.

@@ -51,7 +51,8 @@ impl<'a> Clashes<'a> {
             return Ok(None);
         }
         let body = Part::of_obstacle(body);
-        let placed = Placed { against: Against::One(other), options: self.options, body };
+        let placed =
+            Placed { against: Against::One(other), options: self.options, touched: None, body };
         let nearest = placed.clearance(margin, None).map(|contact| contact.separation);
         let (objects, position) = ([first.id, second.id], placed.body.position);
         if nearest.is_none_or(|separation| separation.gap as f32 > 0.0)

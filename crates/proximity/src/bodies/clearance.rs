@@ -38,7 +38,8 @@ impl Placed<'_> {
     /// Calls `found` with each pair within the limit, some twice. The limit is widened by twice the
     /// tolerance of a cast, so that it takes in every pair that a cast finds to have arrived.
     pub(super) fn each_nearby(&self, limit: Limit, want: Want, found: Found<'_>) {
-        let report = &mut Report { limit, want, part: self.body.index, found };
+        let (part, touched) = (self.body.index, self.touched);
+        let report = &mut Report { limit, want, part, touched, found };
         if let (Some(isa), Some(tree)) = (self.options.isa, self.body.mesh_tree()) {
             return self.each_near_mesh(isa, tree, report);
         }

@@ -1,21 +1,24 @@
 //! All the contacts of a body, with their seams mended.
 
 use super::nearby::Limit;
+use super::touched::ObjectSet;
 use super::{Placed, is_within};
 use lanecast_bvh::collections::sort::double_key;
 use lanecast_core::{Error, ErrorKind, error, memory};
 use lanecast_scalar::narrow::{Separation, Shape, Want};
 use lanecast_scalar::seams::{Contact, Leader, PairIds, Seams, has_turned};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 /// A thread keeps room for no more contacts than this.
 const MOST_KEPT: usize = 1 << 14;
 
-/// The contacts of one pose.
+/// The contacts or overlaps of one pose.
 #[derive(Default)]
 pub struct Workspace {
     /// In the order of their ids.
     pub contacts: Vec<Contact>,
+    /// For overlaps.
+    pub objects: RefCell<ObjectSet>,
     pub(super) leaders: Vec<Leader>,
     /// Contacts are large, so these are sorted in their place. Each ends with an index.
     keys: Vec<u128>,
@@ -36,10 +39,10 @@ impl Workspace {
         result
     }
 
-    /// The error for more contacts than the caller allows.
-    pub fn too_many(limit: usize) -> Error {
+    /// The error for more `results` than the caller allows.
+    pub fn too_many(results: &str, limit: usize) -> Error {
         let message =
-            format!("there are more than {limit} contacts; raise the limit to keep them all");
+            format!("there are more than {limit} {results}; raise the limit to keep them all");
         error(ErrorKind::LimitExceeded, message)
     }
 
@@ -142,7 +145,7 @@ impl<'a> Placed<'a> {
             (contact.ids.body_primitive, double_key(contact.separation.gap))
         })?;
         space.arrange()?;
-        let Workspace { contacts, leaders, keys, sorted, followed } = space;
+        let Workspace { contacts, leaders, keys, sorted, followed, .. } = space;
         let mut places = keys.iter().map(|&key| key as u32 as usize);
         for mended in sorted.chunk_by_mut(|a, b| a.ids.body_primitive == b.ids.body_primitive) {
             let body = &self.body.shape(mended[0].ids.body_primitive);
@@ -168,5 +171,5 @@ impl<'a> Placed<'a> {
 }
 
 pub(super) fn check_count(space: &Workspace, most: usize) -> Result<(), Error> {
-    if space.contacts.len() <= most { Ok(()) } else { Err(Workspace::too_many(most)) }
+    if space.contacts.len() <= most { Ok(()) } else { Err(Workspace::too_many("contacts", most)) }
 }

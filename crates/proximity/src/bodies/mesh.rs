@@ -55,7 +55,9 @@ impl Mesh<'_, '_> {
         if self.report.wanted(ids, 0).is_some() {
             let (reach, probe) =
                 (SearchVolume::of(other), &mut Nearby::of_scene(other, ids, self.report));
-            CandidateSearch { placed: self.placed, reach, probe }.walk_subtree(self.body, link);
+            // The ids of the body's tree are not those of the scene's objects.
+            let placed = &Placed { touched: None, ..*self.placed };
+            CandidateSearch { placed, reach, probe }.walk_subtree(self.body, link);
         }
     }
 }
@@ -111,7 +113,11 @@ impl Pair<'_, '_, '_> {
     /// Takes in the limit, and says whether anything of the tree is still wanted.
     fn update(&mut self) -> bool {
         let Limit { gap, last } = self.mesh.report.limit;
-        let objects = &self.scene.geometry.objects;
+        let (objects, touched) = (&self.scene.geometry.objects, self.mesh.placed.touched);
+        if touched.is_some_and(|touched| touched.has_node(&self.scene, Link::ROOT)) {
+            self.bound = f32::NEG_INFINITY;
+            return false;
+        }
         self.last = match self.scene.object {
             Some(id) if id == last.object => last.primitive,
             Some(id) if id > last.object => return false,
@@ -165,8 +171,10 @@ impl Pair<'_, '_, '_> {
     /// The lanes of a leaf that could still give a result.
     #[inline(always)]
     fn wanted(&self, side: usize, leaf: &Leaf<'_>) -> u32 {
-        if side == BODY || self.last == INVALID_ID {
+        if side == BODY {
             return leaf.used();
+        } else if self.last == INVALID_ID {
+            return self.mesh.placed.wanted_lanes(&self.scene, leaf, leaf.used());
         }
         leaf.used()
             & (0..LEAF_SIZE)

@@ -1,4 +1,4 @@
-//! A body that is placed against a scene: collisions, clearance, contacts, casts and slides.
+//! A body that is placed against a scene: collisions, overlaps, clearance, contacts, casts and slides.
 //!
 //! Each convex primitive of the body searches the scene in turn, and a mesh walks its own tree beside
 //! the scene's. Pairs are measured with the body's position as the origin.
@@ -12,6 +12,7 @@ mod escape;
 mod mesh;
 mod nearby;
 mod nested;
+mod overlaps;
 mod part;
 mod skin;
 mod slabs;
@@ -19,12 +20,14 @@ mod slide;
 mod solid;
 mod solid_pair;
 mod swept_box;
+mod touched;
 
 pub use cast::Arrival;
 pub use clashes::{Clash, Clashes};
 pub use contacts::Workspace;
 pub use part::{Part, has_many_shapes};
 pub use slide::{MOST_NORMALS, SlideEnd};
+pub use touched::ObjectSet;
 
 use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::SceneTree;
@@ -34,12 +37,15 @@ use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::narrow::{Frame, Shape};
 use lanecast_scalar::seams::{Contact, PairIds};
 use part::{Against, Obstacle, convex};
+use touched::Touched;
 
 /// A body at one pose, and what it is placed against.
 #[derive(Clone, Copy)]
 pub struct Placed<'a> {
     against: Against<'a>,
     options: WalkOptions<'a>,
+    /// In a search for overlaps, the objects that need no more tests.
+    touched: Option<&'a Touched<'a>>,
     /// The body.
     pub body: Part<'a>,
 }
@@ -48,7 +54,7 @@ impl<'a> Placed<'a> {
     /// A body against what the filter leaves of a scene.
     #[inline]
     pub fn in_scene(body: Part<'a>, scene: &'a SceneTree, options: WalkOptions<'a>) -> Self {
-        Self { against: Against::Scene(scene), options, body }
+        Self { against: Against::Scene(scene), options, touched: None, body }
     }
 
     /// Asks a question of one part against another, which stands for the object that has its index.
@@ -69,7 +75,7 @@ impl<'a> Placed<'a> {
         }
         let (Part { index: id, geometry, tree, .. }, map) = (other, other.map()?);
         let against = Against::One(Obstacle { id, geometry, tree, map: Some(&map) });
-        Some(ask(&Placed { against, options, body }))
+        Some(ask(&Placed { against, options, touched: None, body }))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The pairs of primitives that are within some gap.
 
 use super::candidates::{CandidateVisitor, Ids, Unpacked, pick, unpack};
+use super::touched::Touched;
 use lanecast_core::{INVALID_ID, Vec3};
 use lanecast_scalar::narrow::segment::{Closest, Rod};
 use lanecast_scalar::narrow::{ARRIVED, Basis, Core, Separation, Shape, Want, measure};
@@ -40,6 +41,7 @@ pub(super) struct Report<'a> {
     pub limit: Limit,
     pub want: Want,
     pub(super) part: u32,
+    pub(super) touched: Option<&'a Touched<'a>>,
     pub(super) found: Found<'a>,
 }
 
@@ -47,7 +49,8 @@ impl Report<'_> {
     #[inline(always)]
     pub fn wanted(&self, (object, primitive): Ids, body_primitive: u32) -> Option<PairIds> {
         let ids = PairIds { object, primitive, part: self.part, body_primitive };
-        (ids <= self.limit.last && self.limit.gap >= 0.0).then_some(ids)
+        let is_touched = self.touched.is_some_and(|touched| touched.has(object));
+        (ids <= self.limit.last && self.limit.gap >= 0.0 && !is_touched).then_some(ids)
     }
 
     #[inline(always)]

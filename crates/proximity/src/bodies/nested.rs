@@ -6,7 +6,7 @@ use super::Placed;
 use super::candidates::{CandidateSearch, CandidateVisitor, Ids, SearchVolume};
 use super::part::{Against, Obstacle, convex, convex_count};
 use crate::distance::{PrunableMeasure, SearchFrame};
-use crate::pieces::pieces_of;
+use crate::pieces::{BoxTree, pieces_of};
 use lanecast_bvh::boxes::holds;
 use lanecast_bvh::filter::Filter;
 use lanecast_bvh::geometry::SharedGeometry;
@@ -14,7 +14,7 @@ use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use lanecast_bvh::tree::Link;
 use lanecast_bvh::walk::PointTest;
-use lanecast_core::{Error, Vec3};
+use lanecast_core::{Aabb, Error, Vec3};
 use lanecast_scalar::affine::Affine;
 use lanecast_scalar::measure::Distance;
 use lanecast_scalar::narrow::{Core, Frame, Shape};
@@ -86,8 +86,10 @@ impl Placed<'_> {
         match self.against {
             Against::Scene(scene) => {
                 let WalkOptions { isa, filter } = self.options;
-                let offer = &mut offer;
-                scene.visit(isa, &mut Enclosing { scene, filter, point, offer, is_done: false });
+                let (offer, shared) = (&mut offer, shared_meshes(scene)?);
+                let mut enclosing =
+                    Enclosing { scene, shared, filter, point, offer, is_done: false };
+                scene.visit(isa, &mut enclosing);
             }
             Against::One(obstacle) => _ = offer(obstacle),
         }
@@ -144,9 +146,20 @@ pub(super) fn each_solid_at(
     wants_more
 }
 
+/// The boxes of the meshes in a scene's shared tree.
+fn shared_meshes(scene: &SceneTree) -> Result<&BoxTree, Error> {
+    scene.shared.cache.get_or_make(|| {
+        let (ids, boxes) = scene.shared.object_bounds();
+        let is_mesh =
+            |&(id, _): &(u32, Aabb)| scene.get(id).is_some_and(|one| one.geometry.is_mesh());
+        BoxTree::new(ids.iter().copied().zip(boxes.iter().copied()).filter(is_mesh))
+    })
+}
+
 /// Looks for the objects whose boxes hold a point.
 struct Enclosing<'a> {
     scene: &'a SceneTree,
+    shared: &'a BoxTree,
     filter: Filter<'a>,
     point: V,
     /// It says whether more are wanted.
@@ -184,11 +197,13 @@ impl<'a> SceneVisitor<'a> for Enclosing<'a> {
         if let Some(id) = placed.object {
             return self.offer(id);
         }
-        let ((ids, boxes), point) = (placed.geometry.object_bounds(), self.point);
-        ids.iter()
-            .zip(boxes)
-            .filter(|entry| holds(entry.1, point))
-            .for_each(|entry| self.offer(*entry.0));
+        let (shared, point) = (self.shared, self.point);
+        shared.each_near(point, Vec3::default(), 0.0, &mut |id, bounds| {
+            if holds(bounds, point) {
+                self.offer(id);
+            }
+            if self.is_done { -1.0 } else { 0.0 }
+        });
     }
 }
 

@@ -129,6 +129,11 @@ pub(super) fn is_solid(geometry: &SharedGeometry) -> bool {
     !geometry.is_mesh() && geometry.primitives.kind().is_some()
 }
 
+/// Whether it is a hull, or just one other convex solid.
+pub(super) fn is_one_solid(geometry: &SharedGeometry) -> bool {
+    geometry.hull.is_some() || is_solid(geometry) && convex_count(geometry) == 1
+}
+
 /// Whether a tree over it would spare any tests.
 pub fn has_many_shapes(geometry: &SharedGeometry) -> bool {
     geometry.primitives.kind().is_some() && convex_count(geometry) > 1

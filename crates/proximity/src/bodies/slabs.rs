@@ -1,4 +1,4 @@
-//! The part of a node test that keeps a turned box or a plane thin, as a box around it would not be.
+//! The part of a node test that keeps a turned box, a rod or a plane thin, as a box around it would not be.
 
 use lanecast_core::Vec3;
 use lanecast_scalar::exact::power_of_two;
@@ -20,6 +20,14 @@ impl Slabs {
     pub fn of_box(Basis { center, axes: [x, y, z] }: Basis, slack: f64) -> Self {
         let half = |axis: Vec3<f64>| axis.dot(x).abs() + axis.dot(y).abs() + axis.dot(z).abs();
         Self::new(center, [y.cross(z), z.cross(x), x.cross(y)], |axis| half(axis) + 2.0 * slack)
+    }
+
+    /// The slabs that can part a segment from a box: each holds the segment and an axis of the frame.
+    #[inline]
+    pub fn of_segment(center: Vec3<f64>, half: Vec3<f64>, slack: f64) -> Self {
+        let Vec3 { x, y, z } = half;
+        let axes = [Vec3::new(0.0, z, -y), Vec3::new(-z, 0.0, x), Vec3::new(y, -x, 0.0)];
+        Self::new(center, axes, |axis| axis.dot(half).abs() + 2.0 * slack)
     }
 
     /// The one around a plane, measured from its point nearest to `near`.

@@ -45,7 +45,7 @@ impl<'a> Placed<'a> {
             };
             memory::extend(&mut of_hulls, space.contacts.iter().map(named))?;
             if of_hulls.len() > most {
-                return Err(Workspace::too_many(most));
+                return Err(Workspace::too_many("contacts", most));
             }
         }
         space.contacts.clear();
@@ -64,7 +64,7 @@ impl<'a> Placed<'a> {
         space: &mut Workspace,
     ) -> Result<(), Error> {
         self.gather(Limit::within(margin), |contact| is_within(contact, margin), most, space)?;
-        let overlaps = self.overlaps(&space.contacts)?;
+        let overlaps = self.overlapping_pieces(&space.contacts)?;
         let (mut kept, mut hulls, mut freeing) = (0, Vec::new(), Vec::new());
         for index in 0..space.contacts.len() {
             let contact = space.contacts[index];
@@ -100,7 +100,7 @@ impl<'a> Placed<'a> {
     }
 
     /// The pairs of pieces that touch or are nested, and of which one is a closed mesh, in order.
-    fn overlaps(&self, contacts: &[Contact]) -> Result<Vec<SolidPair<'a>>, Error> {
+    fn overlapping_pieces(&self, contacts: &[Contact]) -> Result<Vec<SolidPair<'a>>, Error> {
         let mut pairs: Vec<SolidPair<'a>> = Vec::new();
         let mut add = |ids: PairIds| match self.pair_of(ids)? {
             Some(pair) if pair.is_solid() && pairs.last().map(key) != Some(key(&pair)) => {

@@ -89,6 +89,30 @@ class BodyQueries(Objects):
             splits, found = _native.body_contacts(bodies.native, gap, bool(solid), most)
         return {"pose_splits": splits, **bodies.shaped(found, found["depths"].shape)}
 
+    def list_overlaps(
+        self,
+        body: Geometry | Assembly,
+        poses: ArrayLike,
+        margin: float = 0,
+        solid: bool = False,
+        *,
+        limit: int = DEFAULT_LIST_LIMIT,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+        nthreads: int = 0,
+    ) -> dict[str, Array]:
+        """The objects that the body touches or is within `margin` of, each once.
+
+        Returns flat `geometry_ids`. Pose i, counted in C order, has those from `pose_splits[i]` up
+        to `pose_splits[i + 1]`, sorted. More than `limit` in all raise `ValueError`. The other
+        arguments are as for `test_collisions`.
+        """
+        bodies = self._place(body, poses, None, mask, ignore, nthreads)
+        gap, most = one_number("margin", margin), limit_of(limit)
+        with bodies.poses:
+            splits, objects = _native.body_overlaps(bodies.native, gap, bool(solid), most)
+        return {"pose_splits": splits, "geometry_ids": objects}
+
     def cast_body(
         self,
         body: Geometry,

@@ -127,8 +127,8 @@ def _flattened(inputs: dict[str, ArrayLike | None], body: object) -> dict[str, A
     }
 
 
-def _contact_counts(contacts: dict[str, Array]) -> Array:
-    return np.diff(contacts["pose_splits"])
+def _list_lengths(lists: dict[str, Array]) -> Array:
+    return np.diff(lists["pose_splits"])
 
 
 def _column(name: str, dtype: np.dtype[Any], block: dict[str, Array]) -> Array:
@@ -378,12 +378,31 @@ class DaskScene:
 
         Only `pose_splits` has a length that is known before it is computed.
         """
-        inputs = _flattened({"poses": poses, "mask": mask, "ignore": ignore}, body)
-        options = {"body": body, "margin": margin, "solid": solid, "limit": limit}
-        blocks, samples = self._blocks("list_contacts", inputs, **options)
+        inputs = {"poses": poses, "mask": mask, "ignore": ignore}
+        return self._lists("list_contacts", body, inputs, margin=margin, solid=solid, limit=limit)
+
+    def list_overlaps(
+        self,
+        body: Geometry | Assembly,
+        poses: ArrayLike,
+        margin: float = 0,
+        solid: bool = False,
+        *,
+        limit: int = DEFAULT_LIST_LIMIT,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+    ) -> dict[str, da.Array]:
+        """`Scene.list_overlaps`, with lengths and a `limit` as for `list_contacts`."""
+        inputs = {"poses": poses, "mask": mask, "ignore": ignore}
+        return self._lists("list_overlaps", body, inputs, margin=margin, solid=solid, limit=limit)
+
+    def _lists(
+        self, query: str, body: Geometry | Assembly, inputs: dict[str, Any], **options: Any
+    ) -> dict[str, da.Array]:
+        blocks, samples = self._blocks(query, _flattened(inputs, body), body=body, **options)
         lazy: Any = da
         start = samples.pop("pose_splits")
-        counts = lazy.map_blocks(_contact_counts, blocks, meta=start[:0])
+        counts = lazy.map_blocks(_list_lengths, blocks, meta=start[:0])
         columns = _picked(blocks, samples, adjust_chunks={0: lambda _: math.nan})
         return {"pose_splits": lazy.concatenate([start, counts.cumsum(axis=0)]), **columns}
 

@@ -141,6 +141,22 @@ pub fn body_contacts<'py>(
     Ok((splits(py, offsets)?, columns))
 }
 
+/// Returns where each pose's objects start, and then the ids of all of them.
+#[pyfunction]
+pub fn body_overlaps<'py>(
+    py: Python<'py>,
+    bodies: Bodies<'_>,
+    margin: f32,
+    solid: bool,
+    limit: usize,
+) -> PyResult<(Flat<'py, i64>, Flat<'py, u32>)> {
+    let mut offsets = Vec::new();
+    let (objects, _) = bodies.ask(solid, |query, objects| {
+        query.margin(margin).limit(limit).overlaps(&mut offsets, objects)
+    })?;
+    Ok((splits(py, offsets)?, objects.into_pyarray(py)))
+}
+
 #[derive(IntoPyObject)]
 pub struct CastColumns<'py> {
     t: Flat<'py>,

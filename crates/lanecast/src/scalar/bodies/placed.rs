@@ -1,11 +1,12 @@
 //! The questions about a body at one pose.
 
 use super::pairs::{AllPairs, Part, distance, objects_of};
-use crate::bodies::{Poses, Query, Question, checked_motion, options};
+use crate::bodies::{Lists, Poses, Query, Question, checked_motion, options};
 use crate::{Assembly, Body, BodyHit, Clearance, Contact, Contacts, Error, ErrorKind, Pose, Scene};
 use lanecast_core::error;
 use lanecast_dispatch::float_mode::in_default;
 use lanecast_scalar::narrow::{Separation, Want};
+use std::collections::BTreeSet;
 
 /// [`Scene::place_one`], but each question tests every pair of primitives.
 pub fn place<'a, B: Body>(scene: &'a Scene, body: &'a B, pose: B::Pose<'a>) -> PlacedBody<'a> {
@@ -35,9 +36,7 @@ impl<'a> PlacedBody<'a> {
     pub fn collides(self) -> Result<bool, Error> {
         in_default(|| {
             for pairs in self.pairs(Question::Collisions)? {
-                if pairs.measured(Want::Distance).any(|pair| distance(&pair) <= self.query.margin())
-                    || self.query.is_solid && pairs.nested_point()?.is_some()
-                {
+                if self.touches(&pairs)? {
                     return Ok(true);
                 }
             }
@@ -70,7 +69,25 @@ impl<'a> PlacedBody<'a> {
     pub fn contacts(self, contacts: &mut Contacts) -> Result<(), Error> {
         *contacts = Contacts::new();
         let all = in_default(|| self.all_contacts())?;
-        *contacts = Contacts { offsets: vec![0, all.len()], all };
+        *contacts = Contacts(Lists { offsets: vec![0, all.len()], all });
+        Ok(())
+    }
+
+    /// Replaces the contents of `objects` with the ids of those that it touches, in order.
+    pub fn overlaps(self, objects: &mut Vec<u32>) -> Result<(), Error> {
+        objects.clear();
+        let mut all = BTreeSet::new();
+        in_default(|| {
+            for pairs in self.pairs(Question::Overlaps)? {
+                for &(object, _) in &pairs.objects {
+                    if self.touches(&AllPairs::new(pairs.part, &[object]))? {
+                        all.insert(object.id);
+                    }
+                }
+            }
+            self.query.check_count(Question::Overlaps, all.len())
+        })?;
+        objects.extend(all);
         Ok(())
     }
 
@@ -90,6 +107,11 @@ impl<'a> PlacedBody<'a> {
         })
     }
 
+    fn touches(&self, pairs: &AllPairs<'_>) -> Result<bool, Error> {
+        Ok(pairs.measured(Want::Distance).any(|pair| distance(&pair) <= self.query.margin())
+            || self.query.is_solid && pairs.nested_point()?.is_some())
+    }
+
     fn all_contacts(&self) -> Result<Vec<Contact>, Error> {
         if self.query.is_solid {
             let message = "solid contacts have no brute-force form; use the scalar back end";
@@ -104,12 +126,7 @@ impl<'a> PlacedBody<'a> {
                 ids: contact.ids,
             }));
         }
-        let limit = self.query.limit();
-        if all.len() > limit {
-            let message =
-                format!("there are more than {limit} contacts; raise the limit to keep them all");
-            return Err(error(ErrorKind::LimitExceeded, message));
-        }
+        self.query.check_count(Question::Contacts, all.len())?;
         all.sort_by_key(|contact| contact.ids);
         Ok(all)
     }
