@@ -1,5 +1,6 @@
 //! Bringing a tree up to date with objects that have new vertices or are gone, in its old shape.
 
+use super::labels::IdRun;
 use super::layout::{Tree, TreeRef};
 use super::leaf::Leaf;
 use super::link::{ARITY, LEAF_SIZE, Line, Link};
@@ -9,8 +10,8 @@ use crate::boxes::{EMPTY, intersection, unclamped, union};
 use crate::collections::huge_pages::HugePages;
 use lanecast_core::{Aabb, Error};
 use lanecast_dispatch::interrupt::Every;
-use lanecast_scalar::{Primitive, with_kind, with_primitive};
-use lanecast_simd::Isa;
+use lanecast_scalar::{Kind, Primitive, with_kind};
+use lanecast_simd::{Floats, Isa, Mask, Portable, Simd, triangle};
 use std::sync::Arc;
 
 impl Tree {
@@ -22,13 +23,12 @@ impl Tree {
     pub(crate) fn refit(&self, old: &Objects, new: &Objects) -> Result<Self, Error> {
         let mut lines = HugePages::zeroed(self.lines.len())?;
         lines.copy_from_slice(&self.lines);
-        let is_same = |object| Arc::ptr_eq(old.shared(object), new.shared(object));
-        let changed: Vec<bool> = (0..old.count() as u32).map(|object| !is_same(object)).collect();
         let nodes = Every::default();
         let mut refit = Refit {
             old: self.view(),
+            old_objects: old,
             objects: new,
-            changed: &changed,
+            last: Owner { ids: IdRun::EMPTY, has_changed: false, is_gone: false },
             lines: &mut lines,
             nodes,
             has_moved_piece: false,
@@ -47,8 +47,10 @@ impl Tree {
 
 struct Refit<'a> {
     old: TreeRef<'a>,
+    old_objects: &'a Objects,
     objects: &'a Objects,
-    changed: &'a [bool],
+    /// That of the last primitive.
+    last: Owner,
     lines: &'a mut [Line],
     nodes: Every<1024>,
     has_moved_piece: bool,
@@ -74,39 +76,71 @@ impl Refit<'_> {
 
     /// The leaf's new link and bounds, if it has changed.
     fn leaf(&mut self, link: Link, old_bounds: &Aabb) -> Option<(Link, Aabb)> {
-        let leaf = self.old.leaf(link);
-        let ids = (0..link.count()).map(|lane| (leaf.id(lane), self.objects.locate(leaf.id(lane))));
-        ids.clone().find(|(_, (object, _))| self.changed[*object as usize])?;
-        let (mut kept, mut count, mut all) = ([0; LEAF_SIZE], 0, EMPTY);
-        for (lane, (id, (object, index))) in ids.enumerate() {
-            let primitives = self.objects.primitives(object);
-            if primitives.count() == 0 {
-                continue;
+        let old = self.old.leaf(link);
+        let (mut ids, mut lanes, mut count) = ([0; LEAF_SIZE], [0; LEAF_SIZE], 0);
+        let mut has_changed = false;
+        for lane in 0..link.count() {
+            let id = old.id(lane);
+            // Most leaves are of one object, as are their neighbours.
+            if !self.last.ids.contains(id) {
+                self.last = self.owner_of(id);
             }
-            let bounds = with_primitive!(primitives, index as usize, |shape| shape.bounds());
-            let mut bounds = unclamped(&bounds);
-            with_kind!(leaf.kind(), |Shape| {
-                let old: Shape = leaf.shape(lane);
-                if union(old_bounds, &old.bounds()) != *old_bounds {
-                    bounds = intersection(&bounds, old_bounds);
-                    self.has_moved_piece |= with_primitive!(primitives, index as usize, |shape| {
-                        bytemuck::bytes_of(shape) != bytemuck::bytes_of(&old)
-                    });
-                }
-            });
+            has_changed |= self.last.has_changed;
+            (ids[count], lanes[count]) = (id, lane);
+            count += usize::from(!self.last.is_gone);
+        }
+        if !has_changed {
+            return None;
+        } else if count == 0 {
+            return Some((Link::END, EMPTY));
+        }
+        let (kind, new_link) = (old.kind(), Link::leaf(link.line(), old.kind(), count));
+        let lines = &mut self.lines[link.line()..][..Leaf::lines(kind, count)];
+        self.objects.write_leaf(kind, &ids[..count], lines);
+        let new = TreeRef::new(self.lines).leaf(new_link);
+        let is_whole = |bounds: &Aabb| union(old_bounds, bounds) == *old_bounds;
+        if kind == Kind::Triangles && is_whole(&triangle_bounds(&old)) {
+            return Some((new_link, triangle_bounds(&new)));
+        }
+        let mut all = EMPTY;
+        with_kind!(kind, |Shape| for (lane, &old_lane) in lanes[..count].iter().enumerate() {
+            let [old, new]: [Shape; 2] = [old.shape(old_lane), new.shape(lane)];
+            let mut bounds = unclamped(&new.bounds());
+            if !is_whole(&old.bounds()) {
+                bounds = intersection(&bounds, old_bounds);
+                self.has_moved_piece |= bytemuck::bytes_of(&new) != bytemuck::bytes_of(&old);
+            }
             all = union(&all, &bounds);
-            (kept[count], count) = (id, count + 1);
-        }
-        if count == 0 {
-            return Some((Link::END, all));
-        }
-        self.objects.write_leaf(
-            leaf.kind(),
-            &kept[..count],
-            &mut self.lines[link.line()..][..Leaf::lines(leaf.kind(), count)],
-        );
-        Some((Link::leaf(link.line(), leaf.kind(), count), all))
+        });
+        Some((new_link, all))
     }
+
+    fn owner_of(&self, id: u32) -> Owner {
+        let (object, _) = self.old_objects.locate(id);
+        let (first, count) = self.old_objects.ids(object);
+        Owner {
+            ids: IdRun { first, count },
+            has_changed: !Arc::ptr_eq(self.old_objects.shared(object), self.objects.shared(object)),
+            is_gone: self.objects.primitives(object).count() == 0,
+        }
+    }
+}
+
+/// What has become of the object that some ids belong to.
+struct Owner {
+    ids: IdRun,
+    has_changed: bool,
+    is_gone: bool,
+}
+
+/// The box around a leaf of triangles.
+#[inline(always)]
+fn triangle_bounds(leaf: &Leaf<'_>) -> Aabb {
+    let s = Portable;
+    let ([low, high], used) = (triangle::bounds(s, leaf), s.mask(leaf.used()));
+    let far = s.splat(f32::INFINITY);
+    let min = low.to_array().map(|lanes| used.select(lanes, far).least());
+    unclamped(&Aabb::new(min, high.to_array().map(|lanes| used.select(lanes, -far).greatest())))
 }
 
 #[cfg(test)]
