@@ -20,6 +20,8 @@ UPRIGHT = {
 }
 WALKER = UPRIGHT["capsule"]
 BALL = Geometry.spheres([[0, 0, 0, 0.5]])
+# The queries that give any number of rows for each pose.
+LISTS = ("contacts", "overlaps")
 each_body = pytest.mark.parametrize("body", UPRIGHT.values(), ids=UPRIGHT)
 
 
@@ -303,7 +305,8 @@ def test_leading_dimensions_are_kept(shape):
     poses = random_poses(*shape)
     flat = every_query(room(), WALKER, poses.reshape(-1, 7))
     for name, array in every_query(room(), WALKER, poses).items():
-        kept = flat[name].shape if "contacts" in name else shape + flat[name].shape[1:]
+        is_list = name.startswith(LISTS)
+        kept = flat[name].shape if is_list else shape + flat[name].shape[1:]
         assert (array.shape, array.tobytes()) == (kept, flat[name].tobytes()), name
 
 
@@ -326,8 +329,9 @@ def test_a_long_batch_keeps_its_motions_and_filters_in_step():
     scene, ignore = room(), np.arange(20_000) % 3
     whole = every_query(scene, BALL, poses, motions, ignore=ignore)
     end = every_query(scene, BALL, poses[-50:], motions[-50:], ignore=ignore[-50:])
-    counts = [np.diff(found.pop("contacts pose_splits"))[-50:] for found in (whole, end)]
-    assert counts[0].tolist() == counts[1].tolist()
+    for query in LISTS:
+        counts = [np.diff(found.pop(f"{query} pose_splits"))[-50:] for found in (whole, end)]
+        assert counts[0].tolist() == counts[1].tolist()
     assert_same({name: array[-len(end[name]) :] for name, array in whole.items()}, end)
 
 
