@@ -46,10 +46,10 @@ impl<'a> SceneVisitor<'a> for NearSearch<'a> {
         self.near.filter
     }
 
-    /// Seen from the scene, an instance's allowance is at most twice the room in its box.
+    /// An instance's box has room for its allowance.
     #[inline(always)]
-    fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> PointTest<S> {
-        PointTest::new(s, self.near.point.into(), self.near.radius + 2.0 * instances.max_padding)
+    fn instance_test<S: Simd8>(&self, s: S, _: &InstanceTree) -> PointTest<S> {
+        PointTest::new(s, self.near.point.into(), self.near.radius)
     }
 
     fn bound(&self) -> f32 {

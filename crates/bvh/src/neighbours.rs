@@ -77,7 +77,7 @@ impl NeighbourSearch {
             search(scene.shared.tree.view(), radius + noise);
         }
         if !scene.instances.is_empty() {
-            search(scene.instances.tree.view(), radius + 2.001 * scene.instances.max_padding);
+            search(scene.instances.tree.view(), radius);
         }
     }
 

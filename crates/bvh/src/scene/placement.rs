@@ -17,6 +17,10 @@ const SUBNORMAL: f64 = power_of_two(-120);
 /// box needs this many times the padding that covers a ray's rounding.
 pub const SEAM_PADDING: f64 = 8.0;
 
+/// A point that is on a face is within this many times that padding of it. Each box has its own share, so
+/// that one far instance does not widen the searches among all the others.
+const FOOTHOLD_PADDING: f64 = 2.001;
+
 /// A body takes a sphere under a map that nearly keeps it round as round. It may then stick out of its
 /// box by this share of the sum of that box's sides.
 pub const ROUND_BULGE: f64 = power_of_two(-18);
@@ -27,7 +31,8 @@ pub(super) type PaddingNeeds = [u16; 3];
 /// An instance's box in the scene.
 pub(super) struct Placement {
     pub tight: Aabb,
-    /// Padded for the instance's part of a ray's rounding error, and for [`ROUND_BULGE`].
+    /// Padded for the instance's part of a ray's rounding error, for the points on its faces, and for
+    /// [`ROUND_BULGE`].
     pub padded: Aabb,
     pub(super) needs: PaddingNeeds,
 }
@@ -41,7 +46,8 @@ impl Placement {
         let Some(map) = &object.map else {
             // No ray is transformed, but a point that is on a face may still be outside the box.
             let room = allowance(local.coordinate_sizes(Vec3::default()), None).norm_max();
-            return Some(Self { tight: local, padded: local, needs: [0, need(room), 0] });
+            let padded = grown([local.min.into(), local.max.into()], FOOTHOLD_PADDING * room);
+            return Some(Self { tight: local, padded, needs: [0, need(room), 0] });
         };
         let ([min, max], share) =
             (geometry.placed_bounds(&local, map), RAY_ERROR * map.condition());
@@ -60,15 +66,25 @@ impl Placement {
             false => ROUND_BULGE * map.reach(Vec3::new(sides, sides, sides)).norm_max(),
         };
         // Past this share, a ray's rounding error has no bound.
-        let room = min.map(|_| if share < 0.25 { share * size + bulge } else { f64::INFINITY });
-        let finite = |x: f32| x.clamp(f32::MIN, f32::MAX);
-        let padded = Aabb::new(
-            (min - room).rounded().map(|x| finite(x.next_down())),
-            (max + room).rounded().map(|x| finite(x.next_up())),
-        );
+        let room = if share < 0.25 { share * size } else { f64::INFINITY };
+        let padded = grown([min, max], room + bulge + FOOTHOLD_PADDING * allowance);
         let tight = Aabb::new(min.rounded().map(finite), max.rounded().map(finite));
         Some(Self { tight, padded, needs: [share, allowance, min_speed].map(need) })
     }
+}
+
+/// A finite box that has this much room around two corners, as far as `f32` reaches.
+#[inline]
+fn grown([min, max]: [Vec3<f64>; 2], room: f64) -> Aabb {
+    Aabb::new(
+        min.map(|x| x - room).rounded().map(|x| finite(x.next_down())),
+        max.map(|x| x + room).rounded().map(|x| finite(x.next_up())),
+    )
+}
+
+#[inline]
+fn finite(x: f32) -> f32 {
+    x.clamp(f32::MIN, f32::MAX)
 }
 
 /// The biased exponent of a power of two that is above a number.
