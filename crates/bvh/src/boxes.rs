@@ -33,6 +33,13 @@ pub fn clamped(Aabb { min, max }: &Aabb) -> Aabb {
     Aabb::new(low, max.map(|x| if x > f32::MAX { f32::MAX } else { x }))
 }
 
+/// The box between two corners, each brought into the range of `f32` from either side.
+#[inline]
+pub fn finite(min: [f32; 3], max: [f32; 3]) -> Aabb {
+    let [min, max] = [min, max].map(|corner| corner.map(|x| x.clamp(f32::MIN, f32::MAX)));
+    Aabb::new(min, max)
+}
+
 /// The box around some primitives; none for planes, or if there are none.
 pub fn around(all: &Primitives) -> Option<Aabb> {
     all.kind()?;

@@ -1,6 +1,7 @@
 //! An instance's box in the scene, and the padding that covers the rounding of rays.
 
 use super::object::Object;
+use crate::boxes::finite;
 use lanecast_core::{Aabb, Vec3};
 use lanecast_scalar::Primitive;
 use lanecast_scalar::exact::power_of_two;
@@ -68,7 +69,7 @@ impl Placement {
         // Past this share, a ray's rounding error has no bound.
         let room = if share < 0.25 { share * size } else { f64::INFINITY };
         let padded = grown([min, max], room + bulge + FOOTHOLD_PADDING * allowance);
-        let tight = Aabb::new(min.rounded().map(finite), max.rounded().map(finite));
+        let tight = finite(min.rounded(), max.rounded());
         Some(Self { tight, padded, needs: [share, allowance, min_speed].map(need) })
     }
 }
@@ -76,15 +77,10 @@ impl Placement {
 /// A finite box that has this much room around two corners, as far as `f32` reaches.
 #[inline]
 fn grown([min, max]: [Vec3<f64>; 2], room: f64) -> Aabb {
-    Aabb::new(
-        min.map(|x| x - room).rounded().map(|x| finite(x.next_down())),
-        max.map(|x| x + room).rounded().map(|x| finite(x.next_up())),
+    finite(
+        min.map(|x| x - room).rounded().map(f32::next_down),
+        max.map(|x| x + room).rounded().map(f32::next_up),
     )
-}
-
-#[inline]
-fn finite(x: f32) -> f32 {
-    x.clamp(f32::MIN, f32::MAX)
 }
 
 /// The biased exponent of a power of two that is above a number.

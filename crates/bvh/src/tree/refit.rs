@@ -6,7 +6,7 @@ use super::leaf::Leaf;
 use super::link::{ARITY, LEAF_SIZE, Line, Link};
 use super::node::Node;
 use super::objects::Objects;
-use crate::boxes::{EMPTY, intersection, unclamped, union};
+use crate::boxes::{EMPTY, finite, intersection, unclamped, union};
 use crate::collections::huge_pages::HugePages;
 use lanecast_core::{Aabb, Error};
 use lanecast_dispatch::interrupt::Every;
@@ -38,9 +38,7 @@ impl Tree {
             drop(lines);
             return Self::build_unsplit(Isa::best(), new);
         }
-        let finite = |corner: [f32; 3]| corner.map(|x| x.clamp(f32::MIN, f32::MAX));
-        let bounds =
-            (all.min[0] <= all.max[0]).then(|| Aabb::new(finite(all.min), finite(all.max)));
+        let bounds = (all.min[0] <= all.max[0]).then(|| finite(all.min, all.max));
         Self { lines, bounds }.checked(new)
     }
 }

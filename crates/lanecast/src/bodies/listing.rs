@@ -1,9 +1,11 @@
 //! What the searches for clashes and for self-intersections have in common.
 
-use crate::{DEFAULT_PAIR_LIMIT, Error, ErrorKind};
+use crate::Error;
+use crate::limits::DEFAULT_CONTACT_LIMIT;
 use lanecast_bvh::options::QueryOptions;
-use lanecast_core::{error, memory};
+use lanecast_core::memory;
 use lanecast_dispatch::interrupt;
+use lanecast_proximity::bodies::Workspace;
 use std::fmt;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -28,7 +30,7 @@ impl fmt::Debug for Listing<'_> {
 
 impl<'a> Listing<'a> {
     pub fn new(options: QueryOptions<'a>) -> Self {
-        let limit = DEFAULT_PAIR_LIMIT / 4;
+        let limit = DEFAULT_CONTACT_LIMIT;
         Self { options, limit, progress: &|_, _| () }
     }
 
@@ -50,10 +52,7 @@ impl<'a> Listing<'a> {
                 work(start..part.end.min(start + PIECE), found)?;
                 let more = found.len() - before;
                 if more > 0 && total.fetch_add(more, Ordering::Relaxed) + more > limit {
-                    let message = format!(
-                        "there are more than {limit} {name}; raise the limit to keep them all"
-                    );
-                    return Err(error(ErrorKind::LimitExceeded, message));
+                    return Err(Workspace::too_many(name, limit));
                 }
                 interrupt::check()?;
             }

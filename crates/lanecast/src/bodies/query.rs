@@ -2,7 +2,8 @@
 
 use super::assembly::sealed::Poses;
 use super::{Body, BodyHit, Clearance, Contact, Lists, Slide};
-use crate::{DEFAULT_PAIR_LIMIT, Error, ErrorKind, Geometry, Pose, Scene};
+use crate::limits::DEFAULT_CONTACT_LIMIT;
+use crate::{Error, ErrorKind, Geometry, Pose, Scene};
 use lanecast_bvh::options::WalkOptions;
 use lanecast_core::{Vec3, error, memory};
 use lanecast_proximity::bodies::{Part, Placed, Workspace, has_many_shapes};
@@ -148,7 +149,7 @@ impl<'a> Query<'a> {
     }
 
     pub fn limit(&self) -> usize {
-        self.limit.unwrap_or(DEFAULT_PAIR_LIMIT / 4)
+        self.limit.unwrap_or(DEFAULT_CONTACT_LIMIT)
     }
 
     pub fn collides(&self, at: &At<'_>) -> Result<bool, Error> {

@@ -97,8 +97,9 @@ impl Batch<'_> {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn all(self, all: &mut AllHits) -> Result<(), Error> {
+        self.check()?;
         let test = self.test();
-        let (job, length) = self.plan(&test)?;
+        let (job, length) = self.plan(&test);
         self.list(&job, length, all).inspect_err(|_| *all = AllHits::default())
     }
 
@@ -144,8 +145,9 @@ impl Batch<'_> {
     /// # Errors
     /// As for [`closest`](Self::closest).
     pub fn count(self, counts: &mut HitCounts) -> Result<(), Error> {
+        self.check()?;
         let test = self.test();
-        let (job, length) = self.plan(&test)?;
+        let (job, length) = self.plan(&test);
         resize(&mut counts.counts, self.source.count())?;
         let work = self.parts(length).zip(counts.counts.chunks_mut(length));
         counts.invalid_rays =

@@ -161,7 +161,7 @@ impl<'a> Batch<'a> {
             return few.closest(&mut Output { t, object, id, uv, front, hit: &mut [] }, normal);
         }
         let test = self.test();
-        let (job, length) = self.plan(&test)?;
+        let (job, length) = self.plan(&test);
         let parts = self.parts(length).map(|rays| {
             let n = rays.len();
             let (t, id, uv, front) =
@@ -202,7 +202,7 @@ impl<'a> Batch<'a> {
             return Ok(());
         }
         let test = self.test();
-        let (job, length) = self.plan(&test)?;
+        let (job, length) = self.plan(&test);
         let parts = self.parts(length).zip(hits.hit.chunks_mut(length));
         hits.invalid_rays = lanecast_dispatch::run(
             self.options.threads,
@@ -234,9 +234,8 @@ impl<'a> Batch<'a> {
         self.options.check()
     }
 
-    /// Checks the options, and gives the length of a part.
-    pub(super) fn plan<'b>(&'b self, test: &'b Accept<'b>) -> Result<(Job<'b>, usize), Error> {
-        self.check()?;
+    /// The job and the length of a part, once the options have been checked.
+    pub(super) fn plan<'b>(&'b self, test: &'b Accept<'b>) -> (Job<'b>, usize) {
         let count = self.source.count();
         let grid = float_mode::in_default(|| Grid::of(&self.source));
         let threads = self.options.threads;
@@ -252,7 +251,7 @@ impl<'a> Batch<'a> {
             let found = nearest_primitive(scene, point, options, f32::INFINITY)?;
             Some((found.object, found.primitive))
         };
-        Ok((Job { scene, source, options, is_leaving, accept, grid, find_nearest }, length))
+        (Job { scene, source, options, is_leaving, accept, grid, find_nearest }, length)
     }
 
     /// The caller's test, in the engine's terms.

@@ -6,8 +6,9 @@ use super::query::{Block, Query, table};
 use super::rows::{Rows, check_count, in_element, refuse};
 use super::state::World;
 use crate::bodies::{Question, too_many};
+use crate::limits::DEFAULT_CONTACT_LIMIT;
 use crate::space::NEAR;
-use crate::{BodyHit, Clearance, Contact, DEFAULT_PAIR_LIMIT, Error, INVALID_ID};
+use crate::{BodyHit, Clearance, Contact, Error, INVALID_ID};
 use crate::{Origin, Overlaps, PlacedBodies, Slide};
 use lanecast_core::memory;
 use std::borrow::Cow;
@@ -308,7 +309,7 @@ impl<'a> Query<'a, BodyQuery<'a>> {
 
     /// Checks the number of contacts or overlaps in all the blocks so far.
     fn check_total(&self, question: Question, total: usize) -> Result<(), Error> {
-        let limit = self.question.limit.unwrap_or(DEFAULT_PAIR_LIMIT / 4);
+        let limit = self.question.limit.unwrap_or(DEFAULT_CONTACT_LIMIT);
         if total <= limit { Ok(()) } else { Err(too_many(question, limit)) }
     }
 

@@ -8,9 +8,11 @@ use super::rows::refuse;
 use super::scenes::{Scenes, build};
 use super::sites::Site;
 use super::state::World;
-use crate::{Clash, DEFAULT_PAIR_LIMIT, Error, ErrorKind, INVALID_ID, Origin, Scene};
-use lanecast_core::{error, memory};
+use crate::limits::DEFAULT_CONTACT_LIMIT;
+use crate::{Clash, Error, INVALID_ID, Origin, Scene};
+use lanecast_core::memory;
 use lanecast_dispatch::interrupt;
+use lanecast_proximity::bodies::Workspace;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
@@ -55,7 +57,7 @@ impl World {
         Query::new(
             routes,
             0,
-            ClashQuery { margin, limit: DEFAULT_PAIR_LIMIT / 4, progress: &|_, _| () },
+            ClashQuery { margin, limit: DEFAULT_CONTACT_LIMIT, progress: &|_, _| () },
         )
     }
 
@@ -165,9 +167,7 @@ impl<'a> Query<'a, ClashQuery<'a>> {
         order.sort_unstable_by_key(|&row| (ranks[row], row));
         order.dedup_by_key(|row| ranks[*row].0);
         if order.len() > limit {
-            let message =
-                format!("there are more than {limit} clashes; raise the limit to keep them all");
-            return Err(error(ErrorKind::LimitExceeded, message));
+            return Err(Workspace::too_many("clashes", limit));
         }
         clashes.reorder(&order)
     }
