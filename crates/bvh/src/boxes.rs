@@ -34,10 +34,10 @@ pub fn clamped(Aabb { min, max }: &Aabb) -> Aabb {
 }
 
 /// The box between two corners, each brought into the range of `f32` from either side.
-#[inline]
+#[inline(always)]
 pub fn finite(min: [f32; 3], max: [f32; 3]) -> Aabb {
-    let [min, max] = [min, max].map(|corner| corner.map(|x| x.clamp(f32::MIN, f32::MAX)));
-    Aabb::new(min, max)
+    let clamp = |x: f32| x.clamp(f32::MIN, f32::MAX);
+    Aabb::new(min.map(clamp), max.map(clamp))
 }
 
 /// The box around some primitives; none for planes, or if there are none.
