@@ -92,8 +92,13 @@ fn shifted(aabb: &Aabb, by: Vec3) -> Aabb {
 
 /// The inward planes of a view from the middle of `count` even boxes that takes in a tenth of them.
 pub fn tenth_view(count: usize) -> [Plane; 6] {
+    tenth_of_cube(side(count))
+}
+
+/// The same for a cube from zero to `side`.
+pub fn tenth_of_cube(side: f32) -> [Plane; 6] {
     // A pyramid that reaches the cube's face holds slope² / 6 of it.
-    let (half, slope) = (side(count) / 2.0, 0.6_f32.sqrt());
+    let (half, slope) = (side / 2.0, 0.6_f32.sqrt());
     let plane =
         |normal: Vec3, offset: f32| Plane::new(normal, offset - half * normal.element_sum());
     let [a, b, c, d] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y]

@@ -51,11 +51,38 @@ impl Mesh {
         let mut all = Mesh::default();
         for copy in 0..nx * ny * nz {
             let shift = pitch * UVec3::new(copy % nx, copy / nx % ny, copy / (nx * ny)).as_vec3();
-            let first = all.vertices.len() as u32;
-            all.vertices.extend(self.vertices.iter().map(|&v| (Vec3::from(v) + shift).to_array()));
-            all.faces.extend(self.faces.iter().map(|face| face.map(|index| first + index)));
+            all.append(self, |vertex| vertex + shift);
         }
         all
+    }
+
+    /// Adds the faces of another mesh, with its vertices where `place` puts them.
+    pub fn append(&mut self, other: &Mesh, place: impl Fn(Vec3) -> Vec3) {
+        let first = self.vertices.len() as u32;
+        self.vertices.extend(other.vertices.iter().map(|&vertex| place(vertex.into()).to_array()));
+        self.faces.extend(other.faces.iter().map(|face| face.map(|index| first + index)));
+    }
+
+    /// A copy with its vertices where `place` puts them.
+    pub fn placed(&self, place: impl Fn(Vec3) -> Vec3) -> Mesh {
+        let mut copy = Mesh::default();
+        copy.append(self, place);
+        copy
+    }
+
+    /// A closed box about zero, of half a size.
+    pub fn cuboid(half: Vec3) -> Mesh {
+        Self::between(-half, half)
+    }
+
+    /// A closed box between two corners.
+    pub fn between(min: Vec3, max: Vec3) -> Mesh {
+        // Bit `i` of a corner's number says whether it is at the maximum of axis `i`.
+        const SIDES: [[u32; 4]; 6] =
+            [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+        let corner = |bits: usize| [0, 1, 2].map(|axis| [min, max][bits >> axis & 1][axis]);
+        let faces = SIDES.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
+        Mesh { vertices: (0..8).map(corner).collect(), faces: faces.collect() }
     }
 
     /// A run of the faces, with only the vertices that they use.

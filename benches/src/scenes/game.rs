@@ -5,7 +5,7 @@ use glam::{Mat4, Quat, Vec3};
 use lanecast::{Aabb, Plane, Ray};
 
 use super::instanced::{Matrix, rock};
-use crate::{Mesh, random};
+use crate::{Bounds, Mesh, random};
 
 const ROCKS: usize = 50_000;
 const MOVERS: usize = 300;
@@ -27,6 +27,24 @@ pub struct Placement {
 }
 
 impl Placement {
+    /// Anywhere in a box, and turned any way.
+    pub fn within(rng: &mut Rng, bounds: Bounds) -> Self {
+        let position = random::point(rng, bounds.min, bounds.max);
+        let rotation = Quat::from_scaled_axis(3.0 * random::direction(rng));
+        Self { position, rotation }
+    }
+
+    /// The position, and then the quaternion.
+    pub fn row(&self) -> [f32; 7] {
+        let ([x, y, z], [i, j, k, w]) = (self.position.to_array(), self.rotation.to_array());
+        [x, y, z, i, j, k, w]
+    }
+
+    /// Where it takes a point.
+    pub fn apply(&self, point: Vec3) -> Vec3 {
+        self.position + self.rotation * point
+    }
+
     /// As a transform.
     pub fn matrix(&self) -> Matrix {
         Mat4::from_rotation_translation(self.rotation, self.position).to_cols_array_2d()
@@ -63,10 +81,7 @@ pub struct Game {
 impl Default for Game {
     fn default() -> Self {
         let mut rng = Rng::with_seed(16);
-        let place = |_| Placement {
-            position: random::point(&mut rng, Vec3::ZERO, SIZE),
-            rotation: Quat::from_scaled_axis(3.0 * random::direction(&mut rng)),
-        };
+        let place = |_| Placement::within(&mut rng, Bounds { min: Vec3::ZERO, max: SIZE });
         let placements: Vec<_> = (0..ROCKS).map(place).collect();
         let movers: Vec<_> = (0..MOVERS).map(|i| (i * (ROCKS / MOVERS)) as u32).collect();
         let steps: Vec<_> =

@@ -44,7 +44,7 @@ impl InstancedScene {
 }
 
 /// A lumpy ball of 960 triangles.
-pub(super) fn rock() -> Mesh {
+pub fn rock() -> Mesh {
     const RINGS: u32 = 16;
     const SECTORS: u32 = 32;
     let mut mesh = Mesh::default();

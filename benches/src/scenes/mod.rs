@@ -4,14 +4,16 @@ mod cad;
 mod game;
 mod instanced;
 mod interior;
+mod layouts;
 mod surfaces;
 mod terrain;
 mod walkers;
 
 pub use cad::cad;
 pub use game::{Frame, Game, Placement};
-pub use instanced::{InstancedScene, Matrix};
+pub use instanced::{InstancedScene, Matrix, rock};
 pub use interior::interior;
+pub use layouts::{Instance, Layout, Model, Shape, Variety};
 pub use terrain::terrain;
 pub use walkers::Walkers;
 

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use glam::Vec3;
-use lanecast::{Capsule, Geometry};
+use lanecast::Capsule;
+pub use lanecast_benches::Shapes;
 use lanecast_benches::scenes::{cad, interior, terrain};
 use lanecast_benches::{Bounds, Mesh, Viewpoint, random};
 use lanecast_cli::demo::Demo;
@@ -27,38 +28,6 @@ pub struct Dataset {
     pub shapes: Shapes,
     pub bounds: Bounds,
     pub view: Viewpoint,
-}
-
-pub enum Shapes {
-    Mesh(Mesh),
-    /// Centre, then radius.
-    Spheres(Vec<[f32; 4]>),
-    Capsules(Vec<Capsule>),
-}
-
-impl Shapes {
-    pub fn count(&self) -> usize {
-        match self {
-            Self::Mesh(mesh) => mesh.faces.len(),
-            Self::Spheres(spheres) => spheres.len(),
-            Self::Capsules(capsules) => capsules.len(),
-        }
-    }
-
-    pub fn mesh(&self) -> Result<&Mesh> {
-        match self {
-            Self::Mesh(mesh) => Ok(mesh),
-            _ => bail!("this row needs a mesh"),
-        }
-    }
-
-    pub fn geometry(&self) -> Result<Geometry> {
-        Ok(match self {
-            Self::Mesh(mesh) => mesh.geometry()?,
-            Self::Spheres(spheres) => Geometry::spheres(spheres)?,
-            Self::Capsules(capsules) => Geometry::capsules(capsules)?,
-        })
-    }
 }
 
 /// Loads every mesh before anything is timed, so that a bad name costs no waiting.
@@ -161,19 +130,12 @@ impl Dataset {
 
 /// The program's demo scene as one mesh: the boxes become triangles, and the spheres are left out.
 fn demo() -> (Mesh, Viewpoint) {
-    // Bit `i` of a corner's number says whether it is at the maximum of axis `i`.
-    const SIDES: [[u32; 4]; 6] =
-        [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-    let Demo { mut vertices, mut faces, boxes, view, .. } = Demo::generate();
-    for limits in boxes {
-        let first = vertices.len() as u32;
-        let corner = |bits: usize| [0, 1, 2].map(|axis| limits[axis + 3 * ((bits >> axis) & 1)]);
-        vertices.extend((0..8).map(corner));
-        for [a, b, c, d] in SIDES.map(|side| side.map(|corner| first + corner)) {
-            faces.extend([[a, b, c], [a, c, d]]);
-        }
+    let Demo { vertices, faces, boxes, view, .. } = Demo::generate();
+    let mut mesh = Mesh { vertices, faces };
+    for [x, y, z, max @ ..] in boxes {
+        mesh.append(&Mesh::between(Vec3::new(x, y, z), max.into()), |vertex| vertex);
     }
-    (Mesh { vertices, faces }, Viewpoint { eye: view.eye.into(), target: view.target.into() })
+    (mesh, Viewpoint { eye: view.eye.into(), target: view.target.into() })
 }
 
 /// All of a file's meshes as one.

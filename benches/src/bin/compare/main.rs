@@ -1,7 +1,7 @@
 //! Compares lanecast with Embree, obvhs, parry3d and PhysX.
 //!
 //! A [`row::Row`] is one kind of work, measured on each [`dataset::Dataset`] that suits it. Each file in
-//! `families` defines some rows and runs them, each file in `peers` adapts one engine, and `report`
+//! `families` defines some rows and runs them, `peers` has the engines, and `report`
 //! knows about neither.
 #![deny(unsafe_code)]
 
@@ -15,10 +15,8 @@ macro_rules! say {
     }};
 }
 
-mod answers;
 mod dataset;
 mod families;
-mod heap;
 mod measure;
 mod options;
 mod peers;
@@ -31,6 +29,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use lanecast::Backend;
+use lanecast_benches::{answers, heap};
 
 use dataset::Dataset;
 use families::Session;

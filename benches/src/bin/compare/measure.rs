@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+pub use lanecast_benches::timed;
 
 use crate::row::{Engine, Figure, Row};
 
@@ -46,13 +47,6 @@ impl<'a> Runner<'a> {
             result.map(|()| 1e3 * seconds / f64::from(calls))
         }))
     }
-}
-
-/// The seconds that `work` takes, and its result, which is thus dropped off the clock.
-pub fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let start = Instant::now();
-    let result = work();
-    (start.elapsed().as_secs_f64(), result)
 }
 
 /// Runs the runners in turn, round after round, and returns their medians in the same order.

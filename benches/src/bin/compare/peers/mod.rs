@@ -1,52 +1,15 @@
-//! The engines, each behind the same small interface.
+//! The engines of one run, and their trees.
 
-pub mod embree;
-mod obvhs;
 pub mod ours;
-pub mod parry;
-pub mod parry_broad;
-mod parry_capsules;
-pub mod parry_hulls;
-pub mod physx;
-pub mod plain;
 
 use anyhow::{Context, Result};
-use lanecast::Ray;
+pub use lanecast_benches::peers::*;
 
-use crate::answers::{Query, Slots};
 use crate::dataset::Shapes;
 use crate::options::Options;
 use crate::report::Report;
 use crate::row::Engine;
 use embree::{Device, Input, Library, Mode, Quality};
-
-// Cargo merges features, so another package's `scalar-math` would take SIMD away from the glam
-// that the peers compute with. It shows in the alignment.
-const _: () = assert!(align_of::<parry3d::math::Vec4>() == 16);
-
-/// One engine with one choice of settings, ready for rays.
-pub trait Caster: Sync {
-    fn setting(&self) -> String;
-    /// Answers each ray in the slot of the same index.
-    fn cast(&self, query: Query, rays: &[Ray], slots: Slots);
-
-    /// Finds closest hits in calls of as many rays as there are slots. Each call overwrites them.
-    fn cast_in_calls(&self, rays: &[Ray], mut slots: Slots) {
-        for call in rays.chunks(slots.t.len()) {
-            self.cast(Query::Closest, call, slots.reborrow());
-        }
-    }
-}
-
-impl<C: Caster + ?Sized> Caster for &C {
-    fn setting(&self) -> String {
-        C::setting(self)
-    }
-
-    fn cast(&self, query: Query, rays: &[Ray], slots: Slots) {
-        C::cast(self, query, rays, slots);
-    }
-}
 
 /// The peers that are found at run time.
 pub struct Peers {

@@ -104,14 +104,14 @@ pub fn frames(
             let (tree, motion) = &mut *state.borrow_mut();
             for _ in 0..count / 4 {
                 motion.advance();
-                tree.frame(motion, *refit, few);
+                tree.frame(&motion.ids, &motion.boxes, *refit, few);
             }
         });
         let (strategy, refit, _) = candidates.swap_remove(0);
         tree = Tree::settled(strategy, boxes);
         let (setting, tree) = (format!("{strategy:?}, {refit:?}"), &mut tree);
         runners.push(frame_runner(Engine::Parry, &setting, count, &mut theirs, move |motion| {
-            tree.frame(motion, refit, few);
+            tree.frame(&motion.ids, &motion.boxes, refit, few);
             Ok(())
         })?);
     }

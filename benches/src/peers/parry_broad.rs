@@ -1,7 +1,6 @@
 //! parry3d's `Bvh` as a broad phase, with each choice that can affect its speed.
 
 use lanecast::{Aabb, Plane, Ray};
-use lanecast_benches::boxes::Motion;
 use parry3d::bounding_volume::Aabb as TheirAabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode, BvhWorkspace, TraversalAction};
 use parry3d::query;
@@ -60,9 +59,9 @@ impl Tree {
     }
 
     /// With `changed_only`, it lists only the pairs in which a box moved.
-    pub fn frame(&mut self, motion: &Motion, refit: Refit, changed_only: bool) {
+    pub fn frame(&mut self, ids: &[u32], boxes: &[Aabb], refit: Refit, changed_only: bool) {
         let margin = if changed_only { LEAST_MARGIN } else { 0.0 };
-        self.update(&motion.ids, motion.boxes.iter().copied(), refit, margin);
+        self.update(ids, boxes.iter().copied(), refit, margin);
         if changed_only { self.find_pairs::<true>() } else { self.find_pairs::<false>() }
     }
 
@@ -84,6 +83,11 @@ impl Tree {
                 ids.clone_into(&mut self.moved_before);
             }
         }
+    }
+
+    /// Adds the boxes that overlap one.
+    pub fn query(&self, aabb: &Aabb, found: &mut Vec<u32>) {
+        found.extend(self.bvh.intersect_aabb(&convert(aabb)));
     }
 
     /// The boxes that a ray meets.

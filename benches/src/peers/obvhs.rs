@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use crate::Mesh;
 use lanecast::Ray;
-use lanecast_benches::Mesh;
 use obvhs::BvhBuildParams;
 use obvhs::bvh2::Bvh2;
 use obvhs::bvh2::builder::build_bvh2_from_tris;

@@ -1,7 +1,7 @@
 //! Embree's two kinds of instancing.
 
+use crate::scenes::Matrix;
 use anyhow::{Result, ensure};
-use lanecast_benches::scenes::Matrix;
 
 use super::ffi::{self, Handle};
 use super::flush::with_flush_to_zero;

@@ -6,12 +6,12 @@
 use std::ptr::null_mut;
 use std::sync::LazyLock;
 
+use crate::boxes::Motion;
 use anyhow::{Result, ensure};
 use lanecast::Aabb;
-use lanecast_benches::boxes::Motion;
 use physx_sys::{self as px, PxBounds3, PxBroadPhasePair, PxVec3};
 
-use crate::measure::timed;
+use crate::timed;
 
 // A process loads one shared libstdc++, and conda's Embree brings a newer one than many systems
 // have. Linking PhysX's statically leaves that place free.

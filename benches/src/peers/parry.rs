@@ -1,11 +1,11 @@
 //! parry3d. Its rays have no `t_min`, which is 0 in every row, and its hits have no u, v.
 
+use crate::boxes::Cuboid;
+use crate::scenes::{Placement, Walkers};
+use crate::{Mesh, MovingSphere};
 use anyhow::Result;
 use glam::Vec3;
 use lanecast::Ray;
-use lanecast_benches::boxes::Cuboid;
-use lanecast_benches::scenes::{Placement, Walkers};
-use lanecast_benches::{Mesh, MovingSphere};
 use parry3d::bounding_volume::BoundingVolume;
 use parry3d::math::{Pose, Rotation};
 use parry3d::query::{self, DefaultQueryDispatcher, PointQuery, RayCast, ShapeCastOptions};
@@ -20,6 +20,13 @@ impl Parry {
     pub fn build(mesh: &Mesh) -> Result<Self> {
         let vertices = mesh.vertices.iter().map(|&vertex| vertex.into()).collect();
         Ok(Self(TriMesh::new(vertices, mesh.faces.clone())?))
+    }
+
+    /// Moves the vertices, and refits the tree in place.
+    pub fn set_vertices(&mut self, vertices: &[[f32; 3]]) {
+        self.0.update_vertices(|all| {
+            all.iter_mut().zip(vertices).for_each(|(old, &new)| *old = new.into());
+        });
     }
 
     /// The time of each sphere's first contact.
@@ -63,22 +70,10 @@ impl Parry {
         self.0.bvh().intersect_aabb(&around).map(corners).collect()
     }
 
-    /// As in parry's own manifolds, the segment meets each triangle, and the radius comes off after.
     fn deepest(&self, walkers: &Walkers, position: Vec3) -> Option<f32> {
-        let (capsule, margin) = (Capsule::new_y(walkers.half, walkers.radius), walkers.margin());
+        let capsule = Capsule::new_y(walkers.half, walkers.radius);
         let pose = Pose::from_translation(position.to_array().into());
-        let around = capsule.aabb(&pose).loosened(margin);
-        let contacts = self.0.bvh().intersect_aabb(&around).filter_map(|face| {
-            let (triangle, reach) = (self.0.triangle(face), walkers.radius + margin);
-            query::details::contact_support_map_support_map(
-                &pose,
-                &triangle,
-                &capsule.segment,
-                reach,
-            )
-        });
-        let depths = contacts.map(|own| walkers.radius - std::hint::black_box(own).dist);
-        depths.filter(|&depth| depth >= -margin).reduce(f32::max)
+        deepest(&self.0, &capsule, pose, walkers.margin())
     }
 
     /// The nearest point of the surface to each point.
@@ -111,6 +106,18 @@ impl Parry {
         let mut leaves = self.0.bvh().leaves(|node| node.cast_ray(ray, t_max) < t_max);
         leaves.any(|face| self.0.triangle(face).intersects_local_ray(ray, t_max))
     }
+}
+
+/// Finds every contact of a capsule with a mesh, and gives the greatest depth. As in parry's own
+/// manifolds, the segment meets each triangle, and the radius comes off after.
+pub(super) fn deepest(mesh: &TriMesh, capsule: &Capsule, pose: Pose, margin: f32) -> Option<f32> {
+    let around = capsule.aabb(&pose).loosened(margin);
+    let contacts = mesh.bvh().intersect_aabb(&around).filter_map(|face| {
+        let (triangle, reach) = (mesh.triangle(face), capsule.radius + margin);
+        query::details::contact_support_map_support_map(&pose, &triangle, &capsule.segment, reach)
+    });
+    let depths = contacts.map(|own| capsule.radius - std::hint::black_box(own).dist);
+    depths.filter(|&depth| depth >= -margin).reduce(f32::max)
 }
 
 impl Caster for Parry {

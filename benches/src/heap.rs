@@ -22,6 +22,12 @@ pub struct Usage {
     pub peak: usize,
 }
 
+impl Default for Meter {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Meter {
     pub const fn new() -> Self {
         let (live, peak) = (AtomicIsize::new(0), AtomicIsize::new(0));

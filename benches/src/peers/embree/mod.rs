@@ -12,7 +12,7 @@ use std::ptr::null_mut;
 
 use anyhow::{Result, ensure};
 
-use crate::dataset::Shapes;
+use crate::Shapes;
 use crate::heap::{Meter, Usage};
 pub use cast::{Width, casters};
 use ffi::{Api, Handle};
