@@ -157,10 +157,13 @@ impl Trial {
     }
 
     fn query(&mut self) {
-        let (balls, mut found) = ([0; 11].map(|_| self.ball()), Pairs::new());
-        let boxes = balls.map(cube);
-        for (volumes, mask) in [(balls.map(Volume::from), None), (boxes.map(Volume::from), Some(2))]
-        {
+        // A few go one by one, and more as a batch.
+        let count = self.dice.pick(&[1, 3, 11]);
+        let (balls, mut found) = (Vec::from_iter((0..count).map(|_| self.ball())), Pairs::new());
+        let boxes = Vec::from_iter(balls.iter().copied().map(cube));
+        let round = Vec::from_iter(balls.iter().copied().map(Volume::from));
+        let square = Vec::from_iter(boxes.iter().copied().map(Volume::from));
+        for (volumes, mask) in [(round, None), (square, Some(2))] {
             match mask {
                 None => self.world.query(&balls).collect(&mut found).unwrap(),
                 Some(mask) => self.world.query(&boxes).mask(mask).collect(&mut found).unwrap(),
@@ -355,5 +358,26 @@ fn threads_query_one_broad_phase_between_its_changes() {
             assert_eq!(pairs.as_slice(), [[0, frame]]);
         };
         std::thread::scope(|scope| (0..3).for_each(|_| _ = scope.spawn(query)));
+    }
+}
+
+#[test]
+fn one_query_that_meets_thousands_lists_them_all_up_to_the_limit() {
+    let (mut dice, mut world, mut found) = (Dice::plain(5), BroadPhase::new(), Pairs::new());
+    let boxes =
+        Vec::from_iter((0..30_000).map(|_| cube(ball([0; 3].map(|_| dice.signed()), 0.01))));
+    world.insert_many(&Vec::from_iter((0..30_000).map(|i| 2 * i)), &boxes).unwrap();
+    for (half, backend) in on_every_backend([0.05, 0.6, 2.0]) {
+        world.set_backend(backend);
+        let query = [Aabb::new([-half; 3], [half; 3])];
+        let met = (0..).zip(&boxes).filter(|(_, other)| scalar::overlaps(query[0], **other));
+        let (expected, mut visited) = (Vec::from_iter(met.map(|(i, _)| [0, 2 * i])), Vec::new());
+        world.query(&query).limit(expected.len()).collect(&mut found).unwrap();
+        world.query(&query).limit(0).for_each(|pair| visited.push(pair)).unwrap();
+        assert_eq!(found.as_slice(), visited);
+        found.sort();
+        assert_eq!(found.as_slice(), expected);
+        let error = world.query(&query).limit(expected.len() - 1).collect(&mut found).unwrap_err();
+        assert_eq!((error.kind(), found.len()), (ErrorKind::LimitExceeded, 0));
     }
 }

@@ -5,8 +5,12 @@ use crate::pairs::{Engine, Out};
 use crate::persistent::Store;
 use crate::sink::keep;
 use crate::volumes::VolumeSlice;
-use lanecast_core::{Aabb, Error, error};
+use lanecast_core::{Aabb, Error, error, memory};
 use lanecast_dispatch::float_mode;
+use lanecast_simd::{Simd8, vectorize};
+
+/// Up to this many queries do not repay setting up a batch.
+const FEW_QUERIES: usize = 4;
 
 /// What the first set is paired with.
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +77,10 @@ impl Workspace {
                     [first.bounds(threads, first_bounds)?, second.bounds(threads, second_bounds)?];
                 engine.search(options, &sets, out, |pairs| confirm(pairs, first, second))
             }
+            Against::Objects { store, mask } if first.count() <= FEW_QUERIES => {
+                first.check_each(|index| index)?;
+                vectorize!(isa => |s| query_each(s, store, (first, mask), options, out))
+            }
             Against::Objects { store, mask } => {
                 first.check(isa, threads)?;
                 let queries = first.bounds(threads, first_bounds)?;
@@ -82,6 +90,38 @@ impl Workspace {
             }
         }
     }
+}
+
+/// Searches a broad phase for a few valid volumes, one by one.
+#[inline(always)]
+fn query_each<S: Simd8>(
+    s: S,
+    store: &Store,
+    (queries, mask): (VolumeSlice<'_>, Option<u32>),
+    options: Options,
+    mut out: Out<'_>,
+) -> Result<(), Error> {
+    for index in store.indexes() {
+        for query in 0..queries.count() {
+            let shape = queries.get(query);
+            let bounds = if shape.radius > 0.0 { shape.bounds() } else { shape.core };
+            index.query_one(
+                s,
+                &bounds,
+                #[inline(always)]
+                |slot| match (store.confirm_query([query as u32, slot], queries, mask), &mut out) {
+                    ((false, _), _) => Ok(()),
+                    (_, Out::List(list)) if list.len() >= options.limit => Err(options.too_many()),
+                    ((_, pair), Out::List(list)) => memory::push(list, pair),
+                    ((_, pair), Out::Visit(visit)) => {
+                        visit(&[pair]);
+                        Ok(())
+                    }
+                },
+            )?;
+        }
+    }
+    Ok(())
 }
 
 /// Keeps the pairs that overlap, of those whose boxes do.

@@ -17,6 +17,10 @@ pub(crate) const FANOUT: usize = OCTET;
 const VACANT: u32 = u32::MAX;
 /// Visits taken together. Enough to overlap their trips to memory.
 const WAVE: usize = 256;
+/// The levels of an index of the most volumes.
+const MOST_LEVELS: usize = 10;
+/// The blocks that wait in the search for one box.
+const MOST_WAITING: usize = 128;
 
 /// Eight boxes, as rows.
 #[derive(Clone, Copy, Debug)]
@@ -167,6 +171,46 @@ impl Index {
             )
         })?;
         sink(&mut probe.pairs)
+    }
+
+    /// Calls `found` with each slot that one box overlaps. With so little work, nothing is set up.
+    #[inline(always)]
+    pub fn query_one<S: Simd8>(
+        &self,
+        s: S,
+        query: &Aabb,
+        mut found: impl FnMut(u32) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        if self.slots.is_empty() {
+            return Ok(());
+        }
+        let query = Aabb::lanes(s, &Splat(query));
+        // Going level by level lets the trips to memory overlap.
+        let mut waiting = [(0, 0); MOST_WAITING];
+        waiting[0] = (self.levels.len() as u32 - 1, 0);
+        let (mut next, mut end) = (0, 1);
+        while next != end {
+            // With little room left, the newest go first, which are the deepest.
+            let (level, block) = if end - next < MOST_WAITING - MOST_LEVELS * FANOUT {
+                next += 1;
+                waiting[(next - 1) % MOST_WAITING]
+            } else {
+                end -= 1;
+                waiting[end % MOST_WAITING]
+            };
+            let overlaps =
+                query.cores_overlap(&self.levels[level as usize][block as usize].lanes(s)).bits();
+            for entry in lanes_in(overlaps).map(|lane| block * FANOUT as u32 + lane as u32) {
+                if level == 0 {
+                    found(self.slots[entry as usize])?;
+                } else {
+                    self.levels[level as usize - 1][entry as usize].prefetch(s);
+                    waiting[end % MOST_WAITING] = (level - 1, entry);
+                    end += 1;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Takes visits to blocks of the highest level that `waves` has a buffer for.

@@ -69,6 +69,7 @@ impl Store {
     }
 
     /// Whether its indexes are current.
+    #[inline]
     pub(crate) fn is_indexed(&self) -> bool {
         self.refresh.get().is_some() || self.indexes.are_current()
     }
@@ -283,6 +284,7 @@ impl Store {
     }
 
     /// Notes that the changes so far have been dealt with.
+    #[inline]
     pub(super) fn settle(&self) {
         // Threads that only query then share the cache line.
         if self.churn.load(Relaxed) != 0 {
@@ -346,13 +348,22 @@ impl Store {
         queries: VolumeSlice<'_>,
         mask: Option<u32>,
     ) {
-        let all_boxes = !queries.is_round() && self.rounded.is_none();
-        keep(pairs, |[query, slot]| {
-            let slot = slot as usize;
-            let group = || self.filters.as_ref().map_or(NO_FILTER, |all| all[slot]).group;
-            let overlap = all_boxes || queries.get(query as usize).overlaps(&self.shape(slot));
-            (overlap & mask.is_none_or(|mask| mask & group() != 0), [query, self.ids[slot]])
-        });
+        keep(pairs, |pair| self.confirm_query(pair, queries, mask));
+    }
+
+    /// Whether one such query and slot are a pair; and the query and the id.
+    #[inline(always)]
+    pub(crate) fn confirm_query(
+        &self,
+        [query, slot]: [u32; 2],
+        queries: VolumeSlice<'_>,
+        mask: Option<u32>,
+    ) -> (bool, [u32; 2]) {
+        let id = if self.is_renumbered { self.ids[slot as usize] } else { slot };
+        let (slot, all_boxes) = (slot as usize, !queries.is_round() && self.rounded.is_none());
+        let group = || self.filters.as_ref().map_or(NO_FILTER, |all| all[slot]).group;
+        let overlap = all_boxes || queries.get(query as usize).overlaps(&self.shape(slot));
+        (overlap & mask.is_none_or(|mask| mask & group() != 0), [query, id])
     }
 }
 
