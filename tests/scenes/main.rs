@@ -14,6 +14,7 @@ mod inside;
 mod instances;
 mod leaving;
 mod lone_faces;
+mod moves;
 mod narrowing;
 mod orientation;
 mod pieces;

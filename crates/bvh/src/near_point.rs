@@ -56,6 +56,10 @@ impl<'a> SceneVisitor<'a> for NearSearch<'a> {
         0.0
     }
 
+    fn narrows(&self) -> bool {
+        false
+    }
+
     fn visit_planes(&mut self, id: u32, planes: &Object) {
         (0..planes.primitives().count() as u32).for_each(|index| (self.found)(id, index));
     }

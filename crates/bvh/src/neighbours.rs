@@ -17,7 +17,7 @@ use std::ops::Range;
 /// The most points of one search.
 pub const MOST_POINTS: usize = 8192;
 
-/// What is near a point: one triangle of the shared tree, by its id there, or one of two constants.
+/// What is near a point: one triangle of the shared tree, by its id there, or one of three constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Neighbour(pub u32);
 
@@ -26,6 +26,8 @@ impl Neighbour {
     pub const NONE: Self = Self(u32::MAX);
     /// Several primitives, or one that is no triangle of the shared tree, may be near.
     pub const OTHERS: Self = Self(u32::MAX - 1);
+    /// The point is at an instance's box, so a smaller radius would tell no more.
+    pub const INSTANCE: Self = Self(u32::MAX - 2);
 }
 
 /// Which triangles count.
@@ -99,8 +101,9 @@ impl NeighbourSearch {
             } else if link.is_leaf() && tree.leaf(link).kind() == Kind::Triangles {
                 self.test_leaf(s, tree.leaf(link), list, margin, counted);
             } else {
+                let found = if link.is_leaf() { Neighbour::OTHERS } else { Neighbour::INSTANCE };
                 for index in &self.lists[list] {
-                    self.found[index.to_bits() as usize] = Neighbour::OTHERS;
+                    self.found[index.to_bits() as usize] = found;
                 }
             }
         }

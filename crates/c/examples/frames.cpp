@@ -73,9 +73,9 @@ int main() {
     size_t total = 0;
 
     for (int frame = 0; frame < 40; frame++) {
-        const auto edit = make<lanecast_builder>(lanecast_scene_edit, scene.get());
+        auto edit = make<lanecast_builder>(lanecast_scene_edit, scene.get());
         check(lanecast_builder_set_transform(edit.get(), crate_id, moved_to(5 - float(frame) / 32).data()));
-        scene = make<lanecast_scene>(lanecast_builder_build, edit.get());
+        check(lanecast_scene_apply(scene.get(), edit.release()));
 
         auto slides = sized<lanecast_slides>();
         slides.position = positions[0].data();

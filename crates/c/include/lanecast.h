@@ -134,7 +134,7 @@ typedef struct lanecast_frustum lanecast_frustum;
 // be placed against a scene as a body.
 typedef struct lanecast_geometry lanecast_geometry;
 
-// Objects that are ready for queries. It never changes.
+// Objects that are ready for queries. Only lanecast_scene_apply changes it.
 typedef struct lanecast_scene lanecast_scene;
 
 // A scene that can change, in double coordinates. It picks origins so that float blurs nothing, and a query
@@ -517,6 +517,10 @@ lanecast_status lanecast_builder_remove(struct lanecast_builder *builder, uint32
 
 // The builder stays as it is.
 lanecast_status lanecast_builder_build(const struct lanecast_builder *builder, struct lanecast_scene **out);
+
+// Makes `scene` the one that the builder would build, and frees the builder, even if this fails. No other
+// call may be using the scene. If the builder came from it and only moves instances, it changes in place.
+lanecast_status lanecast_scene_apply(struct lanecast_scene *scene, struct lanecast_builder *builder);
 
 void lanecast_builder_free(struct lanecast_builder *builder_or_null);
 

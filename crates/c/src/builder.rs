@@ -124,6 +124,16 @@ pub unsafe extern "C" fn lanecast_builder_build(
     give(out, || Ok(lanecast_scene(required(builder, "builder")?.0.build()?)))
 }
 
+/// Makes `scene` the one that the builder would build, and frees the builder, even if this fails. No other
+/// call may be using the scene. If the builder came from it and only moves instances, it changes in place.
+#[unsafe(no_mangle)]
+pub extern "C" fn lanecast_scene_apply(
+    scene: Option<&mut lanecast_scene>,
+    builder: Option<Box<lanecast_builder>>,
+) -> lanecast_status {
+    guard(|| Ok(required(scene, "scene")?.0.apply(required(builder, "builder")?.0)?))
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn lanecast_builder_free(builder_or_null: Option<Box<lanecast_builder>>) {
     drop(builder_or_null);

@@ -4,7 +4,7 @@ use crate::arrays::output;
 use crate::status::{Outcome, guard, lanecast_status, refuse, required};
 use lanecast::{Aabb, Scene};
 
-/// Objects that are ready for queries. It never changes.
+/// Objects that are ready for queries. Only lanecast_scene_apply changes it.
 pub struct lanecast_scene(pub(crate) Scene);
 
 /// Writes six numbers: the lowest and the highest corner of the box around everything but planes. If there is

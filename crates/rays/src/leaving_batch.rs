@@ -29,11 +29,15 @@ pub(crate) struct Leaving {
     first: usize,
     /// Those that are yet to be settled, in order.
     open: Vec<u32>,
+    /// Those that no search in lanes can settle.
+    at_instances: Vec<u32>,
     search: NeighbourSearch,
     /// For each of some open rays, its point in the search.
     points: Vec<u32>,
     /// The open rays that start on one triangle, by their places in that list, and those triangles.
     on_faces: (Vec<u32>, Vec<Triangle>),
+    /// The objects and faces of those triangles.
+    faces: Vec<(u32, [u32; 3])>,
 }
 
 /// Marks an open ray that has been settled.
@@ -50,6 +54,10 @@ impl Leaving {
             self.settle_in_lanes(job, |this, isa, open| {
                 this.start_in_lanes(job, isa, open, roundings)
             });
+        }
+        if !self.at_instances.is_empty() {
+            self.open.append(&mut self.at_instances);
+            self.open.sort_unstable();
         }
         let (mut prepared, mut known, mut steps) =
             (SurfaceOrigin::default(), None, Every::<16>::default());
@@ -168,28 +176,34 @@ impl Leaving {
         let clearing =
             roundings * ROUNDING * self.collect(open, |ray| (ray.origin(), size(ray.origin())));
         self.search.run(job.scene, isa, clearing, Counted::Distinct);
-        let ((places, triangles), mut last) = (&mut self.on_faces, None);
+        let (places, triangles) = &mut self.on_faces;
         places.clear();
-        triangles.clear();
         for (place, (i, &point)) in (0..).zip(open.iter_mut().zip(&self.points)) {
             match self.search.found.get(point as usize).copied() {
                 None | Some(Neighbour::OTHERS) => {}
+                Some(Neighbour::INSTANCE) => self.at_instances.push(std::mem::replace(i, SETTLED)),
                 Some(Neighbour::NONE) => {
                     let ray = &mut self.rays[*i as usize];
                     (*ray, *i) = (not_before(*ray, 0.0), SETTLED);
                 }
-                Some(near) => {
-                    if last.is_none_or(|(known, _)| known != near) {
-                        last =
-                            triangle_of(&job.scene.shared.objects, near).map(|face| (near, face));
-                    }
-                    if let Some((_, face)) = last {
-                        places.push(place);
-                        triangles.push(face);
-                    }
-                }
+                Some(_) => places.push(place),
             }
         }
+        // Each trip to memory has a short loop of its own, so that those of several rays overlap.
+        let objects = &job.scene.shared.objects;
+        let face = |&place: &u32| {
+            let Neighbour(id) = self.search.found[self.points[place as usize] as usize];
+            let (object, index) = objects.locate(id);
+            (object, mesh(objects, object).1[index as usize])
+        };
+        self.faces.clear();
+        self.faces.extend(places.iter().map(face));
+        triangles.clear();
+        triangles.extend(
+            self.faces
+                .iter()
+                .map(|&(object, face)| Primitives::triangle(mesh(objects, object).0, face)),
+        );
         vectorize!(isa => |s| self.leave_faces(s.wide(), open, clearing));
     }
 
@@ -226,12 +240,11 @@ pub(crate) fn not_before(ray: Ray, start: f32) -> Ray {
     ray.with_range(ray.t_min().max(start), ray.t_max())
 }
 
-fn triangle_of(objects: &Objects, Neighbour(id): Neighbour) -> Option<Triangle> {
-    let (object, index) = objects.locate(id);
+/// An object's vertices and faces. Only a mesh has any.
+#[inline(always)]
+fn mesh(objects: &Objects, object: u32) -> (&[[f32; 3]], &[[u32; 3]]) {
     match objects.primitives(object) {
-        Primitives::Triangles { vertices, faces } => {
-            Some(Primitives::triangle(vertices, faces[index as usize]))
-        }
-        _ => None,
+        Primitives::Triangles { vertices, faces } => (vertices, faces),
+        _ => Default::default(),
     }
 }

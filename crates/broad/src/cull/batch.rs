@@ -1,6 +1,7 @@
 //! A call to cull: its threads, and its results.
 
 use super::indexed::IndexCuller;
+use super::instances::InstanceCuller;
 use super::marks::{Marks, PreparedFrustum, Run, list_visible};
 use super::scene::SceneCuller;
 use crate::persistent::Store;
@@ -10,6 +11,7 @@ use lanecast_bvh::scene::SceneTree;
 use lanecast_core::{Containment, Error, memory};
 use lanecast_dispatch::{float_mode, interrupt, try_run};
 use lanecast_simd::{Isa, OCTET, lanes_in};
+use std::fmt;
 
 /// Volumes to cull against some frusta.
 #[derive(Clone, Debug)]
@@ -25,10 +27,16 @@ pub struct CullQuery<'a, F> {
 }
 
 /// A list for each frustum, and the working memory that makes them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct CullLists<T> {
     lists: Vec<Vec<T>>,
     marks: MarkRows,
+}
+
+impl<T: fmt::Debug> fmt::Debug for CullLists<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.lists.fmt(f)
+    }
 }
 
 impl<T> CullLists<T> {
@@ -39,11 +47,12 @@ impl<T> CullLists<T> {
 }
 
 /// The working memory of culling.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 struct MarkRows {
     /// One for each frustum.
     rows: Vec<Vec<Marks>>,
     waves: Vec<[Vec<u32>; 2]>,
+    searches: Vec<InstanceCuller>,
 }
 
 impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
@@ -66,23 +75,25 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
     fn fill<T: Send>(
         &self,
         scene: &SceneTree,
-        lists: &mut Vec<Vec<T>>,
-        fill: impl Fn(SceneCuller<'_>, &mut Vec<T>) -> Result<(), Error> + Sync,
+        CullLists { lists, marks: MarkRows { searches, .. } }: &mut CullLists<T>,
+        fill: impl Fn(SceneCuller<'_>, &mut InstanceCuller, &mut Vec<T>) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         self.options.check()?;
         let options = WalkOptions { isa: self.options.isa(), filter: self.options.filters.common };
         lists.resize_with(self.frusta.len(), Vec::new);
-        let work = |(): &mut (), (frustum, list): (&F, &mut Vec<T>)| {
-            fill(SceneCuller { scene, options, view: frustum.as_ref() }, list).map(|()| 0)
+        searches.resize_with(self.frusta.len(), InstanceCuller::default);
+        let work = |(): &mut (), ((frustum, search), list): ((&F, _), &mut Vec<T>)| {
+            fill(SceneCuller { scene, options, view: frustum.as_ref() }, search, list).map(|()| 0)
         };
-        let done = try_run(self.options.threads, self.frusta.iter().zip(&mut *lists), || (), work);
+        let parts = self.frusta.iter().zip(searches).zip(&mut *lists);
+        let done = try_run(self.options.threads, parts, || (), work);
         done.map(drop).inspect_err(|_| lists.clear())
     }
 
     /// Lists the volumes that are not outside.
     pub fn visible(self, visible: &mut CullLists<u32>) -> Result<(), Error> {
         if let Some(scene) = self.scene {
-            return self.fill(scene, &mut visible.lists, |culler, ids| culler.list(ids));
+            return self.fill(scene, visible, |culler, search, ids| culler.list(search, ids));
         }
         float_mode::in_default(|| self.mark::<false>(&mut visible.marks))?;
         visible.lists.resize_with(self.frusta.len(), Vec::new);
@@ -107,7 +118,7 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
     /// Finds where each volume lies.
     pub fn classify(self, classes: &mut CullLists<Containment>) -> Result<(), Error> {
         if let Some(scene) = self.scene {
-            return self.fill(scene, &mut classes.lists, |culler, list| {
+            return self.fill(scene, classes, |culler, _, list| {
                 list.clear();
                 culler
                     .scene
@@ -147,7 +158,7 @@ impl<'a, F: AsRef<PreparedFrustum> + Sync> CullQuery<'a, F> {
         self.options.check()?;
         let isa = self.options.isa();
         let count = self.volumes.count();
-        let MarkRows { rows, waves } = marks;
+        let MarkRows { rows, waves, .. } = marks;
         rows.resize_with(self.frusta.len(), Vec::new);
         for row in rows.iter_mut() {
             memory::resize(row, count.div_ceil(OCTET), [0; 2])?;

@@ -2,6 +2,7 @@
 
 mod batch;
 mod indexed;
+mod instances;
 mod marks;
 mod scene;
 

@@ -1,10 +1,12 @@
 //! Culling a scene's own objects, by their boxes.
 
+use super::instances::InstanceCuller;
 use super::marks::PreparedFrustum;
+use lanecast_bvh::filter::Condition;
 use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::SceneTree;
-use lanecast_bvh::tree::{ARITY, IdRun, Link, Passing};
-use lanecast_core::{Aabb, Containment, Error, Vec3, memory};
+use lanecast_bvh::tree::{IdRun, Passing};
+use lanecast_core::{Aabb, Containment, Error, memory};
 use lanecast_simd::overlap::RoundedLanes;
 use lanecast_simd::{Simd8, first_lanes, lanes_in, vectorize};
 
@@ -30,7 +32,7 @@ impl SceneCuller<'_> {
     }
 
     /// Replaces `ids` with those of the objects that are not outside, in order.
-    pub fn list(&self, ids: &mut Vec<u32>) -> Result<(), Error> {
+    pub fn list(&self, search: &mut InstanceCuller, ids: &mut Vec<u32>) -> Result<(), Error> {
         let is_visible = |&id: &u32| self.classify(id) != Containment::Outside;
         ids.clear();
         let Some(isa) = self.options.isa else {
@@ -44,8 +46,15 @@ impl SceneCuller<'_> {
             .filter(is_visible)
             .try_for_each(|id| memory::push(ids, id))?;
         vectorize!(isa => |s| self.list_shared(s, ids))?;
-        vectorize!(isa => |s| self.list_instances(s, Link::ROOT, false, ids))?;
-        ids.sort_unstable();
+        let first = ids.len();
+        if !self.scene.instances.is_empty() {
+            vectorize!(isa => |s| search.list(s, &self.scene.instances, self.view, ids))?;
+            self.name_instances(ids, first);
+        }
+        // Each kind of object mostly comes in order, and only where kinds mix is there work to do.
+        if !(self.scene.instances.are_plain() && ids[..ids.len().min(first + 1)].is_sorted()) {
+            ids.sort_unstable();
+        }
         Ok(())
     }
 
@@ -74,40 +83,18 @@ impl SceneCuller<'_> {
         Ok(())
     }
 
-    /// Adds the instances under a node, which may be known to be inside.
-    #[inline(never)]
-    fn list_instances<S: Simd8>(
-        &self,
-        s: S,
-        link: Link,
-        is_inside: bool,
-        ids: &mut Vec<u32>,
-    ) -> Result<(), Error> {
-        let node = self.scene.instances.tree.view().node(link);
-        let (mut outside, mut inside) = (0, u32::MAX);
-        if !is_inside {
-            let [x, y, z] = &node.faces;
-            (outside, inside) = vectorize!(s, {
-                let min = Vec3::new(s.load(&x[0]), s.load(&y[0]), s.load(&z[0]));
-                let max = Vec3::new(s.load(&x[1]), s.load(&y[1]), s.load(&z[1]));
-                let lanes = RoundedLanes { min, max, radius: s.splat(0.0) };
-                let (verdict, finite) =
-                    (self.view.sides.filter::<_, false>(s, &lanes), lanes.valid(s));
-                (verdict.outside & finite, verdict.inside & finite)
-            });
+    /// Turns the slots of instances, from a place in a list on, into the ids of those that pass the filter.
+    fn name_instances(&self, ids: &mut Vec<u32>, first: usize) {
+        let (instances, filter) = (&self.scene.instances, self.options.filter);
+        if instances.are_plain() && filter.condition == Condition::NONE && filter.stack.is_none() {
+            return;
         }
-        for lane in lanes_in(first_lanes(ARITY) & !outside) {
-            let (link, is_inside) = (node.link(lane), inside >> lane & 1 != 0);
-            if link.is_node() {
-                self.list_instances(s, link, is_inside, ids)?;
-            } else if link != Link::END
-                && let Some(instance) = self.scene.instance_at(link)
-                && self.options.filter.sees(instance.object)
-                && (is_inside || self.classify(instance.id) != Containment::Outside)
-            {
-                memory::push(ids, instance.id)?;
-            }
+        let mut end = first;
+        for index in first..ids.len() {
+            let record = &instances.records()[ids[index] as usize];
+            ids[end] = record.id;
+            end += usize::from(filter.passes(record.label));
         }
-        Ok(())
+        ids.truncate(end);
     }
 }

@@ -21,7 +21,8 @@ pub(crate) struct ChangeLog<T> {
 
 impl<T> From<Vec<T>> for ChangeLog<T> {
     fn from(values: Vec<T>) -> Self {
-        Self { values, versions: vec![Arc::default()], written: Vec::new(), marks: Vec::new() }
+        let marks = vec![0; values.len().div_ceil(64)];
+        Self { values, versions: vec![Arc::default()], written: Vec::new(), marks }
     }
 }
 
@@ -36,21 +37,24 @@ impl<T> Deref for ChangeLog<T> {
 
 impl<T: Clone + Default> ChangeLog<T> {
     /// A value, to be changed. The array grows to hold it.
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, index: u32) -> &mut T {
         let (place, bit) = (index as usize, 1 << (index % 64));
         if place >= self.values.len() {
-            (self.values.len() as u32..index).for_each(|skipped| _ = self.get_mut(skipped));
-            self.values.push(T::default());
-        }
-        if place / 64 >= self.marks.len() {
-            self.marks.resize(self.values.len().div_ceil(64), 0);
+            self.grow_to_hold(index);
         }
         if self.marks[place / 64] & bit == 0 {
             self.marks[place / 64] |= bit;
             self.written.push(index);
         }
         &mut self.values[place]
+    }
+
+    #[cold]
+    fn grow_to_hold(&mut self, index: u32) {
+        (self.values.len() as u32..index).for_each(|skipped| _ = self.get_mut(skipped));
+        self.values.push(T::default());
+        self.marks.resize(self.values.len().div_ceil(64), 0);
     }
 
     pub fn into_values(self) -> Vec<T> {
@@ -85,6 +89,7 @@ impl<T: Clone + Default> ChangeLog<T> {
         }
         let rest = &other[self.values.len()..];
         memory::extend(&mut self.values, rest.iter().cloned())?;
+        memory::resize(&mut self.marks, other.marks.len(), 0)?;
         self.versions.clone_from(&other.versions);
         Ok(())
     }

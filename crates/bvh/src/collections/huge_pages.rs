@@ -8,6 +8,7 @@ use std::ops::{Deref, DerefMut};
 const CACHE_LINE: usize = 64;
 
 /// A zeroed array of values that are made of 4-byte words.
+#[derive(Default)]
 pub(crate) struct HugePages<T> {
     words: Vec<u32>,
     range: std::ops::Range<usize>,

@@ -8,4 +8,6 @@ pub mod disjoint_sets;
 pub mod huge_pages;
 pub mod lazy;
 pub mod paged;
+pub mod runs;
 pub mod sort;
+pub mod spares;

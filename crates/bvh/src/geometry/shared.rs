@@ -83,9 +83,14 @@ impl SharedGeometry {
     }
 
     /// Makes its tree by refitting that of a mesh with the same faces.
-    pub(crate) fn refit_tree(&self, stale: &GeometryTree) -> Result<(), Error> {
+    pub(crate) fn refit_tree(
+        &self,
+        isa: Isa,
+        stale: &GeometryTree,
+        threads: usize,
+    ) -> Result<(), Error> {
         // It counts as of the least quality, so that a new scene does not settle for it.
-        _ = self.trees[0].set(stale.refit(self.objects()?)?);
+        _ = self.trees[0].set(stale.refit(isa, self.objects()?, threads)?);
         Ok(())
     }
 

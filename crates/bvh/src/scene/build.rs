@@ -1,6 +1,7 @@
 //! Deciding which objects share a tree, and using the trees of an earlier scene again.
 
 use super::instances::InstanceTree;
+use super::moves;
 use super::object::Object;
 use super::pending_edits::{Change, PendingEdits};
 use super::table::ObjectTable;
@@ -42,11 +43,40 @@ impl PendingEdits {
             }?;
             (scene.added, scene.count) = (self.added, self.count());
             scene.group_sizes = self.group_sizes.clone();
-            if cfg!(feature = "testing") {
-                assert_eq!(scene.validate(), Ok(()));
-            }
+            check(&scene);
             Ok(scene)
         })
+    }
+
+    /// Makes a scene the one that [`build`](Self::build) would give. If the edits only move instances of
+    /// that scene, and nothing else holds it, this works in place.
+    pub fn apply(mut self, scene: &mut Arc<SceneTree>, options: BuildOptions) -> Result<(), Error> {
+        check_threads(options.threads)?;
+        let is_base = self.base.as_ref().is_some_and(|base| Arc::ptr_eq(base, scene));
+        if is_base && self.changes.is_empty() && self.added == scene.added {
+            self.base = None;
+            if let Some(scene) = Arc::get_mut(scene) {
+                in_default(|| {
+                    self.finish((&mut scene.objects, &mut scene.instances), options);
+                    scene.forget_places();
+                    check(scene);
+                });
+                return Ok(());
+            }
+            self.base = Some(scene.clone());
+        }
+        self.build(options).map(|next| *scene = Arc::new(next))
+    }
+
+    /// Makes the moves, and ends the edit.
+    fn finish(
+        &self,
+        (objects, instances): (&mut ObjectTable, &mut InstanceTree),
+        options: BuildOptions,
+    ) {
+        moves::apply(&self.moves, (objects, instances), options.isa, options.threads);
+        objects.seal();
+        instances.seal();
     }
 
     fn build_anew(&self, options: BuildOptions) -> Result<SceneTree, Error> {
@@ -76,7 +106,8 @@ impl PendingEdits {
         let BuildOptions { isa, quality, threads } = options;
         let mut changes = memory::collect(self.changes.iter())?;
         changes.sort_unstable_by_key(|change| change.0);
-        let (shared, mut planes) = (refit_shared(&base.shared, &changes)?, base.planes.clone());
+        let (shared, mut planes) =
+            (refit_shared(isa, &base.shared, &changes, threads)?, base.planes.clone());
         planes.retain(|&id| self.get(id).is_some());
         for (id, object) in changes.iter().copied().filter_map(present) {
             object.find_seam_edges()?;
@@ -85,7 +116,7 @@ impl PendingEdits {
             } else if object.geometry.tree().is_none() && !shared.holds(id) {
                 // An id's geometry changes only in its vertices.
                 match base.get(id).and_then(|old| old.geometry.tree()) {
-                    Some(stale) => object.geometry.refit_tree(stale)?,
+                    Some(stale) => object.geometry.refit_tree(isa, stale, threads)?,
                     None => object.geometry.build_tree(isa, quality, threads)?,
                 }
             }
@@ -100,12 +131,12 @@ impl PendingEdits {
             instances.catch_up(&base.instances)?;
             for (id, object) in &changes {
                 if let Some(slot) = objects.set(*id, object.as_ref()) {
-                    instances.set(isa, slot, object.as_ref().filter(|_| !shared.holds(*id)))?;
+                    let instance = object.as_ref().filter(|_| !shared.holds(*id));
+                    instances.set(isa, slot, instance.map(|object| (*id, object)))?;
                 }
             }
         }
-        objects.seal();
-        instances.seal();
+        self.finish((&mut objects, &mut instances), options);
         let is_relabelled = |(id, object): (u32, &Object)| {
             shared.holds(id) && base.get(id).map(Object::label) != Some(object.label())
         };
@@ -113,6 +144,12 @@ impl PendingEdits {
             || changes.iter().copied().filter_map(present).any(is_relabelled);
         let labels = if is_stale { labels(&shared, &objects)? } else { base.labels.clone() };
         Ok(SceneTree::new((objects, instances), shared, labels, planes, base.spares.clone()))
+    }
+}
+
+fn check(scene: &SceneTree) {
+    if cfg!(feature = "testing") {
+        assert_eq!(scene.validate(), Ok(()));
     }
 }
 
@@ -140,14 +177,23 @@ fn merged<'a>(
 }
 
 /// The shared tree, less the objects that can no longer be in it.
-fn refit_shared(old: &Arc<GeometryTree>, changes: &[&Change]) -> Result<Arc<GeometryTree>, Error> {
+fn refit_shared(
+    isa: Isa,
+    old: &Arc<GeometryTree>,
+    changes: &[&Change],
+    threads: usize,
+) -> Result<Arc<GeometryTree>, Error> {
     let (nothing, mut replaced) = (nothing(), Vec::new());
     for (id, object) in changes.iter().filter(|change| old.holds(change.0)) {
         let plain = object.as_ref().filter(|object| object.can_share());
         let new = plain.map_or(&nothing, |object| &object.geometry.primitives);
         replaced.extend((!Arc::ptr_eq(old.objects.shared(*id), new)).then_some((*id, new)));
     }
-    if replaced.is_empty() { Ok(old.clone()) } else { old.refit(old.objects.replaced(replaced)) }
+    if replaced.is_empty() {
+        Ok(old.clone())
+    } else {
+        old.refit(isa, old.objects.replaced(replaced), threads)
+    }
 }
 
 /// The empty placeholder for an object that is not in the shared tree.

@@ -3,19 +3,20 @@
 mod batch_filters;
 mod build;
 mod instances;
+mod moves;
 mod object;
 mod pending_edits;
+mod pieces;
 mod placed_tree;
 mod placement;
-mod spares;
 mod table;
 mod tree;
 mod visitor;
 
 pub use batch_filters::Filters;
 pub use build::BuildOptions;
-pub use instances::InstanceTree;
-pub use object::Object;
+pub use instances::{InstanceRecord, InstanceTree};
+pub use object::{Object, map};
 pub use pending_edits::PendingEdits;
 pub use placed_tree::{Instance, PlacedTree};
 pub use placement::{ROUND_BULGE, SEAM_PADDING};

@@ -9,7 +9,6 @@ use lanecast_scalar::{Primitive, Primitives, with_primitive};
 use std::sync::Arc;
 
 /// A geometry, placed in a scene.
-#[derive(Clone)]
 pub struct Object {
     /// The geometry, which other objects may share.
     pub geometry: Arc<SharedGeometry>,
@@ -23,6 +22,30 @@ pub struct Object {
     pub(super) has_group: bool,
     /// Whether it keeps out of the shared tree, even with no map.
     pub(super) is_instance: bool,
+}
+
+/// An object's `map`, from the columns of an invertible transform. This needs the default floating-point mode.
+#[inline(always)]
+pub fn map(columns: [[f32; 3]; 4]) -> Option<Affine> {
+    if columns == Affine::IDENTITY.columns { None } else { Affine::new(columns) }
+}
+
+impl Clone for Object {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { geometry: self.geometry.clone(), ..*self }
+    }
+
+    /// A move keeps the geometry, whose count of users is slow to change.
+    #[inline]
+    fn clone_from(&mut self, other: &Self) {
+        let Self { geometry, map, mask, group, has_group, is_instance } = other;
+        if !Arc::ptr_eq(&self.geometry, geometry) {
+            self.geometry = geometry.clone();
+        }
+        (self.map, self.mask, self.group) = (*map, *mask, *group);
+        (self.has_group, self.is_instance) = (*has_group, *is_instance);
+    }
 }
 
 impl Object {

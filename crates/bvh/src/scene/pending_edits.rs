@@ -1,8 +1,10 @@
 //! The objects of a scene that is yet to be built, as changes to an earlier one.
 
-use super::object::Object;
+use super::moves::Move;
+use super::object::{Object, map};
 use super::tree::{GroupSizes, SceneTree};
 use lanecast_core::INVALID_ID;
+use lanecast_dispatch::float_mode::in_default_briefly;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -20,6 +22,8 @@ pub struct PendingEdits {
     pub(super) changes: Vec<Change>,
     /// The places of the changes from the first that came out of order. Earlier ones are searched for.
     strays: HashMap<u32, usize>,
+    /// The moves of objects that have transforms in the base scene. They come after the changes.
+    pub(super) moves: Vec<Move>,
     /// How many ids were asked for.
     pub(super) added: u64,
     count: usize,
@@ -59,7 +63,8 @@ impl PendingEdits {
         self.count
     }
 
-    /// The object that has an id.
+    /// The object that has an id. Its transform may be an earlier one.
+    #[inline]
     pub fn get(&self, id: u32) -> Option<&Object> {
         match self.place(id) {
             Some(place) => self.changes[place].1.as_ref(),
@@ -67,7 +72,36 @@ impl PendingEdits {
         }
     }
 
-    /// The object that has an id, to be changed.
+    /// Gives an object the transform that has these columns, and returns whether there is one.
+    #[inline]
+    pub fn set_transform(&mut self, id: u32, columns: [[f32; 3]; 4]) -> bool {
+        let is_placed = |object: &Object| object.map.is_some() && !object.is_planes();
+        if !self.base.as_ref().and_then(|base| base.get(id)).is_some_and(is_placed) {
+            let object = self.get_mut(id);
+            return object.map(|object| object.map = in_default_briefly(|| map(columns))).is_some();
+        } else if !self.changes.is_empty() && self.get(id).is_none() {
+            return false;
+        }
+        if self.moves.len() == self.moves.capacity() {
+            self.make_room_for_moves();
+        }
+        self.moves.push((id, columns));
+        true
+    }
+
+    #[cold]
+    fn make_room_for_moves(&mut self) {
+        // Only the last move of an object counts, and the others must not pile up.
+        if self.moves.len() > 2 * self.count {
+            self.moves.reverse();
+            self.moves.sort_by_key(|step| step.0);
+            self.moves.dedup_by_key(|step| step.0);
+        }
+        let more = if self.moves.len() < MANY { self.moves.len().max(64) } else { self.count };
+        _ = self.moves.try_reserve(more);
+    }
+
+    /// The object that has an id, to be changed in all but its transform.
     pub fn get_mut(&mut self, id: u32) -> Option<&mut Object> {
         self.entry(id)?.as_mut()
     }
@@ -130,6 +164,7 @@ impl PendingEdits {
         Some(&mut self.changes[place].1)
     }
 
+    #[inline]
     fn place(&self, id: u32) -> Option<usize> {
         let sorted = &self.changes[..self.changes.len() - self.strays.len()];
         let found = sorted.last().filter(|last| id <= last.0);

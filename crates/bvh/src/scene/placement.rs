@@ -4,8 +4,10 @@ use super::object::Object;
 use crate::boxes::finite;
 use lanecast_core::{Aabb, Vec3};
 use lanecast_scalar::Primitive;
+use lanecast_scalar::affine::Axes;
 use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::leaving::allowance;
+use lanecast_scalar::real::{Real, norm_max, norm1};
 
 /// A ray is rounded in an instance's frame. Seen from the scene, the error is less than this share
 /// of the sizes of its origin, the instance's position and its box, times the map's condition
@@ -35,57 +37,154 @@ pub(super) struct Placement {
     /// Padded for the instance's part of a ray's rounding error, for the points on its faces, and for
     /// [`ROUND_BULGE`].
     pub padded: Aabb,
+    /// By how much that is.
+    pub padding: f64,
     pub(super) needs: PaddingNeeds,
 }
 
 impl Placement {
     /// None if the object has no tree, or an empty one.
-    #[inline]
+    #[inline(always)]
     pub fn new(object: &Object) -> Option<Self> {
-        let geometry = object.geometry.tree()?;
-        let local = geometry.tree.bounds()?;
         let Some(map) = &object.map else {
             // No ray is transformed, but a point that is on a face may still be outside the box.
+            let local = object.geometry.tree()?.tree.bounds()?;
             let room = allowance(local.coordinate_sizes(Vec3::default()), None).norm_max();
-            let padded = grown([local.min.into(), local.max.into()], FOOTHOLD_PADDING * room);
-            return Some(Self { tight: local, padded, needs: [0, need(room), 0] });
+            let padding = FOOTHOLD_PADDING * room;
+            let padded = rounded(grown([local.min.into(), local.max.into()], padding));
+            return Some(Self { tight: local, padded, padding, needs: [0, need(room), 0] });
         };
-        let ([min, max], share) =
-            (geometry.placed_bounds(&local, map), RAY_ERROR * map.condition());
-        let min_speed = map.reach(Vec3::new(1.0, 1.0, 1.0)).norm_max() * SUBNORMAL;
-        let size = min_speed
-            + Vec3::from(map.columns[3]).norm_max()
-            + min.norm_max().max(max.norm_max())
-            + map.reach(Vec3::from(local.max) - local.min.into()).norm_max()
-            + map.reach(Vec3::from(local.min).abs()).norm_max();
-        let allowance = if share < 0.25 { share * size } else { f64::INFINITY };
-        let share =
-            if object.geometry.seam_edges().is_some() { SEAM_PADDING * share } else { share };
-        let sides = (Vec3::from(local.max) - local.min.into()).norm1();
-        let bulge = match object.geometry.is_mesh() {
-            true => 0.0,
-            false => ROUND_BULGE * map.reach(Vec3::new(sides, sides, sides)).norm_max(),
-        };
-        // Past this share, a ray's rounding error has no bound.
-        let room = if share < 0.25 { share * size } else { f64::INFINITY };
-        let padded = grown([min, max], room + bulge + FOOTHOLD_PADDING * allowance);
-        let tight = finite(min.rounded(), max.rounded());
-        Some(Self { tight, padded, needs: [share, allowance, min_speed].map(need) })
+        let Placed { tight, padded, padding, needs } =
+            Extent::of(object)?.place(&map.axes(), map.columns[3].into(), &map.inverse);
+        Some(Self {
+            tight: rounded(tight),
+            padded: rounded(padded),
+            padding,
+            needs: needs.map(need),
+        })
     }
 }
 
-/// A finite box that has this much room around two corners, as far as `f32` reaches.
-#[inline]
-fn grown([min, max]: [Vec3<f64>; 2], room: f64) -> Aabb {
-    finite(
-        min.map(|x| x - room).rounded().map(f32::next_down),
-        max.map(|x| x + room).rounded().map(f32::next_up),
-    )
+/// What an instance's box depends on, besides its map.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extent<T> {
+    /// Of its tree's box.
+    pub corners: [Vec3<T>; 2],
+    /// Of a sphere that holds it, about that box's middle.
+    pub radius: T,
+    /// [`SEAM_PADDING`] if it has seam edges, and otherwise 1.
+    pub seam: T,
+    /// [`ROUND_BULGE`], or zero for a mesh.
+    pub bulge: T,
+}
+
+/// A [`Placement`] that is not yet rounded.
+pub(super) struct Placed<T> {
+    pub tight: [Vec3<T>; 2],
+    pub padded: [Vec3<T>; 2],
+    pub padding: T,
+    pub needs: [T; 3],
+}
+
+impl Extent<f64> {
+    /// None if the object has no tree, or an empty one.
+    #[inline(always)]
+    pub fn of(Object { geometry, .. }: &Object) -> Option<Self> {
+        let tree = geometry.tree()?;
+        let corners = tree.tree.bounds().map(|Aabb { min, max }| [min.into(), max.into()])?;
+        Some(Self {
+            corners,
+            radius: tree.radius(|| middle_and_half(corners).0),
+            seam: if geometry.seam_edges().is_some() { SEAM_PADDING } else { 1.0 },
+            bulge: if geometry.is_mesh() { 0.0 } else { ROUND_BULGE },
+        })
+    }
+}
+
+impl<T: Real> Extent<T> {
+    /// Under a map, of which `inverse` has the rows.
+    #[inline(always)]
+    pub fn place(&self, axes: &Axes<T>, position: Vec3<T>, inverse: &[Vec3<T>; 3]) -> Placed<T> {
+        let [min, max] = self.bounds(axes, position);
+        let (one, sides) = (position.x.like(1.0), self.corners[1] - self.corners[0]);
+        let share = one.like(RAY_ERROR) * axes.condition(inverse);
+        let stretch = norm_max(axes.reach(Vec3::new(one, one, one)));
+        let min_speed = stretch * one.like(SUBNORMAL);
+        let size = min_speed
+            + norm_max(position)
+            + norm_max(min).greater(norm_max(max))
+            + norm_max(axes.reach(sides))
+            + norm_max(axes.reach(T::abs3(self.corners[0])));
+        let (allowance, share) = (error(share, size), self.seam * share);
+        let bulge = self.bulge * norm1(sides) * stretch;
+        let padding = error(share, size) + bulge + one.like(FOOTHOLD_PADDING) * allowance;
+        let padded = grown([min, max], padding);
+        Placed { tight: [min, max], padded, padding, needs: [share, allowance, min_speed] }
+    }
+
+    /// A turned box is loose, so this is also held within the image of the sphere, which is not.
+    #[inline(always)]
+    fn bounds(&self, axes: &Axes<T>, position: Vec3<T>) -> [Vec3<T>; 2] {
+        let ((middle, half), [x, y, z]) = (middle_and_half(self.corners), axes.0);
+        let (center, square) = (axes.step(middle) + position, axes.reach(half));
+        let half = Vec3::new(
+            (length(x.x, y.x, z.x) * self.radius).lesser(square.x),
+            (length(x.y, y.y, z.y) * self.radius).lesser(square.y),
+            (length(x.z, y.z, z.z) * self.radius).lesser(square.z),
+        );
+        [center - half, center + half]
+    }
+}
+
+#[inline(always)]
+fn length<T: Real>(x: T, y: T, z: T) -> T {
+    (x * x + y * y + z * z).sqrt()
+}
+
+/// A ray's rounding error, which has no bound past a certain share.
+#[inline(always)]
+fn error<T: Real>(share: T, size: T) -> T {
+    T::select(share.lt(share.like(0.25)), share * size, share.like(f64::INFINITY))
+}
+
+#[inline(always)]
+fn middle_and_half<T: Real>([min, max]: [Vec3<T>; 2]) -> (Vec3<T>, Vec3<T>) {
+    let min = -Vec3::new(beyond(-min.x), beyond(-min.y), beyond(-min.z));
+    let max = Vec3::new(beyond(max.x), beyond(max.y), beyond(max.z));
+    ((min + max) * min.x.like(0.5), (max - min) * min.x.like(0.5))
+}
+
+/// A box that stops at the largest `f32` may hold a sphere that reaches twice as far.
+#[inline(always)]
+fn beyond<T: Real>(x: T) -> T {
+    T::select(x.like(f32::MAX.into()).le(x), x + x, x)
+}
+
+/// The corners of a box that has this much room around two others, and still has when it is [`rounded`].
+#[inline(always)]
+pub(super) fn grown<T: Real>([min, max]: [Vec3<T>; 2], room: T) -> [Vec3<T>; 2] {
+    [
+        -Vec3::new(raised(-min.x, room), raised(-min.y, room), raised(-min.z, room)),
+        Vec3::new(raised(max.x, room), raised(max.y, room), raised(max.z, room)),
+    ]
+}
+
+/// Raised by `room`, and by more than a step of `f32`.
+#[inline(always)]
+fn raised<T: Real>(x: T, room: T) -> T {
+    let x = x + room;
+    x + (x.abs() * x.like(power_of_two(-22)) + x.like(power_of_two(-148)))
+}
+
+/// The nearest finite box.
+#[inline(always)]
+pub(super) fn rounded([min, max]: [Vec3<f64>; 2]) -> Aabb {
+    finite(min.rounded(), max.rounded())
 }
 
 /// The biased exponent of a power of two that is above a number.
-#[inline]
-fn need(x: f64) -> u16 {
+#[inline(always)]
+pub(super) fn need(x: f64) -> u16 {
     ((x.to_bits() >> 52) as u16 + 1).min(2047)
 }
 

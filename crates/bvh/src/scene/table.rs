@@ -4,6 +4,7 @@ use super::object::Object;
 use crate::collections::change_log::ChangeLog;
 use crate::collections::paged::PagedArray;
 use lanecast_core::{Error, memory};
+use lanecast_simd::Simd;
 
 #[derive(Default)]
 pub(crate) struct ObjectTable {
@@ -13,12 +14,31 @@ pub(crate) struct ObjectTable {
     free: Option<u32>,
 }
 
-#[derive(Clone)]
 enum Slot {
     /// With the next free one.
     Free(Option<u32>),
     /// With the object's id.
     Used(u32, Object),
+}
+
+impl Clone for Slot {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Free(next) => Self::Free(*next),
+            Self::Used(id, object) => Self::Used(*id, object.clone()),
+        }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, other: &Self) {
+        match (self, other) {
+            (Self::Used(id, object), Self::Used(other_id, other)) => {
+                *id = *other_id;
+                object.clone_from(other);
+            }
+            (slot, _) => *slot = other.clone(),
+        }
+    }
 }
 
 impl Default for Slot {
@@ -48,11 +68,35 @@ impl ObjectTable {
     /// The object that has an id.
     #[inline(always)]
     pub fn get(&self, id: u32) -> Option<&Object> {
+        Some(self.find(id)?.1)
+    }
+
+    /// The same, with its slot.
+    #[inline(always)]
+    pub fn find(&self, id: u32) -> Option<(u32, &Object)> {
         // Until an object is removed, each id is its own slot.
         match self.at(id) {
-            Some((stored_id, object)) if stored_id == id => Some(object),
-            _ => Some(self.at(self.slot(id)?)?.1),
+            Some((stored_id, object)) if stored_id == id => Some((id, object)),
+            _ => self.slot(id).and_then(|slot| Some((slot, self.at(slot)?.1))),
         }
+    }
+
+    /// The same, to be changed.
+    #[inline(always)]
+    pub fn get_mut(&mut self, id: u32) -> Option<(u32, &mut Object)> {
+        let (slot, _) = self.find(id)?;
+        match self.slots.get_mut(slot) {
+            Slot::Used(_, object) => Some((slot, object)),
+            Slot::Free(_) => None,
+        }
+    }
+
+    /// Starts to load a slot.
+    #[inline(always)]
+    pub fn prefetch(&self, s: impl Simd, slot: u32) {
+        let first = self.slots.as_ptr().wrapping_add(slot as usize);
+        (0..=size_of::<Slot>() / 64)
+            .for_each(|line| s.prefetch(first.wrapping_byte_add(64 * line)));
     }
 
     /// The object in a slot, and its id.

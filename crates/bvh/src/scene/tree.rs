@@ -2,22 +2,30 @@
 
 use super::instances::InstanceTree;
 use super::object::Object;
+use super::pieces::Pieces;
 use super::placed_tree::Instance;
 use super::placement::Placement;
-use super::spares::{Arrays, Spares};
 use super::table::ObjectTable;
 use crate::boxes::{EMPTY, union};
 use crate::collections::cache::Cache;
 use crate::collections::paged::PagedArray;
-use crate::tree::{ARITY, GeometryTree, Labels, Link};
+use crate::collections::spares::Spares;
+use crate::tree::{ARITY, GeometryTree, Labels, Link, TreeRef};
 use lanecast_core::{Aabb, Ray, SceneHit};
 use lanecast_dispatch::float_mode::in_default;
+use lanecast_simd::Isa;
 use std::collections::HashSet;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 /// By its number, how many objects were put in each group.
 pub(super) type GroupSizes = PagedArray<u32, 16>;
+
+/// An edit patches those of a scene that was dropped, and so need not copy its own scene's.
+///
+/// Flat arrays are the quickest for rays. A persistent tree would make the cost of an edit independent
+/// of which scenes are kept, but following its pointers costs unrelated rays half as much again.
+pub(super) type Arrays = (ObjectTable, InstanceTree);
 
 /// Objects that are ready for queries.
 pub struct SceneTree {
@@ -27,7 +35,7 @@ pub struct SceneTree {
     /// How many ids are in use.
     pub(super) count: usize,
     pub(super) group_sizes: GroupSizes,
-    pub(super) spares: Arc<Spares>,
+    pub(super) spares: Arc<Spares<Arrays>>,
     /// The tree that the objects with no transform share.
     pub shared: Arc<GeometryTree>,
     /// The masks and groups of the objects in the shared tree.
@@ -38,6 +46,8 @@ pub struct SceneTree {
     pub planes: Vec<u32>,
     /// Found when it is first asked for.
     bounds: OnceLock<Option<Aabb>>,
+    /// Made once enough rays have come.
+    pub(super) pieces: Pieces,
     /// Found by the first inside test.
     pub interior: Cache,
 }
@@ -60,9 +70,9 @@ impl SceneTree {
         shared: Arc<GeometryTree>,
         labels: Arc<Labels>,
         planes: Vec<u32>,
-        spares: Arc<Spares>,
+        spares: Arc<Spares<Arrays>>,
     ) -> Self {
-        let (added, count, group_sizes, bounds, interior) = Default::default();
+        let (added, count, group_sizes, bounds, pieces, interior) = Default::default();
         Self {
             objects,
             added,
@@ -74,8 +84,14 @@ impl SceneTree {
             instances,
             planes,
             bounds,
+            pieces,
             interior,
         }
+    }
+
+    /// Forgets all that was worked out from where the objects were.
+    pub(super) fn forget_places(&mut self) {
+        (self.bounds, self.pieces, self.interior) = Default::default();
     }
 
     /// The object that has an id.
@@ -94,6 +110,12 @@ impl SceneTree {
     #[inline(always)]
     pub fn instance_at(&self, link: Link) -> Option<Instance<'_>> {
         self.objects.at(link.item_id() as u32).and_then(Instance::new)
+    }
+
+    /// The best tree over the instances for so many more rays. An instance may be in it several times.
+    pub fn instances_for_rays(&self, isa: Option<Isa>, count: usize) -> TreeRef<'_> {
+        let (isa, whole) = (isa.unwrap_or(Isa::PORTABLE), &self.instances.tree);
+        self.pieces.get(isa, &self.objects, whole, count).unwrap_or(whole).view()
     }
 
     /// The objects that have their own trees, in the order of their ids.
@@ -119,10 +141,8 @@ impl SceneTree {
             if union(all, &node.bounds(lane)) == *all {
             } else if link.is_node() {
                 self.include_instances(link, all);
-            } else if let Some(placement) =
-                self.instance_at(link).and_then(|instance| Placement::new(instance.object))
-            {
-                *all = union(all, &placement.tight);
+            } else {
+                *all = union(all, &self.instances.records()[link.item_id()].bounds);
             }
         }
     }
@@ -134,7 +154,7 @@ impl SceneTree {
         let unique = trees.filter(|&tree| seen.insert(std::ptr::from_ref(tree)));
         let own_trees: usize = unique.map(|tree| tree.tree.bytes()).sum();
         let tables = self.objects.bytes() + self.labels.bytes() + self.group_sizes.bytes();
-        self.shared.tree.bytes() + self.instances.bytes() + own_trees + tables
+        self.shared.tree.bytes() + self.instances.bytes() + self.pieces.bytes() + own_trees + tables
     }
 
     /// The normal at a hit; zero for a miss.
@@ -162,6 +182,7 @@ impl SceneTree {
         self.instances
             .tree
             .validate(|slot| Some(Placement::new(self.objects.at(slot)?.1)?.padded))?;
+        self.instances.validate_records(&self.objects)?;
         let shared = &self.shared.objects;
         for id in (0..shared.count() as u32).filter(|&id| self.shared.holds(id)) {
             let is_current = |object: &Object| {

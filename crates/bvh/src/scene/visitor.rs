@@ -6,7 +6,7 @@ use super::placed_tree::PlacedTree;
 use super::tree::SceneTree;
 use crate::filter::{Condition, Filter, FilterStack, Side};
 use crate::tree::{LeafFilter, Link, Passing, SkipRules};
-use crate::walk::{Child, NodeTest, walk};
+use crate::walk::{Child, NodeTest, walk, walk_in_any_order};
 use lanecast_simd::{Isa, Simd8, vectorize};
 
 /// A query on a whole scene. Its answer must not depend on the order of the visits.
@@ -23,7 +23,8 @@ pub trait SceneVisitor<'f> {
     /// The entry in that test past which it wants nothing more.
     fn bound(&self) -> f32;
 
-    /// Whether a near result lowers the bound, so that the nearest instance is worth looking for.
+    /// Whether a near result lowers the bound, so that the nearest instance is worth looking for. If not,
+    /// the bound changes only by turning negative, which ends the search.
     #[inline(always)]
     fn narrows(&self) -> bool {
         true
@@ -84,7 +85,9 @@ impl SceneTree {
         for (id, planes) in self.plane_objects().filter(|(_, object)| filter.sees(object)) {
             visitor.visit_planes(id, planes);
         }
-        if let Some(shared) = self.shared_tree(filter, &mut None) {
+        if self.shared.tree.bounds().is_some()
+            && let Some(shared) = self.shared_tree(filter, &mut None)
+        {
             visitor.visit_tree(shared);
         }
         if !self.instances.is_empty() {
@@ -101,10 +104,21 @@ impl SceneTree {
 #[inline(always)]
 fn walk_instances<'f, S: Simd8>(s: S, scene: &SceneTree, visitor: &mut impl SceneVisitor<'f>) {
     let (tree, test) = (scene.instances.tree.view(), visitor.instance_test(s, &scene.instances));
+    if !visitor.narrows() {
+        let ahead = |link: Link| match link.is_node() {
+            true => tree.prefetch(s, link),
+            false => scene.objects.prefetch(s, link.item_id() as u32),
+        };
+        let bound = visitor.bound();
+        return walk_in_any_order(s, (tree, Link::ROOT), &test, bound, ahead, |link| {
+            visit_instance(scene, link, visitor);
+            visitor.bound() >= 0.0
+        });
+    }
     // Around a point, the walk's order is rough. So the instance with the nearest box goes first,
     // and its result rules out most others.
     let mut first = Link::END;
-    if test.octant().is_none() && visitor.narrows() {
+    if test.octant().is_none() {
         walk(s, tree, &test, visitor.bound(), |Child { link, entry }| {
             first = link;
             entry.next_down()

@@ -7,7 +7,6 @@ use crate::boxes::around;
 use crate::collections::cache::Cache;
 use crate::collections::lazy::Lazy;
 use lanecast_core::{Aabb, Error, Quality, Vec3};
-use lanecast_scalar::affine::Affine;
 use lanecast_scalar::{Primitive, Primitives, with_primitives};
 use lanecast_simd::Isa;
 use std::sync::{Arc, OnceLock};
@@ -32,8 +31,9 @@ impl GeometryTree {
     }
 
     /// See [`Tree::refit`].
-    pub fn refit(&self, objects: Objects) -> Result<Arc<Self>, Error> {
-        Ok(Self::of(self.tree.refit(&self.objects, &objects)?, objects))
+    pub fn refit(&self, isa: Isa, objects: Objects, threads: usize) -> Result<Arc<Self>, Error> {
+        let refit = || self.tree.refit(isa, &self.objects, &objects);
+        Ok(Self::of(lanecast_dispatch::install(threads, refit)??, objects))
     }
 
     fn of(tree: Tree, objects: Objects) -> Arc<Self> {
@@ -64,24 +64,17 @@ impl GeometryTree {
         (object as usize) < self.objects.count() && self.objects.primitives(object).count() > 0
     }
 
-    /// The corners of a box around the tree under a map. A turned box is loose, so the result is also
-    /// held within the image of a bounding sphere, which is not.
-    pub fn placed_bounds(&self, bounds: &Aabb, map: &Affine) -> [Vec3<f64>; 2] {
-        // A box that stops at the largest `f32` may hold a sphere that reaches twice as far.
-        let min = Vec3::from(bounds.min).map(|x| if x == f32::MIN.into() { 2.0 * x } else { x });
-        let max = Vec3::from(bounds.max).map(|x| if x == f32::MAX.into() { 2.0 * x } else { x });
-        let middle = (min + max) * 0.5;
-        let radius = *self.radius.get_or_init(|| {
+    /// The radius of a sphere that holds the primitives, about the middle of the tree's box.
+    #[inline(always)]
+    pub fn radius(&self, middle: impl FnOnce() -> Vec3<f64>) -> f64 {
+        *self.radius.get_or_init(|| {
+            let middle = middle();
             let farthest = |all: &Primitives| {
                 with_primitives!(all, |get| (0..all.count())
                     .map(|i| get(i).farthest_from(middle))
                     .fold(0.0, f64::max))
             };
             self.objects.iter().map(|(_, all)| farthest(all)).fold(0.0, f64::max)
-        });
-        let [x, y, z, _] = map.columns.map(|column| Vec3::from(column).map(|x| x * x));
-        let (round, square) = ((x + y + z).map(f64::sqrt) * radius, map.reach((max - min) * 0.5));
-        let half = Vec3::new(round.x.min(square.x), round.y.min(square.y), round.z.min(square.z));
-        [map.point(middle) - half, map.point(middle) + half]
+        })
     }
 }

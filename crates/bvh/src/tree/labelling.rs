@@ -5,6 +5,7 @@ use super::labels::{IdRun, Labels, node_index};
 use super::layout::TreeRef;
 use super::link::{ARITY, Link};
 use super::node::Node;
+use crate::collections::runs::Runs;
 use crate::filter::{EVERY_BIT, Label};
 use lanecast_core::{Error, memory};
 
@@ -18,6 +19,8 @@ impl Labels {
         }))?;
         let masks = || objects.iter().map(|(_, label)| label.mask);
         let mut labels = Self {
+            runs: Runs::new(memory::collect(objects.iter().map(|(run, _)| run.first))?)?,
+            kinds: kinds(masks()),
             groups: groups(&objects)?,
             some_have: masks().fold(0, |bits, mask| bits | mask),
             all_have: masks().fold(EVERY_BIT, |bits, mask| bits & mask),
@@ -49,6 +52,21 @@ impl Labels {
         }
         bits
     }
+}
+
+/// See [`Labels::kinds`].
+fn kinds(masks: impl Iterator<Item = u32> + Clone) -> Vec<u32> {
+    let mut kinds = Vec::new();
+    for mask in masks.clone() {
+        if kinds.len() > u32::BITS as usize {
+            let bits = masks.clone().fold(0, |bits, mask| bits | mask);
+            let each = (0..u32::BITS).map(|bit| 1 << bit).filter(|bit| bits & bit != 0);
+            return each.chain(masks.filter(|&mask| mask == 0).take(1)).collect();
+        } else if !kinds.contains(&mask) {
+            kinds.push(mask);
+        }
+    }
+    kinds
 }
 
 pub(super) fn groups(objects: &[(IdRun, Label)]) -> Result<Vec<(u32, Option<IdRun>)>, Error> {

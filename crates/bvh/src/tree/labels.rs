@@ -2,7 +2,8 @@
 
 use super::link::Link;
 use super::node::Node;
-use crate::filter::{Condition, EVERY_BIT, Filter, FilterStack, Label};
+use crate::collections::runs::Runs;
+use crate::filter::{Condition, Filter, FilterStack, Label};
 use lanecast_core::INVALID_ID;
 
 /// Consecutive ids of primitives.
@@ -38,12 +39,17 @@ pub enum Passing<'a> {
 pub struct Labels {
     /// In the order of their ids.
     pub(super) objects: Vec<(IdRun, Label)>,
+    /// Where each of those starts.
+    pub(super) runs: Runs,
     /// Each group in order, with its primitives if those are consecutive.
     pub(super) groups: Vec<(u32, Option<IdRun>)>,
     /// The bits that some mask has.
     pub(super) some_have: u32,
     /// The bits that every mask has.
     pub(super) all_have: u32,
+    /// The different masks, if there are few. Otherwise their bits one by one, and zero if a mask is that.
+    /// A mask that shares a bit with each of these shares one with every object's.
+    pub(super) kinds: Vec<u32>,
     /// Whether some mask is zero.
     pub(super) has_hidden: bool,
     /// By [`node_index`], the bits that some mask under a node has. Empty if all masks are equal.
@@ -91,7 +97,7 @@ impl Labels {
     /// Whether every object's mask is known to share a bit with this one.
     #[inline(always)]
     fn all_share(&self, mask: u32) -> bool {
-        mask & self.all_have != 0 || (mask == EVERY_BIT && !self.has_hidden)
+        mask & self.all_have != 0 || self.kinds.iter().all(|kind| kind & mask != 0)
     }
 
     #[inline(never)]
@@ -126,7 +132,7 @@ impl Labels {
         for (index, id) in ids.enumerate() {
             // Most leaves are of one object, and so need one search.
             if !known.0.contains(id) {
-                known = self.objects[self.objects.partition_point(|(run, _)| run.first <= id) - 1];
+                known = self.objects[self.runs.find(id)];
             }
             visit(index, known.1);
         }
@@ -141,7 +147,10 @@ impl Labels {
 
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.objects) + size_of_val(&*self.groups) + size_of_val(&*self.node_masks)
+        size_of_val(&*self.objects)
+            + self.runs.bytes()
+            + size_of_val(&*self.groups)
+            + size_of_val(&*self.node_masks)
     }
 }
 

@@ -5,9 +5,11 @@ use super::leaf_filter::LeafFilter;
 use super::link::{Line, Link};
 use super::node::Node;
 use crate::collections::huge_pages::HugePages;
+use crate::collections::spares::Spares;
 use crate::filter::Side;
 use lanecast_core::Aabb;
 use lanecast_simd::Simd8;
+use std::sync::Arc;
 
 /// The tree ends with this many unused lines, so that readers can take a fixed amount.
 pub(crate) const SPARE_LINES: usize = Leaf::MAX_LINES;
@@ -17,6 +19,19 @@ pub struct Tree {
     pub(crate) lines: HugePages<Line>,
     /// None if the tree is empty.
     pub bounds: Option<Aabb>,
+    /// False if each primitive is whole in its leaf's box.
+    pub(super) may_have_splits: bool,
+    /// If it was refitted, where its lines go when it is dropped. Fresh pages would take as long as
+    /// the next refit does.
+    pub(super) spares: Option<Arc<Spares<HugePages<Line>>>>,
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        if let Some(spares) = &self.spares {
+            spares.give(std::mem::take(&mut self.lines));
+        }
+    }
 }
 
 impl Tree {

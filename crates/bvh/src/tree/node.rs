@@ -1,9 +1,10 @@
 //! A node of the 8-wide tree.
 
 use super::link::{ARITY, Line, Link};
+use crate::boxes::EMPTY;
 use lanecast_core::{Aabb, Vec3};
 use lanecast_scalar::Kind;
-use lanecast_simd::{Floats, Lanes, Mask, Portable, Simd, Simd8};
+use lanecast_simd::{Floats, Floats8, Lanes, Mask, Portable, Simd8};
 
 /// Eight children, one in each lane. An unused lane has an inverted box, which no ray meets.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -52,16 +53,31 @@ impl Node {
         self.without(ARITY)
     }
 
+    /// The box around all its children, if the one in a lane had another box. [`ARITY`] is no lane.
+    #[inline(always)]
+    pub fn whole_with<S: Simd8>(&self, s: S, lane: usize, bounds: &Aabb) -> Aabb {
+        let (replaced, mut rows) = (s.mask(1 << lane & S::ALL), [s.splat(0.0); ARITY]);
+        for (axis, [low, high]) in self.faces.iter().enumerate() {
+            rows[axis] = replaced.select(s.splat(bounds.min[axis]), s.load(low));
+            rows[4 + axis] = -replaced.select(s.splat(bounds.max[axis]), s.load(high));
+        }
+        let [x, y, z, _, a, b, c, _] = s.least_of_each(rows).to_array();
+        Aabb::new([x, y, z], [-a, -b, -c])
+    }
+
+    /// The lane of a child.
+    #[inline(always)]
+    pub fn lane_of<S: Simd8>(&self, s: S, child: Link) -> Option<usize> {
+        let links = s.load(&self.links).to_bits();
+        let lanes =
+            (0..ARITY).fold(0u32, |lanes, lane| lanes | u32::from(links[lane] == child.0) << lane);
+        (lanes != 0).then_some(lanes.trailing_zeros() as usize % ARITY)
+    }
+
     /// The box around all but one.
     #[inline]
     pub fn without(&self, lane: usize) -> Aabb {
-        let (s, mut all) = (Portable, Aabb::new([0.0; 3], [0.0; 3]));
-        let (left_out, far) = (s.mask(1 << lane & Portable::ALL), s.splat(f32::INFINITY));
-        for (axis, [low, high]) in self.faces.iter().enumerate() {
-            all.min[axis] = left_out.select(far, s.load(low)).least();
-            all.max[axis] = left_out.select(-far, s.load(high)).greatest();
-        }
-        all
+        self.whole_with(Portable, lane, &EMPTY)
     }
 
     /// The lowest and highest corners of the children's boxes.
@@ -77,11 +93,25 @@ impl Node {
     /// The children that are leaves of triangles.
     #[inline(always)]
     pub fn leaves_of_triangles<S: Simd8>(&self, s: S) -> S::M {
+        self.tagged(s, Link::KIND, Link::leaf(0, Kind::Triangles, 1))
+    }
+
+    /// The bits of the children that are nodes, and of those that are [items](Link::item).
+    #[inline(always)]
+    pub fn nodes_and_items<S: Simd8>(&self, s: S) -> (u32, u32) {
+        (
+            self.tagged(s, Link::TAG, Link::ROOT).bits(),
+            self.tagged(s, Link::TAG, Link::item(0)).bits(),
+        )
+    }
+
+    /// The children whose links, in some of their low bits, are like one.
+    #[inline(always)]
+    fn tagged<S: Simd8>(&self, s: S, bits: u32, like: Link) -> S::M {
         // Under the exponent of 1, tags compare as floats.
-        let [kinds, triangles] =
-            [Link::KIND, Link::leaf(0, Kind::Triangles, 1).0].map(f32::from_bits);
-        let one = s.splat(1.0);
-        (s.load(&self.links) & s.splat(kinds) | one).eq(s.splat(triangles) | one)
+        let (bits, like, one) =
+            (s.splat(f32::from_bits(bits)), s.splat(f32::from_bits(like.0)), s.splat(1.0));
+        (s.load(&self.links) & bits | one).eq(like | one)
     }
 
     /// One child's box.

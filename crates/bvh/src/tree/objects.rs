@@ -3,6 +3,7 @@
 use super::leaf::Leaf;
 use super::link::Line;
 use super::twins::FaceHashes;
+use crate::collections::runs::Runs;
 use lanecast_core::{Error, ErrorKind, error};
 use lanecast_scalar::{Kind, Primitives, with_primitives};
 use std::sync::Arc;
@@ -15,7 +16,8 @@ pub const MAX_PRIMITIVES: usize = 100_000_000;
 #[derive(Clone, Debug, Default)]
 pub struct Objects {
     primitives: Vec<Arc<Primitives>>,
-    first_ids: Vec<u32>,
+    /// The id of each one's first primitive.
+    first_ids: Runs,
 }
 
 impl Objects {
@@ -33,7 +35,7 @@ impl Objects {
                 return Err(error(ErrorKind::LimitExceeded, message));
             }
         }
-        Ok(Self { primitives, first_ids })
+        Ok(Self { primitives, first_ids: Runs::new(first_ids)? })
     }
 
     /// How many objects there are.
@@ -61,6 +63,7 @@ impl Objects {
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (u32, &Primitives)> {
         self.first_ids
+            .starts()
             .iter()
             .zip(&self.primitives)
             .map(|(&first, primitives)| (first, &**primitives))
@@ -75,20 +78,20 @@ impl Objects {
     /// The id of an object's first primitive.
     #[inline]
     pub fn first_id(&self, object: u32) -> u32 {
-        self.first_ids[object as usize]
+        self.first_ids.starts()[object as usize]
     }
 
     /// The id of an object's first primitive, and how many it has.
     #[inline]
     pub fn ids(&self, object: u32) -> (u32, u32) {
-        (self.first_ids[object as usize], self.primitives(object).count() as u32)
+        (self.first_id(object), self.primitives(object).count() as u32)
     }
 
     /// The object that holds a primitive, and the primitive's index in it.
     #[inline]
     pub fn locate(&self, id: u32) -> (u32, u32) {
-        let object = self.first_ids.partition_point(|&first| first <= id) - 1;
-        (object as u32, id - self.first_ids[object])
+        let object = self.first_ids.find(id) as u32;
+        (object, id - self.first_id(object))
     }
 
     /// Writes the leaf that holds these primitives.

@@ -12,4 +12,4 @@ pub use beam::{Beam, BeamTest, SlabTest};
 pub use octant::Octant;
 pub use point::PointTest;
 pub use stack::{Child, Children, Frames, StackMemory};
-pub use visitor::{NodeTest, walk, walk_from};
+pub use visitor::{NodeTest, walk, walk_from, walk_in_any_order};

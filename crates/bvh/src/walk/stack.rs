@@ -7,8 +7,10 @@ use crate::tree::{ARITY, Link, MAX_DEPTH};
 use lanecast_simd::{Floats8, OCTET};
 use std::mem::MaybeUninit;
 
-/// Each level leaves all but one child behind, and a push writes a whole octet.
-const CAPACITY: usize = (ARITY - 1) * MAX_DEPTH + OCTET;
+/// Until so many subtrees have been pushed, a walk may take the oldest first.
+const QUEUED: usize = 96;
+/// After those, each level leaves all but one child behind, and a push writes a whole octet.
+const CAPACITY: usize = QUEUED + (ARITY - 1) * MAX_DEPTH + 2 * OCTET;
 
 /// Room for a [`Stack`].
 pub struct StackMemory {
@@ -81,6 +83,21 @@ impl Stack<'_> {
         self.memory.links[range.clone()].write_copy_of_slice(&children.links.to_array());
         self.memory.entries[range].write_copy_of_slice(&children.entries.to_array());
         self.length += children.count.min(OCTET);
+    }
+
+    /// The next subtree of a walk that has taken those below `oldest`. At first that is the oldest, and
+    /// later the newest, as only that bounds the memory.
+    #[inline(always)]
+    pub fn take(&mut self, oldest: &mut usize) -> Option<Link> {
+        if *oldest >= self.length {
+            return None;
+        }
+        let is_queue = self.length < QUEUED;
+        let place = if is_queue { *oldest } else { self.length - 1 };
+        (*oldest, self.length) =
+            (*oldest + usize::from(is_queue), self.length - usize::from(!is_queue));
+        // SAFETY: a push counts only what it has written.
+        Some(Link(unsafe { self.memory.links[place].assume_init() }.to_bits()))
     }
 
     /// Drops subtrees until one begins at or before `bound`, and takes that. One that begins at

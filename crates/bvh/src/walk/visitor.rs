@@ -4,7 +4,7 @@ use super::octant::Octant;
 use super::stack::{Child, Children, StackMemory};
 use crate::tree::{ARITY, Link, Node, TreeRef};
 use lanecast_simd::slab::BoxTest;
-use lanecast_simd::{Floats, Lanes, Mask, Simd8};
+use lanecast_simd::{Floats, Lanes, Mask, Simd8, lanes_in};
 
 /// The half of a query that looks at nodes.
 pub trait NodeTest<S: Simd8> {
@@ -71,5 +71,34 @@ pub fn walk_from<S: Simd8>(
             }
         }
         next = stack.pop(bound);
+    }
+}
+
+/// Calls `visit` with each leaf that passes the test, until that returns false. With no order to keep, it
+/// goes level by level, so that its trips to memory overlap. `ahead` is told of each link well before.
+#[inline(always)]
+pub fn walk_in_any_order<S: Simd8>(
+    s: S,
+    (tree, link): (TreeRef<'_>, Link),
+    test: &impl NodeTest<S>,
+    bound: f32,
+    ahead: impl Fn(Link),
+    mut visit: impl FnMut(Link) -> bool,
+) {
+    let mut memory = StackMemory::new();
+    let (mut stack, mut oldest, mut next) = (memory.stack(), 0, Some(link));
+    while let Some(link) = next {
+        if !link.is_node() {
+            if !visit(link) {
+                return;
+            }
+        } else if !tree.skips_node(link) && !test.skips_node(link) {
+            let node = tree.node(link);
+            let met = test.test(s, node, bound).meets.bits();
+            let links = s.compress(s.load(&node.links), met);
+            stack.push_all(Children { links, entries: links, count: met.count_ones() as usize });
+            lanes_in(met).for_each(|lane| ahead(node.link(lane)));
+        }
+        next = stack.take(&mut oldest);
     }
 }

@@ -84,7 +84,13 @@ impl World {
         rust.set_transform(2, Transform::from_matrix(matrix).unwrap()).unwrap();
         rust.set_vertices(0, &moved).unwrap();
         rust.set_group(1, 4).unwrap();
-        let c = made(|out| unsafe { lanecast_builder_build(Some(&edit), out) });
+        let mut c = made(|out| unsafe { lanecast_builder_build(Some(&edit), out) });
+
+        let (mut edit, matrix) =
+            (made(|out| unsafe { lanecast_scene_edit(Some(&c), out) }), sheared([0.5; 3]));
+        ok(unsafe { lanecast_builder_set_transform(Some(&mut edit), 2, matrix.as_ptr().cast()) });
+        ok(lanecast_scene_apply(Some(&mut c), Some(edit)));
+        rust.set_transform(2, Transform::from_matrix(matrix).unwrap()).unwrap();
         Self { rust: rust.build().unwrap(), c, shapes, rng }
     }
 

@@ -4,7 +4,7 @@
 //! or passing over hits. It does share the tests of one shape and of one seam, and the map to an
 //! instance's frame, whose rounding is part of the answer. Those are tested by themselves.
 
-use crate::{Geometry, Hit, INVALID_ID, Ray, Scene, Transform};
+use crate::{Geometry, Hit, INVALID_ID, Ray, Scene};
 use lanecast_dispatch::float_mode::in_default;
 use lanecast_scalar::exact::{Sum, power_of_two};
 use lanecast_scalar::{Primitive, with_primitives};
@@ -83,8 +83,8 @@ fn crossings(scene: &Scene, ray: &Ray) -> Vec<Crossing> {
         let (Some(geometry), Some(transform)) = (scene.geometry(id), scene.transform(id)) else {
             continue;
         };
-        let is_moved = transform != Transform::IDENTITY;
-        let local = if is_moved { transform.0.local_ray(ray) } else { *ray };
+        let map = transform.map();
+        let local = map.map_or(*ray, |map| map.local_ray(ray));
         if !ray.is_valid() || !local.is_valid() {
             continue;
         }
@@ -92,8 +92,8 @@ fn crossings(scene: &Scene, ray: &Ray) -> Vec<Crossing> {
             if !scene.filter().side.takes(hit.front()) {
                 continue;
             }
-            if is_moved {
-                hit.normal = transform.0.normal(hit.normal.into()).normalized().rounded();
+            if let Some(map) = map {
+                hit.normal = map.normal(hit.normal.into()).normalized().rounded();
             }
             let border_of = corners(geometry, hit.primitive as usize)
                 .filter(|corners| meets_an_edge(&local, corners));
@@ -180,7 +180,10 @@ fn starts_on_tangent_plane(scene: &Scene, ray: &Ray, hit: &Hit) -> bool {
     else {
         return false;
     };
-    let local_origin = transform.0.local_point(ray.origin().into()).to_array();
+    let local_origin = transform
+        .map()
+        .map_or(ray.origin().into(), |map| map.local_point(ray.origin().into()))
+        .to_array();
     let local_sizes = coordinate_sizes(geometry, hit.primitive as usize, local_origin);
     // A coordinate in the scene is a sum of four terms, and its size is the sum of theirs.
     let [x, y, z, shift] = transform.matrix().map(|column| column.map(|x| f64::from(x).abs()));

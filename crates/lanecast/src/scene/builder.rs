@@ -4,7 +4,7 @@ use crate::space::{Origin, Transform};
 use lanecast_bvh::filter::FilterStack;
 use lanecast_bvh::scene::{BuildOptions, Object, PendingEdits};
 use lanecast_core::{Backend, Error, ErrorKind, Quality, error};
-use lanecast_scalar::Primitives;
+use lanecast_dispatch::alone_if_one;
 use lanecast_simd::Isa;
 use std::{fmt, sync::Arc};
 
@@ -75,7 +75,7 @@ impl SceneBuilder {
     /// Adds an instance under a [`Transform`] or a [`Pose`](crate::Pose), and returns its id. It is
     /// cheap to move, even if it starts at the identity.
     pub fn add_instance(&mut self, geometry: &Geometry, transform: impl Into<Transform>) -> u32 {
-        self.edits.add(Object::instance(geometry.shared().clone(), map(transform.into())))
+        self.edits.add(Object::instance(geometry.shared().clone(), transform.into().map()))
     }
 
     /// Replaces an object's transform. One that has shared a tree so far gets its own, once.
@@ -83,7 +83,7 @@ impl SceneBuilder {
     /// # Errors
     /// No object has the id.
     pub fn set_transform(&mut self, id: u32, transform: impl Into<Transform>) -> Result<(), Error> {
-        self.object(id).map(|object| object.map = map(transform.into()))
+        self.edits.set_transform(id, transform.into().0).then_some(()).ok_or_else(|| no_object(id))
     }
 
     /// Sets an object's mask. A query sees it only if their masks share a bit, so zero hides it. By
@@ -117,15 +117,16 @@ impl SceneBuilder {
         let object = self.object(id)?;
         let refuse =
             |flaw: String| Err(error(ErrorKind::InvalidArgument, format!("object {id} {flaw}")));
-        object.geometry = match object.primitives() {
-            _ if object.geometry.hull.is_some() => return refuse("is a hull, not a mesh".into()),
-            Primitives::Triangles { vertices: old, faces } if old.len() == vertices.len() => {
-                Geometry::triangles(vertices, faces)?.shared().clone()
+        let mesh = Geometry::from_shared(&object.geometry);
+        object.geometry = match mesh.as_triangles() {
+            _ if mesh.is_hull() => return refuse("is a hull, not a mesh".into()),
+            Some((old, _)) if old.len() == vertices.len() => {
+                mesh.with_vertices(vertices)?.shared().clone()
             }
-            Primitives::Triangles { vertices: old, .. } => {
+            Some((old, _)) => {
                 return refuse(format!("has {} vertices, not {}", old.len(), vertices.len()));
             }
-            _ => return refuse("is not a mesh".into()),
+            None => return refuse("is not a mesh".into()),
         };
         Ok(())
     }
@@ -149,6 +150,7 @@ impl SceneBuilder {
     }
 
     /// An object's geometry, if there is one with the id.
+    #[inline]
     pub fn geometry(&self, id: u32) -> Option<&Geometry> {
         Some(Geometry::from_shared(&self.edits.get(id)?.geometry))
     }
@@ -159,15 +161,20 @@ impl SceneBuilder {
     /// More than 100 million primitives in one tree, a tree over 8 GiB, more than 1,024 threads, a
     /// back end that this CPU lacks, or too little memory.
     pub fn build(&self) -> Result<Scene, Error> {
-        let (isa, settings) = (Isa::select(self.settings.backend)?, self.settings);
-        let Settings { quality, threads, .. } = settings;
-        let options = BuildOptions { isa: isa.unwrap_or(Isa::PORTABLE), quality, threads };
+        let (isa, options) = self.options()?;
         Ok(Scene {
-            tree: Arc::new(lanecast_dispatch::alone_if_one(threads, || self.edits.build(options))?),
+            tree: Arc::new(alone_if_one(options.threads, || self.edits.build(options))?),
             isa,
             filters: FilterStack::EMPTY.clone(),
-            settings,
+            settings: self.settings,
         })
+    }
+
+    /// The back end of the scene's queries, and the options of its build.
+    fn options(&self) -> Result<(Option<Isa>, BuildOptions), Error> {
+        let Settings { quality, threads, backend, .. } = self.settings;
+        let isa = Isa::select(backend)?;
+        Ok((isa, BuildOptions { isa: isa.unwrap_or(Isa::PORTABLE), quality, threads }))
     }
 
     fn object(&mut self, id: u32) -> Result<&mut Object, Error> {
@@ -175,12 +182,9 @@ impl SceneBuilder {
     }
 }
 
+#[cold]
 fn no_object(id: u32) -> Error {
     error(ErrorKind::InvalidArgument, format!("no object has the id {id}"))
-}
-
-fn map(transform: Transform) -> Option<lanecast_scalar::affine::Affine> {
-    (transform != Transform::IDENTITY).then_some(transform.0)
 }
 
 impl fmt::Debug for SceneBuilder {
@@ -200,5 +204,34 @@ impl Scene {
     /// dropped. See [`SceneBuilder`].
     pub fn edit(&self) -> SceneBuilder {
         SceneBuilder { edits: PendingEdits::from(&self.tree), settings: self.settings }
+    }
+
+    /// Becomes the scene that a builder would [build](SceneBuilder::build), but keeps its
+    /// [filters](Self::filtered). If the builder came from this scene's [`edit`](Self::edit) and only
+    /// moves instances, and the scene has no clone, it changes in place. That is the quickest way to move.
+    ///
+    /// # Errors
+    /// Those of [`build`](SceneBuilder::build). The scene is then as it was.
+    ///
+    /// ```
+    /// use lanecast::{Geometry, Pose, Ray, Scene};
+    ///
+    /// let mut builder = Scene::builder();
+    /// let ball = Geometry::spheres(&[[0.0, 0.0, 0.0, 1.0]])?;
+    /// let id = builder.add_instance(&ball, Pose::from_position([0.0, 0.0, 5.0])?);
+    /// let mut scene = builder.build()?;
+    ///
+    /// let mut edit = scene.edit();
+    /// edit.set_transform(id, Pose::from_position([0.0, 0.0, 9.0])?)?;
+    /// scene.apply(edit)?;
+    /// assert_eq!(scene.cast(Ray::new([0.0; 3], [0.0, 0.0, 1.0])).unwrap().t(), 8.0);
+    /// # Ok::<(), lanecast::Error>(())
+    /// ```
+    pub fn apply(&mut self, builder: SceneBuilder) -> Result<(), Error> {
+        let (isa, options) = builder.options()?;
+        let SceneBuilder { edits, settings } = builder;
+        alone_if_one(options.threads, || edits.apply(&mut self.tree, options))?;
+        (self.isa, self.settings) = (isa, settings);
+        Ok(())
     }
 }

@@ -10,8 +10,8 @@ use std::{fmt, sync::Arc};
 
 /// Objects that are ready for queries.
 ///
-/// A scene never changes, so any number of threads may query it, and none can see it half updated.
-/// [`edit`](Self::edit) makes the next one. A clone shares everything.
+/// A scene that is shared never changes, so any number of threads may query it, and none can see it
+/// half updated. [`edit`](Self::edit) makes the next one. A clone shares everything.
 #[derive(Clone)]
 pub struct Scene {
     pub(crate) tree: Arc<SceneTree>,
@@ -49,7 +49,9 @@ impl Scene {
 
     /// An object's transform, if there is one with the id.
     pub fn transform(&self, id: u32) -> Option<Transform> {
-        self.tree.get(id).map(|object| object.map.map_or(Transform::IDENTITY, Transform))
+        self.tree
+            .get(id)
+            .map(|object| object.map.map_or(Transform::IDENTITY, |map| Transform(map.columns)))
     }
 
     /// An object's mask, if there is one with the id.

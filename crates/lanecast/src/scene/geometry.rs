@@ -40,9 +40,28 @@ impl Geometry {
         faces: &[[u32; 3]],
     ) -> Result<Self, Error> {
         // The copies are checked, as another thread may be writing to a Python array.
-        let mut vertices = memory::collect(vertices.iter().map(|&vertex| vertex.into()))?;
         let faces = memory::copy(faces)?;
         check_faces(&faces, vertices.len())?;
+        Self::mesh(vertices, Arc::new(faces))
+    }
+
+    /// This mesh's faces, with as many other vertices. Any other kind gives no faces.
+    pub(crate) fn with_vertices(
+        &self,
+        vertices: &[impl Into<[f32; 3]> + Copy],
+    ) -> Result<Self, Error> {
+        match &*self.shared().primitives {
+            Primitives::Triangles { faces, .. } => Self::mesh(vertices, faces.clone()),
+            _ => Self::mesh(vertices, Arc::default()),
+        }
+    }
+
+    /// From faces that were checked for so many vertices.
+    fn mesh(
+        vertices: &[impl Into<[f32; 3]> + Copy],
+        faces: Arc<Vec<[u32; 3]>>,
+    ) -> Result<Self, Error> {
+        let mut vertices = memory::collect(vertices.iter().map(|&vertex| vertex.into()))?;
         fill_gaps(&mut vertices, &faces)?;
         Ok(Self::new(Primitives::Triangles { vertices, faces }))
     }
@@ -151,10 +170,12 @@ impl Geometry {
         Self(Inner(SharedGeometry::new(primitives)))
     }
 
+    #[inline]
     pub(crate) fn shared(&self) -> &Arc<SharedGeometry> {
         &self.0.0
     }
 
+    #[inline]
     pub(super) fn from_shared(shared: &Arc<SharedGeometry>) -> &Self {
         Self::wrap_ref(Inner::wrap_ref(shared))
     }
@@ -226,7 +247,8 @@ fn checked<T: Validate>(values: &[impl Into<T> + Copy]) -> Result<Vec<T>, Error>
 /// Scanners mark gaps with vertices that are not finite. Each becomes a copy of one in use.
 fn fill_gaps(vertices: &mut [[f32; 3]], faces: &[[u32; 3]]) -> Result<(), Error> {
     let is_gap = |vertex: &[f32; 3]| !vertex.iter().all(|x| x.is_finite());
-    if vertices.iter().any(is_gap) {
+    // A loop with no early exit runs in lanes.
+    if vertices.as_flattened().iter().fold(false, |found, x| found | !x.is_finite()) {
         let mut used = faces.as_flattened().iter().map(|&index| index as usize);
         used.clone().try_for_each(|index| vertices[index].validate(index))?;
         let filler = used.next().map_or([0.0; 3], |index| vertices[index]);

@@ -11,11 +11,11 @@ use lanecast_scalar::affine::Affine;
 /// # Ok::<(), lanecast::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Transform(pub(crate) Affine);
+pub struct Transform(pub(crate) [[f32; 3]; 4]);
 
 impl Transform {
     /// The map that changes nothing.
-    pub const IDENTITY: Self = Self(Affine::IDENTITY);
+    pub const IDENTITY: Self = Self(Affine::IDENTITY.columns);
 
     /// From the four columns of a matrix, of which the last is the translation. That is what glam's
     /// `to_cols_array_2d` and nalgebra's `into` produce.
@@ -27,18 +27,26 @@ impl Transform {
         float_mode::in_default_briefly(|| {
             let columns: [[f32; 4]; 4] = columns.into();
             check_affine(columns)?;
-            Affine::new(columns.map(|[x, y, z, _]| [x, y, z]))
-                .map(Self)
-                .ok_or_else(|| refuse("is singular"))
+            let columns = columns.map(|[x, y, z, _]| [x, y, z]);
+            if Affine::is_invertible(&columns) {
+                Ok(Self(columns))
+            } else {
+                Err(refuse("is singular"))
+            }
         })
     }
 
     /// The four columns.
     pub fn matrix(&self) -> [[f32; 4]; 4] {
         std::array::from_fn(|i| {
-            let [x, y, z] = self.0.columns[i];
+            let [x, y, z] = self.0[i];
             [x, y, z, f32::from(i == 3)]
         })
+    }
+
+    /// With its inverse; none for the identity.
+    pub(crate) fn map(&self) -> Option<Affine> {
+        float_mode::in_default_briefly(|| lanecast_bvh::scene::map(self.0))
     }
 }
 
@@ -47,19 +55,25 @@ fn refuse(flaw: &str) -> Error {
 }
 
 /// Refuses a matrix that is not finite and affine. It may be singular.
+#[inline]
 pub(crate) fn check_affine(columns: [[f32; 4]; 4]) -> Result<(), Error> {
+    // A loop with no early exit runs in lanes.
+    let is_finite = columns.as_flattened().iter().fold(true, |all, x| all & x.is_finite());
+    if is_finite && is_affine(columns) { Ok(()) } else { Err(not_affine(columns)) }
+}
+
+#[cold]
+fn not_affine(columns: [[f32; 4]; 4]) -> Error {
     if let Some(x) = columns.as_flattened().iter().find(|x| !x.is_finite()) {
-        Err(refuse(&format!("holds {x}; every number must be finite")))
-    } else if !is_affine(columns) {
-        let bottom = columns.map(|column| column[3]);
-        Err(refuse(&format!("has the bottom row {bottom:?}, not 0, 0, 0, 1; is it transposed?")))
-    } else {
-        Ok(())
+        return refuse(&format!("holds {x}; every number must be finite"));
     }
+    let bottom = columns.map(|column| column[3]);
+    refuse(&format!("has the bottom row {bottom:?}, not 0, 0, 0, 1; is it transposed?"))
 }
 
 /// Inverting an affine matrix as a full one rounds its bottom row. A transposed one has its
 /// translation there, and none in the last column.
+#[inline]
 fn is_affine(columns: [[f32; 4]; 4]) -> bool {
     const ROUNDING: f32 = 1e-5;
     let [x, y, z, w] = columns.map(|column| column[3]);
@@ -68,9 +82,9 @@ fn is_affine(columns: [[f32; 4]; 4]) -> bool {
 }
 
 impl From<Pose> for Transform {
+    #[inline]
     fn from(Pose { position, axes: [x, y, z] }: Pose) -> Self {
         // A rotation is never singular.
-        float_mode::in_default_briefly(|| Affine::new([x, y, z, position]))
-            .map_or(Self::IDENTITY, Self)
+        Self([x, y, z, position])
     }
 }

@@ -6,6 +6,7 @@ use super::rows::Rows;
 use crate::{Error, Origin, Quality};
 use lanecast_core::memory;
 use lanecast_dispatch::float_mode::in_default;
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -23,6 +24,8 @@ pub(super) struct Shared {
     pub precise: Option<Vec<f64>>,
     /// Mostly one. Planes and empty geometries have none.
     pub clusters: Vec<Cluster>,
+    /// Whether it is known to be a mesh whose faces use every vertex.
+    are_all_used: bool,
 }
 
 /// Primitives that lie together.
@@ -65,20 +68,47 @@ impl Geometry {
         faces: &[[u32; 3]],
         choose: impl FnOnce(Extent, bool) -> Origin,
     ) -> Result<Self, Error> {
+        let are_all_used = are_all_used(rows.len(), faces)?;
+        Self::made_by(kind, rows, (faces, are_all_used), choose, &|numbers| {
+            kind.make(numbers, faces)
+        })
+    }
+
+    /// This mesh, with as many other vertices.
+    pub(super) fn with_vertices(
+        &self,
+        rows: Rows<'_>,
+        choose: impl FnOnce(Extent, bool) -> Origin,
+    ) -> Result<Self, Error> {
+        let make = |numbers: &[f32]| self.0.rounded.with_vertices(numbers.as_chunks::<3>().0);
+        Self::made_by(Kind::Triangles, rows, (self.faces(), self.0.are_all_used), choose, &make)
+    }
+
+    fn made_by(
+        kind: Kind,
+        rows: Rows<'_>,
+        (faces, are_all_used): (&[[u32; 3]], bool),
+        choose: impl FnOnce(Extent, bool) -> Origin,
+        make: &dyn Fn(&[f32]) -> Result<crate::Geometry, Error>,
+    ) -> Result<Self, Error> {
         let name = if kind.width() == 3 { "vertices" } else { kind.name() };
         rows.check_width(name, &[kind.width()])?;
         in_default(|| {
-            let extent = Extent::around(primitives(kind, &rows, faces));
+            let extent = match are_all_used {
+                true => rows.around_points(),
+                false => Extent::around(primitives(kind, &rows, faces)),
+            };
             let origin =
                 if extent.is_finite() { choose(extent, rows.is_f32()) } else { Origin::ZERO };
             // An error about zero has the caller's own numbers.
-            let rounded = round(kind, &rows, faces, origin)
-                .map_err(|error| round(kind, &rows, faces, Origin::ZERO).err().unwrap_or(error))?;
+            let about = |origin| make(&round(kind, &rows, origin)?);
+            let rounded =
+                about(origin).map_err(|error| about(Origin::ZERO).err().unwrap_or(error))?;
             let clusters = find_clusters(kind, &rows, faces, extent, origin);
             let is_exact = rows.is_f32() && origin == Origin::ZERO;
             let is_spread = kind == Kind::Planes || clusters.len() > 1;
             let precise = (is_spread && !is_exact).then(|| rows.to_f64()).transpose()?;
-            Ok(Self(Arc::new(Shared { kind, rounded, origin, precise, clusters })))
+            Ok(Self(Arc::new(Shared { kind, rounded, origin, precise, clusters, are_all_used })))
         })
     }
 
@@ -95,7 +125,14 @@ impl Geometry {
                 extents.map(|Extent { min, max }| Extent { min: moved(min), max: moved(max) });
             extents.map(|extent| Cluster::new(extent, origin)).collect()
         });
-        Self(Arc::new(Shared { kind, rounded: geometry.clone(), origin, precise: None, clusters }))
+        Self(Arc::new(Shared {
+            kind,
+            rounded: geometry.clone(),
+            origin,
+            precise: None,
+            clusters,
+            are_all_used: false,
+        }))
     }
 
     /// What it is made of.
@@ -183,7 +220,10 @@ impl Geometry {
     pub(super) fn copy_about(&self, origin: Origin) -> Result<crate::Geometry, Error> {
         let kind = self.0.kind;
         in_default(|| {
-            round(kind, &Rows::flat(&self.to_rows()?, kind.width()), self.faces(), origin)
+            kind.make(
+                &round(kind, &Rows::flat(&self.to_rows()?, kind.width()), origin)?,
+                self.faces(),
+            )
         })
     }
 
@@ -250,12 +290,19 @@ fn find_clusters(
     extents.into_iter().map(|extent| Cluster::new(extent, origin)).collect()
 }
 
-fn round(
-    kind: Kind,
-    rows: &Rows<'_>,
-    faces: &[[u32; 3]],
-    origin: Origin,
-) -> Result<crate::Geometry, Error> {
+/// Whether there are faces, and they use each of so many vertices.
+fn are_all_used(vertices: usize, faces: &[[u32; 3]]) -> Result<bool, Error> {
+    if faces.is_empty() {
+        return Ok(false);
+    }
+    // An index that is out of range goes to a spare place, and is refused later.
+    let mut used = memory::zeroed::<bool>(vertices + 1)?;
+    faces.as_flattened().iter().for_each(|&index| used[vertices.min(index as usize)] = true);
+    Ok(!used[..vertices].contains(&false))
+}
+
+/// The numbers of some rows, about an origin.
+fn round<'a>(kind: Kind, rows: &Rows<'a>, origin: Origin) -> Result<Cow<'a, [f32]>, Error> {
     let mut numbers = rows.about(&rows.all(), origin, kind.points())?;
     if kind == Kind::Planes && origin != Origin::ZERO {
         for (index, plane) in numbers.to_mut().chunks_mut(4).enumerate() {
@@ -273,7 +320,7 @@ fn round(
             }
         }
     }
-    kind.make(&numbers, faces)
+    Ok(numbers)
 }
 
 /// The product of a plane's normal and an origin.

@@ -1,5 +1,6 @@
 //! The caller's tables of `f32` or `f64`, and their conversion to a scene's frame.
 
+use super::extent::Extent;
 use crate::{Error, ErrorKind, Origin};
 use bytemuck::Pod;
 use lanecast_core::{error, memory};
@@ -202,6 +203,31 @@ impl<'a> Rows<'a> {
         match self.numbers {
             Numbers::F32(all) => widened(all, row * self.width),
             Numbers::F64(all) => widened(all, row * self.width),
+        }
+    }
+
+    /// The box around rows of three numbers. A NaN is passed over.
+    pub(super) fn around_points(&self) -> Extent {
+        fn around<T: Number + PartialOrd>(all: &[T], [least, most]: [T; 2]) -> Extent {
+            // Eight points at a time make a loop that runs in lanes.
+            let (mut low, mut high) = ([most; 24], [least; 24]);
+            let mut include = |numbers: &[T]| {
+                for ((low, high), &x) in low.iter_mut().zip(&mut high).zip(numbers) {
+                    *low = if x < *low { x } else { *low };
+                    *high = if x > *high { x } else { *high };
+                }
+            };
+            let (blocks, rest) = all.as_chunks::<24>();
+            blocks.iter().for_each(|block| include(block));
+            include(rest);
+            let corners = low.as_chunks::<3>().0.iter().zip(high.as_chunks::<3>().0);
+            Extent::around(
+                corners.map(|(min, max)| Extent { min: min.map(T::into), max: max.map(T::into) }),
+            )
+        }
+        match self.numbers {
+            Numbers::F32(all) => around(all, [f32::NEG_INFINITY, f32::INFINITY]),
+            Numbers::F64(all) => around(all, [f64::NEG_INFINITY, f64::INFINITY]),
         }
     }
 

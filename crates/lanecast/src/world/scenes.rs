@@ -149,7 +149,7 @@ impl Built {
             }
         }
         add_all(&mut builder, site, objects.from(self.next_id), objects.len())?;
-        self.scene = builder.build()?;
+        self.scene.apply(builder)?;
         self.next_id = objects.next_id;
         self.changes.clear();
         Ok(true)

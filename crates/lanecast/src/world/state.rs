@@ -212,7 +212,7 @@ impl World {
         let count = Kind::of(&old.0.rounded).1.len() / 3;
         let new = match old.kind() {
             Kind::Triangles if count == vertices.len() => {
-                self.new_geometry(Kind::Triangles, vertices, old.faces())?
+                old.with_vertices(vertices, |extent, is_f32| self.origin_for(extent, is_f32))?
             }
             Kind::Triangles => {
                 return refuse(format!("object {id} has {count} vertices, not {}", vertices.len()));
@@ -267,9 +267,11 @@ impl World {
         rows: Rows<'_>,
         faces: &[[u32; 3]],
     ) -> Result<Geometry, Error> {
-        let origin =
-            |extent, is_f32| origin_for(extent, is_f32, self.given_origin, &self.shared_origins);
-        Geometry::with_origin(kind, rows, faces, origin)
+        Geometry::with_origin(kind, rows, faces, |extent, is_f32| self.origin_for(extent, is_f32))
+    }
+
+    fn origin_for(&self, extent: Extent, is_f32: bool) -> Origin {
+        origin_for(extent, is_f32, self.given_origin, &self.shared_origins)
     }
 }
 

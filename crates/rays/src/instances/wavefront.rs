@@ -9,7 +9,7 @@ use lanecast_bvh::filter::Filter;
 use lanecast_bvh::tree::Link;
 use lanecast_bvh::walk::{Beam, SlabTest};
 use lanecast_core::paths::Path;
-use lanecast_core::{Ray, SceneHit, TreeHit};
+use lanecast_core::{INVALID_ID, Ray, SceneHit, TreeHit};
 use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Floats, Simd8, is_regular};
 
@@ -22,7 +22,7 @@ struct RayInFlight<'a, S: Simd8> {
     ray: Ray,
     index: usize,
     filter: Filter<'a>,
-    /// The instance that it is in, or was in last.
+    /// The instance that it is in, or was in last. The next box may be another piece of that one.
     object: u32,
 }
 
@@ -40,7 +40,8 @@ impl Task<'_> {
         let ray = Ray::new([0.0; 3], [1.0; 3]);
         let Some(test) = (Beam { ray, margin: 0.0 }).slab_test(s) else { return };
         stacks.resize(SLOTS, RayStack::NEW);
-        let (tree, stacks) = (self.scene.instances.tree.view(), &mut stacks[..SLOTS]);
+        let (tree, stacks) =
+            (self.scene.instances_for_rays(self.isa, loose.len()), &mut stacks[..SLOTS]);
         let mut flights =
             [RayInFlight { outer: test, top: 0, ray, index: 0, filter: Filter::NONE, object: 0 };
                 SLOTS];
@@ -69,6 +70,7 @@ impl Task<'_> {
                     Path::InstanceWavefront.count();
                     (flight.outer, flight.top, flight.ray) = (test, 0, ray);
                     (flight.index, flight.filter) = (index, self.filter(index));
+                    flight.object = INVALID_ID;
                     flight.shorten::<ANY>(s, &mut stacks[i], out);
                     (outer_links[i], outer.nodes) = (Link::ROOT, outer.nodes | 1 << i);
                 } else {
@@ -95,6 +97,7 @@ impl Task<'_> {
             for i in slots_in(outer.leaves) {
                 let (flight, mut found) = (&mut flights[i], TreeHit::MISS);
                 if let Some(instance) = self.scene.instance_at(outer_links[i])
+                    && instance.id != flight.object
                     && flight.filter.sees(instance.object)
                 {
                     let local = instance.object.local_ray(&flight.ray);

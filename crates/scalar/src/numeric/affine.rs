@@ -1,7 +1,7 @@
 //! The placement of an instance.
 
 use super::exact::{Sum, power_of_two};
-use super::real::Real;
+use super::real::{Real, divided, norm_max, norm1};
 use lanecast_core::{Ray, Vec3};
 
 /// An invertible affine map from an object's own frame to the scene's.
@@ -11,6 +11,50 @@ pub struct Affine {
     pub columns: [[f32; 3]; 4],
     /// The rows of the inverse of the linear part.
     pub inverse: [Vec3<f64>; 3],
+}
+
+/// A map's linear part, as the images of x, y and z.
+#[derive(Clone, Copy)]
+pub struct Axes<T>(pub [Vec3<T>; 3]);
+
+impl<T: Real> Axes<T> {
+    /// The determinant, and the size that its rounding error is a share of.
+    #[inline(always)]
+    pub fn determinant(&self) -> (T, T) {
+        let [x, y, z] = self.0;
+        (x.dot(y.cross(z)), norm1(x) * norm1(y) * norm1(z))
+    }
+
+    /// The rows of the inverse.
+    #[inline(always)]
+    pub fn inverse(&self, determinant: T) -> [Vec3<T>; 3] {
+        let [x, y, z] = self.0;
+        [
+            divided(y.cross(z), determinant),
+            divided(z.cross(x), determinant),
+            divided(x.cross(y), determinant),
+        ]
+    }
+
+    /// The image of a step.
+    #[inline(always)]
+    pub fn step(&self, step: Vec3<T>) -> Vec3<T> {
+        self.0[0] * step.x + self.0[1] * step.y + self.0[2] * step.z
+    }
+
+    /// For the sizes of a vector's components, bounds on those of its image.
+    #[inline(always)]
+    pub fn reach(&self, sizes: Vec3<T>) -> Vec3<T> {
+        let [x, y, z] = self.0;
+        Self([T::abs3(x), T::abs3(y), T::abs3(z)]).step(sizes)
+    }
+
+    /// How much rounding in the object's frame can grow on the way back: Skeel's condition number.
+    /// It is at most 3 for any rotation of any scaling.
+    #[inline(always)]
+    pub fn condition(&self, &[x, y, z]: &[Vec3<T>; 3]) -> T {
+        norm_max(self.reach(Vec3::new(norm1(x), norm1(y), norm1(z))))
+    }
 }
 
 impl Affine {
@@ -25,17 +69,22 @@ impl Affine {
     };
 
     /// From finite columns, unless they are singular.
+    #[inline(always)]
     pub fn new(columns: [[f32; 3]; 4]) -> Option<Self> {
-        let [x, y, z] = axes_of(&columns);
-        let det =
-            super::exact::refine(x.dot(y.cross(z)), x.norm1() * y.norm1() * z.norm1(), || {
-                let mut sum = Sum::ZERO;
-                sum.add_determinant(columns[0], columns[1], columns[2]);
-                sum
-            });
-        let row = |across: Vec3<f64>| across.map(|x| x / det);
-        (det != 0.0)
-            .then(|| Self { columns, inverse: [row(y.cross(z)), row(z.cross(x)), row(x.cross(y))] })
+        let det = exact_determinant(&columns);
+        (det != 0.0).then_some(Self { columns, inverse: Axes(axes_of(&columns)).inverse(det) })
+    }
+
+    /// Its linear part.
+    #[inline(always)]
+    pub fn axes(&self) -> Axes<f64> {
+        Axes(axes_of(&self.columns))
+    }
+
+    /// Whether [`new`](Self::new) takes some finite columns.
+    #[inline]
+    pub fn is_invertible(columns: &[[f32; 3]; 4]) -> bool {
+        exact_determinant(columns) != 0.0
     }
 
     /// A point, in the scene's frame.
@@ -48,9 +97,7 @@ impl Affine {
     #[inline(always)]
     pub fn step<T: Real>(&self, step: Vec3<T>) -> Vec3<T> {
         let ([x, y, z, _], like) = (self.columns, step.x);
-        like.like3(x.into()) * step.x
-            + like.like3(y.into()) * step.y
-            + like.like3(z.into()) * step.z
+        Axes([like.like3(x.into()), like.like3(y.into()), like.like3(z.into())]).step(step)
     }
 
     /// A normal, in the object's frame, and not of unit length.
@@ -86,11 +133,10 @@ impl Affine {
         Ray::new(origin.rounded(), direction.rounded()).with_range(ray.t_min(), ray.t_max())
     }
 
-    /// For the sizes of a vector's components, bounds on those of its image.
+    /// See [`Axes::reach`].
     #[inline]
     pub fn reach(&self, sizes: Vec3<f64>) -> Vec3<f64> {
-        let [x, y, z] = axes_of(&self.columns);
-        x.abs() * sizes.x + y.abs() * sizes.y + z.abs() * sizes.z
+        self.axes().reach(sizes)
     }
 
     /// [`reach`](Self::reach), from the scene's frame to the object's.
@@ -103,16 +149,13 @@ impl Affine {
     /// The factor by which it scales volumes. It is negative for a mirror.
     #[inline]
     pub fn determinant(&self) -> f64 {
-        let [x, y, z] = axes_of(&self.columns);
-        x.dot(y.cross(z))
+        self.axes().determinant().0
     }
 
-    /// How much rounding in the object's frame can grow on the way back: Skeel's condition number.
-    /// It is at most 3 for any rotation of any scaling.
+    /// See [`Axes::condition`].
     #[inline]
     pub fn condition(&self) -> f64 {
-        let [x, y, z] = self.inverse.map(Vec3::norm1);
-        self.reach(Vec3::new(x, y, z)).norm_max()
+        self.axes().condition(&self.inverse)
     }
 
     /// At least the most that a length grows in the object's frame, by Gershgorin's theorem.
@@ -128,6 +171,17 @@ impl Affine {
         let flaws = [x.dot(x) - square, y.dot(y) - square, x.dot(y), y.dot(z), z.dot(x)];
         flaws.iter().all(|flaw| flaw.abs() <= square * power_of_two(-20)).then(|| square.sqrt())
     }
+}
+
+/// A determinant whose sign is exact.
+#[inline(always)]
+fn exact_determinant(columns: &[[f32; 3]; 4]) -> f64 {
+    let (estimate, magnitude) = Axes(axes_of(columns)).determinant();
+    super::exact::refine(estimate, magnitude, || {
+        let mut sum = Sum::ZERO;
+        sum.add_determinant(columns[0], columns[1], columns[2]);
+        sum
+    })
 }
 
 #[inline(always)]

@@ -51,6 +51,12 @@ pub trait Real:
         Vec3::new(self.like(v.x), self.like(v.y), self.like(v.z))
     }
 
+    /// [`Real::abs`] for vectors.
+    #[inline(always)]
+    fn abs3(v: Vec3<Self>) -> Vec3<Self> {
+        Vec3::new(v.x.abs(), v.y.abs(), v.z.abs())
+    }
+
     /// [`Real::select`] for vectors.
     #[inline(always)]
     fn select3(mask: Self::Mask, yes: Vec3<Self>, no: Vec3<Self>) -> Vec3<Self> {
@@ -64,8 +70,14 @@ pub trait Real:
 
 /// The sum of the absolute values.
 #[inline(always)]
-pub(crate) fn norm1<T: Real>(v: Vec3<T>) -> T {
+pub fn norm1<T: Real>(v: Vec3<T>) -> T {
     v.x.abs() + v.y.abs() + v.z.abs()
+}
+
+/// The greatest of the absolute values.
+#[inline(always)]
+pub fn norm_max<T: Real>(v: Vec3<T>) -> T {
+    v.x.abs().greater(v.y.abs()).greater(v.z.abs())
 }
 
 /// The nearest value from 0 to 1, and 0 for a NaN.

@@ -67,7 +67,7 @@ impl Hull {
             bounds: [extreme(f32::min).into(), extreme(f32::max).into()],
         };
         hull.map = hull.cube_map();
-        Ok((hull, Primitives::Triangles { vertices, faces }))
+        Ok((hull, Primitives::Triangles { vertices, faces: faces.into() }))
     }
 
     fn cube_map(&self) -> Vec<Cell> {

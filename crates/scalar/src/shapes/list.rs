@@ -27,7 +27,8 @@ macro_rules! declare {
         #[derive(Clone, Debug)]
         #[expect(missing_docs, reason = "the variants are the shapes")]
         pub enum Primitives {
-            Triangles { vertices: Vec<[f32; 3]>, faces: Vec<[u32; 3]> },
+            /// A mesh that deforms shares its faces with its earlier selves.
+            Triangles { vertices: Vec<[f32; 3]>, faces: std::sync::Arc<Vec<[u32; 3]>> },
             $($variant(Vec<$shape>),)*
             Planes(Vec<Plane>),
         }

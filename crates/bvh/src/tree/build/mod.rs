@@ -48,7 +48,9 @@ impl Tree {
         items: HugePages<Item>,
         effort: Option<Effort>,
     ) -> Result<Self, Error> {
+        let may_split = effort.as_ref().is_some_and(|effort| effort.spare > 0);
         let mut tree = vectorize!(isa => |s| build(s, objects, items, effort))?;
+        tree.may_have_splits = may_split;
         tree.note_flats(!objects.iter().any(|(_, primitives)| has_flat_solid(primitives)));
         Ok(tree)
     }

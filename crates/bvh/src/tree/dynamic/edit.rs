@@ -1,42 +1,47 @@
-//! Adding, moving and removing one box.
+//! Adding and removing one box.
 
 use super::place::Place;
-use super::{DynamicTree, link_to};
+use super::{DynamicTree, SLACK, link_to, size};
 use crate::boxes::{EMPTY, unclamped, union};
 use crate::tree::link::Link;
 use lanecast_core::{Aabb, Error};
-use lanecast_simd::{Isa, vectorize};
+use lanecast_simd::{Isa, Portable, vectorize};
 
 impl DynamicTree {
     /// Gives a slot a box, or takes its box away.
     pub fn set(&mut self, isa: Isa, slot: u32, bounds: Option<Aabb>) -> Result<(), Error> {
-        let (bounds, item) = (bounds.as_ref().map(unclamped), Link::item(slot));
-        if let Some(index) = self.home(slot) {
-            // If a node could grow even a little, boxes that drift would stretch it without end.
-            let old = self.node(index).whole();
-            if let Some(new) = bounds.filter(|new| union(&old, new) == old) {
-                self.refit(index, item, new);
-                return Ok(());
-            }
-            self.remove(index, slot);
+        match (self.home(slot), bounds) {
+            (Some(_), Some(bounds)) => self.move_one(Portable, isa, slot, &bounds),
+            (Some(index), None) => self.remove(index, slot),
+            (None, Some(bounds)) => self.add(isa, slot, &bounds)?,
+            (None, None) => {}
         }
-        let Some(bounds) = bounds else { return Ok(()) };
-        self.insert(vectorize!(isa => |s| self.best_place(s, &bounds)), item, bounds);
+        Ok(())
+    }
+
+    /// Gives a box to a slot that has none. After an error the tree is sound, but may be a level too tall.
+    #[inline(never)]
+    pub(super) fn add(&mut self, isa: Isa, slot: u32, bounds: &Aabb) -> Result<(), Error> {
+        let bounds = unclamped(bounds);
+        self.insert(vectorize!(isa => |s| self.best_place(s, &bounds)), Link::item(slot), bounds);
         self.balance(isa)
     }
 
-    /// Gives a node's child a new box, and so on upwards.
+    /// Gives a node's child a new box, and so on upwards. Each node gets the room that it needs, and keeps
+    /// no more than a new one would.
     fn refit(&mut self, mut index: u32, mut child: Link, mut bounds: Aabb) {
         while let Some(lane) = self.lane_of(index, child)
             && self.node(index).bounds(lane) != bounds
         {
             // Read before the lane is written, which the loads would wait for.
-            let whole = union(&self.node(index).without(lane), &bounds);
+            let whole = self.node(index).whole_with(Portable, lane, &bounds);
             self.node_mut(index).set(lane, child, &bounds);
             if index == 0 {
                 break;
             }
-            (index, child, bounds) = (self.record(index).parent, link_to(index), whole);
+            let record = self.records.get_mut(index);
+            record.room = record.room.clamp(size(&whole), SLACK * size(&whole));
+            (index, child, bounds) = (record.parent, link_to(index), whole);
         }
     }
 
@@ -47,7 +52,8 @@ impl DynamicTree {
         self.refit(index, child, bounds);
     }
 
-    fn remove(&mut self, index: u32, slot: u32) {
+    #[inline(never)]
+    pub(super) fn remove(&mut self, index: u32, slot: u32) {
         let Some(lane) = self.lane_of(index, Link::item(slot)) else { return };
         let (rest, parent) = (self.node(index).without(lane), self.record(index).parent);
         self.node_mut(index).set(lane, Link::END, &EMPTY);
@@ -70,6 +76,7 @@ impl DynamicTree {
         let (partner, other) = (self.node(index).link(lane), self.node(index).bounds(lane));
         self.len += 1;
         if partner == Link::END {
+            self.records.get_mut(index).room = f32::INFINITY;
             return self.replace(index, lane, item, bounds);
         }
         let pair = self.allot();
@@ -77,7 +84,9 @@ impl DynamicTree {
             self.node_mut(pair).set(lane, child, &bounds);
             self.adopt(pair, child);
         }
-        self.replace(index, lane, link_to(pair), union(&other, &bounds));
+        let whole = union(&other, &bounds);
+        self.records.get_mut(pair).room = SLACK * size(&whole);
+        self.replace(index, lane, link_to(pair), whole);
         self.measure(pair);
     }
 }

@@ -1,6 +1,6 @@
 //! Building the whole tree, or a few of its nodes, with the builder of static trees.
 
-use super::{Aligned, DynamicTree, NONE, Record, index_of, link_to};
+use super::{Aligned, DynamicTree, NONE, Record, SLACK, index_of, link_to, size};
 use crate::boxes::clamped;
 use crate::tree::layout::Tree;
 use crate::tree::link::{ARITY, Link, MAX_DEPTH};
@@ -18,13 +18,18 @@ const TREELET: usize = 512;
 const SPARE_LEVELS: u32 = 5;
 
 impl DynamicTree {
-    /// A tree over the finite boxes of some slots, which are in order. It is built on the current rayon pool.
+    /// A tree over the finite boxes of some slots, which are in order. One that is to be edited has
+    /// each slot once. It is built on the current rayon pool.
     pub fn new(isa: Isa, slots: &[u32], boxes: Vec<Aabb>) -> Result<Self, Error> {
         let mut nodes = build(isa, boxes)?;
         let count = nodes.len();
         let mut homes: Vec<u32> =
             memory::zeroed(slots.last().map_or(0, |&last| last as usize + 1))?;
-        let mut records = memory::collect((0..count).map(|_| Record { parent: NONE, height: 1 }))?;
+        let mut records = memory::collect(nodes.iter().map(|node| Record {
+            parent: NONE,
+            height: 1,
+            room: room(&node.0),
+        }))?;
         for (index, node) in (0..).zip(&mut nodes) {
             relink(&mut node.0, |link| {
                 if link.is_node() {
@@ -37,7 +42,7 @@ impl DynamicTree {
         }
         // A node comes after its parent.
         for index in (1..count).rev() {
-            let Record { parent, height } = records[index];
+            let Record { parent, height, .. } = records[index];
             records[parent as usize].height = records[parent as usize].height.max(height + 1);
         }
         let built_height = records[0].height;
@@ -56,7 +61,8 @@ impl DynamicTree {
         if self.record(0).height as usize > MAX_DEPTH { self.rebuild_all(isa) } else { Ok(()) }
     }
 
-    fn rebuild_all(&mut self, isa: Isa) -> Result<(), Error> {
+    /// After an error it is as it was.
+    pub(super) fn rebuild_all(&mut self, isa: Isa) -> Result<(), Error> {
         let item = |slot| {
             let index = self.home(slot)?;
             Some((slot, clamped(&self.node(index).bounds(self.lane_of(index, Link::item(slot))?))))
@@ -65,9 +71,10 @@ impl DynamicTree {
         Self::new(isa, &slots, boxes).map(|new| *self = new)
     }
 
+    /// After an error it is as it was.
     fn rebuild_top(&mut self, isa: Isa) -> Result<(), Error> {
         // Each child's height, then the node and lane that hold it.
-        let (mut tallest, mut index) = (BinaryHeap::new(), 0);
+        let (mut tallest, mut opened, mut index) = (BinaryHeap::new(), Vec::new(), 0);
         loop {
             let links = (0..ARITY).map(|lane| (lane, self.node(index).link(lane)));
             let used = links.filter(|entry| entry.1 != Link::END);
@@ -76,7 +83,7 @@ impl DynamicTree {
                 Some(&(1.., parent, lane)) if tallest.len() < TREELET => {
                     index = index_of(self.node(parent).link(lane));
                     tallest.pop();
-                    self.release(index);
+                    opened.push(index);
                 }
                 _ => break,
             }
@@ -84,6 +91,7 @@ impl DynamicTree {
         let part = |(_, index, lane)| (self.node(index).link(lane), self.node(index).bounds(lane));
         let parts: Vec<_> = tallest.into_iter().map(part).collect();
         let built = build(isa, parts.iter().map(|part| clamped(&part.1)).collect())?;
+        opened.into_iter().for_each(|index| self.release(index));
         let others = (1..built.len()).map(|_| self.allot());
         let indices: Vec<u32> = std::iter::once(0).chain(others).collect();
         for (Aligned(mut node), &index) in built.into_iter().zip(&indices).rev() {
@@ -98,10 +106,15 @@ impl DynamicTree {
                 child
             });
             *self.node_mut(index) = node;
-            self.records.get_mut(index).height = height;
+            let record = self.records.get_mut(index);
+            (record.height, record.room) = (height, room(&node));
         }
         Ok(())
     }
+}
+
+fn room(node: &Node) -> f32 {
+    SLACK * size(&node.whole())
 }
 
 /// The nodes of a static tree, less those that have one child. Edits rely on there being none but the root.

@@ -1,11 +1,13 @@
 //! An 8-wide tree over boxes that come, go and move.
 //!
-//! A box that leaves its node is taken out, and put in again where it adds the least area. That keeps
-//! the tree nearly as good as a new one, and better than building parts of it again does. So parts are
-//! built again only where it grows too tall, as when boxes are added along a line.
+//! Each node has room to grow a little. A box that takes one past that is taken out, and put in again
+//! where it adds the least area. That keeps the tree nearly as good as a new one, and better than building
+//! parts of it again does. So parts are built again only where it grows too tall, as when boxes are added
+//! along a line. When many boxes move, the whole tree is refitted, or built again once it is worn.
 
 mod edit;
 mod graft;
+mod motion;
 mod place;
 mod validate;
 
@@ -15,9 +17,12 @@ use super::node::Node;
 use crate::boxes::clamped;
 use crate::collections::change_log::ChangeLog;
 use lanecast_core::{Aabb, Error};
+use lanecast_simd::{Portable, Simd8};
 
 /// The index of no node.
 const NONE: u32 = u32::MAX;
+/// A new node's room is this many times its size.
+const SLACK: f32 = 1.15;
 
 /// Boxes by slot. Each is a child of a node, as a [`Link::item`].
 #[derive(Default)]
@@ -50,6 +55,15 @@ struct Record {
     parent: u32,
     /// The most nodes on a path from it.
     height: u32,
+    /// The [`size`] that moves may take it to. Growth with no such end would let drifting boxes ruin the tree.
+    room: f32,
+}
+
+/// The sum of a box's sides, held to a range in which quotients are finite.
+#[inline(always)]
+fn size(&Aabb { min, max }: &Aabb) -> f32 {
+    let sum = (max[0] - min[0]) + (max[1] - min[1]) + (max[2] - min[2]);
+    if sum < 1e30 { if sum > 1e-30 { sum } else { 1e-30 } } else { 1e30 }
 }
 
 impl DynamicTree {
@@ -65,8 +79,15 @@ impl DynamicTree {
     }
 
     /// Whether it holds a box for a slot.
+    #[inline]
     pub fn contains(&self, slot: u32) -> bool {
         self.home(slot).is_some()
+    }
+
+    /// Starts to load the node that holds a slot.
+    #[inline(always)]
+    pub fn prefetch<S: Simd8>(&self, s: S, slot: u32) {
+        self.view().prefetch(s, link_to(self.home(slot).unwrap_or(0)));
     }
 
     /// The finite box around them all.
@@ -124,7 +145,7 @@ impl DynamicTree {
 
     #[inline]
     fn lane_of(&self, index: u32, child: Link) -> Option<usize> {
-        self.node(index).links.iter().position(|link| link.to_bits() == child.0)
+        self.node(index).lane_of(Portable, child)
     }
 
     fn height(&self, child: Link) -> u32 {
