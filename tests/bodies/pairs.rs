@@ -82,6 +82,15 @@ fn distances_and_depths_are_proved_by_their_normals_and_points() {
         if gap > 0.0 {
             assert!(!placed.margin(nearest.distance().next_down()).collides().unwrap(), "{note}");
         }
+        // A box settles the clear cases by separating axes, which the distance does not use.
+        for share in [0.0, 0.02, 0.5, 3.0] {
+            let margin = (share * size) as f32;
+            assert_eq!(
+                placed.margin(margin).collides(),
+                Ok(nearest.distance() <= margin),
+                "{note}"
+            );
+        }
         counts[usize::from(gap > 0.0)] += 1;
     }
     assert!(counts.iter().all(|&count| count > 1500), "{counts:?}");

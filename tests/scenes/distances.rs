@@ -94,3 +94,23 @@ fn empty_scene_is_infinitely_far_and_bad_points_are_named() {
         assert!(error.to_string().starts_with("point 1:"));
     }
 }
+
+#[test]
+fn a_placed_box_has_the_closest_points_of_its_mesh() {
+    let mut dice = Dice::plain(3);
+    let solid = Geometry::boxes(&[[-1.0, -1.0, -1.0, 1.0, 1.0, 1.0]]).unwrap();
+    for _ in 0..300 {
+        let (is_round, mesh) = (dice.one_in(2), Mesh::cube().geometry());
+        let map = map(&mut dice, is_round, 3.0);
+        let [solid, mesh] = [&solid, &mesh].map(|geometry| placed(geometry, map));
+        for reach in [0.9, 1.1, 3.0, 1e4] {
+            let point = narrow(map.transform_point3(vector(&mut dice) * reach));
+            let [a, b] = [&solid, &mesh].map(|scene| scene.closest_point(point).unwrap().unwrap());
+            assert!(
+                (a.distance() - b.distance()).abs() <= f32::EPSILON * b.distance(),
+                "{a:?} {b:?}"
+            );
+            assert!(wide(a.point()).distance(wide(b.point())) < 2e-6, "{a:?} {b:?}");
+        }
+    }
+}

@@ -209,7 +209,11 @@ impl<'a, P: CandidateVisitor> SceneVisitor<'a> for CandidateSearch<'a, P> {
 
     #[inline(always)]
     fn instance_test<S: Simd8>(&self, s: S, instances: &InstanceTree) -> BodyTest<S> {
-        self.test(s, &SearchFrame::new(instances.tree.bounds(), None), 0.0, None)
+        let bounds = instances.tree.bounds();
+        // Instances' boxes are large, so slabs around a stout rod would rule out few.
+        let SearchVolume { around, radius, .. } = &self.reach;
+        let is_thin = is_turned(around) || is_slanting_rod(around, 4.0 * radius);
+        self.test(s, &SearchFrame::new(bounds, None), 0.0, bounds.filter(|_| is_thin))
     }
 
     #[inline]

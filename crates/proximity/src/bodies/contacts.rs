@@ -5,8 +5,9 @@ use super::touched::ObjectSet;
 use super::{Placed, is_within};
 use lanecast_bvh::collections::sort::double_key;
 use lanecast_core::{Error, ErrorKind, error, memory};
-use lanecast_scalar::narrow::{Separation, Shape, Want};
+use lanecast_scalar::narrow::{Core, Frame, Separation, Shape, Want};
 use lanecast_scalar::seams::{Contact, Leader, PairIds, Seams, has_turned};
+use lanecast_scalar::{Primitive, triangle::TriangleBody};
 use std::cell::{Cell, RefCell};
 
 /// A thread keeps room for no more contacts than this.
@@ -25,6 +26,8 @@ pub struct Workspace {
     /// The contacts in the order of `keys`.
     sorted: Vec<Contact>,
     followed: Vec<Option<Separation>>,
+    /// The triangle of each contact with a mesh.
+    triangles: Vec<Option<TriangleBody<f64>>>,
 }
 
 impl Workspace {
@@ -82,7 +85,7 @@ impl<'a> Placed<'a> {
     /// Finds the contacts within a margin, unless there are more than `most`.
     pub fn contacts(&self, margin: f32, most: usize, space: &mut Workspace) -> Result<(), Error> {
         self.gather(Limit::within(margin), |contact| is_within(contact, margin), most, space)?;
-        self.mend(self.shapes(), Some(margin), space)
+        self.mend(&[], Some(margin), space)
     }
 
     /// Finds the contacts that a cast with this margin starts in. They keep their own gaps.
@@ -98,13 +101,7 @@ impl<'a> Placed<'a> {
         space: &mut Workspace,
     ) -> Result<(), Error> {
         self.gather(Limit::new(margin), |contact| counts(contact.ids), usize::MAX, space)?;
-        self.mend(self.shapes(), None, space)
-    }
-
-    /// [`shape_of`](Self::shape_of) as one type of closure, so that seams are compiled once for it.
-    fn shapes(&self) -> impl Fn(PairIds) -> Option<Shape<'a>> + Copy {
-        #[inline(always)]
-        |ids| self.shape_of(ids)
+        self.mend(&[], None, space)
     }
 
     /// Finds contacts, with their seams not yet mended.
@@ -130,41 +127,71 @@ impl<'a> Placed<'a> {
         outcome.and(space.sort()).and(check_count(space, most))
     }
 
-    /// Mends the normals at seams. With a margin, it also mends the points and depths to match.
+    /// Mends the normals at seams. With a margin, it also mends the points and depths to match. `hulls`
+    /// are in order, and stand for the primitives of some contacts.
     pub(super) fn mend(
         &self,
-        shape_of: impl Fn(PairIds) -> Option<Shape<'a>> + Copy,
+        hulls: &[(PairIds, Shape<'a>)],
         margin: Option<f32>,
         space: &mut Workspace,
     ) -> Result<(), Error> {
         // The faces of a mesh have no depths to compare.
-        if self.body.geometry.is_mesh() {
+        if self.body.geometry.is_mesh() || space.contacts.is_empty() {
             return Ok(());
         }
+        let hull = |ids| Some(hulls[hulls.binary_search_by_key(&ids, |entry| entry.0).ok()?].1);
+        self.fetch_triangles(|ids| hull(ids).is_none(), space)?;
         space.sort_keys(|contact| {
             (contact.ids.body_primitive, double_key(contact.separation.gap))
         })?;
         space.arrange()?;
-        let Workspace { contacts, leaders, keys, sorted, followed, .. } = space;
-        let mut places = keys.iter().map(|&key| key as u32 as usize);
+        let Workspace { contacts, leaders, keys, sorted, followed, triangles, .. } = space;
+        let mut later = &keys[..];
         for mended in sorted.chunk_by_mut(|a, b| a.ids.body_primitive == b.ids.body_primitive) {
+            let keys = later.split_off(..mended.len()).unwrap_or_default();
+            let place = |index: usize| keys[index] as u32 as usize;
             let body = &self.body.shape(mended[0].ids.body_primitive);
-            let seams = Seams { body, position: self.body.position, shape_of };
+            let seams = Seams::new(
+                body,
+                self.body.position,
+                #[inline(always)]
+                |index| match triangles[place(index)] {
+                    Some(triangle) => Some(Core::Triangle(triangle).into()),
+                    None => Some(contacts[place(index)].ids)
+                        .and_then(|ids| hull(ids).or_else(|| self.shape_of(ids))),
+                },
+            );
             let first = leaders.len();
             followed.clear();
             memory::extend(followed, mended.iter().map(|_| None))?;
             seams.mend(mended, leaders, followed);
-            for (mended, place) in mended.iter().zip(&mut places) {
-                let before = std::mem::replace(&mut contacts[place], *mended).separation;
-                if let Some(margin) = margin.filter(|_| has_turned(&before, &mended.separation)) {
-                    seams.remeasure(
-                        &mut contacts[place],
-                        &before,
-                        &leaders[first..],
-                        margin.into(),
-                    );
+            for (index, contact) in mended.iter_mut().enumerate() {
+                let before = &contacts[place(index)].separation;
+                if let Some(margin) = margin.filter(|_| has_turned(before, &contact.separation)) {
+                    seams.remeasure((index, contact), before, &leaders[first..], margin.into());
                 }
             }
+        }
+        keys.iter().zip(sorted).for_each(|(&key, mended)| contacts[key as u32 as usize] = *mended);
+        Ok(())
+    }
+
+    /// Seams ask for each triangle several times. In one short loop, the trips to memory also overlap.
+    fn fetch_triangles(
+        &self,
+        is_wanted: impl Fn(PairIds) -> bool,
+        space: &mut Workspace,
+    ) -> Result<(), Error> {
+        space.triangles.clear();
+        for same in space.contacts.chunk_by(|a, b| a.ids.object == b.ids.object) {
+            let mesh = self.against.get(same[0].ids.object).filter(|own| own.geometry.is_mesh());
+            let mesh = mesh
+                .map(|own| (own.geometry.mesh(), Frame::of_object(own.map, self.body.position)));
+            let triangle = |&Contact { ids, .. }| {
+                let (mesh, frame) = mesh.as_ref().filter(|_| is_wanted(ids))?;
+                Some(frame.triangle(&mesh.triangle(ids.primitive).widen()))
+            };
+            memory::extend(&mut space.triangles, same.iter().map(triangle))?;
         }
         Ok(())
     }

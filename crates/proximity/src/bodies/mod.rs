@@ -32,7 +32,6 @@ pub use touched::ObjectSet;
 use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::SceneTree;
 use lanecast_core::Vec3;
-use lanecast_scalar::Primitive;
 use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::narrow::{Frame, Shape};
 use lanecast_scalar::seams::{Contact, PairIds};
@@ -90,15 +89,9 @@ impl Part<'_> {
 
 impl<'a> Placed<'a> {
     /// The scene's primitive of a pair.
-    #[inline(always)]
     fn shape_of(&self, ids: PairIds) -> Option<Shape<'a>> {
         let Obstacle { geometry, map, .. } = self.against.get(ids.object)?;
-        let frame = Frame::of_object(map, self.body.position);
-        // A triangle is made in place, as seams ask for each one several times.
-        Some(match geometry.is_mesh() {
-            true => geometry.mesh().triangle(ids.primitive).to_shape(&frame),
-            false => convex(geometry, ids.primitive, &frame),
-        })
+        Some(convex(geometry, ids.primitive, &Frame::of_object(map, self.body.position)))
     }
 }
 

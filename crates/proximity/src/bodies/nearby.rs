@@ -146,7 +146,7 @@ impl CandidateVisitor for Nearby<'_, '_> {
 
     #[inline(never)]
     fn offer(&mut self, ids: Ids, other: &Shape<'_>) {
-        let size = self.size + other.size();
+        let size = if self.report.want == Want::Flag { 0.0 } else { self.size + other.size() };
         let (body, scene) =
             if let Role::Body(_) = self.role { (self.shape, other) } else { (other, self.shape) };
         if let Some(ids) = self.wanted(ids)

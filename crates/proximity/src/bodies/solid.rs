@@ -89,12 +89,8 @@ impl<'a> Placed<'a> {
             }
         }
         hulls.sort_unstable_by_key(|entry: &(PairIds, Shape<'a>)| entry.0);
-        let shape_of = |ids| match hulls.binary_search_by_key(&ids, |entry| entry.0) {
-            Ok(index) => Some(hulls[index].1),
-            Err(_) => self.shape_of(ids),
-        };
         space.sort()?;
-        self.mend(shape_of, Some(margin), space)?;
+        self.mend(&hulls, Some(margin), space)?;
         memory::append(&mut space.contacts, &freeing)?;
         space.sort().and(check_count(space, most))
     }

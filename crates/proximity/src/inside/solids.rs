@@ -52,6 +52,10 @@ impl<'a> SceneVisitor<'a> for AnyHolds<'a> {
         if self.is_held { f32::NEG_INFINITY } else { Distance::bound(0.0, 1.0) }
     }
 
+    fn narrows(&self) -> bool {
+        false
+    }
+
     fn visit_planes(&mut self, _: u32, _: &Object) {}
 
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {

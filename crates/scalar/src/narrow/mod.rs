@@ -2,6 +2,7 @@
 //! one arrives. Callers put the origin near the shapes, so that positions far from zero cost nothing.
 
 mod along;
+mod box_axes;
 mod cast;
 mod epa;
 mod frame;

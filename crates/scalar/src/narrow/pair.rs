@@ -1,5 +1,6 @@
 //! The separation of any two convex shapes.
 
+use super::box_axes::are_within;
 use super::epa::shortest_exit;
 use super::gjk::Difference;
 use super::segment::Rod;
@@ -13,10 +14,16 @@ type V = Vec3<f64>;
 /// A gap or a depth under this share of the shapes' size may be rounding, and counts as touching.
 pub const TOUCHING: f64 = power_of_two(-44);
 
+/// All that [`Want::Flag`] needs to know of shapes that are within reach.
+const WITHIN: Separation = {
+    let zero = Vec3 { x: 0.0, y: 0.0, z: 0.0 };
+    Separation { gap: 0.0, normal: zero, point: zero }
+};
+
 /// How much a caller needs to know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Want {
-    /// Only whether the gap is within its reach. If so, the one that it gets may be too wide.
+    /// Only whether the gap is within its reach. If so, the one that it gets may be any within that.
     Flag,
     /// The distance. Shapes that overlap have a gap of zero and a point in common, and may have no normal.
     Distance,
@@ -81,8 +88,22 @@ pub fn measure(
             }
             // A mesh is searched from the other shape, whichever is the body.
             (Core::Triangle(_), _) => measure(second, first, reach, want).map(Separation::flipped),
-            _ => by_iteration(first, second, reach, want),
+            _ => match (want == Want::Flag).then(|| clear_case(first, second, reach)).flatten() {
+                Some(is_within) => is_within.then_some(WITHIN),
+                None => by_iteration(first, second, reach, want),
+            },
         },
+    }
+}
+
+/// Whether two shapes are within reach, if a closed form can tell.
+#[inline(always)]
+fn clear_case(first: &Shape<'_>, second: &Shape<'_>, reach: f64) -> Option<bool> {
+    match (&first.core, &second.core) {
+        (Core::Point(_) | Core::Segment(_), Core::Point(_) | Core::Segment(_)) => {
+            Rod::new(first)?.is_within(&Rod::new(second)?, reach)
+        }
+        _ => are_within(first, second, reach),
     }
 }
 

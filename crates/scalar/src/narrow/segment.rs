@@ -3,6 +3,7 @@
 
 use super::pair::{Separation, TOUCHING, Want};
 use super::shape::{Core, Shape, triangle_size};
+use crate::exact::power_of_two;
 use crate::real::{Real, perpendicular, saturate};
 use crate::{body::Body, triangle::TriangleBody};
 use lanecast_core::Vec3;
@@ -100,6 +101,25 @@ impl Rod {
         };
         Segment { start, edge: like.like3(edge), per_square: like.like(1.0 / edge.dot(edge)) }
             .closest(triangle)
+    }
+
+    /// Whether another is within reach, unless the case is close.
+    #[inline]
+    pub(super) fn is_within(&self, other: &Self, reach: f64) -> Option<bool> {
+        let from_edge =
+            |apart: V, edge: V| apart - edge * saturate(apart.dot(edge) / edge.dot(edge));
+        let offset = match (self.edge, other.edge) {
+            (None, None) => self.start - other.start,
+            (None, Some(edge)) => from_edge(self.start - other.start, edge),
+            (Some(edge), None) => from_edge(other.start - self.start, edge),
+            (Some(own), Some(edge)) => {
+                Segment::new(self.start, own)
+                    .closest_on_edge(other.start, other.start + edge)
+                    .offset
+            }
+        };
+        let excess = offset.length() - (self.radius + other.radius + reach);
+        (excess.abs() > (self.size + other.size) * power_of_two(-20)).then_some(excess < 0.0)
     }
 
     /// The separation, from the nearest points where it stands.

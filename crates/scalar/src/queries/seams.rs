@@ -8,6 +8,7 @@
 use crate::narrow::{Core, Separation, Shape, separation_along};
 use crate::{body::Body, exact::power_of_two};
 use lanecast_core::Vec3;
+use std::hint::select_unpredictable;
 
 type V = Vec3<f64>;
 
@@ -45,7 +46,9 @@ pub fn has_turned(before: &Separation, after: &Separation) -> bool {
 pub struct Leader {
     /// The contact.
     pub contact: Contact,
-    /// What that was before it was mended.
+    /// Its place among the contacts.
+    index: usize,
+    /// What it was before it was mended.
     own: Separation,
     /// The plane's distance from the body's position, along the normal.
     pub height: f64,
@@ -75,16 +78,19 @@ impl Leader {
 }
 
 /// The contacts of one convex body.
-pub struct Seams<'a, F> {
-    /// The body, with its position at the origin.
-    pub body: &'a Shape<'a>,
-    /// That position, in the scene.
-    pub position: V,
-    /// Gives the scene's primitive of a contact, seen from there.
-    pub shape_of: F,
+pub struct Seams<'b, F> {
+    body: &'b Shape<'b>,
+    position: V,
+    shape_of: F,
 }
 
-impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'_, F> {
+impl<'a, 'b, F: Fn(usize) -> Option<Shape<'a>>> Seams<'b, F> {
+    /// The body is seen from its position in the scene. `shape_of` gives the scene's primitive of the
+    /// contact at an index, seen from there too.
+    pub fn new(body: &'b Shape<'b>, position: V, shape_of: F) -> Self {
+        Self { body, position, shape_of }
+    }
+
     /// Mends the normals of contacts that are sorted by gap, and adds those that lead to a list.
     /// `followed` is working memory, with a `None` for each contact.
     pub fn mend(
@@ -95,21 +101,21 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'_, F> {
     ) {
         // A contact keeps the first leader that it finds, unless one is removed after that.
         let (first, width, mut settled) = (leaders.len(), self.width(), 0);
-        for (index, &contact) in contacts.iter().enumerate() {
-            followed[index] = self.follow(&contact, &leaders[first..]);
+        for (index, contact) in contacts.iter().enumerate() {
+            followed[index] = self.follow(index, contact, &leaders[first..]);
             if followed[index].is_some() {
                 continue;
             } else if leaders.len() - first == MOST_LEADERS {
                 break;
             }
-            let Some(new) = self.leader(contact, contacts, &leaders[first..], width) else {
+            let Some(new) = self.leader(index, contacts, &leaders[first..], width) else {
                 continue;
             };
             // Equal gaps are in no useful order, so an earlier one may have to follow this.
             let gap = new.contact.separation.gap - 2.0 * new.tolerance;
             for i in (first..leaders.len()).rev() {
-                let old = &leaders[i].contact;
-                if old.separation.gap >= gap && self.follow(old, &[new]).is_some() {
+                let Leader { contact: old, index: own, .. } = &leaders[i];
+                if old.separation.gap >= gap && self.follow(*own, old, &[new]).is_some() {
                     leaders.remove(i);
                     settled = index;
                 }
@@ -119,9 +125,9 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'_, F> {
         for (index, contact) in contacts.iter_mut().enumerate() {
             let all = &leaders[first..];
             let mended = followed[index].filter(|_| index >= settled).or_else(|| {
-                match all.iter().find(|leader| leader.contact.ids == contact.ids) {
+                match all.iter().find(|leader| leader.index == index) {
                     Some(leader) => Some(leader.contact.separation),
-                    None => self.follow(contact, all),
+                    None => self.follow(index, contact, all),
                 }
             });
             contact.separation = mended.unwrap_or(contact.separation);
@@ -132,23 +138,25 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'_, F> {
     /// is what it was before. One that the body would not come to within `margin` repeats its leader.
     pub fn remeasure(
         &self,
-        contact: &mut Contact,
+        (index, contact): (usize, &mut Contact),
         own: &Separation,
         leaders: &[Leader],
         margin: f64,
     ) {
         let normal = contact.separation.normal;
-        let likeness = |leader: &&Leader| leader.contact.separation.normal.dot(normal);
-        let leader = leaders.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let Some(leader) = leader else { return };
-        let along = |ids, own: &Separation| {
-            let shape = (self.shape_of)(ids)?;
+        let each = leaders.iter().map(|own| (own.contact.separation.normal.dot(normal), own));
+        let Some((_, leader)) = each.reduce(|a, b| select_unpredictable(b.0 > a.0, b, a)) else {
+            return;
+        };
+        let along = |index, own: &Separation| {
+            let shape = (self.shape_of)(index)?;
             separation_along([self.body, &shape], own, normal, margin, leader.tolerance)
         };
-        let Contact { ids, separation } = leader.contact;
-        let repeated =
-            || leader.pierced.and_then(|_| along(ids, &leader.own)).unwrap_or(separation);
-        contact.separation = along(contact.ids, own).unwrap_or_else(repeated);
+        let repeated = || {
+            let own = leader.pierced.and_then(|_| along(leader.index, &leader.own));
+            own.unwrap_or(leader.contact.separation)
+        };
+        contact.separation = along(index, own).unwrap_or_else(repeated);
     }
 
     fn width(&self) -> f64 {
@@ -162,12 +170,13 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'_, F> {
 
     fn leader(
         &self,
-        mut contact: Contact,
+        index: usize,
         all: &[Contact],
         earlier: &[Leader],
         width: f64,
     ) -> Option<Leader> {
-        let (shape, found) = ((self.shape_of)(contact.ids)?, contact.separation);
+        let mut contact = all[index];
+        let (shape, found) = ((self.shape_of)(index)?, contact.separation);
         let around = shape.enclosure();
         let reach = around.center.abs() + around.half_extents();
         let tolerance = |normal: V| {
@@ -176,10 +185,14 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'_, F> {
             (rounding + (reach.norm1() + width) * power_of_two(-32)).min(width * power_of_two(-7))
         };
         let (face, mut own) = (face_normal(&shape), tolerance(found.normal));
-        let as_deep = &all[all.partition_point(|other| other.separation.gap < found.gap - own)
-            ..all.partition_point(|other| other.separation.gap <= found.gap + own)];
-        let face_like = |other: &Contact, normal: V| {
-            turned_like(face_normal(&(self.shape_of)(other.ids)?)?, normal)
+        // These are mostly few, and next to it.
+        let is_as_deep =
+            |other: &&Contact| (found.gap - own..=found.gap + own).contains(&other.separation.gap);
+        let as_deep = index - all[..index].iter().rev().take_while(is_as_deep).count()
+            ..index + all[index..].iter().take_while(is_as_deep).count();
+        let face_like = |other: usize, normal: V| match other == index {
+            true => turned_like(face?, normal),
+            false => turned_like(face_normal(&(self.shape_of)(other)?)?, normal),
         };
 
         // A thin core may pass through a crack, and touch neither side.
@@ -193,14 +206,14 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'_, F> {
                         <= room + PARALLEL * width
             };
             // As the side of a tile is, by the tile's top.
-            let is_covered_by = |other: &Contact| {
-                let Separation { normal, point, .. } = other.separation;
+            let is_covered_by = |other: usize| {
+                let Separation { normal, point, .. } = all[other].separation;
                 (shape.extent(normal) - normal.dot(point)).abs() <= tolerance(normal)
                     && face_like(other, normal).is_some()
             };
             if !earlier.iter().any(is_in_plane)
                 && self.goes_on(&contact, face, all, [width, room])
-                && !as_deep.iter().any(is_covered_by)
+                && !as_deep.clone().any(is_covered_by)
             {
                 let [up, down] = [face, -face].map(|normal| self.along(normal, found.point));
                 (contact.separation, own) = (if up.gap >= down.gap { up } else { down }, room);
@@ -209,9 +222,10 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'_, F> {
         let Separation { normal, point, .. } = contact.separation;
         let face = face
             .and_then(|face| turned_like(face, normal))
-            .or_else(|| as_deep.iter().find_map(|other| face_like(other, normal)));
+            .or_else(|| as_deep.clone().find_map(|other| face_like(other, normal)));
         Some(Leader {
             contact,
+            index,
             own: found,
             height: normal.dot(point),
             tolerance: own,
@@ -230,11 +244,11 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'_, F> {
     ) -> bool {
         let aside = face.cross(contact.separation.normal.cross(face));
         let beyond = contact.separation.point + aside * (width * power_of_two(-7) / aside.length());
-        all.iter().any(|other| {
+        all.iter().enumerate().any(|(index, other)| {
             let step = other.separation.point - beyond;
             let room = tolerance + PARALLEL * (step.norm1() + PARALLEL * width);
             let is_near = other.ids != contact.ids && face.dot(step).abs() <= 2.0 * room;
-            let shape = is_near.then(|| (self.shape_of)(other.ids)).flatten();
+            let shape = is_near.then(|| (self.shape_of)(index)).flatten();
             let Some(shape @ Shape { core: Core::Triangle(own), .. }) = shape else { return false };
             face_normal(&shape).is_some_and(|own| is_parallel(own, face))
                 && own.nearest(beyond).square().sqrt() <= tolerance + PARALLEL * PARALLEL * width
@@ -247,13 +261,13 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'_, F> {
     }
 
     /// What a contact becomes, if it is at a seam of a leader's surface. The first such leader counts.
-    #[inline]
-    fn follow(&self, contact: &Contact, leaders: &[Leader]) -> Option<Separation> {
+    #[inline(always)]
+    fn follow(&self, index: usize, contact: &Contact, leaders: &[Leader]) -> Option<Separation> {
         let (own, first) = (contact.separation, leaders.first()?);
         if own.normal == first.contact.separation.normal && first.holds(own.point) {
             return Some(own);
         }
-        let shape = (self.shape_of)(contact.ids)?;
+        let shape = (self.shape_of)(index)?;
         // Nearly every leader fails this test, so it has no branches to mispredict.
         let may_follow = |leader: &&Leader| match &shape.core {
             Core::Triangle(triangle) => {
@@ -303,6 +317,7 @@ impl<'a, F: Fn(PairIds) -> Option<Shape<'a>>> Seams<'_, F> {
     }
 }
 
+#[inline(always)]
 fn face_normal(shape: &Shape<'_>) -> Option<V> {
     let Core::Triangle(triangle) = shape.core else { return None };
     let (normal, square) = triangle.normal();

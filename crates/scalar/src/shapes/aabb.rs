@@ -279,7 +279,7 @@ fn to_face<T: Real>(above_low: T, above_high: T) -> T {
     T::select(above_low.le(-above_high), above_low, above_high)
 }
 
-/// A box under a map, measured as the twelve triangles of its faces.
+/// A box under a map. If that shears it, it is measured as the twelve triangles of its faces.
 #[derive(Clone, Copy)]
 pub struct Parallelepiped {
     local: BoxBody<f64>,
@@ -287,6 +287,47 @@ pub struct Parallelepiped {
 }
 
 impl Parallelepiped {
+    /// The step to a point from the nearest one of the surface, unless it is outside a sheared box.
+    fn offset(&self, point: Vec3<f64>) -> Option<Vec3<f64>> {
+        let (local, axes) = (self.map.local_point(point).to_array(), self.map.axes().0);
+        let (min, max) = (self.local.min.to_array(), self.local.max.to_array());
+        let mut nearest = [0, 1, 2].map(|i| local[i].greater(min[i]).lesser(max[i]));
+        if nearest == local {
+            let from_face = |i: usize| {
+                let (normal, height) =
+                    (self.map.inverse[i], to_face(local[i] - min[i], local[i] - max[i]));
+                normal * (height / normal.dot(normal))
+            };
+            return (0..3).map(from_face).reduce(|a, b| if b.dot(b) < a.dot(a) { b } else { a });
+        }
+        let squares = axes.map(|axis| axis.dot(axis));
+        let is_square = |i: usize, j: usize| {
+            axes[i].dot(axes[j]).powi(2) <= power_of_two(-38) * squares[i] * squares[j]
+        };
+        if !(is_square(0, 1) & is_square(1, 2) & is_square(2, 0)) {
+            return None;
+        }
+        // A rotation in `f32` is not quite one. Each pass along the axes takes 18 bits off what that leaves.
+        let mut offset = point - self.map.point(Vec3::new(nearest[0], nearest[1], nearest[2]));
+        let mut is_free = [false; 3];
+        for i in [0, 1, 2, 0, 1, 2] {
+            let wanted = offset.dot(axes[i]) / squares[i];
+            let step = wanted.greater(min[i] - nearest[i]).lesser(max[i] - nearest[i]);
+            (nearest[i], offset, is_free[i]) =
+                (nearest[i] + step, offset - axes[i] * step, step == wanted);
+        }
+        // A step along a level face or edge must not seem to close on it, so no trace of it may remain.
+        let mut free = (0..3).filter(|&i| is_free[i]);
+        Some(match (free.next(), free.next()) {
+            (Some(i), Some(j)) => {
+                let normal = axes[i].cross(axes[j]);
+                normal * (normal.dot(offset) / normal.dot(normal))
+            }
+            (Some(i), None) => axes[i].cross(offset.cross(axes[i])) * (1.0 / squares[i]),
+            _ => offset,
+        })
+    }
+
     fn triangles(&self) -> impl Iterator<Item = TriangleBody<f64>> {
         let ends = [self.local.min, self.local.max];
         let corners: [_; 8] = std::array::from_fn(|i| {
@@ -307,6 +348,14 @@ impl Parallelepiped {
 
 impl Body<f64> for Parallelepiped {
     fn nearest(&self, point: Vec3<f64>) -> Nearest<f64> {
+        // The inverse is rounded, so only the triangles can tell that a point is exactly on a face.
+        let size = point.norm1()
+            + Vec3::from(self.map.columns[3]).norm1()
+            + self.map.reach(self.local.min.abs() + self.local.max.abs()).norm1();
+        let least = size * self.map.condition() * power_of_two(-26);
+        if let Some(offset) = self.offset(point).filter(|offset| offset.norm1() > least) {
+            return Nearest { offset, uv: [0.0; 2] };
+        }
         let offsets = self.triangles().map(|triangle| triangle.nearest(point).offset);
         Nearest {
             offset: offsets.min_by(|a, b| a.dot(*a).total_cmp(&b.dot(*b))).unwrap_or_default(),

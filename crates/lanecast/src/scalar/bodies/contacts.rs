@@ -19,18 +19,23 @@ impl AllPairs<'_> {
         let mut contacts = Vec::new();
         let mut all_leaders = Vec::new();
         for (index, body) in (0..).zip(&self.shapes) {
-            let seams = Seams { body, position: self.position, shape_of: |ids| self.other(ids) };
             let mut before = raw.clone();
             before.retain(|contact| contact.ids.body_primitive == index);
             before.sort_by(|a, b| (a.separation.gap + 0.0).total_cmp(&(b.separation.gap + 0.0)));
+            let seams = Seams::new(body, self.position, |index| self.other(before[index].ids));
             let mut after = before.clone();
             let mut leaders = Vec::new();
             seams.mend(&mut after, &mut leaders, &mut vec![None; before.len()]);
-            for (before, mut contact) in before.iter().zip(after) {
+            for (index, (before, mut contact)) in before.iter().zip(after).enumerate() {
                 if let Some(margin) = margin
                     && has_turned(&before.separation, &contact.separation)
                 {
-                    seams.remeasure(&mut contact, &before.separation, &leaders, margin.into());
+                    seams.remeasure(
+                        (index, &mut contact),
+                        &before.separation,
+                        &leaders,
+                        margin.into(),
+                    );
                 }
                 contacts.push(contact);
             }
