@@ -44,6 +44,9 @@ struct Options {
     /// The lanecast program. Without it, that is left out.
     #[arg(long, value_name = "PATH")]
     program: Option<PathBuf>,
+    /// Leaves out the peers whose names do not hold this text.
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    peer: String,
     /// The seed of the scenes and inputs.
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -152,6 +155,7 @@ fn run(
         c_scene: (!options.alone).then(|| c::build(&stage.layout)).transpose()?,
         python: options.python.as_ref().map(start).transpose()?,
         program: options.program.as_deref(),
+        peer: &options.peer,
         rivals: has_baselines.then(|| rivals::Rivals::new(stage, embree, &meshes)).transpose()?,
     };
     jobs.iter().try_for_each(|job| trial.run(job, report).context(job.id))

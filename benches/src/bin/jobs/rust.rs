@@ -244,7 +244,7 @@ fn scenes<'a>(job: &str, stage: &'a Stage, _: usize) -> Result<Option<Entry<'a>>
                     for (&id, row) in moves.ids.iter().zip(frame) {
                         edit.set_transform(id, pose(row)?)?;
                     }
-                    scene = edit.build()?;
+                    scene.apply(edit)?;
                 }
                 Ok(())
             })

@@ -28,6 +28,8 @@ pub struct Trial<'a> {
     pub program: Option<&'a Path>,
     /// None if the rows have no baselines.
     pub rivals: Option<Rivals<'a>>,
+    /// Only the peers whose names hold this take part.
+    pub peer: &'a str,
 }
 
 impl Trial<'_> {
@@ -59,6 +61,7 @@ impl Trial<'_> {
             if let Some(python) = &self.python {
                 all.extend(python.enter(job.id, "open3d")?.map(|entry| ("Open3D".into(), entry)));
             }
+            all.retain(|(name, _)| name.contains(self.peer));
             peers = shortlist(all)?;
             neighbour = job.neighbour.filter(|_| peers.is_empty()).map(in_rust).transpose()?;
             // The program reads and builds its scene in each run.
