@@ -19,6 +19,7 @@ INVALID_ID = 0xFFFFFFFF
 """The geometry id and primitive id of a miss."""
 
 EVERY_BIT = 0xFFFFFFFF
+_FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
 NO_FACES = np.empty((0, 3), np.uint32)
 # The most contacts, clashes or pairs of faces that a call returns, unless it is given a limit.
 DEFAULT_LIST_LIMIT = _native.DEFAULT_PAIR_LIMIT // 4
@@ -41,11 +42,11 @@ def unmasked(name: str, value: ArrayLike) -> Array:
 def real(name: str, value: ArrayLike) -> Array:
     """An array of real numbers, as f32 if that loses nothing, and otherwise as f64."""
     array = unmasked(name, value)
+    if array.dtype in _FLOATS:
+        return array
     if array.dtype.kind not in "fiu":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype.name}")
     fits = np.can_cast(array.dtype, np.float32)
-    if array.dtype == (np.float32 if fits else np.float64):
-        return array
     with np.errstate(over="ignore"):
         return array.astype(np.float32 if fits else np.float64)
 
@@ -137,6 +138,8 @@ def count_of(name: str, value: int) -> int:
 
 def one_number(name: str, value: float) -> float:
     """An option that is the same for every input."""
+    if type(value) is float or (type(value) is int and abs(value) <= EVERY_BIT):
+        return float(value)
     array = real(name, value)
     if array.ndim:
         raise ValueError(f"{name} must be one number, not an array of the shape {array.shape}")
@@ -153,7 +156,8 @@ def limit_of(limit: int) -> int:
 def contiguous(array: Array, dtype: DTypeLike = np.float32) -> Array:
     """The array in the native half's form, with no copy if it is in that already."""
     if type(array) is np.ndarray and array.dtype == dtype:
-        if array.flags.c_contiguous and array.flags.aligned:
+        flags = array.flags
+        if flags.c_contiguous and flags.aligned:
             return array
     with np.errstate(over="ignore"):
         return np.require(array, dtype, ["C", "A", "E"])
@@ -174,6 +178,9 @@ def shaped(columns: dict[str, Array], shape: tuple[int, ...], **tails: int) -> d
 
 def broadcast(**shapes: tuple[int, ...]) -> tuple[int, ...]:
     """The common shape of some named leading dimensions."""
+    # NumPy takes longer to see this than a small query does.
+    if len(different := {shape for shape in shapes.values() if shape}) <= 1:
+        return different.pop() if different else ()
     try:
         return np.broadcast_shapes(*shapes.values())
     except ValueError:

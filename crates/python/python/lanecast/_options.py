@@ -28,6 +28,10 @@ class Options:
         faces: str = "both",
     ) -> None:
         side = choice("faces", faces, "both", "front", "back")
+        if mask is None and ignore is None:
+            self.shape = broadcast(**shapes)
+            self.native = _native.Options(None, None, side, threads(nthreads))
+            return
         given = {"mask": mask, "ignore": ignore}
         arrays = {name: unsigned(name, value) for name, value in given.items() if value is not None}
         self.shape = broadcast(**shapes, **{name: array.shape for name, array in arrays.items()})

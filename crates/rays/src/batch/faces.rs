@@ -8,6 +8,8 @@ use std::ops::Range;
 /// Rays taken through each pass together. Enough to overlap their trips to memory.
 pub(crate) const BLOCK: usize = 256;
 
+static NO_MESH: Primitives = Primitives::Planes(Vec::new());
+
 /// A *run* is some consecutive rays that hit one primitive, or nothing.
 pub(crate) struct HitFaces {
     /// Each ray's run.
@@ -45,28 +47,49 @@ impl HitFaces {
             (*run, last) = ((count - 1) as u8, key);
         }
         self.count = count;
-        let (mut faces, mut start) = ([[0; 3]; BLOCK], 0);
-        let object_of = |ray: &u8| objects[usize::from(*ray)];
-        for firsts in self.firsts[..count].chunk_by(|a, b| object_of(a) == object_of(b)) {
-            let (object, runs) = (scene.get(object_of(&firsts[0])), start..start + firsts.len());
-            let mut is_fetched = false;
-            if let Some(Primitives::Triangles { vertices, faces: all }) =
-                object.map(Object::primitives)
-            {
-                is_fetched = true;
-                for (face, &ray) in faces.iter_mut().zip(firsts) {
-                    match all.get(ids[usize::from(ray)] as usize) {
-                        Some(known) => *face = *known,
-                        None => is_fetched = false,
-                    }
-                }
-                let triangles = self.triangles[runs.clone()].iter_mut().zip(&faces);
-                for (triangle, &face) in triangles.take_while(|_| is_fetched) {
-                    *triangle = Primitives::triangle(vertices, face);
-                }
+        // A *stretch* is some consecutive runs on one object.
+        let (mut stretch_of, mut starts, mut stretches) = ([0u8; BLOCK], [0u16; BLOCK + 1], 0);
+        let (firsts, mut last) = (&self.firsts[..count], None);
+        for (run, (&ray, stretch)) in (0..).zip(firsts.iter().zip(&mut stretch_of)) {
+            let object = Some(objects[usize::from(ray)]);
+            starts[stretches] = run;
+            stretches += usize::from(object != last);
+            (*stretch, last) = ((stretches - 1) as u8, object);
+        }
+        starts[stretches] = count as u16;
+
+        let mut owners = [None; BLOCK];
+        for (owner, &start) in owners.iter_mut().zip(&starts[..stretches]) {
+            *owner = scene.get(objects[usize::from(firsts[usize::from(start)])]);
+        }
+        let mut all = [&NO_MESH; BLOCK];
+        for (primitives, owner) in all.iter_mut().zip(&owners[..stretches]) {
+            *primitives = owner.map_or(&NO_MESH, Object::primitives);
+        }
+        let mut lists: [&[[u32; 3]]; BLOCK] = [&[]; BLOCK];
+        for (list, primitives) in lists.iter_mut().zip(&all[..stretches]) {
+            if let Primitives::Triangles { faces, .. } = primitives {
+                *list = faces;
             }
-            start = runs.end;
-            found(runs, object, is_fetched);
+        }
+        let (mut faces, mut is_fetched) = ([[0; 3]; BLOCK], [true; BLOCK]);
+        for ((face, &ray), &stretch) in faces.iter_mut().zip(firsts).zip(&stretch_of) {
+            match lists[usize::from(stretch)].get(ids[usize::from(ray)] as usize) {
+                Some(known) => *face = *known,
+                None => is_fetched[usize::from(stretch)] = false,
+            }
+        }
+        for ((triangle, &face), &stretch) in
+            self.triangles.iter_mut().zip(&faces[..count]).zip(&stretch_of)
+        {
+            if let Primitives::Triangles { vertices, .. } = all[usize::from(stretch)]
+                && is_fetched[usize::from(stretch)]
+            {
+                *triangle = Primitives::triangle(vertices, face);
+            }
+        }
+        for i in 0..stretches {
+            found(starts[i].into()..starts[i + 1].into(), owners[i], is_fetched[i]);
         }
     }
 
