@@ -7,6 +7,7 @@ use crate::boxes::around;
 use crate::collections::cache::Cache;
 use crate::collections::lazy::Lazy;
 use lanecast_core::{Aabb, Error, Quality, Vec3};
+use lanecast_scalar::real::Real;
 use lanecast_scalar::{Primitive, Primitives, with_primitives};
 use lanecast_simd::Isa;
 use std::sync::{Arc, OnceLock};
@@ -72,7 +73,7 @@ impl GeometryTree {
             let farthest = |all: &Primitives| {
                 with_primitives!(all, |get| (0..all.count())
                     .map(|i| get(i).farthest_from(middle))
-                    .fold(0.0, f64::max))
+                    .fold(0.0, |most: f64, own| own.greater(most)))
             };
             self.objects.iter().map(|(_, all)| farthest(all)).fold(0.0, f64::max)
         })

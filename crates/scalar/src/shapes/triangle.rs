@@ -67,9 +67,11 @@ impl Primitive for Triangle {
         Aabb::new(min, [0, 1, 2].map(|i| -lesser(lesser(-a[i], -b[i]), -c[i])))
     }
 
+    #[inline(always)]
     fn farthest_from(&self, point: Vec3<f64>) -> f64 {
-        let steps = [self.a, self.b, self.c].map(|corner| Vec3::from(corner) - point);
-        steps.iter().map(|&step| step.dot(step)).fold(0.0, f64::max).sqrt()
+        let TriangleBody { a, b, c } = self.widen();
+        let (a, b, c) = (a - point, b - point, c - point);
+        a.dot(a).greater(b.dot(b)).greater(c.dot(c)).sqrt()
     }
 
     fn normal_at(&self, _: Vec3<f64>) -> Vec3<f64> {
