@@ -134,7 +134,7 @@ fn lanecast<'a>(game: &'a Game, options: &Options) -> Result<Player<'a>> {
         for (&id, placement) in game.movers.iter().zip(&frame.placements) {
             edit.set_transform(id, Transform::from_matrix(placement.matrix())?)?;
         }
-        scene = edit.build()?;
+        scene.apply(edit)?;
         scene.cull(&frustum).threads(1).visible(&mut visible)?;
         scene.batch(&frame.sight_lines).threads(1).any(&mut hits)?;
         hits.hit().clone_into(blocked);

@@ -93,13 +93,13 @@ pub fn run(Session { options, peers, report }: &mut Session) -> Result<()> {
     Ok(())
 }
 
-/// Replaces the scene with one whose instances have moved, which drops the old one.
+/// Moves every instance.
 fn place(scene: &mut Scene, matrices: &[Matrix]) -> Result<()> {
     let mut changes = scene.edit();
     for (id, &matrix) in (0..).zip(matrices) {
         changes.set_transform(id, Transform::from_matrix(matrix)?)?;
     }
-    *scene = changes.build()?;
+    scene.apply(changes)?;
     Ok(())
 }
 
