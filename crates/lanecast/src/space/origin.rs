@@ -119,11 +119,11 @@ impl Origin {
     ) -> Result<Transform, Error> {
         float_mode::in_default_briefly(|| {
             let mut columns = columns.into();
+            let [x, y, z] = geometry.0;
             for (i, own) in self.0.into_iter().enumerate() {
-                let moved: f64 = (0..3).map(|j| columns[j][i] * geometry.0[j]).sum();
-                columns[3][i] += moved - own;
+                columns[3][i] += columns[0][i] * x + columns[1][i] * y + columns[2][i] * z - own;
             }
-            Transform::from_matrix(columns.map(|column| column.map(|x| x as f32)))
+            Transform::rounded(&columns)
         })
     }
 }

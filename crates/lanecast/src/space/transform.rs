@@ -24,16 +24,25 @@ impl Transform {
     /// A number that is not finite, a bottom row other than `0, 0, 0, 1` to within what inverting a
     /// matrix leaves there, or a singular matrix.
     pub fn from_matrix(columns: impl Into<[[f32; 4]; 4]>) -> Result<Self, Error> {
-        float_mode::in_default_briefly(|| {
-            let columns: [[f32; 4]; 4] = columns.into();
-            check_affine(columns)?;
-            let columns = columns.map(|[x, y, z, _]| [x, y, z]);
-            if Affine::is_invertible(&columns) {
-                Ok(Self(columns))
-            } else {
-                Err(refuse("is singular"))
-            }
-        })
+        float_mode::in_default_briefly(|| Self::checked(columns.into()))
+    }
+
+    /// The same, for a matrix that must first be rounded. This needs the default floating-point mode.
+    #[inline(always)]
+    pub(crate) fn rounded(columns: &[[f64; 4]; 4]) -> Result<Self, Error> {
+        let mut rounded = [[0.0; 4]; 4];
+        for (to, &from) in rounded.as_flattened_mut().iter_mut().zip(columns.as_flattened()) {
+            *to = from as f32;
+        }
+        Self::checked(rounded)
+    }
+
+    #[inline(always)]
+    fn checked(columns @ [x, y, z, w]: [[f32; 4]; 4]) -> Result<Self, Error> {
+        check_affine(columns)?;
+        let top = |[x, y, z, _]: [f32; 4]| [x, y, z];
+        let columns = [top(x), top(y), top(z), top(w)];
+        if Affine::is_invertible(&columns) { Ok(Self(columns)) } else { Err(refuse("is singular")) }
     }
 
     /// The four columns.

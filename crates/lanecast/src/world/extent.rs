@@ -86,8 +86,9 @@ impl Extent {
     pub fn placed(&self, matrix: &Matrix) -> Self {
         let center = apply(matrix, self.center());
         let [x, y, z] = [0, 1, 2].map(|i| 0.5 * self.max[i] - 0.5 * self.min[i]);
-        let half = [0, 1, 2]
-            .map(|i| matrix[0][i].abs() * x + matrix[1][i].abs() * y + matrix[2][i].abs() * z);
+        let reach =
+            |i: usize| matrix[0][i].abs() * x + matrix[1][i].abs() * y + matrix[2][i].abs() * z;
+        let half = [reach(0), reach(1), reach(2)];
         Self {
             min: [0, 1, 2].map(|i| center[i] - half[i]),
             max: [0, 1, 2].map(|i| center[i] + half[i]),

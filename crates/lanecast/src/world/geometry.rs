@@ -202,6 +202,7 @@ impl Geometry {
     }
 
     /// All of it, about an origin at which one cluster is sharp.
+    #[inline]
     pub(super) fn about_cluster<'a>(
         &'a self,
         cluster: &'a Cluster,

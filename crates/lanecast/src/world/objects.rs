@@ -44,6 +44,7 @@ impl Object {
     }
 
     /// Whether its origin is anywhere but at zero.
+    #[inline(always)]
     pub fn is_displaced(&self) -> bool {
         self.matrix[3] != IDENTITY[3] || !self.geometry.is_about_zero()
     }
@@ -54,11 +55,13 @@ impl Object {
     }
 
     /// What a site's scene holds of it.
+    #[inline(always)]
     pub fn at(&self, site: Site) -> Result<(Cow<'_, crate::Geometry>, Transform), Error> {
         let (geometry, origin) = self.rounded_for(site)?;
         Ok((geometry, site.origin.transform(self.matrix, origin)?))
     }
 
+    #[inline(always)]
     fn rounded_for(&self, site: Site) -> Result<(Cow<'_, crate::Geometry>, Origin), Error> {
         let Self { geometry, matrix, .. } = self;
         let as_it_is = Ok((Cow::Borrowed(&geometry.0.rounded), geometry.0.origin));

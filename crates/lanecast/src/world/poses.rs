@@ -58,7 +58,7 @@ impl Rows<'_> {
         matrix.as_flattened_mut().iter_mut().for_each(|x| *x += 0.0);
         // A pose is never singular, so unless its position is at fault it is spared the costly check.
         if self.width() == 16 || !matrix[3].iter().all(|&x| (x as f32).is_finite()) {
-            Transform::from_matrix(matrix.map(|column| column.map(|x| x as f32)))?;
+            lanecast_dispatch::float_mode::in_default_briefly(|| Transform::rounded(&matrix))?;
         }
         for (column, identity) in matrix.iter_mut().zip(IDENTITY) {
             column[3] = identity[3];
