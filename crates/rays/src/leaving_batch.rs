@@ -3,8 +3,8 @@
 
 use crate::job::Job;
 use crate::leaving::{self, SurfaceOrigin, leave, prepare_origin, spawn, stop_short};
+use lanecast_bvh::geometry::Mesh;
 use lanecast_bvh::neighbours::{Counted, MOST_POINTS, Neighbour, NeighbourSearch};
-use lanecast_bvh::tree::Objects;
 use lanecast_core::paths::Path;
 use lanecast_core::{Ray, Triangle, Vec3};
 use lanecast_dispatch::interrupt::Every;
@@ -191,10 +191,11 @@ impl Leaving {
         }
         // Each trip to memory has a short loop of its own, so that those of several rays overlap.
         let objects = &job.scene.shared.objects;
+        let mesh = |object| Mesh::of(objects.primitives(object));
         let face = |&place: &u32| {
             let Neighbour(id) = self.search.found[self.points[place as usize] as usize];
             let (object, index) = objects.locate(id);
-            (object, mesh(objects, object).1[index as usize])
+            (object, mesh(object).faces[index as usize])
         };
         self.faces.clear();
         self.faces.extend(places.iter().map(face));
@@ -202,7 +203,7 @@ impl Leaving {
         triangles.extend(
             self.faces
                 .iter()
-                .map(|&(object, face)| Primitives::triangle(mesh(objects, object).0, face)),
+                .map(|&(object, face)| Primitives::triangle(mesh(object).vertices, face)),
         );
         vectorize!(isa => |s| self.leave_faces(s.wide(), open, clearing));
     }
@@ -238,13 +239,4 @@ impl Leaving {
 #[inline]
 pub(crate) fn not_before(ray: Ray, start: f32) -> Ray {
     ray.with_range(ray.t_min().max(start), ray.t_max())
-}
-
-/// An object's vertices and faces. Only a mesh has any.
-#[inline(always)]
-fn mesh(objects: &Objects, object: u32) -> (&[[f32; 3]], &[[u32; 3]]) {
-    match objects.primitives(object) {
-        Primitives::Triangles { vertices, faces } => (vertices, faces),
-        _ => Default::default(),
-    }
 }

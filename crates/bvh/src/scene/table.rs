@@ -73,7 +73,7 @@ impl ObjectTable {
 
     /// The same, with its slot.
     #[inline(always)]
-    pub fn find(&self, id: u32) -> Option<(u32, &Object)> {
+    fn find(&self, id: u32) -> Option<(u32, &Object)> {
         // Until an object is removed, each id is its own slot.
         match self.at(id) {
             Some((stored_id, object)) if stored_id == id => Some((id, object)),

@@ -1,5 +1,6 @@
 //! The triangles that a block of rays hit. Neighbouring rays often hit one, which is then fetched once.
 
+use lanecast_bvh::geometry::Mesh;
 use lanecast_bvh::scene::{Object, SceneTree};
 use lanecast_core::Triangle;
 use lanecast_scalar::Primitives;
@@ -68,9 +69,7 @@ impl HitFaces {
         }
         let mut lists: [&[[u32; 3]]; BLOCK] = [&[]; BLOCK];
         for (list, primitives) in lists.iter_mut().zip(&all[..stretches]) {
-            if let Primitives::Triangles { faces, .. } = primitives {
-                *list = faces;
-            }
+            *list = Mesh::of(primitives).faces;
         }
         let (mut faces, mut is_fetched) = ([[0; 3]; BLOCK], [true; BLOCK]);
         for ((face, &ray), &stretch) in faces.iter_mut().zip(firsts).zip(&stretch_of) {
@@ -82,10 +81,9 @@ impl HitFaces {
         for ((triangle, &face), &stretch) in
             self.triangles.iter_mut().zip(&faces[..count]).zip(&stretch_of)
         {
-            if let Primitives::Triangles { vertices, .. } = all[usize::from(stretch)]
-                && is_fetched[usize::from(stretch)]
-            {
-                *triangle = Primitives::triangle(vertices, face);
+            if is_fetched[usize::from(stretch)] {
+                *triangle =
+                    Primitives::triangle(Mesh::of(all[usize::from(stretch)]).vertices, face);
             }
         }
         for i in 0..stretches {
