@@ -73,6 +73,8 @@ class Stage:
             if instances:
                 scene.add_instances(geometry(numbers, faces), self.matrices[first:][:instances])
                 first += instances
+            elif not len(faces):
+                scene.add_instance(geometry(numbers, faces), [0, 0, 0])
             else:
                 scene.add_triangles(numbers.reshape(-1, 3), faces)
         for index in scene.geometry_ids if with_masks else []:
@@ -93,7 +95,7 @@ class Stage:
     @cached_property
     def open3d(self) -> Any:
         """Open3D's scene, if it is installed. It has no instances."""
-        if len(self.matrices) or not importlib.util.find_spec("open3d"):
+        if len(self.matrices) or not len(self.models[0][1]) or not importlib.util.find_spec("open3d"):
             return None
         open3d = importlib.import_module("open3d")
         scene, tensor = open3d.t.geometry.RaycastingScene(1), open3d.core.Tensor
@@ -106,6 +108,8 @@ def geometry(numbers: Array, faces: Array) -> lanecast.Geometry:
     shapes = lanecast.Geometry
     if len(faces):
         return shapes.triangles(numbers.reshape(-1, 3), faces)
+    if len(numbers) > 7:
+        return shapes.height_field(numbers.reshape(math.isqrt(len(numbers)), -1), 1)
     return {4: shapes.spheres, 6: shapes.boxes, 7: shapes.capsules}[len(numbers)]([numbers])
 
 
@@ -115,7 +119,7 @@ def with_rays(stage: Stage, job: str) -> Entry | None:
     points, sky, (eye, target) = rays[:, :3].copy(), stage["sky"], stage["view"]
     mask, hits, flags = int(stage["settings"][2]), finite("t_hit"), np.count_nonzero
     match job:
-        case "closest" | "grid":
+        case "closest" | "grid" | "ground":
             return lambda: scene.cast_rays(rays), hits
         case "any":
             return lambda: scene.test_occlusions(rays, tfar=reach), flags
@@ -145,6 +149,14 @@ def with_rays(stage: Stage, job: str) -> Entry | None:
             lidar = lanecast.Lidar(np.linspace(-15, 15, LIDAR_BEAMS), len(rays) // LIDAR_BEAMS)
             upright = [*eye, -math.sqrt(0.5), 0, 0, math.sqrt(0.5)]
             return lambda: scene.scan(lidar, upright, outputs="t_hit"), hits
+        case "scan" | "occlusion" | "occlusion-boxes":
+            screen, boxes = lanecast.Camera.pinhole(60, *stage["screen"].tolist()), stage["boxes"]
+            pose = screen.look_at(eye, target).astype(np.float32)
+            if job == "scan":
+                return lambda: scene.scan(screen, pose, outputs="t_hit"), hits
+            if job == "occlusion":
+                return lambda: scene.visible_objects(screen, pose), lambda seen: len(seen["pixels"])
+            return lambda: scene.visible_volumes(screen, pose, boxes), lambda seen: len(seen["pixels"])
         case "visibility":
             return lambda: scene.visibility(points, sky), np.sum
     return None
@@ -220,8 +232,9 @@ def with_scenes(stage: Stage, job: str) -> Entry | None:
     match job:
         case "build":
             return stage.build, uncounted
-        case "load":
-            return lambda: lanecast.load(stage.folder / "scene.ply").build(), uncounted
+        case "load" | "open":
+            path = stage.folder / ("scene.ply" if job == "load" else "scene.lanecast")
+            return lambda: lanecast.load(path).build(), uncounted
         case "move-few" | "move-all":
             ids = stage["movers"]
             frames = stage["frames"].reshape(-1, len(ids), 7)

@@ -16,6 +16,7 @@ mod leaving;
 mod lone_faces;
 mod moves;
 mod narrowing;
+mod occlusion;
 mod orientation;
 mod pieces;
 mod raster;
@@ -23,6 +24,7 @@ mod seams;
 mod separation;
 mod sharing;
 mod slides;
+mod terrain;
 mod twins;
 
 #[path = "../paths.rs"]

@@ -6,6 +6,7 @@ pub mod parry;
 pub mod parry_broad;
 pub mod parry_capsules;
 pub mod parry_hulls;
+pub mod parry_terrain;
 pub mod physx;
 pub mod plain;
 pub mod rapier;

@@ -52,6 +52,7 @@ fn convert(shape: &Shape, scale: f32) -> Result<SharedShape> {
             let vertices = mesh.vertices.iter().map(|vertex| vertex.map(|x| scale * x).into());
             SharedShape::trimesh(vertices.collect(), mesh.faces.clone())?
         }
+        Shape::Heights(ref heights) => return convert(&Shape::Mesh(heights.mesh()), scale),
         Shape::Ball(radius) => SharedShape::ball(scale * radius),
         Shape::Cuboid(half) => SharedShape::cuboid(scale * half.x, scale * half.y, scale * half.z),
         Shape::Capsule { half, radius } => SharedShape::capsule_y(scale * half, scale * radius),

@@ -9,12 +9,15 @@ use lanecast::{Error, Geometry};
 use super::game::Placement;
 use super::instanced::{Matrix, rock};
 use super::surfaces::{rod, surface};
+use super::terrain::Heights;
 use crate::{Bounds, Mesh, random};
 
 /// The side of the cube that each object has to itself. Most objects are about 2 wide.
 const SPACING: f32 = 4.0;
 /// The side of a cell of the ground.
 const CELL: f32 = 0.25;
+/// The side of a city's block, with its street.
+const BLOCK: f32 = 30.0;
 
 /// A kind of scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,12 +36,18 @@ pub enum Variety {
     Mixed,
     /// Instances of a ball, a box and a capsule.
     Solids,
+    /// A height field of hills, with z up.
+    Terrain,
+    /// Instances of buildings on a grid of streets, with ten times as many small ones among them.
+    City,
 }
 
 /// A geometry, in a form that every engine accepts.
 pub enum Shape {
     /// Triangles.
     Mesh(Mesh),
+    /// A height field.
+    Heights(Heights),
     /// The radius of a ball.
     Ball(f32),
     /// Half of each side of a box.
@@ -81,7 +90,7 @@ pub struct Layout {
 
 impl Variety {
     /// Every kind.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
         Self::Level,
         Self::Rough,
         Self::Props,
@@ -89,9 +98,16 @@ impl Variety {
         Self::Pipes,
         Self::Mixed,
         Self::Solids,
+        Self::Terrain,
+        Self::City,
     ];
 
-    /// A scene of this kind. At a size of 1 it has 200,000 triangles or 5,000 to 50,000 objects.
+    /// Whether the program gets it as a stored scene, as no mesh file holds it.
+    pub fn is_stored(self) -> bool {
+        matches!(self, Self::Terrain | Self::City)
+    }
+
+    /// A scene of this kind. At a size of 1 it has 200,000 triangles, a million samples, or 5,000 to 110,000 objects.
     pub fn layout(self, size: f32, seed: u64) -> Layout {
         let rng = &mut Rng::with_seed(seed);
         let count = |usual: f32| (usual * size).ceil() as usize;
@@ -143,6 +159,14 @@ impl Variety {
                     vec![Shape::Ball(0.8), cuboid, Shape::Capsule { half: 0.6, radius: 0.4 }];
                 instanced(shapes, scatter(rng, count(50_000.0)))
             }
+            Self::Terrain => {
+                let heights = Heights::new(rng, count(1_000_000.0).isqrt());
+                let bounds =
+                    Bounds { min: Vec3::ZERO, max: Vec3::splat(heights.side as f32 - 1.0) };
+                let models = vec![Model { shape: Shape::Heights(heights), instances: Vec::new() }];
+                Layout { models, bounds, grid_vertices: 0 }
+            }
+            Self::City => city(rng, count(10_000.0).isqrt()),
         }
     }
 }
@@ -153,11 +177,17 @@ impl Layout {
         self.models.iter().flat_map(|model| &model.instances)
     }
 
+    /// Its height field, if it is one.
+    pub fn heights(&self) -> Option<&Heights> {
+        if let Shape::Heights(heights) = &self.models[0].shape { Some(heights) } else { None }
+    }
+
     /// All the static meshes as one, if there is nothing else.
     pub fn merged(&self) -> Option<Mesh> {
         let mut all = Mesh::default();
         for model in &self.models {
             match &model.shape {
+                Shape::Heights(heights) => all.append(&heights.mesh(), |vertex| vertex),
                 Shape::Mesh(mesh) if model.instances.is_empty() => {
                     all.append(mesh, |vertex| vertex)
                 }
@@ -169,10 +199,11 @@ impl Layout {
 }
 
 impl Shape {
-    /// The one row of a solid, as lanecast takes it, or the vertices of a mesh.
+    /// The one row of a solid, as lanecast takes it, the vertices of a mesh, or heights.
     pub fn numbers(&self) -> Vec<f32> {
         match *self {
             Self::Mesh(ref mesh) => mesh.vertices.as_flattened().to_vec(),
+            Self::Heights(ref heights) => heights.samples.clone(),
             Self::Ball(radius) => vec![0.0, 0.0, 0.0, radius],
             Self::Cuboid(half) => [(-half).to_array(), half.to_array()].concat(),
             Self::Capsule { half, radius } => vec![0.0, -half, 0.0, 0.0, half, 0.0, radius],
@@ -183,6 +214,9 @@ impl Shape {
     pub fn geometry(&self) -> Result<Geometry, Error> {
         match self {
             Self::Mesh(mesh) => mesh.geometry(),
+            Self::Heights(Heights { samples, side }) => {
+                Geometry::height_field(samples, *side, [1.0; 2])
+            }
             Self::Ball(_) => Geometry::spheres(self.numbers().as_chunks::<4>().0),
             Self::Cuboid(_) => Geometry::boxes(self.numbers().as_chunks::<6>().0),
             Self::Capsule { .. } => Geometry::capsules(self.numbers().as_chunks::<7>().0),
@@ -215,6 +249,47 @@ fn instanced(shapes: Vec<Shape>, (instances, bounds): (Vec<Instance>, Bounds)) -
     let shares = instances.chunks(instances.len().div_ceil(shapes.len()));
     let model = |(shape, share): (Shape, &[Instance])| Model { shape, instances: share.to_vec() };
     Layout { models: shapes.into_iter().zip(shares).map(model).collect(), bounds, grid_vertices: 0 }
+}
+
+/// A street runs along x through the middle.
+fn city(rng: &mut Rng, across: usize) -> Layout {
+    let (blocks, side) = (across.next_multiple_of(2), BLOCK * across.next_multiple_of(2) as f32);
+
+    let building = |i| {
+        still(Mesh::between(
+            Vec3::new(-11.0, 0.0, -11.0),
+            Vec3::new(11.0, 10.0 + 7.0 * i as f32, 11.0),
+        ))
+    };
+    let mut buildings = Vec::from_iter((0..8).map(building));
+    let mut props = [still(rock()), still(Mesh::cuboid(Vec3::new(1.0, 0.7, 0.5)))];
+    for block in 0..blocks * blocks {
+        let middle =
+            BLOCK * Vec3::new((block % blocks) as f32 + 0.5, 0.0, (block / blocks) as f32 + 0.5);
+        let placement = Placement { position: middle, rotation: Quat::IDENTITY };
+        buildings[rng.usize(..8)]
+            .instances
+            .push(Instance { placement, scale: 0.85 + 0.15 * rng.f32() });
+        for _ in 0..10 {
+            let (along, aside) = (BLOCK * (rng.f32() - 0.5), 12.0 + 1.5 * rng.f32());
+            let step = Quat::from_rotation_y(0.25 * TAU * rng.u32(..4) as f32)
+                * Vec3::new(along, 0.5, aside);
+            let placement = Placement {
+                position: middle + step,
+                rotation: Quat::from_rotation_y(TAU * rng.f32()),
+            };
+            props[rng.usize(..2)]
+                .instances
+                .push(Instance { placement, scale: 0.3 + 0.5 * rng.f32() });
+        }
+    }
+    let ground = still(Mesh::between(Vec3::NEG_Y, Vec3::new(side, 0.0, side)));
+    let models = [ground].into_iter().chain(buildings).chain(props).collect();
+    Layout {
+        models,
+        bounds: Bounds { min: Vec3::ZERO, max: Vec3::new(side, 3.4, side) },
+        grid_vertices: 0,
+    }
 }
 
 /// Half of the triangles are the ground's.

@@ -14,7 +14,7 @@ pub use game::{Frame, Game, Placement};
 pub use instanced::{InstancedScene, Matrix, rock};
 pub use interior::interior;
 pub use layouts::{Instance, Layout, Model, Shape, Variety};
-pub use terrain::terrain;
+pub use terrain::{Heights, terrain};
 pub use walkers::Walkers;
 
 #[cfg(test)]

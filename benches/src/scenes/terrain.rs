@@ -14,18 +14,61 @@ const OCTAVES: u32 = 7;
 
 /// Hills of 524,288 triangles, and a view across them from 25 m above the ground.
 pub fn terrain() -> (Mesh, Viewpoint) {
-    let mut rng = Rng::with_seed(15);
-    let octaves: Vec<_> = (0..OCTAVES).map(|octave| Noise::new(4 << octave, &mut rng)).collect();
-    let ground = |u: f32, v: f32| {
-        // Each octave has half the wavelength and half the height of the one before.
-        let height = octaves.iter().rev().fold(0.0, |sum, noise| 0.5 * sum + noise.at(vec2(u, v)));
-        Vec3::new(CELLS as f32 * u, RELIEF * height, CELLS as f32 * v)
-    };
+    let height = hills(&mut Rng::with_seed(15), 1);
+    let ground = |u: f32, v: f32| Vec3::new(CELLS as f32 * u, height(u, v), CELLS as f32 * v);
     let mut mesh = Mesh::default();
     surface(&mut mesh, [CELLS, CELLS], ground);
     let eye = ground(0.3, 0.25) + 25.0 * Vec3::Y;
     let target = ground(0.55, 0.6).with_y(eye.y - 45.0);
     (mesh, Viewpoint { eye, target })
+}
+
+/// Samples that are one metre apart, with z up.
+pub struct Heights {
+    /// Row by row.
+    pub samples: Vec<f32>,
+    /// How many rows there are, and columns.
+    pub side: usize,
+}
+
+impl Heights {
+    /// The same kind of hills, of any size.
+    pub fn new(rng: &mut Rng, side: usize) -> Self {
+        let tiles = side.div_ceil(CELLS as usize);
+        let (height, step) = (hills(rng, tiles), 1.0 / (tiles * CELLS as usize) as f32);
+        let sample = |i: usize| height((i % side) as f32 * step, (i / side) as f32 * step);
+        Self { samples: (0..side * side).map(sample).collect(), side }
+    }
+
+    /// The position of a sample.
+    pub fn vertex(&self, index: usize) -> [f32; 3] {
+        [(index % self.side) as f32, (index / self.side) as f32, self.samples[index]]
+    }
+
+    /// A point that is moved to some height over the sample before it.
+    pub fn above(&self, point: Vec3, height: f32) -> Vec3 {
+        point.with_z(self.samples[point.y as usize * self.side + point.x as usize] + height)
+    }
+
+    /// The mesh that it stands for.
+    pub fn mesh(&self) -> Mesh {
+        let n = self.side as u32;
+        let cells = (0..n * n - n).filter(|a| a % n != n - 1);
+        Mesh {
+            vertices: (0..self.samples.len()).map(|index| self.vertex(index)).collect(),
+            faces: cells.flat_map(|a| [[a, a + 1, a + n + 1], [a, a + n + 1, a + n]]).collect(),
+        }
+    }
+}
+
+/// The height over the unit square, which is so many times [`CELLS`] wide.
+fn hills(rng: &mut Rng, tiles: usize) -> impl Fn(f32, f32) -> f32 + use<> {
+    let octaves: Vec<_> =
+        (0..OCTAVES).map(|octave| Noise::new((4 * tiles) << octave, rng)).collect();
+    // Each octave has half the wavelength and half the height of the one before.
+    move |u, v| {
+        RELIEF * octaves.iter().rev().fold(0.0, |sum, noise| 0.5 * sum + noise.at(vec2(u, v)))
+    }
 }
 
 /// Value noise over the unit square: random values on a grid, smoothly interpolated.

@@ -43,6 +43,9 @@ pub fn finite(min: [f32; 3], max: [f32; 3]) -> Aabb {
 /// The box around some primitives; none for planes, or if there are none.
 pub fn around(all: &Primitives) -> Option<Aabb> {
     all.kind()?;
+    if let Some(field) = all.height_field() {
+        return field.bounds();
+    }
     with_primitives!(all, |get| (0..all.count())
         .map(|i| get(i).bounds())
         .reduce(|a, b| union(&a, &b)))

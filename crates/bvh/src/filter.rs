@@ -125,6 +125,11 @@ impl FilterStack {
         narrowed
     }
 
+    /// This stack, with both sides of each face.
+    pub fn two_sided(self) -> Self {
+        Self { side: Side::Both, ..self }
+    }
+
     /// The filter of a query that adds none of its own.
     #[inline(always)]
     pub fn filter(&self) -> Filter<'_> {

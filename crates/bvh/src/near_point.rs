@@ -93,7 +93,8 @@ impl NearSearch<'_> {
             0.0,
             #[inline(always)]
             |Child { link, .. }| {
-                let leaf = tree.leaf(link);
+                let room = &mut None;
+                let leaf = tree.leaf(link, room);
                 let mut lanes = leaf.used();
                 if leaf.kind() == Kind::Triangles {
                     lanes &= test.meets(triangle::bounds(s, &leaf)).bits();

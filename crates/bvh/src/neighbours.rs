@@ -7,8 +7,8 @@ use crate::scene::SceneTree;
 use crate::tree::{ARITY, Leaf, Link, TreeRef};
 use lanecast_core::Vec3;
 use lanecast_dispatch::interrupt::Every;
+use lanecast_scalar::Primitive;
 use lanecast_scalar::leaving::{NOISE, ROUNDING};
-use lanecast_scalar::{Kind, Primitive};
 use lanecast_simd::near::{NearTest, holding};
 use lanecast_simd::{Isa, Lanes, MAX_WIDTH, Mask, Simd, Simd8, first_lanes, lanes_in, vectorize};
 use std::hint::select_unpredictable;
@@ -98,8 +98,8 @@ impl NeighbourSearch {
                 return false;
             } else if link.is_node() {
                 self.deal(s, tree, link, list, margin);
-            } else if link.is_leaf() && tree.leaf(link).kind() == Kind::Triangles {
-                self.test_leaf(s, tree.leaf(link), list, margin, counted);
+            } else if link.is_leaf_of_triangles() {
+                self.test_leaf(s, tree.leaf(link, &mut None), list, margin, counted);
             } else {
                 let found = if link.is_leaf() { Neighbour::OTHERS } else { Neighbour::INSTANCE };
                 for index in &self.lists[list] {
@@ -122,7 +122,8 @@ impl NeighbourSearch {
         margin: f32,
     ) {
         let Self { points, lists, stack, children, .. } = self;
-        let (node, wide, width) = (tree.node(link), s.wide(), S::Wide::WIDTH);
+        let room = &mut None;
+        let (node, wide, width) = (tree.node(link, room), s.wide(), S::Wide::WIDTH);
         let ([low, high], margins) = (node.boxes(s), s.splat3([margin; 3]));
         let (boxes, mut met) = ([low - margins, high + margins], 0);
         for (index, children) in lists[list.clone()].iter().zip(&mut *children) {

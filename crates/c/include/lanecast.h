@@ -127,6 +127,9 @@ typedef struct lanecast_broad_phase lanecast_broad_phase;
 // The objects of a scene that is still to be built.
 typedef struct lanecast_builder lanecast_builder;
 
+// A camera in no pose. It sees from min_range to max_range along each ray, which may be 0 and INFINITY. It never changes.
+typedef struct lanecast_camera lanecast_camera;
+
 // The space within six planes. It never changes.
 typedef struct lanecast_frustum lanecast_frustum;
 
@@ -468,6 +471,15 @@ lanecast_status lanecast_geometry_hull(const float *points,
                                        size_t count,
                                        size_t stride_bytes,
                                        struct lanecast_geometry **out);
+
+// Terrain, from packed rows of heights. Sample [i, j] is at x = j * dx, y = i * dy, with z up. Each cell is the
+// triangles 2 * (i * (columns - 1) + j) and the next, split from [i, j] to [i + 1, j + 1]. One with a NaN corner is a hole.
+lanecast_status lanecast_geometry_height_field(const float *heights,
+                                               size_t rows,
+                                               size_t columns,
+                                               float dx,
+                                               float dy,
+                                               struct lanecast_geometry **out);
 
 // Builds its tree now, and not in the first call that needs it.
 lanecast_status lanecast_geometry_build_tree(const struct lanecast_geometry *geometry,
@@ -817,11 +829,15 @@ lanecast_status lanecast_scene_cull(const struct lanecast_scene *scene,
 lanecast_status lanecast_world_new(const struct lanecast_options *options, struct lanecast_world **out);
 
 // Reads an OBJ, PLY, STL, OFF, glTF or GLB file, and adds an object for each of its placements. Their ids count up
-// from the first. The path is UTF-8.
+// from the first. It also reads what lanecast_world_save wrote: a world that has had no object then gets the stored
+// ids, which skip those of removed objects, and the stored trees. The path is UTF-8.
 lanecast_status lanecast_world_load(struct lanecast_world *world,
                                     const char *path,
                                     uint32_t *first_id_or_null,
                                     size_t *count_or_null);
+
+// Builds what has changed, and writes the world and its trees to a .lanecast file, whole or not at all.
+lanecast_status lanecast_world_save(const struct lanecast_world *world, const char *path);
 
 // Adds a mesh as static scenery. Ids count up from 0, and none is used again.
 lanecast_status lanecast_world_add_triangles(struct lanecast_world *world,
@@ -1013,6 +1029,74 @@ lanecast_status lanecast_world_clashes(const struct lanecast_world *world,
                                        const struct lanecast_world_clash_list *clashes,
                                        size_t capacity,
                                        size_t *total);
+
+// It looks along its own -z, with +y up. The field of view is vertical.
+lanecast_status lanecast_camera_pinhole(float fov_degrees,
+                                        uint32_t width,
+                                        uint32_t height,
+                                        float min_range,
+                                        float max_range,
+                                        struct lanecast_camera **out);
+
+// The same with parallel rays, from a rectangle that is `view_height` high.
+lanecast_status lanecast_camera_orthographic(float view_height,
+                                             uint32_t width,
+                                             uint32_t height,
+                                             float min_range,
+                                             float max_range,
+                                             struct lanecast_camera **out);
+
+// From OpenCV's matrix. As there, it looks along its own +z, with +y down.
+lanecast_status lanecast_camera_from_intrinsics(const double *row_major_3x3,
+                                                uint32_t width,
+                                                uint32_t height,
+                                                float min_range,
+                                                float max_range,
+                                                struct lanecast_camera **out);
+
+void lanecast_camera_free(struct lanecast_camera *camera_or_null);
+
+// A list of the sorted ids of the objects that a camera may see, with each one's longer side on the screen. Each
+// that owns a pixel is kept, unless it is under min_pixels. An object hides others if its mask shares a bit with
+// `occluders`, so UINT32_MAX means all.
+lanecast_status lanecast_scene_visible_objects(const struct lanecast_scene *scene,
+                                               const struct lanecast_camera *camera,
+                                               const struct lanecast_pose *pose,
+                                               uint32_t occluders,
+                                               float min_pixels,
+                                               const struct lanecast_options *options,
+                                               uint32_t *ids,
+                                               float *pixels_or_null,
+                                               size_t capacity,
+                                               size_t *total);
+
+// The same for the indices of boxes or spheres, which the scene's objects hide.
+lanecast_status lanecast_scene_visible_volumes(const struct lanecast_scene *scene,
+                                               const struct lanecast_camera *camera,
+                                               const struct lanecast_pose *pose,
+                                               uint32_t kind,
+                                               const float *volumes,
+                                               size_t count,
+                                               uint32_t occluders,
+                                               float min_pixels,
+                                               const struct lanecast_options *options,
+                                               uint32_t *ids,
+                                               float *pixels_or_null,
+                                               size_t capacity,
+                                               size_t *total);
+
+// lanecast_scene_visible_objects for a world. The pose has `width` numbers, as for lanecast_world_add_instances.
+lanecast_status lanecast_world_visible_objects(const struct lanecast_world *world,
+                                               const struct lanecast_camera *camera,
+                                               const double *pose,
+                                               size_t width,
+                                               uint32_t occluders,
+                                               float min_pixels,
+                                               const struct lanecast_options *options,
+                                               uint32_t *ids,
+                                               float *pixels_or_null,
+                                               size_t capacity,
+                                               size_t *total);
 
 #ifdef __cplusplus
 }  // extern "C"

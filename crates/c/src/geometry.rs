@@ -147,6 +147,23 @@ pub unsafe extern "C" fn lanecast_geometry_hull(
     })
 }
 
+/// Terrain, from packed rows of heights. Sample [i, j] is at x = j * dx, y = i * dy, with z up. Each cell is the
+/// triangles 2 * (i * (columns - 1) + j) and the next, split from [i, j] to [i + 1, j + 1]. One with a NaN corner is a hole.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanecast_geometry_height_field(
+    heights: *const f32,
+    rows: usize,
+    columns: usize,
+    dx: f32,
+    dy: f32,
+    out: *mut *mut lanecast_geometry,
+) -> lanecast_status {
+    give(out, || {
+        let heights = input::<f32>(heights, rows.saturating_mul(columns), 0, "heights")?;
+        Ok(lanecast_geometry::new(Geometry::height_field(&heights, columns, [dx, dy])?))
+    })
+}
+
 /// Builds its tree now, and not in the first call that needs it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanecast_geometry_build_tree(

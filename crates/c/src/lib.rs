@@ -40,10 +40,12 @@ mod world_queries;
 
 mod world_bodies;
 
+mod occlusion;
+
 pub use {
-    bodies::*, broad_phase::*, builder::*, clashes::*, cull::*, geometry::*, options::*, pairs::*,
-    points::*, rays::*, scene::*, status::*, sweeps::*, world::*, world_bodies::*,
-    world_queries::*,
+    bodies::*, broad_phase::*, builder::*, clashes::*, cull::*, geometry::*, occlusion::*,
+    options::*, pairs::*, points::*, rays::*, scene::*, status::*, sweeps::*, world::*,
+    world_bodies::*, world_queries::*,
 };
 
 use std::ffi::c_char;

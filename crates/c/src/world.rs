@@ -42,7 +42,8 @@ pub unsafe extern "C" fn lanecast_world_new(
 }
 
 /// Reads an OBJ, PLY, STL, OFF, glTF or GLB file, and adds an object for each of its placements. Their ids count up
-/// from the first. The path is UTF-8.
+/// from the first. It also reads what lanecast_world_save wrote: a world that has had no object then gets the stored
+/// ids, which skip those of removed objects, and the stored trees. The path is UTF-8.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanecast_world_load(
     world: Option<&mut lanecast_world>,
@@ -51,13 +52,26 @@ pub unsafe extern "C" fn lanecast_world_load(
     count_or_null: Option<&mut usize>,
 ) -> lanecast_status {
     guard(|| {
-        let path = CStr::from_ptr(required(path.as_ref(), "path").map(|_| path)?);
-        let Ok(path) = path.to_str() else { return refuse("`path` is not UTF-8".into()) };
+        let path = read_path(path)?;
         let ids = lanecast_io::load_into(&mut required(world, "world")?.0, path)?;
         give_value(count_or_null, ids.len());
         give_value(first_id_or_null, ids.first().copied().unwrap_or(lanecast::INVALID_ID));
         Ok(())
     })
+}
+
+/// Builds what has changed, and writes the world and its trees to a .lanecast file, whole or not at all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanecast_world_save(
+    world: Option<&lanecast_world>,
+    path: *const c_char,
+) -> lanecast_status {
+    guard(|| Ok(lanecast_io::save(&required(world, "world")?.0, read_path(path)?)?))
+}
+
+unsafe fn read_path<'a>(path: *const c_char) -> Outcome<&'a str> {
+    let path = CStr::from_ptr(required(path.as_ref(), "path").map(|_| path)?);
+    path.to_str().or_else(|_| refuse("`path` is not UTF-8".into()))
 }
 
 /// Adds a mesh as static scenery. Ids count up from 0, and none is used again.

@@ -9,6 +9,8 @@ use crate::exit::Usage;
 const PLACED_FOV: f32 = 60.0;
 /// A longer lens distorts a framed object less.
 const FRAMING_FOV: f32 = 35.0;
+/// The longest side of a picture, in pixels.
+const MAX_SIDE: u32 = 16_384;
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Camera")]
@@ -53,6 +55,11 @@ impl CameraOptions {
     /// The position that `--eye` gives, in the user's frame.
     pub fn eye(&self) -> Option<[f64; 3]> {
         self.eye.map(DVec3::into)
+    }
+
+    /// The point that `--target` gives, likewise.
+    pub fn target(&self) -> Option<[f64; 3]> {
+        self.target.map(DVec3::into)
     }
 
     /// An origin for checking the view before the scene is known.
@@ -134,4 +141,11 @@ fn direction(text: &str) -> Result<Vec3, &'static str> {
 fn degrees(text: &str) -> Result<f32, &'static str> {
     let angle = text.parse().ok().filter(|&angle| angle > 0.0 && angle < 180.0);
     angle.ok_or("expected an angle above 0 and below 180")
+}
+
+pub fn image_size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    text.split_once(['x', 'X'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]))
+        .ok_or_else(|| format!("expected two sides from 1 to {MAX_SIDE}, such as 1280x720"))
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use anyhow::Result;
-use lanecast_io::{Layout, TableReader, TableWriter, Value, ValueType, is_mesh};
+use lanecast_io::{Layout, TableReader, TableWriter, Value, ValueType, is_mesh, is_stored};
 use same_file::Handle;
 
 use crate::exit::Usage;
@@ -62,6 +62,11 @@ fn table_name(path: &Path) -> Result<&Path, Usage> {
     let own = path.extension().unwrap_or_default();
     if OTHERS.split(' ').any(|other| own.eq_ignore_ascii_case(other)) {
         return Err(Usage(format!("{}: tables are written as .csv or .npy", path.display())));
+    } else if is_stored(path) {
+        return Err(Usage(format!(
+            "{} names a stored scene; give --out another name",
+            path.display()
+        )));
     } else if is_mesh(path) {
         return Err(Usage(format!("{} is a mesh; give --out another name", path.display())));
     }

@@ -13,6 +13,10 @@ pub enum Path {
     InstanceRaster,
     /// The raster decided a triangle that was not its ray's proven candidate.
     SecondPass,
+    /// Occluders were drawn with depth alone.
+    DepthRaster,
+    /// Occlusion culling cast the rays of a whole patch of pixels.
+    DepthPatch,
     /// A tile went through a tree as a packet.
     Packet,
     /// A packet's rays shared an origin, and a leaf was set up once for them all.

@@ -2,7 +2,8 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | add a mesh file to a `World` | [`load_into`] |
+//! | add a mesh file or a stored scene to a `World` | [`load_into`] |
+//! | store a `World` with its trees | [`save`] |
 //! | read OBJ, PLY, STL, OFF, glTF or GLB | [`Model`] |
 //! | read a PLY point cloud | [`read_points`] |
 //! | read CSV or NPY, a block at a time | [`TableReader`] |
@@ -20,10 +21,12 @@ mod memory;
 mod mesh;
 mod number;
 mod output;
+mod stored;
 mod table;
 mod text;
 
 pub use error::{Error, ErrorKind};
 pub use mesh::{Mesh, Model, Placement, is_mesh, load_into, read_points};
 pub use output::OutputFile;
+pub use stored::{is_stored, save};
 pub use table::{Layout, TableReader, TableWriter, Value, ValueType};

@@ -59,8 +59,9 @@ pub use bodies::{
 };
 pub use bulk::Bulk;
 pub use collision::{
-    BroadPhase, Classes, Convex, Cull, DepthRange, Frustum, PairQuery, Pairs, Separation, Step,
-    Visible, Volume, Volumes, cull, overlapping_pairs, overlapping_pairs_between,
+    BroadPhase, Classes, Convex, Cull, DepthRange, Frustum, OcclusionQuery, PairQuery, Pairs,
+    Separation, Step, Visible, VisibleObjects, Volume, Volumes, cull, overlapping_pairs,
+    overlapping_pairs_between,
 };
 pub use lanecast_core::{
     Backend, Containment, Error, ErrorKind, INVALID_ID, Plane, Quality, Ray, Triangle,

@@ -5,7 +5,7 @@ use lanecast_bvh::geometry::SharedGeometry;
 use lanecast_bvh::tree::{Link, TreeRef};
 use lanecast_bvh::walk::{Child, walk_from};
 use lanecast_core::{Error, Triangle, Vec3, memory};
-use lanecast_scalar::Primitives;
+
 use lanecast_scalar::affine::Affine;
 use lanecast_scalar::intersection::cross;
 use lanecast_simd::{Isa, Lanes, Mask, Simd8, Splat, lanes_in, vectorize};
@@ -18,14 +18,13 @@ pub fn self_intersections(
     range: Range<usize>,
     pairs: &mut Vec<[u32; 2]>,
 ) -> Result<(), Error> {
-    let Primitives::Triangles { vertices, faces } = &*geometry.primitives else { return Ok(()) };
-    let face = Primitives::triangles(vertices, faces);
+    let face = |index: usize| geometry.mesh().triangle(index as u32);
     let Some(tree) = geometry.tree() else { return Ok(()) };
     let Some(bounds) = tree.tree.bounds() else { return Ok(()) };
     let tree = tree.tree.view();
     let frames = &TreeFrame::pair([&bounds; 2], [&Affine::IDENTITY; 2], [1.0; 2]);
     let mut near = Vec::new();
-    for index in range {
+    for index in range.filter(|&index| !geometry.primitives.is_hole(index)) {
         let triangle = face(index);
         near.clear();
         vectorize!(isa => |s| later_neighbours(s, (tree, frames), (index as u32, &triangle), &mut near))?;
@@ -56,7 +55,8 @@ fn later_neighbours<S: Simd8>(
         bound,
         #[inline(always)]
         |Child { link, .. }| {
-            let leaf = tree.leaf(link);
+            let room = &mut None;
+            let leaf = tree.leaf(link, room);
             let entries = test.to_triangles(s, &Triangles::of_leaf(s, &leaf, frame));
             for lane in lanes_in(leaf.used() & entries.le(s.splat(bound)).bits()) {
                 if leaf.id(lane) > index && outcome.is_ok() {

@@ -33,6 +33,12 @@ impl Geometry {
         .map(Self)
     }
 
+    #[staticmethod]
+    fn height_field(py: Python<'_>, heights: Real<'_>, spacing: [f64; 2]) -> PyResult<Self> {
+        let heights = heights.rows()?;
+        run(py, || world::Geometry::height_field(heights, spacing)).map(Self)
+    }
+
     fn __len__(&self) -> usize {
         self.0.len()
     }

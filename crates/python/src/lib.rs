@@ -28,6 +28,7 @@ mod _native {
         queries::clashes::{clashes, self_intersections},
         queries::convex::{Convex, convex_overlaps, convex_separations},
         queries::few_rays::{any_of_few, closest_of_few},
+        queries::occlusion::visible_objects,
         queries::planar::{Perimeter, ray_rectangle},
         queries::points::{closest_points, distances, inside, visibility},
         queries::rays::{cast_all, cast_any, cast_closest, count_hits, spawn},

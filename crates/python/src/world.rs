@@ -138,6 +138,11 @@ impl World {
         gil::on_own_thread(py, load)?.map_err(raise_for_file)
     }
 
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        gil::released(py, || self.lend(|world| lanecast_io::save(world, path)))?
+            .map_err(raise_for_file)
+    }
+
     fn add(
         &self,
         py: Python<'_>,

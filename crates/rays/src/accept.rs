@@ -32,7 +32,8 @@ impl HitTest<'_> {
         (index, ray): (usize, &Ray),
         best: &mut TreeHit,
     ) {
-        let leaf = tree.leaf(link);
+        let room = &mut None;
+        let leaf = tree.leaf(link, room);
         // The filter did not look at the hidden copies of a face, which the test may tell apart.
         if open.lanes == open.sure && leaf.visible(s) == leaf.used() {
             for lane in lanes_in(open.sure) {

@@ -8,7 +8,7 @@ use lanecast_bvh::neighbours::{Counted, MOST_POINTS, Neighbour, NeighbourSearch}
 use lanecast_core::paths::Path;
 use lanecast_core::{Ray, Triangle, Vec3};
 use lanecast_dispatch::interrupt::Every;
-use lanecast_scalar::Primitives;
+
 use lanecast_scalar::leaving::ROUNDING;
 use lanecast_simd::leaving::leaves_within;
 use lanecast_simd::{Floats, Isa, Lanes, OCTET, RayLanes, Simd, Simd8, triangle, vectorize};
@@ -195,16 +195,15 @@ impl Leaving {
         let face = |&place: &u32| {
             let Neighbour(id) = self.search.found[self.points[place as usize] as usize];
             let (object, index) = objects.locate(id);
-            (object, mesh(object).faces[index as usize])
+            (object, mesh(object).face(index))
         };
         self.faces.clear();
         self.faces.extend(places.iter().map(face));
         triangles.clear();
-        triangles.extend(
-            self.faces
-                .iter()
-                .map(|&(object, face)| Primitives::triangle(mesh(object).vertices, face)),
-        );
+        triangles.extend(self.faces.iter().map(|&(object, [a, b, c])| {
+            let mesh = mesh(object);
+            Triangle::new(mesh.vertex(a), mesh.vertex(b), mesh.vertex(c))
+        }));
         vectorize!(isa => |s| self.leave_faces(s.wide(), open, clearing));
     }
 

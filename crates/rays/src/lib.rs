@@ -1,4 +1,4 @@
-//! Internal to [lanecast](https://docs.rs/lanecast): ray casts.
+//! Internal to [lanecast](https://docs.rs/lanecast): ray casts, and occlusion culling.
 //!
 //! Closest and any hits have four tuned loops, with one answer: a single ray, a wavefront of unrelated
 //! rays, a packet of coherent ones, and the raster of an image. `ANY` says that any hit will do, and that only
@@ -21,6 +21,7 @@ mod job;
 mod leaving;
 mod leaving_batch;
 mod negative_range;
+mod occlusion;
 mod options;
 mod packet;
 mod pending;
@@ -40,4 +41,5 @@ pub use hit_point::hit_point;
 pub use hit_points::{HitColumns, hit_points};
 pub use job::{Accept, Job};
 pub use leaving::{SurfaceOrigin, leave, prepare_origin, spawn, stop_short};
+pub use occlusion::{Occlusion, Subjects, Volumes};
 pub use worker::Worker;

@@ -19,9 +19,10 @@ pub(crate) fn cast(tree: TreeRef<'_>, ray: &Ray, is_any: bool) -> TreeHit {
 
 fn visit(tree: TreeRef<'_>, link: Link, ray: &Ray, is_any: bool, best: &mut TreeHit) {
     if link.is_leaf() {
-        return decide_out_of_line(tree, link, tree.leaf(link).used(), ray, best);
+        return decide_out_of_line(tree, link, tree.leaf(link, &mut None).used(), ray, best);
     }
-    let node = tree.node(link);
+    let room = &mut None;
+    let node = tree.node(link, room);
     let mut children = [(f32::INFINITY, Link::END); ARITY];
     for lane in (0..ARITY).filter(|&lane| node.link(lane) != Link::END) {
         if let Some(entry) = may_hold_hit(ray, &node.bounds(lane)) {
@@ -51,7 +52,8 @@ pub(crate) fn decide_out_of_line(
 /// Tests the given lanes of a leaf with the scalar formula, and keeps the best hit.
 #[inline(always)]
 pub(crate) fn decide(tree: TreeRef<'_>, link: Link, lanes: u32, ray: &Ray, best: &mut TreeHit) {
-    let leaf = tree.leaf(link);
+    let room = &mut None;
+    let leaf = tree.leaf(link, room);
     with_kind!(leaf.kind(), |Shape| {
         for lane in lanes_in(lanes) {
             let shape = leaf.shape::<Shape>(lane);

@@ -91,7 +91,8 @@ fn descend<S: Simd8, const ANY: bool>(
     let (mut stack, mut link, mut t_max) = (memory.stack(), Link::ROOT, ray.t_max() + 0.0);
     loop {
         if link.is_node() {
-            let node = tree.node(link);
+            let room = &mut None;
+            let node = tree.node(link, room);
             let (bits, entries) = test(node, s.splat(t_max));
             let first = bits.trailing_zeros() as usize % ARITY;
             let last = (bits | 1).ilog2() as usize % ARITY;

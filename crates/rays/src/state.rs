@@ -64,7 +64,8 @@ impl RayState {
     /// Filters a leaf of any kind.
     #[inline(always)]
     pub fn filter<S: Simd8>(&self, s: S, tree: TreeRef<'_>, link: Link) -> UndecidedLanes {
-        let leaf = tree.leaf(link);
+        let room = &mut None;
+        let leaf = tree.leaf(link, room);
         // This may make a call, so it comes before any vector is live.
         let visible = leaf.visible(s);
         let rays = RayLanes::splat(s, &self.ray);
@@ -85,7 +86,8 @@ impl RayState {
         if !(tree.skips_nothing() && link.is_leaf_of_triangles()) {
             return None;
         }
-        let leaf = tree.leaf(link);
+        let room = &mut None;
+        let leaf = tree.leaf(link, room);
         let filtered = Triangle::filter(s, &RayLanes::splat(s, &self.ray), &leaf);
         Some(UndecidedLanes::new(&filtered, leaf.visible(s)))
     }
@@ -101,7 +103,8 @@ impl RayState {
         if !link.is_leaf_of_triangles() {
             return Some(vectorize!(s, self.filter(s, tree, link)));
         }
-        let leaf = tree.leaf(link);
+        let room = &mut None;
+        let leaf = tree.leaf(link, room);
         let visible = leaf.visible(s);
         let rays = RayLanes::splat(s, &self.ray);
         let filter = TriangleFilter::new(s, &rays, &leaf);
@@ -150,10 +153,12 @@ impl RayState {
     /// The candidate's triangle and id, if there is one. One that has a twin becomes the best hit.
     #[inline(always)]
     pub fn candidate(&mut self, tree: TreeRef<'_>) -> Option<(Triangle, u32)> {
-        let (leaf, lane) = (tree.leaf(self.leaf), self.lane as usize % LEAF_SIZE);
         if self.leaf == Link::END {
             return None;
-        } else if leaf.has_twin(lane) {
+        }
+        let room = &mut None;
+        let (leaf, lane) = (tree.leaf(self.leaf, room), self.lane as usize % LEAF_SIZE);
+        if leaf.has_twin(lane) {
             // Copies, so that a lone ray's state can stay in registers.
             let (ray, mut best) = (self.ray, TreeHit::MISS);
             undecided::decide_sure(tree, self.leaf, 1 << lane, &ray, &mut best);
@@ -182,7 +187,8 @@ impl RayState {
         is_any: bool,
     ) {
         (self.best, self.leaf) = (self.hit(tree), Link::END);
-        let (leaf, unsure, ray) = (tree.leaf(link), lanes & !sure, &self.ray);
+        let room = &mut None;
+        let (leaf, unsure, ray) = (tree.leaf(link, room), lanes & !sure, &self.ray);
         if lanes & sure != 0 {
             undecided::decide_sure(tree, link, lanes & sure, ray, &mut self.best);
         }

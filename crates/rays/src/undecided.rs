@@ -32,7 +32,8 @@ pub(super) fn decide_sure(
     ray: &Ray,
     best: &mut TreeHit,
 ) {
-    let leaf = tree.leaf(link);
+    let room = &mut None;
+    let leaf = tree.leaf(link, room);
     for lane in lanes_in(lanes) {
         let found = TreeHit { crossing: clear_hit(ray, &leaf.shape(lane)), id: leaf.id(lane) };
         if found.beats(best) {
@@ -60,7 +61,7 @@ pub(super) fn decide_unsure<S: Simd8>(
             *best = found;
         }
     };
-    let lanes = tree.leaf(link).with_twins(lanes);
+    let lanes = tree.leaf(link, &mut None).with_twins(lanes);
     vectorize!(s, each_triangle(s, tree, link, lanes, ray, is_any, keep));
 }
 
@@ -75,7 +76,9 @@ pub(crate) fn decide_for_rays<S: Simd>(
     [bits, sure]: [u32; 2],
     is_any: bool,
 ) -> Crossings<S> {
-    let (leaf, mut found) = (tree.leaf(link), Crossings { unsure: bits, ..Crossings::misses(s) });
+    let room = &mut None;
+    let (leaf, mut found) =
+        (tree.leaf(link, room), Crossings { unsure: bits, ..Crossings::misses(s) });
     if bits & !sure == 0 {
         let triangle = Splat(&leaf.shape::<Triangle>(lane));
         found = Crossings { hit: bits, ..Triangle::decide_sure(s, rays, &triangle) };

@@ -16,7 +16,7 @@ mod shapes;
 
 pub use numeric::{affine, exact, real, winding};
 pub use queries::signed_crossing;
-pub use queries::{contact, convex, frustum, leaving, measure, pairs, planar};
+pub use queries::{contact, convex, frustum, leaving, measure, occlusion, pairs, planar};
 pub use queries::{half_spaces, intersection, polyhedron, seams};
 pub use sensors::{camera, sensor};
 pub use shapes::list::{Kind, Primitives, first_at_each_position};

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use bytemuck::{Pod, cast_slice};
+use lanecast::World;
 use lanecast_benches::scenes::{Instance, Shape};
 
 use crate::stage::Stage;
@@ -66,7 +67,32 @@ impl Files {
         self.write("scene.ply", &[header.as_bytes(), cast_slice(&mesh.vertices), &faces])
     }
 
-    /// The same as an OBJ, with a name for each.
+    /// The stage's scene as a stored file.
+    pub fn stored(&self, stage: &Stage) -> Result<PathBuf> {
+        let (path, mut world) = (self.folder().join("scene.lanecast"), World::new());
+        if path.exists() {
+            return Ok(path);
+        }
+        for model in &stage.layout.models {
+            let geometry = (&model.shape.geometry()?).into();
+            match Vec::from_iter(model.instances.iter().map(Instance::matrix)) {
+                matrices if matrices.is_empty() => world.add(&geometry).map(drop),
+                matrices => world.add_instances(&geometry, &matrices).map(drop),
+            }?;
+        }
+        Ok(lanecast_io::save(&world, &path).map(|()| path)?)
+    }
+
+    /// The file that a job reads its scene from.
+    pub fn scene(&self, job: &str, stage: &Stage) -> Result<PathBuf> {
+        if job == "open" || stage.variety.is_stored() {
+            self.stored(stage)
+        } else {
+            self.mesh(stage)
+        }
+    }
+
+    /// The static meshes as an OBJ, with a name for each.
     pub fn parts(&self, stage: &Stage) -> Result<PathBuf> {
         let (mut text, mut first) = (Vec::new(), 1);
         for (id, model) in stage.layout.models.iter().enumerate() {

@@ -16,6 +16,7 @@ mod rivals;
 mod rust;
 mod stage;
 mod table;
+mod terrain;
 mod trial;
 
 use std::path::PathBuf;
@@ -51,7 +52,7 @@ struct Options {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// The scenes to run on [default: all].
-    #[arg(long, value_delimiter = ',', value_parser = ["level", "rough", "props", "rocks", "pipes", "mixed", "solids"])]
+    #[arg(long, value_delimiter = ',', value_parser = ["level", "rough", "props", "rocks", "pipes", "mixed", "solids", "terrain", "city"])]
     scenes: Vec<String>,
     /// The sizes to run at.
     #[arg(long, value_delimiter = ',', default_value = "small,large,tenfold")]
@@ -131,6 +132,7 @@ fn run(
     report: &mut Report,
 ) -> Result<()> {
     let has_baselines = stage.size != Size::Tenfold && !options.alone;
+    let as_mesh = has_baselines.then(|| stage.as_mesh()).transpose()?.flatten();
     let shapes = has_baselines.then(|| rivals::embree_shapes(stage)).flatten();
     let input = shapes.as_ref().map(Input::new);
     let device = embree.map(|library| library.device(1)).transpose()?;
@@ -156,6 +158,7 @@ fn run(
         python: options.python.as_ref().map(start).transpose()?,
         program: options.program.as_deref(),
         peer: &options.peer,
+        as_mesh: as_mesh.as_ref(),
         rivals: has_baselines.then(|| rivals::Rivals::new(stage, embree, &meshes)).transpose()?,
     };
     jobs.iter().try_for_each(|job| trial.run(job, report).context(job.id))

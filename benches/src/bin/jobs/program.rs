@@ -23,7 +23,7 @@ pub fn enter(
     files: &Files,
 ) -> Result<Option<Entry<'static>>> {
     let path = |path: Result<PathBuf>| path.map(|path| path.display().to_string());
-    let mesh = || path(files.mesh(stage));
+    let mesh = || path(files.scene(job, stage));
     let rays = |all: &[lanecast::Ray]| path(files.floats("table", &all[..count]));
     let points = || path(files.floats("table", &stage.points[..count]));
     let boxes = || path(files.floats("boxes", &stage.boxes));
@@ -47,7 +47,12 @@ pub fn enter(
             format!("{camera} --aspect 1 --near 0.1 --far inf"),
             "out.npy",
         ),
-        _ if !is_static => return Ok(None),
+        _ if !is_static && !stage.variety.is_stored() => return Ok(None),
+        "occlusion" => {
+            let [width, height] = stage.screen();
+            (vec!["cull".into(), mesh()?], format!("{camera} --size {width}x{height}"), "out.npy")
+        }
+
         "closest" | "any" | "all-hits" => {
             let all = if job == "closest" { &stage.rays } else { &stage.short_rays };
             let query = format!("--query {}", job.trim_end_matches("-hits"));
@@ -77,7 +82,7 @@ pub fn enter(
         }
         "clashes" => (vec!["clash".into(), path(files.parts(stage))?], String::new(), "out.npy"),
         "self-intersections" => (vec!["clash".into(), mesh()?], "--self".into(), "out.npy"),
-        "load" => (vec!["info".into(), mesh()?], String::new(), ""),
+        "load" | "open" => (vec!["info".into(), mesh()?], String::new(), ""),
         _ => return Ok(None),
     };
     let mut command = Command::new(program);

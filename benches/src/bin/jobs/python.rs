@@ -24,6 +24,7 @@ impl<'a> Python<'a> {
         files.layout(stage)?;
         files.floats("view", &[stage.view.eye.to_array(), stage.view.target.to_array()])?;
         files.floats("settings", &[SWEPT_RADIUS, SLIDE_MARGIN, TWO_THIRDS as f32])?;
+        files.integers("screen", &stage.screen())?;
         files.floats("frustum", &stage.frustum)?;
         files.floats("boxes", &stage.boxes)?;
         files.floats("sky", stage.sky())?;
@@ -50,7 +51,9 @@ impl<'a> Python<'a> {
     /// Writes a job's inputs.
     pub fn prepare(&self, job: &str, count: usize) -> Result<()> {
         let Self { stage, files, .. } = *self;
+        let ground = &stage.ground_rays(count);
         let rays = match job {
+            "ground" => ground,
             "any" | "any-one" | "all-hits" | "count-hits" => &stage.short_rays,
             "leaving" => &stage.bounces,
             "grid" => &stage.grid_rays,
@@ -78,7 +81,7 @@ impl<'a> Python<'a> {
                 }
             }
             "refit" => files.floats("frames", &stage.waves().concat()),
-            "load" => files.mesh(stage),
+            "load" | "open" => files.scene(job, stage),
             _ => return Ok(()),
         }
         .map(drop)

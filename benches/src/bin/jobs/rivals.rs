@@ -17,6 +17,7 @@ use lanecast_benches::scenes::Instance;
 
 use crate::contestant::{Entry, count_set, counting, filling, uncounted};
 use crate::stage::{self, REACH, SLIDE_MARGIN, Stage, first_mesh};
+use crate::terrain;
 
 /// Where a peer's ray starts, to leave a surface.
 const EPSILON: f32 = 1e-3;
@@ -26,7 +27,9 @@ pub type Rival<'a> = (String, Entry<'a>);
 
 /// What Embree is given: the whole of a static scene, or the one mesh that is instanced.
 pub fn embree_shapes(stage: &Stage) -> Option<Shapes> {
-    stage.layout.merged().or_else(|| first_mesh(&stage.layout).cloned()).map(Shapes::Mesh)
+    let instanced =
+        || first_mesh(&stage.layout).filter(|_| stage.layout.models.len() == 1).cloned();
+    stage.layout.merged().or_else(instanced).map(Shapes::Mesh)
 }
 
 /// The peers' forms of one stage.
@@ -71,15 +74,20 @@ impl<'a> Rivals<'a> {
     /// Every peer that has the job.
     pub fn enter(&self, job: &str, count: usize) -> Result<Vec<Rival<'_>>> {
         let mut all = self.rays(job, count)?;
+        if let Some(heights) = self.stage.layout.heights() {
+            let rays = self.rays_of(job, count)?.unwrap_or((Query::Any, Vec::new())).1;
+            let parry = terrain::with_parry(job, (self.stage, heights), count, &rays);
+            all.extend(parry.map(|entry| ("parry's HeightField".into(), entry)));
+        }
         all.extend(self.placed(job, count)?.map(|entry| ("rapier".into(), entry)));
         all.extend(self.scenes(job)?);
         all.extend(volumes(job, self.stage, count));
         Ok(all)
     }
 
-    fn rays(&self, job: &str, count: usize) -> Result<Vec<Rival<'_>>> {
+    fn rays_of(&self, job: &str, count: usize) -> Result<Option<(Query, Vec<Ray>)>> {
         let stage = self.stage;
-        let (query, rays): (_, Vec<Ray>) = match job {
+        Ok(Some(match job {
             "closest" | "closest-one" => (Query::Closest, stage.rays[..count].into()),
             "any" | "any-one" => (Query::Any, stage.short_rays[..count].into()),
             "leaving" => (
@@ -97,7 +105,14 @@ impl<'a> Rivals<'a> {
                     |&point| stage.sky().iter().map(move |&direction| Ray::new(point, direction));
                 (Query::Any, stage.points[..count].iter().flat_map(from).collect())
             }
-            _ => return Ok(Vec::new()),
+            "ground" => (Query::Closest, stage.ground_rays(count)),
+            _ => return Ok(None),
+        }))
+    }
+
+    fn rays(&self, job: &str, count: usize) -> Result<Vec<Rival<'_>>> {
+        let (stage, Some((query, rays))) = (self.stage, self.rays_of(job, count)?) else {
+            return Ok(Vec::new());
         };
         let trees = if self.instanced.is_empty() { self.meshes } else { &self.instanced };
         if trees.is_empty() {

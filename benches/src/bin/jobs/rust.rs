@@ -16,10 +16,10 @@ pub fn enter<'a>(job: &str, stage: &'a Stage, count: usize, files: &Files) -> Re
     let families = [rays, points, bodies, scenes, volumes, shapes];
     if let Some(entry) = families.iter().find_map(|enter| enter(job, stage, count).transpose()) {
         return entry;
-    } else if job != "load" {
+    } else if !["load", "open"].contains(&job) {
         bail!("the job `{job}` has no Rust form");
     }
-    let path = files.mesh(stage)?;
+    let path = files.scene(job, stage)?;
     Ok(uncounted(move || {
         let mut world = World::new();
         lanecast_io::load_into(&mut world, &path)?;
@@ -98,6 +98,23 @@ fn rays<'a>(job: &str, stage: &'a Stage, count: usize) -> Result<Option<Entry<'a
             })
         }
         "grid" => closest(move |hits| scene.batch(&stage.grid_rays[..count]).closest(hits)),
+        "ground" => {
+            let rays = stage.ground_rays(count);
+            closest(move |hits| scene.batch(&rays).closest(hits))
+        }
+        "scan" => {
+            let camera = stage.view.camera_of_size(stage.screen())?;
+            closest(move |hits| scene.batch(&camera).columns(Columns::T).closest(hits))
+        }
+        "occlusion" | "occlusion-boxes" => {
+            let (camera, has_boxes) =
+                (stage.view.camera_of_size(stage.screen())?, job != "occlusion");
+            let cull = move |visible: &mut _| match has_boxes {
+                true => scene.visible_volumes(&camera, &stage.boxes).collect(visible),
+                false => scene.visible_objects(&camera).collect(visible),
+            };
+            filling(VisibleObjects::new(), cull, |visible| visible.ids().len())
+        }
         "visibility" => {
             let look = move |sums: &mut _| {
                 scene.visibility(&stage.points[..count], stage.sky()).collect(sums)

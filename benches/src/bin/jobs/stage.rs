@@ -52,6 +52,7 @@ pub struct Moves {
 }
 
 pub struct Stage {
+    pub variety: Variety,
     pub size: Size,
     pub seed: u64,
     pub layout: Layout,
@@ -86,7 +87,14 @@ impl Stage {
         let scene = build(&layout)?;
         let (bounds, count) = (layout.bounds, size.inputs(MOST_INPUTS));
         let rng = &mut Rng::with_seed(!seed);
-        let placements = Vec::from_iter((0..count).map(|_| Placement::within(rng, bounds)));
+        // On terrain, all goes on near the ground, and a little of it below.
+        let settled = |point: Vec3, rng: &mut Rng| {
+            layout.heights().map_or(point, |all| all.above(point, 4.0 * rng.f32() - 1.0))
+        };
+        let placements = Vec::from_iter((0..count).map(|_| {
+            let placement = Placement::within(rng, bounds);
+            Placement { position: settled(placement.position, rng), ..placement }
+        }));
         let directions = Vec::from_iter((0..count).map(|_| random::direction(rng)));
         let points = Vec::from_iter(placements.iter().map(|all| all.position.to_array()));
         let rays =
@@ -102,7 +110,7 @@ impl Stage {
         let walker = capsule().geometry()?;
         let mut free_poses = Vec::new();
         while free_poses.len() < size.inputs(1024) {
-            let position = random::point(rng, bounds.min, bounds.max);
+            let position = settled(random::point(rng, bounds.min, bounds.max), rng);
             if !scene.place_one(&walker, Pose::from_position(position)?).margin(0.1).collides()? {
                 free_poses.push(Placement { position, rotation: Quat::IDENTITY }.row());
             }
@@ -111,11 +119,18 @@ impl Stage {
             first_mesh(&layout).map_or(&[][..], |mesh| &mesh.vertices[..layout.grid_vertices]);
         let boxes: Vec<_> = scene.ids().filter_map(|id| scene.object_bounds(id)).collect();
         let middle = bounds.min.midpoint(bounds.max);
-        let eye = middle.with_y(middle.y.max(3.5));
+        let (eye, ahead) = match layout.heights() {
+            Some(heights) => (heights.above(0.6 * middle, 25.0), Vec3::new(1.0, 0.4, -0.3)),
+            None if variety == Variety::City => {
+                (middle.with_x(0.5 * middle.x), Vec3::new(1.0, 0.0, 0.1))
+            }
+            None => (middle.with_y(middle.y.max(3.5)), Vec3::new(1.0, -0.3, 0.4)),
+        };
         Ok(Self {
+            variety,
             size,
             seed,
-            view: Viewpoint { eye, target: eye + Vec3::new(1.0, -0.3, 0.4) },
+            view: Viewpoint { eye, target: eye + ahead },
             short_rays: rays.iter().copied().map(short).collect(),
             bounces: bounces.collect(),
             grid_rays: grid.iter().map(|&[x, _, z]| Ray::new([x, 9.0, z], Vec3::NEG_Y)).collect(),
@@ -131,6 +146,25 @@ impl Stage {
             layout,
             scene,
         })
+    }
+
+    /// If its scene is a height field, the same stage with that mesh.
+    pub fn as_mesh(&self) -> Result<Option<Self>> {
+        let Some(heights) = self.layout.heights() else { return Ok(None) };
+        let mut stage = Self::new(self.variety, self.size, self.seed)?;
+        stage.layout.models[0].shape = Shape::Mesh(heights.mesh());
+        stage.scene = build(&stage.layout)?;
+        Ok(Some(stage))
+    }
+
+    /// Rays straight down on a height field, from high above.
+    pub fn ground_rays(&self, count: usize) -> Vec<Ray> {
+        self.points[..count].iter().map(|&[x, y, _]| Ray::new([x, y, 999.0], Vec3::NEG_Z)).collect()
+    }
+
+    /// The width and height of the screen that is culled for.
+    pub fn screen(&self) -> [u32; 2] {
+        [[320, 180], [1280, 720], [3840, 2160]][self.size as usize]
     }
 
     /// How many inputs a job's call has here.

@@ -28,6 +28,8 @@ pub struct Trial<'a> {
     pub program: Option<&'a Path>,
     /// None if the rows have no baselines.
     pub rivals: Option<Rivals<'a>>,
+    /// If the scene is a height field, the stage with its mesh in its place.
+    pub as_mesh: Option<&'a Stage>,
     /// Only the peers whose names hold this take part.
     pub peer: &'a str,
 }
@@ -61,13 +63,20 @@ impl Trial<'_> {
             if let Some(python) = &self.python {
                 all.extend(python.enter(job.id, "open3d")?.map(|entry| ("Open3D".into(), entry)));
             }
+            if let Some(stage) = self.as_mesh {
+                all.push(("our own mesh".into(), rust::enter(job.id, stage, count, files)?));
+            }
             all.retain(|(name, _)| name.contains(self.peer));
             peers = shortlist(all)?;
             neighbour = job.neighbour.filter(|_| peers.is_empty()).map(in_rust).transpose()?;
             // The program reads and builds its scene in each run.
-            let reads_scene = stage.layout.instances().next().is_none() && job.id != "load";
+            let is_stored = stage.variety.is_stored();
+            let reads_scene = (is_stored || stage.layout.instances().next().is_none())
+                && !["load", "open"].contains(&job.id);
             let has_program = ours.iter().any(|all| all.0 == "program");
-            loading = (reads_scene && has_program).then(|| in_rust("load")).transpose()?;
+            loading = (reads_scene && has_program)
+                .then(|| in_rust(if is_stored { "open" } else { "load" }))
+                .transpose()?;
         }
         for _ in 0..self.rounds {
             let ours = ours.iter_mut().map(|all| &mut all.1);
@@ -91,9 +100,10 @@ impl Trial<'_> {
         for &(interface, ref timed) in &ours {
             let baseline = match (interface, &loading) {
                 _ if self.rivals.is_none() => None,
-                ("program", Some(loading)) => {
-                    Some(of_rust("Rust, with `load`".into(), rust.seconds() + loading.seconds()))
-                }
+                ("program", Some(loading)) => Some(of_rust(
+                    "Rust, with its reading".into(),
+                    rust.seconds() + loading.seconds(),
+                )),
                 ("Rust", _) => usual.clone(),
                 _ => usual
                     .clone()

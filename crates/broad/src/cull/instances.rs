@@ -99,7 +99,7 @@ impl InstanceCuller {
         let mut next = 0;
         while next < crossing.nodes.len {
             tree.prefetch(s, crossing.nodes.get(next + AHEAD));
-            let node = tree.node(crossing.nodes.get(next));
+            let node = tree.stored_node(crossing.nodes.get(next));
             let ([min, max], links) = (node.boxes(s), s.load(&node.links));
             let lanes = RoundedLanes { min, max, radius: s.splat(0.0) };
             let (verdict, finite) = (view.sides.filter::<_, false>(s, &lanes), lanes.valid(s));
@@ -114,8 +114,8 @@ impl InstanceCuller {
         }
         next = 0;
         while next < inside.nodes.len {
-            s.prefetch(&tree.node(inside.nodes.get(next + 2 * AHEAD)).links);
-            let node = tree.node(inside.nodes.get(next));
+            s.prefetch(&tree.stored_node(inside.nodes.get(next + 2 * AHEAD)).links);
+            let node = tree.stored_node(inside.nodes.get(next));
             let ((nodes, items), links) = (node.nodes_and_items(s), s.load(&node.links));
             inside.nodes.push(s, links, nodes)?;
             inside.items.push(s, links, items)?;

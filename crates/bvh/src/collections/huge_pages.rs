@@ -19,8 +19,7 @@ impl<T: Pod> HugePages<T> {
     /// The system zeroes each page when it is first written, so threads share that cost.
     pub fn zeroed(count: usize) -> Result<Self, Error> {
         let length = count * size_of::<T>() / size_of::<u32>();
-        let mut words = memory::zeroed::<u32>(length + CACHE_LINE / size_of::<u32>())?;
-        advise_huge_pages(&mut words);
+        let words = zeroed::<u32>(length + CACHE_LINE / size_of::<u32>())?;
         let start = words.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<u32>();
         Ok(Self { words, range: start..start + length, marker: PhantomData })
     }
@@ -42,11 +41,18 @@ impl<T: Pod> DerefMut for HugePages<T> {
     }
 }
 
+/// `count` zeros for a large read to fill, which small pages would make several times as slow.
+pub fn zeroed<T: Pod>(count: usize) -> Result<Vec<T>, Error> {
+    let mut values = memory::zeroed(count)?;
+    advise_huge_pages(&mut values);
+    Ok(values)
+}
+
 /// Incoherent rays touch a different small page at nearly every step, and miss the TLB.
 #[cfg(target_os = "linux")]
-fn advise_huge_pages(words: &mut [u32]) {
+fn advise_huge_pages<T: Pod>(values: &mut [T]) {
     const HUGE_PAGE: usize = 2 << 20;
-    let bytes: &mut [u8] = bytemuck::cast_slice_mut(words);
+    let bytes: &mut [u8] = bytemuck::cast_slice_mut(values);
     let skip = bytes.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
     let length = bytes.len().saturating_sub(skip) / HUGE_PAGE * HUGE_PAGE;
     if length > 0 {
@@ -57,4 +63,4 @@ fn advise_huge_pages(words: &mut [u32]) {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn advise_huge_pages(_: &mut [u32]) {}
+fn advise_huge_pages<T>(_: &mut [T]) {}

@@ -20,7 +20,8 @@ pub fn each_triangle<S: Simd8>(
     mut found: impl FnMut(TreeHit),
 ) {
     Path::Settle.count();
-    let leaf = tree.leaf(link);
+    let room = &mut None;
+    let leaf = tree.leaf(link, room);
     let settled = settle(s, &RayLanes::splat(s, ray), &leaf, lanes, is_any);
     let (t, u, v) = (settled.t.to_array(), settled.u.to_array(), settled.v.to_array());
     for lane in lanes_in(settled.hit & tree.side().lanes(settled.front)) {

@@ -5,8 +5,8 @@ use crate::filter::Filter;
 use crate::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
 use crate::walk::BeamTest;
 use lanecast_core::{Ray, SceneHit};
+use lanecast_scalar::Primitive;
 use lanecast_scalar::triangle::on_border;
-use lanecast_scalar::{Primitive, Primitives};
 use lanecast_simd::{Isa, Simd8, vectorize};
 
 impl SceneTree {
@@ -27,8 +27,8 @@ impl SceneTree {
             return None;
         }
         let object = self.get(hit.object)?;
-        let Primitives::Triangles { vertices, faces } = object.primitives() else { return None };
-        let triangle = Primitives::triangle(vertices, faces[hit.primitive as usize]);
+        let triangle =
+            Some(object.geometry.mesh()).filter(|mesh| !mesh.is_empty())?.triangle(hit.primitive);
         let ray = object.local_ray(ray).with_range(f32::NEG_INFINITY, f32::INFINITY);
         let is_at_seam = || object.map.is_some() && triangle.intersect(&ray).is_none();
         (on_border(&ray, &triangle) || is_at_seam()).then_some([triangle.a, triangle.b, triangle.c])

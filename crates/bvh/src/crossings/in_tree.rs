@@ -53,7 +53,8 @@ pub fn in_leaf<S: Simd8>(
     can_filter: bool,
     mut found: impl FnMut(TreeHit),
 ) {
-    let leaf = tree.leaf(link);
+    let room = &mut None;
+    let leaf = tree.leaf(link, room);
     let mut lanes = leaf.used();
     if can_filter {
         let mut rays = RayLanes::splat(s, ray);

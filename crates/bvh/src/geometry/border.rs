@@ -31,7 +31,13 @@ const OBLIQUE: Vec3<f64> = Vec3 { x: 0.29, y: 0.37, z: 0.88 };
 
 /// The edges of the large loops, in the order of their faces.
 pub(super) fn border(mesh: Mesh<'_>, bounds: Aabb) -> Result<Vec<Edge>, Error> {
-    let mut sides = open_loops(mesh, unshared(mesh, |_| true)?, bounds)?;
+    let sides = match mesh.field {
+        Some(field) => {
+            memory::gather(field.border().map(|(face, corner)| Side::new(mesh, face, corner)))?
+        }
+        None => unshared(mesh, |_| true)?,
+    };
+    let mut sides = open_loops(mesh, sides, bounds)?;
     if sides.is_empty() && has_no_volume(mesh, bounds) {
         // It is stored once for each side, so one side has the border.
         let is_upward = |face: u32| {
@@ -54,9 +60,14 @@ struct Side {
 }
 
 impl Side {
+    fn new(mesh: Mesh<'_>, face: u32, corner: u32) -> Self {
+        let side = Self { hashes: [0; 2], face, corner };
+        Self { hashes: side.ends(mesh).map(|end| hash_of_position(&end) | 1), ..side }
+    }
+
     fn ends(&self, mesh: Mesh<'_>) -> [[f32; 3]; 2] {
-        let corners = mesh.faces[self.face as usize];
-        [0, 1].map(|end| mesh.vertices[corners[(self.corner as usize + end) % 3] as usize])
+        let corners = mesh.face(self.face);
+        [0, 1].map(|end| mesh.vertex(corners[(self.corner as usize + end) % 3]))
     }
 }
 

@@ -53,7 +53,7 @@ impl SeamEdges {
         let Some(bounds) = bounds else { return Ok(None) };
         let mesh = Mesh::of(primitives);
         let (border, outer) = match primitives {
-            Primitives::Triangles { .. } => match border(mesh, bounds)? {
+            Primitives::Triangles { .. } | Primitives::Heights(_) => match border(mesh, bounds)? {
                 border if border.is_empty() => {
                     (border, outer(edges_of_mesh(mesh, bounds)?, bounds)?)
                 }

@@ -5,7 +5,7 @@ use super::seam_edges::SeamEdges;
 use crate::boxes::{around, unclamped};
 use crate::collections::cache::Cache;
 use crate::collections::lazy::Lazy;
-use crate::tree::{GeometryTree, Objects};
+use crate::tree::{GeometryTree, Objects, TreePlan};
 use lanecast_core::{Aabb, Error, Quality, Vec3};
 use lanecast_scalar::hull::Hull;
 use lanecast_scalar::{Kind, Primitive, Primitives, with_primitive};
@@ -68,6 +68,21 @@ impl SharedGeometry {
         Ok(())
     }
 
+    /// Makes its tree from the plan of one that was built for it.
+    pub(crate) fn restore_tree(
+        &self,
+        isa: Isa,
+        plan: TreePlan,
+        quality: Quality,
+        threads: usize,
+    ) -> Result<(), Error> {
+        let restore = || GeometryTree::from_plan(isa, plan, self.objects()?);
+        if self.primitives.kind().is_some() {
+            _ = self.trees[rank(quality)].set(lanecast_dispatch::install(threads, restore)??);
+        }
+        Ok(())
+    }
+
     /// Builds a tree without storing it in the geometry.
     pub fn new_tree(&self, isa: Isa, quality: Quality) -> Result<Arc<GeometryTree>, Error> {
         GeometryTree::new(isa, self.objects()?, quality)
@@ -124,7 +139,7 @@ impl SharedGeometry {
                 let (low, high) = (center - aabb.min.into(), Vec3::from(aabb.max) - center);
                 Vec3::new(low.x.max(high.x), low.y.max(high.y), low.z.max(high.z)).length()
             };
-            Some((center, (0..self.primitives.count()).map(farthest).fold(0.0, f64::max)))
+            Some((center, self.primitives.indices().map(farthest).fold(0.0, f64::max)))
         })
     }
 

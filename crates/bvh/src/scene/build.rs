@@ -7,13 +7,13 @@ use super::pending_edits::{Change, PendingEdits};
 use super::table::ObjectTable;
 use super::tree::SceneTree;
 use crate::filter::Label;
-use crate::tree::{GeometryTree, Labels, Objects};
+use crate::tree::{GeometryTree, Labels, Objects, TreePlan};
 use lanecast_core::{Error, ErrorKind, INVALID_ID, Quality, error, memory};
 use lanecast_dispatch::float_mode::in_default;
 use lanecast_dispatch::{check_threads, install};
 use lanecast_scalar::Primitives;
 use lanecast_simd::Isa;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 /// An edit of more than one object in this many builds the tree over the instances again, which is then quicker.
@@ -28,9 +28,45 @@ pub struct BuildOptions {
     pub threads: usize,
 }
 
+/// The plans of a scene's trees. Each is under the id of the first instance that has it, and that of
+/// the shared tree is under [`INVALID_ID`].
+pub type Plans = BTreeMap<u32, TreePlan>;
+
+impl SceneTree {
+    /// Whether its shared tree has the objects that a new scene's would.
+    pub fn is_as_built(&self) -> bool {
+        let is_as_built = |(id, object, is_shared): (u32, &Object, bool)| {
+            object.primitives().count() == 0 || self.shared.holds(id) == is_shared
+        };
+        // An object that has left keeps its primitives' ids.
+        let mut ids = self.shared.objects.iter();
+        let end =
+            ids.try_fold(0, |end, (first, all)| (first == end).then(|| end + all.count() as u32));
+        end.is_some() && sharing(&self.objects).all(is_as_built)
+    }
+}
+
+/// Each object, and whether a new scene has it in the shared tree.
+fn sharing(objects: &ObjectTable) -> impl Iterator<Item = (u32, &Object, bool)> {
+    let is_alone = objects.iter().filter(|entry| entry.1.can_share()).nth(1).is_none();
+    let mut seen = HashSet::new();
+    objects.iter().map(move |(id, object)| {
+        // A height field's tree can hold nothing else.
+        let may_share =
+            object.can_share() && (is_alone || object.primitives().height_field().is_none());
+        // Memory grows only with the unique geometry, so a second copy is an instance.
+        (id, object, may_share && seen.insert(Arc::as_ptr(&object.geometry)))
+    })
+}
+
 impl PendingEdits {
     /// Builds the scene. Only whole trees are built on other threads.
     pub fn build(&self, options: BuildOptions) -> Result<SceneTree, Error> {
+        self.build_from(Plans::default(), options)
+    }
+
+    /// The same, with the trees that a new scene of the same objects had.
+    pub fn build_from(&self, plans: Plans, options: BuildOptions) -> Result<SceneTree, Error> {
         check_threads(options.threads)?;
         if self.added > INVALID_ID.into() {
             let message = "all 2³² - 1 ids are used; start again from `Scene::builder`";
@@ -38,7 +74,7 @@ impl PendingEdits {
         }
         in_default(|| {
             let mut scene = match &self.base {
-                None => self.build_anew(options),
+                None => self.build_anew(plans, options),
                 Some(base) => self.update(base, options),
             }?;
             (scene.added, scene.count) = (self.added, self.count());
@@ -79,22 +115,27 @@ impl PendingEdits {
         instances.seal();
     }
 
-    fn build_anew(&self, options: BuildOptions) -> Result<SceneTree, Error> {
+    fn build_anew(&self, mut plans: Plans, options: BuildOptions) -> Result<SceneTree, Error> {
         let BuildOptions { isa, quality, threads } = options;
         let objects = ObjectTable::default()
             .refilled(self.count(), self.changes.iter().filter_map(present))?;
-        // Memory grows only with the unique geometry, so a second copy is an instance.
-        let (mut seen, mut plain, nothing) = (HashSet::new(), Vec::new(), nothing());
-        for (id, object) in objects.iter() {
-            if object.can_share() && seen.insert(Arc::as_ptr(&object.geometry)) {
+        let (mut plain, nothing) = (Vec::new(), nothing());
+        for (id, object, is_shared) in sharing(&objects) {
+            if is_shared {
                 plain.resize(id as usize, nothing.clone());
                 plain.push(object.geometry.primitives.clone());
             } else {
+                if let Some(plan) = plans.remove(&id) {
+                    object.geometry.restore_tree(isa, plan, quality, threads)?;
+                }
                 object.geometry.build_tree(isa, quality, threads)?;
                 object.find_seam_edges()?;
             }
         }
-        let shared = install(threads, || GeometryTree::new(isa, Objects::new(plain)?, quality))??;
+        let shared = install(threads, || match plans.remove(&INVALID_ID) {
+            Some(plan) => GeometryTree::from_plan(isa, plan, Objects::new(plain)?),
+            None => GeometryTree::new(isa, Objects::new(plain)?, quality),
+        })??;
         let instances = InstanceTree::new(isa, threads, &objects, &shared)?;
         let planes =
             objects.iter().filter(|entry| entry.1.is_planes()).map(|entry| entry.0).collect();

@@ -14,7 +14,7 @@ mod tree;
 mod visitor;
 
 pub use batch_filters::Filters;
-pub use build::BuildOptions;
+pub use build::{BuildOptions, Plans};
 pub use instances::{InstanceRecord, InstanceTree};
 pub use object::{Object, map};
 pub use pending_edits::PendingEdits;

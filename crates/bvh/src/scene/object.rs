@@ -93,7 +93,9 @@ impl Object {
 
     /// Whether it can share one tree with the others that can. A body must meet a hull as a whole.
     pub(super) fn can_share(&self) -> bool {
-        let is_plain = self.map.is_none() && !self.is_instance;
+        // A height field leaves that tree cheaply, so even an instance of one may begin there.
+        let is_static = !self.is_instance || self.primitives().height_field().is_some();
+        let is_plain = self.map.is_none() && is_static;
         is_plain && !self.is_planes() && self.geometry.hull.is_none()
     }
 
@@ -148,7 +150,7 @@ impl Object {
     ) {
         let local = self.local_ray(ray);
         for index in
-            (0..self.primitives().count()).take_while(|_| filter.sees(self) && local.is_valid())
+            self.primitives().indices().take_while(|_| filter.sees(self) && local.is_valid())
         {
             with_primitive!(self.primitives(), index, |shape| {
                 lanecast_scalar::crossings(shape, &local)

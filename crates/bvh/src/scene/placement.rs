@@ -39,6 +39,8 @@ pub(super) struct Placement {
     pub padded: Aabb,
     /// By how much that is.
     pub padding: f64,
+    /// How much more it needs for each unit of a ray's origin.
+    pub growth: f64,
     pub(super) needs: PaddingNeeds,
 }
 
@@ -52,7 +54,13 @@ impl Placement {
             let room = allowance(local.coordinate_sizes(Vec3::default()), None).norm_max();
             let padding = FOOTHOLD_PADDING * room;
             let padded = rounded(grown([local.min.into(), local.max.into()], padding));
-            return Some(Self { tight: local, padded, padding, needs: [0, need(room), 0] });
+            return Some(Self {
+                tight: local,
+                padded,
+                padding,
+                growth: 0.0,
+                needs: [0, need(room), 0],
+            });
         };
         let Placed { tight, padded, padding, needs } =
             Extent::of(object)?.place(&map.axes(), map.columns[3].into(), &map.inverse);
@@ -60,6 +68,7 @@ impl Placement {
             tight: rounded(tight),
             padded: rounded(padded),
             padding,
+            growth: needs[0],
             needs: needs.map(need),
         })
     }
@@ -189,6 +198,16 @@ pub(super) fn need(x: f64) -> u16 {
 }
 
 impl Object {
+    /// Its [box](Self::bounds), and how far outside that a hit may lie, for rays whose origins have
+    /// coordinates of up to this size.
+    #[inline]
+    pub fn bounds_of_hits(&self, origin_size: f64) -> Option<(Aabb, f64)> {
+        if self.map.is_none() {
+            return Some((self.geometry.bounds()?, 0.0));
+        }
+        Placement::new(self).map(|own| (own.tight, own.padding + own.growth * origin_size))
+    }
+
     /// A box around it, unless it is planes or has no primitives. It must be in a built scene.
     #[inline]
     pub fn bounds(&self) -> Option<Aabb> {

@@ -11,7 +11,7 @@ use crate::collections::cache::Cache;
 use crate::collections::paged::PagedArray;
 use crate::collections::spares::Spares;
 use crate::tree::{ARITY, GeometryTree, Labels, Link, TreeRef};
-use lanecast_core::{Aabb, Ray, SceneHit};
+use lanecast_core::{Aabb, INVALID_ID, Ray, SceneHit};
 use lanecast_dispatch::float_mode::in_default;
 use lanecast_simd::Isa;
 use std::collections::HashSet;
@@ -124,6 +124,15 @@ impl SceneTree {
         self.objects().filter(|entry| !self.shared.holds(entry.0)).filter_map(Instance::new)
     }
 
+    /// Its trees, each with the id of the first instance that has it. The shared one has [`INVALID_ID`].
+    pub fn trees(&self) -> impl Iterator<Item = (u32, &GeometryTree)> {
+        let mut seen = HashSet::new();
+        let distinct = self
+            .all_instances()
+            .filter(move |instance| seen.insert(std::ptr::from_ref(instance.tree)));
+        distinct.map(|instance| (instance.id, instance.tree)).chain([(INVALID_ID, &*self.shared)])
+    }
+
     /// A box around all but the planes.
     pub fn bounds(&self) -> Option<Aabb> {
         *self.bounds.get_or_init(|| {
@@ -136,7 +145,7 @@ impl SceneTree {
     /// Grows `all` by each instance's tight box. The tree's boxes are padded, so they only rule
     /// instances out.
     fn include_instances(&self, link: Link, all: &mut Aabb) {
-        let node = self.instances.tree.view().node(link);
+        let node = self.instances.tree.view().stored_node(link);
         for (lane, link) in (0..ARITY).map(|lane| (lane, node.link(lane))) {
             if union(all, &node.bounds(lane)) == *all {
             } else if link.is_node() {
@@ -149,12 +158,9 @@ impl SceneTree {
 
     /// The memory that its trees and placements take.
     pub fn bytes(&self) -> usize {
-        let mut seen = HashSet::new();
-        let trees = self.all_instances().map(|instance| instance.tree);
-        let unique = trees.filter(|&tree| seen.insert(std::ptr::from_ref(tree)));
-        let own_trees: usize = unique.map(|tree| tree.tree.bytes()).sum();
+        let trees: usize = self.trees().map(|(_, tree)| tree.tree.bytes()).sum();
         let tables = self.objects.bytes() + self.labels.bytes() + self.group_sizes.bytes();
-        self.shared.tree.bytes() + self.instances.bytes() + self.pieces.bytes() + own_trees + tables
+        trees + self.instances.bytes() + self.pieces.bytes() + tables
     }
 
     /// The normal at a hit; zero for a miss.
@@ -192,7 +198,9 @@ impl SceneTree {
                 return Err(format!("the shared tree has a stale object {id}"));
             }
         }
-        for (id, _) in self.objects().filter(|(_, object)| object.primitives().count() > 0) {
+        for (id, _) in
+            self.objects().filter(|(_, object)| object.primitives().indices().next().is_some())
+        {
             let places = usize::from(self.shared.holds(id))
                 + usize::from(
                     self.objects.slot(id).is_some_and(|slot| self.instances.tree.contains(slot)),

@@ -112,7 +112,7 @@ fn each_near<S: Simd8>(s: S, edges: &EdgeTree, beam: Beam, found: &mut dyn FnMut
         beam.ray.t_max(),
         #[inline(always)]
         |Child { link, .. }| {
-            let leaf = tree.leaf(link);
+            let leaf = tree.stored_leaf(link);
             let ends = [leaf.vector(s, 0), leaf.vector(s, 3)];
             let missed = passes_by(s, &rays, ends, s.splat(beam.margin)).bits();
             lanes_in(leaf.used() & !missed).for_each(|lane| found(leaf.id(lane)));

@@ -1,12 +1,14 @@
 //! A tree with what it was built over.
 
-use super::layout::Tree;
+use super::build::TreePlan;
+use super::dynamic::DynamicTree;
+use super::layout::{Tree, TreeRef};
 use super::objects::Objects;
 use super::sole_objects::SoleObjects;
 use crate::boxes::around;
 use crate::collections::cache::Cache;
 use crate::collections::lazy::Lazy;
-use lanecast_core::{Aabb, Error, Quality, Vec3};
+use lanecast_core::{Aabb, Error, Quality, Vec3, memory};
 use lanecast_scalar::real::Real;
 use lanecast_scalar::{Primitive, Primitives, with_primitives};
 use lanecast_simd::Isa;
@@ -20,6 +22,7 @@ pub struct GeometryTree {
     pub tree: Tree,
     radius: OnceLock<f64>,
     object_bounds: OnceLock<(Vec<u32>, Vec<Aabb>)>,
+    object_tree: Lazy<DynamicTree>,
     sole_objects: Lazy<SoleObjects>,
     /// For the tree over its objects' boxes that `solid` queries make.
     pub cache: Cache,
@@ -31,6 +34,15 @@ impl GeometryTree {
         Ok(Self::of(Tree::build(isa, &objects, quality)?, objects))
     }
 
+    /// The tree of the objects that a plan was made for, on the current rayon pool.
+    pub(crate) fn from_plan(
+        isa: Isa,
+        plan: TreePlan,
+        objects: Objects,
+    ) -> Result<Arc<Self>, Error> {
+        Ok(Self::of(plan.into_tree(isa, &objects)?, objects))
+    }
+
     /// See [`Tree::refit`].
     pub fn refit(&self, isa: Isa, objects: Objects, threads: usize) -> Result<Arc<Self>, Error> {
         let refit = || self.tree.refit(isa, &self.objects, &objects);
@@ -38,8 +50,8 @@ impl GeometryTree {
     }
 
     fn of(tree: Tree, objects: Objects) -> Arc<Self> {
-        let (radius, object_bounds, sole_objects, cache) = Default::default();
-        Arc::new(Self { tree, objects, radius, object_bounds, sole_objects, cache })
+        let (radius, object_bounds, object_tree, sole_objects, cache) = Default::default();
+        Arc::new(Self { tree, objects, radius, object_bounds, object_tree, sole_objects, cache })
     }
 
     /// The nodes that hold only one object.
@@ -59,6 +71,18 @@ impl GeometryTree {
         })
     }
 
+    /// A tree over [those boxes](Self::object_bounds), whose items are their indices.
+    pub fn object_tree(&self, isa: Isa) -> Result<TreeRef<'_>, Error> {
+        let boxes = &self.object_bounds().1;
+        let build = || {
+            DynamicTree::new(isa, &memory::collect(0..boxes.len() as u32)?, memory::copy(boxes)?)
+        };
+        // The pool's threads may be waiting for this.
+        self.object_tree
+            .get_or_make(|| lanecast_dispatch::install(1, build)?)
+            .map(DynamicTree::view)
+    }
+
     /// Whether it has any primitives of an object.
     #[inline]
     pub fn holds(&self, object: u32) -> bool {
@@ -71,6 +95,10 @@ impl GeometryTree {
         *self.radius.get_or_init(|| {
             let middle = middle();
             let farthest = |all: &Primitives| {
+                if let Some(field) = all.height_field() {
+                    let steps = field.vertices().map(|vertex| Vec3::from(vertex) - middle);
+                    return steps.fold(0.0, |most: f64, step| step.dot(step).greater(most)).sqrt();
+                }
                 with_primitives!(all, |get| (0..all.count())
                     .map(|i| get(i).farthest_from(middle))
                     .fold(0.0, |most: f64, own| own.greater(most)))

@@ -41,12 +41,12 @@ impl Labels {
     fn find_node_masks(&self, tree: TreeRef<'_>, link: Link, node_masks: &mut [u32]) -> u32 {
         let mut bits = 0;
         if link.is_leaf() {
-            let leaf = tree.leaf(link);
+            let leaf = tree.stored_leaf(link);
             let ids = (0..link.count()).map(|lane| leaf.id(lane));
             self.for_each_label(ids, |_, label| bits |= label.mask);
         } else if link.is_node() {
             for lane in 0..ARITY {
-                bits |= self.find_node_masks(tree, tree.node(link).link(lane), node_masks);
+                bits |= self.find_node_masks(tree, tree.stored_node(link).link(lane), node_masks);
             }
             node_masks[node_index(link)] = bits;
         }

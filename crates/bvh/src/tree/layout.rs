@@ -2,8 +2,9 @@
 
 use super::leaf::Leaf;
 use super::leaf_filter::LeafFilter;
-use super::link::{Line, Link};
+use super::link::{LEAF_SIZE, Line, Link};
 use super::node::Node;
+use super::patches::{LeafRoom, NodeRoom, Patches};
 use crate::collections::huge_pages::HugePages;
 use crate::collections::spares::Spares;
 use crate::filter::Side;
@@ -24,6 +25,8 @@ pub struct Tree {
     /// If it was refitted, where its lines go when it is dropped. Fresh pages would take as long as
     /// the next refit does.
     pub(super) spares: Option<Arc<Spares<HugePages<Line>>>>,
+    /// For a height field.
+    pub(super) patches: Option<Box<Patches>>,
 }
 
 impl Drop for Tree {
@@ -53,32 +56,38 @@ impl Tree {
 
     /// Notes what [`TreeRef::flats_are_triangles`] says, in the last spare line.
     pub(super) fn note_flats(&mut self, are_triangles: bool) {
-        let last = self.lines.len() - 1;
+        let last = self.view().0.len() - 1;
         self.lines[last][0] = are_triangles.into();
     }
 
     /// Borrows the tree for a query that skips nothing.
     #[inline]
     pub fn view(&self) -> TreeRef<'_> {
-        TreeRef::new(&self.lines)
+        match &self.patches {
+            None => TreeRef::new(&self.lines),
+            Some(patches) => {
+                TreeRef(&self.lines[..patches.first_line], LeafFilter::NONE, Some(self))
+            }
+        }
     }
 }
 
-/// A borrowed tree as a query sees it, small enough to stay in registers.
+/// A borrowed tree as a query sees it, small enough to stay in registers: the lines that are stored
+/// whole, the filter, and the tree itself if it has [`Patches`].
 #[derive(Clone, Copy)]
-pub struct TreeRef<'a>(&'a [Line], LeafFilter<'a>);
+pub struct TreeRef<'a>(&'a [Line], LeafFilter<'a>, Option<&'a Tree>);
 
 impl<'a> TreeRef<'a> {
     /// A tree that has no leaves needs no spare lines.
     #[inline(always)]
     pub fn new(lines: &'a [Line]) -> Self {
-        Self(lines, LeafFilter::NONE)
+        Self(lines, LeafFilter::NONE, None)
     }
 
     /// The same tree, seen through a filter.
     #[inline(always)]
     pub fn through(self, leaf_filter: LeafFilter<'a>) -> Self {
-        Self(self.0, leaf_filter)
+        Self(self.0, leaf_filter, self.2)
     }
 
     /// The side of each face that the query takes.
@@ -99,9 +108,21 @@ impl<'a> TreeRef<'a> {
         self.1.skips_node(link)
     }
 
-    /// The node that a link leads to.
+    /// The node that a link leads to. If it is not stored, it is made in `room`.
     #[inline(always)]
-    pub fn node(self, link: Link) -> &'a Node {
+    pub fn node<'r>(self, link: Link, room: &'r mut NodeRoom) -> &'r Node
+    where
+        'a: 'r,
+    {
+        match self.0.get(link.line()..link.line() + Node::LINES) {
+            Some(lines) => bytemuck::cast_ref(&lines.as_chunks::<4>().0[0]),
+            None => make_node(self.2, link, room),
+        }
+    }
+
+    /// [`node`](Self::node), in a tree that is not a height field's.
+    #[inline(always)]
+    pub fn stored_node(self, link: Link) -> &'a Node {
         bytemuck::cast_ref(&self.0[link.line()..link.line() + Node::LINES].as_chunks::<4>().0[0])
     }
 
@@ -114,9 +135,29 @@ impl<'a> TreeRef<'a> {
         }
     }
 
-    /// The leaf that a link leads to.
+    /// The leaf that a link leads to. If it is not stored, it is made in `room`.
     #[inline(always)]
-    pub fn leaf(self, link: Link) -> Leaf<'a> {
+    pub fn leaf<'r>(self, link: Link, room: &'r mut LeafRoom) -> Leaf<'r>
+    where
+        'a: 'r,
+    {
+        let (words, count) = match self.0.get(link.line()..link.line() + Leaf::MAX_LINES) {
+            Some(lines) => (lines.as_flattened(), link.count()),
+            None => {
+                let (words, count) = make_leaf(self.2, link, room);
+                // Known lengths spare the reader its checks.
+                (
+                    &words[..Leaf::MAX_LINES * size_of::<Line>() / size_of::<f32>()],
+                    (count - 1) % LEAF_SIZE + 1,
+                )
+            }
+        };
+        Leaf { words, count, link, leaf_filter: self.1 }
+    }
+
+    /// [`leaf`](Self::leaf), in a tree that is not a height field's.
+    #[inline(always)]
+    pub fn stored_leaf(self, link: Link) -> Leaf<'a> {
         let words = self.0[link.line()..link.line() + Leaf::MAX_LINES].as_flattened();
         Leaf { words, count: link.count(), link, leaf_filter: self.1 }
     }
@@ -126,4 +167,23 @@ impl<'a> TreeRef<'a> {
     pub fn flats_are_triangles(self) -> bool {
         self.0.last().is_some_and(|line| line[0] != 0.0)
     }
+}
+
+#[cold]
+#[inline(never)]
+fn make_node<'r>(tree: Option<&Tree>, link: Link, room: &'r mut NodeRoom) -> &'r Node {
+    let (patches, lines) = with_patches(tree);
+    patches.node(link, &lines[link.line()], room)
+}
+
+#[cold]
+#[inline(never)]
+fn make_leaf<'r>(tree: Option<&Tree>, link: Link, room: &'r mut LeafRoom) -> (&'r [f32], usize) {
+    with_patches(tree).0.leaf(link, room)
+}
+
+#[inline(always)]
+fn with_patches(tree: Option<&Tree>) -> (&Patches, &[Line]) {
+    let both = tree.and_then(|tree| Some((tree.patches.as_deref()?, &*tree.lines)));
+    both.expect("only a link to a patch leads past the stored lines")
 }

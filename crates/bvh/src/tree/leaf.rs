@@ -58,6 +58,12 @@ impl<'a> Leaf<'a> {
         }
     }
 
+    /// How many primitives it has.
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
     /// The bits of the lanes in use.
     #[inline(always)]
     pub fn used(&self) -> u32 {
@@ -117,8 +123,9 @@ impl<'a> Leaf<'a> {
         self.rows().shape(lane)
     }
 
+    /// The rows of its primitives' fields.
     #[inline(always)]
-    fn rows(&self) -> Rows<'a> {
+    pub fn rows(&self) -> Rows<'a> {
         Rows { words: &self.words[self.count..], count: self.count }
     }
 }

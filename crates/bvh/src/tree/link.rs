@@ -100,7 +100,7 @@ impl Link {
         (self.0 >> 5) as usize
     }
 
-    /// How many primitives the leaf has.
+    /// How many primitives a stored leaf has.
     #[inline(always)]
     pub fn count(self) -> usize {
         (self.0 & 0b111) as usize + 1

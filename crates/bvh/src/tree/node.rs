@@ -65,6 +65,14 @@ impl Node {
         Aabb::new([x, y, z], [-a, -b, -c])
     }
 
+    /// Whether the order of each octant has every lane.
+    pub(super) fn has_whole_orders(&self) -> bool {
+        (0..8).all(|octant| {
+            let lanes = self.order.iter().map(|word| word.to_bits() >> (4 * octant) & 0b1111);
+            lanes.fold(0, |seen, lane| seen | 1 << lane) == (1 << ARITY) - 1
+        })
+    }
+
     /// The lane of a child.
     #[inline(always)]
     pub fn lane_of<S: Simd8>(&self, s: S, child: Link) -> Option<usize> {

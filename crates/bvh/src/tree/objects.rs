@@ -4,8 +4,8 @@ use super::leaf::Leaf;
 use super::link::Line;
 use super::twins::FaceHashes;
 use crate::collections::runs::Runs;
-use lanecast_core::{Error, ErrorKind, error};
-use lanecast_scalar::{Kind, Primitives, with_primitives};
+use lanecast_core::{Aabb, Error, ErrorKind, error};
+use lanecast_scalar::{Kind, Primitive, Primitives, with_primitives};
 use std::sync::Arc;
 
 /// The most primitives in one tree, which then stays within the 8 GiB that links reach.
@@ -92,6 +92,24 @@ impl Objects {
     pub fn locate(&self, id: u32) -> (u32, u32) {
         let object = self.first_ids.find(id) as u32;
         (object, id - self.first_id(object))
+    }
+
+    /// The object that holds a primitive, if any does.
+    pub(super) fn holder(&self, id: u32) -> Option<u32> {
+        let (first, last) = self.ids(self.count().checked_sub(1)? as u32);
+        let (object, index) = (id < first + last).then(|| self.locate(id))?;
+        ((index as usize) < self.primitives(object).count()).then_some(object)
+    }
+
+    /// Whether any primitive is a solid whose box has no thickness on some axis.
+    pub(super) fn has_flat_solid(&self) -> bool {
+        let is_flat =
+            |Aabb { min, max }| (min[0] == max[0]) | (min[1] == max[1]) | (min[2] == max[2]);
+        let is_solid = |all: &&Primitives| all.kind().is_some_and(|kind| kind != Kind::Triangles);
+        let mut solids = self.iter().map(|entry| entry.1).filter(is_solid);
+        solids.any(|all| {
+            with_primitives!(all, |get| (0..all.count()).any(|i| is_flat(get(i).bounds())))
+        })
     }
 
     /// Writes the leaf that holds these primitives.

@@ -8,7 +8,7 @@ use super::node::Node;
 use super::objects::Objects;
 use crate::boxes::{EMPTY, finite, intersection, unclamped, union};
 use crate::collections::huge_pages::HugePages;
-use lanecast_core::{Aabb, Error, Triangle, Vec3};
+use lanecast_core::{Aabb, Error, Quality, Triangle, Vec3};
 use lanecast_dispatch::{Workers, interrupt, take};
 use lanecast_scalar::{Primitive, Primitives, with_kind};
 use lanecast_simd::{Fields, Floats, Isa, Kernel, Lanes, Mask, Rows, Simd8};
@@ -31,6 +31,9 @@ impl Tree {
     /// If a primitive that was split has moved, each of its leaves would grow to hold all of it. The tree
     /// is then built again with no such splits, so this happens once.
     pub(crate) fn refit(&self, isa: Isa, old: &Objects, new: &Objects) -> Result<Self, Error> {
+        if self.patches.is_some() {
+            return Self::build(isa, new, Quality::Fast);
+        }
         let spares = self.spares.clone().unwrap_or_default();
         let mut lines = spares.take().map_or_else(|| HugePages::zeroed(self.lines.len()), Ok)?;
         let task = Task {
@@ -50,7 +53,7 @@ impl Tree {
             return Self::build_unsplit(isa, new);
         }
         let bounds = (x <= -a).then(|| finite([x, y, z], [-a, -b, -c]));
-        let mut tree = Self { lines, bounds, may_have_splits, spares: Some(spares) };
+        let mut tree = Self { lines, bounds, may_have_splits, spares: Some(spares), patches: None };
         tree.note_flats(self.view().flats_are_triangles());
         tree.checked(new)
     }
@@ -83,7 +86,7 @@ impl<'a> Refit<'a> {
     fn node<S: Simd8>(&mut self, s: S, link: Link, lines: &mut [Line]) -> Corners {
         let is_large = lines.len() > PARALLEL_LINES;
         vectorize!(s, {
-            let old = self.task.old.node(link);
+            let old = self.task.old.stored_node(link);
             let (header, rest) = lines.split_at_mut(Node::LINES);
             let (mut links, mut boxes) = (old.links, [s.splat(f32::INFINITY); ARITY]);
             let children = Children::of(old, link, rest);
@@ -123,7 +126,9 @@ impl<'a> Refit<'a> {
         let Owner { ids, faces, .. } = &self.last;
         for link in (0..ARITY).map(|lane| node.link(lane)) {
             if link.is_leaf_of_triangles() && !faces.is_empty() {
-                for id in self.task.old.leaf(link).biased_ids().into_iter().take(link.count()) {
+                for id in
+                    self.task.old.stored_leaf(link).biased_ids().into_iter().take(link.count())
+                {
                     let index = (id.to_bits() & ID_MASK).wrapping_sub(ids.first);
                     s.prefetch(faces.as_ptr().wrapping_add(index as usize));
                 }
@@ -166,7 +171,7 @@ impl<'a> Refit<'a> {
         lines: &mut [Line],
     ) -> Option<S::F> {
         let link = Some(parent.link(lane)).filter(|link| link.is_leaf_of_triangles())?;
-        let (old, count) = (self.task.old.leaf(link), link.count());
+        let (old, count) = (self.task.old.stored_leaf(link), link.count());
         let &Owner { ids, numbers, faces, .. } = self.owner(old.id(0));
         let mut each = [[0; 3]; LEAF_SIZE];
         for (lane, face) in each.iter_mut().enumerate() {
@@ -215,7 +220,7 @@ impl<'a> Refit<'a> {
     /// Writes any leaf, and gives its new link and bounds.
     #[inline(never)]
     fn leaf(&mut self, link: Link, old_bounds: &Aabb, lines: &mut [Line]) -> (Link, Aabb) {
-        let old = self.task.old.leaf(link);
+        let old = self.task.old.stored_leaf(link);
         let (mut ids, mut lanes, mut count) = ([0; LEAF_SIZE], [0; LEAF_SIZE], 0);
         let mut has_changed = false;
         for lane in 0..link.count() {
@@ -414,7 +419,7 @@ mod tests {
 
     /// How many primitives the leaves under a node hold, and the sum of their boxes' sides.
     fn leaves(tree: &Tree, link: Link) -> (usize, f32) {
-        let node = tree.view().node(link);
+        let node = tree.view().stored_node(link);
         let child = |lane| match (node.link(lane), node.bounds(lane)) {
             (Link::END, _) => (0, 0.0),
             (link, _) if link.is_node() => leaves(tree, link),

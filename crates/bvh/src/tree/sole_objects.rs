@@ -13,6 +13,10 @@ pub struct SoleObjects(Vec<u32>);
 impl SoleObjects {
     pub(super) fn new(tree: &Tree, objects: &Objects) -> Result<Self, Error> {
         let count = tree.lines.len().div_ceil(Node::LINES);
+        if tree.patches.is_some() {
+            // A query that has found a height field wants no more of it, so the root says enough.
+            return Ok(Self(vec![objects.locate(0).0]));
+        }
         let mut all = Self(memory::collect(std::iter::repeat_n(INVALID_ID, count))?);
         all.find(tree, objects, Link::ROOT);
         Ok(all)
@@ -28,10 +32,10 @@ impl SoleObjects {
     fn find(&mut self, tree: &Tree, objects: &Objects, link: Link) -> Option<(u32, u32)> {
         let join = |a: (u32, u32), b: (u32, u32)| (a.0.min(b.0), a.1.max(b.1));
         if link.is_leaf() {
-            let leaf = tree.view().leaf(link);
+            let leaf = tree.view().stored_leaf(link);
             return (0..link.count()).map(|lane| (leaf.id(lane), leaf.id(lane))).reduce(join);
         }
-        let node = link.is_node().then(|| tree.view().node(link))?;
+        let node = link.is_node().then(|| tree.view().stored_node(link))?;
         let ranges = (0..ARITY).filter_map(|lane| self.find(tree, objects, node.link(lane)));
         let (least, greatest) = ranges.reduce(join)?;
         let (object, _) = objects.locate(least);

@@ -18,17 +18,18 @@ impl Tree {
         let ids =
             objects.iter().map(|(first, all)| first as usize + all.count()).max().unwrap_or(0);
         let covered = memory::collect(std::iter::repeat_n(EMPTY, ids))?;
-        let is_used = memory::zeroed(self.lines.len() - SPARE_LINES)?;
+        let is_used = memory::zeroed(
+            self.lines.len() - if self.patches.is_some() { 0 } else { SPARE_LINES },
+        )?;
         Ok(self.find_flaw(Check { tree: self, objects, covered, is_used }))
     }
 
     fn find_flaw(&self, mut check: Check<'_>) -> Result<(), String> {
         check.node(Link::ROOT, &self.bounds.as_ref().map_or(EMPTY, unclamped), 1)?;
         for (first, all) in check.objects.iter().filter(|(_, all)| all.kind().is_some()) {
-            for (index, covered) in
-                check.covered[first as usize..][..all.count()].iter().enumerate()
-            {
+            for index in all.indices() {
                 let id = first as usize + index;
+                let covered = &check.covered[id];
                 require(*covered != EMPTY, || format!("primitive {id} cannot be reached"))?;
                 // A spatial split shares a primitive among several leaves.
                 let bounds = with_primitive!(all, index, |shape| unclamped(&shape.bounds()));
@@ -61,13 +62,10 @@ struct Check<'a> {
 impl Check<'_> {
     fn node(&mut self, link: Link, bounds: &Aabb, depth: usize) -> Result<(), String> {
         self.claim(link, Node::LINES)?;
-        let (node, line) = (self.tree.view().node(link), link.line());
+        let room = &mut None;
+        let (node, line) = (self.tree.view().node(link, room), link.line());
         require(depth <= MAX_DEPTH, || format!("node {line} is too deep"))?;
-        for octant in 0..8 {
-            let lanes = node.order.iter().map(|word| word.to_bits() >> (4 * octant) & 0b111);
-            let is_whole = lanes.fold(0, |seen, lane| seen | 1 << lane) == (1 << ARITY) - 1;
-            require(is_whole, || format!("node {line} leaves a child out of an order"))?;
-        }
+        require(node.has_whole_orders(), || format!("node {line} leaves a child out of an order"))?;
         for lane in 0..ARITY {
             let (child, child_bounds) = (node.link(lane), node.bounds(lane));
             require(contains(bounds, &child_bounds), || {
@@ -89,9 +87,10 @@ impl Check<'_> {
         require(link.line() < self.is_used.len(), || {
             format!("line {} is past the end", link.line())
         })?;
-        let leaf = self.tree.view().leaf(link);
-        self.claim(link, Leaf::lines(leaf.kind(), link.count()))?;
-        for lane in 0..link.count() {
+        let room = &mut None;
+        let leaf = self.tree.view().leaf(link, room);
+        self.claim(link, Leaf::lines(leaf.kind(), leaf.count()))?;
+        for lane in 0..leaf.count() {
             let id = leaf.id(lane);
             let (object, index) = self.cover(id, bounds)?;
             let all = self.objects.primitives(object);
@@ -99,9 +98,10 @@ impl Check<'_> {
                 with_kind!(leaf.kind(), |Shape| with_primitive!(all, index as usize, |shape| {
                     bytemuck::bytes_of(shape) == bytemuck::bytes_of(&leaf.shape::<Shape>(lane))
                 }));
-            require(is_same && all.kind() == Some(leaf.kind()), || {
-                format!("a leaf has a stale primitive {id}")
-            })?;
+            require(
+                is_same && !all.is_hole(index as usize) && all.kind() == Some(leaf.kind()),
+                || format!("a leaf has a stale primitive {id}"),
+            )?;
         }
         let visible = leaf.visible(Portable);
         for lane in lanes_in(leaf.used() & !visible) {
@@ -120,9 +120,7 @@ impl Check<'_> {
 
     /// Notes that a primitive is in a box, and gives its object and index.
     fn cover(&mut self, id: u32, bounds: &Aabb) -> Result<(u32, u32), String> {
-        let place = ((id as usize) < self.covered.len()).then(|| self.objects.locate(id));
-        let place = place
-            .filter(|&(object, index)| (index as usize) < self.objects.primitives(object).count());
+        let place = self.objects.holder(id).map(|_| self.objects.locate(id));
         let place = place.ok_or_else(|| format!("no primitive has the id {id}"))?;
         self.covered[id as usize] = union(&self.covered[id as usize], bounds);
         Ok(place)
@@ -130,6 +128,9 @@ impl Check<'_> {
 
     fn claim(&mut self, link: Link, lines: usize) -> Result<(), String> {
         let line = link.line();
+        if self.tree.patches.as_ref().is_some_and(|patches| line >= patches.first_line) {
+            return Ok(());
+        }
         let flags = self.is_used.get_mut(line..line + lines);
         let flags = flags.ok_or_else(|| format!("line {line} is past the end"))?;
         require(!flags.contains(&true), || format!("line {line} is linked twice"))?;

@@ -49,7 +49,8 @@ pub fn walk_from<S: Simd8>(
         if !link.is_node() {
             bound = visit(child).min(bound);
         } else if !tree.skips_node(link) && !test.skips_node(link) {
-            let node = tree.node(link);
+            let room = &mut None;
+            let node = tree.node(link, room);
             let met = test.test(s, node, bound);
             if let Some(octant) = test.octant() {
                 stack.push_all(octant.sorted(s, node, met));
@@ -93,7 +94,8 @@ pub fn walk_in_any_order<S: Simd8>(
                 return;
             }
         } else if !tree.skips_node(link) && !test.skips_node(link) {
-            let node = tree.node(link);
+            let room = &mut None;
+            let node = tree.node(link, room);
             let met = test.test(s, node, bound).meets.bits();
             let links = s.compress(s.load(&node.links), met);
             stack.push_all(Children { links, entries: links, count: met.count_ones() as usize });

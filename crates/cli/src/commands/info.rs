@@ -46,7 +46,11 @@ fn tight_bounds(world: &World) -> Result<Bounds> {
         let loose = own.into_iter().flatten().map(DVec3::from).fold(bounds, grow);
         let matrix = world.transform(id).map(|columns| DMat4::from_cols_array_2d(&columns));
         bounds = match world.geometry(id).zip(matrix) {
-            Some((mesh, matrix)) if loose != bounds && matrix != DMat4::IDENTITY => {
+            Some((mesh, matrix))
+                if mesh.kind() == Kind::Triangles
+                    && loose != bounds
+                    && matrix != DMat4::IDENTITY =>
+            {
                 let vertices = mesh.to_rows()?;
                 let vertex = |&index: &u32| DVec3::from_slice(&vertices[3 * index as usize..]);
                 let points = mesh.faces().as_flattened().iter().map(vertex);
@@ -58,29 +62,37 @@ fn tight_bounds(world: &World) -> Result<Bounds> {
     Ok(bounds.map(|corners| corners.map(Into::into)))
 }
 
-/// Each object's file, kind and number of primitives, and whether it is flattened.
-fn objects(loaded: &Loaded) -> impl Iterator<Item = (&str, Kind, usize, bool)> {
-    (0..).zip(&loaded.sources).zip(loaded.objects()).map(|((id, source), (kind, count))| {
-        (source.as_str(), kind, count, loaded.flattened.binary_search(&id).is_ok())
-    })
+/// Each object's id, file, kind and number of primitives, and whether it is flattened.
+fn objects(loaded: &Loaded) -> impl Iterator<Item = (u32, &str, Kind, usize, bool)> {
+    loaded.world.ids().zip(&loaded.sources).zip(loaded.objects()).map(
+        |((id, source), (kind, count))| {
+            (id, source.as_str(), kind, count, loaded.flattened.binary_search(&id).is_ok())
+        },
+    )
 }
 
 fn as_json(loaded: &Loaded, scene: &Scene, bounds: Bounds) -> String {
-    let describe = |(source, kind, count, is_flattened): (&str, Kind, usize, bool)| {
+    let describe = |(place, (id, source, kind, count, is_flattened)): (
+        usize,
+        (u32, &str, Kind, usize, bool),
+    )| {
         let mut object = json!({ "file": source, "kind": kind.name(), "primitives": count });
+        if id as usize != place {
+            object["id"] = id.into();
+        }
         if is_flattened {
             object["flattened"] = true.into();
         }
         object
     };
     let mut report = json!({
-        "objects": objects(loaded).map(describe).collect::<Vec<_>>(),
+        "objects": objects(loaded).enumerate().map(describe).collect::<Vec<_>>(),
         "bounds": bounds,
         "origin": scene.origin().position(),
         "tree_bytes": scene.tree_bytes(),
         "backend": scene.backend().to_string(),
     });
-    for kind in KINDS {
+    for kind in KINDS.into_iter().chain(loaded.listed_kinds()) {
         report[kind.name()] = loaded.count(kind).into();
     }
     report.to_string()
@@ -89,7 +101,7 @@ fn as_json(loaded: &Loaded, scene: &Scene, bounds: Bounds) -> String {
 fn as_text(loaded: &Loaded, scene: &Scene, bounds: Bounds, is_f32: bool) -> String {
     let mut lines = Vec::new();
     let mut line = |label: &str, value: String| lines.push(format!("{label:10} {value}"));
-    for (id, (source, kind, count, is_flattened)) in objects(loaded).enumerate() {
+    for (id, source, kind, count, is_flattened) in objects(loaded) {
         let remark = if is_flattened { ", flattened" } else { "" };
         line(&format!("object {id}"), format!("{source} ({}: {count}{remark})", kind.name()));
     }

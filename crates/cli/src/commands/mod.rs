@@ -6,6 +6,7 @@ mod clash;
 mod cull;
 mod distance;
 mod info;
+mod pack;
 mod pairs;
 mod render;
 mod scan;
@@ -28,8 +29,10 @@ pub enum Command {
     Distance(distance::Distance),
     /// List the boxes or spheres that overlap
     Pairs(pairs::Pairs),
-    /// List the boxes or spheres that a camera sees
+    /// List the objects, boxes or spheres that a camera sees
     Cull(cull::Cull),
+    /// Store a scene with its trees, in a file that opens at once
+    Pack(pack::Pack),
     /// Measure this CPU on a scene, or the built-in one
     Bench(bench::Bench),
 }
@@ -45,6 +48,7 @@ impl Command {
             Self::Distance(command) => command.run(session),
             Self::Pairs(command) => command.run(session),
             Self::Cull(command) => command.run(session),
+            Self::Pack(command) => command.run(session),
             Self::Bench(command) => command.run(session),
         }
     }

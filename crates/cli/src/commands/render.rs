@@ -4,14 +4,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use lanecast_io::OutputFile;
 
-use crate::camera::CameraOptions;
+use crate::camera::{CameraOptions, image_size};
 use crate::demo::Demo;
 use crate::input::scene::{Loaded, SceneFiles};
 use crate::render::{Job, Material, Shade};
 use crate::session::{Session, grouped, timed};
-
-/// The longest side of a picture, in pixels.
-const MAX_SIDE: u32 = 16_384;
 
 #[derive(clap::Args)]
 #[command(mut_group(SceneFiles::GROUP, |group| group.required(false)))]
@@ -20,7 +17,7 @@ pub struct Render {
     #[arg(long, value_name = "FILE.png", value_parser = png_name)]
     out: PathBuf,
     /// Its width and height in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = image_size)]
     size: [u32; 2],
     /// What a pixel shows
     #[arg(long, value_enum, default_value_t = Shade::Lit)]
@@ -111,11 +108,4 @@ fn encode(pixels: &[[u8; 3]], [width, height]: [u32; 2]) -> Result<Vec<u8>> {
 fn png_name(text: &str) -> Result<PathBuf, &'static str> {
     let is_png = text.to_ascii_lowercase().ends_with(".png");
     is_png.then(|| text.into()).ok_or("the picture is a PNG, so its name must end in .png")
-}
-
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
-    text.split_once(['x', 'X'])
-        .and_then(|(width, height)| Some([side(width)?, side(height)?]))
-        .ok_or_else(|| format!("expected two sides from 1 to {MAX_SIDE}, such as 1280x720"))
 }

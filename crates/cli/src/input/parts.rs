@@ -28,9 +28,9 @@ pub fn split(wholes: &Loaded, session: &mut Session) -> Result<Loaded> {
     let shared = in_several_files(sources, &lists);
     let mut split = Loaded::new(session);
     timed(&mut session.stats.load, || {
-        for ((&(_, geometry, transform), file), parts) in objects.iter().zip(sources).zip(&lists) {
+        for ((&(id, geometry, transform), file), parts) in objects.iter().zip(sources).zip(&lists) {
             let first = split.world.len() as u32;
-            if parts.len() < 2 {
+            if parts.len() < 2 || geometry.faces().is_empty() {
                 split.world.add(geometry)?;
             } else {
                 let vertices = geometry.to_rows()?;
@@ -39,9 +39,11 @@ pub fn split(wholes: &Loaded, session: &mut Session) -> Result<Loaded> {
                     split.world.add_triangles(&vertices, &faces)?;
                 }
             }
-            split
-                .world
-                .set_transforms(&Vec::from_iter(first..split.world.len() as u32), &[transform])?;
+            let added = Vec::from_iter(first..split.world.len() as u32);
+            split.world.set_transforms(&added, &[transform])?;
+            if world.mask(id) == Some(0) {
+                added.iter().try_for_each(|&part| split.world.set_mask(part, 0))?;
+            }
             split.sources.extend(parts.iter().map(|Part { name, .. }| match name.as_str() {
                 "" => file.clone(),
                 name if shared.contains(name) => format!("{file}: {name}"),

@@ -18,7 +18,7 @@ pub const KINDS: [Kind; 5] =
 /// A world, and where its objects came from.
 pub struct Loaded {
     pub world: World,
-    /// The name of each object's file, by id.
+    /// The name of each object's file, in the order of their ids.
     pub sources: Vec<String>,
     /// The objects whose matrices are singular, in order.
     pub flattened: Vec<u32>,
@@ -42,10 +42,10 @@ impl Loaded {
         self.objects().filter(|object| object.0 == kind).map(|object| object.1).sum()
     }
 
-    /// The kinds that a summary for people lists: capsules and cylinders only where they were given.
+    /// The kinds that a summary for people lists: the rarer ones only where they were given.
     pub fn listed_kinds(&self) -> impl Iterator<Item = Kind> {
-        KINDS.into_iter().filter(|&kind| {
-            !matches!(kind, Kind::Capsules | Kind::Cylinders)
+        KINDS.into_iter().chain([Kind::Hull, Kind::Planes, Kind::HeightField]).filter(|&kind| {
+            matches!(kind, Kind::Triangles | Kind::Spheres | Kind::Boxes)
                 || self.objects().any(|object| object.0 == kind)
         })
     }
@@ -63,6 +63,10 @@ impl Loaded {
     }
 
     fn add_model(&mut self, path: &Path, session: &mut Session) -> Result<()> {
+        if lanecast_io::is_stored(path) {
+            timed(&mut session.stats.load, || lanecast_io::load_into(&mut self.world, path))?;
+            return Ok(());
+        }
         let source = path.display();
         let model = timed(&mut session.stats.load, || Model::load(path))?;
         model.files().iter().try_for_each(|file| session.spare(file))?;
@@ -109,6 +113,15 @@ impl SceneFiles {
     /// The argument group, for a subcommand to make optional.
     pub const GROUP: &str = "scene";
 
+    pub fn of_meshes(paths: &[PathBuf]) -> Self {
+        Self(
+            paths
+                .iter()
+                .map(|path| SceneFile { kind: Kind::Triangles, path: path.clone() })
+                .collect(),
+        )
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -143,7 +156,7 @@ impl clap::Args for SceneFiles {
             .arg(
                 files(Kind::Triangles)
                     .value_name("MESH")
-                    .help("OBJ, PLY, STL, OFF, glTF or GLB files"),
+                    .help("OBJ, PLY, STL, OFF, glTF or GLB files, or scenes from `pack`"),
             )
             .arg(table(Kind::Spheres).help("A CSV or NPY table of x,y,z,r"))
             .arg(table(Kind::Boxes).help("A table of min_x,min_y,min_z,max_x,max_y,max_z"))

@@ -7,6 +7,7 @@ use memchr::memmem;
 
 use super::{off, stl};
 use crate::error::{Error, Result, refuse};
+use crate::stored::begins_as_stored;
 use crate::text::{self, is_any, words};
 
 /// How much of a file is looked at.
@@ -23,6 +24,9 @@ pub(super) enum Format {
 
 impl Format {
     pub(super) fn detect(bytes: &[u8], path: &Path) -> Result<Self> {
+        if begins_as_stored(bytes) {
+            refuse!("this is a stored scene, and not a mesh; load it as a scene, from a file");
+        }
         // The 80-byte header of a binary STL may hold anything, so its length is the best sign.
         let stl_length = stl::binary_length(bytes);
         let mut sample = Vec::new();

@@ -10,11 +10,13 @@ use lanecast::{ErrorKind, World};
 use super::model::{Mesh, Model};
 use crate::error::{Error, Result};
 use crate::memory::Grow;
+use crate::stored;
 
-/// Reads a mesh file, adds an object for each of its placements, and returns their ids.
+/// Reads a mesh file, adds an object for each of its placements, and returns their ids. A
+/// [stored scene](crate::save) is added by [`World::add_stored`].
 ///
 /// # Errors
-/// Those of [`Model::load`] and [`Model::add_to`]. The world is then as it was.
+/// Those of that call, or of [`Model::load`] and [`Model::add_to`]. The world is then as it was.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -27,6 +29,9 @@ use crate::memory::Grow;
 /// ```
 pub fn load_into(world: &mut World, path: impl AsRef<Path>) -> Result<Vec<u32>> {
     let path = path.as_ref();
+    if stored::is_stored(path) {
+        return stored::load_into(world, path);
+    }
     let model = Model::load(path)?;
     let mut ids = Vec::new();
     ids.make_room(model.placements.len())?;

@@ -3,6 +3,7 @@ use crate::{Error, ErrorKind, Geometry};
 use lanecast_bvh::options::QueryOptions;
 use lanecast_core::error;
 use lanecast_proximity::self_intersections;
+use lanecast_scalar::Kind;
 use lanecast_simd::Isa;
 
 /// A search for the faces of a mesh that pass through each other. Chain the options, then call
@@ -53,8 +54,8 @@ impl<'a> SelfIntersectionQuery<'a> {
 }
 
 pub(crate) fn check_mesh(geometry: &Geometry) -> Result<(), Error> {
-    match geometry.as_triangles() {
-        Some(_) => Ok(()),
-        None => Err(error(ErrorKind::Unsupported, "only a mesh has faces that can intersect")),
+    match geometry.shared().primitives.kind() {
+        Some(Kind::Triangles) => Ok(()),
+        _ => Err(error(ErrorKind::Unsupported, "only a mesh has faces that can intersect")),
     }
 }

@@ -4,6 +4,7 @@
 //! misses, and the hit on a lone shape has object 0 and primitive 0.
 
 mod bodies;
+mod occlusion;
 mod rays;
 
 use crate::{Aabb, Capsule, Cylinder, Plane, Sphere, Triangle, Volume, Volumes};
@@ -13,6 +14,7 @@ pub use bodies::{clashes, place, place_assembly, self_intersections};
 use lanecast_dispatch::float_mode::{in_default, in_default_briefly};
 use lanecast_proximity::{least_by_brute_force, winding_number as engine_winding_number};
 use lanecast_scalar::{Primitive, Rounded, measure::Distance, pairs::pairs};
+pub use occlusion::visible;
 pub use rays::{cast_all, spawn};
 
 /// A ray against a triangle.

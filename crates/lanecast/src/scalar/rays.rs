@@ -41,7 +41,7 @@ fn past_own_surface(scene: &Scene, ray: Ray) -> Ray {
         scene.tree.objects().filter(|(_, own)| scene.filter().sees(own) && ray.is_valid())
     {
         let all = object.primitives();
-        with_primitives!(all, |get| for index in 0..all.count() {
+        with_primitives!(all, |get| for index in all.indices() {
             object.place(&get(index)).for_each_foothold(ray.origin(), |foothold| {
                 until = foothold.time_to_clear(ray.direction().into()).max(until);
             });
@@ -99,7 +99,7 @@ fn crossings(scene: &Scene, ray: &Ray) -> Vec<Crossing> {
                 .filter(|corners| meets_an_edge(&local, corners));
             all.push(Crossing { hit, border_of });
         }
-        for primitive in 0..geometry.shared().primitives.count() {
+        for primitive in geometry.shared().primitives.indices() {
             scene.tree.each_seam_crossing(
                 (id, primitive as u32),
                 ray,
@@ -127,17 +127,21 @@ fn passes_filters(scene: &Scene, id: u32) -> bool {
 /// The hits on an object in its own frame, by primitive.
 fn hits_on_geometry(geometry: &Geometry, ray: &Ray, object: u32) -> Vec<Hit> {
     let all = &*geometry.shared().primitives;
-    with_primitives!(all, |get| hits_on_shapes((0..all.count()).map(get), ray, object))
+    with_primitives!(all, |get| hits_on_shapes(
+        all.indices().map(|i| (i as u32, get(i))),
+        ray,
+        object
+    ))
 }
 
 /// Casts at each shape again from just past each hit, until the ray misses it.
 fn hits_on_shapes(
-    shapes: impl Iterator<Item = impl Primitive>,
+    shapes: impl Iterator<Item = (u32, impl Primitive)>,
     ray: &Ray,
     object: u32,
 ) -> Vec<Hit> {
     let mut hits = Vec::new();
-    for (primitive, shape) in (0..).zip(shapes) {
+    for (primitive, shape) in shapes {
         let mut rest = *ray;
         while let Some(crossing) = shape.intersect(&rest) {
             hits.push(Hit {
@@ -154,8 +158,8 @@ fn hits_on_shapes(
 
 /// The corners of a triangle, if the geometry is a mesh.
 fn corners(geometry: &Geometry, index: usize) -> Option<[[f32; 3]; 3]> {
-    let (vertices, faces) = geometry.as_triangles()?;
-    Some(faces[index].map(|i| vertices[i as usize]))
+    let mesh = Some(geometry.shared().mesh()).filter(|mesh| !mesh.is_empty())?;
+    Some(mesh.face(index as u32).map(|i| mesh.vertex(i)))
 }
 
 /// Whether a ray that hits a triangle lies exactly in one plane with an edge, and so meets it.

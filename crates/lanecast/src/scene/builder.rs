@@ -2,7 +2,7 @@ use super::built::{Scene, Settings};
 use super::geometry::Geometry;
 use crate::space::{Origin, Transform};
 use lanecast_bvh::filter::FilterStack;
-use lanecast_bvh::scene::{BuildOptions, Object, PendingEdits};
+use lanecast_bvh::scene::{BuildOptions, Object, PendingEdits, Plans};
 use lanecast_core::{Backend, Error, ErrorKind, Quality, error};
 use lanecast_dispatch::alone_if_one;
 use lanecast_simd::Isa;
@@ -161,9 +161,16 @@ impl SceneBuilder {
     /// More than 100 million primitives in one tree, a tree over 8 GiB, more than 1,024 threads, a
     /// back end that this CPU lacks, or too little memory.
     pub fn build(&self) -> Result<Scene, Error> {
+        self.build_from(Plans::default())
+    }
+
+    /// The same, with the trees that a new scene of the same objects had.
+    pub(crate) fn build_from(&self, plans: Plans) -> Result<Scene, Error> {
         let (isa, options) = self.options()?;
         Ok(Scene {
-            tree: Arc::new(alone_if_one(options.threads, || self.edits.build(options))?),
+            tree: Arc::new(alone_if_one(options.threads, || {
+                self.edits.build_from(plans, options)
+            })?),
             isa,
             filters: FilterStack::EMPTY.clone(),
             settings: self.settings,

@@ -9,7 +9,7 @@ use lanecast_scalar::{Primitives, hull::Hull};
 use lanecast_simd::Isa;
 use std::{fmt, sync::Arc};
 
-/// A checked list of primitives of one kind, or a convex hull. It is immutable and cheap to clone.
+/// A checked list of primitives of one kind, a convex hull or a height field. It is immutable and cheap to clone.
 ///
 /// A hit names a primitive by its index in the list that was given here. Each constructor copies
 /// that list, and gives an error if there is no memory for it.
@@ -40,7 +40,11 @@ impl Geometry {
         faces: &[[u32; 3]],
     ) -> Result<Self, Error> {
         // The copies are checked, as another thread may be writing to a Python array.
-        let faces = memory::copy(faces)?;
+        Self::of_arrays(copied(vertices)?, memory::copy(faces)?)
+    }
+
+    /// [`triangles`](Self::triangles), with no copy.
+    pub(crate) fn of_arrays(vertices: Vec<[f32; 3]>, faces: Vec<[u32; 3]>) -> Result<Self, Error> {
         check_faces(&faces, vertices.len())?;
         Self::mesh(vertices, Arc::new(faces))
     }
@@ -51,17 +55,13 @@ impl Geometry {
         vertices: &[impl Into<[f32; 3]> + Copy],
     ) -> Result<Self, Error> {
         match &*self.shared().primitives {
-            Primitives::Triangles { faces, .. } => Self::mesh(vertices, faces.clone()),
-            _ => Self::mesh(vertices, Arc::default()),
+            Primitives::Triangles { faces, .. } => Self::mesh(copied(vertices)?, faces.clone()),
+            _ => Self::mesh(copied(vertices)?, Arc::default()),
         }
     }
 
     /// From faces that were checked for so many vertices.
-    fn mesh(
-        vertices: &[impl Into<[f32; 3]> + Copy],
-        faces: Arc<Vec<[u32; 3]>>,
-    ) -> Result<Self, Error> {
-        let mut vertices = memory::collect(vertices.iter().map(|&vertex| vertex.into()))?;
+    fn mesh(mut vertices: Vec<[f32; 3]>, faces: Arc<Vec<[u32; 3]>>) -> Result<Self, Error> {
         fill_gaps(&mut vertices, &faces)?;
         Ok(Self::new(Primitives::Triangles { vertices, faces }))
     }
@@ -166,7 +166,7 @@ impl Geometry {
         Ok(Self::new(variant(checked(shapes)?)))
     }
 
-    fn new(primitives: Primitives) -> Self {
+    pub(super) fn new(primitives: Primitives) -> Self {
         Self(Inner(SharedGeometry::new(primitives)))
     }
 
@@ -237,9 +237,13 @@ impl fmt::Debug for Geometry {
     }
 }
 
+fn copied<T>(values: &[impl Into<T> + Copy]) -> Result<Vec<T>, Error> {
+    memory::collect(values.iter().map(|&value| value.into()))
+}
+
 /// A copy of the caller's values, or an error that names the first bad one.
 fn checked<T: Validate>(values: &[impl Into<T> + Copy]) -> Result<Vec<T>, Error> {
-    let values: Vec<T> = memory::collect(values.iter().map(|&value| value.into()))?;
+    let values: Vec<T> = copied(values)?;
     values.iter().enumerate().try_for_each(|(index, value)| value.validate(index))?;
     Ok(values)
 }
@@ -259,6 +263,10 @@ fn fill_gaps(vertices: &mut [[f32; 3]], faces: &[[u32; 3]]) -> Result<(), Error>
 
 fn check_faces(faces: &[[u32; 3]], vertices: usize) -> Result<(), Error> {
     let indices = faces.as_flattened();
+    // A loop with no early exit runs in lanes.
+    if (indices.iter().fold(0, |most, &index| index.max(most)) as usize) < vertices {
+        return Ok(());
+    }
     match indices.iter().position(|&index| index as usize >= vertices) {
         Some(at) => Err(error(
             ErrorKind::InvalidGeometry,

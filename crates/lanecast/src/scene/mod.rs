@@ -4,6 +4,7 @@ mod builder;
 mod built;
 mod filter;
 mod geometry;
+pub(crate) mod height_field;
 mod placement;
 
 pub use builder::SceneBuilder;

@@ -4,6 +4,7 @@ use crate::{Error, ErrorKind, Frames, Pose, Ray};
 use lanecast_core::{Vec3, error, memory};
 use lanecast_dispatch::float_mode;
 use lanecast_scalar::camera::CameraBasis;
+use lanecast_scalar::occlusion::View;
 use lanecast_scalar::sensor::{Kind, Sensor};
 use std::ops::Neg;
 
@@ -126,11 +127,26 @@ impl Camera {
     /// ```
     pub fn with_range(self, min: f32, max: f32) -> Result<Self, Error> {
         let view = CameraBasis { range: check_range(min, max)?, ..self.view };
+        Ok(self.with_view(view))
+    }
+
+    /// The same camera, in another pose.
+    #[must_use]
+    pub fn with_pose(self, pose: Pose) -> Self {
+        let view = view(&pose, self.pixels, self.size(), self.view.range);
+        self.with_view(view)
+    }
+
+    fn with_view(self, view: CameraBasis) -> Self {
         let lens = match self.lens {
             Lens::Pinhole => Lens::Pinhole,
             Lens::Orthographic(_) => Lens::orthographic(view),
         };
-        Ok(Self { view, lens, ..self })
+        Self { view, lens, ..self }
+    }
+
+    pub(crate) fn projection(&self) -> View {
+        float_mode::in_default_briefly(|| View::new(self.view, self.lens != Lens::Pinhole))
     }
 
     /// The pose that aims this camera from `eye` at `target`, with the top of its image towards `up`.

@@ -5,7 +5,7 @@ use super::kind::Kind;
 use super::query::{Query, Table, table};
 use super::routes::{Routes, nearest};
 use super::rows::refuse;
-use super::scenes::{Scenes, build};
+use super::scenes::{Scenes, builder};
 use super::sites::Site;
 use super::state::World;
 use crate::limits::DEFAULT_CONTACT_LIMIT;
@@ -102,7 +102,7 @@ impl World {
                 ids.sort_unstable();
                 ids.dedup();
                 let objects = ids.iter().filter_map(|&id| Some((id, self.objects.get(id)?)));
-                all.push((build(site, objects, ids.len(), &self.empty)?, Vec::new()));
+                all.push((builder(site, objects, ids.len(), &self.empty)?.build()?, Vec::new()));
             }
         }
         Ok(all)

@@ -2,7 +2,7 @@
 
 use super::query::Query;
 use super::routes::Positions;
-use super::rows::refuse;
+
 use super::state::World;
 use crate::{Error, Frustum, Origin, Visible};
 use lanecast_core::memory;
@@ -33,11 +33,7 @@ impl<'a> Query<'a, CullQuery<'a>> {
     /// # Errors
     /// Those of [`World::scene`] and [`Cull::visible`](crate::Cull::visible).
     pub fn visible(self, offsets: &mut Vec<usize>, ids: &mut Vec<u32>) -> Result<(), Error> {
-        if self.options.masks.or(self.options.ignore_each).is_some() {
-            return refuse(
-                "culling takes one filter, and no masks or groups for each input".into(),
-            );
-        }
+        self.options.check_one_filter()?;
         let mut visible = Visible::new();
         self.fill_lists(usize::MAX, 1, offsets, ids, |block, counts, ids| {
             let frusta = memory::collect(

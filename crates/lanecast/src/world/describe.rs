@@ -34,6 +34,11 @@ impl World {
         Some(self.objects.get(id)?.matrix)
     }
 
+    /// An object's mask, if there is one with the id.
+    pub fn mask(&self, id: u32) -> Option<u32> {
+        Some(self.objects.get(id)?.mask)
+    }
+
     /// Each run of an object's primitives that has a name in the file that it came from, in order.
     pub fn parts(&self, id: u32) -> impl Iterator<Item = (&str, Range<u32>)> {
         self.runs(id).iter().map(|(name, run)| (name.as_str(), run.clone()))

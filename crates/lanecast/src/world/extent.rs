@@ -125,6 +125,9 @@ pub(super) fn clusters(
     boxes: impl Iterator<Item = Extent> + Clone,
 ) -> Vec<Extent> {
     const MOST: usize = 32;
+    if whole.reach(origin) <= SHARP {
+        return vec![whole];
+    }
     let mut open = std::collections::VecDeque::from([whole]);
     let mut done = Vec::new();
     while let Some(cluster) = open.pop_front() {

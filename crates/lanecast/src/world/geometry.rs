@@ -1,6 +1,7 @@
 //! Geometry in the caller's frame, held in `f32` about an origin.
 
 use super::extent::{Extent, SHARP, clusters, distance};
+use super::height_field;
 use super::kind::Kind;
 use super::rows::Rows;
 use crate::{Error, Origin, Quality};
@@ -10,7 +11,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-/// Primitives of one kind, or a convex hull, from `f32` or `f64` rows. It is immutable and cheap to clone.
+/// Primitives of one kind, a convex hull or a height field, from `f32` or `f64` rows. It is immutable and cheap to clone.
 ///
 /// It keeps its tree for as long as it is held, and any number of objects and worlds can share it.
 #[derive(Clone)]
@@ -116,8 +117,13 @@ impl Geometry {
     pub fn from_rounded(geometry: &crate::Geometry, origin: Origin) -> Self {
         let (kind, numbers, faces) = Kind::of(geometry);
         let rows = Rows::flat(numbers, kind.width());
+        let are_all_used = are_all_used(rows.len(), faces).unwrap_or(false);
         let clusters = in_default(|| {
-            let extent = Extent::around(primitives(kind, &rows, faces));
+            let extent = match kind {
+                Kind::HeightField => height_field::extent(geometry),
+                _ if are_all_used => rows.around_points(),
+                _ => Extent::around(primitives(kind, &rows, faces)),
+            };
             let moved = |point: [f64; 3]| [0, 1, 2].map(|i| point[i] + origin.position()[i]);
             let each = find_clusters(kind, &rows, faces, extent, Origin::ZERO).into_iter();
             let extents = each.map(|Cluster { extent, .. }| extent);
@@ -131,7 +137,7 @@ impl Geometry {
             origin,
             precise: None,
             clusters,
-            are_all_used: false,
+            are_all_used,
         }))
     }
 
@@ -150,7 +156,8 @@ impl Geometry {
         self.len() == 0
     }
 
-    /// Its rows in the caller's frame, one after another. For a hull, those are its corners.
+    /// Its rows in the caller's frame, one after another. For a hull, those are its corners. For a
+    /// height field they are its samples, and a hole has a z of NaN.
     ///
     /// # Errors
     /// Too little memory.
@@ -158,6 +165,8 @@ impl Geometry {
         let Shared { kind, rounded, origin, precise, .. } = &*self.0;
         if let Some(precise) = precise {
             return memory::copy(precise);
+        } else if let Some(field) = rounded.shared().primitives.height_field() {
+            return height_field::positions(field, *origin);
         }
         let mut numbers = Rows::flat(Kind::of(rounded).1, kind.width()).to_f64()?;
         for row in numbers.chunks_mut(kind.width()) {
@@ -221,6 +230,9 @@ impl Geometry {
     pub(super) fn copy_about(&self, origin: Origin) -> Result<crate::Geometry, Error> {
         let kind = self.0.kind;
         in_default(|| {
+            if let Some(field) = self.0.rounded.shared().primitives.height_field() {
+                return height_field::moved(field, self.0.origin, origin);
+            }
             kind.make(
                 &round(kind, &Rows::flat(&self.to_rows()?, kind.width()), origin)?,
                 self.faces(),
@@ -285,7 +297,7 @@ fn find_clusters(
 ) -> Vec<Cluster> {
     let extents = match kind {
         _ if (0..3).any(|i| extent.min[i] > extent.max[i]) => Vec::new(),
-        Kind::Hull => vec![extent],
+        Kind::Hull | Kind::HeightField => vec![extent],
         _ => clusters(extent, origin, primitives(kind, rows, faces)),
     };
     extents.into_iter().map(|extent| Cluster::new(extent, origin)).collect()

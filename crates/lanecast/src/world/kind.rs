@@ -25,11 +25,13 @@ pub enum Kind {
     Hull,
     /// The terms of n·x + d = 0.
     Planes,
+    /// The position of a sample. It is made by [`Geometry::height_field`](super::Geometry::height_field).
+    HeightField,
 }
 
 impl Kind {
     /// The stored form numbers them in this order, so a new kind goes last.
-    pub(super) const ALL: [Self; 7] = [
+    pub(super) const ALL: [Self; 8] = [
         Self::Triangles,
         Self::Spheres,
         Self::Boxes,
@@ -37,6 +39,7 @@ impl Kind {
         Self::Cylinders,
         Self::Hull,
         Self::Planes,
+        Self::HeightField,
     ];
 
     /// Its name in lower case, which `parse` takes.
@@ -49,6 +52,7 @@ impl Kind {
             Self::Cylinders => "cylinders",
             Self::Hull => "hull",
             Self::Planes => "planes",
+            Self::HeightField => "height_field",
         }
     }
 
@@ -73,7 +77,9 @@ impl Kind {
                 let [ends @ .., radius] = rows.get::<7>(row);
                 Extent::around(bytemuck::cast::<_, [_; 2]>(ends).map(Extent::point)).grown(radius)
             }
-            Self::Triangles | Self::Hull | Self::Planes => Extent::point(rows.get(row)),
+            Self::Triangles | Self::Hull | Self::Planes | Self::HeightField => {
+                Extent::point(rows.get(row))
+            }
         }
     }
 }
@@ -85,7 +91,7 @@ macro_rules! rows_of_shapes {
             /// The numbers in a row.
             pub fn width(self) -> usize {
                 match self {
-                    Self::Triangles | Self::Hull => 3,
+                    Self::Triangles | Self::Hull | Self::HeightField => 3,
                     $(Self::$variant => width_of::<$shape>(),)*
                     Self::Planes => 4,
                 }
@@ -101,10 +107,11 @@ macro_rules! rows_of_shapes {
                     })*
                     Self::Hull => Geometry::hull(numbers.as_chunks::<3>().0),
                     Self::Planes => Geometry::planes(numbers.as_chunks::<4>().0),
+                    Self::HeightField => refuse("a height field is made by `height_field`".into()),
                 }
             }
 
-            /// What [`make`](Self::make) would take to make a geometry again.
+            /// What [`make`](Self::make) would take to make a geometry again. A height field has no rows.
             pub(super) fn of(geometry: &Geometry) -> (Self, &[f32], &[[u32; 3]]) {
                 match &*geometry.shared().primitives {
                     Primitives::Triangles { vertices, .. } if geometry.is_hull() => {
@@ -113,6 +120,7 @@ macro_rules! rows_of_shapes {
                     Primitives::Triangles { vertices, faces } => {
                         (Self::Triangles, vertices.as_flattened(), faces)
                     }
+                    Primitives::Heights(_) => (Self::HeightField, &[], &[]),
                     $(Primitives::$variant(all) => (Self::$variant, cast_slice(all), &[]),)*
                     Primitives::Planes(all) => (Self::Planes, cast_slice(all), &[]),
                 }

@@ -1,7 +1,7 @@
 //! What all of a world's queries share: their options, and running them a block at a time.
 
 use super::routes::Routes;
-use super::rows::{Selection, check_count};
+use super::rows::{Selection, check_count, refuse};
 use crate::{Backend, Error, Filter, Origin, Scene};
 use lanecast_bvh::options::QueryOptions;
 use lanecast_core::memory;
@@ -47,6 +47,16 @@ impl Options<'_> {
             options.set_backend(self.backend);
         }
         options
+    }
+
+    /// Refuses what culling does not take.
+    pub(super) fn check_one_filter(&self) -> Result<(), Error> {
+        match self.masks.or(self.ignore_each) {
+            Some(_) => {
+                refuse("culling takes one filter, and no masks or groups for each input".into())
+            }
+            None => Ok(()),
+        }
     }
 
     /// [`Query::for_each_block`], compiled once for all queries.

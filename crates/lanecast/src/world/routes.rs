@@ -148,7 +148,7 @@ impl World {
     }
 
     pub(super) fn scene_at(&self, scenes: &mut Scenes, origin: Origin) -> Result<Scene, Error> {
-        scenes.get(origin, &self.objects, &self.empty)
+        scenes.get(origin, &self.objects, &self.empty, Default::default())
     }
 }
 

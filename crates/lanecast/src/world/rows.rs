@@ -156,7 +156,7 @@ impl<'a> Rows<'a> {
         Selection::Range(0..self.len())
     }
 
-    fn number_count(&self) -> usize {
+    pub(super) fn number_count(&self) -> usize {
         match self.numbers {
             Numbers::F32(all) => all.len(),
             Numbers::F64(all) => all.len(),
@@ -263,6 +263,16 @@ impl<'a> Rows<'a> {
             Numbers::F64(all) => shifted(all, rows, shifts),
         }
         .map(Cow::Owned)
+    }
+
+    /// All its numbers as `f32`, with `shift` taken from each.
+    pub(super) fn less(&self, shift: f64) -> Result<Vec<f32>, Error> {
+        match self.numbers {
+            Numbers::F32(all) => {
+                memory::collect(all.iter().map(|&x| (f64::from(x) - shift) as f32))
+            }
+            Numbers::F64(all) => memory::collect(all.iter().map(|&x| (x - shift) as f32)),
+        }
     }
 
     /// Some rows as they are, in `f32`.

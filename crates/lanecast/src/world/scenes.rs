@@ -4,6 +4,7 @@ use super::kind::Kind;
 use super::objects::{Object, Objects};
 use super::sites::{Site, Sites};
 use crate::{Error, Origin, Scene, SceneBuilder};
+use lanecast_bvh::scene::Plans;
 use lanecast_core::memory;
 use lanecast_dispatch::interrupt::Every;
 use std::sync::Arc;
@@ -79,15 +80,15 @@ impl Scenes {
         Ok(())
     }
 
-    /// The scene about an origin. `empty` has the settings for a new one.
+    /// The scene about an origin. A new one has the settings of `empty`, and any trees that were stored.
     pub fn get(
         &mut self,
         origin: Origin,
         objects: &Objects,
         empty: &SceneBuilder,
+        plans: Plans,
     ) -> Result<Scene, Error> {
-        let home = self.sites.home();
-        let site = if origin == home.origin { home } else { Site::at(origin) };
+        let (home, site) = (self.sites.home(), self.sites.at(origin));
         if let Some(index) = self.kept.iter().position(|built| built.scene.origin() == origin) {
             if self.kept[index].update(site, objects)? {
                 self.kept[index].last_call = self.call;
@@ -95,7 +96,7 @@ impl Scenes {
             }
             self.kept.swap_remove(index);
         }
-        let scene = build(site, objects.from(0), objects.len(), empty)?;
+        let scene = builder(site, objects.from(0), objects.len(), empty)?.build_from(plans)?;
         let room = most_scenes(objects).min(MOST_KEPT);
         if self.kept.len() >= room {
             self.kept.retain(|built| {
@@ -156,16 +157,16 @@ impl Built {
     }
 }
 
-/// A new scene of `count` objects.
-pub(super) fn build<'a>(
+/// That of a new scene of `count` objects.
+pub(super) fn builder<'a>(
     site: Site,
     objects: impl Iterator<Item = (u32, &'a Object)>,
     count: usize,
     empty: &SceneBuilder,
-) -> Result<Scene, Error> {
+) -> Result<SceneBuilder, Error> {
     let mut builder = empty.clone().origin(site.origin);
     add_all(&mut builder, site, objects, count)?;
-    builder.build()
+    Ok(builder)
 }
 
 fn add_all<'a>(

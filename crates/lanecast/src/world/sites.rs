@@ -79,6 +79,11 @@ impl Sites {
         self.chosen.unwrap_or(Site::at(self.given.unwrap_or_default()))
     }
 
+    /// The site that has an origin.
+    pub fn at(&self, origin: Origin) -> Site {
+        if origin == self.home().origin { self.home() } else { Site::at(origin) }
+    }
+
     /// Catches up with the objects. The home stays for as long as it serves enough of them.
     pub fn settle(&mut self, objects: &Objects) -> Result<(), Error> {
         if self.next_id == objects.next_id && self.unsettled.is_empty() {

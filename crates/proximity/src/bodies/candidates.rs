@@ -1,7 +1,7 @@
 //! The walk that finds the primitives that a convex shape, still or moving, may meet.
 
 use super::Placed;
-use super::part::{Against, Obstacle, convex, convex_count, is_one_solid};
+use super::part::{Against, Obstacle, convex, convex_indices, is_one_solid};
 use super::slabs::Slabs;
 use super::swept_box::SweptBox;
 use super::touched::Touched;
@@ -241,7 +241,7 @@ impl<'a, P: CandidateVisitor> SceneVisitor<'a> for CandidateSearch<'a, P> {
 impl<P: CandidateVisitor> CandidateSearch<'_, P> {
     fn offer_all(&mut self, Obstacle { id, geometry, map, .. }: Obstacle<'_>) {
         let frame = Frame::of_object(map, self.placed.body.position);
-        for index in 0..convex_count(geometry) {
+        for index in convex_indices(geometry) {
             if self.probe.limit() >= 0.0 {
                 self.probe.offer((id, index), &convex(geometry, index, &frame));
             }
@@ -339,7 +339,8 @@ impl<P: CandidateVisitor> CandidateSearch<'_, P> {
             bound,
             #[inline(always)]
             |Child { link, .. }| {
-                let leaf = tree.leaf(link);
+                let room = &mut None;
+                let leaf = tree.leaf(link, room);
                 if self.placed.options.isa.is_some() && leaf.kind() == Kind::Triangles {
                     let meets = test.body.boxes(s, triangle::bounds(s, &leaf), bound).meets.bits();
                     let lanes = self.placed.wanted_lanes(&placed, &leaf, leaf.used() & meets);

@@ -141,7 +141,8 @@ impl Pair<'_, '_, '_> {
             self.bound,
             #[inline(always)]
             |side, subtree, other| {
-                let leaf = trees[side].leaf(subtree.link);
+                let room = &mut None;
+                let leaf = trees[side].leaf(subtree.link, room);
                 let lanes = self.wanted(side, &leaf);
                 if lanes == 0 {
                 } else if leaf.kind() != Kind::Triangles {
@@ -149,7 +150,8 @@ impl Pair<'_, '_, '_> {
                 } else if other.link.is_node() {
                     self.split(s, side, (&leaf, lanes), other);
                 } else {
-                    let second = trees[side ^ 1].leaf(other.link);
+                    let other_room = &mut None;
+                    let second = trees[side ^ 1].leaf(other.link, other_room);
                     let others = self.wanted(side ^ 1, &second);
                     if second.kind() != Kind::Triangles {
                         self.offer_solids(s, &second, others, subtree);
@@ -211,7 +213,8 @@ impl Pair<'_, '_, '_> {
                 self.bound,
                 #[inline(always)]
                 |Child { link, .. }| {
-                    let second = tree.leaf(link);
+                    let other_room = &mut None;
+                    let second = tree.leaf(link, other_room);
                     let others = self.wanted(side ^ 1, &second);
                     if second.kind() != Kind::Triangles {
                         self.offer_to_triangle(leaf, lane, &second, others);

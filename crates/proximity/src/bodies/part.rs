@@ -92,7 +92,7 @@ impl<'a> Part<'a> {
     /// Its convex shapes, with their indices.
     pub(super) fn shapes(&self) -> impl Iterator<Item = (u32, Shape<'a>)> + use<'a> {
         let (geometry, frame) = (self.geometry, self.frame());
-        (0..convex_count(geometry)).map(move |index| (index, convex(geometry, index, &frame)))
+        convex_indices(geometry).map(move |index| (index, convex(geometry, index, &frame)))
     }
 
     /// The convex shape at an index.
@@ -142,6 +142,11 @@ pub fn has_many_shapes(geometry: &SharedGeometry) -> bool {
 /// How many convex shapes it is made of.
 pub(super) fn convex_count(geometry: &SharedGeometry) -> u32 {
     if geometry.hull.is_some() { 1 } else { geometry.primitives.count() as u32 }
+}
+
+/// The index of each of those, less the holes of a height field.
+pub(super) fn convex_indices(geometry: &SharedGeometry) -> impl Iterator<Item = u32> {
+    (0..convex_count(geometry)).filter(|&index| !geometry.primitives.is_hole(index as usize))
 }
 
 /// The convex shape at an index.

@@ -4,7 +4,7 @@ use super::pruning::{LocalMeasure, PrunableMeasure, SearchFrame};
 use lanecast_bvh::filter::Filter;
 use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::{InstanceTree, Object, PlacedTree, SceneTree, SceneVisitor};
-use lanecast_bvh::tree::{LEAF_SIZE, Link, TreeRef};
+use lanecast_bvh::tree::{LEAF_SIZE, Leaf, Link, TreeRef};
 use lanecast_bvh::walk::{Child, walk};
 use lanecast_core::{INVALID_ID, Triangle, Vec3};
 use lanecast_scalar::affine::Affine;
@@ -56,7 +56,7 @@ impl Nearest {
     /// Measures each of an object's primitives.
     #[inline(never)]
     fn include<M: Measure>(&mut self, measure: &M, id: u32, object: &Object) {
-        for index in 0..object.primitives().count() {
+        for index in object.primitives().indices() {
             let value = with_primitive!(object.primitives(), index, |shape| {
                 with_placed!(shape, &object.map, |body| measure.of(&body, 0.0))
             });
@@ -227,7 +227,8 @@ impl<M: PrunableMeasure> TreeSearch<'_, M> {
     #[inline(always)]
     fn measure_leaf<S: Simd8>(&mut self, s: S, link: Link) {
         let (NearestVisitor { isa, measure, .. }, map) = (self.least, self.frame.map);
-        let (leaf, zero) = (self.tree.leaf(link), RealLanes::splat(s, 0.0));
+        let room = &mut None;
+        let (leaf, zero) = (self.tree.leaf(link, room), RealLanes::splat(s, 0.0));
         let values = if isa.is_some() && leaf.kind() == Kind::Triangles {
             let left = leaf.used() & !M::ruled_out(s, &self.local, &leaf, self.bound);
             if left == 0 {
@@ -251,26 +252,26 @@ impl<M: PrunableMeasure> TreeSearch<'_, M> {
                 Triangles => return
             )
         } else {
-            one_by_one(self.tree, link, map, measure)
+            one_by_one(&leaf, map, measure)
         };
-        self.keep_least(s, link, values);
+        self.keep_least(s, &leaf, values);
     }
 
     /// [`Self::measure_leaf`] without a second copy of its lanes, which are large. At the end of a
     /// long search, few leaves pass the first test.
     #[inline(always)]
     fn measure_last_leaf<S: Simd8>(&mut self, s: S, link: Link) {
-        let leaf = self.tree.leaf(link);
+        let room = &mut None;
+        let leaf = self.tree.leaf(link, room);
         let can_rule_out = self.least.isa.is_some() && leaf.kind() == Kind::Triangles;
         if !can_rule_out || leaf.used() & !M::ruled_out(s, &self.local, &leaf, self.bound) != 0 {
-            let values = one_by_one(self.tree, link, self.frame.map, &self.least.measure);
-            self.keep_least(s, link, values);
+            let values = one_by_one(&leaf, self.frame.map, &self.least.measure);
+            self.keep_least(s, &leaf, values);
         }
     }
 
     #[inline(always)]
-    fn keep_least<S: Simd8>(&mut self, s: S, link: Link, values: [f64; LEAF_SIZE]) {
-        let leaf = self.tree.leaf(link);
+    fn keep_least<S: Simd8>(&mut self, s: S, leaf: &Leaf<'_>, values: [f64; LEAF_SIZE]) {
         let close = s.load64(&values).le(s.splat64(M::loosened(self.best.0)));
         for lane in lanes_in(leaf.used() & close.bits()) {
             let found = (M::reported(values[lane]), leaf.id(lane));
@@ -281,16 +282,11 @@ impl<M: PrunableMeasure> TreeSearch<'_, M> {
 }
 
 #[inline(never)]
-fn one_by_one(
-    tree: TreeRef<'_>,
-    link: Link,
-    map: Option<&Affine>,
-    measure: &impl Measure,
-) -> [f64; LEAF_SIZE] {
+fn one_by_one(leaf: &Leaf<'_>, map: Option<&Affine>, measure: &impl Measure) -> [f64; LEAF_SIZE] {
     let mut values = [f64::INFINITY; LEAF_SIZE];
-    for (lane, value) in values[..link.count()].iter_mut().enumerate() {
-        *value = with_kind!(tree.leaf(link).kind(), |Shape| with_placed!(
-            &tree.leaf(link).shape::<Shape>(lane),
+    for (lane, value) in values[..leaf.count()].iter_mut().enumerate() {
+        *value = with_kind!(leaf.kind(), |Shape| with_placed!(
+            &leaf.shape::<Shape>(lane),
             map,
             |body| measure.of(&body, 0.0)
         ));

@@ -68,14 +68,13 @@ impl Joins {
         let mut found = Vec::new();
         for (sampled, length) in &outline(object, kind)?.border {
             let edge = placed_edge(object, sampled);
-            let length =
-                length * edge.length() / sampled.edge(object.geometry.mesh().vertices).length();
+            let length = length * edge.length() / sampled.edge(object.geometry.mesh()).length();
             let radius = edge.reach() + edge.middle().norm_max() * power_of_two(-23);
             let near = NearPoint { point: edge.middle().rounded(), radius, filter: Filter::NONE };
             scene.for_each_near(None, near, &mut |other_id, face| {
                 let Some(other) = scene.get(other_id).filter(|_| other_id != id) else { return };
                 let Some(pieces) = known_pieces(&other.geometry) else { return };
-                if other.geometry.mesh().faces.is_empty() {
+                if other.geometry.mesh().is_empty() {
                     return;
                 }
                 for border in pieces.border_at(face).filter(|edge| edge.is_free()) {
@@ -164,9 +163,9 @@ fn outline(object: &Object, kind: PieceKind) -> Result<&Outline, Error> {
 }
 
 fn placed_edge(object: &Object, border: &Border) -> BorderEdge {
-    let vertices = object.geometry.mesh().vertices;
-    let Some(map) = &object.map else { return border.edge(vertices) };
-    let [from, to, third] = border.corners.map(|i| map.point(vertices[i as usize].into()));
+    let mesh = object.geometry.mesh();
+    let Some(map) = &object.map else { return border.edge(mesh) };
+    let [from, to, third] = border.corners.map(|i| map.point(mesh.vertex(i).into()));
     // A mirror keeps the side that a face looks to, so its edges run the other way.
     BorderEdge::new(if map.determinant() < 0.0 { [to, from, third] } else { [from, to, third] })
 }

@@ -29,9 +29,7 @@ pub(super) fn open_edges(
 ) -> Result<impl Iterator<Item = [[f32; 3]; 2]>, Error> {
     let pieces = pieces_of(geometry)?;
     let open = pieces.all.iter().filter(move |piece| winds(piece, is_joined));
-    Ok(open
-        .flat_map(|piece| pieces.border_of(piece))
-        .map(|edge| edge.ends(geometry.mesh().vertices)))
+    Ok(open.flat_map(|piece| pieces.border_of(piece)).map(|edge| edge.ends(geometry.mesh())))
 }
 
 /// The tree over the border edges of the pieces that wind.

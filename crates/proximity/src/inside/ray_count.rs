@@ -141,7 +141,8 @@ impl<'a> RayCount<'a> {
             f32::INFINITY,
             #[inline(always)]
             |Child { link, .. }| {
-                let leaf = tree.leaf(link);
+                let room = &mut None;
+                let leaf = tree.leaf(link, room);
                 if leaf.kind() != Kind::Triangles {
                     return f32::INFINITY;
                 }

@@ -19,9 +19,7 @@ pub fn winding_number(scene: &SceneTree, point: Vec3<f64>, filter: Filter) -> Re
     let (mut open, mut closed) = (0.0, 0.0);
     for (id, object) in seen() {
         let (all, point) = (object.primitives(), object.local_point(point));
-        if with_primitives!(all, |get| (0..all.count())
-            .any(|i| get(i).winding(point).is_infinite()))
-        {
+        if with_primitives!(all, |get| all.indices().any(|i| get(i).winding(point).is_infinite())) {
             return Ok(f64::INFINITY);
         }
         let pieces = pieces_of(&object.geometry)?;
@@ -43,8 +41,7 @@ pub fn winding_number(scene: &SceneTree, point: Vec3<f64>, filter: Filter) -> Re
         open += open_pieces.map(winding).sum::<f64>();
     }
     let faces = |_, _| {
-        seen()
-            .flat_map(|(id, object)| (0..object.primitives().count() as u32).map(move |i| (id, i)))
+        seen().flat_map(|(id, object)| object.primitives().indices().map(move |i| (id, i as u32)))
     };
     if closed == 0.0
         && open.abs() <= 0.5

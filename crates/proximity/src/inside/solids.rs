@@ -80,7 +80,8 @@ impl AnyHolds<'_> {
             self.bound(),
             #[inline(always)]
             |Child { link, .. }| {
-                let leaf = tree.leaf(link);
+                let room = &mut None;
+                let leaf = tree.leaf(link, room);
                 let can_filter = self.isa.is_some() && leaf.kind() == Kind::Triangles;
                 let near = if can_filter { in_boxes(s, &test, &leaf) } else { u32::MAX };
                 for lane in lanes_in(leaf.used() & near) {

@@ -78,7 +78,7 @@ impl BoxTree {
         };
         let test = PointTest::around(Portable, center, half);
         walk(Portable, tree, &test, first_bound, |Child { link, .. }| {
-            let leaf = tree.leaf(link);
+            let leaf = tree.stored_leaf(link);
             let items = lanes_in(leaf.used()).map(|lane| &self.items[leaf.id(lane) as usize]);
             items.map(&mut offer).fold(first_bound, f32::min)
         });

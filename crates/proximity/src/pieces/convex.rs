@@ -33,10 +33,10 @@ impl Pieces {
         piece: &Piece,
     ) -> Result<Option<Arc<SharedGeometry>>, Error> {
         let faces = self.faces_of(piece);
-        let mut corners = memory::gather(faces.iter().flat_map(|&face| mesh.faces[face as usize]))?;
+        let mut corners = memory::gather(faces.iter().flat_map(|&face| mesh.face(face)))?;
         corners.sort_unstable();
         corners.dedup();
-        let points = memory::collect(corners.iter().map(|&vertex| mesh.vertices[vertex as usize]))?;
+        let points = memory::collect(corners.iter().map(|&vertex| mesh.vertex(vertex)))?;
         let rounding = ROUNDING * piece.bounds.coordinate_sizes(Vec3::default()).norm_max();
         let is_outer = |face: &u32, extent: &dyn Fn(Vec3<f64>) -> f64| {
             has_all_on_one_side(mesh.triangle(*face), extent, rounding, piece.size())

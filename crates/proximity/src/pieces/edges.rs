@@ -1,6 +1,7 @@
 //! Which faces of a mesh meet at each edge. Vertices at one position are one.
 
 use lanecast_bvh::collections::disjoint_sets::{Link, SignedSets};
+use lanecast_bvh::geometry::Mesh;
 use lanecast_core::{Error, Vec3, memory};
 use lanecast_scalar::first_at_each_position;
 
@@ -52,6 +53,10 @@ impl<'a> Edges<'a> {
     /// The sides of each edge.
     pub fn iter(&self) -> impl Iterator<Item = &[Side]> {
         self.sides.chunk_by(|a, b| a.edge == b.edge)
+    }
+
+    pub fn mesh(&self) -> Mesh<'_> {
+        Mesh { vertices: self.vertices, faces: &self.faces, field: None }
     }
 
     pub fn point(&self, vertex: u32) -> Vec3<f64> {

@@ -72,12 +72,12 @@ pub(crate) struct Border {
 }
 
 impl Border {
-    pub fn ends(&self, vertices: &[[f32; 3]]) -> [[f32; 3]; 2] {
-        [0, 1].map(|i| vertices[self.corners[i] as usize])
+    pub fn ends(&self, mesh: Mesh<'_>) -> [[f32; 3]; 2] {
+        [0, 1].map(|i| mesh.vertex(self.corners[i]))
     }
 
-    pub fn edge(&self, vertices: &[[f32; 3]]) -> BorderEdge {
-        BorderEdge::new(self.corners.map(|vertex| vertices[vertex as usize].into()))
+    pub fn edge(&self, mesh: Mesh<'_>) -> BorderEdge {
+        BorderEdge::new(self.corners.map(|vertex| mesh.vertex(vertex).into()))
     }
 
     /// Whether no other edge of the mesh continues it.
@@ -211,7 +211,7 @@ impl Pieces {
         mesh: Mesh<'_>,
         piece: &'a Piece,
     ) -> Result<&'a BorderTree, Error> {
-        let edges = self.border_of(piece).iter().map(|edge| edge.ends(mesh.vertices));
+        let edges = self.border_of(piece).iter().map(|edge| edge.ends(mesh));
         piece.border_tree.get_or_make(|| BorderTree::new(edges, piece.bounds))
     }
 

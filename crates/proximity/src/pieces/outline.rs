@@ -23,7 +23,7 @@ impl Outline {
         Ok(Self {
             area_vector: faces.fold(V::default(), |sum, face| sum + face),
             faces: sampled.iter().map(|(face, area)| face.normalized() * *area).collect(),
-            border: sample(edges.copied(), |border| border.edge(mesh.vertices).length())?,
+            border: sample(edges.copied(), |border| border.edge(mesh).length())?,
         })
     }
 }

@@ -62,7 +62,7 @@ pub(super) fn split(vertices: &[[f32; 3]], faces: &[[u32; 3]]) -> Result<Pieces,
             measures.area_vector,
             pieces.faces_of(current).iter().map(|&face| area_vector(&edges, &pieces, face)),
             pieces.border_of(current).iter().filter(|edge| !measures.is_crack(edge)).map(|edge| {
-                let edge = edge.edge(edges.vertices);
+                let edge = edge.edge(edges.mesh());
                 (edge.inward, edge.length())
             }),
         ) {
@@ -170,19 +170,19 @@ fn border(edges: &Edges<'_>, parts: &[Link], signs: &[i8]) -> Result<Vec<Border>
 
 /// Gives the index of each edge's partner, if it has one, and notes the gap between them.
 fn find_partners(edges: &Edges<'_>, border: &mut [Border]) -> Result<Vec<u32>, Error> {
-    let bounds = |edge: &Border| around_points(edge.ends(edges.vertices));
+    let bounds = |edge: &Border| around_points(edge.ends(edges.mesh()));
     let tree = BoxTree::new((0..).zip(border.iter().map(bounds)))?;
     let mut partners = memory::filled(INVALID_ID, border.len())?;
     let (mut neighbours, mut steps) = (Vec::new(), Every::<1024>::default());
     for index in 0..border.len() {
         steps.check()?;
-        let (face, edge) = (border[index].face, border[index].edge(edges.vertices));
+        let (face, edge) = (border[index].face, border[index].edge(edges.mesh()));
         let mut reach = edge.reach();
         neighbours.clear();
         tree.each_near(edge.middle(), V::default(), reach, &mut |name, bounds| {
             let other = &border[name as usize];
             if other.face != face && distance_to(bounds, edge.middle()) <= reach {
-                reach = add_neighbour(&edge, &mut neighbours, name, other.edge(edges.vertices));
+                reach = add_neighbour(&edge, &mut neighbours, name, other.edge(edges.mesh()));
             }
             reach
         });
@@ -295,7 +295,7 @@ impl<'a> Holes<'a> {
         let mut welded = SignedSets::new(if border.is_empty() { 0 } else { edges.vertices.len() })?;
         for (edge, other) in border.iter().zip(partners) {
             let Some(other) = border.get(*other as usize) else { continue };
-            let reach = [edge, other].map(|edge| BorderEdge::reach(&edge.edge(edges.vertices)));
+            let reach = [edge, other].map(|edge| BorderEdge::reach(&edge.edge(edges.mesh())));
             for (a, b) in [(edge.corners[0], other.corners[1]), (edge.corners[1], other.corners[0])]
             {
                 if (edges.point(a) - edges.point(b)).length() <= 2.0 * reach[0].min(reach[1]) {

@@ -58,7 +58,8 @@ impl<S: Simd8> Height<'_, S> {
             most,
             #[inline(always)]
             |Child { link, .. }| {
-                let leaf = tree.leaf(link);
+                let room = &mut None;
+                let leaf = tree.leaf(link, room);
                 let heights = match leaf.kind() {
                     Kind::Triangles => self
                         .of(s, leaf.vector(s, 0))

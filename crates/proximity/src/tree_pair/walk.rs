@@ -66,7 +66,7 @@ pub(crate) fn walk_pair<S: Simd8>(
         } else if !(sizes.0 + sizes.1 < SMALL * bound.sqrt()
             && are_apart(s, (trees[side], to, &subtree), (trees[side ^ 1], from, &other), bound))
         {
-            let boxes @ [min, max] = trees[side].node(subtree.link).boxes(s);
+            let boxes @ [min, max] = trees[side].node(subtree.link, &mut None).boxes(s);
             let (entries, order) = between_boxes(s, (from, &other), (to, boxes));
             let lanes = (entries.le(s.splat(bound)) & min.x.le(max.x)).bits() as u8;
             if lanes != 0 {
@@ -91,7 +91,8 @@ pub(crate) fn walk_pair<S: Simd8>(
             let lane = first_lane(s, s.load(&top.order), lanes);
             (top.lanes, other, side) =
                 ((lanes & !(1 << lane)) as u8, top.other, usize::from(top.side & 1));
-            let node = trees[side].node(top.link);
+            let room = &mut None;
+            let node = trees[side].node(top.link, room);
             subtree = Subtree { link: node.link(lane), bounds: node.bounds(lane) };
             if top.lanes == 0 {
                 stack.pop();

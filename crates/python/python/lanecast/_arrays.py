@@ -112,11 +112,11 @@ def spread(name: str, array: Array, shape: tuple[int, ...], tail: tuple[int, ...
     return array.reshape(-1, *tail)
 
 
-def bits(mask: int) -> int:
+def bits(mask: int, name: str = "mask") -> int:
     """One mask."""
-    array = unsigned("mask", mask)
+    array = unsigned(name, mask)
     if array.ndim:
-        raise ValueError(f"mask must be one integer, not an array of the shape {array.shape}")
+        raise ValueError(f"{name} must be one integer, not an array of the shape {array.shape}")
     return int(array)
 
 

@@ -37,7 +37,8 @@ def load(path: str | os.PathLike[str], **options: Any) -> Scene:
     """A scene with an object for each entry of `read_meshes`. `options` are those of `Scene`.
 
     A singular transform flattens its mesh. Rays hit one in a plane, but not a line or a point.
-    `Scene.part_names` has the names of the file's parts.
+    `Scene.part_names` has the names of the file's parts. A `.lanecast` file gives the scene that
+    `Scene.save` wrote, with its ids and its trees. A damaged one raises `ValueError`.
     """
     scene = Scene(**options)
     scene._world = scene._world.with_file(os.fspath(path))

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native, _stored
-from ._arrays import DEFAULT_LIST_LIMIT, NO_FACES, Array, limit_of, native, table, threads, unsigned
+from ._arrays import DEFAULT_LIST_LIMIT, NO_FACES, Array, limit_of, native, real, table, threads, unsigned
 from ._native import Geometry as NativeGeometry
 
 
 class Geometry:
-    """Primitives of one kind, or a convex hull. It never changes.
+    """Primitives of one kind, a convex hull or a height field. It never changes.
 
     `Scene.add_instances` places it, and it is the body of `Scene.test_collisions` and the like.
 
@@ -23,8 +24,8 @@ class Geometry:
 
     def __init__(self, *arguments: object) -> None:
         raise TypeError(
-            "make a Geometry with Geometry.triangles, spheres, boxes, capsules, cylinders, hull "
-            "or planes"
+            "make a Geometry with Geometry.triangles, spheres, boxes, capsules, cylinders, hull, "
+            "planes or height_field"
         )
 
     @classmethod
@@ -66,6 +67,24 @@ class Geometry:
         """From (n, 4) rows of the terms of n·x + d = 0."""
         return cls._of("planes", table("planes", planes, 4), NO_FACES)
 
+    @classmethod
+    def height_field(cls, heights: ArrayLike, spacing: ArrayLike) -> Geometry:
+        """Terrain, from (rows, columns) heights, and one spacing or (dx, dy).
+
+        Sample [i, j] is at x = j·dx, y = i·dy, with z up. Each cell is two triangles, split from
+        [i, j] to [i + 1, j + 1], and every query answers as for that mesh. Their primitive ids are
+        2·(i·(columns - 1) + j) and the next. One with a NaN or masked corner is a hole.
+        """
+        if isinstance(heights, np.ma.MaskedArray):
+            heights = np.where(np.ma.getmaskarray(heights), np.nan, real("heights", heights.data))
+        grid, steps = real("heights", heights), real("spacing", spacing)
+        if grid.ndim != 2:
+            raise ValueError(f"heights must have the shape (rows, columns), not {grid.shape}")
+        if steps.shape not in ((), (2,)):
+            raise ValueError(f"spacing must be one number or (dx, dy), not of the shape {steps.shape}")
+        both = np.broadcast_to(steps, 2).tolist()
+        return cls._around(NativeGeometry.height_field(native(grid), both))
+
     def build_tree(self, quality: str = "balanced", *, nthreads: int = 0) -> None:
         """Builds its tree now, so that the first scene to place it need not.
 
@@ -84,7 +103,8 @@ class Geometry:
 
     def __repr__(self) -> str:
         count, kind = len(self._native), self._native.kind()
-        content = f"a hull with {count} faces" if kind == "hull" else f"{count} {kind}"
+        is_surface = kind in ("hull", "height_field")
+        content = f"a {kind.replace('_', ' ')} with {count} faces" if is_surface else f"{count} {kind}"
         return f"<lanecast.Geometry of {content}>"
 
     def __getstate__(self) -> dict[str, Any]:

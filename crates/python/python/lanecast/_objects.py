@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -202,6 +203,13 @@ class Objects:
     def build(self) -> None:
         """Builds the trees now. Otherwise the first query after a change does."""
         self._world.build()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes it and its trees to a `.lanecast` file, which `lanecast.load` opens at once.
+
+        The file appears whole or not at all. Every later release reads it.
+        """
+        self._world.save(os.fspath(path))
 
     def _add(self, kind: str, numbers: Array, faces: Array) -> int:
         return self._world.add(kind, native(numbers), faces)

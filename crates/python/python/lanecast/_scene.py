@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +10,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._arrays import EVERY_BIT, Array, broadcast, contiguous, real, rows, shaped, table
 from ._body_queries import BodyQueries
-from ._broad import Frustum, native_frusta
+from ._culling import Culling
 from ._keywords import check_samples
 from ._options import Options
 from ._points import point_arguments
@@ -20,7 +18,7 @@ from ._ray_queries import RayQueries
 from ._sweeps import impacts, sweep_rows
 
 
-class Scene(RayQueries, BodyQueries):
+class Scene(RayQueries, BodyQueries, Culling):
     """Meshes, solid shapes and planes to query. It can be changed, pickled and shared by threads.
 
     `nthreads` is for building. `quality` is "fast", "balanced" or "best", and `backend` is "auto"
@@ -212,45 +210,3 @@ class Scene(RayQueries, BodyQueries):
         options = Options({"spheres": spheres.shape[:-1]}, nthreads, mask, ignore)
         found = _native.sweep_scene(self._world, options.flat("spheres", spheres), options.native)
         return impacts(found, options.shape)
-
-    @overload
-    def cull(
-        self,
-        frusta: Frustum,
-        /,
-        *,
-        mask: int | None = None,
-        ignore: int | None = None,
-        nthreads: int = 0,
-    ) -> Array: ...
-
-    @overload
-    def cull(
-        self,
-        frusta: Sequence[Frustum],
-        /,
-        *,
-        mask: int | None = None,
-        ignore: int | None = None,
-        nthreads: int = 0,
-    ) -> list[Array]: ...
-
-    def cull(
-        self,
-        frusta: Frustum | Sequence[Frustum],
-        /,
-        *,
-        mask: int | None = None,
-        ignore: int | None = None,
-        nthreads: int = 0,
-    ) -> Array | list[Array]:
-        """The sorted ids of the objects whose bounds a `Frustum` sees, or a list for several.
-
-        Planes are always visible. `mask` and `ignore` are one value each.
-        """
-        options = Options({}, nthreads, mask, ignore)
-        if options.shape:
-            raise ValueError("mask and ignore must each be one integer, for all the frusta")
-        each = native_frusta([frusta] if isinstance(frusta, Frustum) else frusta)
-        visible = _native.cull_scene(self._world, each, options.native)
-        return visible[0] if isinstance(frusta, Frustum) else visible

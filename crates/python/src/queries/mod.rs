@@ -5,6 +5,7 @@ pub mod broad;
 pub mod clashes;
 pub mod convex;
 pub mod few_rays;
+pub mod occlusion;
 pub mod planar;
 pub mod points;
 pub mod rays;

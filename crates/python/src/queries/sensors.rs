@@ -55,10 +55,7 @@ impl Sensor {
         target: [f64; 3],
         up: Option<[f64; 3]>,
     ) -> PyResult<[[f64; 4]; 4]> {
-        let Kind::Camera(camera) = &self.0 else {
-            return Err(PyTypeError::new_err("only a camera is aimed"));
-        };
-        camera
+        self.as_camera()?
             .look_at_matrix(eye, target, up.unwrap_or(Pose::default_up(eye, target)))
             .map_err(raise)
     }
@@ -106,6 +103,13 @@ impl Sensor {
         match &self.0 {
             Kind::Camera(camera) => camera.into(),
             Kind::Lidar(lidar) => lidar.into(),
+        }
+    }
+
+    pub fn as_camera(&self) -> PyResult<&Camera> {
+        match &self.0 {
+            Kind::Camera(camera) => Ok(camera),
+            Kind::Lidar(_) => Err(PyTypeError::new_err("the sensor is not a camera")),
         }
     }
 

@@ -87,7 +87,17 @@ impl HitFaces {
             }
         }
         for i in 0..stretches {
-            found(starts[i].into()..starts[i + 1].into(), owners[i], is_fetched[i]);
+            let runs = usize::from(starts[i])..usize::from(starts[i + 1]);
+            if let Some(field) = all[i].height_field() {
+                is_fetched[i] = true;
+                for run in runs.clone() {
+                    match ids[usize::from(firsts[run])] as usize {
+                        index if field.has(index) => self.triangles[run] = field.triangle(index),
+                        _ => is_fetched[i] = false,
+                    }
+                }
+            }
+            found(runs, owners[i], is_fetched[i]);
         }
     }
 

@@ -52,7 +52,7 @@ fn near_in_group<S: Simd>(s: S, edges: &EdgeTree, rays: &RayLanes<S>, margin: Ma
     stack.push(Link::ROOT, 0.0);
     while let Some(Child { link, .. }) = stack.pop(0.0) {
         if link.is_node() {
-            let node = tree.node(link);
+            let node = tree.stored_node(link);
             for lane in (0..LEAF_SIZE).filter(|&lane| node.link(lane) != Link::END) {
                 let Aabb { min, max } = node.bounds(lane);
                 let grown = Aabb::new(min.map(|x| x - margin), max.map(|x| x + margin));
@@ -62,7 +62,7 @@ fn near_in_group<S: Simd>(s: S, edges: &EdgeTree, rays: &RayLanes<S>, margin: Ma
             }
             continue;
         }
-        let leaf = tree.leaf(link);
+        let leaf = tree.stored_leaf(link);
         for lane in lanes_in(leaf.used()) {
             let [from, to] = edges.edges[leaf.id(lane) as usize].ends;
             near |= !passes_by(s, rays, [s.splat3(from), s.splat3(to)], s.splat(margin)).bits();

@@ -86,7 +86,7 @@ impl Task<'_> {
             for i in slots_in(outer.nodes) {
                 let flight = &mut flights[i];
                 let SlabTest { slabs, octant } = &flight.outer;
-                let node = tree.node(outer_links[i]);
+                let node = tree.stored_node(outer_links[i]);
                 let children = octant.sorted(s, node, octant.test(s, node, slabs));
                 flight.top = stacks[i].push(flight.top, children);
             }

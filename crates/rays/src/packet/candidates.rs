@@ -202,7 +202,7 @@ impl Candidates {
         for ray in set_bits::<MAX_WIDTH>(bits).map(|i| (group * S::WIDTH + i) % PACKET) {
             let link = self.leaves[self.visit(ray)];
             let lane_bit = 1 << (self.places.0[ray].to_bits() as usize % LEAF_SIZE);
-            let twins = tree.leaf(link).with_twins(lane_bit) & !lane_bit;
+            let twins = tree.leaf(link, &mut None).with_twins(lane_bit) & !lane_bit;
             self.exact_step.best.decide_one::<S, false>(tree, rays, ray, link, twins);
         }
     }
@@ -222,8 +222,9 @@ impl Candidates {
         let (mut fields, mut ids) = ([s.splat(0.0); Triangle::FIELDS], s.splat(0.0));
         while rays != 0 {
             let visit = self.visit((group * S::WIDTH + rays.trailing_zeros() as usize) % PACKET);
-            let (leaf, within) =
-                (tree.leaf(self.leaves[visit]), visits.eq(s.splat(place_number(visit, 0))));
+            let room = &mut None;
+            let leaf = tree.leaf(self.leaves[visit], room);
+            let within = visits.eq(s.splat(place_number(visit, 0)));
             for (index, field) in fields.iter_mut().enumerate() {
                 let row = s.join(
                     #[inline(always)]

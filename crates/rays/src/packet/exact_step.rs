@@ -65,7 +65,8 @@ impl ExactStep {
         [bits, sure]: [u32; 2],
         place @ LeafLane { group, link, lane, .. }: LeafLane,
     ) {
-        let leaf = tree.leaf(link);
+        let room = &mut None;
+        let leaf = tree.leaf(link, room);
         if leaf.kind() != Kind::Triangles {
             return self.best.decide::<S, ANY>(s, tree, rays, [bits, 0], place);
         }
@@ -143,7 +144,8 @@ impl Best {
         [bits, sure]: [u32; 2],
         LeafLane { group, link, lane, .. }: LeafLane,
     ) {
-        let (leaf, group_rays) = (tree.leaf(link), rays.get(s, group));
+        let room = &mut None;
+        let (leaf, group_rays) = (tree.leaf(link, room), rays.get(s, group));
         let found = decide_for_rays(s, tree, &group_rays, (link, lane), [bits, sure], ANY);
         if found.hit != 0 {
             self.offer(s, group, &found, s.splat(f32::from_bits(leaf.id(lane) | ID_BIAS)));

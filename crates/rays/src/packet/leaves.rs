@@ -99,7 +99,8 @@ impl Leaves {
         tree: TreeRef<'_>,
         meeting: NodeHit<'_>,
     ) -> Visit {
-        let leaf = tree.leaf(meeting.link);
+        let room = &mut None;
+        let leaf = tree.leaf(meeting.link, room);
         if self.found.is_full() {
             return Visit::GaveUp;
         } else if let (Some(fan), Kind::Triangles) = (meeting.fan, leaf.kind()) {
@@ -107,7 +108,7 @@ impl Leaves {
         }
         let NodeHit { link, groups, count, lanes, rays, signs, .. } = meeting;
         // One ray against the leaf costs about 20 lanes of a group against one triangle.
-        let lanes_in_groups = groups.count_ones() as usize * link.count() * S::WIDTH;
+        let lanes_in_groups = groups.count_ones() as usize * leaf.count() * S::WIDTH;
         if leaf.kind() == Kind::Triangles && 20 * (count as usize) < lanes_in_groups {
             self.test_sparse::<S, ANY>(s, tree, link, rays, groups, lanes);
         } else {
@@ -127,7 +128,8 @@ impl Leaves {
         groups: u32,
         signs: u32,
     ) {
-        let (leaf, visit) = (tree.leaf(link), self.found.note(link));
+        let room = &mut None;
+        let (leaf, visit) = (tree.leaf(link, room), self.found.note(link));
         vectorize!(
             s,
             with_kind!(leaf.kind(), |Shape| {
@@ -157,7 +159,8 @@ impl Leaves {
     ) -> Visit {
         Path::Fan.count();
         let NodeHit { link, groups, rays, signs, .. } = meeting;
-        let leaf = tree.leaf(link);
+        let room = &mut None;
+        let leaf = tree.leaf(link, room);
         // For each triangle, a bit for each group that may hit it.
         let (triangles, mut pairs) = (fan.prepare(s.eight(), &leaf), 0u128);
         let seen = leaf.visible(s.eight()) & !triangles.missed;
@@ -207,7 +210,8 @@ impl Leaves {
         groups: u32,
         fan: Fan,
     ) {
-        let (leaf, mut visit) = (tree.leaf(link), None);
+        let room = &mut None;
+        let (leaf, mut visit) = (tree.leaf(link, room), None);
         vectorize!(s, {
             let triangles = fan.prepare(s.eight(), &leaf);
             for lane in lanes_in(leaf.visible(s.eight()) & triangles.doubtful) {
@@ -239,7 +243,8 @@ impl Leaves {
         Path::Sparse.count();
         self.found.note(link);
         vectorize!(s, {
-            let leaf = tree.leaf(link);
+            let room = &mut None;
+            let leaf = tree.leaf(link, room);
             for group in set_bits::<GROUPS>(groups) {
                 for lane in set_bits::<MAX_WIDTH>(lanes[group]) {
                     self.found.offer_leaf::<S, ANY>(s, leaf, rays, group * S::WIDTH + lane);

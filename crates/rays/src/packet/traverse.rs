@@ -100,7 +100,8 @@ impl PacketRays {
             if cost.nodes.is_interrupted() {
                 return false;
             }
-            let node = tree.node(link);
+            let room = &mut None;
+            let node = tree.node(link, room);
             let test = octant.test(eight, node, &intervals.slabs);
             let (lanes, count) = octant.sorted_lanes(eight, node, test.meets);
             let links = lanes & eight.splat(f32::from_bits(ARITY as u32 - 1))
@@ -115,7 +116,8 @@ impl PacketRays {
                     *total = cost;
                     return true;
                 };
-                let (parent, lane) = (tree.node(place), place.0 as usize % ARITY);
+                let room = &mut None;
+                let (parent, lane) = (tree.node(place, room), place.0 as usize % ARITY);
                 let (link, [near, far]) = (parent.link(lane), octant.faces(parent));
                 let near = s.splat3([near[0][lane], near[1][lane], near[2][lane]]);
                 let far = s.splat3([far[0][lane], far[1][lane], far[2][lane]]);

@@ -2,17 +2,21 @@
 
 use super::fit::{EXTENT, ROUNDOFF};
 use super::projection::{Lens, Projection};
-use super::rectangle::Covered;
-use lanecast_bvh::tree::Node;
+use super::rectangle::{Covered, PixelGrid};
+
 use lanecast_core::Vec3;
 use lanecast_simd::{Floats, Lanes, Mask, Simd8, Vec3Floats, Vec3Lanes};
 
 /// Seven roundings lead to a box's projected centre or to its reach, and seven more to its rectangle.
 const ROUNDINGS: f64 = 16.0;
 
-/// What the test of boxes needs beyond a [`Projection`].
-pub(super) struct BoxProjection<'a> {
-    pub projection: &'a Projection,
+/// What the test of boxes needs of a tile's map.
+pub(super) struct BoxProjection {
+    origin: [f32; 3],
+    to_tile: [[f32; 3]; 3],
+    grid: PixelGrid,
+    /// For parallel rays, the least `z` of a hit, and the `z` that has no depth.
+    parallel: Option<[f32; 2]>,
     /// Twice what each box grows by.
     growth: f32,
     /// For each unit of a box's distance, the error of its `x` or `y` before the division by `z`.
@@ -32,15 +36,32 @@ pub(super) struct ProjectedBoxes<S: Simd8> {
     pub depths: S::F,
 }
 
-impl<'a> BoxProjection<'a> {
+impl BoxProjection {
     /// For boxes that grow by `margin` on each side.
-    pub fn new(projection: &'a Projection, margin: f32) -> Self {
-        let [x, y, z] = projection.to_tile.map(Vec3::from);
-        let low = projection.grid.inset.map(|inset| f64::from(inset) - 0.5);
-        let high = [0, 1].map(|axis| f64::from(projection.grid.last[axis]) - low[axis]);
+    pub fn new(projection: &Projection, margin: f32) -> Self {
+        let parallel = match projection.lens {
+            Lens::Central(_) => None,
+            Lens::Parallel(lens) => Some([lens.near, lens.far + lens.error[2]]),
+        };
+        Self::of_map((projection.origin, projection.to_tile), projection.grid, parallel, margin)
+    }
+
+    /// The same from the map alone. For parallel rays, the caller must cover its rounding.
+    pub fn of_map(
+        (origin, to_tile): ([f32; 3], [[f32; 3]; 3]),
+        grid: PixelGrid,
+        parallel: Option<[f32; 2]>,
+        margin: f32,
+    ) -> Self {
+        let [x, y, z] = to_tile.map(Vec3::from);
+        let low = grid.inset.map(|inset| f64::from(inset) - 0.5);
+        let high = [0, 1].map(|axis| f64::from(grid.last[axis]) - low[axis]);
         let sides = [x - z * low[0], z * high[0] - x, y - z * low[1], z * high[1] - y];
         Self {
-            projection,
+            origin,
+            to_tile,
+            grid,
+            parallel,
             growth: 2.0 * margin,
             error: (ROUNDINGS * ROUNDOFF * x.norm1().max(y.norm1())) as f32,
             z_error: (ROUNDINGS * ROUNDOFF * z.norm1()) as f32,
@@ -49,15 +70,15 @@ impl<'a> BoxProjection<'a> {
     }
 
     #[inline(always)]
-    pub fn test<S: Simd8>(&self, s: S, node: &Node) -> ProjectedBoxes<S> {
-        let Projection { origin, to_tile: [to_x, to_y, to_z], grid, .. } = self.projection;
+    pub fn test<S: Simd8>(&self, s: S, [low, high]: [Vec3<S::F>; 2]) -> ProjectedBoxes<S> {
+        let Self { origin, to_tile: [to_x, to_y, to_z], grid, .. } = self;
         let (to_x, to_y, to_z) = (s.splat3(*to_x), s.splat3(*to_y), s.splat3(*to_z));
-        let [low, high] = node.boxes(s);
+
         let is_used = low.x.le(high.x);
         let (low, high) = (low - s.splat3(*origin), high - s.splat3(*origin));
         // These are twice the centre and twice the half sides.
         let (centre, half) = (low + high, high - low + s.splat3([self.growth; 3]));
-        if let Lens::Parallel(lens) = &self.projection.lens {
+        if let Some([near, far]) = self.parallel {
             let (mut least, mut most) = ([low.x; 3], [low.x; 3]);
             for (axis, row) in [to_x, to_y, to_z].into_iter().enumerate() {
                 let (middle, reach) = (row.fast_dot(centre), row.abs().fast_dot(half));
@@ -66,8 +87,8 @@ impl<'a> BoxProjection<'a> {
             }
             let Covered { rectangles, any, areas } =
                 grid.cover(s, [least[0], least[1]], [most[0], most[1]]);
-            let meets = any & is_used & s.splat(lens.near).le(most[2]);
-            let depths = s.splat(lens.far + lens.error[2]) - least[2];
+            let meets = any & is_used & s.splat(near).le(most[2]);
+            let depths = s.splat(far) - least[2];
             return ProjectedBoxes { meets, rectangles, areas, depths };
         }
         // The floor covers underflow.

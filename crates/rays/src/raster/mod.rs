@@ -10,6 +10,7 @@ mod boxes;
 mod buffers;
 mod cells;
 mod central;
+pub(crate) mod depth;
 mod fit;
 mod matrix;
 mod pairs;

@@ -19,6 +19,8 @@ const LARGEST_TERM: f32 = (1u128 << 60) as f32;
 #[derive(Clone, Copy)]
 pub(super) struct PlaneLanes<S: Simd> {
     pub planes: [Vec3<S::F>; 4],
+    /// What each edge was raised by.
+    errors: [S::F; 3],
     /// The most by which the depth exceeds the true one.
     gap: S::F,
     /// For rays from one origin, their [`trusted_weight`].
@@ -34,10 +36,35 @@ impl<S: Simd> PlaneLanes<S> {
     #[inline(always)]
     pub fn new(s: S, view: &Projection, all: &Triangles, first: usize) -> Self {
         let (a, b, c) = (all.vertex(s, first, 0), all.vertex(s, first, 1), all.vertex(s, first, 2));
+        Self::of(s, view, [a, b, c])
+    }
+
+    /// Sets up some triangles.
+    #[inline(always)]
+    pub fn of(s: S, view: &Projection, [a, b, c]: [Vec3<S::F>; 3]) -> Self {
         match &view.lens {
             Lens::Central(lens) => Self::central(s, view, lens, [a, b, c]),
             Lens::Parallel(lens) => Self::parallel(s, view, lens, [a, b, c]),
         }
+    }
+
+    /// The converse, for those that are not doubtful: a ray for which no edge is negative surely hits, and its
+    /// depth is at least the last plane's. That falls short by at most the second result. The ray's own
+    /// coordinates may be off by `blur`.
+    #[inline(always)]
+    pub fn lowered(&self, s: S, blur: [f32; 2]) -> ([Vec3<S::F>; 4], S::F) {
+        // The tenth to spare covers the rounding here.
+        let ([u, v, w], twice) = (self.errors, s.splat(2.2));
+        let mut drops = [u * twice, v * twice, w * twice, self.gap * s.splat(1.1)];
+        let mut planes = self.planes;
+        for (plane, drop) in planes.iter_mut().zip(&mut drops) {
+            *drop = plane
+                .x
+                .abs()
+                .mul_add(s.splat(blur[0]), plane.y.abs().mul_add(s.splat(blur[1]), *drop));
+            plane.z = plane.z - *drop;
+        }
+        (planes, drops[3] * twice)
     }
 
     /// The determinants are taken in the tree's frame, where a face along its axes has exact zeros.
@@ -90,7 +117,15 @@ impl<S: Simd> PlaneLanes<S> {
         }
         let trusted =
             trusted_weight(s, [ab.norm1(), ac.norm1(), oa.norm1()], volume.abs() - volume_error);
-        Self { planes, gap, trusted, front: volume.sign_bits(), doubtful: (!is_clear).bits() }
+        let errors = [errors[0], errors[1], errors[2]];
+        Self {
+            planes,
+            errors,
+            gap,
+            trusted,
+            front: volume.sign_bits(),
+            doubtful: (!is_clear).bits(),
+        }
     }
 
     /// The determinants are those of the projected triangle, which each hit is within the lens's error of.
@@ -134,7 +169,8 @@ impl<S: Simd> PlaneLanes<S> {
             gap = is_clear.select(gap, (rise + z_error) * s.splat(2.01));
         }
         let front = if lens.is_mirrored { !area.sign_bits() } else { area.sign_bits() };
-        Self { planes, gap, trusted: zero, front, doubtful: (!is_clear).bits() }
+        let errors = [u_error, v_error, w_error];
+        Self { planes, errors, gap, trusted: zero, front, doubtful: (!is_clear).bits() }
     }
 }
 

@@ -59,10 +59,16 @@ impl Rectangle {
         (columns * (u64::MAX / 15)) & (u64::MAX << top) & (u64::MAX >> (CELLS - ACROSS - bottom))
     }
 
+    /// Its left, right, top and bottom.
+    #[inline(always)]
+    pub fn sides(self) -> [u32; 4] {
+        [self.0 & 31, self.0 >> 5 & 31, self.0 >> 10 & 31, self.0 >> 15 & 31]
+    }
+
     /// The number of its pixels.
     #[inline(always)]
     pub fn area(self) -> u32 {
-        let [left, right, top, bottom] = [0, 5, 10, 15].map(|shift| self.0 >> shift & 31);
+        let [left, right, top, bottom] = self.sides();
         (right + 1 - left) * (bottom + 1 - top)
     }
 }

@@ -50,7 +50,7 @@ impl Walk {
                 {
                     Path::SecondPass.count();
                     let (link, lane) = all.triangles.place(pair.slot());
-                    for twin in lanes_in(local.tree.leaf(link).with_twins(1 << lane)) {
+                    for twin in lanes_in(local.tree.leaf(link, &mut None).with_twins(1 << lane)) {
                         vectorize!(s, closest.decide(s, &local, link, twin, lanes));
                     }
                 }
@@ -72,7 +72,8 @@ impl<S: Simd> Closest<S> {
     /// Filters each primitive of a leaf for some rays, and decides what is left.
     #[inline(always)]
     fn decide_leaf(&mut self, s: S, local: &LocalRays<'_, S>, link: Link, wanted: u32) {
-        let (leaf, mut rays) = (local.tree.leaf(link), local.rays);
+        let room = &mut None;
+        let (leaf, mut rays) = (local.tree.leaf(link, room), local.rays);
         for lane in lanes_in(leaf.visible(s.eight())) {
             rays.t_max = self.crossings.t.min(rays.t_max);
             let misses = with_kind!(
@@ -106,7 +107,7 @@ impl<S: Simd> Closest<S> {
             found.front = found.front & !(1 << i) | u32::from(crossing.front) << i;
             found.hit |= u32::from(hit.is_hit()) << i;
         }
-        self.keep_nearer(s, &found, local.object(), tree.leaf(link).id(lane));
+        self.keep_nearer(s, &found, local.object(), tree.leaf(link, &mut None).id(lane));
     }
 
     /// Keeps the hits on one primitive that beat the rays' own.

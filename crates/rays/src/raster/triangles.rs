@@ -67,7 +67,9 @@ impl Triangles {
         index: f32,
     ) {
         let links = [links[0], links[(links.len() - 1).min(S::OCTETS - 1)]];
-        let leaves = [tree.leaf(links[0]), tree.leaf(links[1])];
+        let (room, second_room) = (&mut None, &mut None);
+        let leaf = tree.leaf(links[0], room);
+        let leaves = [leaf, if S::OCTETS > 1 { tree.leaf(links[1], second_room) } else { leaf }];
         let mut visible = leaves[0].visible(s.eight());
         if S::OCTETS > 1 {
             visible |= if links[1] == links[0] { 0 } else { leaves[1].visible(s.eight()) << OCTET };
@@ -79,23 +81,7 @@ impl Triangles {
                 |i| leaves[i].field(s.eight(), index),
             );
         }
-        let [a, b, c] = [
-            project(s, view, fields.vector(s, 0)),
-            project(s, view, fields.vector(s, 3)),
-            project(s, view, fields.vector(s, 6)),
-        ];
-        let mut low = [a.x.min(b.x).min(c.x), a.y.min(b.y).min(c.y)];
-        let mut high = [a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y)];
-        if let Lens::Central(_) = view.lens {
-            let farthest = high[0].max(high[1]).max(-low[0].min(low[1]));
-            // Any other may cover the whole tile. The least `z` keeps underflow out of the projection.
-            let is_projected = s.splat(1.0 / (1u64 << 60) as f32).lt(a.z.min(b.z).min(c.z))
-                & farthest.lt(s.splat(FARTHEST_PIXEL));
-            for end in low.iter_mut().chain(&mut high) {
-                *end = end.nan_where(!is_projected);
-            }
-        }
-        let Covered { rectangles, any: covers, .. } = view.grid.cover(s, low, high);
+        let Covered { rectangles, any: covers, .. } = cover(s, view, &fields);
 
         let (kept, first) = (covers.bits() & visible, self.count);
         for (row, field) in self.vertices.iter_mut().zip(fields) {
@@ -136,6 +122,28 @@ impl Triangles {
         let [x, y, z] = &self.vertices.as_chunks().0[vertex];
         Vec3::new(x.get(s, first), y.get(s, first), z.get(s, first))
     }
+}
+
+/// The rectangles of some triangles.
+#[inline(always)]
+pub(super) fn cover<S: Simd>(s: S, view: &Projection, fields: &impl Fields<S>) -> Covered<S> {
+    let [a, b, c] = [
+        project(s, view, fields.vector(s, 0)),
+        project(s, view, fields.vector(s, 3)),
+        project(s, view, fields.vector(s, 6)),
+    ];
+    let mut low = [a.x.min(b.x).min(c.x), a.y.min(b.y).min(c.y)];
+    let mut high = [a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y)];
+    if let Lens::Central(_) = view.lens {
+        let farthest = high[0].max(high[1]).max(-low[0].min(low[1]));
+        // Any other may cover the whole tile. The least `z` keeps underflow out of the projection.
+        let is_projected = s.splat(1.0 / (1u64 << 60) as f32).lt(a.z.min(b.z).min(c.z))
+            & farthest.lt(s.splat(FARTHEST_PIXEL));
+        for end in low.iter_mut().chain(&mut high) {
+            *end = end.nan_where(!is_projected);
+        }
+    }
+    view.grid.cover(s, low, high)
 }
 
 /// A point's coordinates in the tile, and its `z`.

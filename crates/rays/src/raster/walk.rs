@@ -4,6 +4,7 @@
 use super::boxes::BoxProjection;
 use super::buffers::{Buffers, QUEUE, STACK};
 use super::fit::{Fit, MOST_SLACK, TileView};
+use super::projection::Projection;
 use super::rectangle::Rectangle;
 use super::target::{Entered, Root, Target};
 use lanecast_bvh::boxes::union;
@@ -11,7 +12,7 @@ use lanecast_bvh::geometry::ALONG;
 use lanecast_bvh::tree::{Link, TreeRef};
 use lanecast_bvh::walk::Octant;
 use lanecast_core::Aabb;
-use lanecast_scalar::Kind;
+
 use lanecast_simd::{Floats, Lanes, Mask, Simd, Simd8, lanes_in, vectorize};
 
 /// A leaf with fewer pixels hides little, so it is queued at once, out of its order.
@@ -81,7 +82,7 @@ impl Walk {
         self.solids.clear();
         let Some((view, margin)) = root.project(tile) else { return false };
         let all = Subtree { link: Link::ROOT, rectangle: whole, depth: f32::INFINITY };
-        self.descend(s, (target, tile), root.tree, &BoxProjection::new(&view, margin), all, 0)
+        self.descend(s, (target, tile), root.tree, (&view, margin), all, 0)
     }
 
     /// Whether it is plain, before they are read, that rays from one origin all pass a tree by.
@@ -92,8 +93,8 @@ impl Walk {
             && union(&root.bounds, &Aabb::new(fit.origin, fit.origin)) != root.bounds
             && let Some((view, margin)) = root.project(&tile)
         {
-            let boxes =
-                BoxProjection::new(&view, margin).test(s.eight(), root.tree.node(Link::ROOT));
+            let boxes = BoxProjection::new(&view, margin)
+                .test(s.eight(), root.tree.node(Link::ROOT, &mut None).boxes(s.eight()));
             return boxes.meets.bits() == 0;
         }
         false
@@ -105,11 +106,12 @@ impl Walk {
         s: S,
         scene: (&Target<'_>, &TileView),
         tree: TreeRef<'_>,
-        boxes: &BoxProjection<'_>,
+        (view, margin): (&Projection, f32),
         root: Subtree,
         bottom: usize,
     ) -> bool {
-        vectorize!(s, self.descend_in_lanes(s, scene, tree, boxes, root, bottom))
+        let boxes = &BoxProjection::new(view, margin);
+        vectorize!(s, self.descend_in_lanes(s, scene, tree, (view, boxes), root, bottom))
     }
 
     #[inline(always)]
@@ -118,11 +120,11 @@ impl Walk {
         s: S,
         scene: (&Target<'_>, &TileView),
         tree: TreeRef<'_>,
-        boxes: &BoxProjection<'_>,
+        (view, boxes): (&Projection, &BoxProjection),
         root: Subtree,
         bottom: usize,
     ) -> bool {
-        let (eight, view, mut top) = (s.eight(), boxes.projection, bottom + 1);
+        let (eight, mut top) = (s.eight(), bottom + 1);
         let (octant, index) = (Octant::new(view.signs), self.entered.len().saturating_sub(1));
         let row = [f32::from_bits(root.link.0), f32::from_bits(root.rectangle.0), root.depth];
         for (column, value) in self.buffers.stack.iter_mut().zip(row) {
@@ -145,8 +147,9 @@ impl Walk {
                 } else if tree.skips_node(link) {
                     continue;
                 }
-                let node = tree.node(link);
-                let children = boxes.test(eight, node);
+                let room = &mut None;
+                let node = tree.node(link, room);
+                let children = boxes.test(eight, node.boxes(eight));
                 let row = [eight.load_from(&node.links), children.rectangles, children.depths];
                 let is_small = children.areas.lt(eight.splat(SMALL_LEAF));
                 let is_queued = children.meets & is_small & node.leaves_of_triangles(eight);
@@ -173,7 +176,7 @@ impl Walk {
                 if !self.enter(s, scene, subtree, seen_from, top) {
                     return false;
                 }
-            } else if tree.leaf(link).kind() == Kind::Triangles {
+            } else if link.is_leaf_of_triangles() {
                 for (column, kept) in queue.iter_mut().zip(&*stack) {
                     column[queued % QUEUE] = kept[top % STACK];
                 }
@@ -223,6 +226,6 @@ impl Walk {
         self.entered.push(Entered { item: subtree.link, seam_cells });
         self.buffers.pairs.first_slot = self.buffers.triangles.count;
         let root = Subtree { link: Link::ROOT, ..subtree };
-        self.descend(s, (target, tile), placed.view(), &BoxProjection::new(&view, 0.0), root, top)
+        self.descend(s, (target, tile), placed.view(), (&view, 0.0), root, top)
     }
 }

@@ -54,7 +54,8 @@ impl Slot {
         let (near, far) =
             (s.splat3([near[3], near[4], near[5]]), s.splat3([far[3], far[4], far[5]]));
         let slabs = Slabs::new(&RayLanes::splat(s, &self.state.ray), &Reciprocals { near, far });
-        let node = tree.node(link);
+        let room = &mut None;
+        let node = tree.node(link, room);
         let test = self.octant.test(s, node, &slabs);
         if ANY {
             // The lanes are in the order that suits this query.

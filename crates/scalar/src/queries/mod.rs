@@ -7,6 +7,7 @@ pub mod half_spaces;
 pub mod intersection;
 pub mod leaving;
 pub mod measure;
+pub mod occlusion;
 pub mod pairs;
 pub mod planar;
 pub mod polyhedron;

@@ -1,11 +1,12 @@
 //! The kinds of primitive, and lists of them.
 
+use crate::height_field::HeightField;
 use lanecast_core::{Error, Plane, Triangle, memory};
 
 /// The one list of primitives. It calls a macro with the list, and then the given arguments.
 ///
-/// Triangles, which are indexed, and planes, which no tree holds, are not in it: each macro has a
-/// case of its own for them.
+/// Triangles, which come from a mesh or a height field, and planes, which no tree holds, are not in
+/// it: each macro has cases of its own for them.
 #[macro_export]
 macro_rules! with_list {
     ($($then:ident)::+, $($arguments:tt)*) => {
@@ -29,6 +30,7 @@ macro_rules! declare {
         pub enum Primitives {
             /// A mesh that deforms shares its faces with its earlier selves.
             Triangles { vertices: Vec<[f32; 3]>, faces: std::sync::Arc<Vec<[u32; 3]>> },
+            Heights(std::sync::Arc<HeightField>),
             $($variant(Vec<$shape>),)*
             Planes(Vec<Plane>),
         }
@@ -51,17 +53,18 @@ macro_rules! declare {
             #[inline]
             pub fn kind(&self) -> Option<Kind> {
                 match self {
-                    Self::Triangles { .. } => Some(Kind::Triangles),
+                    Self::Triangles { .. } | Self::Heights(_) => Some(Kind::Triangles),
                     $(Self::$variant(_) => Some(Kind::$variant),)*
                     Self::Planes(_) => None,
                 }
             }
 
-            /// How many there are.
+            /// How many there are, with the holes of a height field.
             #[inline]
             pub fn count(&self) -> usize {
                 match self {
                     Self::Triangles { faces, .. } => faces.len(),
+                    Self::Heights(field) => field.count(),
                     $(Self::$variant(all) => all.len(),)*
                     Self::Planes(all) => all.len(),
                 }
@@ -105,6 +108,10 @@ macro_rules! with_primitives {
                 let $get = $crate::Primitives::triangles(vertices, faces);
                 $body
             }
+            $crate::Primitives::Heights(field) => {
+                let $get = |index: usize| field.triangle(index);
+                $body
+            }
             $($crate::Primitives::$variant(all) => {
                 let $get = |index: usize| all[index];
                 $body
@@ -132,6 +139,24 @@ macro_rules! with_primitive {
 }
 
 impl Primitives {
+    /// The height field, if they are one.
+    #[inline(always)]
+    pub fn height_field(&self) -> Option<&std::sync::Arc<HeightField>> {
+        if let Self::Heights(field) = self { Some(field) } else { None }
+    }
+
+    /// Whether an index is that of a hole in a height field, which no query sees.
+    #[inline]
+    pub fn is_hole(&self, index: usize) -> bool {
+        self.height_field().is_some_and(|field| !field.has(index))
+    }
+
+    /// The index of each, less the holes.
+    #[inline]
+    pub fn indices(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.count()).filter(|&index| !self.is_hole(index))
+    }
+
     /// The function that gives a face's triangle, by its index.
     #[inline(always)]
     pub fn triangles(

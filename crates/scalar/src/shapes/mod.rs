@@ -5,6 +5,7 @@ pub mod body;
 pub mod capsule;
 pub mod cylinder;
 mod ellipsoid;
+pub mod height_field;
 pub mod hull;
 pub mod list;
 pub mod plane;

@@ -113,6 +113,14 @@ fn geometry(shape: &Shape) -> Result<Box<lanecast_geometry>> {
                     out,
                 )
             }
+            Shape::Heights(all) => lanecast_geometry_height_field(
+                all.samples.as_ptr(),
+                all.side,
+                all.side,
+                1.0,
+                1.0,
+                out,
+            ),
             Shape::Ball(_) => lanecast_geometry_spheres(row().as_ptr(), 1, 0, out),
             Shape::Cuboid(_) => lanecast_geometry_boxes(row().as_ptr(), 1, 0, out),
             Shape::Capsule { .. } => lanecast_geometry_capsules(row().as_ptr(), 1, 0, out),
@@ -149,8 +157,8 @@ pub fn enter<'a>(
     count: usize,
     files: &Files,
 ) -> Result<Option<Entry<'a>>> {
-    if job == "load" {
-        let path = CString::new(files.mesh(stage)?.into_os_string().into_encoded_bytes())?;
+    if ["load", "open"].contains(&job) {
+        let path = CString::new(files.scene(job, stage)?.into_os_string().into_encoded_bytes())?;
         return Ok(Some(uncounted(move || {
             let mut world = make(|out| unsafe { lanecast_world_new(null(), out) })?;
             call!(lanecast_world_load(Some(&mut world), path.as_ptr(), None, None))?;
@@ -161,7 +169,7 @@ pub fn enter<'a>(
             .map(drop)
         })));
     }
-    let families = [rays, points, bodies, scenes, volumes];
+    let families = [rays, points, bodies, scenes, volumes, occlusion];
     families.iter().find_map(|enter| enter(job, stage, Some(scene), count).transpose()).transpose()
 }
 
@@ -171,6 +179,6 @@ mod scenes;
 
 use bodies::bodies;
 use rays::{points, rays};
-use scenes::{scenes, volumes};
+use scenes::{occlusion, scenes, volumes};
 
 type Scene<'a> = Option<&'a lanecast_scene>;

@@ -23,6 +23,18 @@ pub(super) fn rays<'a>(
     Ok(Some(match job {
         "closest" => closest(rays, sized!(lanecast_options {})),
         "grid" => closest(grid, sized!(lanecast_options {})),
+        "ground" => {
+            let rays = stage.ground_rays(count);
+            table(count, move |table| {
+                call!(lanecast_scene_closest(
+                    scene,
+                    rays.as_ptr().cast(),
+                    count,
+                    null(),
+                    &table.hits()
+                ))
+            })
+        }
         "mask" => {
             closest(rays, sized!(lanecast_options { flags: LANECAST_USE_MASK, mask: TWO_THIRDS }))
         }

@@ -191,3 +191,62 @@ pub(super) fn volumes<'a>(
         _ => return Ok(None),
     }))
 }
+
+pub(super) fn occlusion<'a>(
+    job: &str,
+    stage: &'a Stage,
+    scene: Scene<'a>,
+    _: usize,
+) -> Result<Option<Entry<'a>>> {
+    let ([width, height], view) = (stage.screen(), stage.view);
+    let camera = make(|out| unsafe {
+        lanecast_camera_pinhole(60.0, width, height, 0.0, f32::INFINITY, out)
+    })?;
+    let matrix = Mat4::from_cols_array_2d(
+        &lanecast::Pose::look_at_matrix(
+            view.eye.as_dvec3(),
+            view.target.as_dvec3(),
+            [0.0, 1.0, 0.0],
+        )?
+        .map(|column| column.map(|x| x as f32)),
+    );
+    let pose =
+        lanecast_pose { position: view.eye.into(), rotation: Quat::from_mat4(&matrix).to_array() };
+    let (boxes, count) = (stage.boxes.as_ptr().cast(), stage.boxes.len());
+    Ok(Some(match job {
+        "occlusion" => lists(0, false, move |table, _, capacity, total| unsafe {
+            let (ids, pixels) = (table.column(0), table.column(1));
+            lanecast_scene_visible_objects(
+                scene,
+                Some(&camera),
+                Some(&pose),
+                u32::MAX,
+                0.0,
+                null(),
+                ids,
+                pixels,
+                capacity,
+                total,
+            )
+        }),
+        "occlusion-boxes" => lists(0, false, move |table, _, capacity, total| unsafe {
+            let (ids, pixels) = (table.column(0), table.column(1));
+            lanecast_scene_visible_volumes(
+                scene,
+                Some(&camera),
+                Some(&pose),
+                LANECAST_KIND_BOXES,
+                boxes,
+                count,
+                u32::MAX,
+                0.0,
+                null(),
+                ids,
+                pixels,
+                capacity,
+                total,
+            )
+        }),
+        _ => return Ok(None),
+    }))
+}

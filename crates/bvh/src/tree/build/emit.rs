@@ -36,7 +36,7 @@ pub(super) fn tree<S: Simd8>(
     let mut lines = HugePages::zeroed(size + SPARE_LINES)?;
     write_node(s, objects, root.as_ref().map(|root| (root, forks)), &mut lines[..size], 0);
     interrupt::check()?;
-    Ok(Tree { lines, bounds, may_have_splits: false, spares: None })
+    Ok(Tree { lines, bounds, may_have_splits: false, spares: None, patches: None })
 }
 
 /// A subtree, and the forks under it.

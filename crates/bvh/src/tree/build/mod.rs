@@ -7,10 +7,14 @@ mod clipper;
 mod cut;
 mod effort;
 mod emit;
+mod grid;
 mod morton;
+mod plan;
 mod sah;
 mod sample;
 mod spatial;
+
+pub use plan::TreePlan;
 
 use super::layout::Tree;
 use super::objects::Objects;
@@ -19,15 +23,20 @@ use crate::parallel::for_each_chunk;
 use binary::Forks;
 use bounds::Item;
 use effort::Effort;
-use lanecast_core::{Aabb, Error, Quality};
-use lanecast_scalar::{Kind, Primitive, Primitives, with_primitives};
+use lanecast_core::{Error, Quality};
+use lanecast_scalar::{Kind, Primitive, with_primitives};
 use lanecast_simd::{Isa, Simd8, vectorize};
 
 impl Tree {
     /// Builds a tree over everything but planes, on the current rayon pool.
     ///
-    /// The tree is the same for any number of threads.
+    /// The tree is the same for any number of threads. A height field must be alone in it.
     pub fn build(isa: Isa, objects: &Objects, quality: Quality) -> Result<Self, Error> {
+        if let Some(field) = objects.iter().find_map(|(_, all)| all.height_field()) {
+            let mut tree = grid::tree(isa, field)?;
+            tree.note_flats(true);
+            return tree.checked(objects);
+        }
         let items = items(objects, Some)?;
         let effort = match quality {
             Quality::Fast => None,
@@ -51,7 +60,7 @@ impl Tree {
         let may_split = effort.as_ref().is_some_and(|effort| effort.spare > 0);
         let mut tree = vectorize!(isa => |s| build(s, objects, items, effort))?;
         tree.may_have_splits = may_split;
-        tree.note_flats(!objects.iter().any(|(_, primitives)| has_flat_solid(primitives)));
+        tree.note_flats(!objects.has_flat_solid());
         Ok(tree)
     }
 
@@ -78,14 +87,6 @@ fn build<S: Simd8>(
     drop(items);
     forks.failure.take().map_or(Ok(()), Err)?;
     emit::tree(s, objects, &forks, root.map(|root| root.subtree))?.checked(objects)
-}
-
-/// Whether any is a solid whose box has no thickness on some axis.
-fn has_flat_solid(primitives: &Primitives) -> bool {
-    let is_flat = |Aabb { min, max }| (min[0] == max[0]) | (min[1] == max[1]) | (min[2] == max[2]);
-    primitives.kind().is_some_and(|kind| kind != Kind::Triangles)
-        && with_primitives!(primitives, |get| (0..primitives.count())
-            .any(|i| is_flat(get(i).bounds())))
 }
 
 /// An item for each primitive that has bounds. `leaf_kind` says which kind of leaf it goes in.

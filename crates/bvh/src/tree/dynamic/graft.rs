@@ -125,7 +125,7 @@ fn build(isa: Isa, boxes: Vec<Aabb>) -> Result<Vec<Aligned>, Error> {
     // What stands for each node, counted from the last, as a child comes after its parent.
     let mut links: Vec<Link> = memory::zeroed(tree.node_count())?;
     for index in (0..tree.node_count()).rev() {
-        let mut node = *tree.view().node(link_to(index as u32));
+        let mut node = *tree.view().stored_node(link_to(index as u32));
         let (mut count, mut last) = (0, Link::END);
         relink(&mut node, |link| {
             (count, last) =

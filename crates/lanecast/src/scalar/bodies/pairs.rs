@@ -80,8 +80,8 @@ impl<'a> AllPairs<'a> {
     pub fn iter(&self) -> impl Iterator<Item = (PairIds, &Shape<'a>, &Shape<'a>)> {
         let part = self.part.index;
         self.objects.iter().flat_map(move |(object, others)| {
-            (0..).zip(others).flat_map(move |(primitive, other)| {
-                (0..).zip(&self.shapes).map(move |(body_primitive, shape)| {
+            present(object.geometry, others).flat_map(move |(primitive, other)| {
+                present(self.part.geometry, &self.shapes).map(move |(body_primitive, shape)| {
                     (PairIds { object: object.id, primitive, part, body_primitive }, shape, other)
                 })
             })
@@ -111,6 +111,14 @@ impl<'a> AllPairs<'a> {
 /// A pair's gap as it is reported, which is what margins and ties go by.
 pub(super) fn distance(contact: &Contact) -> f32 {
     contact.separation.gap as f32 + 0.0
+}
+
+/// The shapes of a geometry with their indices, less the holes of a height field.
+fn present<'s, 'a>(
+    geometry: &'s SharedGeometry,
+    shapes: &'s [Shape<'a>],
+) -> impl Iterator<Item = (u32, &'s Shape<'a>)> {
+    (0..).zip(shapes).filter(|&(index, _)| !geometry.primitives.is_hole(index as usize))
 }
 
 /// A hull is one shape, and any other geometry has one for each primitive.

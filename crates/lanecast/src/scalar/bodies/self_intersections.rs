@@ -27,11 +27,11 @@ impl SelfIntersectionQuery<'_> {
     pub fn collect(self, pairs: &mut Vec<[u32; 2]>) -> Result<(), Error> {
         pairs.clear();
         check_mesh(self.mesh)?;
-        let (vertices, faces) = self.mesh.as_triangles().unwrap_or_default();
-        let corners = |face: u32| faces[face as usize].map(|i| Vec3::from(vertices[i as usize]));
-        let count = faces.len() as u32;
-        let all =
-            (0..count).flat_map(|first| (first + 1..count).map(move |second| [first, second]));
+        let mesh = self.mesh.shared().mesh();
+        let corners = |face: u32| mesh.face(face).map(|i| Vec3::from(mesh.vertex(i)));
+        let faces = || self.mesh.shared().primitives.indices().map(|index| index as u32);
+        let later = |first: u32| faces().skip_while(move |&second| second <= first);
+        let all = faces().flat_map(|first| later(first).map(move |second| [first, second]));
         let mut crossing = all.filter(|&[first, second]| cross(&corners(first), &corners(second)));
         in_default(|| crossing.try_for_each(|pair| memory::push(pairs, pair)))
             .inspect_err(|_| pairs.clear())
