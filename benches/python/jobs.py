@@ -95,7 +95,11 @@ class Stage:
     @cached_property
     def open3d(self) -> Any:
         """Open3D's scene, if it is installed. It has no instances."""
-        if len(self.matrices) or not len(self.models[0][1]) or not importlib.util.find_spec("open3d"):
+        if (
+            len(self.matrices)
+            or not len(self.models[0][1])
+            or not importlib.util.find_spec("open3d")
+        ):
             return None
         open3d = importlib.import_module("open3d")
         scene, tensor = open3d.t.geometry.RaycastingScene(1), open3d.core.Tensor
@@ -156,7 +160,9 @@ def with_rays(stage: Stage, job: str) -> Entry | None:
                 return lambda: scene.scan(screen, pose, outputs="t_hit"), hits
             if job == "occlusion":
                 return lambda: scene.visible_objects(screen, pose), lambda seen: len(seen["pixels"])
-            return lambda: scene.visible_volumes(screen, pose, boxes), lambda seen: len(seen["pixels"])
+            return lambda: scene.visible_volumes(screen, pose, boxes), lambda seen: len(
+                seen["pixels"]
+            )
         case "visibility":
             return lambda: scene.visibility(points, sky), np.sum
     return None

@@ -3,6 +3,7 @@
 use crate::common::{Mesh, map, narrow, transform, vector};
 use glam::{DMat4, DVec3};
 use lanecast::*;
+use lanecast_core::paths::Path;
 use lanecast_tests::compare::{bits, on_every_backend};
 use lanecast_tests::{Dice, for_all};
 
@@ -203,6 +204,35 @@ fn images_name_the_triangles_of_the_grid_as_brute_force_does() {
             assert_eq!(bits(scalar::cast(&field, ray)), bits(hits.get(i)));
         }
     });
+}
+
+#[test]
+fn steep_rays_hit_what_brute_force_finds() {
+    let uses = Path::SteepRays.uses(|| {
+        for_all(40, |dice| {
+            let terrain = Terrain::new(dice, &[2, 5, 12]);
+            let scene = scene_with(&terrain.field(), None, None);
+            let steep = |dice: &mut Dice| {
+                let lean = vector(dice) * dice.pick(&[0.0, 0.0, 1e-7, 0.01, 0.3]);
+                let direction = lean.with_z(dice.pick(&[-1.0, -1.0, 1.0, -1e-30, 0.0]));
+                let ray = Ray::new(narrow(terrain.point(dice)), narrow(direction));
+                let end = scalar::cast(&scene, ray).map_or(terrain.spacing[0], |hit| hit.t());
+                let [t_min, t_max] =
+                    dice.pick(&[[0.0, f32::INFINITY], [0.0, end], [end, 2.0 * end]]);
+                ray.with_range(t_min, t_max)
+            };
+            let (rays, mut hits, mut any) = (dice.several(300, steep), Hits::new(), AnyHits::new());
+            for scene in on_every_backend(&scene) {
+                scene.batch(&rays).closest(&mut hits).unwrap();
+                scene.batch(&rays).any(&mut any).unwrap();
+                for (i, &ray) in rays.iter().enumerate() {
+                    assert_eq!(bits(hits.get(i)), bits(scalar::cast(&scene, ray)), "{ray:?}");
+                    assert_eq!(any.hit()[i], hits.get(i).is_some(), "{ray:?}");
+                }
+            }
+        });
+    });
+    assert!(uses > 0);
 }
 
 #[test]

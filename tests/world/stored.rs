@@ -182,7 +182,7 @@ fn damaged_trees_are_refused_and_never_crash_a_query() {
         // With a checksum that fits, it may be another world.
         if let Ok(world) = World::from_bytes(&with_checksum(damaged)) {
             _ = world.points(&[[0.1f32; 3]]).signed_distances(&mut Vec::new());
-opened += usize::from(exercise(&world).is_ok());
+            opened += usize::from(exercise(&world).is_ok());
         }
     }
     assert!(opened > 300, "{opened}");

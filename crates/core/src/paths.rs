@@ -25,6 +25,8 @@ pub enum Path {
     TransposedTile,
     /// A ray joined the wavefront.
     Wavefront,
+    /// Steep rays were cast at the one cell of a height field that each is over.
+    SteepRays,
     /// A tile went through the instances as a packet.
     InstancePacket,
     /// A ray joined the wavefront through the instances.

@@ -7,6 +7,7 @@ use crate::instances::Task;
 use crate::packet::{Packet, PacketCost, PacketRays};
 use crate::raster::{Raster, Target};
 use crate::single::cast_in_tree;
+use crate::steep::cast_steep;
 use crate::wavefront::{RayStack, Wavefront};
 use lanecast_bvh::tree::{LeafFilter, Tree, TreeRef};
 use lanecast_core::paths::Path;
@@ -64,6 +65,9 @@ impl Caster {
         );
         vectorize!(isa => |s| self.cast_tiles::<_, ANY>(s.wide(), tree, leaf_filter, part, out));
         vectorize!(isa => |s| part.drop_outside_rays::<_, ANY>(s.wide(), tree, &mut self.loose, out));
+        if let Some(field) = tree.height_field().filter(|_| leaf_filter.skips_nothing()) {
+            vectorize!(isa => |s| cast_steep::<_, ANY>(s, field, part, &mut self.loose, out));
+        }
         if self.loose.len() < SMALLEST_WAVEFRONT {
             return self.loose.iter().map(|&index| alone(index as usize, out)).sum();
         }

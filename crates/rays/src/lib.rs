@@ -30,6 +30,7 @@ mod raster;
 mod reference;
 mod single;
 mod state;
+mod steep;
 mod undecided;
 mod wavefront;
 mod worker;

@@ -1,10 +1,10 @@
 //! Pairs of a ray and a triangle, which wait until there are enough to decide in lanes.
 
 use lanecast_core::paths::Path;
-use lanecast_core::{Crossing, Ray, TreeHit, Triangle};
+use lanecast_core::{Ray, TreeHit, Triangle};
 use lanecast_scalar::Primitive;
 use lanecast_simd::settle::settle;
-use lanecast_simd::{Crossings, Floats, Kernel, MAX_WIDTH, OCTET, RayLanes, Rows, Simd, Simd8};
+use lanecast_simd::{Crossings, Kernel, MAX_WIDTH, OCTET, RayLanes, Rows, Simd, Simd8};
 use lanecast_simd::{first_lanes, set_bits};
 
 /// Fewer open pairs than this are mostly near misses, which are quicker one by one.
@@ -37,11 +37,9 @@ impl Pending {
     #[inline(always)]
     pub fn flush_sure<S: Simd>(&mut self, s: S, mut found: impl FnMut(usize, &TreeHit)) {
         let all = Triangle::decide_sure(s, &self.rays(s), &self.triangles());
-        let (t, u, v) = (all.t.to_array(), all.u.to_array(), all.v.to_array());
+
         for lane in 0..std::mem::take(&mut self.count).min(S::WIDTH) {
-            let front = all.front >> lane & 1 != 0;
-            let crossing = Crossing { t: t[lane], uv: [u[lane], v[lane]], front };
-            found(self.indices[lane], &TreeHit { crossing, id: self.ids[lane] });
+            found(self.indices[lane], &TreeHit { crossing: all.get(lane), id: self.ids[lane] });
         }
     }
 
@@ -58,11 +56,9 @@ impl Pending {
             ..FEWEST_OPEN => Crossings { unsure: wanted, ..Crossings::misses(s) },
             _ => settle(s, &self.rays(s), &self.triangles(), wanted, ANY),
         };
-        let (t, u, v) = (all.t.to_array(), all.u.to_array(), all.v.to_array());
+
         for lane in set_bits::<MAX_WIDTH>(all.hit) {
-            let front = all.front >> lane & 1 != 0;
-            let crossing = Crossing { t: t[lane], uv: [u[lane], v[lane]], front };
-            found(self.indices[lane], &TreeHit { crossing, id: self.ids[lane] });
+            found(self.indices[lane], &TreeHit { crossing: all.get(lane), id: self.ids[lane] });
         }
         for lane in set_bits::<MAX_WIDTH>(all.unsure) {
             let triangle: Triangle = self.triangles().shape(lane);

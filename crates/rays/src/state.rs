@@ -12,7 +12,7 @@ use lanecast_scalar::triangle::clear_hit;
 use lanecast_scalar::{Kind, with_kind};
 use lanecast_simd::triangle::TriangleFilter;
 use lanecast_simd::vectorize;
-use lanecast_simd::{Filtered, Floats, Kernel, Mask, RAY_FIELDS, RayLanes, Simd8, lanes_in};
+use lanecast_simd::{Filtered, Floats, Kernel, Mask, RAY_FIELDS, RayLanes, Rows, Simd8, lanes_in};
 
 /// The lanes of a leaf that the `f32` filter could not rule out.
 #[derive(Clone, Copy, Default)]
@@ -74,7 +74,7 @@ impl RayState {
         })
     }
 
-    /// [`Self::filter`] for the usual leaf: triangles, of which the query skips none. It keeps a
+    /// [`Self::filter`] for the usual leaf: stored triangles, of which the query skips none. It keeps a
     /// loop free of calls and spills.
     #[inline(always)]
     pub fn filter_plain<S: Simd8>(
@@ -86,10 +86,28 @@ impl RayState {
         if !(tree.skips_nothing() && link.is_leaf_of_triangles()) {
             return None;
         }
-        let room = &mut None;
-        let leaf = tree.leaf(link, room);
+        let leaf = tree.leaf_if_stored(link)?;
         let filtered = Triangle::filter(s, &RayLanes::splat(s, &self.ray), &leaf);
         Some(UndecidedLanes::new(&filtered, leaf.visible(s)))
+    }
+
+    /// The same for the usual leaf of a height field.
+    #[inline(always)]
+    pub fn filter_cells<S: Simd8>(
+        &self,
+        s: S,
+        tree: TreeRef<'_>,
+        link: Link,
+    ) -> Option<UndecidedLanes> {
+        if !tree.skips_nothing() {
+            return None;
+        }
+        let [_ids, fields @ ..] = &tree.whole_leaf(s, link)?;
+        let triangles = Rows { words: fields.as_flattened(), count: LEAF_SIZE };
+        Some(UndecidedLanes::new(
+            &Triangle::filter(s, &RayLanes::splat(s, &self.ray), &triangles),
+            S::ALL,
+        ))
     }
 
     /// [`Self::filter`] for a lone ray. None as soon as it is plain that the ray passes every triangle by.

@@ -48,6 +48,13 @@ pub fn zeroed<T: Pod>(count: usize) -> Result<Vec<T>, Error> {
     Ok(values)
 }
 
+/// A list of values that are read in no order.
+pub fn collect<T: Pod>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, Error> {
+    let mut all = zeroed(values.len())?;
+    all.iter_mut().zip(values).for_each(|(place, value)| *place = value);
+    Ok(all)
+}
+
 /// Incoherent rays touch a different small page at nearly every step, and miss the TLB.
 #[cfg(target_os = "linux")]
 fn advise_huge_pages<T: Pod>(values: &mut [T]) {

@@ -4,11 +4,12 @@ use super::leaf::Leaf;
 use super::leaf_filter::LeafFilter;
 use super::link::{LEAF_SIZE, Line, Link};
 use super::node::Node;
-use super::patches::{LeafRoom, NodeRoom, Patches};
+use super::patches::{LeafRoom, LeafRows, NodeRoom, Patches};
 use crate::collections::huge_pages::HugePages;
 use crate::collections::spares::Spares;
 use crate::filter::Side;
 use lanecast_core::Aabb;
+use lanecast_scalar::height_field::HeightField;
 use lanecast_simd::Simd8;
 use std::sync::Arc;
 
@@ -58,6 +59,12 @@ impl Tree {
     pub(super) fn note_flats(&mut self, are_triangles: bool) {
         let last = self.view().0.len() - 1;
         self.lines[last][0] = are_triangles.into();
+    }
+
+    /// The height field that it is the tree of, if any.
+    #[inline]
+    pub fn height_field(&self) -> Option<&HeightField> {
+        self.patches.as_ref().map(|patches| &*patches.field)
     }
 
     /// Borrows the tree for a query that skips nothing.
@@ -114,10 +121,43 @@ impl<'a> TreeRef<'a> {
     where
         'a: 'r,
     {
-        match self.0.get(link.line()..link.line() + Node::LINES) {
-            Some(lines) => bytemuck::cast_ref(&lines.as_chunks::<4>().0[0]),
+        match self.node_if_stored(link) {
+            Some(node) => node,
             None => make_node(self.2, link, room),
         }
+    }
+
+    /// None for a patch of a height field.
+    #[inline(always)]
+    pub fn node_if_stored(self, link: Link) -> Option<&'a Node> {
+        let lines = self.0.get(link.line()..link.line() + Node::LINES)?;
+        Some(bytemuck::cast_ref(&lines.as_chunks::<4>().0[0]))
+    }
+
+    /// In a height field's tree, the least link to something that is not stored.
+    #[inline(always)]
+    pub fn first_patch(self) -> Option<Link> {
+        self.2.map(|_| Link::node(self.0.len()))
+    }
+
+    /// Makes the node of a patch, with no call.
+    #[inline(always)]
+    pub fn patch<S: Simd8>(self, s: S, link: Link) -> Node {
+        let (patches, lines) = with_patches(self.2);
+        patches.make_node(s, link, &lines[link.line()])
+    }
+
+    /// Makes a leaf of a patch with no call, unless it lacks a triangle.
+    #[inline(always)]
+    pub fn whole_leaf<S: Simd8>(self, s: S, link: Link) -> Option<LeafRows> {
+        with_patches(self.2).0.whole_leaf(s, link)
+    }
+
+    /// None for a leaf of a height field.
+    #[inline(always)]
+    pub fn leaf_if_stored(self, link: Link) -> Option<Leaf<'a>> {
+        let words = self.0.get(link.line()..link.line() + Leaf::MAX_LINES)?.as_flattened();
+        Some(Leaf { words, count: link.count(), link, leaf_filter: self.1 })
     }
 
     /// [`node`](Self::node), in a tree that is not a height field's.
@@ -130,6 +170,11 @@ impl<'a> TreeRef<'a> {
     #[inline(always)]
     pub fn prefetch<S: Simd8>(self, s: S, link: Link) {
         let first = self.0.as_ptr().wrapping_byte_add(2 * (link.0 & !Link::TAG) as usize);
+        if self.2.is_some() {
+            // A patch is one line, and its neighbours would only wait in the queue for memory.
+            let step = usize::from(link.line() < self.0.len());
+            return (0..Node::LINES).for_each(|line| s.prefetch(first.wrapping_add(line * step)));
+        }
         for line in 0..Leaf::MAX_LINES {
             s.prefetch(first.wrapping_add(line));
         }

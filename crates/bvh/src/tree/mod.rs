@@ -9,6 +9,7 @@ mod layout;
 mod leaf;
 mod leaf_filter;
 mod link;
+mod mesh_leaf;
 mod node;
 mod objects;
 mod patches;

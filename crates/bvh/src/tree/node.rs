@@ -66,11 +66,15 @@ impl Node {
     }
 
     /// Whether the order of each octant has every lane.
+    #[inline(always)]
     pub(super) fn has_whole_orders(&self) -> bool {
-        (0..8).all(|octant| {
-            let lanes = self.order.iter().map(|word| word.to_bits() >> (4 * octant) & 0b1111);
-            lanes.fold(0, |seen, lane| seen | 1 << lane) == (1 << ARITY) - 1
-        })
+        let mut seen = [0u32; 8];
+        for word in self.order {
+            for (octant, seen) in seen.iter_mut().enumerate() {
+                *seen |= 1 << (word.to_bits() >> (4 * octant) & 0b1111);
+            }
+        }
+        seen == [(1 << ARITY) - 1; 8]
     }
 
     /// The lane of a child.

@@ -18,6 +18,9 @@ pub(super) const PATCH: [usize; 2] = [4, 8];
 const COLUMN_BITS: u32 = 2;
 const ROWS: usize = 1 + Triangle::FIELDS;
 
+/// A row of ids, and one for each field of a triangle.
+pub type LeafRows = [[f32; LEAF_SIZE]; ROWS];
+
 /// A node or a leaf that is not stored.
 #[repr(align(32))]
 pub struct Made<T>(pub(super) T);
@@ -25,11 +28,11 @@ pub struct Made<T>(pub(super) T);
 /// A reader's room for a node.
 pub type NodeRoom = Option<Made<Node>>;
 /// A reader's room for a leaf: its rows, and their length.
-pub type LeafRoom = Option<Made<([[f32; LEAF_SIZE]; ROWS], usize)>>;
+pub type LeafRoom = Option<Made<(LeafRows, usize)>>;
 
 /// How a height field's patches lie in its tree.
 pub(super) struct Patches {
-    field: Arc<HeightField>,
+    pub field: Arc<HeightField>,
     isa: Isa,
     /// The field's, within its bounds and padded to whole patches and vectors.
     xs: Vec<f32>,
@@ -86,7 +89,7 @@ impl Patches {
     }
 
     #[inline(always)]
-    fn make_node<S: Simd8>(&self, s: S, link: Link, ranges: &Line) -> Node {
+    pub fn make_node<S: Simd8>(&self, s: S, link: Link, ranges: &Line) -> Node {
         let [row, column] = self.first_cell(link.line(), 0);
         let (heights, columns) = (self.field.heights(), self.field.xs().len());
         for row in row..=row + PATCH[0] {
@@ -112,19 +115,16 @@ impl Patches {
     /// Makes a leaf, and gives its rows and their length.
     #[inline(always)]
     pub fn leaf<'r>(&self, link: Link, room: &'r mut LeafRoom) -> (&'r [f32], usize) {
-        let Made((rows, count)) = vectorize!(self.isa => |s| {
-            let cell = self.first_cell(link.line(), link.count() - 1);
-            match self.whole_leaf(s, cell) {
-                Some(rows) => room.insert(Made((rows, LEAF_SIZE))),
-                None => room.insert(Made(self.partial_leaf(cell))),
-            }
+        let Made((rows, count)) = vectorize!(self.isa => |s| match self.whole_leaf(s, link) {
+            Some(rows) => room.insert(Made((rows, LEAF_SIZE))),
+            None => room.insert(Made(self.partial_leaf(link))),
         });
         (rows.as_flattened(), *count)
     }
 
     /// The usual leaf, which has no hole and is not at the field's edge.
     #[inline(always)]
-    fn whole_leaf<S: Simd8>(&self, s: S, cell: [usize; 2]) -> Option<[[f32; LEAF_SIZE]; ROWS]> {
+    pub fn whole_leaf<S: Simd8>(&self, s: S, link: Link) -> Option<LeafRows> {
         // A lane's bits are its cell's row, its cell's column, and which triangle of that it is.
         const fn steps(corner: usize, axis: usize, per_cell: [u32; 2]) -> [u32; LEAF_SIZE] {
             let (mut all, mut lane) = ([0; LEAF_SIZE], 0);
@@ -139,6 +139,7 @@ impl Patches {
             let [x, y] = [steps(corner, 1, [0, 1]), steps(corner, 0, [1, 0])];
             [x, y, steps(corner, 1, [4, 1]), steps(corner, 0, [0, 0])]
         }
+        let cell = self.first_cell(link.line(), link.count() - 1);
         let [first, second, third] = self.samples(cell)?;
         let upper = s.load(&bytemuck::cast([*first, *second]));
         let lower = s.load(&bytemuck::cast([*second, *third]));
@@ -166,7 +167,8 @@ impl Patches {
 
     #[cold]
     #[inline(never)]
-    fn partial_leaf(&self, cell: [usize; 2]) -> ([[f32; LEAF_SIZE]; ROWS], usize) {
+    fn partial_leaf(&self, link: Link) -> (LeafRows, usize) {
+        let cell = self.first_cell(link.line(), link.count() - 1);
         let (mut rows, count) = ([[0.0; LEAF_SIZE]; ROWS], self.triangles(cell).count());
         let (ids, fields) = rows.as_flattened_mut().split_at_mut(count);
         for (lane, index) in self.triangles(cell).enumerate() {

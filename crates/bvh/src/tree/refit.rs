@@ -4,14 +4,15 @@ use super::labels::IdRun;
 use super::layout::{Tree, TreeRef};
 use super::leaf::Leaf;
 use super::link::{ARITY, ID_MASK, LEAF_SIZE, Line, Link};
+use super::mesh_leaf;
 use super::node::Node;
 use super::objects::Objects;
 use crate::boxes::{EMPTY, finite, intersection, unclamped, union};
 use crate::collections::huge_pages::HugePages;
-use lanecast_core::{Aabb, Error, Quality, Triangle, Vec3};
+use lanecast_core::{Aabb, Error, Quality, Vec3};
 use lanecast_dispatch::{Workers, interrupt, take};
 use lanecast_scalar::{Primitive, Primitives, with_kind};
-use lanecast_simd::{Fields, Floats, Isa, Kernel, Lanes, Mask, Rows, Simd8};
+use lanecast_simd::{Fields, Floats, Isa, Lanes, Mask, Rows, Simd8};
 use lanecast_simd::{first_lanes, triangle, vectorize};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -173,22 +174,9 @@ impl<'a> Refit<'a> {
         let link = Some(parent.link(lane)).filter(|link| link.is_leaf_of_triangles())?;
         let (old, count) = (self.task.old.stored_leaf(link), link.count());
         let &Owner { ids, numbers, faces, .. } = self.owner(old.id(0));
-        let mut each = [[0; 3]; LEAF_SIZE];
-        for (lane, face) in each.iter_mut().enumerate() {
-            // The spare lanes repeat the last triangle.
-            *face = *faces.get(old.id(lane.min(count - 1)).wrapping_sub(ids.first) as usize)?;
-        }
-        let mut rows = [s.splat(0.0); Triangle::FIELDS];
-        for corner in 0..3 {
-            let mut vertices = [s.splat(0.0); LEAF_SIZE];
-            for (vertex, face) in vertices.iter_mut().zip(&each) {
-                let first = 3 * face[corner] as usize;
-                *vertex = s.load_from(numbers.get(first..first + S::WIDTH)?);
-            }
-            let [x, y, z, ..] = S::F::transpose(vertices);
-            (rows[3 * corner], rows[3 * corner + 1], rows[3 * corner + 2]) = (x, y, z);
-        }
-
+        let rows = mesh_leaf::gather(s, (numbers, faces), count, |lane| {
+            old.id(lane).wrapping_sub(ids.first)
+        })?;
         let used = first_lanes(count);
         let hidden = used & !old.visible(s);
         let (a, b, c) = (rows.vector(s, 0), rows.vector(s, 3), rows.vector(s, 6));
@@ -202,15 +190,12 @@ impl<'a> Refit<'a> {
             }
         }
 
-        // Each row is written whole, and the next overwrites its spare lanes.
-        let words = lines[..Leaf::lines(old.kind(), count)].as_flattened_mut();
-        words[..LEAF_SIZE].copy_from_slice(&old.biased_ids());
-        for (field, row) in rows.into_iter().enumerate() {
-            match &mut words[(field + 1) * count..] {
-                rest if rest.len() >= S::WIDTH => row.store(rest),
-                rest => rest[..count].copy_from_slice(&row.to_array()[..count]),
-            }
-        }
+        mesh_leaf::write(
+            &mut lines[..Leaf::lines(old.kind(), count)],
+            count,
+            &old.biased_ids(),
+            rows,
+        );
         let [low, high] = triangle::bounds(s, &rows);
         let corners =
             s.least_of_each([low.x, low.y, low.z, low.z, -high.x, -high.y, -high.z, low.z]);

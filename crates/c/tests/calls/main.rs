@@ -4,6 +4,7 @@
 mod bodies;
 mod doubles;
 mod errors;
+mod large_scenes;
 mod points;
 mod rays;
 mod volumes;

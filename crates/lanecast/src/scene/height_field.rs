@@ -2,6 +2,7 @@
 
 use super::geometry::Geometry;
 use crate::{Error, ErrorKind, Origin};
+use lanecast_bvh::collections::huge_pages;
 use lanecast_bvh::tree::MAX_PRIMITIVES;
 use lanecast_core::{error, memory};
 use lanecast_dispatch::float_mode::in_default;
@@ -39,7 +40,7 @@ impl Geometry {
         in_default(|| {
             let [xs, ys] =
                 axes(heights.len(), columns, spacing.into().map(f64::from), Origin::ZERO)?;
-            Self::of_grid(xs, ys, memory::copy(heights)?)
+            Self::of_grid(xs, ys, huge_pages::collect(heights.iter().copied())?)
         })
     }
 

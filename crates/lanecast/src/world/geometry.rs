@@ -308,10 +308,16 @@ fn are_all_used(vertices: usize, faces: &[[u32; 3]]) -> Result<bool, Error> {
     if faces.is_empty() {
         return Ok(false);
     }
-    // An index that is out of range goes to a spare place, and is refused later.
-    let mut used = memory::zeroed::<bool>(vertices + 1)?;
-    faces.as_flattened().iter().for_each(|&index| used[vertices.min(index as usize)] = true);
-    Ok(!used[..vertices].contains(&false))
+    let mut used = memory::zeroed::<u8>(vertices)?;
+    for face in faces {
+        // An index that is out of range is refused later.
+        for &index in face {
+            if let Some(mark) = used.get_mut(index as usize) {
+                *mark = 1;
+            }
+        }
+    }
+    Ok(!used.contains(&0))
 }
 
 /// The numbers of some rows, about an origin.

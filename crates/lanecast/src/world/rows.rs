@@ -3,6 +3,7 @@
 use super::extent::Extent;
 use crate::{Error, ErrorKind, Origin};
 use bytemuck::Pod;
+use lanecast_bvh::collections::huge_pages;
 use lanecast_core::{error, memory};
 use std::borrow::Cow;
 use std::ops::Range;
@@ -269,9 +270,9 @@ impl<'a> Rows<'a> {
     pub(super) fn less(&self, shift: f64) -> Result<Vec<f32>, Error> {
         match self.numbers {
             Numbers::F32(all) => {
-                memory::collect(all.iter().map(|&x| (f64::from(x) - shift) as f32))
+                huge_pages::collect(all.iter().map(|&x| (f64::from(x) - shift) as f32))
             }
-            Numbers::F64(all) => memory::collect(all.iter().map(|&x| (x - shift) as f32)),
+            Numbers::F64(all) => huge_pages::collect(all.iter().map(|&x| (x - shift) as f32)),
         }
     }
 

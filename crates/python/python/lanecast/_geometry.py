@@ -8,7 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native, _stored
-from ._arrays import DEFAULT_LIST_LIMIT, NO_FACES, Array, limit_of, native, real, table, threads, unsigned
+from ._arrays import (
+    DEFAULT_LIST_LIMIT,
+    NO_FACES,
+    Array,
+    limit_of,
+    native,
+    real,
+    table,
+    threads,
+    unsigned,
+)
 from ._native import Geometry as NativeGeometry
 
 
@@ -81,7 +91,9 @@ class Geometry:
         if grid.ndim != 2:
             raise ValueError(f"heights must have the shape (rows, columns), not {grid.shape}")
         if steps.shape not in ((), (2,)):
-            raise ValueError(f"spacing must be one number or (dx, dy), not of the shape {steps.shape}")
+            raise ValueError(
+                f"spacing must be one number or (dx, dy), not of the shape {steps.shape}"
+            )
         both = np.broadcast_to(steps, 2).tolist()
         return cls._around(NativeGeometry.height_field(native(grid), both))
 
@@ -104,7 +116,9 @@ class Geometry:
     def __repr__(self) -> str:
         count, kind = len(self._native), self._native.kind()
         is_surface = kind in ("hull", "height_field")
-        content = f"a {kind.replace('_', ' ')} with {count} faces" if is_surface else f"{count} {kind}"
+        content = (
+            f"a {kind.replace('_', ' ')} with {count} faces" if is_surface else f"{count} {kind}"
+        )
         return f"<lanecast.Geometry of {content}>"
 
     def __getstate__(self) -> dict[str, Any]:

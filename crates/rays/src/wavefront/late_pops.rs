@@ -5,8 +5,10 @@
 
 use super::queues::{Links, NO_SLOT, SLOTS};
 use super::slot::Slot;
+use crate::state::UndecidedLanes;
 use lanecast_bvh::tree::TreeRef;
 use lanecast_simd::Simd8;
+use std::hint::select_unpredictable;
 
 /// How many steps come between a slot's own and its pop.
 const LAG: usize = 3;
@@ -33,6 +35,22 @@ impl<'a, 'tree, T: Fn(usize) -> TreeRef<'tree>> LatePops<'a, T> {
         self.waiting = self.waiting >> 8 | (slot as u32) << (8 * (LAG - 1));
         self.links[oldest] = slots[oldest].pop();
         (self.tree)(oldest % SLOTS).prefetch(s, self.links[oldest]);
+    }
+
+    /// Gives a slot the filter's result for its leaf, and adds it. If it needs an update first, this returns
+    /// its bit instead.
+    #[inline(always)]
+    pub fn add_filtered<S: Simd8, const ANY: bool>(
+        &mut self,
+        s: S,
+        slots: &mut [Slot],
+        slot: usize,
+        result: UndecidedLanes,
+        has_test: bool,
+    ) -> u32 {
+        let is_open = slots[slot].filtered::<ANY>(result, has_test);
+        self.add(s, slots, select_unpredictable(is_open, NO_SLOT, slot));
+        u32::from(is_open) << slot
     }
 
     /// Moves on those that still wait.

@@ -11,7 +11,6 @@ use lanecast_bvh::tree::{Link, TreeRef};
 use lanecast_core::paths::Path;
 use lanecast_dispatch::interrupt::Every;
 use lanecast_simd::{Simd8, is_regular, vectorize};
-use std::hint::select_unpredictable;
 
 /// The rays in flight.
 pub(crate) struct Wavefront {
@@ -82,6 +81,9 @@ impl Wavefront {
                 }
                 return invalid;
             }
+            if let Some(first) = tree.first_patch() {
+                queues.mark_patches(&links, first);
+            }
             self.step::<S, ANY>(s, |_| tree, &mut links, queues, test);
         }
     }
@@ -108,26 +110,38 @@ impl Wavefront {
         test: Option<&HitTest<'_>>,
     ) {
         let (slots, mut pops) = (&mut self.slots[..=NO_SLOT], LatePops::new(links, &tree));
-        for i in slots_in(queues.nodes) {
-            slots[i].visit::<S, ANY>(s, tree(i), pops.links[i]);
+        let mut patches = queues.nodes & queues.patches;
+        for i in slots_in(queues.nodes & !queues.patches) {
+            let Some(node) = tree(i).node_if_stored(pops.links[i]) else {
+                patches |= 1 << i;
+                continue;
+            };
+            slots[i].visit::<S, ANY>(s, node);
+            pops.add(s, slots, i);
+        }
+        for i in slots_in(patches) {
+            slots[i].visit::<S, ANY>(s, &tree(i).patch(s, pops.links[i]));
             pops.add(s, slots, i);
         }
 
-        let (mut open, mut others) = (0, 0);
-        for i in slots_in(queues.leaves) {
-            let Some(result) = slots[i].state.filter_plain(s, tree(i), pops.links[i]) else {
-                others |= 1 << i;
-                continue;
-            };
-            let is_open = slots[i].filtered::<ANY>(result, test.is_some());
-            open |= u32::from(is_open) << i;
-            pops.add(s, slots, select_unpredictable(is_open, NO_SLOT, i));
+        let (mut open, mut cells, mut others) = (0, queues.leaves & queues.patches, 0);
+        let has_test = test.is_some();
+        for i in slots_in(queues.leaves & !queues.patches) {
+            match slots[i].state.filter_plain(s, tree(i), pops.links[i]) {
+                Some(result) => open |= pops.add_filtered::<S, ANY>(s, slots, i, result, has_test),
+                None if tree(i).first_patch().is_some() => cells |= 1 << i,
+                None => others |= 1 << i,
+            }
+        }
+        for i in slots_in(cells) {
+            match slots[i].state.filter_cells(s, tree(i), pops.links[i]) {
+                Some(result) => open |= pops.add_filtered::<S, ANY>(s, slots, i, result, has_test),
+                None => others |= 1 << i,
+            }
         }
         for i in slots_in(others) {
             let result = slots[i].state.filter(s, tree(i), pops.links[i]);
-            let is_open = slots[i].filtered::<ANY>(result, test.is_some());
-            open |= u32::from(is_open) << i;
-            pops.add(s, slots, select_unpredictable(is_open, NO_SLOT, i));
+            open |= pops.add_filtered::<S, ANY>(s, slots, i, result, has_test);
         }
         for i in slots_in(open) {
             slots[i].update::<S, ANY>(s, tree(i), pops.links[i], test);

@@ -4,7 +4,7 @@ use super::stack::RayStack;
 use crate::accept::HitTest;
 use crate::state::{RayState, UndecidedLanes};
 use bytemuck::Zeroable;
-use lanecast_bvh::tree::{Link, TreeRef};
+use lanecast_bvh::tree::{Link, Node, TreeRef};
 use lanecast_bvh::walk::Octant;
 use lanecast_simd::slab::{Reciprocals, Slabs, reciprocals};
 use lanecast_simd::{Floats, Mask, RAY_FIELDS, RayLanes, Simd8, direction_signs, vectorize};
@@ -49,13 +49,12 @@ impl Slot {
 
     /// Stacks the children of a node that the ray meets.
     #[inline(always)]
-    pub(super) fn visit<S: Simd8, const ANY: bool>(&mut self, s: S, tree: TreeRef<'_>, link: Link) {
+    pub(super) fn visit<S: Simd8, const ANY: bool>(&mut self, s: S, node: &Node) {
         let Reciprocals { near, far } = &self.inverse;
         let (near, far) =
             (s.splat3([near[3], near[4], near[5]]), s.splat3([far[3], far[4], far[5]]));
         let slabs = Slabs::new(&RayLanes::splat(s, &self.state.ray), &Reciprocals { near, far });
-        let room = &mut None;
-        let node = tree.node(link, room);
+
         let test = self.octant.test(s, node, &slabs);
         if ANY {
             // The lanes are in the order that suits this query.

@@ -103,6 +103,19 @@ impl HeightField {
         [(cell / across) as usize, (cell % across) as usize]
     }
 
+    /// The two xs of a cell, its two ys, and its two rows of heights.
+    #[inline(always)]
+    pub fn numbers(&self, [row, column]: [usize; 2]) -> [[f32; 2]; 4] {
+        let (first, columns) = (row * self.xs.len() + column, self.xs.len());
+        let pair = |all: &[f32], at: usize| all[at..at + 2].as_chunks().0[0];
+        [
+            pair(&self.xs, column),
+            pair(&self.ys, row),
+            pair(&self.heights, first),
+            pair(&self.heights, first + columns),
+        ]
+    }
+
     /// The indices of the samples at a triangle's corners.
     #[inline]
     pub fn face(&self, index: usize) -> [u32; 3] {
@@ -118,11 +131,14 @@ impl HeightField {
     }
 
     /// The triangle at an index. That of a hole is finite, and means nothing.
-    #[inline]
+    #[inline(always)]
     pub fn triangle(&self, index: usize) -> Triangle {
-        let [row, column] = self.cell(index);
-        let [a, b, c] = CORNERS[index % 2].map(|[i, j]| self.point(row + i, column + j));
-        Triangle::new(a, b, c)
+        let ([row, column], [a, b, c]) = (self.cell(index), CORNERS[index % 2]);
+        Triangle {
+            a: self.point(row + a[0], column + a[1]),
+            b: self.point(row + b[0], column + b[1]),
+            c: self.point(row + c[0], column + c[1]),
+        }
     }
 
     /// The position of each sample that some triangle uses.

@@ -2,7 +2,8 @@
 //! shapes are the same in every lane.
 
 use crate::real::RealLanes;
-use crate::{Fields, Lanes, Mask, RayLanes, Simd};
+use crate::{Fields, Floats, Lanes, Mask, RayLanes, Simd};
+use lanecast_core::Crossing;
 use lanecast_scalar::{Primitive, body::Body, exact::TRUSTED};
 
 /// The lane twin of a [`Primitive`].
@@ -71,6 +72,13 @@ pub struct Crossings<S: Simd> {
 }
 
 impl<S: Simd> Crossings<S> {
+    /// The crossing in a lane.
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Crossing {
+        let (t, u, v) = (self.t.to_array(), self.u.to_array(), self.v.to_array());
+        Crossing { t: t[lane], uv: [u[lane], v[lane]], front: self.front >> lane & 1 != 0 }
+    }
+
     /// A miss in every lane.
     #[inline(always)]
     pub fn misses(s: S) -> Self {

@@ -8,13 +8,14 @@ use crate::collections::huge_pages::HugePages;
 use crate::parallel::PARALLEL_ITEMS;
 use crate::tree::layout::{SPARE_LINES, Tree, TreeRef};
 use crate::tree::leaf::Leaf;
-use crate::tree::link::{ARITY, Line, Link, MAX_DEPTH};
+use crate::tree::link::{ARITY, HIDDEN, ID_BIAS, LEAF_SIZE, Line, Link, MAX_DEPTH};
+use crate::tree::mesh_leaf;
 use crate::tree::node::Node;
 use crate::tree::objects::Objects;
 use lanecast_core::{Error, ErrorKind, error, memory};
 use lanecast_dispatch::{Workers, interrupt, take};
 use lanecast_scalar::{Kind, Primitives};
-use lanecast_simd::{Isa, Simd, vectorize};
+use lanecast_simd::{Isa, Lanes, Mask, Simd, Simd8, vectorize};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// So many ids ahead, a face starts to load, and half as many ahead its vertices do.
@@ -25,7 +26,7 @@ const AHEAD: usize = 32;
 pub struct TreePlan {
     /// Depth first. In place of a line, a link to a node has zero, and one to a leaf has its kind.
     pub nodes: Vec<Node>,
-    /// Those of the first node's leaves, lane by lane, and so on.
+    /// Those of the first node's leaves, lane by lane, and so on. The top bit marks a hidden triangle.
     pub ids: Vec<u32>,
     /// Whether a primitive may stick out of its leaf's box.
     pub may_have_splits: bool,
@@ -56,7 +57,11 @@ impl TreePlan {
             let mut tag = Link::ROOT;
             if link.is_leaf() {
                 let leaf = tree.stored_leaf(link);
-                memory::extend(&mut self.ids, (0..leaf.count()).map(|lane| leaf.id(lane)))?;
+                memory::extend(
+                    &mut self.ids,
+                    (0..leaf.count())
+                        .map(|lane| leaf.id(lane) | leaf.biased_ids()[lane].to_bits() & HIDDEN),
+                )?;
                 tag = Link::leaf(leaf.kind() as usize, leaf.kind(), leaf.count());
             }
             copy.links[lane] = f32::from_bits(tag.0);
@@ -130,20 +135,37 @@ impl TreePlan {
 impl Run<'_> {
     /// None if a node is not sound, or an id is not that of a primitive of its leaf's kind.
     #[inline(always)]
-    fn write<S: Simd>(self, s: S, objects: &Objects) -> Option<()> {
+    fn write<S: Simd8>(self, s: S, objects: &Objects) -> Option<()> {
         let Self { nodes, mut ids, mut lines, mut line } = self;
         // The ids of the last object, and its primitives.
         let mut owner: (std::ops::Range<u32>, Option<&Primitives>) = (0..0, None);
         for node in nodes {
-            is_sound(node).then_some(())?;
+            is_sound(s, node).then_some(())?;
             let header: &mut Node = &mut bytemuck::cast_slice_mut(take(&mut lines, Node::LINES))[0];
             (*header, line) = (*node, line + Node::LINES);
             for (lane, kind, count) in leaves(node) {
-                if let (held, Some(Primitives::Triangles { vertices, faces })) = &owner {
+                header.links[lane] = f32::from_bits(Link::leaf(line, kind, count).0);
+                line += Leaf::lines(kind, count);
+                let (own, leaf) =
+                    (ids.split_off(..count)?, take(&mut lines, Leaf::lines(kind, count)));
+                let mut own: [u32; LEAF_SIZE] =
+                    std::array::from_fn(|lane| own[lane.min(count - 1)]);
+                if let (held, Some(Primitives::Triangles { vertices, faces })) = &owner
+                    && kind == Kind::Triangles
+                {
                     prefetch(s, (ids, held.start), vertices, faces, count);
+                    // The id of a hidden triangle is out of range, so its leaf is searched for twins again.
+                    let index = |lane: usize| own[lane].wrapping_sub(held.start);
+                    if let Some(rows) =
+                        mesh_leaf::gather(s, (vertices.as_flattened(), faces), LEAF_SIZE, index)
+                    {
+                        own.iter_mut().for_each(|id| *id |= ID_BIAS);
+                        mesh_leaf::write(leaf, count, &bytemuck::cast(own), rows);
+                        continue;
+                    }
                 }
-                let own = ids.split_off(..count)?;
-                for &id in own {
+                own.iter_mut().for_each(|id| *id &= !HIDDEN);
+                for &id in &own[..count] {
                     if !owner.0.contains(&id) {
                         let object = objects.holder(id)?;
                         let (first, count) = objects.ids(object);
@@ -151,9 +173,7 @@ impl Run<'_> {
                     }
                     (owner.1?.kind() == Some(kind)).then_some(())?;
                 }
-                header.links[lane] = f32::from_bits(Link::leaf(line, kind, count).0);
-                objects.write_leaf(kind, own, take(&mut lines, Leaf::lines(kind, count)));
-                line += Leaf::lines(kind, count);
+                objects.write_leaf(kind, &own[..count], leaf);
             }
         }
         Some(())
@@ -179,13 +199,16 @@ fn prefetch<S: Simd>(
 }
 
 /// Whether its orders are whole, and each box is either empty or that of a child.
-fn is_sound(node: &Node) -> bool {
-    let is_box = |lane: usize| {
-        let bounds = node.bounds(lane);
-        let is_ordered = (0..3).all(|i| bounds.min[i] <= bounds.max[i]);
-        if is_ordered { node.link(lane) != Link::END } else { bounds == EMPTY }
-    };
-    node.has_whole_orders() && (0..ARITY).all(is_box)
+#[inline(always)]
+fn is_sound<S: Simd8>(s: S, node: &Node) -> bool {
+    let (mut boxes, mut empty) =
+        (children(node).fold(0, |bits, child| bits | 1 << child.0), S::ALL);
+    for [low, high] in &node.faces {
+        let (low, high) = (s.load(low), s.load(high));
+        boxes &= low.le(high).bits();
+        empty &= (low.eq(s.splat(EMPTY.min[0])) & high.eq(s.splat(EMPTY.max[0]))).bits();
+    }
+    boxes | empty == S::ALL && node.has_whole_orders()
 }
 
 fn children(node: &Node) -> impl Iterator<Item = (usize, Link)> {

@@ -140,10 +140,12 @@ impl DepthBuffer {
     #[inline(always)]
     pub(super) fn shows<S: Simd8>(&self, s: S, rectangle: Rectangle, depth: f32) -> bool {
         let [left, right, top, bottom] = rectangle.sides();
-        (top as usize..=bottom as usize).any(
-            #[inline(always)]
-            |row| self.showing(s, row, [left, right], depth) != 0,
-        )
+        for row in top as usize..bottom as usize + 1 {
+            if self.showing(s, row, [left, right], depth) != 0 {
+                return true;
+            }
+        }
+        false
     }
 
     /// The bits of the blocks in a row, from a first to a last, in which something at a depth may be seen.
