@@ -75,6 +75,15 @@ fn town(dice: &mut Dice, count: usize) -> Scene {
 }
 
 #[test]
+fn a_box_that_passes_a_side_of_the_frustum_only_behind_the_eye_is_dropped() {
+    let pose = Pose::look_at([0.0; 3], [-1.0, 0.0, -1.0], [0.0, 1.0, 0.0]).unwrap();
+    let (camera, scene) =
+        (Camera::pinhole(pose, 20.0, [64, 64]).unwrap(), Scene::builder().build().unwrap());
+    let rods = [0.0, 1.0].map(|z| Aabb::new([-9.0, -1.0, z - 0.1], [9.0, 1.0, z + 0.1]));
+    assert_eq!(checked(scene.visible_volumes(&camera, &rods)), [0]);
+}
+
+#[test]
 fn a_town_matches_brute_force_and_keeps_each_owner_of_a_pixel() {
     let (dropped, drawn) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
     for_all(60, |dice| {

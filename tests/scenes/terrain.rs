@@ -114,7 +114,13 @@ fn answers(
         ("signed", collected(scene.signed_distances(&points))),
         ("parity", collected(scene.inside(&points).by_parity())),
         ("sweeps", collected(scene.sweeps(&Vec::from_iter(rays.iter().take(40).map(sweep))))),
-        ("bounds", printed((scene.bounds(), scene.object_bounds(1)))),
+        // Which of two zeros is the lesser depends on their order.
+        (
+            "bounds",
+            printed((scene.bounds(), scene.object_bounds(1)))
+                .replace("-0.0,", "0.0,")
+                .replace("-0.0]", "0.0]"),
+        ),
     ];
     let poses =
         Vec::from_iter(points[..6].iter().map(|&point| Pose::from_position(point).unwrap()));

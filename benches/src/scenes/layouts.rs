@@ -342,7 +342,11 @@ mod tests {
     #[test]
     fn ten_times_the_size_has_ten_times_the_room() {
         for variety in Variety::ALL {
-            let room = |size| variety.layout(size, 1).bounds.max.element_product();
+            // A wider terrain has higher hills, and nothing among them.
+            let room = |size| match variety.layout(size, 1).bounds.max {
+                corner if variety == Variety::Terrain => corner.x * corner.y,
+                corner => corner.element_product(),
+            };
             let growth = room(0.2) / room(0.02);
             assert!((9.0..11.0).contains(&growth), "{variety:?}: {growth}");
         }

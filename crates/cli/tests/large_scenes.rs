@@ -50,7 +50,7 @@ fn cull_drops_what_a_scene_hides() {
     folder.write("behind.obj", "v 0.4 0.4 -1\nv 0.6 0.4 -1\nv 0.4 0.6 -1\nf 1 2 3\n");
     folder.write("balls.csv", "0.5,0.5,-3,0.1\n5,0.5,-3,0.1\n0.5,0.5,5,0.1\n");
     let cull = |arguments: &str| folder.run(&format!("cull {arguments} {VIEW}"), 0).stdout;
-    assert_eq!(cull("behind.obj square.obj"), "object,pixels\n1,50\n");
+    assert_eq!(cull("behind.obj square.obj"), "object,pixels\n1,50.0\n");
     assert_eq!(cull("behind.obj --min-pixels 6"), "object,pixels\n");
     assert_eq!(cull("square.obj --far 0.5"), "object,pixels\n");
     let balls = cull("square.obj --spheres balls.csv");

@@ -111,8 +111,8 @@ fn terrain_hides_things_in_a_world_that_was_saved() {
             Some(&mut world),
             Some(&field),
             corner.as_ptr(),
-            1,
             3,
+            1,
             None,
         ));
         // The second lies under the hole.

@@ -105,7 +105,7 @@ impl View {
             false => shape.half = shape.half.map(|half| half + margin),
         }
         let [near, far] = shape.span(self.rows[2]);
-        if far < 0.0 || self.is_out_of_range(&shape) || self.is_beside(&shape) {
+        if far < 0.0 || self.is_out_of_range(&shape) || self.is_beside(&shape, near) {
             return None;
         }
         let extents = self.extents(&shape).unwrap_or([[f64::NAN; 2]; 2]);
@@ -151,12 +151,25 @@ impl View {
     }
 
     /// Whether it is wholly past one edge of the image.
-    fn is_beside(&self, shape: &Shape) -> bool {
+    fn is_beside(&self, shape: &Shape, near: f64) -> bool {
+        let is_around_eye = !self.is_parallel && near <= 0.0;
         (0..2).any(|axis| {
             let (row, edge) = (self.rows[axis], 0.5 * f64::from(self.camera.size[axis]));
             let (slope, offset) = if self.is_parallel { (0.0, edge) } else { (edge, 0.0) };
-            [row, -row].iter().any(|&out| shape.span(out - self.rows[2] * slope)[0] > offset)
+            [row, -row].iter().map(|&out| out - self.rows[2] * slope).any(|out| {
+                shape.span(out)[0] > offset || (is_around_eye && self.is_past_ahead(shape, out))
+            })
         })
+    }
+
+    /// Whether all of its box that is ahead of a pinhole lies past a side of the frustum. That side, turned
+    /// outwards, then has the whole box past it, and does best where it is parallel to an axis.
+    fn is_past_ahead(&self, shape: &Shape, out: V) -> bool {
+        let around =
+            Shape { half: shape.half.map(|half| half + shape.radius), radius: 0.0, ..*shape };
+        let turns = out.to_array().into_iter().zip(self.rows[2].to_array()).map(|(a, b)| a / b);
+        let mut turns = turns.filter(|&turn| turn > 0.0 && turn.is_finite());
+        turns.any(|turn| around.span(out - self.rows[2] * turn)[0] > 0.0)
     }
 
     /// Its least and greatest x, and the same for y. None if it reaches a pinhole's own plane.
