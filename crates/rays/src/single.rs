@@ -25,7 +25,10 @@ pub(crate) fn cast_in_tree<const ANY: bool>(
     let Some(isa) = isa else {
         return (reference::cast(tree.view().through(leaf_filter), ray, ANY), None);
     };
-    vectorize!(isa => |s| cast::<_, ANY>(s, tree.view().through(leaf_filter), ray))
+    if tree.height_field().is_some() {
+        return vectorize!(isa => |s| cast::<_, ANY>(s, tree.view().through(leaf_filter), ray));
+    }
+    vectorize!(isa => |s| cast::<_, ANY>(s, tree.view().without_patches().through(leaf_filter), ray))
 }
 
 #[inline(always)]
@@ -51,7 +54,7 @@ fn cast<S: Simd8, const ANY: bool>(
                 slabs.test(near, far, t_max)
             },
         ),
-        None => vectorize!(s, cast_along_faces::<S, ANY>(s, tree, ray)),
+        None => cast_along_faces::<S, ANY>(s, tree, ray),
     }
 }
 
@@ -62,20 +65,24 @@ fn cast_along_faces<S: Simd8, const ANY: bool>(
     tree: TreeRef<'_>,
     ray: &Ray,
 ) -> (TreeHit, Option<[f32; 3]>) {
-    let (octant, rays) =
-        (Octant::new(direction_signs(s.load(bytemuck::cast_ref(ray)))), RayLanes::splat(s, ray));
-    let slabs = Slabs::new(&rays, &Reciprocals::new(s, rays.direction));
-    descend::<S, ANY>(
-        s,
-        tree,
-        ray,
-        octant,
-        #[inline(always)]
-        |node, t_max| {
-            let test = octant.test(s, node, &Slabs { t_max, ..slabs });
-            (test.meets.bits(), test.entries)
-        },
-    )
+    vectorize!(s, {
+        let (octant, rays) = (
+            Octant::new(direction_signs(s.load(bytemuck::cast_ref(ray)))),
+            RayLanes::splat(s, ray),
+        );
+        let slabs = Slabs::new(&rays, &Reciprocals::new(s, rays.direction));
+        descend::<S, ANY>(
+            s,
+            tree,
+            ray,
+            octant,
+            #[inline(always)]
+            |node, t_max| {
+                let test = octant.test(s, node, &Slabs { t_max, ..slabs });
+                (test.meets.bits(), test.entries)
+            },
+        )
+    })
 }
 
 /// Alone, a ray gains from branches: the CPU runs ahead on its guess.

@@ -86,7 +86,7 @@ impl RayState {
         if !(tree.skips_nothing() && link.is_leaf_of_triangles()) {
             return None;
         }
-        let leaf = tree.leaf_if_stored(link)?;
+        let leaf = tree.stored_leaf(link);
         let filtered = Triangle::filter(s, &RayLanes::splat(s, &self.ray), &leaf);
         Some(UndecidedLanes::new(&filtered, leaf.visible(s)))
     }

@@ -37,7 +37,8 @@ pub(crate) fn cast_steep<S: Simd8, const ANY: bool>(
     let Some(bounds) = field.bounds() else { return };
     let (mut read, mut kept, mut block) = (0, 0, [None; AHEAD]);
     loop {
-        let (octets, mut narrow) = (loose[read..].as_chunks::<OCTET>().0, 0);
+        let octets = loose[read..].as_chunks::<OCTET>().0;
+        let mut narrow = 0;
         let count = octets.len().min(AHEAD);
         for (crossed, indices) in block.iter_mut().zip(octets) {
             let rays = RayLanes::from_rows(
@@ -45,8 +46,8 @@ pub(crate) fn cast_steep<S: Simd8, const ANY: bool>(
                 #[inline(always)]
                 |_, lane| part.source.row(s, part.rays.start + indices[lane] as usize),
             );
-            let own = Crossed::new(s, field, &bounds, rays);
-            (*crossed, narrow) = (Some((own, *indices)), narrow | own.narrow);
+            let octet = Crossed::new(s, field, &bounds, rays);
+            (*crossed, narrow) = (Some((octet, *indices)), narrow | octet.narrow);
         }
         if narrow == 0 {
             loose.drain(kept..read);
@@ -66,16 +67,18 @@ pub(crate) fn cast_steep<S: Simd8, const ANY: bool>(
 impl<S: Simd8> Crossed<S> {
     #[inline(always)]
     fn new(s: S, field: &HeightField, bounds: &Aabb, rays: RayLanes<S>) -> Self {
-        let (origin, direction) = (rays.origin.to_array(), rays.direction.to_array());
+        let origin = rays.origin.to_array();
+        let direction = rays.direction.to_array();
         let bottom = (s.splat(bounds.min[2]) - origin[2]) / direction[2];
         let top = (s.splat(bounds.max[2]) - origin[2]) / direction[2];
         // A level ray is left with its whole range, or with a span that is not finite.
         let ends = [bottom.min(top).max(rays.t_min), bottom.max(top).min(rays.t_max)];
-        let mut own =
+        let mut octet =
             Self { rays, spans: [ends; 2], cells: [[0; OCTET]; 2], narrow: rays.regular(s).bits() };
         for (axis, lines) in [field.xs(), field.ys()].into_iter().enumerate() {
-            let (a, b, tiny) =
-                (ends[0] * direction[axis], ends[1] * direction[axis], s.splat(f32::MIN_POSITIVE));
+            let a = ends[0] * direction[axis];
+            let b = ends[1] * direction[axis];
+            let tiny = s.splat(f32::MIN_POSITIVE);
             let padding = (a.abs() + b.abs())
                 .mul_add(s.splat(PADDING), direction[axis].abs().mul_add(tiny, tiny));
             // The last sum rounds, but never past a grid line.
@@ -85,17 +88,18 @@ impl<S: Simd8> Crossed<S> {
             let scale = s.splat(last as f32 / (lines[last] - lines[0]));
             let cell =
                 ((low - s.splat(lines[0])) * scale).max(s.splat(0.0)).min(s.splat(last as f32));
-            (own.spans[axis], own.cells[axis]) = ([low, high], cell.to_integers());
-            own.cells[axis].iter_mut().for_each(|cell| *cell = (*cell).min(last as u32 - 1));
-            own.narrow &= ((high - low) * scale).lt(s.splat(1.0)).bits();
+            (octet.spans[axis], octet.cells[axis]) = ([low, high], cell.to_integers());
+            octet.cells[axis].iter_mut().for_each(|cell| *cell = (*cell).min(last as u32 - 1));
+            octet.narrow &= ((high - low) * scale).lt(s.splat(1.0)).bits();
         }
-        for lane in lanes_in(own.narrow) {
-            let ([row, column], columns) = (own.cell(lane), field.xs().len());
+        for lane in lanes_in(octet.narrow) {
+            let [row, column] = octet.cell(lane);
+            let columns = field.xs().len();
             let first = field.heights().as_ptr().wrapping_add(row * columns + column);
             s.prefetch(first);
             s.prefetch(first.wrapping_add(columns));
         }
-        own
+        octet
     }
 
     #[inline(always)]
@@ -120,8 +124,10 @@ impl<S: Simd8> Crossed<S> {
             *row = s.load(&bytemuck::cast(field.numbers(self.cell(lane))));
         }
         let [left, right, near, far, z00, z01, z10, z11] = S::F::transpose(rows);
-        let (xs, ys, zs, [x, y]) =
-            ([left, right], [near, far], [[z00, z01], [z10, z11]], self.spans);
+        let xs = [left, right];
+        let ys = [near, far];
+        let zs = [[z00, z01], [z10, z11]];
+        let [x, y] = self.spans;
         let inside =
             (left.lt(x[0]) & x[1].lt(right) & near.lt(y[0]) & y[1].lt(far)).bits() & self.narrow;
         let mut triangles = [[left; Triangle::FIELDS]; 2];
@@ -132,8 +138,8 @@ impl<S: Simd8> Crossed<S> {
         }
         // The filter is sure of nothing about a hole.
         let [mut hit, other] = triangles;
-        let (first, second) =
-            (Triangle::filter(s, &self.rays, &hit), Triangle::filter(s, &self.rays, &other));
+        let first = Triangle::filter(s, &self.rays, &hit);
+        let second = Triangle::filter(s, &self.rays, &other);
         let hits = ((first.hit & second.miss) | (second.hit & first.miss)).bits() & inside;
         let misses = (first.miss & second.miss).bits() & inside;
         for lane in lanes_in(misses) {

@@ -121,43 +121,48 @@ impl<'a> TreeRef<'a> {
     where
         'a: 'r,
     {
-        match self.node_if_stored(link) {
-            Some(node) => node,
-            None => make_node(self.2, link, room),
+        match self.0.get(link.line()..link.line() + Node::LINES) {
+            Some(lines) => bytemuck::cast_ref(&lines.as_chunks::<4>().0[0]),
+            None => make_node(self.patches(), link, room),
         }
     }
 
-    /// None for a patch of a height field.
+    /// Whether it is a height field's tree.
     #[inline(always)]
-    pub fn node_if_stored(self, link: Link) -> Option<&'a Node> {
-        let lines = self.0.get(link.line()..link.line() + Node::LINES)?;
-        Some(bytemuck::cast_ref(&lines.as_chunks::<4>().0[0]))
+    pub fn has_patches(self) -> bool {
+        self.2.is_some()
     }
 
-    /// In a height field's tree, the least link to something that is not stored.
+    /// The same tree, which must have none. A loop that reads this one has no code for them.
     #[inline(always)]
-    pub fn first_patch(self) -> Option<Link> {
-        self.2.map(|_| Link::node(self.0.len()))
+    pub fn without_patches(self) -> Self {
+        Self(self.0, self.1, None)
+    }
+
+    /// Whether a link leads to a patch, or to one of its leaves.
+    #[inline(always)]
+    pub fn is_made(self, link: Link) -> bool {
+        link.line() >= self.0.len()
+    }
+
+    /// The patches, and all the lines.
+    #[inline(always)]
+    fn patches(self) -> (&'a Patches, &'a [Line]) {
+        let both = self.2.and_then(|tree| Some((tree.patches.as_deref()?, &*tree.lines)));
+        both.expect("only a link to a patch leads past the stored lines")
     }
 
     /// Makes the node of a patch, with no call.
     #[inline(always)]
     pub fn patch<S: Simd8>(self, s: S, link: Link) -> Node {
-        let (patches, lines) = with_patches(self.2);
+        let (patches, lines) = self.patches();
         patches.make_node(s, link, &lines[link.line()])
     }
 
     /// Makes a leaf of a patch with no call, unless it lacks a triangle.
     #[inline(always)]
     pub fn whole_leaf<S: Simd8>(self, s: S, link: Link) -> Option<LeafRows> {
-        with_patches(self.2).0.whole_leaf(s, link)
-    }
-
-    /// None for a leaf of a height field.
-    #[inline(always)]
-    pub fn leaf_if_stored(self, link: Link) -> Option<Leaf<'a>> {
-        let words = self.0.get(link.line()..link.line() + Leaf::MAX_LINES)?.as_flattened();
-        Some(Leaf { words, count: link.count(), link, leaf_filter: self.1 })
+        self.patches().0.whole_leaf(s, link)
     }
 
     /// [`node`](Self::node), in a tree that is not a height field's.
@@ -170,9 +175,9 @@ impl<'a> TreeRef<'a> {
     #[inline(always)]
     pub fn prefetch<S: Simd8>(self, s: S, link: Link) {
         let first = self.0.as_ptr().wrapping_byte_add(2 * (link.0 & !Link::TAG) as usize);
-        if self.2.is_some() {
+        if self.has_patches() {
             // A patch is one line, and its neighbours would only wait in the queue for memory.
-            let step = usize::from(link.line() < self.0.len());
+            let step = usize::from(!self.is_made(link));
             return (0..Node::LINES).for_each(|line| s.prefetch(first.wrapping_add(line * step)));
         }
         for line in 0..Leaf::MAX_LINES {
@@ -189,7 +194,7 @@ impl<'a> TreeRef<'a> {
         let (words, count) = match self.0.get(link.line()..link.line() + Leaf::MAX_LINES) {
             Some(lines) => (lines.as_flattened(), link.count()),
             None => {
-                let (words, count) = make_leaf(self.2, link, room);
+                let (words, count) = make_leaf(self.patches().0, link, room);
                 // Known lengths spare the reader its checks.
                 (
                     &words[..Leaf::MAX_LINES * size_of::<Line>() / size_of::<f32>()],
@@ -216,19 +221,16 @@ impl<'a> TreeRef<'a> {
 
 #[cold]
 #[inline(never)]
-fn make_node<'r>(tree: Option<&Tree>, link: Link, room: &'r mut NodeRoom) -> &'r Node {
-    let (patches, lines) = with_patches(tree);
+fn make_node<'r>(
+    (patches, lines): (&Patches, &[Line]),
+    link: Link,
+    room: &'r mut NodeRoom,
+) -> &'r Node {
     patches.node(link, &lines[link.line()], room)
 }
 
 #[cold]
 #[inline(never)]
-fn make_leaf<'r>(tree: Option<&Tree>, link: Link, room: &'r mut LeafRoom) -> (&'r [f32], usize) {
-    with_patches(tree).0.leaf(link, room)
-}
-
-#[inline(always)]
-fn with_patches(tree: Option<&Tree>) -> (&Patches, &[Line]) {
-    let both = tree.and_then(|tree| Some((tree.patches.as_deref()?, &*tree.lines)));
-    both.expect("only a link to a patch leads past the stored lines")
+fn make_leaf<'r>(patches: &Patches, link: Link, room: &'r mut LeafRoom) -> (&'r [f32], usize) {
+    patches.leaf(link, room)
 }

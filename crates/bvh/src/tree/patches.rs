@@ -50,7 +50,8 @@ impl Patches {
             let at = |index: usize| all[index.min(all.len() - 1)].clamp(low, high);
             memory::collect((0..all.len() + 2 * OCTET).map(at))
         };
-        let (xs, ys) = (padded(field.xs(), 0)?, padded(field.ys(), 1)?);
+        let xs = padded(field.xs(), 0)?;
+        let ys = padded(field.ys(), 1)?;
         let across = Self::count(field)[1] as u32;
         Ok(Self { field: field.clone(), isa, xs, ys, first_line, across })
     }
@@ -64,7 +65,8 @@ impl Patches {
     pub fn line(&self, line: usize) -> Line {
         let mut ranges = [[f32::INFINITY; ARITY], [f32::NEG_INFINITY; ARITY]];
         for lane in 0..ARITY {
-            let (cell, [low, high]) = (self.first_cell(line, lane), &mut ranges);
+            let cell = self.first_cell(line, lane);
+            let [low, high] = &mut ranges;
             let mut include = |z: f32| {
                 low[lane] = if z < low[lane] { z } else { low[lane] };
                 high[lane] = if z > high[lane] { z } else { high[lane] };
@@ -91,13 +93,17 @@ impl Patches {
     #[inline(always)]
     pub fn make_node<S: Simd8>(&self, s: S, link: Link, ranges: &Line) -> Node {
         let [row, column] = self.first_cell(link.line(), 0);
-        let (heights, columns) = (self.field.heights(), self.field.xs().len());
+        let heights = self.field.heights();
+        let columns = self.field.xs().len();
         for row in row..=row + PATCH[0] {
             s.prefetch(heights.as_ptr().wrapping_add(row * columns + column + PATCH[1] / 2));
         }
-        let (low, high) = (s.load_from(ranges), s.load_from(&ranges[ARITY..]));
-        let (is_used, mut node) = (low.le(high), Node::EMPTY);
-        let (across, down) = ([0, 2, 4, 6, 0, 2, 4, 6], [0, 0, 0, 0, 2, 2, 2, 2]);
+        let low = s.load_from(ranges);
+        let high = s.load_from(&ranges[ARITY..]);
+        let is_used = low.le(high);
+        let mut node = Node::EMPTY;
+        let across = [0, 2, 4, 6, 0, 2, 4, 6];
+        let down = [0, 0, 0, 0, 2, 2, 2, 2];
         for (side, end) in [f32::INFINITY, f32::NEG_INFINITY].into_iter().enumerate() {
             let x = pick(s, s.load_from(&self.xs[column + 2 * side..]), across);
             let y = pick(s, s.load_from(&self.ys[row + 2 * side..]), down);
@@ -146,8 +152,10 @@ impl Patches {
         if (upper.eq(upper) & lower.eq(lower)).bits() & 0x77 != 0x77 {
             return None;
         }
-        let (xs, ys) = (s.load_from(&self.xs[cell[1]..]), s.load_from(&self.ys[cell[0]..]));
-        let (first_id, row_step) = (self.field.index(cell, 0), self.field.index([1, 0], 0));
+        let xs = s.load_from(&self.xs[cell[1]..]);
+        let ys = s.load_from(&self.ys[cell[0]..]);
+        let first_id = self.field.index(cell, 0);
+        let row_step = self.field.index([1, 0], 0);
         let mut rows = [[0.0; LEAF_SIZE]; ROWS];
         for (lane, id) in rows[0].iter_mut().enumerate() {
             *id = f32::from_bits(
@@ -182,7 +190,8 @@ impl Patches {
     #[inline(always)]
     fn first_cell(&self, line: usize, lane: usize) -> [usize; 2] {
         let patch = (line - self.first_line) as u32;
-        let (row, column) = ((patch / self.across) as usize, (patch % self.across) as usize);
+        let row = (patch / self.across) as usize;
+        let column = (patch % self.across) as usize;
         [
             row * PATCH[0] + 2 * (lane >> COLUMN_BITS),
             column * PATCH[1] + 2 * (lane % (1 << COLUMN_BITS)),
@@ -192,7 +201,8 @@ impl Patches {
     /// The three rows of a leaf's samples, each with a spare one, unless it is at the field's edge.
     #[inline(always)]
     fn samples(&self, [row, column]: [usize; 2]) -> Option<[&[f32; 4]; 3]> {
-        let (heights, columns) = (self.field.heights(), self.field.xs().len());
+        let heights = self.field.heights();
+        let columns = self.field.xs().len();
         let from = |row: usize| heights.get(row * columns + column..)?.first_chunk();
         (column + 2 < columns).then_some([from(row)?, from(row + 1)?, from(row + 2)?])
     }
@@ -215,7 +225,8 @@ fn pick<S: Simd8>(s: S, lanes: S::F, indices: [u32; OCTET]) -> S::F {
 pub(super) const fn grid_order(column_bits: u32) -> [f32; ARITY] {
     let (columns, mut order, mut step) = ((1 << column_bits) - 1, [0.0f32; ARITY], 0);
     while step < 8 * ARITY as u32 {
-        let (place, octant) = (step / 8, step % 8);
+        let place = step / 8;
+        let octant = step % 8;
         // The last column is the farthest from a ray that goes up in x, and likewise the last row.
         let across = if octant & 1 == 0 { columns } else { 0 };
         let down = if octant & 2 == 0 { (ARITY as u32 - 1) ^ columns } else { 0 };

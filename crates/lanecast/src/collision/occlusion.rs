@@ -31,7 +31,8 @@ impl Scene {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn visible_objects(&self, camera: &Camera) -> OcclusionQuery<'_> {
-        let (view, options) = (camera.projection(), self.options());
+        let view = camera.projection();
+        let options = self.options();
         OcclusionQuery {
             scene: self,
             view,

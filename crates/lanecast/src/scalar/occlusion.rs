@@ -12,11 +12,12 @@ use lanecast_scalar::occlusion::Footprint;
 /// # Errors
 /// Those of that call.
 pub fn visible(query: &OcclusionQuery<'_>) -> Result<VisibleObjects, Error> {
-    let (&OcclusionQuery { scene, view, volumes, min_pixels, .. }, mut visible) =
-        (query, VisibleObjects::new());
+    let &OcclusionQuery { scene, view, volumes, min_pixels, .. } = query;
+    let mut visible = VisibleObjects::new();
     visible.fill(|seen| {
         query.check()?;
-        let (occluders, [width, height]) = (query.occluding_scene(), view.camera.size);
+        let occluders = query.occluding_scene();
+        let [width, height] = view.camera.size;
         let rays = (0..width * height).map(|pixel| view.ray(pixel % width, pixel / width));
         let image =
             memory::collect(rays.map(|ray| {

@@ -25,7 +25,8 @@ impl Geometry {
         heights: impl Into<Rows<'a>>,
         spacing: impl Into<[f64; 2]>,
     ) -> Result<Self, Error> {
-        let (heights, spacing) = (heights.into(), spacing.into());
+        let heights = heights.into();
+        let spacing = spacing.into();
         let about = |origin: Origin| {
             let [xs, ys] = axes(heights.number_count(), heights.width(), spacing, origin)?;
             crate::Geometry::of_grid(xs, ys, heights.less(origin.position()[2])?)

@@ -18,8 +18,11 @@ pub fn visible_objects<'py>(
     min_pixels: f32,
     options: &Options,
 ) -> PyResult<(Flat<'py, u32>, Flat<'py>)> {
-    let (camera, pose, borrowed) = (view.0.as_camera()?, view.1.rows()?, options.borrowed(py)?);
-    let (volumes, options) = (volumes.as_ref().map(Real::rows).transpose()?, borrowed.get()?);
+    let camera = view.0.as_camera()?;
+    let pose = view.1.rows()?;
+    let borrowed = options.borrowed(py)?;
+    let volumes = volumes.as_ref().map(Real::rows).transpose()?;
+    let options = borrowed.get()?;
     let mut visible = VisibleObjects::new();
     world.query(
         py,

@@ -47,6 +47,8 @@ impl Task<'_> {
                 SLOTS];
         let (mut outer_links, mut inner_links) = (NO_LINKS, NO_LINKS);
         let mut trees = [tree; SLOTS];
+        // The slots whose last instance is a height field.
+        let mut fields = 0;
         let (mut taken, mut left, mut within) = (0, 0, 0);
         let mut rounds = Every::<64>::default();
         loop {
@@ -104,6 +106,7 @@ impl Task<'_> {
                     let row = s.load(&bytemuck::cast(local));
                     let placed = instance.placed(flight.filter.side);
                     (flight.object, trees[i]) = (instance.id, placed.view());
+                    fields = fields & !(1 << i) | u32::from(trees[i].has_patches()) << i;
                     let (rays, index) = ([&flight.ray, &local], flight.index);
                     let offer = &mut |hit| out.offer::<ANY>(index, &hit);
                     self.scene.cross_seams(self.isa, &placed, rays, flight.filter, offer);
@@ -118,7 +121,10 @@ impl Task<'_> {
                 outer_links[i] = flight.leave::<ANY>(s, &found, &mut stacks[i], out);
             }
             within = inner.busy();
-            wavefront.step::<S, ANY>(s, |i| trees[i], &mut inner_links, inner, None);
+            match fields & within {
+                0 => wavefront.step::<S, ANY>(s, |i| trees[i], &mut inner_links, inner, None),
+                _ => wavefront.step_in_fields::<S, ANY>(s, &trees, &mut inner_links, inner, None),
+            }
         }
     }
 }

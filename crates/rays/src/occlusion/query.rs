@@ -80,12 +80,13 @@ impl Occlusion<'_> {
         if let Subjects::Objects(filter) = subjects {
             let planes = scene
                 .plane_objects()
-                .filter(|(_, own)| filter.sees(own) && own.primitives().count() > 0);
+                .filter(|(_, object)| filter.sees(object) && object.primitives().count() > 0);
             let mut sized = planes.filter_map(|(id, _)| self.if_large((id, view.largest_size())));
             sized.try_for_each(|planes| memory::push(seen, planes))?;
         }
         let index = Index::new(isa, (scene, subjects), depth_view, &mut |(id, shape, margin)| {
-            let is_at_eye = view.footprint(&shape, margin).is_some_and(|own| own.near <= 0.0);
+            let is_at_eye =
+                view.footprint(&shape, margin).is_some_and(|footprint| footprint.near <= 0.0);
             let found = is_at_eye.then(|| self.if_large((id, view.size(&shape)))).flatten();
             found.map_or(Ok(()), |found| memory::push(seen, found))
         })?;
@@ -137,7 +138,8 @@ impl Occlusion<'_> {
             Shown(depths, window),
             &mut |(id, shape, margin): Subject| {
                 let footprint = self.view.footprint(&shape, margin);
-                let Some(candidate) = footprint.and_then(|own| tile.candidate(&own)) else {
+                let Some(candidate) = footprint.and_then(|footprint| tile.candidate(&footprint))
+                else {
                     return Ok(());
                 };
                 let is_open =

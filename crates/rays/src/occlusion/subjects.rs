@@ -83,7 +83,8 @@ impl<'a> Index<'a> {
                 return Ok(Self::Volumes(bins));
             }
         };
-        let (shared, origin_size) = (scene.shared.object_tree(isa)?, view.view.origin_size());
+        let shared = scene.shared.object_tree(isa)?;
+        let origin_size = view.view.origin_size();
         let objects = Objects { scene, filter, shared, origin_size };
         vectorize!(isa => |s| objects.search(s, AtEye(window), at_eye))?;
         Ok(Self::Objects(objects))
@@ -159,7 +160,8 @@ impl Objects<'_> {
     #[inline(always)]
     fn search<S: Simd8>(&self, s: S, test: impl Test, found: &mut Found<'_>) -> Result<(), Error> {
         let Self { scene, filter, shared, origin_size } = *self;
-        let (ids, instances) = (&scene.shared.object_bounds().0, &scene.instances);
+        let ids = &scene.shared.object_bounds().0;
+        let instances = &scene.instances;
         let growth = ((instances.growth * origin_size) as f32).next_up();
         let mut outcome = Ok(());
         for (tree, is_shared, is_empty) in
@@ -228,8 +230,8 @@ impl Bins<'_> {
                 Volumes::Spheres(all) => RoundedLanes::gather(s, all, first),
                 Volumes::Boxes(all) => RoundedLanes::gather(s, all, first),
             };
-            let (radius, used) =
-                (Vec3::new(radius, radius, radius), first_lanes(OCTET.min(count - first)));
+            let radius = Vec3::new(radius, radius, radius);
+            let used = first_lanes(OCTET.min(count - first));
             let located = window.locate(s, [min - radius, max + radius], 0.0);
             for lane in lanes_in(located.at_eye & used) {
                 at_eye(self.get((first + lane) as u32))?;

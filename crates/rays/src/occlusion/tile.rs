@@ -75,7 +75,8 @@ impl Tile<'_> {
     #[inline]
     pub fn candidate(&self, Footprint { pixels, near }: &Footprint) -> Option<Candidate> {
         let clip = |axis: usize| {
-            let ([low, high], first) = (pixels[axis], self.first[axis] as u32);
+            let [low, high] = pixels[axis];
+            let first = self.first[axis] as u32;
             let ends = [
                 low.saturating_sub(first),
                 high.checked_sub(first)?.min(self.size[axis] as u32 - 1),
@@ -102,15 +103,14 @@ impl Pixels {
         mut budget: u32,
     ) -> Verdict {
         let &Candidate { pixels: [[left, right], [top, bottom]], near, depth } = candidate;
-        let ([width, height], mut verdict) = (BLOCK.map(|side| side as u32), Verdict::Hidden);
+        let [width, height] = BLOCK.map(|side| side as u32);
+        let mut verdict = Verdict::Hidden;
         if near <= 0.0 {
             return Verdict::Seen;
         }
         for row in top / height..=bottom / height {
-            let (above, below) = (
-                top.saturating_sub(row * height),
-                (row * height + height - 1).saturating_sub(bottom),
-            );
+            let above = top.saturating_sub(row * height);
+            let below = (row * height + height - 1).saturating_sub(bottom);
             let lines = (u32::MAX << (above * width)) & (u32::MAX >> (below * width));
             for column in set_bits::<TILE>(depths.showing(
                 s,
@@ -118,7 +118,8 @@ impl Pixels {
                 [left / width, right / width],
                 depth,
             )) {
-                let (block, x) = ((row as usize * TILE + column) % BLOCKS, column as u32 * width);
+                let block = (row as usize * TILE + column) % BLOCKS;
+                let x = column as u32 * width;
                 let line = (0xff << left.saturating_sub(x))
                     & (0xff >> (x + width - 1).saturating_sub(right));
                 let open = depths.shown_pixels(s, block, depth) & lines & (line * 0x0101_0101);
@@ -204,7 +205,8 @@ impl Pixels {
         }
         interrupt::check()?;
         for ((ray, &t), place) in rays.iter().zip(&*t).zip(&*places) {
-            let ([block, pixel], z) = (place.map(usize::from), tile.view.view.z(ray, t));
+            let [block, pixel] = place.map(usize::from);
+            let z = tile.view.view.z(ray, t);
             self.z[block][pixel] = z;
             self.cast[block] |= 1 << pixel;
             depths.raise(block, pixel, tile.view.depth(z).min(f32::MAX));
@@ -228,8 +230,8 @@ impl Probes {
     #[inline]
     fn add(&mut self, tile: &Tile<'_>, x: usize, y: usize) {
         self.rays.push(tile.view.view.ray((tile.first[0] + x) as u32, (tile.first[1] + y) as u32));
-        let (block, pixel) =
-            (y / BLOCK[1] * TILE + x / BLOCK[0], y % BLOCK[1] * BLOCK[0] + x % BLOCK[0]);
+        let block = y / BLOCK[1] * TILE + x / BLOCK[0];
+        let pixel = y % BLOCK[1] * BLOCK[0] + x % BLOCK[0];
         self.places.push([block as u16, pixel as u16]);
     }
 }

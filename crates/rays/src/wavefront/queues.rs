@@ -26,8 +26,6 @@ pub(crate) fn slots_in(bits: u32) -> impl Iterator<Item = usize> {
 pub(crate) struct Queues {
     pub nodes: u32,
     pub leaves: u32,
-    /// Those of either kind that are known to be in a height field's patches.
-    pub patches: u32,
 }
 
 impl Queues {
@@ -35,10 +33,8 @@ impl Queues {
     #[inline(always)]
     pub fn new<S: Simd>(s: S, links: &Links) -> Self {
         // Under the exponent of 1, tags compare as floats.
-        let (end, mut queues) = (
-            s.splat(f32::from_bits(Link::END.0 | 1f32.to_bits())),
-            Self { nodes: 0, leaves: 0, patches: 0 },
-        );
+        let (end, mut queues) =
+            (s.splat(f32::from_bits(Link::END.0 | 1f32.to_bits())), Self { nodes: 0, leaves: 0 });
         for (i, links) in links[..SLOTS].chunks_exact(S::WIDTH).enumerate() {
             let tags = s.load_from(bytemuck::cast_slice(links))
                 & s.splat(f32::from_bits(Link::TAG))
@@ -47,15 +43,6 @@ impl Queues {
             queues.leaves |= end.lt(tags).bits() << (i * S::WIDTH);
         }
         queues
-    }
-
-    /// Notes the links from a height field's first patch on. Finding them one by one is a branch that the
-    /// CPU cannot guess.
-    #[inline(always)]
-    pub fn mark_patches(&mut self, links: &Links, first: Link) {
-        for (i, link) in links[..SLOTS].iter().enumerate() {
-            self.patches |= u32::from(link.0 >= first.0) << i;
-        }
     }
 
     #[inline(always)]

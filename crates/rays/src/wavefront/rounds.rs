@@ -37,6 +37,7 @@ impl Wavefront {
         out: &mut Output<'_>,
     ) -> usize {
         let mut links = NO_LINKS;
+        let fields = tree.has_patches().then_some([tree; SLOTS]);
         let (mut waiting, mut invalid, mut busy) = (indices.iter(), 0, 0);
         let (mut rounds, mut slow_rays) = (Every::<64>::default(), Every::<4>::default());
         loop {
@@ -81,10 +82,10 @@ impl Wavefront {
                 }
                 return invalid;
             }
-            if let Some(first) = tree.first_patch() {
-                queues.mark_patches(&links, first);
+            match &fields {
+                Some(trees) => self.step_in_fields::<S, ANY>(s, trees, &mut links, queues, test),
+                None => self.step::<S, ANY>(s, |_| tree, &mut links, queues, test),
             }
-            self.step::<S, ANY>(s, |_| tree, &mut links, queues, test);
         }
     }
 
@@ -99,7 +100,7 @@ impl Wavefront {
         &mut self.slots[..SLOTS][slot]
     }
 
-    /// Takes one step for each slot in the queues, in the tree that `tree` gives for it.
+    /// Takes one step for each slot in the queues, in the tree that `tree` gives for it. None is a height field's.
     #[inline(always)]
     pub fn step<'a, S: Simd8, const ANY: bool>(
         &mut self,
@@ -109,31 +110,59 @@ impl Wavefront {
         queues: Queues,
         test: Option<&HitTest<'_>>,
     ) {
-        let (slots, mut pops) = (&mut self.slots[..=NO_SLOT], LatePops::new(links, &tree));
-        let mut patches = queues.nodes & queues.patches;
-        for i in slots_in(queues.nodes & !queues.patches) {
-            let Some(node) = tree(i).node_if_stored(pops.links[i]) else {
-                patches |= 1 << i;
-                continue;
-            };
-            slots[i].visit::<S, ANY>(s, node);
+        self.advance::<S, ANY>(s, |i| tree(i).without_patches(), links, (queues, 0), test);
+    }
+
+    /// The same in any trees. It is a copy of its own, so that the usual one keeps its registers.
+    #[inline(always)]
+    pub fn step_in_fields<S: Simd8, const ANY: bool>(
+        &mut self,
+        s: S,
+        trees: &[TreeRef<'_>; SLOTS],
+        links: &mut Links,
+        queues: Queues,
+        test: Option<&HitTest<'_>>,
+    ) {
+        vectorize!(s, {
+            let mut made = 0;
+            for (i, tree) in trees.iter().enumerate() {
+                made |= u32::from(tree.is_made(links[i])) << i;
+            }
+            self.advance::<S, ANY>(s, |i| trees[i], links, (queues, made), test)
+        })
+    }
+
+    /// `made` has the slots at a patch or at one of its leaves. Those have loops of their own, as the CPU could
+    /// not guess a branch between them and the rest.
+    #[inline(always)]
+    fn advance<'a, S: Simd8, const ANY: bool>(
+        &mut self,
+        s: S,
+        tree: impl Fn(usize) -> TreeRef<'a>,
+        links: &mut Links,
+        (queues, made): (Queues, u32),
+        test: Option<&HitTest<'_>>,
+    ) {
+        let slots = &mut self.slots[..=NO_SLOT];
+        let mut pops = LatePops::new(links, &tree);
+        for i in slots_in(queues.nodes & !made) {
+            slots[i].visit::<S, ANY>(s, tree(i).stored_node(pops.links[i]));
             pops.add(s, slots, i);
         }
-        for i in slots_in(patches) {
+        for i in slots_in(queues.nodes & made) {
             slots[i].visit::<S, ANY>(s, &tree(i).patch(s, pops.links[i]));
             pops.add(s, slots, i);
         }
 
-        let (mut open, mut cells, mut others) = (0, queues.leaves & queues.patches, 0);
+        let (mut open, mut others) = (0, 0);
         let has_test = test.is_some();
-        for i in slots_in(queues.leaves & !queues.patches) {
+        for i in slots_in(queues.leaves & !made) {
             match slots[i].state.filter_plain(s, tree(i), pops.links[i]) {
                 Some(result) => open |= pops.add_filtered::<S, ANY>(s, slots, i, result, has_test),
-                None if tree(i).first_patch().is_some() => cells |= 1 << i,
                 None => others |= 1 << i,
             }
         }
-        for i in slots_in(cells) {
+        for i in slots_in(queues.leaves & made) {
             match slots[i].state.filter_cells(s, tree(i), pops.links[i]) {
                 Some(result) => open |= pops.add_filtered::<S, ANY>(s, slots, i, result, has_test),
                 None => others |= 1 << i,

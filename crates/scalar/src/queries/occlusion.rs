@@ -49,7 +49,8 @@ impl Shape {
     #[inline]
     fn span(&self, along: V) -> [f64; 2] {
         let round = if self.radius > 0.0 { self.radius * along.length() } else { 0.0 };
-        let (middle, reach) = (along.dot(self.center), along.abs().dot(self.half) + round);
+        let middle = along.dot(self.center);
+        let reach = along.abs().dot(self.half) + round;
         [middle - reach, middle + reach]
     }
 }
@@ -69,7 +70,8 @@ impl View {
     /// The ray of a pixel of the depth image.
     #[inline]
     pub fn ray(&self, column: u32, row: u32) -> Ray {
-        let (camera, point) = (&self.camera, self.camera.centered(column, row));
+        let camera = &self.camera;
+        let point = self.camera.centered(column, row);
         let ray = if self.is_parallel { camera.orthographic(point) } else { camera.pinhole(point) };
         ray.with_range(camera.range[0], f32::INFINITY)
     }
@@ -91,13 +93,15 @@ impl View {
     /// from the eye.
     #[inline]
     pub fn rounding(&self) -> [f64; 2] {
-        let (least, terms) = (f64::from(f32::MIN_POSITIVE), ROUNDING * self.terms.norm_max());
+        let least = f64::from(f32::MIN_POSITIVE);
+        let terms = ROUNDING * self.terms.norm_max();
         if self.is_parallel { [least + terms, ROUNDING] } else { [least, terms.max(ROUNDING)] }
     }
 
     /// None if a shape is outside the frustum. Hits on it may lie outside it by `margin` on each axis.
     pub fn footprint(&self, shape: &Rounded, margin: f64) -> Option<Footprint> {
-        let (mut shape, [length, share]) = (self.seen(shape), self.rounding());
+        let mut shape = self.seen(shape);
+        let [length, share] = self.rounding();
         let distance = (shape.center.abs() + shape.half).norm1() + 3.0 * shape.radius;
         let margin = margin + length + share * distance;
         match shape.radius > 0.0 {
@@ -110,7 +114,8 @@ impl View {
         }
         let extents = self.extents(&shape).unwrap_or([[f64::NAN; 2]; 2]);
         let pixels = [0, 1].map(|axis| {
-            let ([low, high], side) = (extents[axis], f64::from(self.camera.size[axis]));
+            let [low, high] = extents[axis];
+            let side = f64::from(self.camera.size[axis]);
             // A NaN gives the edge of the image.
             let first = (low + 0.5 * side - 1.0).max(0.0).min(side - 1.0);
             [first as u32, (high + 0.5 * side + 1.0).min(side - 1.0).max(first) as u32]
@@ -134,7 +139,8 @@ impl View {
 
     #[inline]
     fn seen(&self, &Rounded { core, radius }: &Rounded) -> Shape {
-        let (min, max) = (V::from(core.min), V::from(core.max));
+        let min = V::from(core.min);
+        let max = V::from(core.max);
         let center = (min + max) * 0.5 - self.camera.eye.into();
         Shape { center, half: (max - min) * 0.5, radius: radius.into() }
     }
@@ -145,7 +151,8 @@ impl View {
             let [near, far] = shape.span(self.rows[2]);
             return far < min || max < near;
         }
-        let (gap, reach) = ((center.abs() - half).map(|x| x.max(0.0)), center.abs() + half);
+        let gap = (center.abs() - half).map(|x| x.max(0.0));
+        let reach = center.abs() + half;
         (radius < min && reach.dot(reach) < (min - radius) * (min - radius))
             || (max + radius) * (max + radius) < gap.dot(gap)
     }
@@ -154,7 +161,8 @@ impl View {
     fn is_beside(&self, shape: &Shape, near: f64) -> bool {
         let is_around_eye = !self.is_parallel && near <= 0.0;
         (0..2).any(|axis| {
-            let (row, edge) = (self.rows[axis], 0.5 * f64::from(self.camera.size[axis]));
+            let row = self.rows[axis];
+            let edge = 0.5 * f64::from(self.camera.size[axis]);
             let (slope, offset) = if self.is_parallel { (0.0, edge) } else { (edge, 0.0) };
             [row, -row].iter().map(|&out| out - self.rows[2] * slope).any(|out| {
                 shape.span(out)[0] > offset || (is_around_eye && self.is_past_ahead(shape, out))
@@ -183,7 +191,8 @@ impl View {
             // The planes through the eye that touch it are the roots of a quadratic.
             let square = radius * radius;
             return Some([to_x, to_y].map(|row| {
-                let (x, a) = (row.dot(center), z * z - square * to_z.dot(to_z));
+                let x = row.dot(center);
+                let a = z * z - square * to_z.dot(to_z);
                 let across = row * z - to_z * x;
                 let normal = row.cross(to_z);
                 let root =
@@ -193,10 +202,12 @@ impl View {
             }));
         }
         let corners = |row: V| -> [f64; 8] {
-            let (middle, [x, y, z]) =
-                (row.dot(center), [row.x * half.x, row.y * half.y, row.z * half.z]);
-            let (low, high) = (middle - z, middle + z);
-            let (a, b) = (x + y, x - y);
+            let middle = row.dot(center);
+            let [x, y, z] = [row.x * half.x, row.y * half.y, row.z * half.z];
+            let low = middle - z;
+            let high = middle + z;
+            let a = x + y;
+            let b = x - y;
             [low - a, low - b, low + b, low + a, high - a, high - b, high + b, high + a]
         };
         let inverses = corners(to_z).map(|z| 1.0 / z);

@@ -31,7 +31,8 @@ impl HeightField {
         let ([low, high], has_holes) = range(&heights);
         if low == f32::NEG_INFINITY || high == f32::INFINITY {
             let at = heights.iter().position(|z| z.is_infinite()).unwrap_or(0);
-            let (row, column) = (at / xs.len(), at % xs.len());
+            let row = at / xs.len();
+            let column = at % xs.len();
             return refuse(format!("height [{row}, {column}] is infinite; a hole is NaN"));
         }
         let whole = Aabb::new([xs[0], ys[0], low], [xs[xs.len() - 1], ys[ys.len() - 1], high]);
@@ -99,14 +100,16 @@ impl HeightField {
     /// The row and the column of the cell that a triangle is in.
     #[inline(always)]
     pub fn cell(&self, index: usize) -> [usize; 2] {
-        let (cell, across) = (index as u32 / 2, self.xs.len() as u32 - 1);
+        let cell = index as u32 / 2;
+        let across = self.xs.len() as u32 - 1;
         [(cell / across) as usize, (cell % across) as usize]
     }
 
     /// The two xs of a cell, its two ys, and its two rows of heights.
     #[inline(always)]
     pub fn numbers(&self, [row, column]: [usize; 2]) -> [[f32; 2]; 4] {
-        let (first, columns) = (row * self.xs.len() + column, self.xs.len());
+        let first = row * self.xs.len() + column;
+        let columns = self.xs.len();
         let pair = |all: &[f32], at: usize| all[at..at + 2].as_chunks().0[0];
         [
             pair(&self.xs, column),
@@ -133,7 +136,8 @@ impl HeightField {
     /// The triangle at an index. That of a hole is finite, and means nothing.
     #[inline(always)]
     pub fn triangle(&self, index: usize) -> Triangle {
-        let ([row, column], [a, b, c]) = (self.cell(index), CORNERS[index % 2]);
+        let [row, column] = self.cell(index);
+        let [a, b, c] = CORNERS[index % 2];
         Triangle {
             a: self.point(row + a[0], column + a[1]),
             b: self.point(row + b[0], column + b[1]),
@@ -160,7 +164,8 @@ impl HeightField {
     pub fn border(&self) -> impl Iterator<Item = (u32, u32)> {
         /// For each edge of a cell's triangles, the step to the cell whose other triangle shares it.
         const ACROSS: [[[isize; 2]; 3]; 2] = [[[-1, 0], [0, 1], [0, 0]], [[0, 0], [1, 0], [0, -1]]];
-        let (rows, columns) = (self.ys.len() - 1, self.xs.len() - 1);
+        let rows = self.ys.len() - 1;
+        let columns = self.xs.len() - 1;
         let cells = (0..rows).flat_map(move |row| {
             let is_inner = !self.has_holes && 0 < row && row + 1 < rows;
             let step = if is_inner { columns.max(2) - 1 } else { 1 };

@@ -29,13 +29,15 @@ pub(super) fn tree(isa: Isa, field: &Arc<HeightField>) -> Result<Tree, Error> {
     for_each_chunk(&mut lines[patches.first_line..], |start, lines| {
         (patches.first_line + start..).zip(lines).for_each(|(at, line)| *line = patches.line(at));
     })?;
-    let (mut end, mut children) = (nodes * Node::LINES, (patches.first_line, 1));
+    let mut end = nodes * Node::LINES;
+    let mut children = (patches.first_line, 1);
     for Level { count, child_bits: [row_bits, column_bits] } in levels {
         let start = end - count[0] * count[1] * Node::LINES;
         let (above, later) = lines.split_at_mut(end);
         let child = |row: usize, column: usize| {
             let link = Link::node(children.0 + (row * below[1] + column) * children.1);
-            let (lines, room) = (&later[link.line() - end..], &mut None);
+            let lines = &later[link.line() - end..];
+            let room = &mut None;
             let node = match children.1 {
                 Node::LINES => &bytemuck::cast_slice(&lines[..Node::LINES])[0],
                 _ => patches.node(link, &lines[0], room),
@@ -65,7 +67,8 @@ pub(super) fn tree(isa: Isa, field: &Arc<HeightField>) -> Result<Tree, Error> {
         )?;
         (end, children, below) = (start, (start, Node::LINES), count);
     }
-    let (bounds, patches) = (field.bounds(), Some(Box::new(patches)));
+    let bounds = field.bounds();
+    let patches = Some(Box::new(patches));
     Ok(Tree { lines, bounds, may_have_splits: false, spares: None, patches })
 }
 
@@ -74,7 +77,8 @@ fn levels(field: &HeightField) -> Vec<Level> {
     let step =
         |all: &[f32]| (f64::from(all[all.len() - 1]) - f64::from(all[0])) / (all.len() - 1) as f64;
     let mut sides = [step(field.ys()) * PATCH[0] as f64, step(field.xs()) * PATCH[1] as f64];
-    let (mut count, mut levels) = (Patches::count(field), Vec::new());
+    let mut count = Patches::count(field);
+    let mut levels = Vec::new();
     while levels.is_empty() || count != [1, 1] {
         let mut child_bits = [0; 2];
         for _ in 0..ARITY.ilog2() {

@@ -52,7 +52,8 @@ impl TreePlan {
     }
 
     fn add(&mut self, tree: TreeRef<'_>, link: Link) -> Result<(), Error> {
-        let (node, mut copy) = (tree.stored_node(link), *tree.stored_node(link));
+        let node = tree.stored_node(link);
+        let mut copy = *tree.stored_node(link);
         for (lane, link) in children(node) {
             let mut tag = Link::ROOT;
             if link.is_leaf() {
@@ -78,12 +79,15 @@ impl TreePlan {
         if objects.iter().any(|(_, primitives)| primitives.height_field().is_some()) {
             return Err(damaged());
         }
-        let (mut next, mut size) = (0, 0);
+        let mut next = 0;
+        let mut size = 0;
         self.link_nodes(&mut next, &mut size, 1)
             .filter(|()| next == self.nodes.len())
             .ok_or_else(damaged)?;
         let mut lines = HugePages::zeroed(size + SPARE_LINES)?;
-        let (mut rest, mut ids, mut runs) = (&mut *lines, &self.ids[..], Vec::new());
+        let mut rest = &mut *lines;
+        let mut ids = &self.ids[..];
+        let mut runs = Vec::new();
         for nodes in self.nodes.chunks(PARALLEL_ITEMS / ARITY) {
             let count = nodes.iter().flat_map(leaves).map(|leaf| leaf.2).sum();
             let ids = ids.split_off(..count).ok_or_else(damaged)?;
@@ -146,26 +150,26 @@ impl Run<'_> {
             for (lane, kind, count) in leaves(node) {
                 header.links[lane] = f32::from_bits(Link::leaf(line, kind, count).0);
                 line += Leaf::lines(kind, count);
-                let (own, leaf) =
-                    (ids.split_off(..count)?, take(&mut lines, Leaf::lines(kind, count)));
-                let mut own: [u32; LEAF_SIZE] =
-                    std::array::from_fn(|lane| own[lane.min(count - 1)]);
+                let leaf_ids = ids.split_off(..count)?;
+                let leaf = take(&mut lines, Leaf::lines(kind, count));
+                let mut leaf_ids: [u32; LEAF_SIZE] =
+                    std::array::from_fn(|lane| leaf_ids[lane.min(count - 1)]);
                 if let (held, Some(Primitives::Triangles { vertices, faces })) = &owner
                     && kind == Kind::Triangles
                 {
                     prefetch(s, (ids, held.start), vertices, faces, count);
                     // The id of a hidden triangle is out of range, so its leaf is searched for twins again.
-                    let index = |lane: usize| own[lane].wrapping_sub(held.start);
+                    let index = |lane: usize| leaf_ids[lane].wrapping_sub(held.start);
                     if let Some(rows) =
                         mesh_leaf::gather(s, (vertices.as_flattened(), faces), LEAF_SIZE, index)
                     {
-                        own.iter_mut().for_each(|id| *id |= ID_BIAS);
-                        mesh_leaf::write(leaf, count, &bytemuck::cast(own), rows);
+                        leaf_ids.iter_mut().for_each(|id| *id |= ID_BIAS);
+                        mesh_leaf::write(leaf, count, &bytemuck::cast(leaf_ids), rows);
                         continue;
                     }
                 }
-                own.iter_mut().for_each(|id| *id &= !HIDDEN);
-                for &id in &own[..count] {
+                leaf_ids.iter_mut().for_each(|id| *id &= !HIDDEN);
+                for &id in &leaf_ids[..count] {
                     if !owner.0.contains(&id) {
                         let object = objects.holder(id)?;
                         let (first, count) = objects.ids(object);
@@ -173,7 +177,7 @@ impl Run<'_> {
                     }
                     (owner.1?.kind() == Some(kind)).then_some(())?;
                 }
-                objects.write_leaf(kind, &own[..count], leaf);
+                objects.write_leaf(kind, &leaf_ids[..count], leaf);
             }
         }
         Some(())
@@ -201,10 +205,11 @@ fn prefetch<S: Simd>(
 /// Whether its orders are whole, and each box is either empty or that of a child.
 #[inline(always)]
 fn is_sound<S: Simd8>(s: S, node: &Node) -> bool {
-    let (mut boxes, mut empty) =
-        (children(node).fold(0, |bits, child| bits | 1 << child.0), S::ALL);
+    let mut boxes = children(node).fold(0, |bits, child| bits | 1 << child.0);
+    let mut empty = S::ALL;
     for [low, high] in &node.faces {
-        let (low, high) = (s.load(low), s.load(high));
+        let low = s.load(low);
+        let high = s.load(high);
         boxes &= low.le(high).bits();
         empty &= (low.eq(s.splat(EMPTY.min[0])) & high.eq(s.splat(EMPTY.max[0]))).bits();
     }

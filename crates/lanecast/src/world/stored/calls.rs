@@ -33,7 +33,8 @@ impl World {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
-        let (scene, mut failure) = (self.scene_to_store().map_err(for_stream)?, None);
+        let scene = self.scene_to_store().map_err(for_stream)?;
+        let mut failure = None;
         let send = &mut |bytes: &[u8]| {
             out.write_all(bytes).map_err(|cause| {
                 failure = Some(cause);
@@ -74,7 +75,7 @@ impl World {
             reader.run(|reader| Ok((objects::read(reader)?, trees::read(reader)?)))?;
         let mut ids = memory::gather(stored.ids())?;
         if self.objects.next_id > 0
-            || self.given_origin.is_some_and(|own| Some(own) != stored.given_origin)
+            || self.given_origin.is_some_and(|origin| Some(origin) != stored.given_origin)
         {
             let objects = memory::gather(stored.objects.from(0).map(|entry| entry.1.clone()))?;
             let added = self.objects.add(objects.into_iter())?;

@@ -32,11 +32,12 @@ pub(super) fn write(out: &mut Writer<'_>, world: &World) -> Result<(), Error> {
     out.numbers(&origin.position())?;
     out.numbers(&[chosen.map_or(0.0, |site| site.radius)])?;
 
-    let (mut geometries, mut parts) = (Numbered::default(), Numbered::default());
+    let mut geometries = Numbered::default();
+    let mut parts = Numbered::default();
     let mut rows = memory::with_capacity(world.len())?;
     for (id, object) in world.objects.from(0) {
         let geometry = geometries.index(&object.geometry.0)?;
-        let names = object.parts.as_ref().map_or(Ok(INVALID_ID), |own| parts.index(own))?;
+        let names = object.parts.as_ref().map_or(Ok(INVALID_ID), |names| parts.index(names))?;
         let flags = (u32::from(object.is_instance) * IS_INSTANCE)
             | (u32::from(object.group.is_some()) * HAS_GROUP);
         rows.push([id, geometry, names, object.mask, object.group.unwrap_or(0), flags]);

@@ -156,7 +156,8 @@ impl<'a> Reader<'a> {
 
     /// A list of numbers, as rows of them.
     pub fn rows<T: Pod, Row: Pod>(&mut self) -> Result<Vec<Row>, Error> {
-        let (length, width) = (self.length(size_of::<T>())?, size_of::<Row>() / size_of::<T>());
+        let length = self.length(size_of::<T>())?;
+        let width = size_of::<Row>() / size_of::<T>();
         if !length.is_multiple_of(width) {
             return Err(cut_short());
         }

@@ -46,7 +46,8 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Option<(Origin, Plans)>, E
     if reader.is_at_end() || reader.list::<u8>()? != FORM.as_bytes() {
         return Ok(None);
     }
-    let (origin, mut plans) = (Origin::new(reader.numbers::<f64, 3>()?)?, Plans::default());
+    let origin = Origin::new(reader.numbers::<f64, 3>()?)?;
+    let mut plans = Plans::default();
     while !reader.is_at_end() {
         let [key, has_splits] = reader.numbers::<u32, 2>()?;
         let nodes = reader.rows::<f32, _>()?;

@@ -32,7 +32,8 @@ impl DepthBuffer {
     /// Starts a tile of so many columns and rows of pixels.
     #[inline(always)]
     pub fn clear<S: Simd8>(&mut self, s: S, window: &Window, [width, height]: [usize; 2]) {
-        let (floor, outside) = (s.splat(window.range[0]), s.splat(f32::INFINITY));
+        let floor = s.splat(window.range[0]);
+        let outside = s.splat(f32::INFINITY);
         let columns = width.div_ceil(BLOCK[0]);
         let is_inside = s.load(&RAMP).lt(s.splat((width - (columns - 1) * BLOCK[0]) as f32));
         for y in 0..height.next_multiple_of(BLOCK[1]) {
@@ -62,8 +63,8 @@ impl DepthBuffer {
         for (terms, plane) in terms.iter_mut().zip(planes) {
             *terms = [plane.x.to_array(), plane.y.to_array(), plane.z.to_array()];
         }
-        let (limits, rectangles) =
-            ((s.splat(window.range[1]) - gaps).to_array(), covered.rectangles.to_bits());
+        let limits = (s.splat(window.range[1]) - gaps).to_array();
+        let rectangles = covered.rectangles.to_bits();
         // The fronts of a closed mesh hide its backs.
         for side in [all.front, !all.front] {
             for lane in lanes_in(lanes & side & !all.doubtful) {
@@ -95,7 +96,8 @@ impl DepthBuffer {
         let [left, right, top, bottom] = rectangle.sides();
         let columns = span(left, right);
         for first in (left as usize / OCTET * OCTET..=right as usize).step_by(OCTET) {
-            let (xs, mut starts) = (s.load(&RAMP) + s.splat(first as f32), most);
+            let xs = s.load(&RAMP) + s.splat(first as f32);
+            let mut starts = most;
             for (start, plane) in starts.iter_mut().zip(planes) {
                 *start = plane.x.mul_add(xs, *start);
             }
@@ -125,7 +127,8 @@ impl DepthBuffer {
         for (start, plane) in starts.iter_mut().zip(planes) {
             *start = plane.x.mul_add(xs, plane.z);
         }
-        let (block, top) = ((row * TILE + column) % BLOCKS, s.splat(row as f32));
+        let block = (row * TILE + column) % BLOCKS;
+        let top = s.splat(row as f32);
         for (y, line) in self.blocks[block].iter_mut().enumerate() {
             let [edge, depth] =
                 at(planes, &starts, top + s.splat(y as f32 / BLOCK[1] as f32 - HALF[1]));
@@ -151,7 +154,8 @@ impl DepthBuffer {
     /// The bits of the blocks in a row, from a first to a last, in which something at a depth may be seen.
     #[inline(always)]
     pub fn showing<S: Simd8>(&self, s: S, row: usize, [first, last]: [u32; 2], depth: f32) -> u32 {
-        let (least, mut columns) = (&self.least[row % TILE * TILE..][..TILE], 0);
+        let least = &self.least[row % TILE * TILE..][..TILE];
+        let mut columns = 0;
         for start in (0..TILE).step_by(OCTET) {
             columns |= s.load_from(&least[start..]).le(s.splat(depth)).bits() << start;
         }
@@ -168,8 +172,9 @@ impl DepthBuffer {
         margin: f32,
     ) -> u32 {
         let found = window.project(s, boxes, margin);
-        let (rectangles, depths, mut shown) =
-            (found.rectangles.to_bits(), found.depths.to_array(), 0);
+        let rectangles = found.rectangles.to_bits();
+        let depths = found.depths.to_array();
+        let mut shown = 0;
         for lane in lanes_in(found.meets.bits()) {
             shown |= u32::from(self.shows(s, Rectangle(rectangles[lane]), depths[lane])) << lane;
         }

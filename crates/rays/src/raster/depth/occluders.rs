@@ -148,7 +148,8 @@ impl Walk<'_> {
 fn near_faces(view: &Projection, &Aabb { min, max }: &Aabb) -> [f32; Triangle::FIELDS * OCTET] {
     let mut words = [0.0; Triangle::FIELDS * OCTET];
     for axis in 0..3 {
-        let (origin, goes_down) = (view.origin[axis], view.signs >> axis & 1 != 0);
+        let origin = view.origin[axis];
+        let goes_down = view.signs >> axis & 1 != 0;
         let is_high = match view.lens {
             Lens::Parallel(_) => goes_down,
             Lens::Central(_) => origin > max[axis] || (origin >= min[axis] && !goes_down),

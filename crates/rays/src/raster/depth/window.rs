@@ -65,8 +65,10 @@ impl<'a> DepthView<'a> {
         // The middle of the first unit, from that of the image.
         let middle = [0, 1].map(|i| first[i] as f64 + 0.5 * (unit[i] - f64::from(camera.size[i])));
         let [right, down] = [camera.right, camera.down].map(Vec3::<f64>::from);
-        let (mut origin, mut span) = (Vec3::from(camera.eye), Vec3::default());
-        let (mut map, mut sizes) = (rows, terms);
+        let mut origin = Vec3::from(camera.eye);
+        let mut span = Vec3::default();
+        let mut map = rows;
+        let mut sizes = terms;
         if is_parallel {
             origin = origin + right * middle[0] + down * middle[1];
             span = right.abs() * (unit[0] * count[0] as f64)
@@ -82,7 +84,8 @@ impl<'a> DepthView<'a> {
             (RAY_ROUNDINGS * ROUNDOFF * row.dot(sizes)) as f32
         });
         let slack = unit.map(|side| (0.5 + (GROWN_BY - 0.5) / side) as f32 + MOST_BLUR);
-        let (last, far) = (count.map(|count| count as f32 - 1.0), self.far as f32);
+        let last = count.map(|count| count as f32 - 1.0);
+        let far = self.far as f32;
         let parallel = is_parallel.then_some(Shared { direction: camera.forward, far });
         let fit = Fit { origin: origin.rounded(), last, to_tile: map.map(Vec3::rounded), parallel };
         let grid = PixelGrid { last, inset: slack.map(|slack| 0.5 - slack) };
@@ -156,7 +159,8 @@ impl Window {
         [low, high]: [Vec3<S::F>; 2],
         margin: f32,
     ) -> ProjectedBoxes<S> {
-        let (eye, half) = (s.splat3(self.eye), s.splat(0.5));
+        let eye = s.splat3(self.eye);
+        let half = s.splat(0.5);
         let distance = ((low + high) * half - eye).abs().norm1() + (high - low).norm1() * half;
         let size = low.abs().norm_max().max(high.abs().norm_max());
         let margin = size.mul_add(s.splat(4.0 * ROUNDOFF as f32), s.splat(self.margin[0] + margin));
