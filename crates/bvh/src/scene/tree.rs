@@ -13,9 +13,10 @@ use crate::collections::spares::Spares;
 use crate::tree::{ARITY, GeometryTree, Labels, Link, TreeRef};
 use lanecast_core::{Aabb, INVALID_ID, Ray, SceneHit};
 use lanecast_dispatch::float_mode::in_default;
-use lanecast_simd::Isa;
+use lanecast_simd::{Isa, Simd8};
 use std::collections::HashSet;
 use std::fmt;
+use std::hint::select_unpredictable;
 use std::sync::{Arc, OnceLock};
 
 /// By its number, how many objects were put in each group.
@@ -110,6 +111,13 @@ impl SceneTree {
     #[inline(always)]
     pub fn instance_at(&self, link: Link) -> Option<Instance<'_>> {
         self.objects.at(link.item_id() as u32).and_then(Instance::new)
+    }
+
+    /// Starts to load a node of a tree over the instances, or the object that it leads to.
+    #[inline(always)]
+    pub fn prefetch_child<S: Simd8>(&self, s: S, tree: TreeRef<'_>, link: Link) {
+        tree.without_patches().prefetch(s, select_unpredictable(link.is_node(), link, Link::ROOT));
+        self.objects.prefetch(s, select_unpredictable(link.is_node(), 0, link.item_id() as u32));
     }
 
     /// The best tree over the instances for so many more rays. An instance may be in it several times.

@@ -68,7 +68,7 @@ impl Tree {
     }
 
     /// Borrows the tree for a query that skips nothing.
-    #[inline]
+    #[inline(always)]
     pub fn view(&self) -> TreeRef<'_> {
         match &self.patches {
             None => TreeRef::new(&self.lines),

@@ -94,7 +94,7 @@ impl Task<'_> {
             }
             for i in slots_in(outer.nodes) {
                 outer_links[i] = flights[i].pop(&stacks[i]);
-                tree.prefetch(s, outer_links[i]);
+                self.scene.prefetch_child(s, tree, outer_links[i]);
             }
             for i in slots_in(outer.leaves) {
                 let (flight, mut found) = (&mut flights[i], TreeHit::MISS);
