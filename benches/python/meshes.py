@@ -8,14 +8,14 @@ of its two trees. All take turns, the best round of each counts, and the ratio i
 Poses are turned at random. In a room they lie anywhere in its bounds; otherwise the two centres
 are 0.2 to 0.9 of the sum of the radii apart. Clearance is timed on the poses that are free.
 
-For the arm, a peer is given its broad phase for nothing: it tests only the pairs whose boxes
-overlap, up to the first that collides. For clashes it tests the pairs that its manager offers.
+For the arm, lanecast starts from the angles. A peer is given its kinematics and its broad phase for
+nothing: it tests only the pairs whose boxes overlap, up to the first that collides. For clashes it
+tests the pairs that its manager offers.
 """
 
 import argparse
 import math
 import statistics
-import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -27,13 +27,11 @@ import coal
 import fcl
 import numpy as np
 import trimesh
+from arms import Arm, read_arm
 from mesh_peers import PEERS, Array, Loop, Pair, Peer
 from scipy.spatial.transform import Rotation
 
 import lanecast
-
-sys.path.append(str(Path(__file__).parents[2] / "crates/python/examples"))
-from arms import Arm, read_arm  # noqa: E402
 
 # As a share of the body's radius.
 TOLERANCE = 1e-4
@@ -192,12 +190,12 @@ def cluttered_shelf() -> list[tuple[Mesh, Array]]:
     return objects
 
 
-def arm_row(arm: Arm, count: int, sample: int) -> Row:
+def arm_row(urdf: Path, arm: Arm, count: int, sample: int) -> Row:
     links, shelf = [Mesh.of(mesh) for mesh in arm.meshes.values()], cluttered_shelf()
-    scene, body = scene_of(shelf), lanecast.Assembly([link.ours for link in links], arm.pairs)
+    scene, body = scene_of(shelf), lanecast.Robot.from_urdf(urdf, urdf.with_suffix(".srdf"))
     low, high = arm.limits
-    poses = arm.poses(np.random.default_rng(0).uniform(low, high, (count, len(low))))
-    given = pose_rows(poses)
+    given = np.random.default_rng(0).uniform(low, high, (count, len(low)))
+    poses = arm.poses(given)
     found, sample = scene.test_collisions(body, given), min(sample, count)
 
     # The shelf's objects are numbered after the links.
@@ -296,7 +294,7 @@ def rows(options: argparse.Namespace) -> Iterator[Row]:
         for name, still, body, is_room in pairs if query in options.only else []:
             yield pair_row(name, query, still, body, random_poses(still, body, is_room, count))
     if "arm" in options.only:
-        yield arm_row(arm, options.configurations, options.poses)
+        yield arm_row(options.urdf, arm, options.configurations, options.poses)
     if "clashes" in options.only:
         yield clash_row(links, options.parts)
 

@@ -137,6 +137,10 @@ typedef struct lanecast_frustum lanecast_frustum;
 // be placed against a scene as a body.
 typedef struct lanecast_geometry lanecast_geometry;
 
+// A tree of links and joints, with the pairs of links to test. It never changes. A configuration is a double for each
+// joint, and `values` holds `count` of them, packed.
+typedef struct lanecast_robot lanecast_robot;
+
 // Objects that are ready for queries. Only lanecast_scene_apply changes it.
 typedef struct lanecast_scene lanecast_scene;
 
@@ -385,6 +389,17 @@ typedef struct lanecast_world_clash_list {
     double *points;
     bool *nested;
 } lanecast_world_clash_list;
+
+// Columns, each of which may be NULL, with a row for each link of each configuration. distance is negative in a
+// collision. gradient has a number for each joint. Where nothing is found, distance is INFINITY and gradient is zero.
+typedef struct lanecast_link_clearances {
+    size_t size;
+    float *distance;
+    uint32_t *object;
+    double *point;
+    double *body_point;
+    float *gradient;
+} lanecast_link_clearances;
 
 #define LANECAST_OK 0
 
@@ -828,7 +843,7 @@ lanecast_status lanecast_scene_cull(const struct lanecast_scene *scene,
 // An empty world, with the threads and quality of its builds and the back end of its queries.
 lanecast_status lanecast_world_new(const struct lanecast_options *options, struct lanecast_world **out);
 
-// Reads an OBJ, PLY, STL, OFF, glTF or GLB file, and adds an object for each of its placements. Their ids count up
+// Reads an OBJ, PLY, STL, OFF, glTF, GLB or DAE file, and adds an object for each of its placements. Their ids count up
 // from the first. It also reads what lanecast_world_save wrote: a world that has had no object then gets the stored
 // ids, which skip those of removed objects, and the stored trees. The path is UTF-8.
 lanecast_status lanecast_world_load(struct lanecast_world *world,
@@ -1097,6 +1112,95 @@ lanecast_status lanecast_world_visible_objects(const struct lanecast_world *worl
                                                float *pixels_or_null,
                                                size_t capacity,
                                                size_t *total);
+
+// Reads a URDF file, and perhaps an SRDF. `packages` has 2 * package_count strings: each package's name, and then its
+// folder. All text is UTF-8.
+lanecast_status lanecast_robot_load(const char *urdf,
+                                    const char *srdf_or_null,
+                                    const char *const *packages,
+                                    size_t package_count,
+                                    struct lanecast_robot **out);
+
+void lanecast_robot_free(struct lanecast_robot *robot_or_null);
+
+// The joints that move and mimic no other, or 0 for NULL.
+size_t lanecast_robot_joint_count(const struct lanecast_robot *robot);
+
+// The links, or 0 for NULL.
+size_t lanecast_robot_link_count(const struct lanecast_robot *robot);
+
+// A joint's name, which has no final zero and lasts as long as the robot does.
+lanecast_status lanecast_robot_joint_name(const struct lanecast_robot *robot,
+                                          size_t index,
+                                          const char **name,
+                                          size_t *length);
+
+// The same for a link.
+lanecast_status lanecast_robot_link_name(const struct lanecast_robot *robot,
+                                         size_t index,
+                                         const char **name,
+                                         size_t *length);
+
+// Writes each joint's least and greatest value.
+lanecast_status lanecast_robot_joint_limits(const struct lanecast_robot *robot, double *limits);
+
+// Writes 16 numbers, by column, for each link of each configuration.
+lanecast_status lanecast_robot_link_poses(const struct lanecast_robot *robot,
+                                          const double *values,
+                                          size_t count,
+                                          double *matrices);
+
+// A new robot, whose root link is at a pose. That has `width` numbers, as for lanecast_world_add_instances.
+lanecast_status lanecast_robot_at(const struct lanecast_robot *robot,
+                                  const double *pose,
+                                  size_t width,
+                                  struct lanecast_robot **out);
+
+// A new robot, which holds an object at a pose in a link's frame. The object is not tested against the links that it
+// is `touching`.
+lanecast_status lanecast_robot_attach(const struct lanecast_robot *robot,
+                                      const struct lanecast_geometry *geometry,
+                                      const char *link,
+                                      const double *pose,
+                                      size_t width,
+                                      const char *const *touching,
+                                      size_t touching_count,
+                                      struct lanecast_robot **out);
+
+// A new robot, in which two links are not tested against each other.
+lanecast_status lanecast_robot_allow(const struct lanecast_robot *robot,
+                                     const char *a,
+                                     const char *b,
+                                     struct lanecast_robot **out);
+
+// Whether it touches the world or itself, in each configuration. The options' margin is from the world.
+lanecast_status lanecast_robot_collisions(const struct lanecast_robot *robot,
+                                          const struct lanecast_world *world_or_null,
+                                          const double *values,
+                                          size_t count,
+                                          float self_margin,
+                                          const struct lanecast_options *options,
+                                          bool *flags);
+
+// Whether it collides on each straight line in joint space. False is proved for the whole line. True means that it
+// comes within the margin and the tolerance, for which 0.001 is usual.
+lanecast_status lanecast_robot_motions(const struct lanecast_robot *robot,
+                                       const struct lanecast_world *world_or_null,
+                                       const double *starts,
+                                       const double *ends,
+                                       size_t count,
+                                       float self_margin,
+                                       float tolerance,
+                                       const struct lanecast_options *options,
+                                       bool *flags);
+
+// Each link's signed distance from the world, and its gradient in joint space.
+lanecast_status lanecast_robot_link_clearances(const struct lanecast_robot *robot,
+                                               const struct lanecast_world *world,
+                                               const double *values,
+                                               size_t count,
+                                               const struct lanecast_options *options,
+                                               const struct lanecast_link_clearances *results);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -42,9 +42,11 @@ mod world_bodies;
 
 mod occlusion;
 
+mod robots;
+
 pub use {
     bodies::*, broad_phase::*, builder::*, clashes::*, cull::*, geometry::*, occlusion::*,
-    options::*, pairs::*, points::*, rays::*, scene::*, status::*, sweeps::*, world::*,
+    options::*, pairs::*, points::*, rays::*, robots::*, scene::*, status::*, sweeps::*, world::*,
     world_bodies::*, world_queries::*,
 };
 

@@ -41,7 +41,7 @@ pub unsafe extern "C" fn lanecast_world_new(
     })
 }
 
-/// Reads an OBJ, PLY, STL, OFF, glTF or GLB file, and adds an object for each of its placements. Their ids count up
+/// Reads an OBJ, PLY, STL, OFF, glTF, GLB or DAE file, and adds an object for each of its placements. Their ids count up
 /// from the first. It also reads what lanecast_world_save wrote: a world that has had no object then gets the stored
 /// ids, which skip those of removed objects, and the stored trees. The path is UTF-8.
 #[unsafe(no_mangle)]
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn lanecast_world_load(
     count_or_null: Option<&mut usize>,
 ) -> lanecast_status {
     guard(|| {
-        let path = read_path(path)?;
+        let path = read_text(path, "path")?;
         let ids = lanecast_io::load_into(&mut required(world, "world")?.0, path)?;
         give_value(count_or_null, ids.len());
         give_value(first_id_or_null, ids.first().copied().unwrap_or(lanecast::INVALID_ID));
@@ -66,12 +66,12 @@ pub unsafe extern "C" fn lanecast_world_save(
     world: Option<&lanecast_world>,
     path: *const c_char,
 ) -> lanecast_status {
-    guard(|| Ok(lanecast_io::save(&required(world, "world")?.0, read_path(path)?)?))
+    guard(|| Ok(lanecast_io::save(&required(world, "world")?.0, read_text(path, "path")?)?))
 }
 
-unsafe fn read_path<'a>(path: *const c_char) -> Outcome<&'a str> {
-    let path = CStr::from_ptr(required(path.as_ref(), "path").map(|_| path)?);
-    path.to_str().or_else(|_| refuse("`path` is not UTF-8".into()))
+pub(crate) unsafe fn read_text<'a>(text: *const c_char, name: &str) -> Outcome<&'a str> {
+    let text = CStr::from_ptr(required(text.as_ref(), name).map(|_| text)?);
+    text.to_str().or_else(|_| refuse(format!("`{name}` is not UTF-8")))
 }
 
 /// Adds a mesh as static scenery. Ids count up from 0, and none is used again.

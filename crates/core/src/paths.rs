@@ -49,6 +49,10 @@ pub enum Path {
     LonePoint,
     /// A ray was shown in lanes to leave at most one triangle.
     LoneOrigin,
+    /// Lanes proved that a pose collides.
+    PoseHit,
+    /// Lanes left a test of a pose to the exact engine.
+    PoseDoubt,
     /// A sum was taken in exact arithmetic.
     Exact,
 }

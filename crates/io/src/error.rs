@@ -65,6 +65,20 @@ impl Error {
         Self(self.0.clone())
     }
 
+    /// Makes its file and its place part of its cause, for an error about another file.
+    pub(crate) fn nested(self) -> Self {
+        Self::new(self.kind(), self.to_string())
+    }
+
+    pub(crate) fn from_engine(cause: lanecast::Error) -> Self {
+        match cause.kind() {
+            lanecast::ErrorKind::OutOfMemory => {
+                Self::io(io::Error::new(io::ErrorKind::OutOfMemory, cause))
+            }
+            _ => Self::invalid(cause.to_string()),
+        }
+    }
+
     pub(crate) fn io(error: io::Error) -> Self {
         Self::new(ErrorKind::Io(error.kind()), error.to_string())
     }

@@ -4,7 +4,8 @@
 //! |---|---|
 //! | add a mesh file or a stored scene to a `World` | [`load_into`] |
 //! | store a `World` with its trees | [`save`] |
-//! | read OBJ, PLY, STL, OFF, glTF or GLB | [`Model`] |
+//! | read OBJ, PLY, STL, OFF, glTF, GLB or COLLADA | [`Model`] |
+//! | read a robot from URDF and SRDF | [`RobotFile`] |
 //! | read a PLY point cloud | [`read_points`] |
 //! | read CSV or NPY, a block at a time | [`TableReader`] |
 //! | write CSV or NPY | [`TableWriter`] |
@@ -21,12 +22,15 @@ mod memory;
 mod mesh;
 mod number;
 mod output;
+mod robot;
 mod stored;
 mod table;
 mod text;
+mod xml;
 
 pub use error::{Error, ErrorKind};
 pub use mesh::{Mesh, Model, Placement, is_mesh, load_into, read_points};
 pub use output::OutputFile;
+pub use robot::RobotFile;
 pub use stored::{is_stored, save};
 pub use table::{Layout, TableReader, TableWriter, Value, ValueType};

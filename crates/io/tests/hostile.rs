@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use lanecast_io::{Error, Layout, Model, TableReader, read_points};
+use lanecast_io::{Error, Layout, Model, RobotFile, TableReader, read_points};
 use serde_json::json;
 
 /// Reads a file of any kind, and checks what the readers promise of their results.
@@ -12,6 +12,19 @@ fn read(path: &Path) -> Result<(), Error> {
         let rays = TableReader::open(path, Layout::RAYS).and_then(TableReader::read_all);
         let spheres = TableReader::open(path, Layout::SPHERES).and_then(TableReader::read_all);
         return rays.map(drop).or(spheres.map(drop));
+    }
+    if path.extension().is_some_and(|extension| extension == "urdf" || extension == "srdf") {
+        let file = match path.extension() == Some("urdf".as_ref()) {
+            true => RobotFile::new(path),
+            false => {
+                RobotFile::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/seeds/urdf/arm.urdf"))
+                    .srdf(path)
+            }
+        };
+        let (robot, mut flags) = (file.load()?, Vec::new());
+        robot.place(&vec![0.5; robot.joint_names().len()]).collisions(&mut flags).unwrap();
+        assert_eq!(flags.len(), 1);
+        return Ok(());
     }
     let points = read_points(path);
     let model = Model::load(path)?;
@@ -52,7 +65,7 @@ fn mutate(bytes: &mut Vec<u8>, below: &mut impl FnMut(usize) -> usize) {
 #[test]
 fn mutated_files_are_read_soundly_or_refused_in_one_line() {
     let folder = tempfile::tempdir().unwrap();
-    for format in ["obj", "ply", "stl", "off", "gltf", "csv", "npy"] {
+    for format in ["obj", "ply", "stl", "off", "gltf", "dae", "urdf", "srdf", "csv", "npy"] {
         let seeds = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/seeds").join(format);
         for seed in fs::read_dir(seeds).unwrap().map(|entry| entry.unwrap().path()) {
             read(&seed).unwrap();

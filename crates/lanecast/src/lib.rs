@@ -54,7 +54,7 @@ mod space;
 pub mod world;
 
 pub use bodies::{
-    Assembly, Body, BodyHit, Clash, ClashQuery, Clearance, Contact, Contacts, Overlaps,
+    Assembly, Body, BodyHit, Clash, ClashQuery, Clearance, Contact, Contacts, Overlaps, Placeable,
     PlacedBodies, PlacedBody, SelfIntersectionQuery, Slide,
 };
 pub use bulk::Bulk;
@@ -72,7 +72,7 @@ pub use rays::{AllHits, AnyHits, Batch, Columns, Hit, HitCounts, Hits, HitsMut, 
 pub use scene::{Filter, Geometry, PlacedMesh, Scene, SceneBuilder, place_meshes, placed_corners};
 pub use sensors::{Camera, Frames, Lidar};
 pub use space::{Origin, Pose, Transform};
-pub use world::World;
+pub use world::{Robot, World};
 
 /// Exports the type of each listed primitive: `Sphere`, `Aabb` and so on.
 macro_rules! export_shapes {

@@ -7,6 +7,7 @@ pub mod bodies;
 mod distance;
 mod inside;
 mod pieces;
+pub mod poses;
 mod self_intersections;
 mod tree_pair;
 mod winding;

@@ -32,6 +32,7 @@ mod _native {
         queries::planar::{Perimeter, ray_rectangle},
         queries::points::{closest_points, distances, inside, visibility},
         queries::rays::{cast_all, cast_any, cast_closest, count_hits, spawn},
+        queries::robot::Robot,
         queries::sensors::Sensor,
         queries::sphere_casts::{sweep_plane, sweep_scene},
         threads::threads_from_environment,

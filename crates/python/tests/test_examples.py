@@ -28,7 +28,6 @@ def test_it_plans_for_its_own_arm(tmp_path):
 
 
 def test_it_plans_for_a_urdf(tmp_path):
-    pytest.importorskip("yourdfpy")
     lengths, axes = [0.2, 0.1, 0.4, 0.4], ["0 0 1", "0 1 0", "0 1 0"]
     parts = [LINK.format(name=i, middle=x / 2, length=x) for i, x in enumerate(lengths)]
     for i, axis in enumerate(axes):

@@ -28,6 +28,8 @@ pub struct SharedGeometry {
     pub pieces: Cache,
     /// The trees that the inside test builds over its open pieces.
     pub winding: Cache,
+    /// The convex shapes that stand for it when many poses are tested.
+    pub proxy: Cache,
 }
 
 impl SharedGeometry {
@@ -38,7 +40,7 @@ impl SharedGeometry {
 
     /// As [`new`](Self::new), for primitives that may be the surface of a hull.
     pub fn with_hull(primitives: Primitives, hull: Option<Hull>) -> Arc<Self> {
-        let (trees, bounds, ball, seam_edges, pieces, winding) = Default::default();
+        let (trees, bounds, ball, seam_edges, pieces, winding, proxy) = Default::default();
         Arc::new(Self {
             primitives: Arc::new(primitives),
             hull: hull.map(Box::new),
@@ -48,6 +50,7 @@ impl SharedGeometry {
             seam_edges,
             pieces,
             winding,
+            proxy,
         })
     }
 

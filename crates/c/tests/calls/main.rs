@@ -7,5 +7,6 @@ mod errors;
 mod large_scenes;
 mod points;
 mod rays;
+mod robots;
 mod volumes;
 mod world;

@@ -14,6 +14,7 @@ use crate::text::{self, is_any, words};
 pub(super) const SAMPLE_BYTES: u64 = 1 << 16;
 
 pub(super) enum Format {
+    Collada,
     Gltf,
     Obj,
     Off,
@@ -50,6 +51,13 @@ impl Format {
         let glb = matches!(bytes, [b'g', b'l', b'T', b'F', ..b'\t', ..]);
         if glb || first_word.starts_with(b"{") && !(binary && is_any(extension, &["stl"])) {
             return Ok(Self::Gltf);
+        }
+        if first_word.starts_with(b"<") && !binary {
+            if memmem::find(&sample, b"<COLLADA").is_some() || is_any(extension, &["dae"]) {
+                return Ok(Self::Collada);
+            } else if memmem::find(&sample, b"<robot").is_some() {
+                refuse!("this is a robot, and not a mesh; load it as a robot");
+            }
         }
         let mut opening = lines().map(off::uncommented).flat_map(words);
         if opening.next().and_then(off::keyword).is_some()
@@ -94,6 +102,6 @@ impl Format {
         if !binary && is_any(extension, &["off", "coff"]) {
             return Ok(Self::Off);
         }
-        refuse!("not an OBJ, PLY, STL, OFF or glTF mesh")
+        refuse!("not an OBJ, PLY, STL, OFF, glTF or COLLADA mesh")
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::format::{Format, SAMPLE_BYTES};
 use super::model::Model;
-use super::{gltf, obj, off, ply, stl};
+use super::{collada, gltf, obj, off, ply, stl};
 use crate::error::{Error, Result, refuse};
 
 impl Model {
@@ -28,6 +28,7 @@ impl Model {
         let bytes = std::fs::read(path).map_err(Error::io)?;
         let builder = match Format::detect(&bytes, path)? {
             Format::Gltf => return gltf::read(bytes, path),
+            Format::Collada => return collada::read(&bytes),
             Format::Off => off::read(&bytes),
             Format::Obj => obj::read(&bytes),
             Format::Ply => ply::read(&bytes),

@@ -1,9 +1,11 @@
 //! Mesh files.
 
 mod builder;
+mod collada;
 mod format;
 mod gltf;
 mod load;
+mod matrix;
 mod model;
 mod names;
 mod obj;

@@ -1,16 +1,19 @@
 //! Adding a model to a world.
 
-use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use lanecast::world::{Added, Placement, Rows};
-use lanecast::{ErrorKind, World};
+use lanecast::World;
+use lanecast::world::{Added, Geometry, Placement, Rows};
 
+use super::matrix;
 use super::model::{Mesh, Model};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::memory::Grow;
 use crate::stored;
+
+/// The most triangles or vertices of a robot's mesh.
+const MAX_MERGED: u64 = 1 << 24;
 
 /// Reads a mesh file, adds an object for each of its placements, and returns their ids. A
 /// [stored scene](crate::save) is added by [`World::add_stored`].
@@ -63,10 +66,38 @@ impl Model {
             placements
                 .push(Placement::new(placement.mesh, placement.matrix).with_parts(parts.clone()));
         }
-        world.add_model(&meshes, &placements).map_err(|cause| match cause.kind() {
-            ErrorKind::OutOfMemory => Error::io(io::Error::new(io::ErrorKind::OutOfMemory, cause)),
-            _ => Error::invalid(cause.to_string()),
-        })
+        world.add_model(&meshes, &placements).map_err(Error::from_engine)
+    }
+
+    /// All its placements as one mesh, scaled on each axis. Faces stay wound outwards under a mirror.
+    pub(crate) fn merged(&self, scale: [f64; 3]) -> Result<Geometry> {
+        let placed = self.placements.iter().map(|placement| &self.meshes[placement.mesh]);
+        if placed.map(|mesh| mesh.triangles.len().max(mesh.vertices.len()) as u64).sum::<u64>()
+            > MAX_MERGED
+        {
+            refuse!(
+                "its placements have more than the limit of {MAX_MERGED} triangles or vertices"
+            );
+        }
+        let scaling = matrix::compose(None, None, Some(scale))?;
+        let (mut vertices, mut faces) = (Vec::new(), Vec::new());
+        for placement in &self.placements {
+            let (mesh, first) = (&self.meshes[placement.mesh], vertices.len() as u32);
+            let map = matrix::multiply(&scaling, &placement.matrix);
+            let order = if matrix::mirrors(&map) { [0, 2, 1] } else { [0, 1, 2] };
+            vertices.make_room(mesh.vertices.len())?;
+            vertices.extend(mesh.precise_vertices().map(|[x, y, z]| {
+                let [x, y, z, _] = matrix::apply(&map, [x, y, z, 1.0]);
+                [x, y, z]
+            }));
+            faces.make_room(mesh.triangles.len())?;
+            faces
+                .extend(mesh.triangles.iter().map(|face| order.map(|corner| first + face[corner])));
+        }
+        if faces.is_empty() {
+            refuse!("it has no faces");
+        }
+        Geometry::triangles(&vertices, &faces).map_err(Error::from_engine)
     }
 }
 

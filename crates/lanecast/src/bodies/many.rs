@@ -4,12 +4,16 @@ use crate::setters::{filter_setters, options_setter, run_setters};
 use crate::{Bulk, Error, Pose, Scene};
 use lanecast_bvh::options::QueryOptions;
 use lanecast_core::{Vec3, memory};
+use lanecast_dispatch::float_mode::in_default;
 use lanecast_dispatch::interrupt;
 use lanecast_proximity::bodies::Workspace;
+use lanecast_proximity::poses::{Checker, Configurations, Tests};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Fewer poses take less time than it does to wake a thread for them.
 const SMALLEST_PART: usize = 32;
+/// Fewer poses do not repay putting them in lanes.
+const FEWEST_IN_LANES: usize = 16;
 /// The poses between two looks for an interrupt.
 const PIECE: usize = 4;
 
@@ -41,7 +45,7 @@ impl Scene {
     /// Touching counts. The body sees what the scene's [filter](Self::filtered) does.
     ///
     /// An [`Assembly`] takes a pose for each part. It also collides if one of its own pairs does, while its
-    /// clearances, contacts and overlaps are those with the scene.
+    /// clearances, contacts and overlaps are those with the scene. A [`Robot`](crate::Robot) takes joint values.
     ///
     /// ```
     /// use lanecast::{Geometry, Pose, Scene};
@@ -59,8 +63,33 @@ impl Scene {
     /// assert_eq!((hits[0].unwrap().t(), hits[1]), (0.5, None));
     /// # Ok::<(), lanecast::Error>(())
     /// ```
-    pub fn place<'a>(&'a self, body: &'a impl Body, poses: &'a [Pose]) -> PlacedBodies<'a> {
-        PlacedBodies { query: Query::new(Some(self), body), poses, options: self.options() }
+    pub fn place<'a, B: Placeable>(&'a self, body: &'a B, poses: &'a [B::Place]) -> B::Placed<'a> {
+        body.placed_in(self, poses)
+    }
+}
+
+/// What [`Scene::place`] takes: any [`Body`] with its poses, or a [`Robot`](crate::Robot) with its joint values.
+pub trait Placeable {
+    /// A pose, or a joint's value.
+    type Place;
+    /// The query that this starts.
+    type Placed<'a>
+    where
+        Self: 'a;
+
+    #[doc(hidden)]
+    fn placed_in<'a>(&'a self, scene: &'a Scene, places: &'a [Self::Place]) -> Self::Placed<'a>;
+}
+
+impl<B: Body> Placeable for B {
+    type Place = Pose;
+    type Placed<'a>
+        = PlacedBodies<'a>
+    where
+        B: 'a;
+
+    fn placed_in<'a>(&'a self, scene: &'a Scene, poses: &'a [Pose]) -> PlacedBodies<'a> {
+        PlacedBodies { query: Query::new(Some(scene), self), poses, options: scene.options() }
     }
 }
 
@@ -80,7 +109,42 @@ impl<'a> PlacedBodies<'a> {
 
     /// Whether each touches anything.
     pub fn collisions(self, results: &mut Vec<bool>) -> Result<(), Error> {
+        if self.count() < FEWEST_IN_LANES {
+            return self.collisions_in_turn(results);
+        }
+        in_default(|| self.collisions_in_lanes(results)).inspect_err(|_| results.clear())
+    }
+
+    fn collisions_in_turn(&self, results: &mut Vec<bool>) -> Result<(), Error> {
         self.each(Question::Collisions, results, |_, at| self.query.collides(at))
+    }
+
+    fn collisions_in_lanes(&self, results: &mut Vec<bool>) -> Result<(), Error> {
+        self.prepare(Question::Collisions)?;
+        let (query, margin) = (&self.query, self.query.margin());
+        let tests = Tests {
+            scene: query.scene.map(|scene| &*scene.tree),
+            parts: &memory::collect(query.parts.iter().map(|part| &**part.shared()))?,
+            pairs: query.pairs.unwrap_or_default(),
+            margin,
+            self_margin: margin,
+            is_solid: query.is_solid,
+            options: self.options,
+        };
+        let checker = Checker::new(tests, self.count())?;
+        if !checker.pays() {
+            return self.collisions_in_turn(results);
+        }
+        let pose = |index: usize| {
+            let Pose { position, axes: [x, y, z] } = self.poses[index];
+            [x, y, z, position]
+        };
+        let work = |_, first, flags: &mut [bool]| {
+            checker.collisions(Configurations::Poses(&pose), first, flags)
+        };
+        Bulk::new(self.count(), 2 * SMALLEST_PART, work)
+            .with_options(self.options.unfiltered())
+            .collect(results)
     }
 
     /// The nearest points of each and the scene; none where it sees nothing. Equal distances go to

@@ -17,7 +17,7 @@ pub use assembly::{Assembly, Body};
 pub use clashes::{Clash, ClashQuery};
 pub use contacts::{Contact, Contacts};
 pub(crate) use lists::Lists;
-pub use many::PlacedBodies;
+pub use many::{Placeable, PlacedBodies};
 pub use one::PlacedBody;
 pub use overlaps::Overlaps;
 pub(crate) use query::{Query, Question, check_margin, checked_motion, options, too_many};

@@ -386,7 +386,7 @@ fn is_slanting_rod(&Basis { axes: [half, y, z], .. }: &Basis, radius: f64) -> bo
 
 /// The boxes around a leaf's primitives.
 #[inline(always)]
-pub(super) fn bounds_of<S: Simd8>(s: S, leaf: &Leaf<'_>) -> [Vec3<S::F>; 2] {
+pub(crate) fn bounds_of<S: Simd8>(s: S, leaf: &Leaf<'_>) -> [Vec3<S::F>; 2] {
     let [a, b, c, d, e, f] = &rows_of_bounds(leaf);
     [Vec3::new(s.load(a), s.load(b), s.load(c)), Vec3::new(s.load(d), s.load(e), s.load(f))]
 }

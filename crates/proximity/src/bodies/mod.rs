@@ -22,6 +22,7 @@ mod solid_pair;
 mod swept_box;
 mod touched;
 
+pub(crate) use candidates::bounds_of;
 pub use cast::Arrival;
 pub use clashes::{Clash, Clashes};
 pub use contacts::Workspace;

@@ -14,6 +14,7 @@ from ._files import load, read_meshes, read_points
 from ._geometry import Geometry
 from ._native import VERSION as __version__
 from ._poses import look_at
+from ._robot import Robot
 from ._scene import Scene
 from ._sensors import Camera, Lidar
 from ._sweeps import sweep_spheres_plane
@@ -30,6 +31,7 @@ __all__ = [
     "Frustum",
     "Geometry",
     "Lidar",
+    "Robot",
     "Scene",
     "Separation",
     "__version__",

@@ -11,6 +11,7 @@ from ._bodies import Bodies, motion_rows
 from ._geometry import Geometry
 from ._objects import Objects
 from ._options import Options
+from ._robot import Configurations, Robot
 
 
 class BodyQueries(Objects):
@@ -18,11 +19,12 @@ class BodyQueries(Objects):
 
     def test_collisions(
         self,
-        body: Geometry | Assembly,
+        body: Geometry | Assembly | Robot,
         poses: ArrayLike,
         margin: float = 0,
         solid: bool = False,
         *,
+        self_margin: float | None = None,
         mask: ArrayLike | None = None,
         ignore: ArrayLike | None = None,
         nthreads: int = 0,
@@ -35,9 +37,61 @@ class BodyQueries(Objects):
         are one value, or one for each pose.
 
         An `Assembly` takes a pose for each part, and also collides if one of its own pairs does.
+        So does a `Robot`, which takes (..., joints) values in place of poses. Its pairs have
+        `self_margin`, which is 0 by default.
         """
+        if isinstance(body, Robot):
+            if type(solid) is float:
+                # A number after `margin` can only mean the other margin.
+                solid, self_margin = False, solid
+            gap = 0 if self_margin is None else self_margin
+            return body._collisions(self._world, poses, margin, gap, solid, nthreads, mask, ignore)
+        if self_margin is not None:
+            raise TypeError("self_margin is for a Robot; an Assembly's pairs have `margin`")
         bodies = self._place(body, poses, None, mask, ignore, nthreads)
         return bodies.collisions(margin, solid)
+
+    def test_motions(
+        self,
+        robot: Robot,
+        q_from: ArrayLike,
+        q_to: ArrayLike,
+        margin: float = 0,
+        self_margin: float = 0,
+        tolerance: float = 1e-3,
+        *,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+        nthreads: int = 0,
+    ) -> Array:
+        """Whether a robot collides on each straight line in joint space. The two ends broadcast.
+
+        False is proved for the whole line, however thin an obstacle is. True means that some
+        configuration on it comes within the margin and `tolerance`, of the scene or of itself.
+        """
+        ends = {"q_from": q_from, "q_to": q_to}
+        placed = Configurations(self._world, robot, ends, nthreads, mask, ignore)
+        return placed.motions(margin, self_margin, tolerance)
+
+    def compute_link_clearances(
+        self,
+        robot: Robot,
+        q: ArrayLike,
+        max_distance: float | None = None,
+        *,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+        nthreads: int = 0,
+    ) -> dict[str, Array]:
+        """Each link's distance from the scene in each configuration, negative in a collision.
+
+        Returns (..., links) `distances` and `geometry_ids`, the nearest or deepest `points` of the
+        scene and `body_points` of the link, and the (..., links, joints) `gradients` of the
+        distances. A link that has no shape, or nothing within `max_distance`, gets inf,
+        `INVALID_ID` and a gradient of zero.
+        """
+        placed = Configurations(self._world, robot, {"q": q}, nthreads, mask, ignore)
+        return placed.link_clearances(max_distance)
 
     def compute_clearance(
         self,

@@ -9,7 +9,7 @@ from ._scene import Scene
 
 
 def read_meshes(path: str | os.PathLike[str]) -> list[dict[str, Array]]:
-    """Reads an OBJ, PLY, STL, OFF, glTF or GLB file, with an entry for each placed mesh.
+    """Reads an OBJ, PLY, STL, OFF, glTF, GLB or DAE file, with an entry for each placed mesh.
 
     Each has `vertices`, `faces`, `polygon_ids` (for each triangle, the file's polygon) and its 4×4
     `transform`. Placements of one mesh share their arrays. Vertices are f32, unless they lie far

@@ -1,9 +1,10 @@
-"""The pickled form of a scene, a geometry or an assembly.
+"""The pickled form of a scene, a geometry, an assembly or a robot.
 
 A pickle names the public class and holds only numbers, text and bytes, so it depends on no NumPy
 version. A state is {"version", "world"}, where the second is a world's stored form. A geometry or
 an assembly is a world with an object for each part, and an assembly adds its u32 "pairs" and their
-CRC-32 "checksum". A change to a released form raises VERSION.
+CRC-32 "checksum". A robot has its own stored form as "robot", in place of "world". A change to a
+released form raises VERSION.
 """
 
 from __future__ import annotations
@@ -50,6 +51,15 @@ def restore_assembly(state: Any) -> tuple[list[_native.Geometry], Array]:
         if current["checksum"] != zlib.crc32(current["pairs"]):
             raise ValueError("its checksum does not match")
         return _parts(current), np.frombuffer(current["pairs"], "<u4").reshape(-1, 2)
+
+
+def save_robot(robot: _native.Robot) -> dict[str, Any]:
+    return {"version": VERSION, "robot": robot.to_bytes()}
+
+
+def restore_robot(state: Any) -> _native.Robot:
+    with _opened("robot", state) as current:
+        return _native.Robot.from_bytes(current["robot"])
 
 
 def _save_parts(parts: list[_native.Geometry]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from ._arrays import DEFAULT_LIST_LIMIT, EVERY_BIT, Array, broadcast, real, unma
 from ._assembly import Assembly
 from ._geometry import Geometry
 from ._keywords import check_samples
+from ._robot import Robot
 from ._scene import Scene
 
 try:
@@ -41,6 +42,9 @@ _VECTORS = {
     "normals",
     "poses",
     "motions",
+    "q",
+    "q_from",
+    "q_to",
 }
 _POSITIONS = {"rays", "origins", "starts", "ends", "points", "query_points", "poses"}
 _SHAPES = {"rays": "(..., 6) or (..., 8)", "poses": "(..., 4, 4), (..., 7) or (..., 3)"}
@@ -106,7 +110,7 @@ def _lazy(name: str, value: ArrayLike, body: object) -> Any:
 
 def _tail(name: str, array: Any, body: object) -> tuple[int, ...]:
     """The shape of what an input has for one ray, point, pose or configuration."""
-    if name == "poses":
+    if name == "poses" and not isinstance(body, Robot):
         axes = (2 if array.shape[-2:] == (4, 4) else 1) + isinstance(body, Assembly)
         return tuple(array.shape[-axes:])
     return tuple(array.shape[-1:]) if name in _VECTORS else ()
@@ -338,17 +342,51 @@ class DaskScene:
 
     def test_collisions(
         self,
-        body: Geometry | Assembly,
+        body: Geometry | Assembly | Robot,
         poses: ArrayLike,
         margin: float = 0,
         solid: bool = False,
         *,
+        self_margin: float | None = None,
         mask: ArrayLike | None = None,
         ignore: ArrayLike | None = None,
     ) -> da.Array:
         """`Scene.test_collisions`: whether the body touches anything at each pose."""
         inputs = {"poses": poses, "mask": mask, "ignore": ignore}
-        return self._blocks("test_collisions", inputs, body=body, margin=margin, solid=solid)[0]
+        options = {"margin": margin, "solid": solid, "self_margin": self_margin}
+        return self._blocks("test_collisions", inputs, body=body, **options)[0]
+
+    def test_motions(
+        self,
+        robot: Robot,
+        q_from: ArrayLike,
+        q_to: ArrayLike,
+        margin: float = 0,
+        self_margin: float = 0,
+        tolerance: float = 1e-3,
+        *,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+    ) -> da.Array:
+        """`Scene.test_motions`: whether a robot collides on each straight line in joint space."""
+        inputs = {"q_from": q_from, "q_to": q_to, "mask": mask, "ignore": ignore}
+        options = {"margin": margin, "self_margin": self_margin, "tolerance": tolerance}
+        return self._blocks("test_motions", inputs, robot=robot, **options)[0]
+
+    def compute_link_clearances(
+        self,
+        robot: Robot,
+        q: ArrayLike,
+        max_distance: float | None = None,
+        *,
+        mask: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+    ) -> dict[str, da.Array]:
+        """`Scene.compute_link_clearances`: each link's signed distance, and its gradient."""
+        inputs = {"q": q, "mask": mask, "ignore": ignore}
+        return self._columns(
+            "compute_link_clearances", inputs, robot=robot, max_distance=max_distance
+        )
 
     def compute_clearance(
         self,

@@ -9,5 +9,6 @@ pub mod occlusion;
 pub mod planar;
 pub mod points;
 pub mod rays;
+pub mod robot;
 pub mod sensors;
 pub mod sphere_casts;

@@ -12,14 +12,16 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::builder::Builder;
+use super::matrix::multiply;
 use super::model::{IDENTITY, Matrix, Mesh, Model, Placement};
 use super::names::Names;
 use crate::error::{Result, refuse};
 use crate::memory::{self, Grow};
+use crate::mesh::matrix;
 use accessor::Accessor;
 use buffers::Buffers;
 use document::{Attributes, Document, Node, item};
-use nodes::{Located, multiply};
+use nodes::Located;
 use primitive::Pose;
 
 const MAX_PLACEMENTS: usize = 1 << 24;
@@ -93,7 +95,7 @@ impl Reader<'_> {
         if mesh == next {
             let morph_weights = node.weights.as_ref().unwrap_or(&source.weights);
             let joints = skin.map(|skin| self.joints(skin)).transpose()?;
-            let may_mirror = joints.iter().flatten().any(nodes::mirrors);
+            let may_mirror = joints.iter().flatten().any(matrix::mirrors);
             let built = self.mesh(source, &Pose { morph_weights, joints, may_mirror });
             self.model.meshes.try_push(built.map_err(|error| error.at("mesh", number))?)?;
         }
@@ -121,7 +123,8 @@ impl Reader<'_> {
         let open = |index| Accessor::<16>::open_for(&mut self.buffers, index, count);
         let binds = skin.inverse_bind_matrices.map(open).transpose()?;
         let matrix = |(i, &node)| {
-            let bind = binds.as_ref().map_or(Ok(IDENTITY), |binds| nodes::affine(&binds.get(i)))?;
+            let bind =
+                binds.as_ref().map_or(Ok(IDENTITY), |binds| matrix::affine(&binds.get(i)))?;
             Ok(multiply(&item(self.located, "node", node)?.world, &bind))
         };
         memory::collect(skin.joints.iter().enumerate().map(matrix))
@@ -140,7 +143,7 @@ impl Reader<'_> {
         self.reserve(count)?;
         for i in 0..count {
             let [translation, scale] = [&translations, &scales].map(|a| Some(a.as_ref()?.get(i)));
-            let own = nodes::compose(translation, rotations.as_ref().map(|r| r.get(i)), scale)?;
+            let own = matrix::compose(translation, rotations.as_ref().map(|r| r.get(i)), scale)?;
             self.push(mesh, multiply(world, &own))?;
         }
         Ok(())

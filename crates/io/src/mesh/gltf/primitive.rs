@@ -5,11 +5,11 @@ use std::array::from_fn;
 use super::accessor::{Accessor, position};
 use super::buffers::Buffers;
 use super::document::Primitive;
-use super::nodes::{apply, mirrors};
 use super::support::DRACO;
 use crate::error::{Result, refuse};
 use crate::memory;
 use crate::mesh::builder::{Builder, MAX_ELEMENTS};
+use crate::mesh::matrix::{apply, mirrors};
 use crate::mesh::model::Matrix;
 
 const TRIANGLES: u32 = 4;

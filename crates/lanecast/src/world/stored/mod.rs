@@ -17,5 +17,6 @@
 
 mod calls;
 mod objects;
+mod robot;
 mod stream;
 mod trees;

@@ -57,7 +57,7 @@ pub(super) fn write(out: &mut Writer<'_>, world: &World) -> Result<(), Error> {
     world.objects.from(0).try_for_each(|(_, object)| out.numbers(object.matrix.as_flattened()))
 }
 
-fn write_geometry(out: &mut Writer<'_>, geometry: &Shared) -> Result<(), Error> {
+pub(super) fn write_geometry(out: &mut Writer<'_>, geometry: &Shared) -> Result<(), Error> {
     let (kind, numbers, faces) = Kind::of(&geometry.rounded);
     out.numbers(&[Kind::ALL.iter().position(|&each| each == kind).unwrap_or(0) as u32])?;
     out.numbers(&geometry.origin.position())?;
@@ -136,7 +136,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<World, Error> {
     Ok(world)
 }
 
-fn read_geometry(reader: &mut Reader<'_>) -> Result<Geometry, Error> {
+pub(super) fn read_geometry(reader: &mut Reader<'_>) -> Result<Geometry, Error> {
     let kind = *entry(&Kind::ALL, reader.number()?, "kind of geometry")?;
     let origin = Origin::new(reader.numbers::<f64, 3>()?)?;
     if kind == Kind::HeightField {
@@ -164,15 +164,18 @@ fn read_geometry(reader: &mut Reader<'_>) -> Result<Geometry, Error> {
     Ok(Geometry::from_rounded(&rounded?, origin))
 }
 
+pub(super) fn read_name(reader: &mut Reader<'_>) -> Result<String, Error> {
+    String::from_utf8(reader.list()?).or_else(|_| refuse("a name is not UTF-8".into()))
+}
+
 fn read_parts(reader: &mut Reader<'_>) -> Result<Parts, Error> {
     let run = |reader: &mut Reader<'_>| {
-        let name =
-            String::from_utf8(reader.list()?).or_else(|_| refuse("a name is not UTF-8".into()))?;
+        let name = read_name(reader)?;
         reader.numbers().map(|[first, end]| (name, first..end))
     };
     reader.each(run).map(Arc::new)
 }
 
-fn entry<'a, T>(all: &'a [T], index: u32, name: &str) -> Result<&'a T, Error> {
+pub(super) fn entry<'a, T>(all: &'a [T], index: u32, name: &str) -> Result<&'a T, Error> {
     all.get(index as usize).map_or_else(|| refuse(format!("there is no {name} {index}")), Ok)
 }

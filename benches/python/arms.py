@@ -1,4 +1,4 @@
-"""Robot arms for `plan_path.py`: a simple one, or one from a URDF file."""
+"""A robot arm's meshes and poses for the peers, read and worked out without lanecast."""
 
 import itertools
 import logging
@@ -10,7 +10,6 @@ from xml.etree import ElementTree
 import numpy as np
 import trimesh
 from numpy.typing import NDArray
-from trimesh.transformations import translation_matrix
 
 Array = NDArray[Any]
 
@@ -66,21 +65,6 @@ class Arm:
             still = links[joint.parent] @ joint.origin
             links[joint.child] = still @ joint.motions(next(values)) if joint.limits else still
         return np.stack([links[name] for name in self.meshes], axis=-3)
-
-
-def simple_arm() -> Arm:
-    """Five joints on a pedestal, about a metre long, with z up."""
-    lengths, axes = [0.2, 0.12, 0.38, 0.32, 0.1, 0.1], np.eye(3)[[2, 1, 1, 1, 2]]
-    meshes = {}
-    for i, length in enumerate(lengths[:-1]):
-        ends = [[0, 0, 0], [0, 0, length]]
-        meshes[f"link{i}"] = trimesh.creation.cylinder(0.06 - 0.008 * i, segment=ends, sections=12)
-    meshes["link5"] = trimesh.creation.box(bounds=[[-0.02, -0.07, 0], [0.02, 0.07, lengths[-1]]])
-    joints = [
-        Joint(f"link{i}", f"link{i + 1}", translation_matrix([0, 0, length]), axis, (-2.6, 2.6))
-        for i, (length, axis) in enumerate(zip(lengths, axes, strict=False))
-    ]
-    return Arm(meshes, joints, _neighbours(meshes, joints))
 
 
 def read_arm(path: Path) -> Arm:
