@@ -61,11 +61,11 @@ fn bad_questions_are_errors_that_empty_the_buffer() {
     let (plane, mesh) =
         (Geometry::planes(&[[0.0, 1.0, 0.0, 0.0]]).unwrap(), Mesh::cube().geometry());
     refused(scene.place_one(&plane, poses[0]).collides(), Unsupported, "planes cannot be a body");
-    refused(scene.place_one(&mesh, poses[0]).cast([1.0; 3]), Unsupported, "a mesh cannot be cast");
+    refused(scene.place_one(&mesh, poses[0]).slide([1.0; 3]), Unsupported, "a mesh cannot be slid");
     refused(
         scene.place(&mesh, &[]).slides(&[], &mut Vec::new()),
         Unsupported,
-        "a mesh cannot be cast or slid",
+        "a mesh cannot be slid",
     );
 
     let mut contacts = Contacts::new();
@@ -152,10 +152,11 @@ fn bad_assemblies_and_searches_are_errors() {
         refused(alone.collisions(&mut Vec::new()), InvalidArgument, "there is no scene");
     }
     refused(
-        scene.place_one(&arm, &poses[..3]).cast([1.0; 3]),
+        scene.place_one(&arm, &poses[..3]).slide([1.0; 3]),
         Unsupported,
-        "an assembly cannot be cast",
+        "an assembly cannot be slid",
     );
+    refused(arm.place_one(&poses[..3]).cast([1.0; 3]), Unsupported, "there is no scene");
     refused(
         arm.place_one(&poses[..3]).limit(5).contacts(&mut Contacts::new()),
         LimitExceeded,

@@ -12,6 +12,7 @@ mod hulls;
 mod inputs;
 mod lanes;
 mod levels;
+mod mesh_casts;
 mod meshes;
 mod nested;
 mod overlaps;

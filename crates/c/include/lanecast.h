@@ -674,8 +674,7 @@ lanecast_status lanecast_scene_overlaps(const struct lanecast_scene *scene,
                                         size_t capacity,
                                         size_t *total);
 
-// What a body meets first as it moves from each pose. A motion is x, y, z, and motions are packed. The body may
-// not be a mesh.
+// What a body meets first as it moves from each pose. A motion is x, y, z, and motions are packed.
 lanecast_status lanecast_scene_cast_body(const struct lanecast_scene *scene,
                                          const struct lanecast_geometry *body,
                                          const struct lanecast_pose *poses,
@@ -684,7 +683,7 @@ lanecast_status lanecast_scene_cast_body(const struct lanecast_scene *scene,
                                          const struct lanecast_options *options,
                                          const struct lanecast_body_hits *hits);
 
-// Where it ends up if it glides along what it meets, and keeps the margin.
+// Where it ends up if it glides along what it meets, and keeps the margin. The body may not be a mesh.
 lanecast_status lanecast_scene_slide_body(const struct lanecast_scene *scene,
                                           const struct lanecast_geometry *body,
                                           const struct lanecast_pose *poses,

@@ -174,8 +174,7 @@ pub unsafe extern "C" fn lanecast_scene_overlaps(
     })
 }
 
-/// What a body meets first as it moves from each pose. A motion is x, y, z, and motions are packed. The body may
-/// not be a mesh.
+/// What a body meets first as it moves from each pose. A motion is x, y, z, and motions are packed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanecast_scene_cast_body(
     scene: Option<&lanecast_scene>,
@@ -199,7 +198,7 @@ pub unsafe extern "C" fn lanecast_scene_cast_body(
     })
 }
 
-/// Where it ends up if it glides along what it meets, and keeps the margin.
+/// Where it ends up if it glides along what it meets, and keeps the margin. The body may not be a mesh.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanecast_scene_slide_body(
     scene: Option<&lanecast_scene>,

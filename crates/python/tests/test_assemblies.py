@@ -163,8 +163,16 @@ def test_bad_poses_are_refused_by_index():
             CHAIN.test_collisions(poses)
         with pytest.raises(ValueError, match=cause):
             cube().compute_clearance(CHAIN, poses)
-    with pytest.raises(ValueError, match="assembly cannot be cast"):
-        cube().cast_body(CHAIN, np.zeros((3, 3)), [1, 0, 0])
+    with pytest.raises(ValueError, match="assembly cannot be slid"):
+        cube().slide_body(CHAIN, np.zeros((3, 3)), [1, 0, 0], 0)
+
+
+def test_an_assembly_is_cast_as_one():
+    ball = lanecast.Geometry.spheres([[0, 0, 0, 1]])
+    pair, poses = lanecast.Assembly([ball, ball], []), [[0.5, 0.5, 9], [0.5, 0.5, 6]]
+    hits = cube().cast_body(pair, poses, [[0, 0, -8], [0, 0, 8]])
+    assert hits["t"].tolist() == [0.5, np.inf]
+    assert hits["body_part_ids"].tolist() == [1, lanecast.INVALID_ID]
 
 
 @near_and_far

@@ -6,6 +6,7 @@ LANECAST_MANUAL is a folder to take the pages from, in place of the checkout.
 import ast
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     box, names = trimesh.creation.box(), {}
     box.export("part.glb")
     box.export("plant.obj")
+    shutil.copy(Path(__file__).parents[1] / "examples/arm.urdf", tmp_path)
     trimesh.PointCloud(2 * box.vertices).export("scan.ply")
     for example in examples(page):
         for statement in ast.parse(example).body:

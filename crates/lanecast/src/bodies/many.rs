@@ -170,20 +170,21 @@ impl<'a> PlacedBodies<'a> {
     /// What each meets first as its position moves by its motion. It passes through nothing, at any speed.
     ///
     /// A body that starts within its margin of something hits that at 0 if it moves closer. Otherwise
-    /// it hits neither that nor a seam of the same flat surface. The body must not be a mesh or an assembly.
+    /// it hits neither that nor a seam of the same flat surface. An assembly moves as one, and has a motion for
+    /// each configuration.
     pub fn casts(
         self,
         motions: &[[f32; 3]],
         results: &mut Vec<Option<BodyHit>>,
     ) -> Result<(), Error> {
-        self.each_motion(motions, results, Query::cast)
+        self.each_motion(Question::Casts, motions, results, Query::cast)
     }
 
     /// Where each ends up if it tries to move by its motion, and glides along what it meets. One that
     /// starts free never ends in anything. One that starts in something first leaves by the shortest free
     /// way, or is [stuck](Slide::is_stuck). The body must not be a mesh or an assembly.
     pub fn slides(self, motions: &[[f32; 3]], results: &mut Vec<Slide>) -> Result<(), Error> {
-        self.each_motion(motions, results, Query::slide)
+        self.each_motion(Question::Slides, motions, results, Query::slide)
     }
 
     /// The number of configurations.
@@ -236,19 +237,20 @@ impl<'a> PlacedBodies<'a> {
 
     fn each_motion<T: Clone + Default + Send>(
         &self,
+        question: Question,
         motions: &[[f32; 3]],
         results: &mut Vec<T>,
         answer: fn(&Query<'a>, &At<'_>, Vec3<f64>) -> Result<T, Error>,
     ) -> Result<(), Error> {
-        if self.query.check(Question::Motions).is_ok() && motions.len() != self.poses.len() {
+        if self.query.check(question).is_ok() && motions.len() != self.count() {
             results.clear();
             return refuse(format!(
                 "there are {} motions but {} poses",
                 motions.len(),
-                self.poses.len()
+                self.count()
             ));
         }
-        self.each(Question::Motions, results, |index, at| {
+        self.each(question, results, |index, at| {
             answer(&self.query, at, checked_motion(index, motions[index])?)
         })
     }

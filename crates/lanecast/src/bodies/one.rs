@@ -77,13 +77,13 @@ impl PlacedBody<'_> {
     /// What it meets first as its position moves by `motion`.
     pub fn cast(self, motion: impl Into<[f32; 3]>) -> Result<Option<BodyHit>, Error> {
         let motion = checked_motion(0, motion.into())?;
-        self.ask(Question::Motions, |at| self.query.cast(at, motion))
+        self.ask(Question::Casts, |at| self.query.cast(at, motion))
     }
 
     /// Where it ends up if it tries to move by `motion`.
     pub fn slide(self, motion: impl Into<[f32; 3]>) -> Result<Slide, Error> {
         let motion = checked_motion(0, motion.into())?;
-        self.ask(Question::Motions, |at| self.query.slide(at, motion))
+        self.ask(Question::Slides, |at| self.query.slide(at, motion))
     }
 
     #[inline]

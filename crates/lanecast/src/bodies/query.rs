@@ -15,7 +15,8 @@ pub(crate) enum Question {
     Clearances,
     Contacts,
     Overlaps,
-    Motions,
+    Casts,
+    Slides,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -94,12 +95,12 @@ impl<'a> Query<'a> {
             return unsupported(
                 "overlaps are with a scene's objects; ask an assembly for its contacts",
             );
-        } else if question == Question::Motions && self.pairs.is_some() {
-            return unsupported("an assembly cannot be cast or slid; cast its convex parts");
-        } else if question == Question::Motions && self.parts[0].shared().is_mesh() {
-            return unsupported(
-                "a mesh cannot be cast or slid; use its hull, or other convex shapes",
-            );
+        } else if question == Question::Casts && self.scene.is_none() {
+            return unsupported("a cast is at a scene's objects, and there is no scene");
+        } else if question == Question::Slides && self.pairs.is_some() {
+            return unsupported("an assembly cannot be slid; slide a convex shape around it");
+        } else if question == Question::Slides && self.parts[0].shared().is_mesh() {
+            return unsupported("a mesh cannot be slid; use its hull, or other convex shapes");
         }
         Ok(())
     }
@@ -224,10 +225,15 @@ impl<'a> Query<'a> {
     }
 
     pub fn cast(&self, at: &At<'_>, motion: Vec3<f64>) -> Result<Option<BodyHit>, Error> {
-        let Some(placed) = self.in_scene(at).next() else { return Ok(None) };
-        Ok(placed
-            .cast(motion, self.margin().into())?
-            .map(|own| BodyHit::new(own, placed.body.position)))
+        let mut first = None;
+        for placed in self.in_scene(at) {
+            let arrival = placed.cast(motion, self.margin().into())?;
+            first = BodyHit::earlier(
+                first,
+                arrival.map(|arrival| BodyHit::new(arrival, placed.body.position)),
+            );
+        }
+        Ok(first)
     }
 
     pub fn slide(&self, at: &At<'_>, motion: Vec3<f64>) -> Result<Slide, Error> {

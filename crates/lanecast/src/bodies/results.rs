@@ -85,6 +85,16 @@ impl BodyHit {
         }
     }
 
+    /// Of two parts' hits, the one that an assembly has. Ties go to the lowest ids.
+    pub(crate) fn earlier(a: Option<Self>, b: Option<Self>) -> Option<Self> {
+        a.into_iter().chain(b).min_by(|a, b| a.t.total_cmp(&b.t).then(a.ids.cmp(&b.ids)))
+    }
+
+    /// The index of an assembly's part, or 0.
+    pub fn body_part(&self) -> u32 {
+        self.ids.part
+    }
+
     /// The share of the motion that it has made, from 0 to 1.
     pub fn t(&self) -> f32 {
         self.t

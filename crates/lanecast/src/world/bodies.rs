@@ -86,6 +86,8 @@ table! {
         primitive: u32 = found.primitive(), or INVALID_ID;
         /// The index of the body's.
         body_primitive: u32 = found.body_primitive(), or INVALID_ID;
+        /// The index of an assembly's part.
+        body_part: u32 = found.body_part(), or INVALID_ID;
     }
 }
 

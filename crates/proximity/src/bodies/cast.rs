@@ -3,6 +3,8 @@
 use super::Placed;
 use super::candidates::{CandidateVisitor, Ids, SearchVolume, Unpacked};
 use super::contacts::Workspace;
+use super::moving_faces::MovingFaces;
+use lanecast_bvh::tree::Link;
 use lanecast_core::{Error, Vec3};
 use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::narrow::segment::Rod;
@@ -12,6 +14,7 @@ use lanecast_scalar::seams::{Contact, Leader, MOST_LEADERS, PairIds};
 use lanecast_scalar::triangle::TriangleBody;
 use lanecast_simd::real::RealLanes;
 use lanecast_simd::{Mask, Simd8, lanes_in, separation};
+use std::cell::Cell;
 
 /// A touch at the very end counts, whichever way its time rounds.
 const END: f64 = 1.0 + power_of_two(-30);
@@ -35,6 +38,8 @@ pub(super) enum CastSkips<'a> {
     /// As `Seams`, and also low bumps in those surfaces, as long as the body stays clear of them
     /// all.
     Bumps(&'a Workspace, BumpTolerance),
+    /// For a mesh that starts in contact, what it comes no closer to: its least gap, and the rounding of that.
+    NoCloser(f64, f64),
 }
 
 /// The bumps that a slide may pass over.
@@ -95,6 +100,13 @@ impl Placed<'_> {
         let first = self.first_hit(step, margin, CastSkips::Nothing).hit;
         if first.is_none_or(|(time, _)| time > 0.0) {
             return Ok(first.and_then(|hit| self.arrival(step, margin, hit)));
+        } else if self.body.geometry.is_mesh() {
+            let gap = self
+                .clearance(f32::INFINITY, None)
+                .map_or(0.0, |nearest| nearest.separation.gap as f32);
+            let rounding = (self.body.position.norm1() + self.size()) * power_of_two(-21);
+            let hit = self.first_hit(step, margin, CastSkips::NoCloser(gap.into(), rounding)).hit;
+            return Ok(hit.and_then(|hit| self.arrival(step, margin, hit)));
         }
         Workspace::with(|space| {
             self.touching(margin, space)?;
@@ -141,14 +153,15 @@ impl Placed<'_> {
         margin: f64,
         passing: CastSkips<'_>,
     ) -> FirstContact {
-        let (mut first, mut until) = (FirstContact::default(), END);
+        let mut first = FirstContact::default();
+        let until = Cell::new(END);
         let (contacts, mut later) = match passing {
-            CastSkips::Nothing => (&[][..], &[][..]),
+            CastSkips::Nothing | CastSkips::NoCloser(..) => (&[][..], &[][..]),
             CastSkips::Seams(space) | CastSkips::Bumps(space, _) => {
                 (&space.contacts[..], &space.leaders[..])
             }
         };
-        for (index, shape) in self.body.shapes() {
+        let mut cast_shape = |index: u32, shape: Shape<'_>| {
             let count = later
                 .iter()
                 .take_while(|leader| leader.contact.ids.body_primitive == index)
@@ -161,8 +174,18 @@ impl Placed<'_> {
                 *level = HeightRange::new(leader, &cast, passing);
             }
             let levels = &levels[..count];
-            let mut probe =
-                Moving { cast, around, rod, index, passing, contacts, levels, first, until };
+            let mut probe = Moving {
+                cast,
+                around,
+                rod,
+                part: self.body.index,
+                index,
+                passing,
+                contacts,
+                levels,
+                first,
+                until: until.get(),
+            };
             self.search(
                 SearchVolume {
                     step: Some(step),
@@ -170,7 +193,21 @@ impl Placed<'_> {
                 },
                 &mut probe,
             );
-            (first, until) = (probe.first, probe.until);
+            first = probe.first;
+            until.set(probe.until);
+        };
+        match self.body.mesh_tree() {
+            Some(tree) => {
+                let faces = MovingFaces {
+                    placed: self,
+                    tree: tree.tree.view(),
+                    step,
+                    margin,
+                    until: &until,
+                };
+                faces.visit(Link::ROOT, &mut |index| cast_shape(index, self.body.shape(index)));
+            }
+            None => self.body.shapes().for_each(|(index, shape)| cast_shape(index, shape)),
         }
         first
     }
@@ -180,6 +217,7 @@ struct Moving<'a> {
     cast: Cast<'a>,
     around: Basis,
     rod: Option<Rod>,
+    part: u32,
     index: u32,
     passing: CastSkips<'a>,
     contacts: &'a [Contact],
@@ -197,8 +235,12 @@ impl Moving<'_> {
 
     #[inline(never)]
     fn offer_time(&mut self, (object, primitive): Ids, other: &Shape<'_>, mut time: f64) {
-        let ids = PairIds { object, primitive, part: 0, body_primitive: self.index };
+        let ids = PairIds { object, primitive, part: self.part, body_primitive: self.index };
         if time > self.until {
+            return;
+        } else if let CastSkips::NoCloser(gap, rounding) = self.passing
+            && !self.cast.comes_closer(other, gap, rounding)
+        {
             return;
         }
         let is_bump = |level: &HeightRange| other.extent(level.normal) <= level.highest_bump;

@@ -10,6 +10,7 @@ mod clearance;
 mod contacts;
 mod escape;
 mod mesh;
+mod moving_faces;
 mod nearby;
 mod nested;
 mod overlaps;

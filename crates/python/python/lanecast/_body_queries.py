@@ -169,7 +169,7 @@ class BodyQueries(Objects):
 
     def cast_body(
         self,
-        body: Geometry,
+        body: Geometry | Assembly,
         poses: ArrayLike,
         motions: ArrayLike,
         margin: float = 0,
@@ -183,7 +183,8 @@ class BodyQueries(Objects):
         `motions` are (..., 3) in the scene's axes, and broadcast with the poses. Returns the share
         `t` of the motion, `points` on the scene, `normals` towards the body, `geometry_ids`,
         `primitive_ids` and `body_primitive_ids`. If the way is free, `t` is inf, the point is NaN
-        and the normal is zero. The body must not be a mesh. The rest is as for `test_collisions`.
+        and the normal is zero. An `Assembly` moves as one, and adds `body_part_ids`. The rest is
+        as for `test_collisions`.
         """
         steps, gap = motion_rows(motions), one_number("margin", margin)
         bodies = self._place(body, poses, steps, mask, ignore, nthreads)
@@ -207,7 +208,8 @@ class BodyQueries(Objects):
         The body keeps `margin` from the scene, and is first pushed out if it starts closer. Returns
         the poses' new `positions`, and the (..., 4, 3) `normals` of the last four surfaces that it
         slid on, in order and padded with zeros. `stuck` is true for a pose that starts in something
-        and has no free way out; it stays where it is. The arguments are as for `cast_body`.
+        and has no free way out; it stays where it is. The body must not be a mesh. The other
+        arguments are as for `cast_body`.
         """
         steps, gap = motion_rows(motions), one_number("margin", margin)
         bodies = self._place(body, poses, steps, mask, ignore, nthreads)

@@ -446,7 +446,7 @@ class DaskScene:
 
     def cast_body(
         self,
-        body: Geometry,
+        body: Geometry | Assembly,
         poses: ArrayLike,
         motions: ArrayLike,
         margin: float = 0,

@@ -165,6 +165,7 @@ pub struct CastColumns<'py> {
     geometry_ids: Flat<'py, u32>,
     primitive_ids: Flat<'py, u32>,
     body_primitive_ids: Flat<'py, u32>,
+    body_part_ids: Flat<'py, u32>,
 }
 
 #[pyfunction]
@@ -184,6 +185,7 @@ pub fn body_casts<'py>(
         geometry_ids: found.object.into_pyarray(py),
         primitive_ids: found.primitive.into_pyarray(py),
         body_primitive_ids: found.body_primitive.into_pyarray(py),
+        body_part_ids: found.body_part.into_pyarray(py),
     })
 }
 

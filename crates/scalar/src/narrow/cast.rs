@@ -4,9 +4,10 @@
 //! Newton's method on a convex function: van den Bergen, "Ray Casting against General Convex Objects
 //! with Application to Continuous Collision Detection" (2004).
 
-use super::pair::{Separation, Want, measure};
+use super::pair::{Separation, Want, measure, separation};
 use super::segment::Rod;
 use super::shape::{Core, Shape};
+use super::triangles::depth;
 use crate::body::{Body, Motion};
 use crate::real::{Real, norm1};
 use crate::{exact::power_of_two, triangle::TriangleBody};
@@ -129,6 +130,33 @@ impl Cast<'_> {
         )
     }
 
+    /// For a face of a mesh that starts in contact, whether it comes closer to another shape than both it and
+    /// the whole mesh start. `least_gap` is the mesh's, which is not below zero. Gliding over a seam does not.
+    pub fn comes_closer(&self, other: &Shape<'_>, least_gap: f64, rounding: f64) -> bool {
+        let gap = |time: f64| signed_gap(&self.shape.moved(self.step * time), other);
+        let limit = gap(0.0).min(least_gap) - rounding;
+        if let Core::Triangle(face) = &other.core {
+            let normal = face.normal().0.normalized();
+            let least =
+                |way: V| way.dot(self.step).min(0.0) - self.shape.extent(-way) - face.extent(way);
+            if least(normal) >= limit || least(-normal) >= limit {
+                return false;
+            }
+        }
+        // The gap is a convex function of time, so each step keeps its least.
+        let [mut early, mut late] = [0.0, 1.0];
+        while (late - early) * self.step.norm1() > rounding && late - early > power_of_two(-50) {
+            let third = (late - early) / 3.0;
+            let [first, second] = [gap(early + third), gap(late - third)];
+            if first.min(second) < limit {
+                return true;
+            }
+            (early, late) =
+                if first <= second { (early, late - third) } else { (early + third, late) };
+        }
+        false
+    }
+
     /// The other shape's nearest point at a time.
     #[inline]
     pub(super) fn point_at(&self, other: &Shape<'_>, time: f64) -> V {
@@ -156,5 +184,13 @@ impl Cast<'_> {
         // Cores that touch show no normal, so look from a little earlier.
         let earlier = at((time - lead / speed).max(0.0)).filter(|own| own.normal.norm1() > 0.0);
         Separation { normal: earlier.unwrap_or(head_on).normal, ..found }
+    }
+}
+
+/// The distance or minus the depth, which two triangles have here too.
+fn signed_gap(first: &Shape<'_>, second: &Shape<'_>) -> f64 {
+    match (separation(first, second).gap, &first.core, &second.core) {
+        (0.0, Core::Triangle(a), Core::Triangle(b)) => -depth(a, b),
+        (gap, ..) => gap,
     }
 }

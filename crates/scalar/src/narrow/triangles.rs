@@ -58,6 +58,16 @@ pub fn closest<T: Real>(first: &TriangleBody<T>, second: &TriangleBody<T>) -> Cl
     best.flipped()
 }
 
+/// The length of the shortest move that parts triangles which touch.
+pub(super) fn depth(first: &Triangle, second: &Triangle) -> f64 {
+    let ways = |face: &Triangle| face.edges().map(|[from, to]| to - from);
+    let across = ways(first).into_iter().flat_map(|a| ways(second).map(|b| a.cross(b)));
+    let axes =
+        across.chain([first.normal().0, second.normal().0]).filter(|axis| axis.norm1() > 0.0);
+    let overlap = |axis: Vec3<f64>| (first.extent(axis) + second.extent(-axis)) / axis.length();
+    axes.map(|axis| overlap(axis).min(overlap(-axis))).reduce(f64::min).unwrap_or(0.0).max(0.0)
+}
+
 /// Where an edge of one meets the other, to rounding.
 fn common_point(first: &Triangle, second: &Triangle) -> Vec3<f64> {
     for (edges, face) in [(first, second), (second, first)] {

@@ -3,7 +3,7 @@
 use super::pairs::AllPairs;
 use lanecast_core::Vec3;
 use lanecast_scalar::exact::power_of_two;
-use lanecast_scalar::narrow::{ARRIVED, Cast, Shape, separation};
+use lanecast_scalar::narrow::{ARRIVED, Cast, Shape, Want, separation};
 use lanecast_scalar::seams::{Contact, Leader, PairIds};
 
 type V = Vec3<f64>;
@@ -23,7 +23,15 @@ impl AllPairs<'_> {
                 hits.push((time.min(1.0), ids, shape, other));
             }
         }
-        if hits.iter().any(|&(time, ..)| time == 0.0) {
+        let starts_in_contact = hits.iter().any(|&(time, ..)| time == 0.0);
+        if starts_in_contact && self.part.geometry.is_mesh() {
+            let gaps = self.measured(Want::Distance).map(|pair| pair.separation.gap as f32);
+            let least_gap = gaps.fold(f32::INFINITY, f32::min).into();
+            let rounding = self.coordinate_size() * power_of_two(-21);
+            hits.retain(|&(_, _, shape, other)| {
+                Cast { shape, step, margin }.comes_closer(other, least_gap, rounding)
+            });
+        } else if starts_in_contact {
             let (contacts, leaders) = self.mended(self.touching(margin), None);
             let lean = self.rounding_of(step);
             let closes = |contact: &&Contact| contact.separation.normal.dot(step) < -lean;
@@ -53,10 +61,14 @@ impl AllPairs<'_> {
 
     /// How far a step along a slope may lean into it, for having been rounded.
     fn rounding_of(&self, step: V) -> f64 {
+        step.norm1().min(self.coordinate_size()) * power_of_two(-22)
+    }
+
+    fn coordinate_size(&self) -> f64 {
         let corners =
             self.part.geometry.bounds().map_or([[0.0; 3]; 2], |aabb| [aabb.min, aabb.max]);
         let [low, high] = corners.map(|corner| V::from(corner).norm_max());
-        step.norm1().min(self.position.norm1() + low.max(high)) * power_of_two(-22)
+        self.position.norm1() + low.max(high)
     }
 }
 

@@ -95,7 +95,7 @@ impl<'a> PlacedBody<'a> {
     pub fn cast(self, motion: impl Into<[f32; 3]>) -> Result<Option<BodyHit>, Error> {
         let motion = checked_motion(0, motion.into())?;
         in_default(|| {
-            Ok(self.pairs(Question::Motions)?.first().and_then(|pairs| {
+            let hit = |pairs: &AllPairs<'_>| {
                 let (time, contact) = pairs.cast(motion, self.query.margin().into())?;
                 Some(BodyHit {
                     t: time as f32,
@@ -103,7 +103,8 @@ impl<'a> PlacedBody<'a> {
                     normal: contact.separation.normal.rounded(),
                     ids: contact.ids,
                 })
-            }))
+            };
+            Ok(self.pairs(Question::Casts)?.iter().map(hit).fold(None, BodyHit::earlier))
         })
     }
 
