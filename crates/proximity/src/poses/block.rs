@@ -2,8 +2,8 @@
 
 use super::chain::{Chain, Frame, FrameLanes, mounted, moved};
 use super::convex::{Columns, Convex, POSITION_SLACK, SLACK, place, turn};
-use super::gjk::along;
 use super::proxy::{Proxy, UnitShapes};
+use super::simplex::along;
 use lanecast_bvh::boxes::unclamped;
 use lanecast_bvh::geometry::SharedGeometry;
 use lanecast_core::{Error, Vec3, memory};

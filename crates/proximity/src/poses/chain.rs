@@ -1,7 +1,7 @@
 //! Forward kinematics: in `f64`, which defines a robot's poses, and in `f32` lanes, with a bound on the error.
 
 use super::convex::Columns;
-use super::gjk::along;
+use super::simplex::along;
 use lanecast_core::Vec3;
 use lanecast_scalar::exact::power_of_two;
 use lanecast_simd::{Floats, MAX_WIDTH, Simd};

@@ -61,13 +61,9 @@ impl CubeMap {
         self.0.iter().skip(3).step_by(4).sum::<f32>() / CELLS as f32
     }
 
-    /// The support in each lane's own map. A direction that is not finite gets some cell.
+    /// The bits of each direction's cell, and its largest component. One that is not finite gets some cell.
     #[inline(always)]
-    pub fn support<'a, S: Simd>(
-        s: S,
-        map: impl Fn(usize) -> &'a Self,
-        way: Vec3<S::F>,
-    ) -> Support<S::F> {
+    pub fn locate<S: Simd>(s: S, way: Vec3<S::F>) -> [S::F; 2] {
         let size = way.abs();
         let major = size.norm_max();
         let is_x = size.x.eq(major);
@@ -79,15 +75,30 @@ impl CubeMap {
         let row = cell(s, is_x.select(way.y, way.x), scale);
         let column = cell(s, is_z.select(way.y, way.z), scale);
         let side = s.splat(SIDE as f32);
-        let cells = (face.mul_add(side, row).mul_add(side, column) + s.splat(WHOLE)).to_array();
+        [face.mul_add(side, row).mul_add(side, column) + s.splat(WHOLE), major]
+    }
+
+    /// The numbers from a cell on.
+    #[inline(always)]
+    pub fn at(&self, cell: f32) -> &[f32] {
+        &self.0[4 * (cell.to_bits() as u16 as usize).min(CELLS - 1)..]
+    }
+
+    /// The support in each lane's own map, for directions that were [located](Self::locate).
+    #[inline(always)]
+    pub fn support<'a, S: Simd>(
+        s: S,
+        map: impl Fn(usize) -> &'a Self,
+        [cells, major]: [S::F; 2],
+    ) -> Support<S::F> {
+        let cells = cells.to_array();
         let mut rows = [major; OCTET];
         for (lane, row) in rows.iter_mut().enumerate() {
             *row = s.join(
                 #[inline(always)]
                 |octet| {
                     let lane = octet * OCTET + lane;
-                    let cell = (cells[lane].to_bits() as u16 as usize).min(CELLS - 1);
-                    s.eight().load_from(&map(lane).0[4 * cell..])
+                    s.eight().load_from(map(lane).at(cells[lane]))
                 },
             );
         }

@@ -7,6 +7,7 @@ use super::convex::{self, Convex};
 use super::cube_map::{CubeMap, Support};
 use super::proxy::Proxy;
 use super::queue::{CAPACITY, Queue};
+use super::simplex::{FLOOR, Reduced, along, reduce};
 use lanecast_core::{Error, Vec3, memory};
 use lanecast_simd::{
     Fields, Floats, Lanes, MAX_WIDTH, Mask, OCTET, Simd, Vec3Floats, first_lanes, set_bits,
@@ -16,10 +17,6 @@ use lanecast_simd::{
 const MOST_ROUNDS: usize = 16;
 /// A round must lower the square of the distance to this share.
 const PROGRESS: f32 = 0.999;
-/// Keeps underflow from proving anything.
-const FLOOR: f32 = 1e-30;
-/// The square of the error of a triple product of a tetrahedron, over the sixth power of its largest corner.
-const VOLUME_ERROR: f32 = 1.0 / (1u64 << 38) as f32;
 
 // The numbers of a pair. Those up to `FIXED` go through the rounds.
 const AXES: [usize; 2] = [0, 9];
@@ -32,9 +29,14 @@ const FIXED: usize = 24;
 const ANCHORS: [usize; 2] = [24, 27];
 const RADII: [usize; 2] = [30, 31];
 const NUMBERS: usize = 32;
-// The other fields of a search: the second's points less the first's, newest first, and the pair's index.
-const SIMPLEX: usize = FIXED;
-const INDEX: usize = FIXED + 12;
+// The other fields of a search. Its points are the second's less the first's.
+/// The point of its face that is nearest to zero.
+const WAY: usize = FIXED;
+const FACE: usize = WAY + 3;
+/// Where that is in each map.
+const CELLS: usize = FACE + 9;
+/// The pair's.
+const INDEX: usize = CELLS + 4;
 const FIELDS: usize = INDEX + 1;
 
 /// One test of one configuration of a block.
@@ -194,23 +196,21 @@ impl<'a, 'r> Pairs<'a, 'r> {
         (pairs, numbers)
     }
 
-    /// The first round needs no simplex, and the line between the anchors parts about half of the pairs.
+    /// The first way is the line between the anchors, which parts about half of the pairs.
     #[inline(always)]
     fn start<S: Simd>(&mut self, s: S, indices: &[u32]) {
         let (pairs, numbers) = self.gather(s, indices);
         let way = between_anchors(s, &numbers);
-        let (point, gap) = extend(s, &pairs, &numbers, way);
-        let is_free = (numbers[FREE_REACH] + numbers[SLACK]).lt(gap / length(s, way));
-        let mut search = [gap; FIELDS];
+        let mut search = [way.x; FIELDS];
         search[..FIXED].copy_from_slice(&numbers[..FIXED]);
-        set_simplex(&mut search, [point, way, way, way]);
         let mut padded = [0; MAX_WIDTH];
         padded.iter_mut().zip(indices).for_each(|(lane, &index)| *lane = index);
         search[INDEX] = s.load_from(bytemuck::cast_slice(&padded));
-        self.rounds.searches.push(s, &search, first_lanes(indices.len()) & !is_free.bits());
+        aim(s, &pairs, &mut search, [way; 4]);
+        self.rounds.searches.push(s, &search, first_lanes(indices.len()));
     }
 
-    /// A step with no branches: it tries all three faces at the newest point, and keeps the nearest.
+    /// A step with no branches. It adds the point along the way, and finds the next way.
     #[inline(always)]
     fn step<S: Simd>(
         &mut self,
@@ -229,18 +229,27 @@ impl<'a, 'r> Pairs<'a, 'r> {
             lanes &= !(u32::from(results.is_hit(pair.check.configuration)) << lane);
         }
         let (hit_reach, free_reach, slack) = (search[HIT_REACH], search[FREE_REACH], search[SLACK]);
-        let Reduced { way, face: [a, b, c], encloses } = reduce(s, &search);
-        let (point, gap) = extend(s, &pairs, &search, way);
-        let distance = length(s, way);
-        let gap = gap / distance;
-        let overlaps = (encloses | (distance + slack).lt(hit_reach)).bits() & lanes;
-        lanes &= !overlaps & !(free_reach + slack).lt(gap).bits();
+        let way = search.vector(s, WAY);
+        let a = support(s, &pairs, &search, 0, [search[CELLS], search[CELLS + 1]]);
+        let b = support(s, &pairs, &search, 1, [search[CELLS + 2], search[CELLS + 3]]);
+        let point = b.point - a.point;
+        let gap = (point.fast_dot(way) - a.excess - b.excess) / length(s, way);
+        // An overflow proves nothing.
+        let gap = gap.nan_where(!gap.lt(s.splat(f32::INFINITY)));
+        lanes &= !(free_reach + slack).lt(gap).bits();
         let is_apart = (hit_reach + slack).lt(gap);
         // One that stalls is nearer to touching than the maps can tell.
         let advances = point.fast_dot(way).lt(way.fast_dot(way) * s.splat(PROGRESS));
+
+        let simplex =
+            [point, search.vector(s, FACE), search.vector(s, FACE + 3), search.vector(s, FACE + 6)];
+        let Reduced { way, face: [a, b, c], encloses } = reduce(s, simplex, slack);
+        let distance = length(s, way);
+        let overlaps = (encloses | (distance + slack).lt(hit_reach)).bits() & lanes;
+        lanes &= !overlaps;
         let going_on = advances.and_not(is_apart & distance.lt(free_reach)).bits()
             & if is_last { 0 } else { lanes };
-        set_simplex(&mut search, [point, a, b, c]);
+        aim(s, &pairs, &mut search, [way, a, b, c]);
         self.rounds.searches.push(s, &search, going_on);
         for lane in set_bits::<MAX_WIDTH>(lanes & !going_on) {
             let outcome =
@@ -276,19 +285,36 @@ impl<'a, 'r> Pairs<'a, 'r> {
     ) -> Result<(), Error> {
         let (pairs, numbers) = self.gather(s, indices);
         let forward = between_anchors(s, &numbers);
-        let distance = length(s, forward);
-        let mut reaches_out = [0; 2];
-        for (holder, bits) in reaches_out.iter_mut().enumerate() {
-            let way = if holder == 0 { forward } else { -forward };
-            let inside = support(s, &pairs, &numbers, holder, way);
-            let other = support(s, &pairs, &numbers, 1 - holder, way);
-            let lead = ((other.point - inside.point).fast_dot(way) - inside.excess) / distance;
-            *bits = numbers[SLACK].lt(lead + numbers[RADII[1 - holder]]).bits();
+        let mut touching = first_lanes(indices.len());
+        for holder in 0..2 {
+            let is_surface = |lane: usize| u32::from(!pairs[lane].proxies[holder].is_solid) << lane;
+            let mut may_hold =
+                (0..S::WIDTH).fold(0, |bits, lane| bits | is_surface(lane)) & touching;
+            // The line between them is tried first, and then each of the holder's axes, both ways.
+            for attempt in 1..8 {
+                if may_hold == 0 {
+                    break;
+                }
+                let line = if attempt == 1 {
+                    forward
+                } else {
+                    numbers.vector(s, AXES[holder] + 3 * (attempt / 2 - 1))
+                };
+                let way = if (attempt + holder) % 2 == 1 { line } else { -line };
+                let inside = support(s, &pairs, &numbers, holder, locate(s, &numbers, holder, way));
+                let other =
+                    support(s, &pairs, &numbers, 1 - holder, locate(s, &numbers, 1 - holder, way));
+                let lead =
+                    ((other.point - inside.point).fast_dot(way) - inside.excess) / length(s, way);
+                may_hold &= !numbers[SLACK]
+                    .lt(lead + numbers[RADII[1 - holder]])
+                    .and_not(way.fast_dot(way).lt(s.splat(1e6 * FLOOR)))
+                    .bits();
+            }
+            touching &= !may_hold;
         }
         for (lane, pair) in pairs[..indices.len()].iter().enumerate() {
-            match (0..2)
-                .all(|side| pair.proxies[side].is_solid || reaches_out[side] >> lane & 1 != 0)
-            {
+            match touching >> lane & 1 != 0 {
                 true => results.hit(&pair.check, pair.owner),
                 false => results.leave_open(&pair.check, Outcome::Doubt)?,
             }
@@ -314,95 +340,44 @@ fn image<S: Simd>(s: S, pair: &impl Fields<S>, side: usize, point: Vec3<S::F>) -
     sum
 }
 
+/// Where a way is in one side's map.
+#[inline(always)]
+fn locate<S: Simd>(s: S, pair: &impl Fields<S>, side: usize, way: Vec3<S::F>) -> [S::F; 2] {
+    let first = AXES[side];
+    let [x, y, z] = [pair.vector(s, first), pair.vector(s, first + 3), pair.vector(s, first + 6)];
+    CubeMap::locate(s, Vec3::new(x.fast_dot(way), y.fast_dot(way), z.fast_dot(way)))
+}
+
 #[inline(always)]
 fn support<S: Simd>(
     s: S,
     pairs: &[&Pair<'_>; MAX_WIDTH],
     pair: &impl Fields<S>,
     side: usize,
-    way: Vec3<S::F>,
+    located: [S::F; 2],
 ) -> Support<S::F> {
-    let first = AXES[side];
-    let local = Vec3::new(
-        pair.vector(s, first).fast_dot(way),
-        pair.vector(s, first + 3).fast_dot(way),
-        pair.vector(s, first + 6).fast_dot(way),
-    );
-    let Support { point, excess } = CubeMap::support(s, |lane| pairs[lane].maps[side], local);
+    let Support { point, excess } = CubeMap::support(s, |lane| pairs[lane].maps[side], located);
     Support { point: image(s, pair, side, point), excess }
 }
 
-/// The next point of a simplex, and the least gap along a way from the first to the second, times its length.
+/// Notes a search's way and face. Its cells start to load, as waiting for them would take half of a round.
 #[inline(always)]
-fn extend<S: Simd>(
+fn aim<S: Simd>(
     s: S,
     pairs: &[&Pair<'_>; MAX_WIDTH],
-    pair: &impl Fields<S>,
-    way: Vec3<S::F>,
-) -> (Vec3<S::F>, S::F) {
-    let a = support(s, pairs, pair, 0, way);
-    let b = support(s, pairs, pair, 1, -way);
-    let point = b.point - a.point;
-    // An overflow proves nothing.
-    let gap = point.fast_dot(way) - a.excess - b.excess;
-    (point, gap.nan_where(!gap.lt(s.splat(f32::INFINITY))))
-}
-
-/// What is kept of a simplex.
-struct Reduced<S: Simd> {
-    /// Its point that is nearest to zero, and the face that has that.
-    way: Vec3<S::F>,
-    face: [Vec3<S::F>; 3],
-    /// Whether zero is well inside it.
-    encloses: S::M,
-}
-
-#[inline(always)]
-fn reduce<S: Simd>(s: S, search: &[S::F; FIELDS]) -> Reduced<S> {
-    let [a, b] = [search.vector(s, SIMPLEX), search.vector(s, SIMPLEX + 3)];
-    let [c, d] = [search.vector(s, SIMPLEX + 6), search.vector(s, SIMPLEX + 9)];
-    let size = a.fast_dot(a).max(b.fast_dot(b)).max(c.fast_dot(c).max(d.fast_dot(d)));
-    let error = (size * size * size).mul_add(s.splat(2.0 * VOLUME_ERROR), s.splat(FLOOR));
-    let slack = search[SLACK] * search[SLACK] * s.splat(2.0);
-    let base = (d - b).fast_cross(c - b);
-    let side = s.signs(base.fast_dot(b));
-    let mut encloses =
-        is_clear(s, base.fast_dot(b) ^ side, base.fast_dot(base).mul_add(slack, error));
-    let mut best = (a, [a, b, c], s.splat(f32::INFINITY));
-    for (second, third) in [(b, c), (c, d), (d, b)] {
-        let (ab, ac) = (second - a, third - a);
-        let normal = ab.fast_cross(ac);
-        let square = normal.fast_dot(normal);
-        encloses = encloses & is_clear(s, normal.fast_dot(a) ^ side, square.mul_add(slack, error));
-        // The weights of a point inside the face or, failing that, on its first edge.
-        let across = normal.fast_cross(a);
-        let inverse = s.splat(1.0) / square;
-        let (u, v) = (-across.fast_dot(ac) * inverse, across.fast_dot(ab) * inverse);
-        let (zero, one) = (s.splat(0.0), s.splat(1.0));
-        let is_inside = zero.lt(u) & zero.lt(v) & (u + v).lt(one);
-        let on_edge = (-a.fast_dot(ab) / ab.fast_dot(ab)).max(zero).min(one);
-        let nearest =
-            along(along(a, ab, is_inside.select(u, on_edge)), ac, v.zero_unless(is_inside));
-        let is_nearer = nearest.fast_dot(nearest).lt(best.2);
-        best = (
-            choose(is_nearer, nearest, best.0),
-            [a, choose(is_nearer, second, best.1[1]), choose(is_nearer, third, best.1[2])],
-            nearest.fast_dot(nearest).min(best.2),
-        );
-    }
-    Reduced { way: best.0, face: best.1, encloses }
-}
-
-/// Whether a volume is positive, by more than the root of a bound.
-#[inline(always)]
-fn is_clear<S: Simd>(s: S, volume: S::F, bound: S::F) -> S::M {
-    s.splat(0.0).lt(volume) & bound.lt(volume * volume)
-}
-
-#[inline(always)]
-fn set_simplex<F: Copy>(search: &mut [F; FIELDS], points: [Vec3<F>; 4]) {
-    for (place, point) in search[SIMPLEX..INDEX].as_chunks_mut().0.iter_mut().zip(points) {
+    search: &mut [S::F; FIELDS],
+    points: [Vec3<S::F>; 4],
+) {
+    for (place, point) in search[WAY..CELLS].as_chunks_mut().0.iter_mut().zip(points) {
         *place = point.to_array();
+    }
+    for (side, way) in [points[0], -points[0]].into_iter().enumerate() {
+        let [cells, major] = locate(s, &*search, side, way);
+        (search[CELLS + 2 * side], search[CELLS + 2 * side + 1]) = (cells, major);
+        let cells = cells.to_array();
+        for (lane, pair) in pairs[..S::WIDTH].iter().enumerate() {
+            s.prefetch(pair.maps[side].at(cells[lane]).as_ptr());
+        }
     }
 }
 
@@ -410,19 +385,4 @@ fn set_simplex<F: Copy>(search: &mut [F; FIELDS], points: [Vec3<F>; 4]) {
 #[inline(always)]
 fn length<S: Simd>(s: S, way: Vec3<S::F>) -> S::F {
     (way.fast_dot(way) + s.splat(FLOOR)).sqrt()
-}
-
-/// A point, moved by a share of a step.
-#[inline(always)]
-pub(super) fn along<F: Floats>(point: Vec3<F>, step: Vec3<F>, share: F) -> Vec3<F> {
-    Vec3::new(
-        step.x.mul_add(share, point.x),
-        step.y.mul_add(share, point.y),
-        step.z.mul_add(share, point.z),
-    )
-}
-
-#[inline(always)]
-fn choose<F: Lanes>(mask: F::Mask, yes: Vec3<F>, no: Vec3<F>) -> Vec3<F> {
-    Vec3::new(mask.select(yes.x, no.x), mask.select(yes.y, no.y), mask.select(yes.z, no.z))
 }

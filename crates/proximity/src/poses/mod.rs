@@ -17,6 +17,7 @@ mod obstacles;
 mod part_box;
 mod proxy;
 mod queue;
+mod simplex;
 
 pub use batch::{Configurations, Tests};
 pub use chain::{Chain, Frame, Joint, Mount};

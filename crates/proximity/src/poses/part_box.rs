@@ -2,7 +2,7 @@
 
 use super::block::{PartShape, padded};
 use super::convex::{Columns, SLACK, place, turn};
-use super::gjk::along;
+use super::simplex::along;
 use crate::bodies::bounds_of;
 use lanecast_bvh::tree::{Leaf, Node};
 use lanecast_bvh::walk::{NodeTest, Octant};
