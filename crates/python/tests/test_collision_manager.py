@@ -212,6 +212,8 @@ def test_bad_arguments_change_nothing():
     with pytest.raises(ValueError, match="limit"):
         manager.in_collision_single(RING, return_data=True)
     assert manager.in_collision_single(RING)
+    # Names need no contacts, so the limit does not stop them.
+    assert manager.in_collision_single(RING, return_names=True) == (True, {"ring"})
 
 
 def test_it_needs_no_fcl():

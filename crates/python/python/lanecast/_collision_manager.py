@@ -362,7 +362,7 @@ def _collisions(
     if not wants_names and not wants_contacts:
         return any(probe.ask("test_collisions") for probe in probes), names, contacts
     for probe in probes:
-        found = probe.list_contacts()
+        found = probe.list_contacts() if wants_contacts else probe.ask("list_overlaps")
         names.update(map(probe.names, set(found["geometry_ids"].tolist())))
         contacts.extend(probe.contacts(found) if wants_contacts else [])
     return bool(names), names, contacts
