@@ -68,8 +68,9 @@ class Fcl:
 
 
 class Coal:
-    def __init__(self, tree: str) -> None:
-        self.name, self._model = f"coal, {tree}", getattr(coal, f"BVHModel{tree}")
+    def __init__(self, tree: str, variant: Any) -> None:
+        self.name, self._model = f"coal, {tree}, {variant}", getattr(coal, f"BVHModel{tree}")
+        self._variant = variant
         self.queries = ("collide",) if tree == "OBB" else ("collide", "clearance")
 
     def mesh(self, vertices: Array, faces: Array) -> Any:
@@ -96,7 +97,7 @@ class Coal:
         else:
             call, request, result = coal.distance, coal.DistanceRequest(), coal.DistanceResult()
             request.enable_signed_distance = False
-        clear = result.clear
+        request.gjk_variant, clear = self._variant, result.clear
         return lambda: [clear() or call(a, b, request, result) for a, b in pairs]
 
     def broad_phase(self, objects: list[Any]) -> tuple[list[Pair], Callable[[], object]]:
@@ -121,4 +122,7 @@ def _by_position(objects: list[Any]) -> Callable[[Any], Any]:
     return lambda copy: known[copy.getTranslation().tobytes()]
 
 
-PEERS: list[Peer] = [Fcl(), Coal("OBBRSS"), Coal("OBB")]
+PEERS: list[Peer] = [
+    Fcl(),
+    *(Coal(tree, each) for tree in ("OBBRSS", "OBB") for each in coal.GJKVariant.values.values()),
+]

@@ -3,7 +3,8 @@
 Trees, objects and requests are made ahead of time. lanecast takes all the poses in one call;
 converting them and making the result arrays stay in its time. A peer takes a call for each pair of
 objects, less the time of the same loop on spheres that give the same answers. coal runs with each
-of its two trees. All take turns, the best round of each counts, and the ratio is to the fastest.
+of its two trees and each variant of GJK. All take turns, the best round of each counts, and the
+ratio is to the fastest.
 
 Poses are turned at random. In a room they lie anywhere in its bounds; otherwise the two centres
 are 0.2 to 0.9 of the sum of the radii apart. Clearance is timed on the poses that are free.

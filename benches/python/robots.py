@@ -3,17 +3,20 @@
 It takes every URDF file under some folders, such as that of `example-robot-data`. Each is first
 checked: link poses must agree, and so must collisions unless a pair is within 0.1 mm of touching.
 pinocchio tests the pairs that lanecast does, and stops at the first that collides. For many
-configurations it has its own batch call, on one thread.
+configurations it has its own batch call, on one thread. It is timed with whichever variant of GJK
+is fastest on the robot.
 """
 
 import argparse
 import sys
 import time
+import timeit
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+import coal
 import numpy as np
 import pinocchio as pin
 from numpy.typing import NDArray
@@ -71,6 +74,15 @@ class Peer:
             pin.computeCollisions(self.model, self.data, self.shapes, self.placed, values, True)
         )
 
+    def choose_gjk_variant(self, values: Array) -> None:
+        def time_with(variant: Any) -> float:
+            for request in self.placed.collisionRequests:
+                request.gjk_variant = variant
+            batch = self.batch_call()
+            return min(timeit.repeat(lambda: batch(values), number=1, repeat=3))
+
+        time_with(min(coal.GJKVariant.values.values(), key=time_with))
+
     def batch_call(self) -> Callable[[Array], object]:
         pool = pin.GeometryPool(self.model, self.shapes, 1)
         pool.update(self.placed)
@@ -98,6 +110,7 @@ def report(urdf: Path, robot: lanecast.Robot, count: int, rounds: int) -> bool:
     differing = (is_different & (found == robot.test_collisions(q, DOUBT))).sum()
     row = f"| {urdf.stem} | {len(robot.shapes)} | {found.mean():.0%} | {error:.0e} | {differing} |"
     if rounds and len(low):
+        peer.choose_gjk_variant(values)
         batch, starts = peer.batch_call(), range(0, count - 63, 64)
         ratios = [
             ratio(
