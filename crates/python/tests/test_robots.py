@@ -59,6 +59,12 @@ def test_collisions_are_those_of_its_shapes_in_calls_of_any_size():
     assert_array_equal(robot.test_collisions(q, 0.01), itself)
     assert_array_equal(scene.test_collisions(robot, q, 0.05, self_margin=0.01), itself | outside)
     assert_array_equal(scene.test_collisions(robot, q[0], 0.05, 0.01), (itself | outside)[0])
+    wide = robot.test_collisions(q, 0.25)
+    assert (wide != robot.test_collisions(q, 0, solid=True)).any()
+    for gap in np.float32(0.25), np.float64(0.25), np.array(0.25):
+        assert_array_equal(lanecast.Scene().test_collisions(robot, q, 0, gap), wide)
+    with pytest.raises(TypeError, match="twice"):
+        scene.test_collisions(robot, q, 0, 0.25, self_margin=0.5)
     each = [scene.test_collisions(robot, values.tolist()) for values in q[0]]
     assert_array_equal(each, scene.test_collisions(robot, q)[0])
     assert scene.test_collisions(robot, []).shape == (0,)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
@@ -41,8 +42,10 @@ class BodyQueries(Objects):
         `self_margin`, which is 0 by default.
         """
         if isinstance(body, Robot):
-            if type(solid) is float:
-                # A number after `margin` can only mean the other margin.
+            if not isinstance(solid, bool) and np.asarray(solid).dtype.kind == "f":
+                # A float after `margin` can only mean the other margin.
+                if self_margin is not None:
+                    raise TypeError("self_margin was given twice, by position and by name")
                 solid, self_margin = False, solid
             gap = 0 if self_margin is None else self_margin
             return body._collisions(self._world, poses, margin, gap, solid, nthreads, mask, ignore)
