@@ -203,6 +203,12 @@ def with_bodies(stage: Stage, job: str) -> Entry | None:
         case "collisions-assembly":
             arm = lanecast.Assembly([body] * 3, [[0, 2]])
             return lambda: scene.test_collisions(arm, poses.reshape(-1, 3, 7)), flags
+        case "robot" | "robot-motions":
+            robot = lanecast.Robot.from_urdf(stage.folder / "robot.urdf")
+            starts, ends = (stage[name].astype(np.float64) for name in ("starts", "ends"))
+            if job == "robot":
+                return lambda: scene.test_collisions(robot, starts), flags
+            return lambda: scene.test_motions(robot, starts, ends), flags
         case "overlaps" | "overlaps-ball" | "overlaps-box":
             return lambda: scene.list_overlaps(body, poses), lambda ids: len(ids["geometry_ids"])
         case "overlaps-one":

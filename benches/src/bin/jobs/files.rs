@@ -22,7 +22,7 @@ impl Files {
         self.0.path()
     }
 
-    fn write(&self, name: &str, parts: &[&[u8]]) -> Result<PathBuf> {
+    pub fn write(&self, name: &str, parts: &[&[u8]]) -> Result<PathBuf> {
         let path = self.folder().join(name);
         let mut file = std::fs::File::create(&path)?;
         parts.iter().try_for_each(|part| file.write_all(part))?;

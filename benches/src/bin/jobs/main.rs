@@ -13,6 +13,7 @@ mod python;
 mod report;
 mod resident;
 mod rivals;
+mod robot;
 mod rust;
 mod stage;
 mod table;

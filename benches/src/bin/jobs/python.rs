@@ -80,6 +80,11 @@ impl<'a> Python<'a> {
                     _ => files.floats("frames", &moves.frames.concat()),
                 }
             }
+            "robot" | "robot-motions" => {
+                let [starts, ends] = crate::robot::configurations(stage, count);
+                files.floats("starts", &starts)?;
+                files.floats("ends", &ends).and(crate::robot::write(files))
+            }
             "refit" => files.floats("frames", &stage.waves().concat()),
             "load" | "open" => files.scene(job, stage),
             _ => return Ok(()),

@@ -16,6 +16,16 @@ pub fn enter<'a>(job: &str, stage: &'a Stage, count: usize, files: &Files) -> Re
     let families = [rays, points, bodies, scenes, volumes, shapes];
     if let Some(entry) = families.iter().find_map(|enter| enter(job, stage, count).transpose()) {
         return entry;
+    } else if job.starts_with("robot") {
+        let robot = lanecast_io::RobotFile::new(crate::robot::write(files)?).load()?;
+        let ([starts, ends], mut world) = (crate::robot::values(stage, count), World::new());
+        lanecast_io::load_into(&mut world, files.stored(stage)?)?;
+        let is_still = job == "robot";
+        let test = move |flags: &mut Vec<bool>| {
+            let placed = world.place_robot(&robot, &starts);
+            if is_still { placed.collisions(flags) } else { placed.motions(&ends, flags) }
+        };
+        return Ok(filling(Vec::new(), test, |flags| count_set(flags)));
     } else if !["load", "open"].contains(&job) {
         bail!("the job `{job}` has no Rust form");
     }

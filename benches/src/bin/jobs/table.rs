@@ -59,6 +59,8 @@ pub const JOBS: &[Job] = &[
     job("collisions-solid", "the same, with `solid`", CLOSED, 2048, Some("collisions")),
     job("collisions-mesh", "whether a mesh collides", USUAL, 256, None),
     job("collisions-assembly", "whether an arm of three capsules collides", USUAL, 2048, Some("collisions")),
+    job("robot", "whether a robot of six cylinders collides", USUAL, 2048, None),
+    job("robot-motions", "whether it does on a short motion", USUAL, 512, None),
     job("overlaps", "the objects that a capsule touches", EVERY, 2048, None),
     job("overlaps-ball", "the objects that a large ball touches", EVERY, 512, None),
     job("overlaps-box", "the objects that a large box touches", EVERY, 512, None),

@@ -145,3 +145,25 @@ pub(super) fn bodies<'a>(
         _ => return Ok(None),
     }))
 }
+
+pub(super) fn robot<'a>(
+    is_still: bool,
+    stage: &Stage,
+    count: usize,
+    files: &Files,
+) -> Result<Entry<'a>> {
+    let (urdf, scene) = (c_path(crate::robot::write(files)?)?, c_path(files.stored(stage)?)?);
+    let robot = make(|out| unsafe { lanecast_robot_load(urdf.as_ptr(), null(), null(), 0, out) })?;
+    let mut world = make(|out| unsafe { lanecast_world_new(null(), out) })?;
+    call!(lanecast_world_load(Some(&mut world), scene.as_ptr(), None, None))?;
+    let [starts, ends] = crate::robot::values(stage, count);
+    Ok(flags(count, move |flags| {
+        let (robot, world, from, to) =
+            (Some(&*robot), Some(&*world), starts.as_ptr(), ends.as_ptr());
+        call!(match is_still {
+            true => lanecast_robot_collisions(robot, world, from, count, 0.0, null(), flags),
+            false =>
+                lanecast_robot_motions(robot, world, from, to, count, 0.0, 1e-3, null(), flags),
+        })
+    }))
+}

@@ -150,6 +150,10 @@ pub fn build(layout: &Layout) -> Result<Box<lanecast_scene>> {
     make(|out| unsafe { lanecast_builder_build(Some(&builder), out) })
 }
 
+fn c_path(path: std::path::PathBuf) -> Result<CString> {
+    Ok(CString::new(path.into_os_string().into_encoded_bytes())?)
+}
+
 /// None if the library does not offer the job.
 pub fn enter<'a>(
     job: &str,
@@ -157,8 +161,10 @@ pub fn enter<'a>(
     count: usize,
     files: &Files,
 ) -> Result<Option<Entry<'a>>> {
-    if ["load", "open"].contains(&job) {
-        let path = CString::new(files.scene(job, stage)?.into_os_string().into_encoded_bytes())?;
+    if job.starts_with("robot") {
+        return bodies::robot(job == "robot", stage, count, files).map(Some);
+    } else if ["load", "open"].contains(&job) {
+        let path = c_path(files.scene(job, stage)?)?;
         return Ok(Some(uncounted(move || {
             let mut world = make(|out| unsafe { lanecast_world_new(null(), out) })?;
             call!(lanecast_world_load(Some(&mut world), path.as_ptr(), None, None))?;
