@@ -144,3 +144,13 @@ def test_bad_arguments_are_named():
     ]:
         with pytest.raises(ValueError, match=words):
             call()
+
+
+@pytest.mark.parametrize("height", [0.01, -0.01])
+def test_a_base_on_or_in_the_floor_gives_a_batch_the_answers_of_single_calls(height):
+    robot, scene = lanecast.Robot.from_urdf(ARM).at([0, 0, height]), lanecast.Scene()
+    scene.add_boxes([-1, -1, -1, 1, 1, 0])
+    q = configurations(robot, 200)
+    flags = scene.test_collisions(robot, q)
+    assert_array_equal(flags, [scene.test_collisions(robot, each) for each in q])
+    assert flags.all() == (height < 0)

@@ -2,11 +2,12 @@
 
 use super::batch::{Batch, Configurations, Tests};
 use super::block::{BLOCK, Block, PartShape, apart, padded};
-use super::chain::Frame;
+use super::chain::{Chain, Frame};
 use super::exact::Exact;
 use super::gjk::{Check, Outcome, Owner, Pairs, Results, Rounds};
 use super::obstacles::{Obstacles, Task, bounds_of_part};
 use super::proxy::UnitShapes;
+use crate::bodies::{Part, Placed};
 use lanecast_bvh::boxes::{EMPTY, union};
 use lanecast_bvh::scene::SceneTree;
 use lanecast_core::paths::Path;
@@ -31,6 +32,10 @@ pub struct Checker<'a> {
     /// None if there are no lanes, and the exact engine decides all.
     units: Option<&'static UnitShapes>,
     pub(super) shapes: Vec<Option<PartShape<'a>>>,
+    /// The parts that are known to be clear of the scene in every configuration.
+    clear: Vec<bool>,
+    /// Some part touches the scene in every configuration.
+    always_hits: bool,
 }
 
 /// A thread's memory.
@@ -112,7 +117,26 @@ impl<'a> Checker<'a> {
                 shapes.push(PartShape::new(units, part, uses)?);
             }
         }
-        Ok(Self { tests, units, shapes })
+        Ok(Self { tests, units, shapes, clear: Vec::new(), always_hits: false })
+    }
+
+    /// Tests the parts of a robot that no joint moves against the scene, once for all its configurations.
+    pub fn test_fixed_parts(&mut self, chain: &Chain, base: &Frame) -> Result<(), Error> {
+        let Tests { scene, parts, options, margin, .. } = self.tests;
+        let Some(scene) = scene.filter(|_| !options.filters.vary()) else { return Ok(()) };
+        self.clear = memory::collect(chain.parts.iter().map(|mount| mount.joint.is_none()))?;
+        self.always_hits = (0..).zip(&chain.parts).filter(|(_, mount)| mount.joint.is_none()).any(
+            |(part, mount)| {
+                let [x, y, z, position] = base.after(&mount.frame(&[])).rounded();
+                Placed::in_scene(
+                    Part::new(part, parts[part as usize], [x, y, z], position),
+                    scene,
+                    options.get(0),
+                )
+                .collides(margin)
+            },
+        );
+        Ok(())
     }
 
     /// Whether it is likely to be quicker than the exact engine. A lone part that is concave leaves too many doubts,
@@ -131,6 +155,10 @@ impl<'a> Checker<'a> {
         first: usize,
         flags: &mut [bool],
     ) -> Result<(), Error> {
+        if self.always_hits {
+            flags.fill(true);
+            return Ok(());
+        }
         Buffers::with(|buffers| {
             for (first, flags) in (first..).step_by(BLOCK).zip(flags.chunks_mut(BLOCK)) {
                 let later;
@@ -339,7 +367,7 @@ impl<'a> BlockSearch<'a, '_> {
         }
         let mut all = EMPTY;
         for (part, (reaches, bounds)) in parts.iter_mut().enumerate() {
-            if self.checker.shapes[part].is_some() {
+            if self.checker.shapes[part].is_some() && self.checker.clear.get(part) != Some(&true) {
                 *bounds = bounds_of_part(s, self.block, part, reaches);
                 all = union(&all, bounds);
             } else {

@@ -196,7 +196,10 @@ impl Query<'_, RobotQuery<'_>> {
                 is_solid,
                 options,
             };
-            let checker = Checker::new(tests, self.count.saturating_mul(uses))?;
+            let mut checker = Checker::new(tests, self.count.saturating_mul(uses))?;
+            if uses == 1 && self.count >= FEWEST_CONFIGURATIONS {
+                checker.test_fixed_parts(&robot.0.chain, base)?;
+            }
             let bulk = Bulk::new(self.count, fewest, |_, first, flags: &mut [bool]| {
                 work(&checker, base, first, flags)
             });
