@@ -6,6 +6,7 @@ mod convert;
 mod files;
 mod geometry;
 mod gil;
+mod manager;
 mod options;
 mod poses;
 mod queries;
@@ -19,6 +20,7 @@ mod _native {
         convert::{EmptyRectangleError, StartsOutsideError, ZeroDirectionError},
         files::{read_meshes, read_points},
         geometry::{Assembly, Geometry},
+        manager::Manager,
         options::Options,
         poses::{look_at, pose_flaw, pose_rows},
         queries::bodies::{

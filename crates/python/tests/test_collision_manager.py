@@ -2,8 +2,10 @@
 
 import inspect
 import itertools
+import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -205,7 +207,7 @@ def test_a_transform_may_scale_and_mirror(mesh):
 def test_bad_arguments_change_nothing():
     manager = CollisionManager(limit=3)
     manager.add_object("ring", RING)
-    with pytest.raises(ValueError, match="not finite"):
+    with pytest.raises(ValueError, match="must be finite"):
         manager.add_object("ring", BOX, moved(np.nan, 0, 0))
     with pytest.raises(TypeError, match="lanecast's"):
         manager.in_collision_other(Theirs())
@@ -244,3 +246,76 @@ def test_a_transform_may_lack_its_last_row():
     manager, cube = CollisionManager(), trimesh.creation.box()
     manager.add_object("cube", cube, moved(-1, 0, 0)[:3])
     assert manager.min_distance_single(cube, moved(2, 0, 0)[:3]) == pytest.approx(2)
+
+
+@pytest.mark.parametrize("spread", [4, 60])
+def test_many_objects_agree_as_they_move_come_and_go(spread):
+    rng = np.random.default_rng(3)
+    meshes = [RING, BOX]
+    managers, others = (
+        both([(f"{side} {i}", meshes[i % 2], random_transform(rng, spread)) for i in range(150)])
+        for side in "ab"
+    )
+    for step in range(6):
+        assert_same_collisions(*(m.in_collision_internal(step % 2 == 1) for m in managers))
+        for i in rng.permutation(150)[: [1, 3, 140][step % 3]]:
+            transform = random_transform(rng, spread)
+            for manager in managers:
+                if i % 3 == 0:
+                    manager.remove_object(f"a {i}")
+                    manager.add_object(f"a {i}", meshes[step % 2], transform)
+                manager.set_transform(f"a {i}", transform)
+    pairs = list(zip(managers, others, strict=True))
+    assert_same_distances(*(m.min_distance_internal(return_names=True) for m in managers))
+    assert_same_collisions(*(a.in_collision_other(b, True) for a, b in pairs))
+    assert_same_distances(*(a.min_distance_other(b, True) for a, b in pairs))
+
+
+@pytest.mark.parametrize("meshes", [CONVEX], ids=["convex"])
+def test_the_distance_in_a_collision_is_the_deepest_contact(meshes):
+    rng = np.random.default_rng(4)
+    manager = scattered(meshes, rng, 30)[0]
+    for mesh in meshes * 6:
+        transform = random_transform(rng, 1)
+        contacts = manager.in_collision_single(mesh, transform, return_data=True)[1]
+        depth = max(contact.depth for contact in contacts)
+        assert manager.min_distance_single(mesh, transform) == pytest.approx(-depth, abs=1e-6)
+
+
+def test_a_convex_mesh_sinks_as_far_as_into_its_deepest_face():
+    rng, ring = np.random.default_rng(5), both([("ring", RING)])[0]
+    faces = CollisionManager()
+    for index in range(len(RING.faces)):
+        faces.add_object(index, RING.submesh([[index]])[0])
+    for _ in range(10):
+        call = BALL, random_transform(rng, 0.4)
+        depth = max(contact.depth for contact in faces.in_collision_single(*call, False, True)[1])
+        assert ring.min_distance_single(*call) == pytest.approx(-depth, abs=1e-6)
+
+
+def test_objects_far_from_zero_and_from_each_other_stay_sharp():
+    manager = CollisionManager()
+    for name, x in enumerate([0, 4e6, 4e6 + 1.001]):
+        manager.add_object(name, BOX, moved(x, 0, 0))
+    assert manager.min_distance_internal(None, True) == (pytest.approx(0.001, abs=1e-6), (1, 2))
+
+
+def test_it_pickles_with_its_meshes_as_they_were_added():
+    manager = CollisionManager(limit=5)
+    manager.add_object("gone", BOX)
+    manager.add_object("tall", TUBE, np.diag([1, 1, 4, 1]))
+    manager.remove_object("gone")
+    copy = pickle.loads(pickle.dumps(manager))
+    assert copy.min_distance_single(TUBE, moved(0, 0, 5), True) == (2.5, "tall")
+    copy.set_transform("tall", np.eye(4))
+    assert copy.min_distance_single(TUBE, moved(0, 0, 5)) == 4
+
+
+def test_a_pickle_of_release_0_1_1_opens():
+    manager = pickle.loads(Path(__file__).with_name("manager_v2.pickle").read_bytes())
+    # It has a unit cube that is stretched four times in z, and another at x = 3.
+    for copy in [manager, pickle.loads(pickle.dumps(manager))]:
+        assert copy.min_distance_internal(None, True) == (2, ("beside", "tall"))
+        assert copy.min_distance_single(BOX, moved(0, 0, 5), True) == (2.5, "tall")
+        copy.set_transform("tall", np.eye(4))
+        assert copy.min_distance_single(BOX, moved(0, 0, 5)) == 4

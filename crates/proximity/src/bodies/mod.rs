@@ -8,6 +8,7 @@ mod cast;
 mod clashes;
 mod clearance;
 mod contacts;
+mod deepest;
 mod escape;
 mod mesh;
 mod moving_faces;
@@ -27,7 +28,7 @@ pub(crate) use candidates::bounds_of;
 pub use cast::Arrival;
 pub use clashes::{Clash, Clashes};
 pub use contacts::Workspace;
-pub use part::{Part, has_many_shapes};
+pub use part::{Obstacle, Part, has_many_shapes};
 pub use slide::{MOST_NORMALS, SlideEnd};
 pub use touched::ObjectSet;
 
@@ -37,7 +38,7 @@ use lanecast_core::Vec3;
 use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::narrow::{Frame, Shape};
 use lanecast_scalar::seams::{Contact, PairIds};
-use part::{Against, Obstacle, convex};
+use part::{Against, convex};
 use touched::Touched;
 
 /// A body at one pose, and what it is placed against.
@@ -56,6 +57,12 @@ impl<'a> Placed<'a> {
     #[inline]
     pub fn in_scene(body: Part<'a>, scene: &'a SceneTree, options: WalkOptions<'a>) -> Self {
         Self { against: Against::Scene(scene), options, touched: None, body }
+    }
+
+    /// One object as the body, against another. Either may be scaled.
+    #[inline]
+    pub fn pair(body: Obstacle<'a>, other: Obstacle<'a>, options: WalkOptions<'a>) -> Self {
+        Self { against: Against::One(other), options, touched: None, body: Part::of_obstacle(body) }
     }
 
     /// Asks a question of one part against another, which stands for the object that has its index.

@@ -25,11 +25,11 @@ pub struct Part<'a> {
 
 /// A geometry in the place of a scene's object.
 #[derive(Clone, Copy)]
-pub(super) struct Obstacle<'a> {
-    pub id: u32,
-    pub geometry: &'a SharedGeometry,
-    pub tree: Option<&'a GeometryTree>,
-    pub map: Option<&'a Affine>,
+pub struct Obstacle<'a> {
+    pub(crate) id: u32,
+    pub(crate) geometry: &'a SharedGeometry,
+    pub(crate) tree: Option<&'a GeometryTree>,
+    pub(crate) map: Option<&'a Affine>,
 }
 
 #[derive(Clone, Copy)]
@@ -103,14 +103,15 @@ impl<'a> Part<'a> {
 }
 
 impl<'a> Obstacle<'a> {
+    /// With the geometry's tree, if it has one.
     #[inline]
-    pub fn of((id, object): (u32, &'a Object)) -> Self {
-        Self {
-            id,
-            geometry: &object.geometry,
-            tree: object.geometry.tree(),
-            map: object.map.as_ref(),
-        }
+    pub fn new(id: u32, geometry: &'a SharedGeometry, map: Option<&'a Affine>) -> Self {
+        Self { id, geometry, tree: geometry.tree(), map }
+    }
+
+    #[inline]
+    pub(super) fn of((id, object): (u32, &'a Object)) -> Self {
+        Self::new(id, &object.geometry, object.map.as_ref())
     }
 }
 
