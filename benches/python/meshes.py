@@ -229,7 +229,7 @@ def arm_row(urdf: Path, arm: Arm, count: int, sample: int) -> Row:
     return Row(name, "arm", ours, theirs, count, sample, found.mean(), int(is_different.sum()))
 
 
-def clash_row(kinds: list[Mesh], count: int) -> Row:
+def clash_row(kinds: list[Mesh], count: int, outputs: str | None) -> Row:
     """The parts fill a cube so densely that most clash with another."""
     random = np.random.default_rng(0)
     side = 2 * np.mean([mesh.radius for mesh in kinds]) * count ** (1 / 3)
@@ -249,10 +249,11 @@ def clash_row(kinds: list[Mesh], count: int) -> Row:
         different |= touching ^ {frozenset([index[id(a)], index[id(b)]]) for a, b in hits}
 
     def ours() -> object:
-        return scene.list_clashes(nthreads=1)
+        return scene.list_clashes(outputs=outputs, nthreads=1)
 
     name, share = f"{len(found['pairs']):,} clashes", len(np.unique(found["pairs"])) / count
-    return Row(f"{name} among links", "clashes", ours, theirs, count, count, share, len(different))
+    family = "clash pairs" if outputs else "clash depths"
+    return Row(f"{name} among links", family, ours, theirs, count, count, share, len(different))
 
 
 def best_times(calls: list[Callable[[], object]], rounds: int) -> list[float]:
@@ -297,7 +298,7 @@ def rows(options: argparse.Namespace) -> Iterator[Row]:
     if "arm" in options.only:
         yield arm_row(options.urdf, arm, options.configurations, options.poses)
     if "clashes" in options.only:
-        yield clash_row(links, options.parts)
+        yield from (clash_row(links, options.parts, outputs) for outputs in ("pairs", None))
 
 
 def main() -> None:

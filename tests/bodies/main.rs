@@ -3,6 +3,7 @@
 
 mod agreement;
 mod blocks;
+mod clashes;
 #[expect(dead_code, reason = "it serves the tests of scenes too")]
 #[path = "../scenes/common.rs"]
 mod common;

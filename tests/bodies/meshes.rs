@@ -5,7 +5,8 @@ use crate::levels::{at, floors, grid};
 use crate::solid::{Solid, pose};
 use glam::{DMat4, DVec3};
 use lanecast::{
-    Assembly, Backend, Contacts, Filter, Geometry, PlacedBodies, PlacedBody, Pose, Scene, scalar,
+    Assembly, Backend, Clash, Contacts, Filter, Geometry, PlacedBodies, PlacedBody, Pose, Scene,
+    scalar,
 };
 use lanecast_tests::compare::on_every_backend;
 use lanecast_tests::{Dice, QUALITIES, for_all};
@@ -221,13 +222,26 @@ fn an_assembly_answers_as_its_parts_do_one_by_one() {
 fn check_clashes(dice: &mut Dice, scene: &Scene) -> usize {
     let margin = (dice.frame.scale.min(1e37) * dice.pick(&[0.0, 1e-3, 0.125])) as f32;
     let (mut expected, mut found) = (Vec::new(), Vec::new());
-    scalar::clashes(scene).margin(margin).collect(&mut expected).unwrap();
+    let tolerance = (dice.frame.scale.min(1e37) * dice.pick(&[0.0, 0.01])) as f32;
+    let ids = [(); 2].map(|()| Vec::from_iter(scene.ids().filter(|_| dice.one_in(2))));
+    scalar::clashes(scene).margin(margin).tolerance(tolerance).collect(&mut expected).unwrap();
     assert!(
         expected.is_sorted_by_key(|own| own.objects()) && !format!("{expected:?}").contains("NaN")
     );
     for scene in on_every_backend(scene) {
-        scene.clashes().margin(margin).threads(dice.pick(&[1, 3])).collect(&mut found).unwrap();
+        let search =
+            scene.clashes().margin(margin).tolerance(tolerance).threads(dice.pick(&[1, 3]));
+        search.collect(&mut found).unwrap();
         assert_eq!(format!("{found:?}"), format!("{expected:?}"), "{}", scene.backend());
+        let (mut pairs, mut all) =
+            (Vec::new(), Vec::from_iter(expected.iter().map(Clash::objects)));
+        search.pairs(&mut pairs).unwrap();
+        assert_eq!(pairs, all);
+        search.between(&ids[0], &ids[1]).pairs(&mut pairs).unwrap();
+        all.retain(|[a, b]| {
+            [[a, b], [b, a]].iter().any(|[a, b]| ids[0].contains(a) && ids[1].contains(b))
+        });
+        assert_eq!(pairs, all);
     }
     found.len()
 }

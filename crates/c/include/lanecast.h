@@ -76,6 +76,21 @@
 // The quickest queries.
 #define LANECAST_QUALITY_BEST 2
 
+// A kind of clash: the two have the same surface, within the tolerance.
+#define LANECAST_CLASH_DUPLICATE 0
+
+// One lies wholly in the other.
+#define LANECAST_CLASH_INSIDE 1
+
+// One reaches into the other by more than the tolerance.
+#define LANECAST_CLASH_OVERLAP 2
+
+// They meet, and no more.
+#define LANECAST_CLASH_TOUCH 3
+
+// They are apart, and within the margin.
+#define LANECAST_CLASH_NEAR 4
+
 // A kind of volume: a row is the lowest corner and then the highest.
 #define LANECAST_KIND_BOXES 0
 
@@ -192,6 +207,12 @@ typedef struct lanecast_options {
     void *user;
     // As `accept`, with the index of the ray in its call. If both are set, a hit must pass both.
     bool (*accept_each)(size_t ray, const struct lanecast_hit *hit, void *user);
+    // A clash that overlaps by no more than this is a touch.
+    float tolerance;
+    // Only the clashes that have an object in each of these two lists of ids are found. NULL with a count of 0 is
+    // an empty list, unless both are.
+    const uint32_t *between[2];
+    size_t between_counts[2];
 } lanecast_options;
 
 // The points origin + t * direction, from t_min to t_max. The direction may have any length. A ray with
@@ -303,13 +324,17 @@ typedef struct lanecast_slides {
 } lanecast_slides;
 
 // Columns, each of which may be NULL. objects has two ids a row, the lower first, and points has the x, y, z of the
-// nearest point of each. nested says that they do not touch, and a piece of one is inside the other.
+// nearest point of each. nested says that they do not touch, and a piece of one is inside the other. depth is
+// negative for a gap, and primitives has one of each object. With objects alone, a search is several times as quick.
 typedef struct lanecast_clashes {
     size_t size;
     uint32_t *objects;
     float *distance;
     float *points;
     bool *nested;
+    uint32_t *kind;
+    float *depth;
+    uint32_t *primitives;
 } lanecast_clashes;
 
 // lanecast_ray, in doubles.
@@ -388,6 +413,9 @@ typedef struct lanecast_world_clash_list {
     float *distance;
     double *points;
     bool *nested;
+    uint32_t *kind;
+    float *depth;
+    uint32_t *primitives;
 } lanecast_world_clash_list;
 
 // Columns, each of which may be NULL, with a row for each link of each configuration. distance is negative in a
@@ -1037,7 +1065,7 @@ lanecast_status lanecast_world_slide_body(const struct lanecast_world *world,
                                           const struct lanecast_options *options,
                                           const struct lanecast_world_slides *slides);
 
-// As lanecast_scene_clashes.
+// As lanecast_scene_clashes, but the named parts of one file are checked against each other too.
 lanecast_status lanecast_world_clashes(const struct lanecast_world *world,
                                        const struct lanecast_options *options,
                                        const struct lanecast_world_clash_list *clashes,

@@ -142,7 +142,7 @@ pub(crate) unsafe fn grown<T: Copy>(
     /// More than any struct will ever take.
     const MOST: usize = 4096;
     let (size, own) = (*required(pointer.cast::<usize>().as_ref(), name)?, size_of::<T>());
-    if size == first_size && size < own {
+    if (first_size..own).contains(&size) && size % align_of::<T>() == 0 {
         let mut value = MaybeUninit::<T>::zeroed();
         value.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(pointer.cast(), size);
         return Ok(value.assume_init());

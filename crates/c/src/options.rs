@@ -75,6 +75,12 @@ pub struct lanecast_options {
     pub accept_each: Option<
         unsafe extern "C" fn(ray: usize, hit: *const lanecast_hit, user: *mut c_void) -> bool,
     >,
+    /// A clash that overlaps by no more than this is a touch.
+    pub tolerance: f32,
+    /// Only the clashes that have an object in each of these two lists of ids are found. NULL with a count of 0 is
+    /// an empty list, unless both are.
+    pub between: [*const u32; 2],
+    pub between_counts: [usize; 2],
 }
 
 // These name the options that are not flags.
@@ -83,12 +89,13 @@ pub(crate) const MARGIN: u32 = 1 << 25;
 pub(crate) const LIMIT: u32 = 1 << 26;
 pub(crate) const STRIDE: u32 = 1 << 27;
 pub(crate) const ACCEPT: u32 = 1 << 28;
+pub(crate) const CLASHES: u32 = 1 << 29;
 pub(crate) const FILTER: u32 = LANECAST_USE_MASK | LANECAST_USE_IGNORE;
 /// What every batch on a scene takes.
 pub(crate) const BATCH: u32 = FILTER | EACH | STRIDE;
 
 const FLAGS: u32 = 2 * LANECAST_SKIP_INVALID - 1;
-const NAMES: [(u32, &str); 14] = [
+const NAMES: [(u32, &str); 15] = [
     (LANECAST_USE_MASK, "LANECAST_USE_MASK"),
     (LANECAST_USE_IGNORE, "LANECAST_USE_IGNORE"),
     (LANECAST_USE_MAX_DISTANCE, "LANECAST_USE_MAX_DISTANCE"),
@@ -103,6 +110,7 @@ const NAMES: [(u32, &str); 14] = [
     (LIMIT, "`limit`"),
     (STRIDE, "`stride_bytes`"),
     (ACCEPT, "`accept` or `accept_each`"),
+    (CLASHES, "`tolerance` or `between`"),
 ];
 
 /// Options that have been checked.
@@ -243,6 +251,14 @@ impl Options {
         Ok([read(self.given.masks, "masks")?, read(self.given.ignore_each, "ignore_each")?])
     }
 
+    /// The two lists of a search for clashes, if it has any.
+    pub unsafe fn between<'a>(&self) -> Outcome<Option<[Cow<'a, [u32]>; 2]>> {
+        let read = |side: usize| {
+            input(self.given.between[side], self.given.between_counts[side], 0, "between")
+        };
+        self.given.has_between().then(|| Ok([read(0)?, read(1)?])).transpose()
+    }
+
     /// Runs a query on points or sweeps.
     pub unsafe fn collect<T: Clone + Default + Send>(
         &self,
@@ -265,6 +281,11 @@ impl Options {
 }
 
 impl lanecast_options {
+    #[inline]
+    fn has_between(&self) -> bool {
+        self.between.iter().any(|ids| !ids.is_null()) || self.between_counts != [0; 2]
+    }
+
     #[inline]
     fn check(&self, taken: u32) -> Outcome {
         const SIDES: u32 = LANECAST_FRONT_FACES | LANECAST_BACK_FACES;
@@ -293,7 +314,8 @@ impl lanecast_options {
             | bit(self.margin.to_bits() != 0, MARGIN)
             | bit(self.limit != 0, LIMIT)
             | bit(self.stride_bytes != 0, STRIDE)
-            | bit(self.accept.is_some() || self.accept_each.is_some(), ACCEPT);
+            | bit(self.accept.is_some() || self.accept_each.is_some(), ACCEPT)
+            | bit(self.tolerance.to_bits() != 0 || self.has_between(), CLASHES);
         match NAMES.iter().find(|own| own.0 & set & !taken != 0) {
             Some((_, name)) => refuse(format!("{name} is not an option of this call")),
             None => Ok(()),

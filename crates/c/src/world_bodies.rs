@@ -54,6 +54,9 @@ pub struct lanecast_world_clash_list {
     pub distance: *mut f32,
     pub points: *mut f64,
     pub nested: *mut bool,
+    pub kind: *mut u32,
+    pub depth: *mut f32,
+    pub primitives: *mut u32,
 }
 
 /// As lanecast_scene_collisions.
@@ -188,7 +191,7 @@ pub unsafe extern "C" fn lanecast_world_slide_body(
     })
 }
 
-/// As lanecast_scene_clashes.
+/// As lanecast_scene_clashes, but the named parts of one file are checked against each other too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanecast_world_clashes(
     world: Option<&lanecast_world>,
@@ -197,17 +200,37 @@ pub unsafe extern "C" fn lanecast_world_clashes(
     capacity: usize,
     total: Option<&mut usize>,
 ) -> lanecast_status {
-    with_options(options, FILTER | MARGIN | LIMIT, |options| {
+    with_options(options, FILTER | MARGIN | LIMIT | CLASHES, |options| {
         let (out, total) = (sized(clashes, "clashes")?, required(total, "total")?);
         let query = required(world, "world")?.0.clashes(options.given.margin);
         let query = query.options(options.for_world(&[None, None]));
+        let between = options.between()?;
+        let query =
+            query.with(between.as_ref(), |query, [first, second]| query.between(first, second));
+        let query = query
+            .tolerance(options.given.tolerance)
+            .with(options.limit(), |query, limit| query.limit(limit));
         let mut found = Clashes::new();
-        query.with(options.limit(), |query, limit| query.limit(limit)).collect(&mut found)?;
+        let others = [
+            out.distance,
+            out.points.cast(),
+            out.nested.cast(),
+            out.kind.cast(),
+            out.depth,
+            out.primitives.cast(),
+        ];
+        match others.iter().all(|column| column.is_null()) {
+            true => query.pairs(&mut found.objects)?,
+            false => query.collect(&mut found)?,
+        }
         announce(found.objects.len(), capacity, total)?;
         copy(out.objects, &found.objects);
         copy(out.distance, &found.distance);
         copy(out.points, &found.points);
         copy(out.nested, &found.is_nested);
+        crate::arrays::fill(out.kind, &found.kind, |&kind| kind as u32);
+        copy(out.depth, &found.depth);
+        copy(out.primitives, &found.primitives);
         Ok(())
     })
 }

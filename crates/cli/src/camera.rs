@@ -52,6 +52,11 @@ impl CameraSpec {
 }
 
 impl CameraOptions {
+    /// The defaults, but for the direction that is up.
+    pub fn with_up(up: Option<Vec3>) -> Self {
+        Self { up, ..Self::default() }
+    }
+
     /// The position that `--eye` gives, in the user's frame.
     pub fn eye(&self) -> Option<[f64; 3]> {
         self.eye.map(DVec3::into)
@@ -134,7 +139,7 @@ fn point(text: &str) -> Result<DVec3, &'static str> {
     }
 }
 
-fn direction(text: &str) -> Result<Vec3, &'static str> {
+pub fn direction(text: &str) -> Result<Vec3, &'static str> {
     Some(point(text)?.as_vec3()).filter(|&v| v != Vec3::ZERO).ok_or("a direction cannot be zero")
 }
 

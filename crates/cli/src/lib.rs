@@ -4,6 +4,7 @@
 
 mod bench;
 mod camera;
+mod clashes;
 mod cloud;
 mod commands;
 pub mod demo;

@@ -12,6 +12,7 @@ mod quality;
 
 pub use backend::Backend;
 pub use error::{Error, ErrorKind, error};
+pub use geometry::clash_kind::ClashKind;
 pub use geometry::containment::Containment;
 pub use geometry::crossing::{Crossing, INVALID_ID, SceneHit, TreeHit};
 pub use geometry::ray::Ray;

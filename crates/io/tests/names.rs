@@ -27,7 +27,10 @@ fn obj_groups_are_runs_of_triangles_that_may_come_again() {
     let model = obj("f 1 2 3\ng a\nf 1 2 3 4\ng unused\ng a\nf 1 2 3\ng b\nf 1 2\nf 1 2 3\n\
         g\nf 1 2 3\ng a\nf 1 2 3\ng last\n");
     assert_eq!(names(&model), ["-", "a", "a", "a", "b", "-", "a"]);
-    assert_eq!(Vec::from_iter(model.parts(0)), [("a", 1..4), ("b", 4..5), ("a", 6..7)]);
+    assert_eq!(
+        Vec::from_iter(model.parts(0)),
+        [("a", 1..3), ("a", 3..4), ("b", 4..5), ("a", 6..7)]
+    );
     assert_eq!((model.part_name(0, 7), model.part_name(1, 0)), (None, None));
     assert_eq!(model.parts(1).count() + model.parts(usize::MAX).count(), 0);
 }

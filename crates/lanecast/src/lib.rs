@@ -64,7 +64,7 @@ pub use collision::{
     overlapping_pairs_between,
 };
 pub use lanecast_core::{
-    Backend, Containment, Error, ErrorKind, INVALID_ID, Plane, Quality, Ray, Triangle,
+    Backend, ClashKind, Containment, Error, ErrorKind, INVALID_ID, Plane, Quality, Ray, Triangle,
 };
 pub use limits::{DEFAULT_PAIR_LIMIT, MAX_THREADS};
 pub use queries::{ClosestPoint, Impact, Sweep, Visibility};

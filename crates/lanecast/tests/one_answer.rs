@@ -9,7 +9,7 @@ use lanecast::packet::{Kernels, PacketHits, RayPacket, Shapes};
 use lanecast::planar::{self, Perimeter, Rectangle};
 use lanecast::*;
 
-const RECORDED: u64 = 0x52c3163011e7ff3e;
+const RECORDED: u64 = 0x9906584fffd2ac4f;
 
 /// FNV-1a.
 struct Hash(u64);
@@ -69,7 +69,7 @@ by_accessors! {
     ClosestPoint: point, distance, object, primitive, uv, normal;
     Impact: t, point, normal, end, velocity, object, primitive;
     Clearance: distance, point, body_point, object, primitive, body_primitive, body_part;
-    Clash: objects, distance, points, is_nested;
+    Clash: objects, distance, points, is_nested, primitives, depth;
     Contact: point, normal, depth, object, primitive, body_primitive, body_part;
     Contacts: as_slice, offsets;
     BodyHit: t, point, normal, object, primitive, body_primitive;

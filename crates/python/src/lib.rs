@@ -27,7 +27,7 @@ mod _native {
             body_casts, body_clearances, body_collisions, body_contacts, body_overlaps, body_slides,
         },
         queries::broad::{BroadPhase, Frustum, cull, cull_scene, overlapping_pairs},
-        queries::clashes::{clashes, self_intersections},
+        queries::clashes::{clash_kinds, clashes, self_intersections},
         queries::convex::{Convex, convex_overlaps, convex_separations},
         queries::few_rays::{any_of_few, closest_of_few},
         queries::occlusion::visible_objects,

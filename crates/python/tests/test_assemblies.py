@@ -197,7 +197,15 @@ def test_clashes_touch_are_close_or_are_nested(offset):
 
 def test_clashes_keep_their_shapes_when_there_are_none():
     shapes = {name: column.shape for name, column in lanecast.Scene().list_clashes().items()}
-    assert shapes == {"pairs": (0, 2), "distances": (0,), "points": (0, 2, 3), "nested": (0,)}
+    assert shapes == {
+        "pairs": (0, 2),
+        "distances": (0,),
+        "points": (0, 2, 3),
+        "nested": (0,),
+        "kinds": (0,),
+        "depths": (0,),
+        "primitive_ids": (0, 2),
+    }
 
 
 def test_clashes_have_a_limit_and_check_their_options():

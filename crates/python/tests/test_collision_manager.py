@@ -154,16 +154,17 @@ def test_convex_meshes_have_a_depth_and_a_normal():
             assert 0.399 < contact.point[0] < 0.501
 
 
-def test_two_concave_meshes_have_a_point_but_no_depth():
+def test_two_concave_meshes_have_a_point_a_depth_and_a_normal():
     manager, place = both([("ring", RING)])[0], moved(0.9, 0.03, 0.05)
-    assert manager.min_distance_single(RING, place) == 0
     contact = manager.in_collision_single(RING, place, return_data=True)[1][0]
     face = RING.triangles[[contact.index("ring")]]
     nearest = trimesh.triangles.closest_point(face, [contact.point])[0]
     np.testing.assert_allclose(nearest, contact.point, 0, 1e-5)
-    for name in ["depth", "normal"]:
-        with pytest.raises(NotImplementedError, match=f"no {name}"):
-            getattr(contact, name)
+    manager, sunk = both([("tube", TUBE)])[0], moved(0.1, 0, 0.95)
+    assert manager.min_distance_single(TUBE, sunk) == pytest.approx(-0.05, abs=1e-6)
+    for contact in manager.in_collision_single(TUBE, sunk, return_data=True)[1]:
+        assert contact.depth == pytest.approx(0.05, abs=1e-6)
+        np.testing.assert_allclose(contact.normal, [0, 0, 1], 0, 1e-6)
 
 
 def test_empty_managers_and_unknown_names():
@@ -271,7 +272,7 @@ def test_many_objects_agree_as_they_move_come_and_go(spread):
     assert_same_distances(*(a.min_distance_other(b, True) for a, b in pairs))
 
 
-@pytest.mark.parametrize("meshes", [CONVEX], ids=["convex"])
+@pytest.mark.parametrize("meshes", [CONVEX, CONCAVE], ids=["convex", "concave"])
 def test_the_distance_in_a_collision_is_the_deepest_contact(meshes):
     rng = np.random.default_rng(4)
     manager = scattered(meshes, rng, 30)[0]

@@ -154,19 +154,39 @@ fn an_assembly_answers_for_itself_and_against_a_scene() {
 fn clashes_and_self_intersections_are_those_of_rust() {
     let (world, mut rows, mut pairs, mut total) = (World::new(), Vec::new(), Vec::new(), 0);
     for (scene, options) in world.views() {
-        scene.clashes().margin(2.0).collect(&mut rows).unwrap();
-        columns!(out: lanecast_clashes[rows.len()] { objects: [u32; 2], distance: f32, points: [[f32; 3]; 2], nested: bool });
+        scene.clashes().margin(2.0).tolerance(0.25).collect(&mut rows).unwrap();
+        columns!(out: lanecast_clashes[rows.len()] { objects: [u32; 2], distance: f32, points: [[f32; 3]; 2], nested: bool, kind: u32, depth: f32, primitives: [u32; 2] });
         ok(unsafe {
             lanecast_scene_clashes(
                 Some(&world.c),
-                &lanecast_options { margin: 2.0, ..options },
+                &lanecast_options { margin: 2.0, tolerance: 0.25, ..options },
                 &out,
                 rows.len(),
                 Some(&mut total),
             )
         });
+        assert!(
+            kind.iter()
+                .map(|&kind| lanecast::ClashKind::ALL[kind as usize])
+                .eq(rows.iter().map(lanecast::Clash::kind))
+        );
+
+        // The struct of the first ABI, with objects alone, between one object and all.
+        let (one, all) = ([objects[0][1]], Vec::from_iter(scene.ids()));
+        let between = lanecast_options {
+            margin: 2.0,
+            between: [one.as_ptr(), all.as_ptr()],
+            between_counts: [1, all.len()],
+            ..options
+        };
+        let some = listed::<[u32; 2]>(|objects, room, total| unsafe {
+            let size = std::mem::offset_of!(lanecast_clashes, kind);
+            let old = lanecast_clashes { size, objects, kind: out.kind, ..std::mem::zeroed() };
+            lanecast_scene_clashes(Some(&world.c), &between, &old, room, total)
+        });
+        assert!(some.iter().eq(objects.iter().filter(|pair| pair.contains(&one[0]))));
         let (rows, is_nested) = (rows.iter().map(Some).collect::<Vec<_>>(), nested);
-        assert_columns!(rows; objects or [0; 2], distance or 0.0, points or [[0.0; 3]; 2], is_nested or true);
+        assert_columns!(rows; objects or [0; 2], distance or 0.0, points or [[0.0; 3]; 2], is_nested or true, depth or 0.0, primitives or [0; 2]);
     }
     let (mesh, handle) = &world.shapes[MESH];
     ok(unsafe {

@@ -64,7 +64,7 @@ impl Render {
         session.progress.finish_and_clear();
 
         let name = self.out.display();
-        out.write_all(&encode(&picture.pixels, size)?).with_context(|| name.to_string())?;
+        out.write_all(&picture.to_png(size)?).with_context(|| name.to_string())?;
         out.commit()?;
         let [width, height] = size;
         let report = format!("{name}: {width}x{height}, {}", summary(&loaded, session));
@@ -93,16 +93,6 @@ fn summary(loaded: &Loaded, session: &Session) -> String {
         stats.backend,
         if threads == 1 { "" } else { "s" },
     )
-}
-
-fn encode(pixels: &[[u8; 3]], [width, height]: [u32; 2]) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width, height);
-    encoder.set_color(png::ColorType::Rgb);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(pixels.as_flattened())?;
-    writer.finish()?;
-    Ok(bytes)
 }
 
 fn png_name(text: &str) -> Result<PathBuf, &'static str> {

@@ -132,6 +132,10 @@ impl SceneFiles {
 
     pub fn load(&self, session: &mut Session) -> Result<Loaded> {
         let mut loaded = Loaded::new(session);
+        self.add_to(&mut loaded, session).map(|()| loaded)
+    }
+
+    pub fn add_to(&self, loaded: &mut Loaded, session: &mut Session) -> Result<()> {
         for &SceneFile { kind, ref path } in &self.0 {
             session.stage(format!("Reading {}", path.display()), None);
             match kind {
@@ -140,7 +144,7 @@ impl SceneFiles {
             }?;
             loaded.sources.resize(loaded.world.len(), path.display().to_string());
         }
-        Ok(loaded)
+        Ok(())
     }
 }
 

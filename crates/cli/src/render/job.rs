@@ -32,3 +32,15 @@ pub struct Picture {
     pub pixels: Vec<[u8; 3]>,
     pub rays: u64,
 }
+
+impl Picture {
+    pub fn to_png(&self, [width, height]: [u32; 2]) -> anyhow::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(self.pixels.as_flattened())?;
+        writer.finish()?;
+        Ok(bytes)
+    }
+}

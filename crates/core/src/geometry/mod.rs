@@ -1,5 +1,6 @@
 //! Rays, shapes, and what queries say of them.
 
+pub mod clash_kind;
 pub mod containment;
 pub mod crossing;
 pub mod ray;

@@ -35,7 +35,8 @@ impl Names {
             self.text.truncate(unused.name.start);
         }
         let name = &name[..name.floor_char_boundary(MAX_NAME_BYTES)];
-        if name == self.at(start) {
+        // Two parts of one mesh may have the same name.
+        if name == self.at(start) && (start.1 == 0 || name.is_empty()) {
             return Ok(());
         }
         let offset = self.text.len();
@@ -84,7 +85,7 @@ impl Model {
     }
 
     /// Each run of a placement's triangles that has one [name](Self::part_name), in order. A name
-    /// comes again if the file returns to it. There are none if the placement does not exist.
+    /// comes again if the file returns to it, or gives it twice. There are none if the placement does not exist.
     pub fn parts(&self, placement: usize) -> impl Iterator<Item = (&str, Range<u32>)> {
         let (names, count) = (&self.names, self.triangle_count(placement));
         let later = &names.runs[names.started((placement, 0))..names.started((placement, count))];

@@ -23,7 +23,7 @@ pub enum ValueType {
     Bool,
     /// In CSV, the shortest decimal that reads back as the same `f64`.
     F64,
-    /// For CSV only, and after every other column. See [`TableWriter::write_row_with_text`].
+    /// For CSV only. See [`TableWriter::write_row_with_text`].
     Text,
 }
 
@@ -260,20 +260,24 @@ impl TableWriter {
     #[inline]
     pub fn write_row_with_text(&mut self, row: &[Value], texts: &[&str]) -> Result<()> {
         self.check_failure()?;
-        let types = row.iter().map(Value::value_type).chain(texts.iter().map(|_| ValueType::Text));
-        if !types.eq(self.types.iter().copied()) {
+        let numbers = self.types.iter().copied().filter(|&kind| kind != ValueType::Text);
+        if row.len() + texts.len() != self.types.len()
+            || !numbers.eq(row.iter().map(Value::value_type))
+        {
             let cause = format!("{row:?} does not fit columns of {:?}", self.types);
             return Err(Error::invalid(cause).at("row", self.rows).in_file(&self.name));
         }
         if self.npy.is_some() {
             row.iter().for_each(|value| value.write_binary(&mut self.buffer));
         } else {
-            for value in row {
-                value.write_text(&mut self.buffer);
-                self.buffer.push(b',');
-            }
-            for text in texts {
-                write_field(text, &mut self.buffer);
+            let (mut row, mut texts) = (row.iter(), texts.iter());
+            for &kind in &self.types {
+                match kind {
+                    ValueType::Text => write_field(texts.next().unwrap_or(&""), &mut self.buffer),
+                    _ => {
+                        row.next().into_iter().for_each(|value| value.write_text(&mut self.buffer))
+                    }
+                }
                 self.buffer.push(b',');
             }
             self.buffer.pop();

@@ -1,11 +1,16 @@
+use super::clash_candidates::Candidates;
 use super::listing::{Listing, listing_options};
-use super::query::check_margin;
-use crate::{Aabb, DEFAULT_PAIR_LIMIT, Error, Pairs, Scene, overlapping_pairs};
-use lanecast_bvh::options::WalkOptions;
-use lanecast_core::{Vec3, memory};
+use super::query::{check_margin, refuse};
+use crate::{ClashKind, Error, Scene};
+use lanecast_core::memory;
 use lanecast_dispatch::float_mode::in_default;
-use lanecast_proximity::bodies::{self, Clashes};
-use lanecast_scalar::exact::power_of_two;
+use lanecast_proximity::bodies::{self, ClashPair, Clashes};
+use lanecast_proximity::poses::PairProver;
+
+/// So many pairs go through the lanes together.
+const SIFTED: usize = 1 << 10;
+/// Progress is reported in so many steps.
+const STEPS: usize = 1 << 16;
 
 /// Two objects of a scene that touch, lie within the margin of each other, or are nested.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,7 +22,25 @@ impl Clash {
         self.0.objects
     }
 
-    /// How far apart they are. It is zero if they touch or are nested.
+    /// How they stand to each other.
+    pub fn kind(&self) -> ClashKind {
+        self.0.kind
+    }
+
+    /// How far one reaches into the other, or minus the distance if they are apart.
+    ///
+    /// For convex pieces, that is the shortest move that frees them. For others it is an estimate, which
+    /// is exact where flat faces overlap a little. A depth that may be rounding is zero.
+    pub fn depth(&self) -> f32 {
+        self.0.depth
+    }
+
+    /// The primitive of each that its point is on. For nested pieces, it is the first of each.
+    pub fn primitives(&self) -> [u32; 2] {
+        self.0.primitives
+    }
+
+    /// How far apart they are. It is zero if they touch or are nested, or if the gap may be rounding.
     pub fn distance(&self) -> f32 {
         self.0.distance
     }
@@ -40,6 +63,8 @@ impl Clash {
 pub struct ClashQuery<'a> {
     scene: &'a Scene,
     margin: f32,
+    tolerance: f32,
+    between: Option<[&'a [u32]; 2]>,
     listing: Listing<'a>,
 }
 
@@ -60,7 +85,13 @@ impl Scene {
     /// # Ok::<(), lanecast::Error>(())
     /// ```
     pub fn clashes(&self) -> ClashQuery<'_> {
-        ClashQuery { scene: self, margin: 0.0, listing: Listing::new(self.options()) }
+        ClashQuery {
+            scene: self,
+            margin: 0.0,
+            tolerance: 0.0,
+            between: None,
+            listing: Listing::new(self.options()),
+        }
     }
 }
 
@@ -70,56 +101,91 @@ impl<'a> ClashQuery<'a> {
         Self { margin, ..self }
     }
 
+    /// Sets how deep an overlap may be and still be a touch, and how far apart two duplicates' surfaces may be.
+    pub fn tolerance(self, tolerance: f32) -> Self {
+        Self { tolerance, ..self }
+    }
+
+    /// Lists only the pairs that have an object in each of two lists of ids. Those may share objects.
+    pub fn between(self, first: &'a [u32], second: &'a [u32]) -> Self {
+        Self { between: Some([first, second]), ..self }
+    }
+
     listing_options!('a);
     crate::setters::options_setter!('a, listing.options);
 
     /// Replaces the contents of `clashes`, sorted by their objects.
     ///
     /// # Errors
-    /// A margin that is negative or not finite, more clashes than the limit, more than 1,024 threads, a
-    /// back end that this CPU lacks, or too little memory. `clashes` is then empty.
+    /// A margin or a tolerance that is negative or not finite, an id that no object has, more clashes than
+    /// the limit, more than 1,024 threads, a back end that this CPU lacks, or too little memory. `clashes`
+    /// is then empty.
     pub fn collect(self, clashes: &mut Vec<Clash>) -> Result<(), Error> {
-        let Self { scene, margin, listing } = self;
-        clashes.clear();
-        check_margin(margin)?;
-        listing.options.check()?;
-        let options =
-            WalkOptions { isa: listing.options.isa(), filter: listing.options.filters.common };
-        let mut ids = Vec::new();
-        for (id, object) in scene.tree.objects() {
-            if options.filter.sees(object) && object.primitives().count() > 0 {
-                memory::push(&mut ids, id)?;
-            }
-        }
-        let (objects, pairs) = (Clashes::new(&scene.tree, &ids, options)?, self.candidates(&ids)?);
-        listing.run((pairs.len(), "clashes"), clashes, |range, found| {
-            pairs.as_slice()[range].iter().try_for_each(|&pair| {
-                objects.test(pair, margin)?.map_or(Ok(()), |own| memory::push(found, Clash(own)))
-            })
+        self.search(clashes, Clash::objects, |pair, is_within| {
+            let witness = pair.witness(self.margin, is_within)?;
+            witness.map(|witness| pair.judge(witness, self.tolerance).map(Clash)).transpose()
         })
     }
 
-    /// The indices of the objects whose boxes are within the margin.
-    fn candidates(&self, ids: &[u32]) -> Result<Pairs, Error> {
-        let Listing { options, limit, .. } = self.listing;
-        let mut pairs = Pairs::new();
-        let widened = |&id: &u32| match self.scene.object_bounds(id) {
-            Some(bounds) => widened(bounds, self.margin),
-            None => Aabb::new([f32::MIN; 3], [f32::MAX; 3]),
-        };
-        let boxes = in_default(|| memory::collect(ids.iter().map(widened)))?;
-        let search = overlapping_pairs(&boxes).with_options(options.unfiltered());
-        search.limit(limit.max(DEFAULT_PAIR_LIMIT)).collect(&mut pairs)?;
-        pairs.sort();
-        Ok(pairs)
+    /// The same for just their objects, which is several times as quick.
+    ///
+    /// # Errors
+    /// As for [`collect`](Self::collect).
+    pub fn pairs(self, pairs: &mut Vec<[u32; 2]>) -> Result<(), Error> {
+        self.search(
+            pairs,
+            |&pair| pair,
+            |pair, is_within| Ok((is_within || pair.clashes(self.margin)?).then(|| pair.objects())),
+        )
+    }
+
+    /// `test` is told whether a pair is known to be within the margin.
+    fn search<T: Clone + Send>(
+        &self,
+        results: &mut Vec<T>,
+        objects_of: fn(&T) -> [u32; 2],
+        test: impl Fn(&ClashPair<'_>, bool) -> Result<Option<T>, Error> + Sync,
+    ) -> Result<(), Error> {
+        let Self { scene, margin, listing, .. } = *self;
+        results.clear();
+        check_margin(margin).and(check_tolerance(self.tolerance))?;
+        listing.options.check()?;
+        let clashes = Clashes::new(&scene.tree, listing.options.get(0))?;
+        let candidates =
+            Candidates::new((scene, &clashes.objects), self.between, margin, listing.options)?;
+        let outcome = candidates.for_each_batch(|pairs, shares| {
+            let prover =
+                in_default(|| PairProver::new(&clashes.objects, listing.options.isa(), pairs))?;
+            let mut open = Vec::new();
+            let sifting = Listing { limit: usize::MAX, ..Listing::new(listing.options) };
+            sifting.run_in_pieces((pairs.len(), "pairs"), SIFTED, &mut open, |range, open| {
+                prover.sift(&pairs[range], margin, open)
+            })?;
+            let progress = &|done: usize, count: usize| {
+                let share =
+                    shares.end - (shares.end - shares.start) * (count - done) as f64 / count as f64;
+                (listing.progress)((share * STEPS as f64) as usize, STEPS);
+            };
+            Listing { progress, ..listing }.run((open.len(), "clashes"), results, |range, found| {
+                for &(indices, is_within) in &open[range] {
+                    let Some(pair) = clashes.pair(indices)? else { continue };
+                    test(&pair, is_within)?.map_or(Ok(()), |clash| memory::push(found, clash))?;
+                }
+                Ok(())
+            })
+        });
+        if self.between.is_some() {
+            results.sort_unstable_by_key(objects_of);
+        }
+        outcome.inspect_err(|_| results.clear())
     }
 }
 
-/// By half a margin, and by what covers the tolerances of the narrow phase.
-fn widened(Aabb { min, max }: Aabb, margin: f32) -> Aabb {
-    let (min, max, margin) = (Vec3::from(min), Vec3::from(max), f64::from(margin));
-    let room = ((max - min).norm1() + margin) * power_of_two(-16) + min.norm1() * power_of_two(-30);
-    let reach = min.map(|_| 0.5 * margin + room);
-    let min = (min - reach).rounded().map(|x| x.next_down().max(f32::MIN));
-    Aabb::new(min, (max + reach).rounded().map(|x| x.next_up().min(f32::MAX)))
+pub(crate) fn check_tolerance(tolerance: f32) -> Result<(), Error> {
+    match (0.0..f32::INFINITY).contains(&tolerance) {
+        true => Ok(()),
+        false => {
+            refuse(format!("the tolerance is {tolerance}; it must be finite, and zero or more"))
+        }
+    }
 }

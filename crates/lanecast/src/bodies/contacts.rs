@@ -32,8 +32,8 @@ impl Contact {
     }
 
     /// The unit direction that moves the body out. At a seam in a flat surface, it is that surface's.
-    /// Two faces of meshes that touch have no way out: their normal and their depth are zero, unless
-    /// one mesh is closed and the query is [`solid`](crate::PlacedBodies::solid).
+    /// Two faces of meshes that touch have the normal and the [depth](crate::Clash::depth) of the two
+    /// pieces that they are in. Both are zero if those only touch.
     pub fn normal(&self) -> [f32; 3] {
         self.normal
     }

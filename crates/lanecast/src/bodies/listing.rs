@@ -35,21 +35,34 @@ impl<'a> Listing<'a> {
     }
 
     /// Has `work` add the results, which are called `name`, of each range of `count` inputs in order.
+    /// Those that are there already count towards the limit.
     pub fn run<T: Clone + Send>(
         &self,
+        inputs: (usize, &str),
+        results: &mut Vec<T>,
+        work: impl Fn(Range<usize>, &mut Vec<T>) -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        self.run_in_pieces(inputs, PIECE, results, work)
+    }
+
+    /// The same, in ranges of up to `piece` inputs.
+    pub fn run_in_pieces<T: Clone + Send>(
+        &self,
         (count, name): (usize, &str),
+        piece: usize,
         results: &mut Vec<T>,
         work: impl Fn(Range<usize>, &mut Vec<T>) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         let length =
-            lanecast_dispatch::part_length(self.options.threads, count, 1, PIECE).min(LONGEST_PART);
+            lanecast_dispatch::part_length(self.options.threads, count, 1, piece).min(LONGEST_PART);
         let mut parts = memory::collect((0..count.div_ceil(length)).map(|_| Vec::new()))?;
-        let (total, done, limit) = (AtomicUsize::new(0), AtomicUsize::new(0), self.limit);
+        let (total, done, limit) =
+            (AtomicUsize::new(results.len()), AtomicUsize::new(0), self.limit);
         let work = |(): &mut (), (part, found): (usize, &mut Vec<T>)| {
             let part = part * length..count.min((part + 1) * length);
-            for start in part.clone().step_by(PIECE) {
+            for start in part.clone().step_by(piece) {
                 let before = found.len();
-                work(start..part.end.min(start + PIECE), found)?;
+                work(start..part.end.min(start + piece), found)?;
                 let more = found.len() - before;
                 if more > 0 && total.fetch_add(more, Ordering::Relaxed) + more > limit {
                     return Err(Workspace::too_many(name, limit));
@@ -65,7 +78,7 @@ impl<'a> Listing<'a> {
             || (),
             work,
         )?;
-        memory::reserve_exact(results, total.into_inner())?;
+        memory::reserve(results, total.into_inner() - results.len())?;
         parts.into_iter().for_each(|part| results.extend(part));
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Bodies that are placed against a scene, and the searches for what touches within a scene or a mesh.
 
 mod assembly;
+mod clash_candidates;
 mod clashes;
 mod contacts;
 mod listing;
@@ -14,6 +15,7 @@ mod self_intersections;
 
 pub(crate) use assembly::sealed::Poses;
 pub use assembly::{Assembly, Body};
+pub(crate) use clashes::check_tolerance;
 pub use clashes::{Clash, ClashQuery};
 pub use contacts::{Contact, Contacts};
 pub(crate) use lists::Lists;

@@ -1,4 +1,4 @@
-//! The pairs of a world's objects that touch.
+//! The pairs of a world's parts that touch.
 
 use super::extent::{Extent, SHARP, distance};
 use super::kind::Kind;
@@ -7,19 +7,31 @@ use super::routes::{Routes, nearest};
 use super::rows::refuse;
 use super::scenes::{Scenes, builder};
 use super::sites::Site;
+use super::split::{Split, has_names};
 use super::state::World;
+use crate::bodies::{check_margin, check_tolerance};
 use crate::limits::DEFAULT_CONTACT_LIMIT;
-use crate::{Clash, Error, INVALID_ID, Origin, Scene};
+use crate::{Clash, ClashKind, Error, INVALID_ID, Origin, Scene};
 use lanecast_core::memory;
 use lanecast_dispatch::interrupt;
 use lanecast_proximity::bodies::Workspace;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
+use std::sync::Arc;
+
+/// The two lists of a search between them, as parts.
+type Sets = Option<[Vec<u32>; 2]>;
 
 /// The part of a [`Query`] that is about clashes.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct ClashQuery<'a> {
     margin: f32,
+    tolerance: f32,
+    between: Option<[&'a [u32]; 2]>,
+    /// Those of the world's objects.
+    ids: Vec<u32>,
+    /// None if each object is one part. Otherwise the scenes are of its world.
+    split: Option<Arc<Split>>,
     limit: usize,
     progress: &'a (dyn Fn(usize, usize) + Sync),
 }
@@ -33,8 +45,14 @@ impl fmt::Debug for ClashQuery<'_> {
 table! {
     /// Columns with a row for each [`Clash`], sorted by their ids.
     Clashes from |found: Clash, origin| {
-        /// The two ids, the lower first.
+        /// The two ids, the lower first. They are equal for two parts of one object.
         objects: [u32; 2] = found.objects(), or [INVALID_ID; 2];
+        /// A primitive of each, which [`World::part_name`] takes.
+        primitives: [u32; 2] = found.primitives(), or [INVALID_ID; 2];
+        /// How they stand to each other.
+        kind: ClashKind = found.kind(), or ClashKind::Near;
+        /// See [`Clash::depth`].
+        depth: f32 = found.depth(), or 0.0;
         /// Zero if they touch.
         distance: f32 = found.distance(), or 0.0;
         /// The point of each that is nearest to the other.
@@ -45,20 +63,49 @@ table! {
 }
 
 impl World {
-    /// Starts a search for the pairs of objects that touch, are within `margin`, or are nested.
+    /// Starts a search for the pairs of [parts](Split) that touch, are within `margin`, or are nested.
     pub fn clashes<'a>(&self, margin: f32) -> Query<'a, ClashQuery<'a>> {
-        let routes = self.with_scenes(|scenes| match self.is_about_zero() {
+        let progress = &|_, _| ();
+        let (tolerance, between, ids, split) = Default::default();
+        let mut question = ClashQuery {
+            margin,
+            tolerance,
+            between,
+            ids,
+            split,
+            limit: DEFAULT_CONTACT_LIMIT,
+            progress,
+        };
+        let mut start = || {
+            question.ids = memory::gather(self.ids())?;
+            question.split = self.kept_split()?;
+            question.split.as_deref().map_or(self, Split::world).clash_routes(margin)
+        };
+        Query::new(start(), 0, question)
+    }
+
+    /// None if no object has parts.
+    fn kept_split(&self) -> Result<Option<Arc<Split>>, Error> {
+        self.with_scenes(|scenes| {
+            let next_id = Some(self.objects.next_id);
+            if scenes.split.as_ref().is_none_or(|kept| kept.1 != next_id) {
+                let earlier = scenes.split.as_ref().map(|kept| &*kept.0);
+                let has_parts = self.objects.from(0).any(|(_, object)| has_names(object));
+                let split = has_parts.then(|| Split::new(self, false, earlier)).transpose()?;
+                scenes.split = split.map(|split| (Arc::new(split), next_id));
+            }
+            Ok(scenes.split.as_ref().map(|kept| kept.0.clone()))
+        })
+    }
+
+    fn clash_routes(&self, margin: f32) -> Result<Routes, Error> {
+        self.with_scenes(|scenes| match self.is_about_zero() {
             true => self.scene_at(scenes, Origin::ZERO).map(Routes::One),
             false if scenes.sites.strays.is_empty() => {
                 self.scene_at(scenes, scenes.sites.home().origin).map(Routes::One)
             }
             false => self.neighbourhoods(scenes, margin).map(Routes::Several),
-        });
-        Query::new(
-            routes,
-            0,
-            ClashQuery { margin, limit: DEFAULT_CONTACT_LIMIT, progress: &|_, _| () },
-        )
+        })
     }
 
     /// For each site, a scene of just its own objects and those that come near them.
@@ -110,6 +157,18 @@ impl World {
 }
 
 impl<'a> Query<'a, ClashQuery<'a>> {
+    /// See [`crate::ClashQuery::tolerance`].
+    pub fn tolerance(mut self, tolerance: f32) -> Self {
+        self.question.tolerance = tolerance;
+        self
+    }
+
+    /// See [`crate::ClashQuery::between`]. The parts of an object that is in both lists are paired too.
+    pub fn between(mut self, first: &'a [u32], second: &'a [u32]) -> Self {
+        self.question.between = Some([first, second]);
+        self
+    }
+
     /// See [`crate::ClashQuery::limit`].
     pub fn limit(mut self, clashes: usize) -> Self {
         self.question.limit = clashes;
@@ -128,25 +187,79 @@ impl<'a> Query<'a, ClashQuery<'a>> {
     /// Those of [`World::scene`] and [`crate::ClashQuery::collect`].
     pub fn collect(self, clashes: &mut Clashes) -> Result<(), Error> {
         clashes.clear();
-        self.list(clashes).inspect_err(|_| clashes.clear())
+        let mut list = || {
+            self.list(&self.sets()?, clashes)?;
+            let Some(split) = &self.question.split else { return Ok(()) };
+            for (objects, primitives) in clashes.objects.iter_mut().zip(&mut clashes.primitives) {
+                for (object, primitive) in objects.iter_mut().zip(primitives) {
+                    [*object, *primitive] =
+                        split.source(*object, *primitive).unwrap_or([INVALID_ID; 2]);
+                }
+            }
+            let mut order = memory::collect(0..clashes.objects.len())?;
+            order.sort_unstable_by_key(|&row| (clashes.objects[row], row));
+            clashes.reorder(&order)
+        };
+        list().inspect_err(|_| clashes.clear())
     }
 
-    fn list(&self, clashes: &mut Clashes) -> Result<(), Error> {
-        let ClashQuery { margin, limit, .. } = self.question;
+    /// Lists just their objects, which is several times as quick.
+    ///
+    /// # Errors
+    /// As for [`collect`](Self::collect).
+    pub fn pairs(self, pairs: &mut Vec<[u32; 2]>) -> Result<(), Error> {
+        pairs.clear();
+        let Ok(Routes::One(scene)) = &self.routes else {
+            // Their points say which of several scenes decides.
+            let mut clashes = Clashes::new();
+            return self.collect(&mut clashes).map(|()| *pairs = clashes.objects);
+        };
+        self.search(scene, &self.sets()?, |search| search.pairs(pairs))?;
+        if let Some(split) = &self.question.split {
+            let object = |part: u32| split.source(part, 0).map_or(INVALID_ID, |[object, _]| object);
+            pairs.iter_mut().for_each(|pair| *pair = pair.map(object));
+            pairs.sort_unstable();
+        }
+        Ok(())
+    }
+
+    /// Checks the options, and gives the parts on each side of `between`.
+    fn sets(&self) -> Result<Sets, Error> {
+        let ClashQuery { margin, tolerance, between, ids, split, .. } = &self.question;
+        self.routes.as_ref().map_err(Error::clone)?;
+        check_margin(*margin).and(check_tolerance(*tolerance))?;
         if self.options.masks.or(self.options.ignore_each).is_some() {
             return refuse("clashes take one filter, and no masks or groups for each input".into());
         }
+        let parts = |objects: &[u32]| match objects.iter().find(|id| ids.binary_search(id).is_err())
+        {
+            Some(id) => refuse(format!("no object has the id {id}")),
+            None => split
+                .as_ref()
+                .map_or_else(|| memory::copy(objects), |split| split.parts_of(objects)),
+        };
+        between.map(|[first, second]| Ok([parts(first)?, parts(second)?])).transpose()
+    }
+
+    /// Lists the clashes by their parts.
+    fn list(&self, sets: &Sets, clashes: &mut Clashes) -> Result<(), Error> {
+        let limit = self.question.limit;
+        let search = |scene| {
+            let mut found = Vec::new();
+            self.search(scene, sets, |search| search.collect(&mut found)).map(|()| found)
+        };
+
         let scenes = match self.routes.as_ref().map_err(Error::clone)? {
             Routes::One(scene) => {
-                return clashes.append(self.search(scene)?.iter().map(Some), scene.origin());
+                return clashes.append(search(scene)?.iter().map(Some), scene.origin());
             }
             Routes::Several(scenes) => scenes,
         };
-        crate::bodies::check_margin(margin)?;
+
         // A pair near several sites is judged by the one that is nearest to where it touches.
         let mut ranks = Vec::new();
         for (scene, _) in scenes {
-            let mut found = self.search(scene)?;
+            let mut found = search(scene)?;
             let point = |clash: &Clash| scene.origin().to_user(clash.points()[0]);
             let gap =
                 |clash: &Clash, scene: &Scene| distance(point(clash), scene.origin().position());
@@ -172,11 +285,23 @@ impl<'a> Query<'a, ClashQuery<'a>> {
         clashes.reorder(&order)
     }
 
-    fn search(&self, scene: &Scene) -> Result<Vec<Clash>, Error> {
-        let ClashQuery { margin, limit, progress } = self.question;
+    fn search(
+        &self,
+        scene: &Scene,
+        sets: &Sets,
+        run: impl FnOnce(crate::ClashQuery<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let ClashQuery { margin, tolerance, limit, progress, .. } = self.question;
         let seen = scene.filtered(self.options.filter);
-        let search = seen.clashes().margin(margin).limit(limit).progress(progress);
-        let mut found = Vec::new();
-        search.with_options(self.options.on(&seen)).collect(&mut found).map(|()| found)
+        let search =
+            seen.clashes().margin(margin).tolerance(tolerance).limit(limit).progress(progress);
+        let search = search.with_options(self.options.on(&seen));
+        let present = |ids: &[u32]| {
+            memory::gather(ids.iter().copied().filter(|&id| scene.geometry(id).is_some()))
+        };
+        match sets {
+            Some([first, second]) => run(search.between(&present(first)?, &present(second)?)),
+            None => run(search),
+        }
     }
 }

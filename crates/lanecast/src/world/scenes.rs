@@ -3,6 +3,7 @@
 use super::kind::Kind;
 use super::objects::{Object, Objects};
 use super::sites::{Site, Sites};
+use super::split::Split;
 use crate::{Error, Origin, Scene, SceneBuilder};
 use lanecast_bvh::scene::Plans;
 use lanecast_core::memory;
@@ -31,6 +32,8 @@ pub(super) struct Scenes {
     kept: Vec<Built>,
     /// Counts the calls, to tell which scenes are in use.
     call: u64,
+    /// The world's parts, and its next id then. That is none if an object has changed since.
+    pub split: Option<(Arc<Split>, Option<u32>)>,
 }
 
 struct Built {
@@ -53,6 +56,7 @@ impl Scenes {
 
     /// Notes a change that is about to be made. Noting one that then is not does no harm, except for a removal.
     pub fn note(&mut self, ids: &[u32], change: Change, objects: usize) -> Result<(), Error> {
+        self.split.iter_mut().for_each(|(_, next_id)| *next_id = None);
         if change != Change::Filter {
             make_room(&mut self.sites.unsettled, ids.len(), objects)?;
         }

@@ -135,9 +135,11 @@ impl<'a> Placed<'a> {
         margin: Option<f32>,
         space: &mut Workspace,
     ) -> Result<(), Error> {
-        // The faces of a mesh have no depths to compare.
-        if self.body.geometry.is_mesh() || space.contacts.is_empty() {
+        if space.contacts.is_empty() {
             return Ok(());
+        } else if self.body.geometry.is_mesh() {
+            // The faces of a mesh have no depths of their own to compare.
+            return margin.map_or(Ok(()), |_| self.add_mesh_depths(&mut space.contacts));
         }
         let hull = |ids| Some(hulls[hulls.binary_search_by_key(&ids, |entry| entry.0).ok()?].1);
         self.fetch_triangles(|ids| hull(ids).is_none(), space)?;

@@ -134,7 +134,12 @@ impl Escape<'_, '_> {
 fn directions(axis: V) -> impl Iterator<Item = V> {
     let side = perpendicular(axis);
     let third = axis.cross(side);
-    let sign = |digit: usize| [0.0, 1.0, -1.0][digit % 3];
     (1..=DIRECTIONS)
-        .map(move |i| (axis * sign(i) + side * sign(i / 3) + third * sign(i / 9)).normalized())
+        .map(towards_cube)
+        .map(move |V { x, y, z }| (axis * x + side * y + third * z).normalized())
+}
+
+/// From 1 to 26, the middles of the faces and edges of a cube, and its corners.
+pub(super) fn towards_cube(index: usize) -> V {
+    Vec3::new(index, index / 3, index / 9).map(|digit| [0.0, 1.0, -1.0][digit % 3])
 }

@@ -42,6 +42,11 @@ pub(super) type Found<'a> = &'a mut dyn FnMut(Nested) -> Result<bool, Error>;
 impl Placed<'_> {
     /// A point of such a piece, for a body that touches no surface. The body's own come first.
     pub fn nested_point(&self) -> Result<Option<V>, Error> {
+        Ok(self.nested()?.map(|nested| nested.point))
+    }
+
+    /// That piece, and the one that holds it.
+    pub(super) fn nested(&self) -> Result<Option<Nested>, Error> {
         let mut first: Option<Nested> = None;
         self.each_held(&mut |found| {
             first = Some(found);
@@ -53,7 +58,7 @@ impl Placed<'_> {
                 Ok(true)
             })?;
         }
-        Ok(first.map(|nested| nested.point))
+        Ok(first)
     }
 
     /// Finds the pieces of the body that have a point inside the scene, in their order.
@@ -112,7 +117,7 @@ pub(super) fn any_point(shape: &Shape<'_>) -> V {
 }
 
 /// The first primitive of each connected piece. Each solid is a piece.
-fn piece_firsts(geometry: &SharedGeometry) -> Result<impl Iterator<Item = u32>, Error> {
+pub(super) fn piece_firsts(geometry: &SharedGeometry) -> Result<impl Iterator<Item = u32>, Error> {
     let pieces = geometry.is_mesh().then(|| pieces_of(geometry)).transpose()?;
     let solids = if geometry.is_mesh() { 0 } else { convex_count(geometry) };
     let firsts =

@@ -109,6 +109,16 @@ impl<'a> Obstacle<'a> {
         Self { id, geometry, tree: geometry.tree(), map }
     }
 
+    /// The same, for the reference, which searches no tree.
+    pub fn without_tree(self) -> Self {
+        Self { tree: None, ..self }
+    }
+
+    /// Its id in its scene.
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+
     #[inline]
     pub(super) fn of((id, object): (u32, &'a Object)) -> Self {
         Self::new(id, &object.geometry, object.map.as_ref())

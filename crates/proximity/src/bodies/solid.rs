@@ -3,11 +3,12 @@
 //! Two pieces that overlap, one of which is a closed mesh, have one contact that frees them. A convex
 //! piece stands for its hull, so it is measured and mended as any other solid is.
 
+use super::connected_part::ConnectedPart;
 use super::contacts::{Workspace, check_count};
 use super::nearby::Limit;
 use super::nested::Nested;
 use super::part::{Part, convex};
-use super::solid_pair::{ConnectedPart, SolidPair};
+use super::solid_pair::SolidPair;
 use super::{Placed, is_within};
 use crate::pieces::pieces_of;
 use lanecast_core::{Error, memory};

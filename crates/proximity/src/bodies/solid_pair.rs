@@ -1,105 +1,16 @@
 //! The contact that frees two pieces of which one is a concave, closed mesh.
 
 use super::Placed;
+use super::connected_part::ConnectedPart;
 use super::contacts::Workspace;
 use super::escape::Escape;
 use super::nearby::Limit;
-use super::nested::{any_point, each_solid_at};
 use super::part::{Against, Obstacle, convex, is_solid};
-use crate::pieces::{Piece, PieceKind, Pieces, pieces_of};
-use lanecast_bvh::geometry::SharedGeometry;
 use lanecast_core::{Error, Vec3};
-use lanecast_scalar::Primitive;
-use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::narrow::{Frame, Separation, Want};
 use lanecast_scalar::seams::{Contact, PairIds};
-use lanecast_scalar::triangle::TriangleBody;
 
 type V = Vec3<f64>;
-
-/// A convex primitive, or a piece of a mesh with its cavities.
-#[derive(Clone, Copy)]
-pub(super) struct ConnectedPart<'a> {
-    geometry: &'a SharedGeometry,
-    /// Its first primitive.
-    pub first: u32,
-    piece: Option<(&'a Pieces, &'a Piece)>,
-}
-
-impl<'a> ConnectedPart<'a> {
-    /// The connected part that a primitive is in.
-    pub fn of(geometry: &'a SharedGeometry, primitive: u32) -> Result<Self, Error> {
-        if !geometry.is_mesh() {
-            return Ok(Self { geometry, first: primitive, piece: None });
-        }
-        let pieces = pieces_of(geometry)?;
-        let piece = pieces.whole_at(primitive);
-        Ok(Self { geometry, first: pieces.faces_of(piece)[0], piece: Some((pieces, piece)) })
-    }
-
-    fn has(&self, primitive: u32) -> bool {
-        match self.piece {
-            Some((pieces, piece)) => std::ptr::eq(pieces.whole_at(primitive), piece),
-            None => primitive == self.first,
-        }
-    }
-
-    fn is_closed_mesh(&self) -> bool {
-        self.piece.is_some_and(|(_, piece)| piece.kind == PieceKind::Closed)
-    }
-
-    /// Its hull, if it is a convex and closed piece of a mesh.
-    pub fn hull(&self) -> Result<Option<&'a SharedGeometry>, Error> {
-        self.piece.map_or(Ok(None), |(pieces, piece)| pieces.hull(self.geometry.mesh(), piece))
-    }
-
-    /// Whether it is a closed mesh that holds a point of its own frame.
-    fn holds(&self, point: V) -> Result<bool, Error> {
-        if !self.is_closed_mesh() {
-            return Ok(false);
-        }
-        each_solid_at(self.geometry, point, |first| Ok(first != self.first)).map(|goes_on| !goes_on)
-    }
-
-    /// A point of it, which is off its surface if it has an inside. A door that fills a wall's
-    /// thickness has its faces in the wall's, where they decide nothing.
-    fn inner_point(&self, frame: &Frame) -> Result<V, Error> {
-        if self.is_closed_mesh() {
-            let TriangleBody { a, b, c } = self.geometry.mesh().triangle(self.first).widen();
-            let (middle, normal) = ((a + b + c) * (1.0 / 3.0), (b - a).cross(c - a));
-            let step = normal * (power_of_two(-8) / normal.length().sqrt().max(f64::MIN_POSITIVE));
-            for point in [middle - step, middle + step] {
-                if self.holds(point)? {
-                    return Ok(frame.point(point));
-                }
-            }
-        }
-        let shape = convex(self.geometry, self.first, frame);
-        if !is_solid(self.geometry) {
-            return Ok(any_point(&shape));
-        }
-        let corners = [[1.0, 0.9, 0.8], [1.0, -0.9, -0.8], [-1.0, 0.9, -0.8], [-1.0, -0.9, 0.8]];
-        let ways = corners.map(|[x, y, z]| V::new(x, y, z).normalized());
-        let sum = ways
-            .iter()
-            .fold(V::default(), |sum, &way| sum + shape.support(way) + shape.support(-way));
-        Ok(sum * 0.125)
-    }
-
-    /// At least the distance between any two of its points; zero for a plane.
-    fn diameter(&self, frame: &Frame) -> f64 {
-        let (around, radius) = match self.piece {
-            Some((_, piece)) => {
-                (frame.cuboid(piece.bounds.min.into(), piece.bounds.max.into()), 0.0)
-            }
-            None => {
-                let shape = convex(self.geometry, self.first, frame);
-                (shape.enclosure(), shape.radius)
-            }
-        };
-        2.0 * (around.half_extents().length() + radius)
-    }
-}
 
 /// A piece of a body, and one of an object.
 #[derive(Clone, Copy)]
@@ -197,7 +108,7 @@ impl<'a> SolidPair<'a> {
         let ([body_side, other], normal) = (self.frames(placed), nearest.normal);
         let body_side = convex(self.body.geometry, self.body.first, &body_side);
         let other = convex(self.scene.geometry, self.scene.first, &other);
-        let length = if self.body.piece.is_none()
+        let length = if is_solid(self.body.geometry)
             && self.scene_holds(placed, body_side.enclosure().center)?
         {
             body_side.extent(normal) - normal.dot(nearest.point)

@@ -14,6 +14,7 @@ mod split;
 
 pub(crate) use box_tree::BoxTree;
 pub(crate) use cache::{known_pieces, pieces_of};
+pub(crate) use convex::Wrap;
 pub(crate) use cracks::{BorderEdge, Neighbour, add_neighbour, partner};
 pub(crate) use enclosure::encloses;
 pub use list::{ListedPiece, list_pieces};
@@ -100,6 +101,7 @@ pub(crate) struct Piece {
     border_tree: Lazy<BorderTree>,
     winding_tree: Lazy<WindingTree>,
     hull: Lazy<Option<Arc<SharedGeometry>>>,
+    wrap: Lazy<Wrap>,
 }
 
 impl Piece {
@@ -115,6 +117,7 @@ impl Piece {
             border_tree: Lazy::default(),
             winding_tree: Lazy::default(),
             hull: Lazy::default(),
+            wrap: Lazy::default(),
         }
     }
 
@@ -150,6 +153,8 @@ pub(crate) struct Pieces {
     pub has_cracks: bool,
     /// The outlines of the enclosing pieces and of the sheets.
     outlines: [Lazy<Outline>; 2],
+    /// That around all of them.
+    wrap: Lazy<Wrap>,
 }
 
 impl Pieces {
@@ -173,6 +178,15 @@ impl Pieces {
     pub fn whole_at(&self, face: u32) -> &Piece {
         let piece = self.piece_at(face);
         piece.cavity_of.map_or(piece, |outer| &self.all[outer as usize])
+    }
+
+    /// 1 if a face's normal leads out of the solid that it bounds, -1 if that leads in, and 0 if there is none.
+    pub fn outward(&self, face: u32) -> i8 {
+        match self.piece_at(face) {
+            piece if piece.kind != PieceKind::Closed => 0,
+            piece if (piece.volume < 0.0) == piece.is_cavity() => self.face(face).sign(),
+            _ => -self.face(face).sign(),
+        }
     }
 
     /// The faces of a piece, in order.
@@ -217,7 +231,9 @@ impl Pieces {
 
     /// Whether a point is within one closed piece or on it, by a sum over its faces.
     pub fn winds_around(&self, mesh: Mesh<'_>, piece: &Piece, point: V) -> Result<bool, Error> {
-        if !holds(&piece.bounds, point) {
+        // A hull rules a point out far sooner than the sum does.
+        if !holds(&piece.bounds, point) || piece.wrap.get().is_some_and(|wrap| wrap.excludes(point))
+        {
             return Ok(false);
         }
         let triangles = self.triangles(mesh, std::iter::once(piece));

@@ -1,4 +1,4 @@
-"""A scene's queries on a body that is placed against it, and on its objects' clashes."""
+"""A scene's queries on a body that is placed against it."""
 
 from __future__ import annotations
 
@@ -11,12 +11,11 @@ from ._assembly import Assembly, body_of
 from ._bodies import Bodies, motion_rows
 from ._geometry import Geometry
 from ._objects import Objects
-from ._options import Options
 from ._robot import Configurations, Robot
 
 
 class BodyQueries(Objects):
-    """The part of `Scene` that places a body, or lists clashes."""
+    """The part of `Scene` that places a body."""
 
     def test_collisions(
         self,
@@ -137,7 +136,7 @@ class BodyQueries(Objects):
         contacts raise `ValueError`. The other arguments are as for `test_collisions`.
 
         With `solid`, a closed mesh has an inside, and two pieces that overlap have one contact that
-        frees them whole. Otherwise two meshes that touch have a normal and a depth of zero.
+        frees them whole. Otherwise the faces of two meshes have the depth of their pieces.
         An `Assembly` adds `body_part_ids`, and lists only its contacts with the scene.
         """
         bodies = self._place(body, poses, None, mask, ignore, nthreads)
@@ -222,34 +221,6 @@ class BodyQueries(Objects):
             "positions": found["positions"].reshape(*bodies.shape, 3),
             "normals": found["normals"].reshape(*bodies.shape, 4, 3),
             "stuck": found["stuck"].reshape(bodies.shape),
-        }
-
-    def list_clashes(
-        self,
-        margin: float = 0,
-        *,
-        limit: int = DEFAULT_LIST_LIMIT,
-        mask: int | None = None,
-        ignore: int | None = None,
-        nthreads: int = 0,
-    ) -> dict[str, Array]:
-        """The pairs of the scene's objects that touch, are within `margin`, or are nested.
-
-        Returns the sorted (n, 2) ids as `pairs`, their `distances`, the (n, 2, 3) `points` of each
-        that are nearest to the other, and `nested`: whether one lies inside a closed mesh of the
-        other without touching it, which is at a distance of 0. More than `limit` raise
-        `ValueError`. `mask` and `ignore` are one value each, and choose the objects.
-        """
-        options = Options({}, nthreads, mask, ignore)
-        if options.shape:
-            raise ValueError("mask and ignore must each be one integer")
-        gap, most = one_number("margin", margin), limit_of(limit)
-        found = _native.clashes(self._world, options.native, gap, most)
-        return {
-            "pairs": found["pairs"].reshape(-1, 2),
-            "distances": found["distances"],
-            "points": found["points"].reshape(-1, 2, 3),
-            "nested": found["nested"],
         }
 
     def _place(

@@ -60,18 +60,12 @@ class ContactData(_Witness):
     @property
     def normal(self) -> Array:
         """The way to move the second object, to free it."""
-        self._require_depth("normal")
         return self._rows[self._row, 6:9]
 
     @property
     def depth(self) -> float:
         """How far to move it."""
-        self._require_depth("depth")
         return 0.0 - float(self._rows[self._row, 9])
-
-    def _require_depth(self, what: str) -> None:
-        if min(self._faces) >= 0:
-            raise NotImplementedError(f"lanecast gives no {what} for two concave meshes")
 
 
 class DistanceData(_Witness):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,6 +16,16 @@ def choice(name: str, value: str, *offered: str) -> str:
     if not isinstance(value, str) or value not in offered:
         raise ValueError(f"{name} must be {' or '.join(map(repr, offered))}, not {value!r}")
     return value
+
+
+def wanted(outputs: str | Iterable[str] | None, offered: Iterable[str]) -> list[str]:
+    """The names of the outputs that a caller asked for."""
+    offered = list(offered)
+    names = offered if outputs is None else [outputs] if isinstance(outputs, str) else [*outputs]
+    for name in names:
+        if name not in offered:
+            raise ValueError(f"no output is named {name!r}; choose from {', '.join(offered)}")
+    return names
 
 
 class Options:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._arrays import EVERY_BIT, Array, rows
 from ._objects import Objects
-from ._options import Options
+from ._options import Options, wanted
 from ._poses import Poses
 from ._rays import Rays, ray_arguments
 from ._sensors import Camera, Sensor
@@ -25,16 +25,6 @@ COLUMNS: dict[str, tuple[type, tuple[int, ...]]] = {
     "primitive_uvs": (np.float32, (2,)),
     "primitive_normals": (np.float32, (3,)),
 }
-
-
-def wanted(outputs: str | Iterable[str] | None, offered: Iterable[str]) -> list[str]:
-    """The names of the outputs that a caller asked for."""
-    offered = list(offered)
-    names = offered if outputs is None else [outputs] if isinstance(outputs, str) else [*outputs]
-    for name in names:
-        if name not in offered:
-            raise ValueError(f"no output is named {name!r}; choose from {', '.join(offered)}")
-    return names
 
 
 def _closest(

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._arrays import EVERY_BIT, Array, broadcast, contiguous, real, rows, shaped, table
 from ._body_queries import BodyQueries
+from ._clash_queries import ClashQueries
 from ._culling import Culling
 from ._keywords import check_samples
 from ._options import Options
@@ -18,7 +19,7 @@ from ._ray_queries import RayQueries
 from ._sweeps import impacts, sweep_rows
 
 
-class Scene(RayQueries, BodyQueries, Culling):
+class Scene(RayQueries, BodyQueries, ClashQueries, Culling):
     """Meshes, solid shapes and planes to query. It can be changed, pickled and shared by threads.
 
     `nthreads` is for building. `quality` is "fast", "balanced" or "best", and `backend` is "auto"

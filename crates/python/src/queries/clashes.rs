@@ -1,9 +1,9 @@
 //! What touches within one scene, or within one mesh.
 
-use crate::convert::{Flat, flat, positions, run};
+use crate::convert::{Flat, In, column, flat, positions, run};
 use crate::geometry::Geometry;
 use crate::options::Options;
-use crate::world::World;
+use crate::world::{World, own_ids};
 use lanecast::world::Clashes;
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
@@ -14,6 +14,15 @@ pub struct Columns<'py> {
     distances: Flat<'py>,
     points: Bound<'py, PyAny>,
     nested: Flat<'py, bool>,
+    /// Indices into `clash_kinds`.
+    kinds: Flat<'py, u8>,
+    depths: Flat<'py>,
+    primitive_ids: Flat<'py, u32>,
+}
+
+#[pyfunction]
+pub fn clash_kinds() -> Vec<&'static str> {
+    lanecast::ClashKind::ALL.iter().map(|kind| kind.name()).collect()
 }
 
 #[pyfunction]
@@ -21,9 +30,15 @@ pub fn clashes<'py>(
     py: Python<'py>,
     world: &World,
     options: &Options,
-    margin: f32,
+    gaps: [f32; 2],
+    between: Option<[In<'_, u32>; 2]>,
     limit: usize,
+    wants_only_pairs: bool,
 ) -> PyResult<Columns<'py>> {
+    let [margin, tolerance] = gaps;
+    let between = between
+        .map(|[first, second]| PyResult::Ok([own_ids(&first)?, own_ids(&second)?]))
+        .transpose()?;
     world.prepare_inside(py)?;
     let borrowed = options.borrowed(py)?;
     let options = borrowed.get()?;
@@ -31,13 +46,25 @@ pub fn clashes<'py>(
     let ((), is_f32) = world.query(
         py,
         |world| world.clashes(margin),
-        |query| query.options(options).limit(limit).collect(&mut found),
+        |query| {
+            let query = query.options(options).tolerance(tolerance).limit(limit);
+            let query =
+                between.iter().fold(query, |query, [first, second]| query.between(first, second));
+            if wants_only_pairs {
+                query.pairs(&mut found.objects)
+            } else {
+                query.collect(&mut found)
+            }
+        },
     )?;
     Ok(Columns {
         pairs: flat(py, found.objects),
         distances: found.distance.into_pyarray(py),
         points: positions(py, found.points.into_flattened(), is_f32)?,
         nested: found.is_nested.into_pyarray(py),
+        kinds: column(py, &found.kind, |&kind| [kind as u8])?,
+        depths: found.depth.into_pyarray(py),
+        primitive_ids: flat(py, found.primitives),
     })
 }
 

@@ -106,8 +106,12 @@ fn is_one_side(sides: [i8; 3]) -> bool {
 fn edge_meets([p, q]: [V; 2], [from, to]: [i8; 2], face: &Corners) -> bool {
     if from * to > 0 {
         return false;
+    } else if from == to && has_area(face) {
+        // It is in the face's plane, where the turns below are zero and slow to prove so.
+        return overlap_in_plane(&[p, q, q], face);
     }
-    let turns = EDGES.map(|(i, j)| orient3(p, q, face[i], face[j]));
+    let turn = |i: usize, j: usize| orient3(p, q, face[i], face[j]);
+    let turns = [turn(0, 1), turn(1, 2), turn(2, 0)];
     if from == to {
         turns == [0; 3] && overlap_in_plane(&[p, q, q], face)
     } else {

@@ -6,6 +6,8 @@ use std::hint::select_unpredictable;
 
 /// The most points that a hull is made from.
 const MOST_POINTS: usize = 100_000_000;
+/// So many are all tried for each direction.
+const FEW_POINTS: usize = 80;
 /// The most cells along the side of a face of the cube map.
 const MOST_CELLS: usize = 32;
 
@@ -14,7 +16,7 @@ const MOST_CELLS: usize = 32;
 pub struct Hull {
     corners: Vec<Corner>,
     neighbours: Vec<u32>,
-    /// A cube map of directions.
+    /// A cube map of directions. It is empty if the corners are just a list of points.
     map: Vec<Cell>,
     cells: usize,
     /// The lowest and highest corners of its box.
@@ -56,18 +58,34 @@ impl Hull {
             point: point.into(),
             neighbours: [start(i), start(i + 1)],
         };
-        let extreme = |pick: fn(f32, f32) -> f32| {
-            vertices.iter().fold(vertices[0], |all, own| [0, 1, 2].map(|i| pick(all[i], own[i])))
-        };
+
         let mut hull = Self {
             corners: (0..).zip(&vertices).map(corner).collect(),
             neighbours: edges.iter().map(|edge| edge[1]).collect(),
             map: Vec::new(),
             cells: (3 * vertices.len()).isqrt().min(MOST_CELLS),
-            bounds: [extreme(f32::min).into(), extreme(f32::max).into()],
+            bounds: bounds_of(&vertices),
         };
         hull.map = hull.cube_map();
         Ok((hull, Primitives::Triangles { vertices, faces: faces.into() }))
+    }
+
+    /// The same without its surface. Of a few points it only keeps a list, which is far quicker to make.
+    pub fn around(points: &[[f32; 3]]) -> Result<Self, Error> {
+        if !(1..=FEW_POINTS).contains(&points.len()) {
+            return Ok(Self::new(points)?.0);
+        }
+        let corners = points
+            .iter()
+            .map(|&point| Corner { point: point.into(), neighbours: [0; 2] })
+            .collect();
+        Ok(Self {
+            corners,
+            neighbours: Vec::new(),
+            map: Vec::new(),
+            cells: 0,
+            bounds: bounds_of(points),
+        })
     }
 
     fn cube_map(&self) -> Vec<Cell> {
@@ -116,6 +134,9 @@ impl Hull {
     /// The corner that is farthest in a direction.
     #[inline]
     pub fn support(&self, direction: Vec3<f64>) -> Vec3<f64> {
+        if self.map.is_empty() {
+            return self.farthest_listed(direction);
+        }
         let (d, size) = (direction.to_array(), direction.abs());
         let is_z = (size.z > size.x) & (size.z > size.y);
         let axis = (usize::from(size.y > size.x) + 2 * usize::from(is_z)).min(2);
@@ -139,6 +160,17 @@ impl Hull {
         )
     }
 
+    #[inline(never)]
+    fn farthest_listed(&self, direction: Vec3<f64>) -> Vec3<f64> {
+        let (mut best, mut height) = (0, f64::NEG_INFINITY);
+        for (index, corner) in self.corners.iter().enumerate() {
+            let own = corner.point.dot(direction);
+            best = select_unpredictable(own > height, index, best);
+            height = if own > height { own } else { height };
+        }
+        self.corners[best].point
+    }
+
     /// Moves to the highest neighbour until none is higher. The hull is exactly convex, so that
     /// corner is the highest of all.
     #[inline]
@@ -156,4 +188,12 @@ impl Hull {
             }
         }
     }
+}
+
+/// There must be a point.
+fn bounds_of(points: &[[f32; 3]]) -> [Vec3<f64>; 2] {
+    let extreme = |pick: fn(f32, f32) -> f32| {
+        points.iter().fold(points[0], |all, own| [0, 1, 2].map(|i| pick(all[i], own[i])))
+    };
+    [extreme(f32::min).into(), extreme(f32::max).into()]
 }

@@ -1,16 +1,28 @@
 //! The pairs that touch, with their seams mended.
 
-use super::pairs::{AllPairs, distance};
+use super::pairs::{AllPairs, BRUTE_FORCE, distance};
+use lanecast_core::Error;
+use lanecast_proximity::bodies::Placed;
 use lanecast_scalar::narrow::Want;
 use lanecast_scalar::seams::{Contact, Leader, Seams, has_turned};
 
 impl AllPairs<'_> {
     /// The contacts within a margin, by their ids.
-    pub fn contacts(&self, margin: f32) -> Vec<Contact> {
+    pub fn contacts(&self, margin: f32) -> Result<Vec<Contact>, Error> {
         let near = self.measured(Want::Depth).filter(|contact| distance(contact) <= margin);
-        let near = near.collect();
-        // The faces of a mesh have no depths to compare.
-        if self.part.geometry.is_mesh() { near } else { self.mended(near, Some(margin)).0 }
+        let mut near: Vec<_> = near.collect();
+        if !self.part.geometry.is_mesh() {
+            return Ok(self.mended(near, Some(margin)).0);
+        }
+        // The faces of a mesh have no depths of their own to compare.
+        let body = self.part.to_object();
+        for (object, _) in &self.objects {
+            let start = near.partition_point(|contact| contact.ids.object < object.id);
+            let end = near.partition_point(|contact| contact.ids.object <= object.id);
+            Placed::pair(body.obstacle(), object.obstacle(), BRUTE_FORCE)
+                .add_mesh_depths(&mut near[start..end])?;
+        }
+        Ok(near)
     }
 
     /// Mends the normals of contacts that are in the order of their ids, and gives those that lend

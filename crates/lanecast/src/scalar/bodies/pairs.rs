@@ -1,8 +1,11 @@
 //! All the pairs of primitives between a body and some objects.
 
 use crate::{Pose, Scene};
+use lanecast_bvh::filter::Filter;
 use lanecast_bvh::geometry::SharedGeometry;
+use lanecast_bvh::options::WalkOptions;
 use lanecast_core::Vec3;
+use lanecast_proximity::bodies::Obstacle;
 use lanecast_scalar::affine::Affine;
 use lanecast_scalar::narrow::{Frame, Shape, Want, measure};
 use lanecast_scalar::seams::{Contact, PairIds};
@@ -15,6 +18,17 @@ pub(super) struct Object<'a> {
     pub geometry: &'a SharedGeometry,
     pub map: Option<Affine>,
 }
+
+impl Object<'_> {
+    /// For the formulas of depth, which then test each of its primitives.
+    pub fn obstacle(&self) -> Obstacle<'_> {
+        Obstacle::new(self.id, self.geometry, self.map.as_ref()).without_tree()
+    }
+}
+
+/// The options of those formulas.
+pub(super) const BRUTE_FORCE: WalkOptions<'static> =
+    WalkOptions { isa: None, filter: Filter::NONE };
 
 /// The objects that a scene's filters pass, by id.
 pub(super) fn objects_of(scene: &Scene) -> Vec<Object<'_>> {

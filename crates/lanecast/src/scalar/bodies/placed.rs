@@ -110,7 +110,7 @@ impl<'a> PlacedBody<'a> {
 
     fn touches(&self, pairs: &AllPairs<'_>) -> Result<bool, Error> {
         Ok(pairs.measured(Want::Distance).any(|pair| distance(&pair) <= self.query.margin())
-            || self.query.is_solid && pairs.nested_point()?.is_some())
+            || self.query.is_solid && pairs.nested()?.is_some())
     }
 
     fn all_contacts(&self) -> Result<Vec<Contact>, Error> {
@@ -120,7 +120,7 @@ impl<'a> PlacedBody<'a> {
         }
         let mut all = Vec::new();
         for pairs in self.pairs(Question::Contacts)? {
-            all.extend(pairs.contacts(self.query.margin()).iter().map(|contact| Contact {
+            all.extend(pairs.contacts(self.query.margin())?.iter().map(|contact| Contact {
                 point: (pairs.position + contact.separation.point).rounded(),
                 normal: contact.separation.normal.rounded(),
                 depth: 0.0 - distance(contact),
