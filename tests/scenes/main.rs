@@ -5,6 +5,7 @@ mod all_hits;
 mod borders;
 mod bounces;
 mod common;
+mod dense;
 mod distances;
 mod edits;
 mod ellipsoids;

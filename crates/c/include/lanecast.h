@@ -418,6 +418,14 @@ typedef struct lanecast_world_clash_list {
     uint32_t *primitives;
 } lanecast_world_clash_list;
 
+// Points from low to high, both included, with so many along each axis. A result has a value for each, and z varies
+// fastest.
+typedef struct lanecast_grid {
+    double low[3];
+    double high[3];
+    size_t shape[3];
+} lanecast_grid;
+
 // Columns, each of which may be NULL, with a row for each link of each configuration. distance is negative in a
 // collision. gradient has a number for each joint. Where nothing is found, distance is INFINITY and gradient is zero.
 typedef struct lanecast_link_clearances {
@@ -1071,6 +1079,24 @@ lanecast_status lanecast_world_clashes(const struct lanecast_world *world,
                                        const struct lanecast_world_clash_list *clashes,
                                        size_t capacity,
                                        size_t *total);
+
+// The distance from each point of a grid to the nearest surface.
+lanecast_status lanecast_world_grid_distances(const struct lanecast_world *world,
+                                              const struct lanecast_grid *grid,
+                                              const struct lanecast_options *options,
+                                              float *distances);
+
+// The same, but negative inside.
+lanecast_status lanecast_world_grid_signed_distances(const struct lanecast_world *world,
+                                                     const struct lanecast_grid *grid,
+                                                     const struct lanecast_options *options,
+                                                     float *distances);
+
+// Whether each point of a grid is inside an object.
+lanecast_status lanecast_world_grid_inside(const struct lanecast_world *world,
+                                           const struct lanecast_grid *grid,
+                                           const struct lanecast_options *options,
+                                           bool *flags);
 
 // It looks along its own -z, with +y up. The field of view is vertical.
 lanecast_status lanecast_camera_pinhole(float fov_degrees,

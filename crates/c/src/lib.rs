@@ -40,14 +40,15 @@ mod world_queries;
 
 mod world_bodies;
 
+mod grids;
 mod occlusion;
 
 mod robots;
 
 pub use {
-    bodies::*, broad_phase::*, builder::*, clashes::*, cull::*, geometry::*, occlusion::*,
-    options::*, pairs::*, points::*, rays::*, robots::*, scene::*, status::*, sweeps::*, world::*,
-    world_bodies::*, world_queries::*,
+    bodies::*, broad_phase::*, builder::*, clashes::*, cull::*, geometry::*, grids::*,
+    occlusion::*, options::*, pairs::*, points::*, rays::*, robots::*, scene::*, status::*,
+    sweeps::*, world::*, world_bodies::*, world_queries::*,
 };
 
 use std::ffi::c_char;

@@ -243,12 +243,18 @@ unsafe fn with_points(
     with_options(options, BATCH | LANECAST_SKIP_INVALID | taken, |options| {
         let (points, each) =
             (options.rows::<[f64; 3]>(points, count, "points")?, options.each(count)?);
-        let query = required(world, "world")?.0.points(&*points).options(options.for_world(&each));
-        finish(
-            query
-                .with(options.max_distance(), |query, distance| query.within(distance))
-                .when(options.has(LANECAST_SKIP_INVALID), |query| query.skip_invalid())
-                .when(options.has(LANECAST_PARITY), |query| query.by_parity()),
-        )
+        finish(with_point_options(required(world, "world")?.0.points(&*points), options, &each))
     })
+}
+
+pub(crate) fn with_point_options<'a>(
+    query: Query<'a, PointQuery<'a>>,
+    options: &Options,
+    each: &'a Each<'_>,
+) -> Query<'a, PointQuery<'a>> {
+    query
+        .options(options.for_world(each))
+        .with(options.max_distance(), |query, distance| query.within(distance))
+        .when(options.has(LANECAST_SKIP_INVALID), |query| query.skip_invalid())
+        .when(options.has(LANECAST_PARITY), |query| query.by_parity())
 }

@@ -53,6 +53,10 @@ pub enum Path {
     PoseHit,
     /// Lanes left a test of a pose to the exact engine.
     PoseDoubt,
+    /// Points shared a list of triangles.
+    SharedList,
+    /// Points of one row shared an inside test.
+    SharedRow,
     /// A sum was taken in exact arithmetic.
     Exact,
 }

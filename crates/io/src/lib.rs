@@ -33,4 +33,4 @@ pub use mesh::{Mesh, Model, Placement, is_mesh, load_into, read_points};
 pub use output::OutputFile;
 pub use robot::RobotFile;
 pub use stored::{is_stored, save};
-pub use table::{Layout, TableReader, TableWriter, Value, ValueType};
+pub use table::{Layout, TableReader, TableWriter, Value, ValueType, write_field};

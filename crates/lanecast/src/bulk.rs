@@ -8,6 +8,10 @@ use lanecast_dispatch::interrupt;
 use lanecast_simd::{Isa, OCTET};
 use std::fmt;
 
+/// Of long parts, each thread gets so many, and none has more inputs.
+const LONG_PARTS: usize = 2;
+pub(crate) const LONGEST_PART: usize = 1 << 19;
+
 /// Fills the results from an index on. It checks its own inputs.
 type Work<'a, T> = dyn Fn(&QueryOptions<'_>, PointOptions, usize, &mut [T]) -> Result<(), Error>
     + Send
@@ -26,6 +30,8 @@ pub struct Bulk<'a, T> {
     smallest_part: usize,
     /// The inputs between two looks for an interrupt, which also follow each part.
     piece: usize,
+    /// Its inputs share work within a part, so parts are as long as keeps the threads busy.
+    has_long_parts: bool,
     work: Box<Work<'a, T>>,
     options: QueryOptions<'a>,
     point_options: PointOptions,
@@ -64,6 +70,7 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
             count,
             smallest_part,
             piece: usize::MAX,
+            has_long_parts: false,
             work,
             options,
             point_options: PointOptions::default(),
@@ -75,6 +82,11 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
     /// For a query on which one input may take milliseconds, so that a part is too long for Ctrl-C.
     pub(crate) fn in_pieces_of(self, piece: usize) -> Self {
         Self { piece, ..self }
+    }
+
+    /// For a query whose inputs share work. That must look for interrupts itself.
+    pub(crate) fn in_long_parts(self) -> Self {
+        Self { has_long_parts: true, ..self }
     }
 
     /// For results whose default is zero, which the threads that fill them can be the first to touch.
@@ -128,12 +140,17 @@ impl<'a, T: Clone + Default + Send> Bulk<'a, T> {
 
     /// Writes a result for each input, once the options have been checked.
     pub(crate) fn write(&self, results: &mut [T]) -> Result<(), Error> {
-        let length = lanecast_dispatch::part_length(
+        let mut length = lanecast_dispatch::part_length(
             self.options.threads,
             self.count,
             OCTET,
             self.smallest_part,
         );
+        if self.has_long_parts && self.count > length {
+            let threads = lanecast_dispatch::thread_count(self.options.threads);
+            let parts = if threads == 1 { 1 } else { LONG_PARTS * threads };
+            length = length.max(self.count.div_ceil(parts.max(self.count.div_ceil(LONGEST_PART))));
+        }
         let work = |(): &mut (), (part, results): (usize, &mut [T])| {
             for (i, results) in results.chunks_mut(self.piece).enumerate() {
                 (self.work)(

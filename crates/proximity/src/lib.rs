@@ -12,7 +12,9 @@ mod self_intersections;
 mod tree_pair;
 mod winding;
 
-pub use distance::{Nearest, first_touched, least_by_brute_force, nearest_primitive};
+pub use distance::{
+    Nearest, first_touched, least_by_brute_force, nearest_primitive, nearest_primitives,
+};
 pub use inside::{InsideTest, winding_number};
 pub use pieces::{ListedPiece, list_pieces};
 pub use self_intersections::self_intersections;

@@ -244,3 +244,22 @@ fn a_world_gives_its_bounds_and_a_snapshot_and_names_a_missing_file() {
         assert_eq!(lanecast_world_bounds(None, null_mut()), LANECAST_INVALID_ARGUMENT);
     }
 }
+
+#[test]
+fn a_grid_runs_through_a_ball() {
+    let world = site();
+    let mut grid =
+        lanecast_grid { low: at([5.0, 0.0, 3.0]), high: at([5.0, 0.0, 5.0]), shape: [1, 1, 3] };
+    let (world, mut field, mut flags) = (Some(&*world), [0.0f32; 3], [false; 3]);
+    unsafe {
+        ok(lanecast_world_grid_distances(world, Some(&grid), null(), field.as_mut_ptr()));
+        assert_near(&field[1..], &[0.5, 1.5]);
+        ok(lanecast_world_grid_signed_distances(world, Some(&grid), null(), field.as_mut_ptr()));
+        assert_near(&field, &[-0.4, 0.5, 1.5]);
+        ok(lanecast_world_grid_inside(world, Some(&grid), null(), flags.as_mut_ptr()));
+        assert_eq!(flags, [true, false, false]);
+        grid.shape[0] = 0;
+        let status = lanecast_world_grid_inside(world, Some(&grid), null(), flags.as_mut_ptr());
+        assert_eq!(status, LANECAST_INVALID_ARGUMENT);
+    }
+}

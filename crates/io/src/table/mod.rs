@@ -1,4 +1,5 @@
 mod csv;
+mod field;
 mod layout;
 mod npy;
 mod npy_header;
@@ -6,6 +7,7 @@ mod reader;
 mod stream;
 mod writer;
 
+pub use field::write_field;
 pub use layout::Layout;
 pub use reader::TableReader;
 pub use writer::{TableWriter, Value, ValueType};

@@ -93,10 +93,10 @@ impl Header {
 
 /// A header whose length does not depend on `rows`, so that it can be rewritten in place.
 /// `columns` is the second dimension, if there is one.
-pub(super) fn encode(descr: &str, rows: u64, columns: Option<usize>) -> Result<Vec<u8>> {
+pub(super) fn encode(descr: &str, rows: u64, inner: &[usize]) -> Result<Vec<u8>> {
     const PREFIX_BYTES: usize = 10;
     const ALIGNMENT: usize = 64;
-    let columns = columns.map_or(String::new(), |columns| format!(" {columns}"));
+    let columns = Vec::from_iter(inner.iter().map(|length| format!(" {length}"))).join(",");
     let dictionary = |rows| {
         format!("{{'descr': {descr}, 'fortran_order': False, 'shape': ({rows},{columns}), }}")
     };

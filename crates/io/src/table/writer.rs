@@ -230,7 +230,7 @@ impl TableWriter {
         }
         let buffer = match &npy {
             Some(NpyArray { descr, width }) => {
-                npy_header::encode(descr, 0, *width).map_err(|e| e.in_file(name))?
+                npy_header::encode(descr, 0, width.as_slice()).map_err(|e| e.in_file(name))?
             }
             None => format!("{}\n", names.join(",")).into_bytes(),
         };
@@ -314,7 +314,7 @@ impl TableWriter {
         self.flush()?;
         let Sink::File(mut file) = self.sink else { return Ok(()) };
         if let Some(NpyArray { descr, width }) = &self.npy {
-            let header = npy_header::encode(descr, self.rows, *width)?;
+            let header = npy_header::encode(descr, self.rows, width.as_slice())?;
             let written = file.rewind().and_then(|()| file.write_all(&header));
             written.map_err(|error| Error::io(error).in_file(&self.name))?;
         }

@@ -1,9 +1,10 @@
 use super::options::{Subject, check_distance};
-use crate::{Bulk, Error, ErrorKind, Scene};
-use lanecast_bvh::options::WalkOptions;
-use lanecast_core::{Vec3, error};
+use super::points::{Part, checked};
+use crate::{Bulk, Error, Scene};
+use lanecast_core::Vec3;
 use lanecast_dispatch::float_mode::in_default;
-use lanecast_proximity::{InsideTest, Nearest, nearest_primitive};
+use lanecast_proximity::{Nearest, nearest_primitive};
+
 use lanecast_scalar::body::Body;
 use lanecast_scalar::{Primitive, with_placed, with_primitive};
 
@@ -50,16 +51,6 @@ impl ClosestPoint {
     }
 }
 
-/// The inside test on one point. It takes the nearest primitive, if that has been found.
-type IsInside<'a> = &'a mut dyn FnMut(Option<Nearest>) -> Result<bool, Error>;
-
-/// One point, and its options.
-struct Query<'a> {
-    point: Vec3<f64>,
-    options: WalkOptions<'a>,
-    most: f32,
-}
-
 /// Distances are to the surfaces of all the objects that the scene's [filter](Self::filtered) sees.
 /// Each query fails for a point that is not finite.
 impl Scene {
@@ -96,19 +87,27 @@ impl Scene {
     ) -> Result<Option<ClosestPoint>, Error> {
         let point = checked(0, point.into())?;
         check_distance(distance)?;
-        let query = Query { point, options: self.walk_options(), most: distance };
-        Ok(in_default(|| self.nearest(&query)))
+        Ok(in_default(|| {
+            self.closest_on(
+                nearest_primitive(&self.tree, point, self.walk_options(), distance)?,
+                point,
+            )
+        }))
     }
 
     /// [`closest_point`](Self::closest_point) for each of many points.
     pub fn closest_points<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, Option<ClosestPoint>> {
-        self.each_point(Subject::Distances, points, None, |query, _| Ok(self.nearest(query)))
+        self.in_parts(Subject::Distances, points, |part, results| {
+            part.nearest(|index, nearest| {
+                results[index] = nearest.and_then(|found| self.closest_on(found, part.point(index)))
+            })
+        })
     }
 
     /// The distance from each point to the nearest surface; infinite in an empty scene.
     pub fn distances<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, f32> {
-        self.each_point(Subject::Distances, points, f32::INFINITY, |query, _| {
-            Ok(distance_to(self.search(query)))
+        self.in_parts(Subject::Distances, points, |part, results| {
+            part.nearest(|index, nearest| results[index] = distance_to(nearest))
         })
         .zeroed()
     }
@@ -116,10 +115,11 @@ impl Scene {
     /// [`distances`](Self::distances), negative where a point is [`inside`](Self::inside). Past the
     /// distance of [`within`](Bulk::within), it is infinite and keeps its sign.
     pub fn signed_distances<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, f32> {
-        self.each_point(Subject::SignedDistances, points, f32::INFINITY, |query, is_inside| {
-            let nearest = self.search(query);
-            let distance = distance_to(nearest);
-            Ok(if distance > 0.0 && is_inside(nearest)? { -distance } else { distance })
+        self.in_parts(Subject::SignedDistances, points, |part, results| {
+            part.nearest_and_inside(|index, nearest, is_inside| {
+                let distance = distance_to(nearest);
+                results[index] = if distance > 0.0 && is_inside { -distance } else { distance };
+            })
         })
         .zeroed()
     }
@@ -131,16 +131,14 @@ impl Scene {
     /// So meshes may overlap, have holes or be inside out, and closed ones may be wound both ways or
     /// two-sided. The first call on a scene finds the pieces of its meshes.
     pub fn inside<'a>(&'a self, points: &'a [[f32; 3]]) -> Bulk<'a, bool> {
-        self.each_point(Subject::Inside, points, false, |_, is_inside| is_inside(None)).zeroed()
+        self.in_parts(Subject::Inside, points, |part, flags| part.inside(flags)).zeroed()
     }
 
-    /// A point that is skipped gets `miss`.
-    fn each_point<'a, T: Copy + Default + Send + Sync + 'a>(
+    fn in_parts<'a, T: Copy + Default + Send + Sync + 'a>(
         &'a self,
         subject: Subject,
         points: &'a [[f32; 3]],
-        miss: T,
-        answer: impl Fn(&Query, IsInside<'_>) -> Result<T, Error> + Send + Sync + 'a,
+        answer: impl Fn(&Part<'_>, &mut [T]) -> Result<(), Error> + Send + Sync + 'a,
     ) -> Bulk<'a, T> {
         let bulk = Bulk::in_scene(
             subject,
@@ -148,40 +146,18 @@ impl Scene {
             points.len(),
             256,
             move |options, point_options, start, results: &mut [T]| {
-                let mut inside = None;
-                let most = point_options.within.unwrap_or(f32::INFINITY);
-                for (index, result) in (start..).zip(results) {
-                    if point_options.skips_invalid && !points[index].iter().all(|x| x.is_finite()) {
-                        *result = miss;
-                        continue;
-                    }
-                    let point = checked(index, points[index])?;
-                    let options = options.get(index);
-                    let mut is_inside = |nearest| {
-                        let test = match &mut inside {
-                            Some(test) => test,
-                            none => none.insert(InsideTest::new(
-                                &self.tree,
-                                options,
-                                point_options.by_parity,
-                            )?),
-                        };
-                        test.holds(point, options, nearest)
-                    };
-                    *result = answer(&Query { point, options, most }, &mut is_inside)?;
-                }
-                Ok(())
+                answer(
+                    &Part::new(
+                        &self.tree,
+                        (&points[start..][..results.len()], start),
+                        options,
+                        point_options,
+                    )?,
+                    results,
+                )
             },
         );
-        bulk.in_pieces_of(16)
-    }
-
-    fn search(&self, &Query { point, options, most }: &Query) -> Option<Nearest> {
-        nearest_primitive(&self.tree, point, options, most)
-    }
-
-    fn nearest(&self, query: &Query) -> Option<ClosestPoint> {
-        self.closest_on(self.search(query)?, query.point)
+        bulk.in_long_parts()
     }
 
     pub(crate) fn closest_on(
@@ -213,14 +189,4 @@ impl Scene {
 
 fn distance_to(nearest: Option<Nearest>) -> f32 {
     nearest.map_or(f32::INFINITY, |nearest| nearest.value.sqrt() as f32)
-}
-
-pub(crate) fn checked(index: usize, point: [f32; 3]) -> Result<Vec3<f64>, Error> {
-    match point.iter().find(|x| !x.is_finite()) {
-        Some(x) => Err(error(
-            ErrorKind::InvalidArgument,
-            format!("point {index}: it holds {x}; every number must be finite"),
-        )),
-        None => Ok(point.into()),
-    }
 }

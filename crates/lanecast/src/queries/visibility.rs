@@ -164,7 +164,7 @@ impl<'a> Visibility<'a> {
         } else {
             (0..self.points.len())
                 .filter(|&index| !self.skips(index))
-                .try_for_each(|index| super::distance::checked(index, self.points[index]).map(drop))
+                .try_for_each(|index| super::points::checked(index, self.points[index]).map(drop))
         }
     }
 

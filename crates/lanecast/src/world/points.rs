@@ -1,5 +1,6 @@
 //! Closest points, the inside test and visibility.
 
+use super::grid::Grid;
 use super::query::{Block, Query, table};
 use super::routes::{Positions, Routes};
 use super::rows::{Rows, check_count, refuse};
@@ -9,11 +10,19 @@ use lanecast_core::memory;
 
 /// Points that are converted at a time. They keep many cores busy.
 const BLOCK: usize = 1 << 16;
+/// The same for the queries whose points share work.
+const LONG_BLOCK: usize = 4 * crate::bulk::LONGEST_PART;
+
+#[derive(Clone, Copy, Debug)]
+enum Points<'a> {
+    Rows(Rows<'a>),
+    Grid(Grid),
+}
 
 /// The part of a [`Query`] that is about points.
 #[derive(Clone, Copy, Debug)]
 pub struct PointQuery<'a> {
-    points: Rows<'a>,
+    points: Points<'a>,
     within: Option<f32>,
     skips_invalid: bool,
     by_parity: bool,
@@ -41,8 +50,24 @@ impl World {
     /// Starts a query at points.
     pub fn points<'a>(&self, points: impl Into<Rows<'a>>) -> Query<'a, PointQuery<'a>> {
         let points = points.into();
-        let question = PointQuery { points, within: None, skips_invalid: false, by_parity: false };
-        Query::new(self.route_rows(points, "points", 3), points.len(), question)
+        Query::new(
+            self.route_rows(points, "points", 3),
+            points.len(),
+            PointQuery::new(Points::Rows(points)),
+        )
+    }
+
+    /// Starts a query at the points of a grid. It takes little more memory than its results.
+    pub fn grid<'a>(&self, grid: &Grid) -> Query<'a, PointQuery<'a>> {
+        let route = |count, get: &dyn Fn(usize) -> [f64; 3]| {
+            self.route(Positions { count, are_f32: false, get })
+        };
+        // The main site holds all that lies between corners that it holds.
+        let routes = match route(8, &|bits| grid.corner(bits)) {
+            Ok(Routes::One(scene)) if Ok(scene.origin()) == self.origin() => Ok(Routes::One(scene)),
+            _ => route(grid.count(), &|index| grid.nth(index)),
+        };
+        Query::new(routes, grid.count(), PointQuery::new(Points::Grid(*grid)))
     }
 
     /// Starts a query of which `directions` are unblocked from each point, as [`Scene::visibility`] does.
@@ -80,6 +105,12 @@ impl World {
     }
 }
 
+impl<'a> PointQuery<'a> {
+    fn new(points: Points<'a>) -> Self {
+        Self { points, within: None, skips_invalid: false, by_parity: false }
+    }
+}
+
 type Start<T> = for<'s> fn(&'s Scene, &'s [[f32; 3]]) -> Bulk<'s, T>;
 
 impl<'a> Query<'a, PointQuery<'a>> {
@@ -106,10 +137,10 @@ impl<'a> Query<'a, PointQuery<'a>> {
     /// # Errors
     /// Those of [`World::scene`] and [`Bulk::collect`], or points that need too many origins.
     pub fn closest(self, results: &mut ClosestPoints) -> Result<(), Error> {
-        let mut found = Vec::new();
+        let (mut made, mut found) = Default::default();
         self.check()?;
-        self.fill(BLOCK, 1, results, |block, results| {
-            self.run(&block, Scene::closest_points, &mut found)?;
+        self.fill(LONG_BLOCK / 2, 1, results, |block, results| {
+            self.run(&block, Scene::closest_points, &mut made, &mut found)?;
             results.append(found.iter().map(Option::as_ref), block.origin)
         })
     }
@@ -138,37 +169,53 @@ impl<'a> Query<'a, PointQuery<'a>> {
         self.plain(Scene::inside, results)
     }
 
-    fn plain<T: Copy + Default + Send>(
+    /// The same as 1 or 0.
+    ///
+    /// # Errors
+    /// Those of [`closest`](Self::closest).
+    pub fn occupancy(self, results: &mut Vec<f32>) -> Result<(), Error> {
+        self.plain(Scene::inside, results)
+    }
+
+    fn plain<T: Copy + Default + Send, R: Copy + From<T>>(
         &self,
         start: Start<T>,
-        results: &mut Vec<T>,
+        results: &mut Vec<R>,
     ) -> Result<(), Error> {
-        let mut found = Vec::new();
+        let (mut made, mut found) = Default::default();
         self.check()?;
-        self.fill(BLOCK, 1, results, |block, results| {
-            self.run(&block, start, &mut found)?;
-            memory::append(results, &found)
+        self.fill(LONG_BLOCK, 1, results, |block, results| {
+            self.run(&block, start, &mut made, &mut found)?;
+            memory::extend(results, found.iter().map(|&value| value.into()))
         })
     }
 
     fn check(&self) -> Result<(), Error> {
         self.routes.as_ref().map_err(Error::clone)?;
-        if self.question.skips_invalid {
-            Ok(())
-        } else {
-            self.question.points.check_finite("point")
+        match self.question.points {
+            Points::Rows(points) if !self.question.skips_invalid => points.check_finite("point"),
+            _ => Ok(()),
         }
     }
 
+    /// `made` is room for a grid's points.
     fn run<T: Clone + Default + Send>(
         &self,
         block: &Block<'_>,
         start: Start<T>,
+        made: &mut Vec<[f32; 3]>,
         found: &mut Vec<T>,
     ) -> Result<(), Error> {
         let PointQuery { points, within, skips_invalid, by_parity } = self.question;
-        let points = points.about(&block.rows, block.origin, 1)?;
+        let points = match points {
+            Points::Rows(rows) => rows.about(&block.rows, block.origin, 1)?,
+            Points::Grid(grid) => {
+                grid.about(&block.rows, block.origin, made)?;
+                made.as_flattened().into()
+            }
+        };
         let mut query = start(block.scene, points.as_chunks().0).with_options(block.options());
+
         if let Some(distance) = within {
             query = query.within(distance);
         }

@@ -30,11 +30,28 @@ impl Nearest {
         Self { value: M::MOST, object: INVALID_ID, primitive: INVALID_ID }
     }
 
-    fn found(self) -> Option<Self> {
+    /// No primitive, with a value that any within a distance is at or under.
+    pub(super) fn within(most: f32) -> Self {
+        Self {
+            value: f64::from(most.next_up()).powi(2).min(Distance::MOST),
+            ..Self::none::<Distance>()
+        }
+    }
+
+    /// The distance counts as it is reported.
+    #[inline]
+    pub(super) fn is_within(&self, most: f32) -> bool {
+        self.value.sqrt() as f32 <= most
+    }
+
+    /// None if it stands for no primitive.
+    #[inline]
+    pub fn found(self) -> Option<Self> {
         (self.object != INVALID_ID).then_some(self)
     }
 
-    fn lower_to(&mut self, other: Self) {
+    #[inline]
+    pub(super) fn lower_to(&mut self, other: Self) {
         if other < *self {
             *self = other;
         }
@@ -72,10 +89,9 @@ pub fn nearest_primitive(
     WalkOptions { isa, filter }: WalkOptions,
     most: f32,
 ) -> Option<Nearest> {
-    let value = f64::from(most.next_up()).powi(2).min(Distance::MOST);
-    let best = Nearest { value, ..Nearest::none::<Distance>() };
+    let best = Nearest::within(most);
     search(scene, NearestVisitor { scene, isa, measure: Distance(point), filter, best })
-        .filter(|found| found.value.sqrt() as f32 <= most)
+        .filter(|found| found.is_within(most))
 }
 
 /// The primitive that a moving sphere touches first.

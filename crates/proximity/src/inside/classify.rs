@@ -4,6 +4,7 @@
 use super::frontier::Frontier;
 use super::interior::inside_view;
 use super::open_pieces::open_faces;
+use super::openings::Openings;
 use super::parity::has_odd_crossings;
 use super::ray_count::{CountedRay, Direction, PieceCount, RayCount};
 use super::sheets::is_behind_sheet;
@@ -71,15 +72,65 @@ impl<'a> InsideTest<'a> {
         options: WalkOptions<'a>,
         nearest: Option<Nearest>,
     ) -> Result<bool, Error> {
+        Ok(self.encloses(point, options)? || self.is_behind(point, options, nearest))
+    }
+
+    /// Whether a point is in a solid or on a triangle, or within closed pieces or those that wind.
+    pub fn encloses(&mut self, point: V, options: WalkOptions<'a>) -> Result<bool, Error> {
         let scene = self.rays.scene;
         if options.filter != self.rays.view.filter {
             self.rays.view = inside_view(scene, options.filter)?;
         }
-        if is_held(scene, point, options, &mut self.around) || self.is_enclosed(point)? {
-            return Ok(true);
+        self.frontier.slack = 0.5;
+        Ok(is_held(scene, point, options, &mut self.around) || self.is_enclosed(point)?)
+    }
+
+    /// The same under the filter that it was made with, for a point that is in no solid and on no triangle.
+    pub(super) fn encloses_free_point(
+        &mut self,
+        point: V,
+        options: WalkOptions<'a>,
+    ) -> Result<bool, Error> {
+        if self.rays.scene.instances.tree.bounds().is_some() {
+            return self.encloses(point, options);
         }
-        let view = &self.rays.view;
-        Ok(if self.by_parity {
+        self.frontier.slack = 0.5;
+        self.is_enclosed(point)
+    }
+
+    /// Each winding number that the last such answer came from is at least this far from a half.
+    pub(super) fn slack(&self) -> f32 {
+        self.frontier.slack as f32
+    }
+
+    pub(super) fn scene(&self) -> &'a SceneTree {
+        self.rays.scene
+    }
+
+    pub(super) fn openings(&self) -> Result<Option<&'a Openings>, Error> {
+        self.rays.view.interior.openings(self.rays.scene)
+    }
+
+    /// Whether [`is_behind`](Self::is_behind) takes each point's nearest primitive.
+    pub fn needs_nearest(&self) -> bool {
+        !self.by_parity && self.rays.view.has_sheets()
+    }
+
+    /// Whether that can be true for any point.
+    pub fn has_more_rules(&self) -> bool {
+        self.needs_nearest() || self.by_parity && self.rays.view.interior.has_open_pieces
+    }
+
+    /// Whether a point that nothing encloses is behind a sheet or, by parity, within the open pieces.
+    pub fn is_behind(
+        &mut self,
+        point: V,
+        options: WalkOptions<'a>,
+        nearest: Option<Nearest>,
+    ) -> bool {
+        let (scene, view) = (self.rays.scene, &self.rays.view);
+
+        if self.by_parity {
             view.interior.has_open_pieces
                 && has_odd_crossings(scene, point.rounded(), options, &mut self.crossings)
         } else {
@@ -89,7 +140,7 @@ impl<'a> InsideTest<'a> {
                     .is_some_and(|nearest| {
                         is_behind_sheet(scene, options.isa, view, point, nearest, &mut self.faces)
                     })
-        })
+        }
     }
 
     /// Whether closed pieces hold a point or, unless they go by parity, the open ones wind around it.
@@ -173,6 +224,7 @@ impl<'a> InsideTest<'a> {
     #[cold]
     fn by_triangles(&mut self, point: V) -> Result<bool, Error> {
         Path::TriangleSum.count();
+        self.frontier.slack = 0.0;
         let (scene, view) = (self.rays.scene, &self.rays.view);
         let mut open = Vec::new();
         for (id, object) in scene.objects().filter(|(_, object)| view.filter.sees(object)) {

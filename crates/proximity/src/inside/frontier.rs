@@ -28,6 +28,8 @@ pub(crate) struct Frontier<'a> {
     /// The blocks of edges that were opened but not summed in `f64`, each with its part.
     blocks: Vec<(&'a Edges, usize)>,
     crossings: i32,
+    /// It is lowered to how far each sum that decides is from a half.
+    pub slack: f64,
 }
 
 /// A tree, and the point in its frame.
@@ -99,6 +101,7 @@ impl<'a> Frontier<'a> {
         }
         let isa = rays.isa.unwrap_or(Isa::PORTABLE);
         vectorize!(isa => |s| self.refine(s.wide(), rays, point)).or_else(|| {
+            self.slack = 0.0;
             // Every edge, in an order that does not depend on what was opened.
             self.parts.truncate(borders);
             self.crossings = crossings;
@@ -106,6 +109,13 @@ impl<'a> Frontier<'a> {
             let sums = self.parts.iter().map(|part| precise_sum(rays.isa, part.edges, &part.view));
             is_past_half(sums.fold(self.counted(), |a, b| a + b), PRECISE_MARGIN)
         })
+    }
+
+    #[inline(always)]
+    fn judge(&mut self, sum: Estimate) -> Option<bool> {
+        let answer = is_past_half(sum, MARGIN)?;
+        self.slack = self.slack.min((sum.value.abs() - 0.5).abs() - sum.error);
+        Some(answer)
     }
 
     fn counted(&self) -> Estimate {
@@ -148,7 +158,7 @@ impl<'a> Frontier<'a> {
                     edges.add_edges(s, block, &self.parts[part].view);
                 }
                 let near = edges.total(s);
-                let answer = is_past_half(self.counted() + far + precise + near, MARGIN);
+                let answer = self.judge(self.counted() + far + precise + near);
                 if answer.is_some() {
                     return answer;
                 }
@@ -160,7 +170,7 @@ impl<'a> Frontier<'a> {
                     precise = precise + precise_sum(rays.isa, block, &self.parts[part].view);
                 }
                 edges = EstimateLanes::zero(s);
-                let answer = is_past_half(self.counted() + far + precise, MARGIN);
+                let answer = self.judge(self.counted() + far + precise);
                 if answer.is_some() || !precise.error.is_finite() {
                     return answer;
                 }

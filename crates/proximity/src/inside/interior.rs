@@ -2,9 +2,11 @@
 
 use super::joins::Joins;
 use super::open_pieces::{known_border, open_border, open_edges};
+use super::openings::Openings;
 use crate::pieces::{BoxTree, PieceKind, pieces_of};
 use crate::winding::{BorderTree, Item, MultipoleTree};
 use lanecast_bvh::boxes::{EMPTY, union};
+use lanecast_bvh::collections::lazy::Lazy;
 use lanecast_bvh::filter::{Condition, Filter};
 use lanecast_bvh::scene::{Object, SceneTree};
 use lanecast_core::{Aabb, Error, INVALID_ID, memory};
@@ -28,6 +30,7 @@ pub(crate) struct Interior {
     has_sheets: bool,
     pub has_open_pieces: bool,
     joins: Joins,
+    openings: Lazy<Option<Openings>>,
     /// The ids of the objects whose sheets are joined, if no filter leaves one out.
     joined: Vec<u32>,
     /// The ids of the objects that those borders may depend on, and their distinct masks and groups.
@@ -107,11 +110,17 @@ impl Interior {
             has_sheets,
             has_open_pieces,
             joins,
+            openings: Lazy::default(),
             joined,
             masks: values(|object| object.mask)?,
             groups: values(|object| object.label().group)?,
             sources,
         })
+    }
+
+    /// None if the scene has too many.
+    pub(super) fn openings(&self, scene: &SceneTree) -> Result<Option<&Openings>, Error> {
+        self.openings.get_or_make(|| Openings::new(scene, &self.joins)).map(Option::as_ref)
     }
 
     pub fn view<'a>(

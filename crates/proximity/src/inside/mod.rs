@@ -5,11 +5,14 @@ mod frontier;
 mod interior;
 mod joins;
 mod open_pieces;
+mod openings;
 mod parity;
 mod ray_count;
 mod reference;
+mod rows;
 mod sheets;
 mod solids;
+mod stretches;
 
 pub use classify::InsideTest;
 pub use reference::winding_number;

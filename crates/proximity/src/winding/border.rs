@@ -45,6 +45,16 @@ impl BorderTree {
     }
 }
 
+/// The box and the area, over 4π, of each of some surfaces that span a border together.
+pub(crate) fn caps(border: impl Iterator<Item = [[f32; 3]; 2]>) -> Result<Vec<(Aabb, f64)>, Error> {
+    let loops = Loops::new(&memory::gather(border.flatten())?, BLOCK)?;
+    memory::collect(
+        (0..loops.count())
+            .map(|index| Multipole::fan(loops.get(index)))
+            .map(|fan| (fan.bounds, fan.area)),
+    )
+}
+
 /// The spare lanes hold edges of no length, which add nothing.
 fn block(mut edges: impl Iterator<Item = [[f32; 3]; 2]>) -> Edges {
     let (mut rows, mut edge) = (Edges::default(), [[0.0; 3]; 2]);

@@ -19,7 +19,7 @@ const PADDING: f32 = 1.0 / (1 << 20) as f32;
 pub(crate) struct Multipole {
     pub bounds: Aabb,
     center: Vec3<f64>,
-    area: f64,
+    pub(super) area: f64,
     /// The integral of the normal.
     dipole: Vec3<f64>,
     /// The integrals of the normal times x, y and z.

@@ -12,6 +12,7 @@ from ._broad import INSIDE, INTERSECTING, OUTSIDE, BroadPhase, Frustum, cull, ov
 from ._convex import Convex, Separation, convex_overlaps, convex_separations
 from ._files import load, read_meshes, read_points
 from ._geometry import Geometry
+from ._grid import Grid
 from ._native import VERSION as __version__
 from ._poses import look_at
 from ._robot import Robot
@@ -30,6 +31,7 @@ __all__ = [
     "Convex",
     "Frustum",
     "Geometry",
+    "Grid",
     "Lidar",
     "Robot",
     "Scene",

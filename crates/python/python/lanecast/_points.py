@@ -7,7 +7,8 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import one_number, rows
+from ._arrays import Array, one_number, rows
+from ._grid import Grid
 from ._options import Options, choice
 
 
@@ -24,11 +25,19 @@ def point_arguments(
     inside: str = "winding",
 ) -> tuple[dict[str, Any], tuple[int, ...]]:
     """What the native half takes, and the leading dimensions of its results."""
-    array = rows("points", points, 3)
-    options = Options({"points": array.shape[:-1]}, nthreads, mask, ignore, faces)
+    source: Array | _native.Grid
+    if isinstance(points, Grid):
+        options = Options({"points": points.shape}, nthreads, mask, ignore, faces)
+        if options.shape != points.shape:
+            raise ValueError(f"mask and ignore must broadcast to the grid's shape, {points.shape}")
+        source = points._native()
+    else:
+        array = rows("points", points, 3)
+        options = Options({"points": array.shape[:-1]}, nthreads, mask, ignore, faces)
+        source = options.flat("points", array)
     arguments = {
         "world": world,
-        "points": options.flat("points", array),
+        "points": source,
         "options": options.native,
         "within": None if max_distance is None else one_number("max_distance", max_distance),
         "skips_invalid": choice("invalid", invalid, "raise", "skip") == "skip",

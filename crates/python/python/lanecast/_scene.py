@@ -45,13 +45,16 @@ class Scene(RayQueries, BodyQueries, ClashQueries, Culling):
         max_distance: float | None = None,
         invalid: str = "raise",
     ) -> dict[str, Array]:
-        """The nearest surface point to each of (..., 3) points.
+        """The nearest surface point to each of (..., 3) points, or of a `Grid`.
 
         Returns `points`, `geometry_ids`, `primitive_ids`, `primitive_uvs` and `primitive_normals`.
         `mask` and `ignore` are as for `cast_rays`. A point with nothing within `max_distance` gets
         a miss: inf and `INVALID_ID`. So does one that is not finite if `invalid` is "skip";
         otherwise that raises `ValueError`.
         """
+        is_plain = mask is None and ignore is None and max_distance is None and invalid == "raise"
+        if is_plain and (few := _native.closest_to_few(self._world, query_points, nthreads)):
+            return few
         points, shape = point_arguments(
             self._world,
             query_points,
@@ -139,7 +142,7 @@ class Scene(RayQueries, BodyQueries, ClashQueries, Culling):
             invalid=invalid,
             inside=inside,
         )
-        return _native.inside(points).astype(np.float32).reshape(shape)
+        return _native.occupancy(points).reshape(shape)
 
     def visibility(
         self,
@@ -168,7 +171,13 @@ class Scene(RayQueries, BodyQueries, ClashQueries, Culling):
         if not reduce and (weights is not None or by_cosine):
             raise ValueError("reduce=False gives flags, which take no weights or by_cosine")
         starts, shape = point_arguments(
-            self._world, points, nthreads, mask=mask, ignore=ignore, faces=faces, invalid=invalid
+            self._world,
+            rows("points", points, 3),
+            nthreads,
+            mask=mask,
+            ignore=ignore,
+            faces=faces,
+            invalid=invalid,
         )
         views = contiguous(table("directions", directions, 3))
         shares = None if weights is None else contiguous(real("weights", weights))

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import DEFAULT_LIST_LIMIT, EVERY_BIT, Array, broadcast, real, unmasked
+from ._arrays import DEFAULT_LIST_LIMIT, EVERY_BIT, Array, real
 from ._assembly import Assembly
 from ._geometry import Geometry
 from ._keywords import check_samples
@@ -30,24 +30,9 @@ except ImportError as cause:
         "lanecast.dask needs Dask; run: pip install 'dask[array,distributed]'"
     ) from cause
 
-__all__ = ["DaskScene"]
+from ._dask_inputs import POSITIONS, as_lazy, flattened, tail_of
 
-# The inputs whose last axis holds one ray, point or pose. The others have one number for each.
-_VECTORS = {
-    "rays",
-    "origins",
-    "directions",
-    "points",
-    "query_points",
-    "normals",
-    "poses",
-    "motions",
-    "q",
-    "q_from",
-    "q_to",
-}
-_POSITIONS = {"rays", "origins", "starts", "ends", "points", "query_points", "poses"}
-_SHAPES = {"rays": "(..., 6) or (..., 8)", "poses": "(..., 4, 4), (..., 7) or (..., 3)"}
+__all__ = ["DaskScene"]
 
 
 class _Snapshot(WorkerPlugin):
@@ -95,40 +80,6 @@ def _query_block(
     *blocks: Any,
 ) -> Any:
     return getattr(source.scene(), method)(**dict(zip(names, blocks, strict=True)), **options)
-
-
-def _lazy(name: str, value: ArrayLike, body: object) -> Any:
-    from_array: Any = da.from_array
-    array: Any = value if isinstance(value, da.Array) else from_array(unmasked(name, value))
-    if name not in _VECTORS:
-        return array
-    if array.ndim == 0:
-        raise ValueError(f"{name} must have the shape {_SHAPES.get(name, '(..., 3)')}, not ()")
-    depth = array.ndim - len(_tail(name, array, body))
-    return array.rechunk(dict.fromkeys(range(depth, array.ndim), -1))
-
-
-def _tail(name: str, array: Any, body: object) -> tuple[int, ...]:
-    """The shape of what an input has for one ray, point, pose or configuration."""
-    if name == "poses" and not isinstance(body, Robot):
-        axes = (2 if array.shape[-2:] == (4, 4) else 1) + isinstance(body, Assembly)
-        return tuple(array.shape[-axes:])
-    return tuple(array.shape[-1:]) if name in _VECTORS else ()
-
-
-def _flattened(inputs: dict[str, ArrayLike | None], body: object) -> dict[str, ArrayLike | None]:
-    """Inputs with one leading dimension, so that their chunks follow each other in C order."""
-    arrays = {name: _lazy(name, each, body) for name, each in inputs.items() if each is not None}
-    tails = {name: _tail(name, a, body) for name, a in arrays.items()}
-    shapes = {name: a.shape[: a.ndim - len(tails[name])] for name, a in arrays.items()}
-    if max(map(len, shapes.values())) == 1:
-        return arrays
-    shape = broadcast(**shapes)
-    broadcast_to: Any = da.broadcast_to
-    return {
-        name: broadcast_to(a, shape + tails[name]).reshape(math.prod(shape), *tails[name])
-        for name, a in arrays.items()
-    }
 
 
 def _list_lengths(lists: dict[str, Array]) -> Array:
@@ -437,7 +388,7 @@ class DaskScene:
     def _lists(
         self, query: str, body: Geometry | Assembly, inputs: dict[str, Any], **options: Any
     ) -> dict[str, da.Array]:
-        blocks, samples = self._blocks(query, _flattened(inputs, body), body=body, **options)
+        blocks, samples = self._blocks(query, flattened(inputs, body), body=body, **options)
         lazy: Any = da
         start = samples.pop("pose_splits")
         counts = lazy.map_blocks(_list_lengths, blocks, meta=start[:0])
@@ -479,13 +430,11 @@ class DaskScene:
         if self._source is None:
             raise ValueError("the DaskScene is closed")
         options["nthreads"], body = self._nthreads, options.get("body")
-        arrays = {name: _lazy(name, a, body) for name, a in inputs.items() if a is not None}
-        tails = {name: _tail(name, a, body) for name, a in arrays.items()}
+        arrays = {name: as_lazy(name, a, body) for name, a in inputs.items() if a is not None}
+        tails = {name: tail_of(name, a, body) for name, a in arrays.items()}
         # An empty query refuses bad arguments now, and gives the types of the results.
         nothing = {name: np.empty((0, *tails[name]), a.dtype) for name, a in arrays.items()}
-        are_f32 = all(
-            np.can_cast(a.dtype, np.float32) for n, a in arrays.items() if n in _POSITIONS
-        )
+        are_f32 = all(np.can_cast(a.dtype, np.float32) for n, a in arrays.items() if n in POSITIONS)
         empty = Scene() if self._is_f32[are_f32] else Scene(origin=[1, 0, 0])
         sample = getattr(empty, method)(**nothing, **options)
 

@@ -2,76 +2,18 @@
 //! times as long as the cast. Anything else gives `None`, and so does an invalid ray: the general
 //! path then answers, with its errors and warnings.
 
+use super::few::{Any, Rows, column, integer, number};
 use crate::options::side;
 use crate::world::World;
 use lanecast::world::{self, Query, RayQuery};
 use lanecast::{Error, Filter, HitsMut, MAX_THREADS};
-use numpy::ndarray::{ArrayViewD, IxDyn};
-use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods, ToPyArray};
+use numpy::Element;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
+use pyo3::types::{PyDict, PyString};
 
 /// So few are cast on one thread anyway.
 const MOST_RAYS: usize = 512;
-
-type Any<'py> = Bound<'py, PyAny>;
-
-/// Rows of numbers. `f64` holds every `f32` exactly.
-struct Rows {
-    leading: Vec<usize>,
-    width: usize,
-    numbers: Vec<f64>,
-    is_f32: bool,
-}
-
-impl Rows {
-    fn read(given: &Any<'_>) -> Option<Self> {
-        Self::of_array::<f32>(given)
-            .or_else(|| Self::of_array::<f64>(given))
-            .or_else(|| Self::of_sequence(given))
-    }
-
-    fn of_array<T: Element + Copy + Into<f64>>(given: &Any<'_>) -> Option<Self> {
-        let array = given.cast::<PyArrayDyn<T>>().ok()?;
-        let (&width, leading) = array.shape().split_last()?;
-        if !array.is_c_contiguous() || array.len() > 8 * MOST_RAYS {
-            return None;
-        }
-        let numbers =
-            array.try_readonly().ok()?.as_slice().ok()?.iter().map(|&x| x.into()).collect();
-        Some(Self { leading: leading.to_vec(), width, numbers, is_f32: size_of::<T>() == 4 })
-    }
-
-    /// One row, or a list of one row.
-    fn of_sequence(given: &Any<'_>) -> Option<Self> {
-        let (leading, row) = match length(given)? {
-            1 => (vec![1], given.get_item(0).ok()?),
-            _ => (Vec::new(), given.clone()),
-        };
-        let width = length(&row).filter(|&width| width <= 8)?;
-        let numbers = (0..width).map(|i| number(&row.get_item(i).ok()?)).collect::<Option<_>>()?;
-        Some(Self { leading, width, numbers, is_f32: false })
-    }
-
-    fn each(&self) -> impl Iterator<Item = &[f64]> + Clone {
-        self.numbers.chunks_exact(self.width)
-    }
-}
-
-fn length(given: &Any<'_>) -> Option<usize> {
-    let is_plain =
-        given.is_exact_instance_of::<PyList>() || given.is_exact_instance_of::<PyTuple>();
-    is_plain.then(|| given.len().ok())?
-}
-
-fn number(given: &Any<'_>) -> Option<f64> {
-    given.cast::<PyFloat>().ok().map(|x| x.value()).or_else(|| integer(given).map(|x| x as f64))
-}
-
-fn integer(given: &Any<'_>) -> Option<i64> {
-    given.is_exact_instance_of::<PyInt>().then(|| given.extract().ok())?
-}
 
 /// `rays`, `origins` and `directions`, as the query's caller gave them.
 type Given<'py> = (Option<Any<'py>>, Option<Any<'py>>, Option<Any<'py>>);
@@ -171,8 +113,7 @@ impl FewRays {
         values: &[T],
         tail: &[usize],
     ) -> Option<Any<'py>> {
-        let shape = IxDyn(&[&self.shape, tail].concat());
-        Some(ArrayViewD::from_shape(shape, values).ok()?.to_pyarray(py).into_any())
+        column(py, values, &self.shape, tail)
     }
 }
 

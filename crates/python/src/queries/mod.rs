@@ -4,6 +4,8 @@ pub mod bodies;
 pub mod broad;
 pub mod clashes;
 pub mod convex;
+mod few;
+pub mod few_points;
 pub mod few_rays;
 pub mod occlusion;
 pub mod planar;

@@ -1,19 +1,43 @@
 //! Queries at points.
 
-use crate::convert::{Flat, In, Real, flat, positions, rows};
+use crate::convert::{Flat, In, Real, collected, flat, positions, raise, rows};
 use crate::options::Options;
 use crate::world::World;
 use lanecast::Error;
-use lanecast::world::{ClosestPoints, PointQuery, Query};
+use lanecast::world::{self, ClosestPoints, PointQuery, Query};
 use numpy::IntoPyArray;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+
+#[pyclass(frozen, module = "lanecast._native")]
+pub struct Grid(world::Grid);
+
+#[pymethods]
+impl Grid {
+    #[new]
+    fn new(low: [f64; 3], high: [f64; 3], shape: [usize; 3]) -> PyResult<Self> {
+        world::Grid::new(low, high, shape).map(Self).map_err(raise)
+    }
+
+    /// The coordinates along one axis.
+    fn axis<'py>(&self, py: Python<'py>, axis: usize) -> PyResult<Flat<'py, f64>> {
+        let indices = 0..self.0.shape()[axis % 3];
+        Ok(collected(indices.map(|index| self.0.point([index; 3])[axis % 3]))?.into_pyarray(py))
+    }
+}
+
+#[derive(FromPyObject)]
+enum Source<'py> {
+    Rows(Real<'py>),
+    Grid(Bound<'py, Grid>),
+}
 
 /// Points with their options.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Points<'py> {
     world: Bound<'py, World>,
-    points: Real<'py>,
+    points: Source<'py>,
     options: Bound<'py, Options>,
     within: Option<f32>,
     skips_invalid: bool,
@@ -28,10 +52,18 @@ impl Points<'_> {
     ) -> PyResult<(R, bool)> {
         let Self { within, skips_invalid, by_parity, .. } = *self;
         let borrowed = self.options.get().borrowed(self.world.py())?;
-        let (points, options) = (self.points.rows()?, borrowed.get()?);
+        let options = borrowed.get()?;
+        let points = match &self.points {
+            Source::Rows(rows) => Ok(rows.rows()?),
+            Source::Grid(grid) => Err(&grid.get().0),
+        };
         self.world.get().query(
             self.world.py(),
-            |world| world.points(points).options(options),
+            |world| {
+                points
+                    .map_or_else(|grid| world.grid(grid), |rows| world.points(rows))
+                    .options(options)
+            },
             |mut query| {
                 if let Some(distance) = within {
                     query = query.within(distance);
@@ -83,9 +115,9 @@ pub fn distances<'py>(py: Python<'py>, points: Points<'_>, signed: bool) -> PyRe
 }
 
 #[pyfunction]
-pub fn inside<'py>(py: Python<'py>, points: Points<'_>) -> PyResult<Flat<'py, bool>> {
+pub fn occupancy<'py>(py: Python<'py>, points: Points<'_>) -> PyResult<Flat<'py>> {
     points.world.get().prepare_inside(py)?;
-    Ok(points.run(|query, flags| query.inside(flags))?.0.into_pyarray(py))
+    Ok(points.run(|query, flags| query.occupancy(flags))?.0.into_pyarray(py))
 }
 
 /// The rest of a `visibility` query.
@@ -109,8 +141,10 @@ pub fn visibility<'py>(
     let Views { by_cosine, t_max, reduce, .. } = views;
     let skips_invalid = points.skips_invalid;
     let borrowed = points.options.get().borrowed(py)?;
-    let (starts, directions, options) =
-        (points.points.rows()?, rows(&views.directions)?, borrowed.get()?);
+    let Source::Rows(starts) = &points.points else {
+        return Err(PyTypeError::new_err("visibility takes an array of points"));
+    };
+    let (starts, directions, options) = (starts.rows()?, rows(&views.directions)?, borrowed.get()?);
     let normals = views.normals.as_ref().map(rows).transpose()?;
     let weights = views.weights.as_ref().map(rows).transpose()?;
     let (mut sums, mut flags) = (Vec::new(), Vec::new());
