@@ -1,6 +1,6 @@
 //! Points that share lists of triangles and rows' inside tests, against one at a time.
 
-use crate::common::{Mesh, builder, items, map, narrow, transform, vector};
+use crate::common::{Mesh, builder, items, map, narrow, placed, transform, vector};
 use glam::{DMat4, DVec3};
 use lanecast::world::{Grid, Kind, World};
 use lanecast::{Backend, Filter, Geometry, Scene};
@@ -124,6 +124,14 @@ fn dense_points_among_every_kind_of_shape_get_the_answers_of_single_ones() {
         }
     });
     assert!(uses[1].get() > 100, "{uses:?}");
+}
+
+#[test]
+fn a_row_that_rounds_into_a_placed_box_is_inside_as_each_point_is() {
+    let cube = Geometry::boxes(&[[4096.0, 0.0, 0.0, 4097.0, 1.0, 1.0]]).unwrap();
+    let scene = placed(&cube, DMat4::from_translation(DVec3::X * 1e-4));
+    let points = Vec::from_iter((0..256).map(|i| [4096.0, 0.5, i as f32 / 64.0 - 1.5]));
+    check(&mut Dice::plain(0), &scene, points, &Default::default());
 }
 
 #[test]

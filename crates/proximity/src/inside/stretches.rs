@@ -80,6 +80,10 @@ impl Stretches<'_> {
             (self.segment.start.norm1() + self.segment.step.norm1()) * frame.stretch * ROUNDING
                 + frame.rounding;
         let line = Line { start, step, slack };
+        // A box or a sphere holds a point that rounds into it, in `f32`.
+        let rounding = (start.norm1() + step.norm1()) * power_of_two(-23) + power_of_two(-149);
+        let rough = Line { slack: slack + rounding, ..line };
+
         walk(
             s,
             tree,
@@ -95,7 +99,7 @@ impl Stretches<'_> {
                 for lane in lanes_in(leaf.used() & !missed) {
                     let stretch = match is_mesh {
                         true => line.near_triangle(&leaf.shape::<Triangle>(lane)),
-                        false => line.in_box(&with_kind!(leaf.kind(), |Shape| leaf
+                        false => rough.in_box(&with_kind!(leaf.kind(), |Shape| leaf
                             .shape::<Shape>(lane)
                             .bounds())),
                     };
