@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use lanecast_io::{Error, Layout, Model, RobotFile, TableReader, read_points};
+use lanecast_io::{Error, Layout, Model, PointReader, RobotFile, TableReader, read_points};
 use tempfile::TempDir;
 
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
@@ -26,6 +26,21 @@ pub fn mesh(name: &str, bytes: &[u8]) {
             (0..mesh.triangles().len() as u32).map(|t| mesh.polygon_of(t).unwrap()).is_sorted()
         );
     }
+}
+
+/// Reads in blocks, as a small LAZ file may hold millions of points.
+pub fn cloud(name: &str, bytes: &[u8]) {
+    let Ok(mut cloud) = PointReader::open(saved(name, bytes)).map_err(one_line) else { return };
+    let mut block = Vec::new();
+    let mut count = 0;
+    loop {
+        match cloud.read_block(&mut block, 1000) {
+            Ok(0) => break,
+            Ok(found) => count += found as u64,
+            Err(error) => return one_line(error),
+        }
+    }
+    assert!(cloud.total_points().is_none_or(|total| total == count));
 }
 
 pub fn table(name: &str, bytes: &[u8]) {

@@ -878,7 +878,7 @@ lanecast_status lanecast_scene_cull(const struct lanecast_scene *scene,
 // An empty world, with the threads and quality of its builds and the back end of its queries.
 lanecast_status lanecast_world_new(const struct lanecast_options *options, struct lanecast_world **out);
 
-// Reads an OBJ, PLY, STL, OFF, glTF, GLB or DAE file, and adds an object for each of its placements. Their ids count up
+// Reads an OBJ, PLY, STL, OFF, glTF, GLB, DAE or 3MF file, and adds an object for each of its placements. Their ids count up
 // from the first. It also reads what lanecast_world_save wrote: a world that has had no object then gets the stored
 // ids, which skip those of removed objects, and the stored trees. The path is UTF-8.
 lanecast_status lanecast_world_load(struct lanecast_world *world,

@@ -41,7 +41,7 @@ pub unsafe extern "C" fn lanecast_world_new(
     })
 }
 
-/// Reads an OBJ, PLY, STL, OFF, glTF, GLB or DAE file, and adds an object for each of its placements. Their ids count up
+/// Reads an OBJ, PLY, STL, OFF, glTF, GLB, DAE or 3MF file, and adds an object for each of its placements. Their ids count up
 /// from the first. It also reads what lanecast_world_save wrote: a world that has had no object then gets the stored
 /// ids, which skip those of removed objects, and the stored trees. The path is UTF-8.
 #[unsafe(no_mangle)]

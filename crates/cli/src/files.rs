@@ -4,7 +4,9 @@ use std::io;
 use std::path::Path;
 
 use anyhow::Result;
-use lanecast_io::{Layout, TableReader, TableWriter, Value, ValueType, is_mesh, is_stored};
+use lanecast_io::{
+    Layout, TableReader, TableWriter, Value, ValueType, is_cloud, is_mesh, is_stored,
+};
 use same_file::Handle;
 
 use crate::exit::Usage;
@@ -13,8 +15,12 @@ pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+pub fn ends_in(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case(extension))
+}
+
 pub fn is_npy(path: &Path) -> bool {
-    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("npy"))
+    ends_in(path, "npy")
 }
 
 /// What messages call an input.
@@ -69,6 +75,8 @@ fn table_name(path: &Path) -> Result<&Path, Usage> {
         )));
     } else if is_mesh(path) {
         return Err(Usage(format!("{} is a mesh; give --out another name", path.display())));
+    } else if path.is_file() && is_cloud(path) {
+        return Err(Usage(format!("{} is a cloud; give --out another name", path.display())));
     }
     Ok(path)
 }

@@ -8,6 +8,7 @@ mod clashes;
 mod cloud;
 mod commands;
 pub mod demo;
+mod distances;
 mod exit;
 mod files;
 mod input;

@@ -38,9 +38,9 @@ fn the_gaps_of_a_cloud_are_misses_with_a_warning() {
 #[test]
 fn points_are_numbered_across_blocks() {
     let folder = Folder::new();
-    folder.write("many.csv", "3,0,0.25\n".repeat(70_000) + "3,0,2\n");
+    folder.write("many.csv", "3,0,0.25\n".repeat(530_000) + "3,0,2\n");
     let found = rows(&folder, &format!("{SCENE} --points many.csv --signed"));
-    assert_eq!(found[69_999..], ["69999,-0.25,1,0,3.0,0.0,0.5", "70000,1.5,1,0,3.0,0.0,0.5"]);
+    assert_eq!(found[529_999..], ["529999,-0.25,1,0,3.0,0.0,0.5", "530000,1.5,1,0,3.0,0.0,0.5"]);
 }
 
 #[test]
@@ -72,4 +72,77 @@ fn a_point_that_is_too_deep_keeps_its_sign() {
     folder.write("centre.csv", "3,0,0.01\n");
     let found = rows(&folder, "--spheres spheres.csv --points centre.csv --signed --max 0.1");
     assert_eq!(found, [format!("0,-{MISS}")]);
+}
+
+/// Heights of -0.25, -0.125 and so on up to 0.75, over the top of the sphere, and then a gap.
+fn deviations() -> Folder {
+    let folder = Folder::new();
+    let rows = (2..=10).map(|step| format!("3 0 {} 255 0 0\n", f64::from(step) / 8.0));
+    folder.write("scan.xyz", String::from_iter(rows) + "nan nan nan 0 0 0\n");
+    folder
+}
+
+#[test]
+fn a_summary_has_the_statistics_of_the_finite_distances() {
+    let arguments = "distance --spheres spheres.csv --points scan.xyz --signed --summary";
+    let text = deviations().run(arguments, 0).stdout;
+    let (statistics, histogram) = text.split_once("\n\n").unwrap();
+    let expected = "count 9 misses 1 mean 0.25 RMS 0.4082 min -0.25 1% -0.25 5% -0.25 25% 0.0 \
+                    50% 0.25 75% 0.5 95% 0.75 99% 0.75 max 0.75";
+    assert!(statistics.split_whitespace().eq(expected.split(' ')), "{text}");
+    let counts = histogram.lines().map(|line| line.split_whitespace().nth(3).unwrap());
+    assert_eq!(String::from_iter(counts), "1111011111", "{text}");
+
+    let both = deviations().run(&format!("{arguments} --out -"), 0);
+    assert!(both.stdout.lines().count() == 11 && both.stderr.contains(statistics));
+    let none = deviations().run("distance square.obj --points scan.xyz --summary --max 0", 0);
+    assert_eq!(none.stdout, "count   0\nmisses  10\n");
+}
+
+#[test]
+fn a_cloud_has_each_distance_and_its_colour() {
+    let folder = deviations();
+    let arguments = "distance --spheres spheres.csv --points scan.xyz --signed --out a.ply";
+    assert!(folder.run(arguments, 0).stderr.contains("dark red is 0.75"));
+    folder.run(&format!("{arguments} --max 0.25"), 0);
+    let points = lanecast_io::read_points(folder.path("a.ply")).unwrap();
+    assert_eq!(points, Vec::from_iter((2..=10).map(|step| [3.0, 0.0, f64::from(step) / 8.0])));
+    let bytes = folder.read("a.ply");
+    let rows = Vec::from_iter(bytes[bytes.len() - 9 * 23..].chunks(23));
+    for (row, distance, color) in [
+        (0, -0.25, [5, 48, 140]),
+        (2, 0.0, [235; 3]),
+        (4, 0.25, [165, 0, 38]),
+        (5, f32::NAN, [96; 3]),
+    ] {
+        assert_eq!(rows[row][12..20], *[distance.to_le_bytes(); 2].as_flattened());
+        assert_eq!(rows[row][20..], color);
+    }
+}
+
+#[test]
+fn no_output_replaces_a_scan() {
+    let folder = deviations();
+    folder.write("other.pts", "1\n1 2 3\n");
+    folder.write("other.ply", "ply\nformat ascii 1.0\nelement vertex 0\nend_header\n");
+    for name in ["other.pts", "other.ply"] {
+        folder.run(&format!("distance square.obj --points scan.xyz --out {name}"), 2);
+    }
+}
+
+#[test]
+fn a_grid_spans_the_bounds() {
+    let folder = Folder::new();
+    folder.write("box.csv", "500000,0,0,500002,2,8\n");
+    folder.run("distance --boxes box.csv --grid 3,3,5 --signed --out field.npy", 0);
+    let bytes = folder.read("field.npy");
+    let (header, values) = bytes.split_at(bytes.len() - 4 * 45);
+    assert!(String::from_utf8_lossy(header).contains("'shape': (3, 3, 5)"));
+    for (i, value) in values.as_chunks().0.iter().enumerate() {
+        let expected = if (21..24).contains(&i) { -1.0 } else { 0.0 };
+        assert!((f32::from_le_bytes(*value) - expected).abs() < 1e-5, "point {i}");
+    }
+    for options in ["4", "0 --out a.npy", "4,4 --out a.npy", "4 --points box.csv --out a.npy"] {
+        folder.run(&format!("distance --boxes box.csv --grid {options}"), 2);
+    }
 }

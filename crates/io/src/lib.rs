@@ -4,9 +4,9 @@
 //! |---|---|
 //! | add a mesh file or a stored scene to a `World` | [`load_into`] |
 //! | store a `World` with its trees | [`save`] |
-//! | read OBJ, PLY, STL, OFF, glTF, GLB or COLLADA | [`Model`] |
+//! | read OBJ, PLY, STL, OFF, glTF, GLB, COLLADA or 3MF | [`Model`] |
 //! | read a robot from URDF and SRDF | [`RobotFile`] |
-//! | read a PLY point cloud | [`read_points`] |
+//! | read a PLY, XYZ, PTS, PCD, OFF, LAS or LAZ point cloud | [`read_points`], or [`PointReader`] for a block at a time |
 //! | read CSV or NPY, a block at a time | [`TableReader`] |
 //! | write CSV or NPY | [`TableWriter`] |
 //! | write any file whole or not at all | [`OutputFile`] |
@@ -17,7 +17,9 @@
 
 #![forbid(unsafe_code)]
 
+mod cloud;
 mod error;
+mod fixed_rows;
 mod memory;
 mod mesh;
 mod number;
@@ -26,10 +28,12 @@ mod robot;
 mod stored;
 mod table;
 mod text;
+mod window;
 mod xml;
 
+pub use cloud::{PointReader, is_cloud, read_points};
 pub use error::{Error, ErrorKind};
-pub use mesh::{Mesh, Model, Placement, is_mesh, load_into, read_points};
+pub use mesh::{Mesh, MeshArrays, Model, Placement, is_mesh, load_into};
 pub use output::OutputFile;
 pub use robot::RobotFile;
 pub use stored::{is_stored, save};

@@ -1,5 +1,5 @@
 use std::fs::{self, File};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 /// Writes are unbuffered and go to a temporary file in the same folder, which
 /// [`commit`](Self::commit) renames. Dropping it instead leaves an older file as it was. A device or
 /// a named pipe cannot be replaced, so it is written directly. A file that the process was given
-/// open, as `/dev/stdout` names one, is added to. Errors from [`Write`] and [`Seek`]
+/// open, as `/dev/stdout` names one, is added to. Errors from [`Read`], [`Write`] and [`Seek`]
 /// are the system's own, and do not name the file.
 ///
 /// ```
@@ -195,6 +195,13 @@ impl Write for OutputFile {
 
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
+    }
+}
+
+/// Reads back what has been written, for a writer that makes a second pass.
+impl Read for OutputFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.file.read(buffer)
     }
 }
 

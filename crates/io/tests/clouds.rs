@@ -51,8 +51,8 @@ fn a_broken_cloud_is_refused_with_its_name_and_cause() {
         (header("ascii", "") + "1 2 3 0\n", "the file ends"),
         (header("ascii", "") + "1 2 3 0\n4 five 6 0\n", "line 10: \"five\" is not a number"),
         (header("ascii", "").replace("vertex", "point"), "no \"vertex\" element"),
-        ("v 1 2 3\n".into(), "not a PLY file"),
-        (String::new(), "not a PLY file"),
+        ("v 1 2 3\n".into(), "not a PLY, PCD, OFF, LAS or LAZ file"),
+        (String::new(), "not a PLY, PCD, OFF, LAS or LAZ file"),
     ] {
         let file = saved(text);
         let message = read_points(&file).unwrap_err().to_string();

@@ -1,5 +1,7 @@
 //! Damaged files, and small ones that claim to be huge.
 
+mod common;
+
 use std::fs;
 use std::path::Path;
 
@@ -27,6 +29,12 @@ fn read(path: &Path) -> Result<(), Error> {
         return Ok(());
     }
     let points = read_points(path);
+    if ["xyz", "pts", "pcd", "las", "laz"]
+        .iter()
+        .any(|&cloud| path.extension() == Some(cloud.as_ref()))
+    {
+        return points.map(drop);
+    }
     let model = Model::load(path)?;
     if let Ok(points) = points {
         assert!(model.meshes()[0].precise_vertices().eq(points));
@@ -65,7 +73,7 @@ fn mutate(bytes: &mut Vec<u8>, below: &mut impl FnMut(usize) -> usize) {
 #[test]
 fn mutated_files_are_read_soundly_or_refused_in_one_line() {
     let folder = tempfile::tempdir().unwrap();
-    for format in ["obj", "ply", "stl", "off", "gltf", "dae", "urdf", "srdf", "csv", "npy"] {
+    for format in "obj ply stl off gltf dae three_mf urdf srdf csv npy xyz pcd las laz".split(' ') {
         let seeds = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/seeds").join(format);
         for seed in fs::read_dir(seeds).unwrap().map(|entry| entry.unwrap().path()) {
             read(&seed).unwrap();
@@ -78,9 +86,14 @@ fn mutated_files_are_read_soundly_or_refused_in_one_line() {
             let path = folder.path().join(seed.file_name().unwrap());
             let mut refused = 0;
             for _ in 0..1000 {
-                let mut bytes = original.clone();
+                // An archive's checksums would hide damage from the parser of its model.
+                let is_member = format == "three_mf" && below(2) == 0;
+                let model =
+                    || common::model("", &format!("<object id='1'>{}</object>", common::MESH));
+                let mut bytes = if is_member { model().into() } else { original.clone() };
                 (0..=below(3)).for_each(|_| mutate(&mut bytes, &mut below));
-                fs::write(&path, bytes).unwrap();
+                fs::write(&path, if is_member { common::archive(&bytes) } else { bytes }).unwrap();
+
                 if let Err(message) = read(&path).map_err(|error| error.to_string()) {
                     assert!(message.starts_with(path.to_str().unwrap()), "{message}");
                     assert!(!message.contains(['\n', '\r']), "{message}");
@@ -92,6 +105,62 @@ fn mutated_files_are_read_soundly_or_refused_in_one_line() {
             assert!((1..1000).contains(&refused), "{seed:?}: {refused} refused");
         }
     }
+}
+
+/// An extension, a file, and the cause that it is refused with.
+type Claim = (&'static str, Vec<u8>, &'static str);
+
+fn huge_clouds() -> Vec<Claim> {
+    const HUGE: u32 = 4_000_000_000;
+    let seed = |name| {
+        fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/seeds").join(name)).unwrap()
+    };
+    let word =
+        |name, at: usize| u32::from_le_bytes(seed(name)[at..at + 4].try_into().unwrap()) as usize;
+    let claiming = |name, at: usize| {
+        let mut bytes = seed(name);
+        bytes[at..at + 4].copy_from_slice(&HUGE.to_le_bytes());
+        bytes
+    };
+    let pcd = |more: &str| {
+        format!("FIELDS x y z n\nSIZE 4 4 4 4\nPOINTS 250000000\n{more}\n").into_bytes()
+    };
+    let packed =
+        [&pcd("DATA binary_compressed")[..], &[2, 0, 0, 0], &HUGE.to_le_bytes(), &[0, 0]].concat();
+    let layered = "laz/layered.laz";
+    let points = word(layered, 96);
+    // The table's position, a record of 40 bytes and the chunk's count come before it.
+    let first_layer_size = points + 8 + 40 + 4;
+    vec![
+        ("pts", format!("{HUGE}\n1 2 3\n").into(), "and 1 follow"),
+        ("pcd", pcd("DATA binary"), "after 0 of 250000000 points"),
+        ("pcd", pcd(&format!("COUNT 1 1 1 {HUGE}\nDATA ascii")), "limit of 1 MiB"),
+        ("pcd", packed, "does not unpack"),
+        ("las", claiming("las/version2.las", 107), "after 40 of 4000000000 points"),
+        ("laz", claiming(layered, 247), "limit of 1024 for each byte"),
+        ("laz", claiming(layered, word(layered, points) + 4), "chunks do not fit"),
+        ("laz", claiming(layered, first_layer_size), "longer than their chunk"),
+    ]
+}
+
+fn huge_3mf() -> Vec<Claim> {
+    let with = |objects: &str| common::archive(common::model("", objects).as_bytes());
+    let holding = |id: u32, child: u32| {
+        let components = format!("<component objectid='{child}'/>").repeat(2);
+        format!("<object id='{id}'><components>{components}</components></object>")
+    };
+    let doubling = String::from_iter((1..64).map(|id| holding(id, id + 1)));
+    vec![
+        ("3mf", with(&holding(1, 1)), "in a loop"),
+        (
+            "3mf",
+            with(&format!("{doubling}<object id='64'>{}</object>", common::MESH)),
+            "expand past the limit",
+        ),
+        ("3mf", with(&"<a>".repeat(1000)), "limit of 256 levels"),
+        ("3mf", with(&" ".repeat(17 << 20)), "limit of 16 MiB"),
+        ("3mf", common::archive(&vec![b' '; 100 << 20]), "unpacks past the limit"),
+    ]
 }
 
 #[test]
@@ -141,7 +210,7 @@ fn huge_claims_are_refused() {
         ("gltf", gltf(json!([]), zeros(0), packed).into(), "expands past the limit"),
     ];
     let folder = tempfile::tempdir().unwrap();
-    for (extension, bytes, cause) in files {
+    for (extension, bytes, cause) in files.into_iter().chain(huge_clouds()).chain(huge_3mf()) {
         let path = folder.path().join("huge").with_extension(extension);
         fs::write(&path, bytes).unwrap();
         let message = read(&path).unwrap_err().to_string();

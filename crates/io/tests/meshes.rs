@@ -363,8 +363,8 @@ fn unused_ply_property_may_have_any_type_or_name() {
 
 #[test]
 fn archive_is_refused_with_advice_that_suits_it() {
-    assert_refused("a.3MF", b"PK\x03\x04\0\0", "3MF is not read; export");
-    assert_refused("a", b"PK\x03\x04\0\x003D/3dmodel.model", "3MF is not read; export");
+    assert_refused("a.3MF", b"PK\x03\x04\0\0", "its archive is cut short");
+    assert_refused("a", b"PK\x03\x04\0\x003D/3dmodel.model", "its archive is cut short");
     assert_refused("a.zip", b"PK\x03\x04\0\0part.stl", "unpack it first");
 }
 

@@ -17,24 +17,24 @@ pub struct Mesh<'py> {
     polygon_ids: Flat<'py, u32>,
 }
 
-/// A mesh's arrays. One of the two lists of vertices is empty.
-struct Copied {
+/// A mesh's arrays. Its vertices are `precise` if it has those.
+struct Arrays {
     rounded: Vec<[f32; 3]>,
-    precise: Vec<[f64; 3]>,
+    precise: Option<Vec<[f64; 3]>>,
     faces: Vec<[u32; 3]>,
     polygons: Vec<u32>,
 }
 
-impl Copied {
-    fn new(mesh: &lanecast_io::Mesh) -> Result<Self, Error> {
+impl Arrays {
+    fn new(mesh: lanecast_io::Mesh) -> Result<Self, Error> {
         let is_far = Origin::for_points(mesh.bounds().into_iter().flatten()) != Origin::ZERO;
-        let needs_f64 = is_far && !mesh.rows().is_f32();
-        let triangles = 0..mesh.triangles().len() as u32;
+        let arrays = mesh.into_arrays();
+        let numbers = 0..arrays.triangles.len() as u32;
         Ok(Self {
-            rounded: memory::copy(if needs_f64 { &[] } else { mesh.vertices() })?,
-            precise: if needs_f64 { memory::collect(mesh.precise_vertices())? } else { Vec::new() },
-            faces: memory::copy(mesh.triangles())?,
-            polygons: memory::collect(triangles.map(|i| mesh.polygon_of(i).unwrap_or(i)))?,
+            rounded: arrays.vertices,
+            precise: arrays.precise_vertices.filter(|_| is_far),
+            faces: arrays.triangles,
+            polygons: arrays.polygons.map_or_else(|| memory::collect(numbers), Ok)?,
         })
     }
 }
@@ -58,21 +58,20 @@ pub fn read_meshes(
     py: Python<'_>,
     path: PathBuf,
 ) -> PyResult<(Vec<Mesh<'_>>, Flat<'_, usize>, Flat<'_, f64>)> {
-    let copy = |model: Model| {
-        let meshes: Vec<_> = model.meshes().iter().map(Copied::new).collect::<Result<_, _>>()?;
+    let take_apart = |model: Model| {
         let indices = memory::collect(model.placements().iter().map(|placement| placement.mesh()))?;
-        Ok((
-            meshes,
-            indices,
-            memory::collect(model.placements().iter().map(|placement| placement.matrix()))?,
-        ))
+        let matrices =
+            memory::collect(model.placements().iter().map(|placement| placement.matrix()))?;
+        let meshes: Vec<_> =
+            model.into_meshes().into_iter().map(Arrays::new).collect::<Result<_, _>>()?;
+        Ok((meshes, indices, matrices))
     };
-    let copies = gil::on_own_thread(py, move || Model::load(path).map(copy))?;
-    let (meshes, indices, matrices) = copies.map_err(raise_for_file)?.map_err(raise)?;
-    let arrays = meshes.into_iter().map(|Copied { rounded, precise, faces, polygons }| Mesh {
-        vertices: match precise.is_empty() {
-            true => rounded.into_flattened().into_pyarray(py).into_any(),
-            false => precise.into_flattened().into_pyarray(py).into_any(),
+    let parts = gil::on_own_thread(py, move || Model::load(path).map(take_apart))?;
+    let (meshes, indices, matrices) = parts.map_err(raise_for_file)?.map_err(raise)?;
+    let arrays = meshes.into_iter().map(|Arrays { rounded, precise, faces, polygons }| Mesh {
+        vertices: match precise {
+            None => rounded.into_flattened().into_pyarray(py).into_any(),
+            Some(precise) => precise.into_flattened().into_pyarray(py).into_any(),
         },
         faces: faces.into_flattened().into_pyarray(py),
         polygon_ids: polygons.into_pyarray(py),

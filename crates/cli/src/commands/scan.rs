@@ -6,7 +6,7 @@ use lanecast::world::{Rays, Rows};
 use lanecast::{Columns, Hits, Lidar};
 use lanecast_io::Layout;
 
-use crate::cloud::{self, Cloud, Point};
+use crate::cloud::{self, Cloud, Content};
 use crate::exit::Usage;
 use crate::files;
 use crate::input::scene::SceneFiles;
@@ -14,6 +14,11 @@ use crate::session::{Session, grouped, timed};
 
 /// Poses are cast together until they have this many rays.
 const BLOCK_RAYS: usize = 1 << 18;
+
+const CONTENT: Content = Content {
+    properties: "property float range\nproperty uint pose\nproperty uint object\n",
+    bytes: 12,
+};
 
 #[derive(clap::Args)]
 pub struct Scan {
@@ -68,8 +73,10 @@ impl Scan {
         let loaded = self.scene.load(session)?;
         loaded.build(session, |world| world.scene_for(false))?;
         session.stage("Scanning", Some(rows.len() as u64));
-        let (mut cloud, mut hits) =
-            (Cloud::new(out, &self.out, loaded.world.has_f32_results(false)?)?, Hits::new());
+        let (mut cloud, mut hits) = (
+            Cloud::new(out, &self.out, loaded.world.has_f32_results(false)?, CONTENT)?,
+            Hits::new(),
+        );
         let (turn, mut points) = ((self.channels * self.columns) as usize, Vec::new());
         let step = BLOCK_RAYS.div_ceil(turn);
         for (first, rows) in (0..).step_by(step).zip(rows.chunks(step)) {
@@ -84,12 +91,13 @@ impl Scan {
                 points.iter().enumerate().filter(|&(i, _)| hits.t()[i].is_finite())
             {
                 let (range, object, pose) = (hits.t()[i], hits.object()[i], first + i / turn);
-                cloud.add(&Point { position, range, pose: pose as u32, object })?;
+                let content = [range.to_bits(), pose as u32, object].map(u32::to_le_bytes);
+                cloud.add(position, content.as_flattened())?;
             }
             session.stats.rays += hits.len() as u64;
             session.progress.inc(rows.len() as u64);
         }
-        let (points, rays) = (grouped(cloud.finish()?), grouped(session.stats.rays));
+        let (points, rays) = (grouped(cloud.finish("scan")?), grouped(session.stats.rays));
         session.progress.finish_and_clear();
         writeln!(io::stdout(), "{}: {points} points from {rays} rays", self.out.display())
             .context("standard output")

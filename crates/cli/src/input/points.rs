@@ -1,56 +1,53 @@
-//! Points from a table, which is read a block at a time, or from a PLY cloud.
+//! Points from a table or a cloud, a block at a time.
 
 use std::path::Path;
 
 use anyhow::Result;
-use lanecast_io::{Layout, TableReader, read_points};
+use lanecast_io::{Layout, PointReader, TableReader, is_cloud};
 
 use super::rows::Block;
 use crate::files::open_table;
 
 pub enum Points {
     Table(Box<TableReader<3>>),
-    /// Those that are left.
-    Cloud(std::vec::IntoIter<[f64; 3]>),
+    Cloud(Box<PointReader>),
 }
 
 impl Points {
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(match path.extension().is_some_and(|end| end.eq_ignore_ascii_case("ply")) {
-            true => Self::Cloud(read_points(path)?.into_iter()),
+        Ok(match is_cloud(path) {
+            true => Self::Cloud(Box::new(PointReader::open(path)?)),
             false => Self::Table(Box::new(open_table(path, Layout::POINTS)?)),
         })
     }
 
-    /// How many there are, if that is known. Ask before reading any.
+    /// How many there are, if that is known.
     pub fn total(&self) -> Option<u64> {
         match self {
             Self::Table(table) => table.total_rows(),
-            Self::Cloud(points) => Some(points.len() as u64),
+            Self::Cloud(cloud) => cloud.total_points(),
         }
     }
 
     /// Whether `f32` is known to hold them all with no rounding.
-    pub fn fit_f32(&self) -> bool {
-        match self {
+    pub fn fit_f32(&self) -> Result<bool> {
+        Ok(match self {
             Self::Table(table) => table.is_f32(),
-            Self::Cloud(points) => points
-                .as_slice()
-                .as_flattened()
-                .iter()
-                .all(|&x| x.is_nan() || f64::from(x as f32) == x),
-        }
+            Self::Cloud(cloud) => cloud.fits_f32()?,
+        })
     }
 
     /// Replaces `block` with the next ones, and returns how many it has.
     pub fn read_block(&mut self, block: &mut Block<3>, most: usize) -> Result<usize> {
         match (self, &mut *block) {
-            (Self::Table(table), _) => return block.read(table, most),
-            (Self::Cloud(points), Block::F32(rows)) => {
-                *rows = points.take(most).map(|point| point.map(|x| x as f32)).collect();
+            (Self::Table(table), _) => block.read(table, most),
+            (Self::Cloud(cloud), Block::F64(rows)) => Ok(cloud.read_block(rows, most)?),
+            (Self::Cloud(cloud), Block::F32(rows)) => {
+                let mut wide = Vec::new();
+                cloud.read_block(&mut wide, most)?;
+                *rows = wide.iter().map(|point| point.map(|x| x as f32)).collect();
+                Ok(rows.len())
             }
-            (Self::Cloud(points), Block::F64(rows)) => *rows = points.take(most).collect(),
         }
-        Ok(block.rows().len())
     }
 }

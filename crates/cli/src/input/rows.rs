@@ -58,6 +58,13 @@ impl<const N: usize> Block<N> {
         }
     }
 
+    pub fn get(&self, index: usize) -> [f64; N] {
+        match self {
+            Self::F32(rows) => rows[index].map(f64::from),
+            Self::F64(rows) => rows[index],
+        }
+    }
+
     /// How many rows pass a test, as they are in `f32`.
     pub fn count(&self, test: impl Fn([f32; N]) -> bool) -> usize {
         match self {

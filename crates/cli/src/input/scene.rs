@@ -160,7 +160,7 @@ impl clap::Args for SceneFiles {
             .arg(
                 files(Kind::Triangles)
                     .value_name("MESH")
-                    .help("OBJ, PLY, STL, OFF, glTF, GLB or DAE files, or scenes from `pack`"),
+                    .help("OBJ, PLY, STL, OFF, glTF, GLB, DAE or 3MF files, or scenes from `pack`"),
             )
             .arg(table(Kind::Spheres).help("A CSV or NPY table of x,y,z,r"))
             .arg(table(Kind::Boxes).help("A table of min_x,min_y,min_z,max_x,max_y,max_z"))

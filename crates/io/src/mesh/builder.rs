@@ -35,6 +35,13 @@ impl Default for Builder {
 }
 
 impl Builder {
+    /// One with room for so many vertices, which the file must be known to hold.
+    pub(super) fn with_room_for(vertices: usize) -> Result<Self> {
+        let mut builder = Self::default();
+        builder.mesh.vertices = memory::with_capacity(vertices)?;
+        Ok(builder)
+    }
+
     pub(super) fn vertex_count(&self) -> usize {
         self.mesh.vertices.len()
     }
@@ -60,17 +67,34 @@ impl Builder {
         Ok(vertices.len() as u32 - 1)
     }
 
-    /// Parses the next three words as a vertex, and adds it.
-    pub(super) fn text_vertex<'a>(
+    /// Adds many vertices to a mesh that has only `f32`, unless one is not finite. Returns whether
+    /// it did. The parser must keep to the limit on their number.
+    pub(super) fn finite_vertices(
         &mut self,
-        mut words: impl Iterator<Item = &'a [u8]>,
-    ) -> Result<u32> {
-        let mut position = [0.0; 3];
-        for (found, coordinate) in position.iter_mut().enumerate() {
-            let Some(word) = words.next() else { refuse!("{found} coordinates; a vertex needs 3") };
-            *coordinate = number::real(word)?;
+        positions: impl ExactSizeIterator<Item = [f32; 3]>,
+    ) -> Result<bool> {
+        let vertices = &mut self.mesh.vertices;
+        let first = vertices.len();
+        vertices.make_room(positions.len())?;
+        vertices.extend(positions);
+        // With no early exit, the loop is vectorised.
+        let are_finite =
+            vertices[first..].as_flattened().iter().fold(true, |all, x| all & x.is_finite());
+        if !are_finite {
+            vertices.truncate(first);
         }
-        self.vertex(position)
+        Ok(are_finite)
+    }
+
+    /// Parses the next three words as a vertex, and adds it.
+    pub(super) fn text_vertex<'a>(&mut self, words: impl Iterator<Item = &'a [u8]>) -> Result<u32> {
+        self.vertex(parse_position(words)?)
+    }
+
+    /// Gives a mesh all its faces at once. The parser must check their indices and their number.
+    pub(super) fn set_triangles(&mut self, triangles: Vec<[u32; 3]>) {
+        self.face_count = triangles.len();
+        self.mesh.triangles = triangles;
     }
 
     /// Adds a face as a fan, as its vertices may be yet to come. The parser must check the indices
@@ -113,7 +137,11 @@ impl Builder {
             return Err(Error::invalid(cause));
         }
         let mut used = memory::filled(false, mesh.vertices.len())?;
-        mesh.triangles.as_flattened().iter().for_each(|&index| used[index as usize] = true);
+        for &[a, b, c] in &mesh.triangles {
+            used[a as usize] = true;
+            used[b as usize] = true;
+            used[c as usize] = true;
+        }
         fill_gaps(&mut mesh, &self.gaps, &used)?;
         let mut triangles = std::mem::take(&mut mesh.triangles);
         let mut splitter = polygon::Splitter::default();
@@ -127,7 +155,10 @@ impl Builder {
             start += face.len();
         }
         mesh.triangles = triangles;
-        mesh.bounds = bounds(&mesh, used);
+        mesh.bounds = match mesh.precise.is_empty() {
+            true => bounds(&mesh.vertices, &used),
+            false => bounds(&mesh.precise, &used),
+        };
         Ok(mesh)
     }
 }
@@ -149,9 +180,29 @@ fn fill_gaps(mesh: &mut Mesh, gaps: &[Gap], used: &[bool]) -> Result<()> {
     Ok(())
 }
 
-fn bounds(mesh: &Mesh, used: Vec<bool>) -> Option<[[f64; 3]; 2]> {
-    let points = mesh.precise_vertices().zip(used).filter(|&(_, used)| used);
-    points.map(|(point, _)| [point; 2]).reduce(|[min, max], [point, _]| {
-        [[0, 1, 2].map(|i| min[i].min(point[i])), [0, 1, 2].map(|i| max[i].max(point[i]))]
-    })
+/// The box around the vertices in use, which are finite.
+fn bounds<T: Copy + PartialOrd + Into<f64>>(
+    vertices: &[[T; 3]],
+    used: &[bool],
+) -> Option<[[f64; 3]; 2]> {
+    let mut points = vertices.iter().zip(used).filter(|(_, used)| **used).map(|(point, _)| point);
+    let mut min = *points.next()?;
+    let mut max = min;
+    for point in points {
+        for axis in 0..3 {
+            min[axis] = if point[axis] < min[axis] { point[axis] } else { min[axis] };
+            max[axis] = if point[axis] > max[axis] { point[axis] } else { max[axis] };
+        }
+    }
+    Some([min.map(T::into), max.map(T::into)])
+}
+
+/// Parses the next three words.
+pub(super) fn parse_position<'a>(mut words: impl Iterator<Item = &'a [u8]>) -> Result<[f64; 3]> {
+    let mut position = [0.0; 3];
+    for (found, coordinate) in position.iter_mut().enumerate() {
+        let Some(word) = words.next() else { refuse!("{found} coordinates; a vertex needs 3") };
+        *coordinate = number::real(word)?;
+    }
+    Ok(position)
 }

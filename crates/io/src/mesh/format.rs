@@ -6,25 +6,27 @@ use std::path::Path;
 use memchr::memmem;
 
 use super::{off, stl};
+use crate::cloud::is_las_or_pcd;
 use crate::error::{Error, Result, refuse};
 use crate::stored::begins_as_stored;
 use crate::text::{self, is_any, words};
 
 /// How much of a file is looked at.
-pub(super) const SAMPLE_BYTES: u64 = 1 << 16;
+pub(crate) const SAMPLE_BYTES: u64 = 1 << 16;
 
-pub(super) enum Format {
+pub(crate) enum Format {
     Collada,
     Gltf,
     Obj,
     Off,
     Ply,
+    ThreeMf,
     TextStl,
     BinaryStl,
 }
 
 impl Format {
-    pub(super) fn detect(bytes: &[u8], path: &Path) -> Result<Self> {
+    pub(crate) fn detect(bytes: &[u8], path: &Path) -> Result<Self> {
         if begins_as_stored(bytes) {
             refuse!("this is a stored scene, and not a mesh; load it as a scene, from a file");
         }
@@ -38,6 +40,9 @@ impl Format {
             return Ok(Self::BinaryStl);
         }
 
+        if is_las_or_pcd(&sample) {
+            refuse!("this is a point cloud; mesh it first, or in Rust or Python, call read_points");
+        }
         let extension = path.extension().unwrap_or_default().as_encoded_bytes();
         let first_word = words(&sample).next().unwrap_or_default();
         let lines = || sample.split(|byte| b"\r\n".contains(byte));
@@ -69,7 +74,7 @@ impl Format {
         // A ZIP archive ends with the names of its members.
         let names = &bytes[bytes.len().saturating_sub(SAMPLE_BYTES as usize)..];
         if zip && (is_any(extension, &["3mf"]) || memmem::find(names, b".model").is_some()) {
-            refuse!("3MF is not read; export the mesh as OBJ, PLY, STL, OFF or glTF");
+            return Ok(Self::ThreeMf);
         }
         if zip || bytes.starts_with(b"\x1f\x8b") {
             refuse!(
@@ -102,6 +107,6 @@ impl Format {
         if !binary && is_any(extension, &["off", "coff"]) {
             return Ok(Self::Off);
         }
-        refuse!("not an OBJ, PLY, STL, OFF, glTF or COLLADA mesh")
+        refuse!("not an OBJ, PLY, STL, OFF, glTF, COLLADA or 3MF mesh")
     }
 }

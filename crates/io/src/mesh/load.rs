@@ -6,8 +6,9 @@ use std::path::Path;
 
 use super::format::{Format, SAMPLE_BYTES};
 use super::model::Model;
-use super::{collada, gltf, obj, off, ply, stl};
-use crate::error::{Error, Result, refuse};
+use super::{collada, gltf, obj, off, ply, stl, three_mf};
+use crate::cloud::is_las_or_pcd;
+use crate::error::{Error, Result};
 
 impl Model {
     /// Reads a mesh file. Its content decides the format, and its extension only where the content
@@ -25,10 +26,17 @@ impl Model {
     }
 
     fn read(path: &Path) -> Result<Self> {
+        // A pipe cannot be read a second time.
+        if path.is_file()
+            && let Some(builder) = ply::read_in_bulk(File::open(path).map_err(Error::io)?)?
+        {
+            return builder.into_model();
+        }
         let bytes = std::fs::read(path).map_err(Error::io)?;
         let builder = match Format::detect(&bytes, path)? {
             Format::Gltf => return gltf::read(bytes, path),
             Format::Collada => return collada::read(&bytes),
+            Format::ThreeMf => return three_mf::read(&bytes),
             Format::Off => off::read(&bytes),
             Format::Obj => obj::read(&bytes),
             Format::Ply => ply::read(&bytes),
@@ -57,6 +65,7 @@ pub fn is_mesh(path: impl AsRef<Path>) -> bool {
         let length = file.metadata().ok()?.len();
         file.take(SAMPLE_BYTES).read_to_end(&mut start).ok()?;
         Some(match Format::detect(&start, path) {
+            Err(_) if is_las_or_pcd(&start) => true,
             // Much else is JSON, and much else is long enough for the count at its byte 80.
             Ok(Format::Gltf) => {
                 start[0] == b'g' || memchr::memmem::find(&start, b"\"asset\"").is_some()
@@ -66,34 +75,4 @@ pub fn is_mesh(path: impl AsRef<Path>) -> bool {
         })
     };
     path.is_file() && detect() == Some(true)
-}
-
-/// Reads the vertices of a PLY file, such as a point cloud, in order and with all their digits.
-/// Faces are passed over. Points that are not finite stay, as scanners mark gaps with them.
-///
-/// # Errors
-///
-/// [`Io`](crate::ErrorKind::Io) if the file cannot be read or does not fit in memory.
-/// [`Invalid`](crate::ErrorKind::Invalid) if it is broken, or is not a PLY file.
-///
-/// ```
-/// # let folder = tempfile::tempdir()?;
-/// # let path = folder.path().join("scan.ply");
-/// let header = "ply\nformat ascii 1.0\nelement vertex 1\n\
-///     property double x\nproperty double y\nproperty double z\nend_header\n";
-/// std::fs::write(&path, format!("{header}500000.001 4000000.002 3\n"))?;
-/// assert_eq!(lanecast_io::read_points(&path)?, [[500000.001, 4000000.002, 3.0]]);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn read_points(path: impl AsRef<Path>) -> Result<Vec<[f64; 3]>> {
-    let path = path.as_ref();
-    let read = || {
-        let bytes = std::fs::read(path).map_err(Error::io)?;
-        match Format::detect(&bytes, path) {
-            Ok(Format::Ply) => ply::read_points(&bytes),
-            // Its message for an unknown file lists formats that are not read as points.
-            _ => refuse!("not a PLY file; save the points as one"),
-        }
-    };
-    read().map_err(|error| error.in_file(path))
 }

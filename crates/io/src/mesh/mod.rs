@@ -13,8 +13,12 @@ mod off;
 mod ply;
 mod polygon;
 mod stl;
+mod three_mf;
 mod world;
 
-pub use load::{is_mesh, read_points};
-pub use model::{Mesh, Model, Placement};
+pub(crate) use format::{Format, SAMPLE_BYTES};
+pub use load::is_mesh;
+pub use model::{Mesh, MeshArrays, Model, Placement};
+pub(crate) use off::Points as OffPoints;
+pub(crate) use ply::Points as PlyPoints;
 pub use world::load_into;

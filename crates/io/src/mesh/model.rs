@@ -47,6 +47,11 @@ impl Model {
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }
+
+    /// Gives up the [meshes](Self::meshes), so that their arrays can be kept without a copy.
+    pub fn into_meshes(self) -> Vec<Mesh> {
+        self.meshes
+    }
 }
 
 /// One appearance of a mesh in a [`Model`].
@@ -82,6 +87,20 @@ pub struct Mesh {
     pub(super) bounds: Option<[[f64; 3]; 2]>,
 }
 
+/// The arrays of a [`Mesh`], from [`Mesh::into_arrays`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MeshArrays {
+    /// As [`Mesh::vertices`].
+    pub vertices: Vec<[f32; 3]>,
+    /// As [`Mesh::precise_vertices`], or `None` if `vertices` has lost nothing.
+    pub precise_vertices: Option<Vec<[f64; 3]>>,
+    /// As [`Mesh::triangles`].
+    pub triangles: Vec<[u32; 3]>,
+    /// The [face](Mesh::polygon_of) of each triangle, or `None` if they are numbered alike.
+    pub polygons: Option<Vec<u32>>,
+}
+
 impl Mesh {
     /// The positions, each coordinate rounded to the nearest `f32`.
     pub fn vertices(&self) -> &[[f32; 3]] {
@@ -109,6 +128,16 @@ impl Mesh {
     pub fn polygon_of(&self, triangle: u32) -> Option<u32> {
         self.triangles.get(triangle as usize)?;
         Some(self.faces.get(triangle as usize).copied().unwrap_or(triangle))
+    }
+
+    /// Gives up its arrays, without a copy.
+    pub fn into_arrays(self) -> MeshArrays {
+        MeshArrays {
+            vertices: self.vertices,
+            precise_vertices: Some(self.precise).filter(|list| !list.is_empty()),
+            triangles: self.triangles,
+            polygons: Some(self.faces).filter(|list| !list.is_empty()),
+        }
     }
 
     pub(super) fn precise_vertex(&self, index: usize) -> [f64; 3] {

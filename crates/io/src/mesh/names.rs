@@ -63,7 +63,7 @@ pub(super) fn decode(bytes: &[u8]) -> String {
 }
 
 impl Model {
-    /// The name of the glTF node, OBJ object and group, or STL solid that a triangle of a placement
+    /// The name of the glTF node, 3MF object, OBJ object and group, or STL solid that a triangle of a placement
     /// is in. `None` if it has no name, or does not exist.
     ///
     /// In a scene that has an object for each placement, the arguments are a hit's object and

@@ -17,6 +17,8 @@ pub struct Layout<const N: usize> {
     other_forms: &'static str,
     /// Any two points in a row mean what its columns do, whatever they are called.
     pub(super) is_two_corners: bool,
+    /// It is a scanner's text: further columns need no names, and lines may count the rows.
+    pub(super) is_scan: bool,
 }
 
 impl Layout<8> {
@@ -36,6 +38,7 @@ impl Layout<8> {
         defaults: &[0.0, f64::INFINITY],
         defaults_together: false,
         is_two_corners: false,
+        is_scan: false,
         other_forms: "min_distance max_distance min_dist max_dist min_range max_range range_min \
                       range_max max_length t_start t_end",
     };
@@ -49,8 +52,12 @@ impl Layout<3> {
         defaults: &[],
         defaults_together: false,
         is_two_corners: false,
+        is_scan: false,
         other_forms: "",
     };
+
+    /// XYZ and PTS files.
+    pub(crate) const SCAN: Self = Self { is_scan: true, ..Self::POINTS };
 }
 
 impl Layout<4> {
@@ -66,6 +73,7 @@ impl Layout<4> {
         defaults: &[],
         defaults_together: false,
         is_two_corners: false,
+        is_scan: false,
         other_forms: "",
     };
 }
@@ -85,6 +93,7 @@ impl Layout<6> {
         defaults: &[],
         defaults_together: false,
         is_two_corners: true,
+        is_scan: false,
         other_forms: "",
     };
 }
@@ -97,6 +106,7 @@ impl Layout<7> {
         defaults: &[0.0, 0.0, 0.0, 1.0],
         defaults_together: true,
         is_two_corners: false,
+        is_scan: false,
         other_forms: "roll pitch yaw heading azimuth omega phi kappa theta psi rotation \
                       rx ry rz rot_x rot_y rot_z \
                       q0 q1 q2 q3 quat_x quat_y quat_z orientation_x orientation_y orientation_z",
@@ -118,6 +128,7 @@ impl Layout<7> {
         defaults: &[],
         defaults_together: false,
         is_two_corners: false,
+        is_scan: false,
         other_forms: "",
     };
 
@@ -214,7 +225,7 @@ impl<const N: usize> Layout<N> {
         let (noun, required) = (self.noun, self.required());
         let columns = if width == 1 { "column" } else { "columns" };
         match width {
-            _ if width == required || width == N => Ok(()),
+            _ if width == required || width == N || self.is_scan && width > N => Ok(()),
             _ if required == N => refuse!("{width} {columns}; a {noun} needs {N}"),
             _ => refuse!("{width} {columns}; a {noun} needs {required} or {N}"),
         }

@@ -92,7 +92,7 @@ impl Header {
 }
 
 /// A header whose length does not depend on `rows`, so that it can be rewritten in place.
-/// `columns` is the second dimension, if there is one.
+/// `inner` has the dimensions after the first.
 pub(super) fn encode(descr: &str, rows: u64, inner: &[usize]) -> Result<Vec<u8>> {
     const PREFIX_BYTES: usize = 10;
     const ALIGNMENT: usize = 64;

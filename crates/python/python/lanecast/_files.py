@@ -9,7 +9,7 @@ from ._scene import Scene
 
 
 def read_meshes(path: str | os.PathLike[str]) -> list[dict[str, Array]]:
-    """Reads an OBJ, PLY, STL, OFF, glTF, GLB or DAE file, with an entry for each placed mesh.
+    """Reads an OBJ, PLY, STL, OFF, glTF, GLB, DAE or 3MF file, with an entry for each placement.
 
     Each has `vertices`, `faces`, `polygon_ids` (for each triangle, the file's polygon) and its 4×4
     `transform`. Placements of one mesh share their arrays. Vertices are f32, unless they lie far
@@ -25,7 +25,7 @@ def read_meshes(path: str | os.PathLike[str]) -> list[dict[str, Array]]:
 
 
 def read_points(path: str | os.PathLike[str]) -> Array:
-    """Reads the vertices of a PLY file, such as a point cloud, as (n, 3) f64 in the file's order.
+    """Reads a PLY, XYZ, PTS, PCD, OFF, LAS or LAZ cloud, as (n, 3) f64 in the file's order.
 
     Points that are not finite stay; queries pass over them with `invalid="skip"`. A broken file
     raises `ValueError`.

@@ -1,9 +1,11 @@
 //! The text at the start of a PLY file, which declares its elements.
 
 use crate::error::{Result, quote, refuse};
+use crate::fixed_rows::{Coordinate, FixedRows};
 use crate::memory::{self, Grow};
 use crate::number::{ByteOrder, Scalar};
-use crate::text::words;
+use crate::text::{MAX_LINE_BYTES, words};
+use crate::window::Window;
 
 pub(super) struct Header {
     /// `None` for a body in text.
@@ -79,6 +81,29 @@ impl Header {
         Ok((header, bytes))
     }
 
+    /// Consumes the header at the start of a stream.
+    pub(super) fn take(window: &mut Window) -> Result<Self> {
+        loop {
+            window.extend()?;
+            let bytes = window.rest();
+            match Self::read(bytes) {
+                // The window may end within the last line's CRLF.
+                Ok((header, body)) if !body.is_empty() || window.is_last() => {
+                    window.consume(bytes.len() - body.len());
+                    return Ok(header);
+                }
+                Err(error) if window.is_last() || bytes.len() >= MAX_LINE_BYTES => {
+                    return Err(error);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn vertices(&self) -> Option<&Element> {
+        self.elements.iter().find(|element| element.name == "vertex")
+    }
+
     /// Whether it declares vertices, but no faces.
     pub(super) fn is_cloud(&self) -> bool {
         let has = |name| self.elements.iter().any(|e| e.name == name && e.count > 0);
@@ -151,6 +176,23 @@ impl Header {
 }
 
 impl Element {
+    /// The layout of its items in binary, if they are vertices of one size.
+    pub(super) fn fixed_rows(&self, order: ByteOrder) -> Option<FixedRows> {
+        let mut coordinates = [None; 3];
+        let mut offset = 0;
+        for property in &self.properties {
+            if property.length.is_some() {
+                return None;
+            } else if let Role::Coordinate(axis) = property.role {
+                coordinates[axis] =
+                    Some(Coordinate { offset, scalar: property.kind.scalar().ok()? });
+            }
+            offset += property.kind.size().ok()?;
+        }
+        let [x, y, z] = coordinates;
+        Some(FixedRows { stride: offset, coordinates: [x?, y?, z?], order })
+    }
+
     fn has(&self, role: Role) -> bool {
         self.properties.iter().any(|property| property.role == role)
     }

@@ -1,36 +1,33 @@
 //! Stanford PLY. Memory follows the data that is there, never a count that the header claims.
 
 mod body;
+mod bulk;
 mod header;
+mod points;
 
 use super::builder::Builder;
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 use crate::memory::Grow;
 use crate::text;
+use crate::window::is_padding;
 use body::{Binary, Body, Text};
 use header::{Element, Header, Role};
+
+pub(super) use bulk::read as read_in_bulk;
+pub(crate) use points::Points;
 
 pub(super) fn read(file: &[u8]) -> Result<Builder> {
     let bytes = text::decode_all(file)?;
     let (header, rest) = Header::read(&bytes)?;
     if header.is_cloud() {
         // It is read through first, as a wrong count can make a mesh look like a cloud.
-        let count = read_into(Vec::new(), &header, rest)?.len();
+        let count = read_into(&mut Vec::new(), &header, rest)?.len();
         refuse!(
             "{count} vertices but no faces; mesh the point cloud first, or in Rust or Python, \
              call read_points"
         );
     }
     read_into(Builder::default(), &header, rest)
-}
-
-pub(super) fn read_points(file: &[u8]) -> Result<Vec<[f64; 3]>> {
-    let bytes = text::decode_all(file)?;
-    let (header, rest) = Header::read(&bytes)?;
-    if !header.elements.iter().any(|element| element.name == "vertex") {
-        refuse!("the PLY header has no \"vertex\" element");
-    }
-    read_into(Vec::new(), &header, rest)
 }
 
 /// What takes a file's vertices and faces.
@@ -52,7 +49,7 @@ impl Sink for Builder {
     }
 }
 
-impl Sink for Vec<[f64; 3]> {
+impl Sink for &mut Vec<[f64; 3]> {
     fn add_vertex(&mut self, position: [f64; 3], _: Option<u64>) -> Result<()> {
         self.try_push(position)
     }
@@ -70,23 +67,27 @@ fn read_into<S: Sink>(sink: S, header: &Header, rest: &[u8]) -> Result<S> {
 }
 
 fn read_body<S: Sink>(sink: S, header: &Header, body: impl Body) -> Result<S> {
-    let vertices = header.elements.iter().find(|element| element.name == "vertex");
-    let vertex_count = vertices.map_or(0, |element| element.count);
-    let mut parser = Parser { body, sink, list: Vec::new(), vertex_count };
+    let mut parser = Parser::new(body, sink, header);
     for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
         for index in 0..element.count {
             let item = parser.item(element);
-            item.map_err(|error| match parser.body.line() {
-                Some(line) => error.at("line", line),
-                None => error.at(&element.name, index),
-            })?;
+            item.map_err(|error| locate(error, parser.body.line(), element, index))?;
         }
     }
     let rest = parser.body.rest();
-    if !rest.iter().all(|byte| b" \t\r\n\0\x1a".contains(byte)) {
-        refuse!("{} bytes follow the last element; a count in the header is wrong", rest.len());
+    if is_padding(rest) { Ok(parser.sink) } else { Err(surplus(rest.len() as u64)) }
+}
+
+/// Names the line of an item, or in binary its index.
+fn locate(error: Error, line: Option<u64>, element: &Element, index: u64) -> Error {
+    match line {
+        Some(line) => error.at("line", line),
+        None => error.at(&element.name, index),
     }
-    Ok(parser.sink)
+}
+
+fn surplus(bytes: u64) -> Error {
+    Error::invalid(format!("{bytes} bytes follow the last element; a count in the header is wrong"))
 }
 
 struct Parser<B, S> {
@@ -97,6 +98,11 @@ struct Parser<B, S> {
 }
 
 impl<B: Body, S: Sink> Parser<B, S> {
+    fn new(body: B, sink: S, header: &Header) -> Self {
+        let vertex_count = header.vertices().map_or(0, |element| element.count);
+        Self { body, sink, list: Vec::new(), vertex_count }
+    }
+
     fn item(&mut self, element: &Element) -> Result<()> {
         let mut position = None;
         for (index, property) in element.properties.iter().enumerate() {

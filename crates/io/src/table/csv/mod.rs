@@ -6,6 +6,7 @@ mod fields;
 mod headings;
 mod preamble;
 mod records;
+mod scans;
 mod totals;
 mod units;
 
@@ -17,6 +18,7 @@ use decimals::{Decimals, parse_any};
 use fields::Fields;
 use preamble::Dialect;
 use records::{Records, UNCLOSED, comment, is_empty};
+use scans::Scans;
 use totals::Totals;
 
 pub(super) struct Reader<const N: usize> {
@@ -27,6 +29,7 @@ pub(super) struct Reader<const N: usize> {
     fields: Fields,
     decimals: Decimals,
     totals: Totals,
+    scans: Scans,
     /// No row has come since the header.
     at_top: bool,
     /// The first line of empty cells. It is padding only if no row follows.
@@ -36,8 +39,8 @@ pub(super) struct Reader<const N: usize> {
 impl<const N: usize> Reader<N> {
     pub(super) fn new(source: Stream, layout: Layout<N>) -> Self {
         let (records, fields) = (Records::new(source), Fields::new());
-        let (dialect, decimals, totals) = Default::default();
-        Self { records, layout, dialect, fields, decimals, totals, at_top: true, gap: None }
+        let (dialect, decimals, totals, scans) = Default::default();
+        Self { records, layout, dialect, fields, decimals, totals, scans, at_top: true, gap: None }
     }
 
     pub(super) fn ignored_columns(&self) -> &[String] {
@@ -50,11 +53,13 @@ impl<const N: usize> Reader<N> {
         mut push: impl FnMut([f64; N]) -> Result<()>,
     ) -> Result<()> {
         if self.dialect.columns.is_empty() {
-            self.dialect = preamble::read(&mut self.records, &self.layout, &mut self.fields)?;
+            self.dialect =
+                preamble::read(&mut self.records, &self.layout, &mut self.fields, &mut self.scans)?;
         }
         let mut line = Vec::new();
         while max_rows > 0 {
             let Some(number) = self.records.next(&mut line)? else {
+                self.scans.finish()?;
                 return self.decimals.finish().and_then(|()| self.totals.finish());
             };
             if let Some(row) = self.parse(number, &line).map_err(|e| e.at("line", number))? {
@@ -69,6 +74,8 @@ impl<const N: usize> Reader<N> {
         let (delimiter, is_comment) = (self.dialect.delimiter, comment(line).is_some());
         if self.dialect.header.as_deref() == Some(line) {
             self.at_top = true;
+        } else if self.layout.is_scan && self.scans.takes(number, line)? {
+            return Ok(None);
         } else if is_empty(line) {
             if delimiter != b' ' && memchr::memchr_iter(delimiter, line).count() >= 2 {
                 self.gap.get_or_insert(number);
@@ -79,6 +86,10 @@ impl<const N: usize> Reader<N> {
             refuse!("{UNCLOSED}");
         } else if !is_comment {
             self.at_top = false;
+            // Scans that were joined may differ in their further columns.
+            if self.scans.add_row()? && self.dialect.header.is_none() {
+                self.dialect.columns.resize(self.fields.width().max(N), None);
+            }
             return self.row(number).map(Some);
         } else if self.may_be_row() {
             let first = self.fields.iter().next().unwrap_or_default();

@@ -3,6 +3,7 @@
 use super::decimals::parse_any;
 use super::fields::Fields;
 use super::records::{Line, Records, comment, is_empty};
+use super::scans::Scans;
 use super::{headings, units};
 use crate::error::{Error, Result, quote, refuse};
 use crate::memory::{self, Grow};
@@ -29,6 +30,7 @@ pub(super) fn read<const N: usize>(
     records: &mut Records,
     layout: &Layout<N>,
     fields: &mut Fields,
+    scans: &mut Scans,
 ) -> Result<Dialect> {
     let (mut text, mut lines, mut size) = (Vec::new(), Vec::new(), 0);
     let mut header: Option<Dialect> = None;
@@ -36,6 +38,9 @@ pub(super) fn read<const N: usize>(
         let (line, at_line) = (&text[..], |error: Error| error.at("line", number));
         check_title(line, size).map_err(at_line)?;
         size += line.len() + size_of::<Line>();
+        if layout.is_scan && scans.takes(number, line)? {
+            continue;
+        }
         lines.try_push((number, line.to_vec()))?;
         if !is_title(line) {
             continue;
@@ -110,8 +115,12 @@ fn without_header<const N: usize>(
     let (width, indices) = (fields.width(), fields.iter().take_while(|f| f.is_empty()).count());
     let counts = (0..width - indices).map(|count| count.to_string().into_bytes());
     let numbered = counts.eq(fields.iter().take(width).skip(indices)).then_some(*number);
+    // In a scan, `0 1 2` is a point.
+    let numbered = numbered.filter(|_| !layout.is_scan || indices > 0);
     let indices = numbered.map_or(0, |_| indices);
-    let columns = Vec::from_iter((0..width).map(|field| field.checked_sub(indices)));
+    let columns = Vec::from_iter(
+        (0..width).map(|field| field.checked_sub(indices).filter(|&column| column < N)),
+    );
     let header = (indices > 0).then(|| row.clone());
     let dialect = Dialect { delimiter, columns, header, numbered, ..Dialect::default() };
     let mut start = 0;
