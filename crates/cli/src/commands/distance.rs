@@ -96,6 +96,9 @@ impl Distance {
         let (mut nearest, mut inside, mut distances) =
             (ClosestPoints::new(), Vec::new(), Vec::new());
         let (mut count, mut invalid) = (0, 0);
+        // A cloud's colour scale comes from the summary.
+        let needs_summary = self.summary || matches!(output, Output::Cloud(_));
+
         while timed(&mut stats.load, || points.read_block(&mut block, BLOCK_POINTS))? > 0 {
             invalid += block.count(|point| !point.iter().all(|x| x.is_finite()));
             let query =
@@ -114,7 +117,9 @@ impl Distance {
                 // A point on a surface has no sign.
                 let is_negative = distance > 0.0 && inside.get(i) == Some(&true);
                 let distance = if is_negative { -distance } else { distance };
-                summary.add(distance);
+                if needs_summary {
+                    summary.add(distance);
+                }
                 match &mut output {
                     Output::Table(table, is_f32) => {
                         let [object, primitive] =
