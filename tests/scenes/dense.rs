@@ -58,8 +58,11 @@ fn points(dice: &mut Dice, place: DMat4) -> Vec<[f32; 3]> {
     let (step, axis) = (dice.pick(&[0.25, 0.25, 0.1, 1e-3, -0.125]), dice.below(3));
     let center = dice.pick(&[DVec3::ZERO, DVec3::ONE, DVec3::X, DVec3::splat(30.0)]);
     let is_cloud = dice.one_in(4);
+    let length = dice.pick(&[16, 16, 40]);
     let point = |i: i32| {
-        let mut steps = [i / 80 - 3, i / 16 % 5 - 2, i % 16 - 8].map(f64::from);
+        let mut steps =
+            [i / (5 * length) - 56 / length, i / length % 5 - 2, i % length - length / 2]
+                .map(f64::from);
         steps.rotate_left(axis);
         let steps = if is_cloud { vector(dice) * 4.0 } else { steps.into() };
         narrow(place.transform_point3(center + steps * step))
@@ -67,8 +70,8 @@ fn points(dice: &mut Dice, place: DMat4) -> Vec<[f32; 3]> {
     (0..560).map(point).collect()
 }
 
-/// Adds how often lists and rows were shared.
-fn check(dice: &mut Dice, scene: &Scene, mut points: Vec<[f32; 3]>, uses: &[Cell<usize>; 2]) {
+/// Adds how often lists, rows and boxes were shared.
+fn check(dice: &mut Dice, scene: &Scene, mut points: Vec<[f32; 3]>, uses: &[Cell<usize>; 3]) {
     let some = scene.closest_point(dice.pick(&points)).unwrap().map(|nearest| nearest.distance());
     let most = some.filter(|_| dice.one_in(3)).unwrap_or(f32::INFINITY);
     let by_parity = dice.one_in(4);
@@ -88,7 +91,9 @@ fn check(dice: &mut Dice, scene: &Scene, mut points: Vec<[f32; 3]>, uses: &[Cell
         }
         signs.backend(backend).threads(1).collect(&mut signed).unwrap();
         let flags = flags.backend(backend).threads(1);
-        uses[1].update(|n| n + Path::SharedRow.uses(|| flags.collect(&mut inside).unwrap()));
+        let in_rows =
+            || uses[1].update(|n| n + Path::SharedRow.uses(|| flags.collect(&mut inside).unwrap()));
+        uses[2].update(|n| n + Path::SharedBox.uses(in_rows));
         Vec::from_iter((0..points.len()).map(|i| (closest[i], signed[i].to_bits(), inside[i])))
     };
     let expected = answers(Backend::Scalar);
@@ -132,6 +137,30 @@ fn a_row_that_rounds_into_a_placed_box_is_inside_as_each_point_is() {
     let scene = placed(&cube, DMat4::from_translation(DVec3::X * 1e-4));
     let points = Vec::from_iter((0..256).map(|i| [4096.0, 0.5, i as f32 / 64.0 - 1.5]));
     check(&mut Dice::plain(0), &scene, points, &Default::default());
+}
+
+#[test]
+fn a_row_through_an_open_pipe_is_inside_between_its_ends() {
+    let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
+    let vertices = [-8.0, 8.0].map(|z| corners.map(|[x, y]| [x, y, z]));
+    let faces =
+        [0, 1, 2, 3].map(|i| [[i, (i + 1) % 4, i + 4], [(i + 1) % 4, (i + 1) % 4 + 4, i + 4]]);
+    let pipe = Geometry::triangles(vertices.as_flattened(), faces.as_flattened()).unwrap();
+    for_all(32, |dice| {
+        let scale = dice.pick(&[DVec3::ONE, DVec3::splat(1e-3), DVec3::new(5.0, 0.2, 1.0)]);
+        let scene = placed(&pipe, DMat4::from_scale(scale));
+        let (start, step) =
+            (vector(dice) * 0.9 - DVec3::Z * dice.pick(&[9.0, 100.0]), dice.pick(&[0.1, 1.0, 7.0]));
+        let row = Vec::from_iter((0..300).map(|i| start + DVec3::Z * step * f64::from(i)));
+        let points = Vec::from_iter(row.iter().map(|&point| narrow(point * scale)));
+        let mut inside = Vec::new();
+        scene.inside(&points).threads(1).collect(&mut inside).unwrap();
+        for (point, is_inside) in
+            row.iter().zip(inside).filter(|(point, _)| (point.z.abs() - 8.0).abs() > 0.05)
+        {
+            assert_eq!(is_inside, point.z.abs() < 8.0, "{point}");
+        }
+    });
 }
 
 #[test]

@@ -22,20 +22,42 @@ pub struct NearPoint<'a> {
 impl SceneTree {
     /// Calls `found` with the object and index of every primitive that gives the point a foothold or
     /// is within the radius. It may also give others, and some twice.
+    #[inline]
     pub fn for_each_near(
         &self,
         isa: Option<Isa>,
         near: NearPoint<'_>,
-        found: &mut dyn FnMut(u32, u32),
+        found: &mut impl FnMut(u32, u32),
     ) {
-        self.visit(isa, &mut NearSearch { isa: isa.unwrap_or(Isa::PORTABLE), near, found });
+        self.all_near(isa, near, [0.0; 3], &mut |id, index| {
+            found(id, index);
+            true
+        });
+    }
+
+    /// The same for every point of a box with this half size, until `passes` is false. Returns whether all passed.
+    pub fn all_near(
+        &self,
+        isa: Option<Isa>,
+        near: NearPoint<'_>,
+        half: [f32; 3],
+        passes: &mut dyn FnMut(u32, u32) -> bool,
+    ) -> bool {
+        let half = Vec3::from(half).map(|x: f64| x + near.radius);
+        let mut search =
+            NearSearch { isa: isa.unwrap_or(Isa::PORTABLE), near, half, passes, goes_on: true };
+        self.visit(isa, &mut search);
+        search.goes_on
     }
 }
 
 struct NearSearch<'a> {
     isa: Isa,
     near: NearPoint<'a>,
-    found: &'a mut dyn FnMut(u32, u32),
+    /// With the radius.
+    half: Vec3<f64>,
+    passes: &'a mut dyn FnMut(u32, u32) -> bool,
+    goes_on: bool,
 }
 
 impl<'a> SceneVisitor<'a> for NearSearch<'a> {
@@ -49,11 +71,11 @@ impl<'a> SceneVisitor<'a> for NearSearch<'a> {
     /// An instance's box has room for its allowance.
     #[inline(always)]
     fn instance_test<S: Simd8>(&self, s: S, _: &InstanceTree) -> PointTest<S> {
-        PointTest::new(s, self.near.point.into(), self.near.radius)
+        PointTest::around(s, self.near.point.into(), self.half)
     }
 
     fn bound(&self) -> f32 {
-        0.0
+        if self.goes_on { 0.0 } else { f32::NEG_INFINITY }
     }
 
     fn narrows(&self) -> bool {
@@ -61,21 +83,22 @@ impl<'a> SceneVisitor<'a> for NearSearch<'a> {
     }
 
     fn visit_planes(&mut self, id: u32, planes: &Object) {
-        (0..planes.primitives().count() as u32).for_each(|index| (self.found)(id, index));
+        self.goes_on = self.goes_on
+            && (0..planes.primitives().count() as u32).all(|index| (self.passes)(id, index));
     }
 
     fn visit_tree(&mut self, placed: PlacedTree<'_>) {
         let Some(bounds) = placed.geometry.tree.bounds() else { return };
         let (sizes, point) =
             (bounds.coordinate_sizes(Vec3::default()), Vec3::from(self.near.point));
-        let radius = point.map(|_| self.near.radius);
+
         let (center, half) = match placed.map {
             Some(map) => {
-                (map.local_point(point), map.local_reach(allowance(sizes, placed.map) + radius))
+                (map.local_point(point), map.local_reach(allowance(sizes, placed.map) + self.half))
             }
             None => {
                 let least = sizes.norm_max() * (2.0 * NOISE);
-                (point, point.map(|x| x.abs() * (2.0 * ROUNDING) + least) + radius)
+                (point, point.map(|x| x.abs() * (2.0 * ROUNDING) + least) + self.half)
             }
         };
         vectorize!(self.isa => |s| self.search(s, placed, &PointTest::around(s, center, half)));
@@ -90,7 +113,7 @@ impl NearSearch<'_> {
             s,
             tree,
             test,
-            0.0,
+            self.bound(),
             #[inline(always)]
             |Child { link, .. }| {
                 let room = &mut None;
@@ -101,9 +124,9 @@ impl NearSearch<'_> {
                 }
                 for lane in lanes_in(lanes) {
                     let (object, index) = placed.locate(leaf.id(lane));
-                    (self.found)(object, index);
+                    self.goes_on = self.goes_on && (self.passes)(object, index);
                 }
-                0.0
+                self.bound()
             },
         );
     }

@@ -57,6 +57,8 @@ pub enum Path {
     SharedList,
     /// Points of one row shared an inside test.
     SharedRow,
+    /// The points in a box shared one inside test.
+    SharedBox,
     /// A sum was taken in exact arithmetic.
     Exact,
 }

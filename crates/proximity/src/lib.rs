@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 pub mod bodies;
+mod cells;
 mod distance;
 mod inside;
 mod pieces;

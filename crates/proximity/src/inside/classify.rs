@@ -3,11 +3,11 @@
 
 use super::frontier::Frontier;
 use super::interior::inside_view;
+use super::near_sheets::NearSheets;
 use super::open_pieces::open_faces;
 use super::openings::Openings;
 use super::parity::has_odd_crossings;
 use super::ray_count::{CountedRay, Direction, PieceCount, RayCount};
-use super::sheets::is_behind_sheet;
 use super::solids::is_held;
 use crate::distance::{Nearest, nearest_primitive};
 use crate::pieces::{PieceKind, pieces_of};
@@ -36,7 +36,38 @@ pub struct InsideTest<'a> {
     /// The closed pieces of one object that hold the point.
     holders: Vec<u32>,
     crossings: Vec<SceneHit>,
-    faces: Vec<(u32, u32)>,
+    pub(super) sheets: NearSheets,
+    /// The nodes that a bound from the openings has yet to look into.
+    pub(super) waiting: Vec<u32>,
+}
+
+/// Whether pieces enclose a point, and what that tells of its neighbours.
+#[derive(Clone, Copy)]
+pub(super) enum Verdict {
+    /// The closed pieces alone decide.
+    Closed(bool),
+    /// None of those holds it, and this is the winding number of the open ones.
+    Open(Estimate),
+    /// It tells nothing.
+    Alone(bool),
+}
+
+impl Verdict {
+    pub fn is_inside(self) -> bool {
+        match self {
+            Self::Closed(is_inside) | Self::Alone(is_inside) => is_inside,
+            Self::Open(sum) => sum.value.abs() > 0.5,
+        }
+    }
+
+    /// How much the open pieces' sum can change without changing it.
+    pub fn room(self) -> f32 {
+        match self {
+            Self::Closed(_) => f32::INFINITY,
+            Self::Open(sum) => ((sum.value.abs() - 0.5).abs() - sum.error) as f32,
+            Self::Alone(_) => 0.0,
+        }
+    }
 }
 
 /// Why a ray gave no answer.
@@ -60,9 +91,19 @@ impl<'a> InsideTest<'a> {
         by_parity: bool,
     ) -> Result<Self, Error> {
         let rays = RayCount::new(scene, options.isa, inside_view(scene, options.filter)?);
-        let (frontier, around, holders, crossings, faces) = Default::default();
+        let (frontier, around, holders, crossings, sheets, waiting) = Default::default();
         let directions = DIRECTIONS.map(Direction::new);
-        Ok(Self { directions, rays, frontier, by_parity, around, holders, crossings, faces })
+        Ok(Self {
+            directions,
+            rays,
+            frontier,
+            by_parity,
+            around,
+            holders,
+            crossings,
+            sheets,
+            waiting,
+        })
     }
 
     /// Whether a point is inside. `nearest` is its nearest primitive, if the caller has found that.
@@ -80,27 +121,25 @@ impl<'a> InsideTest<'a> {
         let scene = self.rays.scene;
         if options.filter != self.rays.view.filter {
             self.rays.view = inside_view(scene, options.filter)?;
+            self.sheets.forget();
         }
-        self.frontier.slack = 0.5;
-        Ok(is_held(scene, point, options, &mut self.around) || self.is_enclosed(point)?)
+        Ok(is_held(scene, point, options, &mut self.around) || self.verdict(point)?.is_inside())
     }
 
     /// The same under the filter that it was made with, for a point that is in no solid and on no triangle.
-    pub(super) fn encloses_free_point(
+    pub(super) fn verdict_at_free_point(
         &mut self,
         point: V,
         options: WalkOptions<'a>,
-    ) -> Result<bool, Error> {
-        if self.rays.scene.instances.tree.bounds().is_some() {
-            return self.encloses(point, options);
+    ) -> Result<Verdict, Error> {
+        let scene = self.rays.scene;
+        // That also lists the placed objects around it.
+        if scene.instances.tree.bounds().is_some()
+            && is_held(scene, point, options, &mut self.around)
+        {
+            return Ok(Verdict::Alone(true));
         }
-        self.frontier.slack = 0.5;
-        self.is_enclosed(point)
-    }
-
-    /// Each winding number that the last such answer came from is at least this far from a half.
-    pub(super) fn slack(&self) -> f32 {
-        self.frontier.slack as f32
+        self.verdict(point)
     }
 
     pub(super) fn scene(&self) -> &'a SceneTree {
@@ -138,25 +177,25 @@ impl<'a> InsideTest<'a> {
                 && nearest
                     .or_else(|| nearest_primitive(scene, point, options, f32::INFINITY))
                     .is_some_and(|nearest| {
-                        is_behind_sheet(scene, options.isa, view, point, nearest, &mut self.faces)
+                        self.sheets.is_behind(scene, options.isa, view, point, nearest)
                     })
         }
     }
 
     /// Whether closed pieces hold a point or, unless they go by parity, the open ones wind around it.
-    fn is_enclosed(&mut self, point: V) -> Result<bool, Error> {
+    fn verdict(&mut self, point: V) -> Result<Verdict, Error> {
         for direction in self.directions {
             self.rays.direction = direction;
             match self.by_rays(point) {
-                Ok(is_enclosed) => return Ok(is_enclosed),
+                Ok(verdict) => return Ok(verdict),
                 Err(Undecided::Failed(error)) => return Err(error),
                 Err(Undecided::Close) => {}
             }
         }
-        self.by_triangles(point)
+        self.by_triangles(point).map(Verdict::Alone)
     }
 
-    fn by_rays(&mut self, point: V) -> Result<bool, Undecided> {
+    fn by_rays(&mut self, point: V) -> Result<Verdict, Undecided> {
         let (scene, interior) = (self.rays.scene, self.rays.view.interior);
         for index in 0..self.around.len() {
             let id = self.around[index];
@@ -165,15 +204,18 @@ impl<'a> InsideTest<'a> {
                 let ray = self.rays.cast_placed(id, point).ok_or(Undecided::Close)?;
                 self.add_cracked_pieces(id, ray.origin)?;
                 if self.is_in_closed_pieces(&ray)? {
-                    return Ok(true);
+                    return Ok(Verdict::Closed(true));
                 }
             }
         }
         let ray = self.rays.cast_unplaced(point).ok_or(Undecided::Close)?;
         interior.cracked.each_holding(point, |id| self.add_cracked_pieces(id, point))?;
-        Ok(self.is_in_closed_pieces(&ray)?
-            || !self.by_parity
-                && self.frontier.decide_open(&mut self.rays, &ray).ok_or(Undecided::Close)?)
+        let is_in_closed = self.is_in_closed_pieces(&ray)?;
+        if is_in_closed || self.by_parity {
+            return Ok(Verdict::Closed(is_in_closed));
+        }
+        let is_wound = self.frontier.decide_open(&mut self.rays, &ray).ok_or(Undecided::Close)?;
+        Ok(self.frontier.sum.map_or(Verdict::Alone(is_wound), Verdict::Open))
     }
 
     /// The ray may have left one of an object's cracked pieces by a hole, and so have no count in it.
@@ -224,7 +266,7 @@ impl<'a> InsideTest<'a> {
     #[cold]
     fn by_triangles(&mut self, point: V) -> Result<bool, Error> {
         Path::TriangleSum.count();
-        self.frontier.slack = 0.0;
+
         let (scene, view) = (self.rays.scene, &self.rays.view);
         let mut open = Vec::new();
         for (id, object) in scene.objects().filter(|(_, object)| view.filter.sees(object)) {

@@ -28,8 +28,8 @@ pub(crate) struct Frontier<'a> {
     /// The blocks of edges that were opened but not summed in `f64`, each with its part.
     blocks: Vec<(&'a Edges, usize)>,
     crossings: i32,
-    /// It is lowered to how far each sum that decides is from a half.
-    pub slack: f64,
+    /// The last sum that decided, unless that took every edge.
+    pub sum: Option<Estimate>,
 }
 
 /// A tree, and the point in its frame.
@@ -97,11 +97,11 @@ impl<'a> Frontier<'a> {
             let view = Viewpoint::new(point, Vec3::default());
             self.parts.push(Part { tree: &interior.open_tree, view, ray: None, edges: &[] });
         } else if borders == 0 {
-            return Some(crossings != 0);
+            return self.judge(self.counted());
         }
         let isa = rays.isa.unwrap_or(Isa::PORTABLE);
         vectorize!(isa => |s| self.refine(s.wide(), rays, point)).or_else(|| {
-            self.slack = 0.0;
+            self.sum = None;
             // Every edge, in an order that does not depend on what was opened.
             self.parts.truncate(borders);
             self.crossings = crossings;
@@ -113,9 +113,8 @@ impl<'a> Frontier<'a> {
 
     #[inline(always)]
     fn judge(&mut self, sum: Estimate) -> Option<bool> {
-        let answer = is_past_half(sum, MARGIN)?;
-        self.slack = self.slack.min((sum.value.abs() - 0.5).abs() - sum.error);
-        Some(answer)
+        self.sum = Some(sum);
+        is_past_half(sum, MARGIN)
     }
 
     fn counted(&self) -> Estimate {

@@ -1,9 +1,11 @@
 //! Whether a point is inside a scene.
 
 mod classify;
+mod clouds;
 mod frontier;
 mod interior;
 mod joins;
+mod near_sheets;
 mod open_pieces;
 mod openings;
 mod parity;

@@ -1,20 +1,22 @@
 //! The inside test on many points, of which those that follow each other along an axis share it.
 //!
-//! One walk finds where a row may meet a surface. Between those places, one point's answer holds for as
-//! far as no opening is near enough to change it.
+//! One walk finds where a row may meet a surface. Between those places, two points that agree answer for those
+//! between them, unless an opening is near enough to change that.
 
-use super::classify::InsideTest;
+use super::classify::{InsideTest, Verdict};
+use super::openings::Region;
 use super::stretches::find_stretches;
 use lanecast_bvh::options::WalkOptions;
 use lanecast_core::Error;
 use lanecast_core::paths::Path;
 use lanecast_dispatch::interrupt;
+use lanecast_scalar::winding::Estimate;
 use lanecast_simd::{Isa, vectorize};
 
 /// A shorter row does not repay its walk.
 const SHORTEST_ROW: usize = 6;
-/// Where an answer holds for no neighbour, so many more points are tested without asking that.
-const PATIENCE: usize = 3;
+/// Before more points than this, it looks for an interrupt.
+const LONG_STRETCH: usize = 32;
 
 impl<'a> InsideTest<'a> {
     /// [`encloses`](Self::encloses) for each point. One that is not finite is outside.
@@ -24,17 +26,22 @@ impl<'a> InsideTest<'a> {
         options: WalkOptions<'a>,
         flags: &mut [bool],
     ) -> Result<(), Error> {
-        let (mut first, mut stretches) = (0, Vec::new());
+        if self.needs_nearest() {
+            self.sheets.share()?;
+        }
+        let (mut first, mut loose, mut stretches) = (0, 0, Vec::new());
         let mut steps = interrupt::Every::<16>::default();
         while first < points.len() {
             steps.check()?;
             let (length, axis) = row_at(&points[first..]);
-            let (row, flags) = (&points[first..][..length], &mut flags[first..][..length]);
-            first += length;
+            let range = first..first + length;
+            first = range.end;
             if length < SHORTEST_ROW {
-                self.test_each(row, options, flags)?;
                 continue;
             }
+            self.test_cloud(&points[loose..range.start], options, &mut flags[loose..range.start])?;
+            loose = range.end;
+            let (row, flags) = (&points[range.clone()], &mut flags[range]);
             let ends = [row[0], row[length - 1]];
             find_stretches(self.scene(), options, ends, &mut stretches)?;
             stretches.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
@@ -50,10 +57,10 @@ impl<'a> InsideTest<'a> {
             }
             self.test_together(&row[done..], options, &mut flags[done..])?;
         }
-        Ok(())
+        self.test_cloud(&points[loose..], options, &mut flags[loose..])
     }
 
-    fn test_each(
+    pub(super) fn test_each(
         &mut self,
         points: &[[f32; 3]],
         options: WalkOptions<'a>,
@@ -74,32 +81,73 @@ impl<'a> InsideTest<'a> {
         options: WalkOptions<'a>,
         flags: &mut [bool],
     ) -> Result<(), Error> {
-        let Some(openings) = self.openings()?.filter(|_| !points.is_empty()) else {
+        let (Some(openings), &[first, _, .., last]) = (self.openings()?, points) else {
             return self.test_each(points, options, flags);
         };
-        let (mut first, mut count) = (0, points.len());
-        while first < points.len() {
-            let is_inside = self.encloses_free_point(points[first].into(), options)?;
-            let slack = self.slack();
-            count = count.min(points.len() - first);
-            vectorize!(options.isa.unwrap_or(Isa::PORTABLE) => |s| {
-                while count > 1 && !openings.keep_answer(s, [points[first], points[first + count - 1]], slack) {
-                    count /= 2;
-                }
-            });
-            flags[first..first + count].fill(is_inside);
-            first += count;
-            if count == 1 {
-                let end = points.len().min(first + PATIENCE);
-                self.test_each(&points[first..end], options, &mut flags[first..end])?;
-                first = end;
-                interrupt::check()?;
-            } else {
-                Path::SharedRow.count();
-            }
-            count *= 4;
+        let start = self.verdict_at_free_point(first.into(), options)?;
+        let is_settled = match start {
+            Verdict::Closed(_) => true,
+            Verdict::Open(_) => !openings.has_open_pieces(),
+            Verdict::Alone(_) => false,
+        };
+        if is_settled && self.keeps_answer(Region::Step(first, last), f32::INFINITY, options)? {
+            Path::SharedRow.count();
+            flags.fill(start.is_inside());
+            return Ok(());
         }
-        Ok(())
+        let end = self.verdict_at_free_point(last.into(), options)?;
+        flags[0] = start.is_inside();
+        flags[points.len() - 1] = end.is_inside();
+        self.test_between(points, [start, end], options, flags)
+    }
+
+    /// The same for all but the first and the last, whose verdicts are known.
+    fn test_between(
+        &mut self,
+        points: &[[f32; 3]],
+        [start, end]: [Verdict; 2],
+        options: WalkOptions<'a>,
+        flags: &mut [bool],
+    ) -> Result<(), Error> {
+        let &[first, _, .., last] = points else { return Ok(()) };
+        if let Some(room) = room_between(start, end)
+            && self.keeps_answer(Region::Step(first, last), room, options)?
+        {
+            Path::SharedRow.count();
+            flags.fill(start.is_inside());
+            return Ok(());
+        } else if points.len() > LONG_STRETCH {
+            interrupt::check()?;
+        }
+        let middle = points.len() / 2;
+        let verdict = self.verdict_at_free_point(points[middle].into(), options)?;
+        flags[middle] = verdict.is_inside();
+        self.test_between(&points[..=middle], [start, verdict], options, &mut flags[..=middle])?;
+        self.test_between(&points[middle..], [verdict, end], options, &mut flags[middle..])
+    }
+
+    /// See [`Openings::keep_answer`](super::openings::Openings::keep_answer).
+    pub(super) fn keeps_answer(
+        &mut self,
+        region: Region,
+        room: f32,
+        options: WalkOptions<'a>,
+    ) -> Result<bool, Error> {
+        let Some(openings) = self.openings()? else { return Ok(false) };
+        let isa = options.isa.unwrap_or(Isa::PORTABLE);
+        Ok(vectorize!(isa => |s| openings.keep_answer(s, region, room, &mut self.waiting)))
+    }
+}
+
+/// How far the open pieces' sum may stray between two points that agree, and still give their answer.
+fn room_between(start: Verdict, end: Verdict) -> Option<f32> {
+    let side = |sum: Estimate| (sum.value > 0.5, sum.value < -0.5);
+    match (start, end) {
+        (Verdict::Closed(a), Verdict::Closed(b)) if a == b => Some(f32::INFINITY),
+        (Verdict::Open(a), Verdict::Open(b)) if side(a) == side(b) => {
+            Some(start.room().min(end.room()))
+        }
+        _ => None,
     }
 }
 

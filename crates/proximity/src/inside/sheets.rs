@@ -6,7 +6,7 @@
 use super::interior::FilteredInterior;
 use crate::distance::Nearest;
 use crate::pieces::{PieceKind, known_pieces};
-use lanecast_bvh::near_point::NearPoint;
+
 use lanecast_bvh::scene::SceneTree;
 use lanecast_core::Vec3;
 use lanecast_scalar::body::{Body, Place};
@@ -14,37 +14,18 @@ use lanecast_scalar::exact::power_of_two;
 use lanecast_scalar::leaving::ROUNDING;
 use lanecast_scalar::triangle::TriangleBody;
 use lanecast_scalar::{Primitive, with_placed, with_primitive};
-use lanecast_simd::Isa;
 
 type V = Vec3<f64>;
 
 /// A face of a sheet, in the scene's frame.
-struct SheetFace {
-    corners: TriangleBody<f64>,
+pub(super) struct SheetFace {
+    pub corners: TriangleBody<f64>,
     /// Of length 1, and on the side that it counts as facing.
     normal: V,
 }
 
-/// Whether a sheet is at a point's nearest place, and the point is behind it. `faces` is working memory.
-pub(super) fn is_behind_sheet(
-    scene: &SceneTree,
-    isa: Option<Isa>,
-    view: &FilteredInterior<'_>,
-    point: V,
-    nearest: Nearest,
-    faces: &mut Vec<(u32, u32)>,
-) -> bool {
-    is_behind(scene, view, point, nearest, |place, radius| {
-        faces.clear();
-        let near = NearPoint { point: place.rounded(), radius: 2.0 * radius, filter: view.filter };
-        scene.for_each_near(isa, near, &mut |id, face| faces.push((id, face)));
-        faces.sort_unstable();
-        faces.dedup();
-        faces.iter().copied()
-    })
-}
-
-/// As [`is_behind_sheet`], where `near` lists in order each primitive within a distance of a point.
+/// Whether a sheet is at a point's nearest place, and the point is behind it. `near` lists in order each face of a
+/// sheet within a distance of a point, and any other primitives.
 pub(super) fn is_behind<I: Iterator<Item = (u32, u32)>>(
     scene: &SceneTree,
     view: &FilteredInterior<'_>,
@@ -66,8 +47,7 @@ pub(super) fn is_behind<I: Iterator<Item = (u32, u32)>>(
         return own_height < 0.0;
     }
 
-    // Faces that meet only to within their rounding count as meeting.
-    let radius = place.norm_max() * ROUNDING + offset.norm_max() * power_of_two(-30);
+    let radius = meeting_radius(place.norm_max(), offset.norm_max());
     let (mut height, mut angles) = (0.0, 0.0);
     for (id, face) in near(place, radius) {
         if let Some(SheetFace { corners, normal }) = sheet_face(scene, view, id, face) {
@@ -80,7 +60,13 @@ pub(super) fn is_behind<I: Iterator<Item = (u32, u32)>>(
     height < -power_of_two(-24) * angles * offset.length()
 }
 
-fn sheet_face(
+/// Faces that meet only to within their rounding count as meeting: so near a place whose coordinates have this size,
+/// for a point at this distance.
+pub(super) fn meeting_radius(size: f64, distance: f64) -> f64 {
+    size * ROUNDING + distance * power_of_two(-30)
+}
+
+pub(super) fn sheet_face(
     scene: &SceneTree,
     view: &FilteredInterior<'_>,
     id: u32,

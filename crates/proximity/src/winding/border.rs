@@ -45,14 +45,23 @@ impl BorderTree {
     }
 }
 
-/// The box and the area, over 4π, of each of some surfaces that span a border together.
-pub(crate) fn caps(border: impl Iterator<Item = [[f32; 3]; 2]>) -> Result<Vec<(Aabb, f64)>, Error> {
+/// One of some surfaces that span a border together.
+pub(crate) struct Cap {
+    pub bounds: Aabb,
+    /// Over 4π.
+    pub area: f64,
+    pub edges: Edges,
+}
+
+pub(crate) fn each_cap(
+    border: impl Iterator<Item = [[f32; 3]; 2]>,
+    mut found: impl FnMut(Cap) -> Result<(), Error>,
+) -> Result<(), Error> {
     let loops = Loops::new(&memory::gather(border.flatten())?, BLOCK)?;
-    memory::collect(
-        (0..loops.count())
-            .map(|index| Multipole::fan(loops.get(index)))
-            .map(|fan| (fan.bounds, fan.area)),
-    )
+    (0..loops.count()).map(|index| loops.get(index)).try_for_each(|points| {
+        let fan = Multipole::fan(points);
+        found(Cap { bounds: fan.bounds, area: fan.area, edges: block(edges_of(points)) })
+    })
 }
 
 /// The spare lanes hold edges of no length, which add nothing.

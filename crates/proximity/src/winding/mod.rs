@@ -7,7 +7,7 @@ mod multipole;
 mod multipole_tree;
 mod threshold;
 
-pub(crate) use border::{BorderTree, caps};
+pub(crate) use border::{BorderTree, Cap, each_cap};
 pub(crate) use dipoles::WindingTree;
-pub(crate) use multipole_tree::{Item, MultipoleTree, Node};
+pub(crate) use multipole_tree::{Item, MultipoleTree, Node, children_of};
 pub(crate) use threshold::{by_passes, is_past_half};

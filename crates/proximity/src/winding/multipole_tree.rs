@@ -40,9 +40,15 @@ impl Item {
 }
 
 /// Some items that lie together.
-struct Group {
-    range: Range<usize>,
+pub(crate) struct Group {
+    pub range: Range<usize>,
     weight: usize,
+}
+
+impl Group {
+    pub fn is_leaf(&self) -> bool {
+        self.weight <= BLOCK || self.range.len() == 1
+    }
 }
 
 impl MultipoleTree {
@@ -65,37 +71,41 @@ impl MultipoleTree {
         items: &mut [Item],
         leaf: &mut impl FnMut(&[Item]) -> Result<(u32, Multipole), Error>,
     ) -> Result<(u32, Multipole), Error> {
-        let group = |items: &[Item], range: Range<usize>| Group {
-            weight: items[range.clone()].iter().map(|item| item.weight as usize).sum(),
-            range,
-        };
-        let is_leaf = |group: &Group| group.weight <= BLOCK || group.range.len() == 1;
-        let mut groups = vec![group(items, 0..items.len())];
-        while groups.len() < BLOCK
-            && let Some(heaviest) =
-                groups.iter_mut().filter(|group| !is_leaf(group)).max_by_key(|group| group.weight)
-        {
-            let Range { start, end } = heaviest.range;
-            let at = start + split(&mut items[start..end]);
-            *heaviest = group(items, start..at);
-            groups.push(group(items, at..end));
-        }
-
         let (place, mut node, mut all) = (self.nodes.len(), Node::default(), Multipole::default());
         memory::push(&mut self.nodes, node)?;
-        for (lane, group) in groups.iter().enumerate() {
+        for (lane, group) in children_of(items).iter().enumerate() {
             let members = &mut items[group.range.clone()];
             let (link, multipole) =
-                if is_leaf(group) { leaf(members) } else { self.grow(members, leaf) }?;
+                if group.is_leaf() { leaf(members) } else { self.grow(members, leaf) }?;
             node.children.set(lane, &multipole);
             node.links[lane] = link;
             node.used |= 1 << lane;
-            node.leaves |= u32::from(is_leaf(group)) << lane;
+            node.leaves |= u32::from(group.is_leaf()) << lane;
             all = all.merged(multipole);
         }
         self.nodes[place] = node;
         Ok((place as u32, all))
     }
+}
+
+/// Sorts some items into the children of one node.
+pub(crate) fn children_of(items: &mut [Item]) -> Vec<Group> {
+    let group = |items: &[Item], range: Range<usize>| Group {
+        weight: items[range.clone()].iter().map(|item| item.weight as usize).sum(),
+        range,
+    };
+    let mut groups = vec![group(items, 0..items.len())];
+    while groups.len() < BLOCK
+        && let Some(heaviest) =
+            groups.iter_mut().filter(|group| !group.is_leaf()).max_by_key(|group| group.weight)
+    {
+        let Range { start, end } = heaviest.range;
+        let at = start + split(&mut items[start..end]);
+        *heaviest = group(items, start..at);
+        groups.push(group(items, at..end));
+    }
+
+    groups
 }
 
 /// Parts two or more items at the middle of their widest axis, and gives the size of the first part.

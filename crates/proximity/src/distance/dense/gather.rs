@@ -1,8 +1,8 @@
 //! The first list of a cell: the scene's triangles that may be nearest to a point of it.
 
 use super::bounds::{ROUNDING, Rival, View};
-use super::cells::Cell;
 use super::list::{Candidate, Lists};
+use crate::cells::Cell;
 use crate::distance::nearest::nearest_primitive;
 use crate::distance::pruning::{PrunableMeasure, SearchFrame};
 use lanecast_bvh::filter::Filter;

@@ -1,7 +1,7 @@
 //! Lists of triangles that shrink with the box of their points. Each is stored after the one that it came from.
 
 use super::bounds::{Rival, View};
-use super::cells::Cell;
+use crate::cells::Cell;
 use lanecast_core::{Error, Vec3, memory};
 use lanecast_scalar::triangle::TriangleBody;
 use lanecast_simd::{Floats, Lanes, Mask, OCTET, Simd8, first_lanes};

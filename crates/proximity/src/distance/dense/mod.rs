@@ -5,13 +5,13 @@
 //! meet the points in lanes, by the formula of a single point. Any other point searches the tree.
 
 mod bounds;
-mod cells;
+
 mod gather;
 mod list;
 
 use super::nearest::{Nearest, nearest_primitive};
+use crate::cells::{Cell, Points};
 use bounds::ROUNDING;
-use cells::{Cell, Points};
 use lanecast_bvh::options::WalkOptions;
 use lanecast_bvh::scene::SceneTree;
 use lanecast_core::paths::Path;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 /// A box around some points.
 #[derive(Clone, Copy)]
-pub(super) struct Cell {
+pub(crate) struct Cell {
     pub center: [f32; 3],
     pub half: [f32; 3],
 }
@@ -18,7 +18,7 @@ impl Cell {
     }
 }
 
-pub(super) struct Points {
+pub(crate) struct Points {
     /// x, y, z and the bits of the index, each with room to load a vector at its end.
     columns: [Vec<f32>; 4],
     spare: [Vec<f32>; 4],
