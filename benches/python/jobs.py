@@ -67,6 +67,12 @@ class Stage:
     def matrices(self) -> Array:
         return np.ascontiguousarray(self["matrices"].reshape(-1, 4, 4).transpose(0, 2, 1))
 
+    def grid(self) -> lanecast.Grid:
+        """Over the scene, with 16 points for each input."""
+        assert self.scene.bounds is not None
+        low, high = self.scene.bounds
+        return lanecast.Grid(low, high, round((16 * len(self["poses"])) ** (1 / 3)))
+
     def build(self, *, with_masks: bool = False) -> lanecast.Scene:
         scene, first = lanecast.Scene(), 0
         for numbers, faces, instances in self.models:
@@ -183,6 +189,9 @@ def with_points(stage: Stage, job: str) -> Entry | None:
             return lambda: scene.compute_signed_distance(points), lambda each: np.sum(each < 0)
         case "inside":
             return lambda: scene.compute_occupancy(points), np.count_nonzero
+        case "field":
+            grid = stage.grid()
+            return lambda: scene.compute_signed_distance(grid), lambda each: np.sum(each < 0)
         case "sweeps":
             ends = points + stage["motions"]
             return lambda: scene.sweep_spheres(points, ends, radius), finite("t")
@@ -324,11 +333,14 @@ def with_open3d(stage: Stage, job: str) -> Entry | None:
         "distances": "compute_distance",
         "signed-distances": "compute_signed_distance",
         "inside": "compute_occupancy",
+        "field": "compute_signed_distance",
     }
     if job not in methods or not stage.open3d:
         return None
     scene, tensor = stage.open3d
-    points = tensor(stage["poses"][:, :3].copy())
+    points = tensor(
+        np.asarray(stage.grid(), "f4") if job == "field" else stage["poses"][:, :3].copy()
+    )
     # Its inside test counts crossings, and so differs under open ground.
     return lambda: getattr(scene, methods[job])(points, 1), uncounted
 

@@ -10,7 +10,7 @@ use lanecast_benches::timed;
 use crate::contestant::{Contestant, Entry};
 use crate::files::Files;
 use crate::resident;
-use crate::stage::{LIDAR_BEAMS, Stage, first_mesh};
+use crate::stage::{LIDAR_BEAMS, Stage, first_mesh, grid_side};
 
 struct Program(Command);
 
@@ -80,6 +80,11 @@ pub fn enter(
                 "out.npy",
             )
         }
+        "field" => (
+            vec!["distance".into(), mesh()?],
+            format!("--signed --grid {}", grid_side(count)),
+            "out.npy",
+        ),
         "clashes" => (vec!["clash".into(), path(files.parts(stage))?], String::new(), "out.npy"),
         "self-intersections" => (vec!["clash".into(), mesh()?], "--self".into(), "out.npy"),
         "load" | "open" => (vec!["info".into(), mesh()?], String::new(), ""),

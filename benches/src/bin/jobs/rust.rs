@@ -26,6 +26,13 @@ pub fn enter<'a>(job: &str, stage: &'a Stage, count: usize, files: &Files) -> Re
             if is_still { placed.collisions(flags) } else { placed.motions(&ends, flags) }
         };
         return Ok(filling(Vec::new(), test, |flags| count_set(flags)));
+    } else if job == "field" {
+        let mut world = World::new();
+        lanecast_io::load_into(&mut world, files.stored(stage)?)?;
+        let [low, high] = world.bounds()?.unwrap_or_default();
+        let grid = world::Grid::new(low, high, [stage::grid_side(count); 3])?;
+        let measure = move |field: &mut Vec<f32>| world.grid(&grid).signed_distances(field);
+        return Ok(filling(Vec::new(), measure, |field| count_negative(field)));
     } else if !["load", "open"].contains(&job) {
         bail!("the job `{job}` has no Rust form");
     }

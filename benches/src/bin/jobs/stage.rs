@@ -291,6 +291,11 @@ pub fn body(job: &str) -> Shape {
     }
 }
 
+/// The points along each axis of a grid over the scene, which has 16 for each input.
+pub fn grid_side(count: usize) -> usize {
+    (16.0 * count as f64).cbrt().round() as usize
+}
+
 /// Each index with the next.
 pub fn neighbouring_pairs(count: usize) -> Vec<[u32; 2]> {
     (1..count as u32).map(|index| [index - 1, index]).collect()

@@ -52,6 +52,7 @@ pub const JOBS: &[Job] = &[
     job("distances", "distances", USUAL, 2048, None),
     job("signed-distances", "signed distances", CLOSED, 2048, Some("closest-points")),
     job("inside", "inside tests", CLOSED, 2048, Some("closest-points")),
+    job("field", "signed distances on a grid", &[Level, Props, Rocks], 16_384, None),
     job("sweeps", "moving spheres", AND_TERRAIN, 1024, None),
     job("sweeps-plane", "moving spheres against a plane", ONCE, 16_384, None),
 

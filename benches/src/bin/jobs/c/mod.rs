@@ -154,6 +154,28 @@ fn c_path(path: std::path::PathBuf) -> Result<CString> {
     Ok(CString::new(path.into_os_string().into_encoded_bytes())?)
 }
 
+fn field(stage: &Stage, count: usize, files: &Files) -> Result<Entry<'static>> {
+    let mut world = make(|out| unsafe { lanecast_world_new(null(), out) })?;
+    call!(lanecast_world_load(
+        Some(&mut world),
+        c_path(files.stored(stage)?)?.as_ptr(),
+        None,
+        None
+    ))?;
+    let (mut bounds, side) = ([[0.0; 3]; 2], stage::grid_side(count));
+    call!(lanecast_world_bounds(Some(&world), bounds.as_mut_ptr().cast()))?;
+    let grid = lanecast_grid { low: bounds[0], high: bounds[1], shape: [side; 3] };
+    let measure = move |field: &mut Vec<f32>| {
+        call!(lanecast_world_grid_signed_distances(
+            Some(&world),
+            Some(&grid),
+            null(),
+            field.as_mut_ptr()
+        ))
+    };
+    Ok(filling(vec![0.0; side.pow(3)], measure, |field| count_negative(field)))
+}
+
 /// None if the library does not offer the job.
 pub fn enter<'a>(
     job: &str,
@@ -163,6 +185,8 @@ pub fn enter<'a>(
 ) -> Result<Option<Entry<'a>>> {
     if job.starts_with("robot") {
         return bodies::robot(job == "robot", stage, count, files).map(Some);
+    } else if job == "field" {
+        return field(stage, count, files).map(Some);
     } else if ["load", "open"].contains(&job) {
         let path = c_path(files.scene(job, stage)?)?;
         return Ok(Some(uncounted(move || {
