@@ -49,9 +49,11 @@ def test_the_commands_run(page: Path, tmp_path: Path) -> None:
     write_inputs(tmp_path)
     for command in commands(page):
         # More rounds would only repeat the first.
-        brief = re.sub(r"^lanecast bench(?!.*--rounds)", "lanecast bench --rounds 1", command)
+        brief = re.sub(
+            r"^lanecast bench(?!.*--(rounds|from))", "lanecast bench --rounds 1", command
+        )
         shell = ["bash", "-o", "pipefail", "-c", f'"$0"/{brief}', str(ROOT / "target/release")]
         run = subprocess.run(shell, cwd=tmp_path, capture_output=True, text=True)
         assert run.returncode == 0, f"{command}\n{run.stderr}"
-        for name in re.findall(r"(?:--out|>) (\S+)", command):
+        for name in re.findall(r"(?:--out|--chart|--report|>) (\S+)", command):
             assert (tmp_path / name).stat().st_size > 0, command

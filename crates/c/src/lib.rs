@@ -64,7 +64,7 @@ pub extern "C" fn lanecast_abi_version() -> u32 {
     LANECAST_ABI_VERSION
 }
 
-/// The library's release, such as "0.1.0". The text is never freed.
+/// The library's release, such as "0.2.0". The text is never freed.
 #[unsafe(no_mangle)]
 pub extern "C" fn lanecast_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use lanecast::{Aabb, Backend, Frustum, Pose, cull, overlapping_pairs};
 
-use super::suite::{Setup, Suite};
+use super::suite::{Setup, Suite, Work};
 use crate::demo::Random;
 
 const BOXES: usize = 100_000;
@@ -24,7 +24,7 @@ pub fn add<'a>(suite: &mut Suite<'a>, boxes: &'a [Aabb]) -> Result<()> {
     for setup @ Setup { backend, threads } in
         suite.setups().into_iter().filter(|s| s.backend != Backend::Scalar)
     {
-        suite.add("overlapping pairs", setup, BOXES, "boxes", move |pairs| {
+        suite.add(Work::new("overlapping pairs", BOXES, "boxes"), setup, move |pairs| {
             overlapping_pairs(boxes).backend(backend).threads(threads).collect(pairs)
         });
     }
@@ -33,7 +33,7 @@ pub fn add<'a>(suite: &mut Suite<'a>, boxes: &'a [Aabb]) -> Result<()> {
     let frustum = Frustum::perspective(pose, 60.0, 1.7, 0.1, SIDE)?;
     for setup @ Setup { backend, threads } in suite.setups() {
         let frustum = frustum.clone();
-        suite.add("frustum culling", setup, BOXES, "boxes", move |visible| {
+        suite.add(Work::new("frustum culling", BOXES, "boxes"), setup, move |visible| {
             cull(&frustum, boxes).backend(backend).threads(threads).visible(visible)
         });
     }

@@ -1,7 +1,7 @@
 //! A hash of results that is the same on every machine.
 
 use lanecast::packet::PacketHits;
-use lanecast::{AnyHits, Hits, Pairs, Visible};
+use lanecast::{AnyHits, Hits, Pairs, Visible, VisibleObjects};
 
 /// FNV-1a, a word at a time.
 pub fn hash(words: impl IntoIterator<Item = u64>) -> u64 {
@@ -9,7 +9,7 @@ pub fn hash(words: impl IntoIterator<Item = u64>) -> u64 {
     words.into_iter().fold(0xcbf2_9ce4_8422_2325, step)
 }
 
-fn floats(values: &[f32]) -> u64 {
+pub fn floats(values: &[f32]) -> u64 {
     hash(values.iter().map(|x| x.to_bits().into()))
 }
 
@@ -50,6 +50,24 @@ impl Checksum for Pairs {
 impl Checksum for Visible {
     fn checksum(&self) -> u64 {
         integers(self.get(0))
+    }
+}
+
+impl Checksum for VisibleObjects {
+    fn checksum(&self) -> u64 {
+        hash([integers(self.ids()), floats(self.pixels())])
+    }
+}
+
+impl Checksum for Vec<bool> {
+    fn checksum(&self) -> u64 {
+        integers(self)
+    }
+}
+
+impl Checksum for Vec<f32> {
+    fn checksum(&self) -> u64 {
+        floats(self)
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use lanecast::packet::{Kernels, RayPacket, Shape};
 use lanecast::{Aabb, Plane, Ray, Sphere, Triangle};
 
-use super::suite::{Setup, Suite};
+use super::suite::{Setup, Suite, Work};
 use crate::demo::Random;
 
 /// Few enough to stay in the cache, and too many for a branch predictor to learn.
@@ -30,9 +30,11 @@ pub fn add(suite: &mut Suite<'_>) -> Result<()> {
 fn add_shape(suite: &mut Suite<'_>, name: &str, rays: &RayPacket, shape: impl Shape) -> Result<()> {
     for backend in suite.backends.clone() {
         let (kernels, rays) = (Kernels::new(backend)?, rays.clone());
-        suite.add(name, Setup { backend, threads: 1 }, RAYS, "tests", move |hits| {
-            kernels.rays_against(&rays, &shape, hits)
-        });
+        suite.add(
+            Work::new(name, RAYS, "tests").unscored(),
+            Setup { backend, threads: 1 },
+            move |hits| kernels.rays_against(&rays, &shape, hits),
+        );
     }
     Ok(())
 }

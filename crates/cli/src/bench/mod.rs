@@ -1,19 +1,29 @@
 //! `lanecast bench`: a fixed workload that measures a CPU, and checks its answers.
 
 mod broad;
+mod chart;
 mod checksum;
+mod field;
 mod kernels;
+mod occlusion;
+mod poses;
+mod raster;
 mod rays;
 mod report;
+mod ring;
+mod row;
+mod scores;
 mod suite;
+mod table;
 
 use anyhow::Result;
 use lanecast::Backend;
 
 use crate::input::scene::SceneFiles;
 use crate::session::Session;
+pub use chart::chart;
 pub use report::Report;
-use suite::{Measurements, Suite};
+use suite::Suite;
 
 pub fn run(files: &SceneFiles, rounds: usize, session: &mut Session) -> Result<Report> {
     let backends = match session.settings.backend {
@@ -26,7 +36,11 @@ pub fn run(files: &SceneFiles, rounds: usize, session: &mut Session) -> Result<R
     let mut suite = Suite::new(backends.clone());
     kernels::add(&mut suite)?;
     workload.add(&mut suite);
+    raster::add(&mut suite)?;
     broad::add(&mut suite, &boxes)?;
-    let Measurements { rows, checksum } = suite.measure(rounds, session)?;
-    Ok(Report::new(&backends, workload.name.clone(), rows, checksum))
+    occlusion::add(&mut suite)?;
+    poses::add(&mut suite)?;
+    field::add(&mut suite)?;
+    let rows = suite.measure(rounds, session)?;
+    Ok(Report::new(&backends, workload.name.clone(), rows))
 }

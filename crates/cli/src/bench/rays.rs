@@ -4,7 +4,8 @@ use anyhow::Result;
 use glam::Vec3;
 use lanecast::{Camera, Columns, Geometry, Quality, Ray, Rays, Scene, Transform};
 
-use super::suite::{Setup, Suite};
+use super::checksum::{floats, hash};
+use super::suite::{Setup, Suite, Work};
 use crate::camera::CameraOptions;
 use crate::demo::{Demo, Random};
 use crate::input::scene::SceneFiles;
@@ -24,6 +25,7 @@ pub struct Workload {
     scene: Scene,
     camera: Camera,
     random_rays: Vec<Ray>,
+    quality: Quality,
 }
 
 impl Workload {
@@ -56,24 +58,28 @@ impl Workload {
         let mut in_cube = || Vec3::new(random.unit(), random.unit(), random.unit());
         let ray = |_| Ray::new(min + (max - min) * in_cube(), in_cube() - 0.5);
         let random_rays = (0..RANDOM_RAYS).map(ray).collect();
-        Ok(Self { name, instances, scene, camera: view.camera(IMAGE)?, random_rays })
+        Ok(Self { name, instances, scene, camera: view.camera(IMAGE)?, random_rays, quality })
+    }
+
+    /// It tells scenes apart by their objects' sizes and boxes, whatever their files are called.
+    fn fingerprint(&self) -> u64 {
+        let sizes = self.instances.iter().map(|instance| instance.geometry.len() as u64);
+        let boxes = self.scene.ids().filter_map(|id| self.scene.object_bounds(id));
+        hash(sizes.chain(boxes.map(|bounds| floats([bounds.min, bounds.max].as_flattened()))))
     }
 
     pub fn add<'a>(&'a self, suite: &mut Suite<'a>) {
-        let setups = suite.setups();
+        let (setups, fingerprint) = (suite.setups(), self.fingerprint());
         let primitives = self.instances.iter().map(|instance| instance.geometry.len()).sum();
         // Builds are long, so only the fastest back end runs them, on one thread and on all.
         let mut ends = vec![setups[suite.backends.len() - 1], setups[setups.len() - 1]];
         ends.dedup();
         for quality in [Quality::Fast, Quality::Balanced, Quality::Best] {
+            let name = format!("build, {quality}");
+            let work = Work::new(&name, primitives, "primitives").on_scene(fingerprint, None);
+            let work = if quality == Quality::default() { work } else { work.unscored() };
             for &setup in &ends {
-                suite.add(
-                    &format!("build, {quality}"),
-                    setup,
-                    primitives,
-                    "primitives",
-                    move |()| build(&self.instances, quality, setup).map(drop),
-                );
+                suite.add(work, setup, move |()| build(&self.instances, quality, setup).map(drop));
             }
         }
 
@@ -84,17 +90,19 @@ impl Workload {
                 .threads(threads)
                 .columns(Columns::IDS | Columns::UV)
         };
+        let work =
+            |name, count| Work::new(name, count, "rays").on_scene(fingerprint, Some(self.quality));
         let (pixels, random) = ((IMAGE[0] * IMAGE[1]) as usize, Rays::from(&self.random_rays));
         for (name, rays, count) in [
             ("coherent rays", (&self.camera).into(), pixels),
             ("incoherent rays", random, RANDOM_RAYS),
         ] {
             for &setup in &setups {
-                suite.add(name, setup, count, "rays", move |hits| batch(rays, setup).closest(hits));
+                suite.add(work(name, count), setup, move |hits| batch(rays, setup).closest(hits));
             }
         }
         for &setup in &setups {
-            suite.add("incoherent rays, any hit", setup, RANDOM_RAYS, "rays", move |hits| {
+            suite.add(work("incoherent rays, any hit", RANDOM_RAYS), setup, move |hits| {
                 batch(random, setup).any(hits)
             });
         }

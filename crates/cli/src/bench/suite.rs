@@ -3,14 +3,14 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use lanecast::Backend;
+use lanecast::{Backend, Quality};
 
 use super::checksum::{Checksum, hash};
-use super::report::Row;
+use super::row::Row;
 use crate::session::Session;
 
 /// A sample repeats its work until it is this long, to rise above the clock's noise.
-const SHORTEST_SAMPLE: Duration = Duration::from_millis(15);
+const SHORTEST_SAMPLE: Duration = Duration::from_millis(25);
 
 /// What a case runs on.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,10 +26,43 @@ struct Sample {
     checksum: u64,
 }
 
-pub struct Measurements {
-    pub rows: Vec<Row>,
-    /// Of every case's results.
-    pub checksum: u64,
+/// What a case does. Reports compare two rates only if this is the same, so a workload that changes needs a new name.
+#[derive(Clone, Copy)]
+pub struct Work<'a> {
+    name: &'a str,
+    count: usize,
+    unit: &'a str,
+    /// The fingerprint of the user's scene, if it depends on that.
+    scene: u64,
+    /// That of the scene's tree, if it depends on that.
+    quality: Option<Quality>,
+    is_scored: bool,
+}
+
+impl<'a> Work<'a> {
+    /// Work that handles `count` of `unit`.
+    pub fn new(name: &'a str, count: usize, unit: &'a str) -> Self {
+        Self { name, count, unit, scene: 0, quality: None, is_scored: true }
+    }
+
+    pub fn on_scene(self, fingerprint: u64, quality: Option<Quality>) -> Self {
+        Self { scene: fingerprint, quality, ..self }
+    }
+
+    pub fn unscored(self) -> Self {
+        Self { is_scored: false, ..self }
+    }
+
+    fn row(self, Setup { backend, threads }: Setup) -> Row {
+        let quality = self.quality.map(|quality| quality.to_string());
+        let words =
+            self.name.bytes().chain(quality.iter().flat_map(|name| name.bytes())).map(u64::from);
+        let work = hash(words.chain([self.count as u64, self.scene]));
+        let mut row = Row::new(self.name, backend.to_string(), threads, self.unit).of_work(work);
+        row.quality = quality;
+        row.is_scored = self.is_scored;
+        row
+    }
 }
 
 struct Case<'a> {
@@ -64,31 +97,28 @@ impl<'a> Suite<'a> {
             .collect()
     }
 
-    /// Adds work that handles `count` of `unit`. Cases of one name must have equal results.
+    /// Cases of one name must have equal results.
     pub fn add<T: Checksum + Default + 'a>(
         &mut self,
-        name: &str,
-        Setup { backend, threads }: Setup,
-        count: usize,
-        unit: &str,
-        mut work: impl FnMut(&mut T) -> Result<(), lanecast::Error> + 'a,
+        work: Work<'_>,
+        setup: Setup,
+        mut run: impl FnMut(&mut T) -> Result<(), lanecast::Error> + 'a,
     ) {
         let mut results = T::default();
         let sample = move || {
             let (start, mut runs) = (Instant::now(), 0);
             while start.elapsed() < SHORTEST_SAMPLE || runs == 0 {
-                work(&mut results)?;
+                run(&mut results)?;
                 runs += 1;
             }
             let seconds = start.elapsed().as_secs_f64() / f64::from(runs);
             Ok(Sample { seconds, checksum: results.checksum() })
         };
-        let row = Row::new(name, backend, threads, unit);
-        self.cases.push(Case { row, sample: Box::new(sample), count });
+        self.cases.push(Case { row: work.row(setup), sample: Box::new(sample), count: work.count });
     }
 
     /// Samples every case in turn, round after round, so that a busy moment slows all alike.
-    pub fn measure(mut self, rounds: usize, session: &mut Session) -> Result<Measurements> {
+    pub fn measure(mut self, rounds: usize, session: &mut Session) -> Result<Vec<Row>> {
         session.stage("Measuring", Some(((rounds + 1) * self.cases.len()) as u64));
         let mut rates = vec![Vec::new(); self.cases.len()];
         let mut checksums: Vec<(String, u64)> = Vec::new();
@@ -105,6 +135,7 @@ impl<'a> Suite<'a> {
                         row.threads
                     ),
                 }
+                row.checksum = Some(format!("{checksum:016x}"));
                 // The first round only warms the caches and the buffers.
                 if round > 0 {
                     rates.push(*count as f64 / seconds);
@@ -115,7 +146,6 @@ impl<'a> Suite<'a> {
         }
         let rows =
             self.cases.into_iter().zip(rates).map(|(case, rates)| case.row.with_rates(rates));
-        let checksum = hash(checksums.into_iter().map(|(_, checksum)| checksum));
-        Ok(Measurements { rows: rows.collect(), checksum })
+        Ok(rows.collect())
     }
 }
