@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import trimesh
 from numpy.testing import assert_allclose
 from shapes import CUBE_FACES, CUBE_VERTICES, UP, assert_same, moved, random_rays
 
 import lanecast
+from lanecast.trimesh import CollisionManager
 
 FAR = np.array([500_000.125, 5_000_000.25, 0])
 # `sample()` as version 1 stored it. It is never made again: later releases must read it.
@@ -16,6 +18,10 @@ VERSION_1 = Path(__file__).with_name("scene_v1.pickle")
 # Likewise `sensors()` in version 1, and `newer_samples()` in version 2.
 SENSORS_1 = Path(__file__).with_name("sensors_v1.pickle")
 VERSION_2 = Path(__file__).with_name("samples_v2.pickle")
+# In version 3: `newer_samples()`, `newest_samples()`, and the first of the former as a file.
+VERSION_3 = Path(__file__).with_name("samples_v3.pickle")
+NEWEST_3 = Path(__file__).with_name("newest_v3.pickle")
+FILE_3 = Path(__file__).with_name("scene_v3.lanecast")
 
 
 def sample():
@@ -48,6 +54,20 @@ def newer_samples(folder):
     link = lanecast.Geometry.capsules([0, 0, 0, 1, 0, 0, 0.125])
     camera = lanecast.Camera.from_intrinsics([[2, 0, 1], [0, 4, 1], [0, 0, 1]], 4, 3)
     return scene, hull, lanecast.Assembly([link, hull, link], [[0, 2]]), camera
+
+
+def newest_samples():
+    land = lanecast.Scene()
+    hill = lanecast.Geometry.height_field([[0, 1, 2], [0, 1, np.nan]], spacing=10)
+    land.add_instance(hill, FAR)
+    robot = lanecast.Robot.from_urdf(Path(__file__).parents[1] / "examples/arm.urdf")
+    robot = robot.attach(lanecast.Geometry.spheres([0, 0, 0, 0.5]), robot.link_names[0])
+    camera = lanecast.Camera.pinhole(60, 4, 3, min_range=1, max_range=9)
+    lidar = lanecast.Lidar.from_directions([[[1, 0, 0], [0, 0, 1]]], max_range=5)
+    manager = CollisionManager()
+    manager.add_object("tall", trimesh.creation.box(), np.diag([1, 1, 4, 1]))
+    manager.add_object("beside", trimesh.creation.box(), moved(3, 0, 0))
+    return land, robot.at([0, 0, 2]), camera, lidar, manager
 
 
 def restore(state):
@@ -101,9 +121,27 @@ def test_the_sensors_of_version_1_are_still_read():
 
 
 @pytest.mark.parametrize("is_stored", [True, False])
-def test_version_2_is_still_read(is_stored, tmp_path):
-    stored = VERSION_2.read_bytes() if is_stored else pickle.dumps(newer_samples(tmp_path))
+def test_what_version_3_added_is_still_read(is_stored):
+    stored = NEWEST_3.read_bytes() if is_stored else pickle.dumps(newest_samples())
+    land, robot, camera, lidar, manager = pickle.loads(stored)
+    hits = land.cast_rays(origins=FAR + [[5, 5, 9], [15, 5, 9]], directions=[0, 0, -1])
+    assert hits["t_hit"].tolist() == [8.5, np.inf]
+    scene = lanecast.Scene()
+    scene.add_planes([0, 0, 1, 0])
+    assert len(robot.joint_names) == 5
+    assert scene.compute_link_clearances(robot, np.zeros(5))["distances"][0] == 1.5
+    assert camera.rays([0, 0, 0])[2, 3, 6:].tolist() == [1, 9]
+    assert lidar.rays([0, 0, 0])[0, 1, 3:].tolist() == [0, 0, 1, 0, 5]
+    assert manager.min_distance_internal(None, True) == (2, ("beside", "tall"))
+
+
+@pytest.mark.parametrize("path", [VERSION_2, VERSION_3, FILE_3, None])
+def test_versions_2_and_3_are_still_read(path, tmp_path):
+    is_pickle = path in (VERSION_2, VERSION_3)
+    stored = path.read_bytes() if is_pickle else pickle.dumps(newer_samples(tmp_path))
     (scene, hull, arm, camera), ray = pickle.loads(stored), np.add(UP, [*FAR, 0, 0, 0])
+    if path == FILE_3:
+        scene = lanecast.load(path)
     hits = scene.list_intersections(ray)
     assert hits["geometry_ids"].tolist() == [0, 2, 2, 3, 3, 4, 4, 5, 5]
     assert_allclose(hits["t_hit"], [2, 4, 5, 6, 7, 8, 11, 12, 13], 1e-6)
