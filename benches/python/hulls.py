@@ -11,7 +11,6 @@ poses that are apart, and depth on those that overlap. It fails if the answers d
 import argparse
 import math
 import statistics
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +19,7 @@ from typing import Any
 import coal
 import numpy as np
 from numpy.typing import NDArray
+from timing import best_times
 
 import lanecast
 
@@ -83,16 +83,6 @@ def coal_loop(
     request.gjk_variant = variant
     still, clear = coal.Transform3s(), result.clear
     return lambda: [clear() or call(still, pose, request, result) for pose in poses]
-
-
-def best_times(calls: list[Callable[[], object]], rounds: int) -> list[float]:
-    best = [math.inf] * len(calls)
-    for _ in range(rounds):
-        for i, call in enumerate(calls):
-            start = time.perf_counter()
-            call()
-            best[i] = min(best[i], time.perf_counter() - start)
-    return best
 
 
 def compare(query: str, first: Hull, second: Hull, count: int, rounds: int) -> tuple[float, int]:

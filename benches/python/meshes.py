@@ -17,7 +17,6 @@ tests the pairs that its manager offers.
 import argparse
 import math
 import statistics
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -31,6 +30,7 @@ import trimesh
 from arms import Arm, read_arm
 from mesh_peers import PEERS, Array, Loop, Pair, Peer
 from scipy.spatial.transform import Rotation
+from timing import best_times
 
 import lanecast
 
@@ -254,16 +254,6 @@ def clash_row(kinds: list[Mesh], count: int, outputs: str | None) -> Row:
     name, share = f"{len(found['pairs']):,} clashes", len(np.unique(found["pairs"])) / count
     family = "clash pairs" if outputs else "clash depths"
     return Row(f"{name} among links", family, ours, theirs, count, count, share, len(different))
-
-
-def best_times(calls: list[Callable[[], object]], rounds: int) -> list[float]:
-    best = [math.inf] * len(calls)
-    for _ in range(rounds):
-        for i, call in enumerate(calls):
-            start = time.perf_counter()
-            call()
-            best[i] = min(best[i], time.perf_counter() - start)
-    return best
 
 
 def report(row: Row, rounds: int) -> float:
