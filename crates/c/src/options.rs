@@ -43,7 +43,26 @@ pub const LANECAST_QUALITY_FAST: u32 = 1;
 pub const LANECAST_QUALITY_BEST: u32 = 2;
 
 /// Zero in any field but `size`, or NULL for the whole, means the default. Every call takes `threads`,
-/// `backend` and `quality`. Any other option is an error in a call that it does not suit.
+/// `backend` and `quality`. Any other option is an error in a call that is not listed for it here.
+/// Flags are shown without `LANECAST_`. `mask`, `ignore` and `max_distance` each need their `USE_` flag too.
+///
+/// ```text
+/// Any query on a scene or world   mask, ignore
+/// A batch on one                  masks, ignore_each, stride_bytes
+/// Rays                            FRONT_FACES, BACK_FACES, LEAVING; on a scene, accept, accept_each
+/// Closest points, distances       max_distance; SKIP_INVALID, except on a grid
+/// Signed distances, inside        PARITY; SKIP_INVALID, except on a grid; max_distance for the first
+/// Collisions                      margin, SOLID
+/// Clearances                      max_distance
+/// Overlaps, contacts              margin, SOLID, limit
+/// Casts, slides, robot motions    margin
+/// Clashes                         margin, limit, tolerance, between
+/// An assembly with no scene       stride_bytes, and those of collisions or clearances
+/// Self-intersections              limit
+/// A new broad phase               limit
+/// Pairs, a broad phase's query    stride_bytes, limit; mask for the query
+/// Frustum culling                 stride_bytes
+/// ```
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct lanecast_options {

@@ -35,3 +35,17 @@ def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
             # A comment on a print is its output, up to any colon.
             if said := re.match(r"print\(.*\)  # ([^:]*)", line):
                 assert printed.strip() == said[1], line
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.skipif("LANECAST_MANUAL" in os.environ, reason="only the pages were copied")
+def test_each_link_leads_somewhere():
+    for page in [*PAGES, ROOT / "CHANGELOG.md", ROOT / "benches/README.md"]:
+        for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {path}#{anchor}"
