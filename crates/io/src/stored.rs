@@ -13,7 +13,7 @@ use crate::output::OutputFile;
 /// appears whole or not at all.
 ///
 /// # Errors
-/// Those of [`OutputFile`] and [`World::write_to`]. An older file then stays as it was.
+/// Those of [`OutputFile`] and [`World::write_to`], or a file of another kind in its place. An older file then stays as it was.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -26,6 +26,13 @@ use crate::output::OutputFile;
 /// ```
 pub fn save(world: &World, path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();
+    // A stored scene keeps no materials, and other programs cannot open it.
+    if path.metadata().is_ok_and(|about| about.is_file() && about.len() > 0) && !is_stored(path) {
+        return Err(Error::invalid(
+            "it is not a stored scene, and would be lost; save to a .lanecast file",
+        )
+        .in_file(path));
+    }
     let mut file = OutputFile::create(path)?;
     world.write_to(&mut file).map_err(|cause| in_file(cause, path))?;
     file.commit()

@@ -155,3 +155,15 @@ def test_bad_arguments_of_culling_are_refused():
             scene.visible_objects(camera, *arguments)
     with pytest.raises(ValueError, match="box 0"):
         scene.visible_volumes(camera, pose, [[1, 1, 1, 0, 0, 0]])
+
+
+def test_saving_replaces_only_a_stored_scene(tmp_path):
+    path, text = tmp_path / "part.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
+    path.write_text(text)
+    scene = lanecast.load(path)
+    with pytest.raises(ValueError, match="part.obj.*not a stored scene"):
+        scene.save(path)
+    assert path.read_text() == text
+    for _ in range(2):
+        scene.save(tmp_path / "part.bin")
+    assert lanecast.load(tmp_path / "part.bin").geometry_ids == [0]

@@ -25,7 +25,7 @@ def read_meshes(path: str | os.PathLike[str]) -> list[dict[str, Array]]:
 
 
 def read_points(path: str | os.PathLike[str]) -> Array:
-    """Reads a PLY, XYZ, PTS, PCD, OFF, LAS or LAZ cloud, as (n, 3) f64 in the file's order.
+    """Reads a PLY, XYZ, PTS, PCD, OFF, LAS, LAZ, CSV or NPY cloud, as (n, 3) f64 in its order.
 
     Points that are not finite stay; queries pass over them with `invalid="skip"`. A broken file
     raises `ValueError`.

@@ -207,7 +207,8 @@ class Objects:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes it and its trees to a `.lanecast` file, which `lanecast.load` opens at once.
 
-        The file appears whole or not at all. Every later release reads it.
+        The file appears whole or not at all, and replaces no file of another kind. Every later
+        release reads it.
         """
         self._world.save(os.fspath(path))
 
