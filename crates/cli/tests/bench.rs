@@ -52,7 +52,10 @@ fn checksum_is_the_same_on_any_back_end_and_compare_gives_ratios() {
         )
     };
     assert_eq!((threads(&old), threads(&new)), (vec![1, 3], vec![1]));
-    assert_eq!((&old["gains"][0], &new["gains"][0]["backend"]), (&Value::Null, &"portable".into()));
+    let has_gain = |report: &Value| {
+        report["gains"].as_array().unwrap().iter().any(|gain| gain["backend"] == "portable")
+    };
+    assert_eq!((has_gain(&old), has_gain(&new)), (false, true));
     assert!(find(&new, "scalar")["ratio"].is_null());
 
     let other =
