@@ -107,6 +107,27 @@ fn mutated_files_are_read_soundly_or_refused_in_one_line() {
     }
 }
 
+#[test]
+fn a_laz_file_whose_end_is_one_repeated_byte_does_not_overflow_the_stack() {
+    let (whole, folder) = (include_bytes!("seeds/laz/pointwise.laz"), tempfile::tempdir().unwrap());
+    let points = u32::from_le_bytes(whole[96..100].try_into().unwrap()) as usize;
+    // The table of chunks stays.
+    let (end, mut stopped) = (whole.len() - 24, 0);
+    for (fill, start) in [0, 0xfe, 0xff]
+        .into_iter()
+        .flat_map(|fill| (points + 8..end).map(move |start| (fill, start)))
+    {
+        let (mut bytes, path) = (whole.to_vec(), folder.path().join(format!("{fill}-{start}.laz")));
+        bytes[start..end].fill(fill);
+        fs::write(&path, bytes).unwrap();
+        let outcome = lanecast_io::read_points(&path);
+        stopped += usize::from(
+            outcome.is_err_and(|error| error.to_string().contains("cannot be decoded")),
+        );
+    }
+    assert!(stopped > 0);
+}
+
 /// An extension, a file, and the cause that it is refused with.
 type Claim = (&'static str, Vec<u8>, &'static str);
 

@@ -1,7 +1,7 @@
 //! LAZ, a chunk at a time. The `laz` crate allocates by the sizes in a file, so each is checked
 //! here before the crate sees it.
 
-use std::io::{BufReader, Cursor, Read};
+use std::io::{BufReader, ErrorKind, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use laz::laszip::{ChunkTable, ChunkTableEntry};
@@ -11,6 +11,7 @@ use laz::record::{
 use laz::{DecompressionSelection, LazItem, LazItemRecordBuilder, LazItemType, LazVlr};
 
 use super::las::{Header, field};
+use super::laz_chunk::Chunk;
 use super::shared_file::SharedFile;
 use super::{Source, wanted};
 use crate::error::{Error, Result, refuse};
@@ -21,7 +22,7 @@ const MAX_RECORD_BYTES: usize = 1024;
 /// Far above what even a regular grid reaches.
 const MAX_POINTS_PER_BYTE: u64 = 1024;
 
-type Decoder = Box<dyn RecordDecompressor<Cursor<Vec<u8>>> + Send>;
+type Decoder = Box<dyn RecordDecompressor<Chunk> + Send>;
 
 pub(super) struct Points {
     header: Header,
@@ -81,9 +82,9 @@ impl Points {
         }
         let mut decoder: Decoder = if self.is_layered() {
             self.check_layers(&bytes, chunk.point_count)?;
-            Box::new(LayeredPointRecordDecompressor::new(Cursor::new(bytes)))
+            Box::new(LayeredPointRecordDecompressor::new(Chunk::new(bytes)))
         } else {
-            Box::new(SequentialPointRecordDecompressor::new(Cursor::new(bytes)))
+            Box::new(SequentialPointRecordDecompressor::new(Chunk::new(bytes)))
         };
         decoder.set_fields_from(&self.items).map_err(damaged)?;
         decoder.set_selection(DecompressionSelection::xy_returns_channel().decompress_z());
@@ -113,22 +114,29 @@ impl Points {
 
     fn decode(&mut self, block: &mut Vec<[f64; 3]>, max_points: usize) -> Result<()> {
         let mut record = vec![0; self.header.rows.stride];
-        let must_end_with_chunk = self.has_table && !self.is_layered();
+        let is_layered = self.is_layered();
+        let must_end_with_chunk = self.has_table && !is_layered;
         while block.len() < max_points {
             let Some(decoder) = self.decoder.as_mut().filter(|_| self.left_in_chunk > 0) else {
                 let Some(chunk) = self.chunks.next() else { break };
                 self.start_chunk(chunk)?;
                 continue;
             };
+            // A layered chunk has its GPS times in a layer that is not decoded.
+            if !is_layered {
+                decoder.get_mut().watch_stack();
+            }
             for _ in 0..wanted(block, max_points, self.left_in_chunk) {
-                decoder.decompress_next(&mut record).map_err(|_| damaged("a chunk ends early"))?;
+                decoder.decompress_next(&mut record).map_err(|error| match error.kind() {
+                    ErrorKind::UnexpectedEof => damaged("a chunk ends early"),
+                    _ => damaged("it cannot be decoded"),
+                })?;
                 block.try_push(self.header.scaled(self.header.rows.position(&record)))?;
                 self.left_in_chunk -= 1;
                 self.done += 1;
             }
-            let input = decoder.get();
-            let has_more = input.position() < input.get_ref().len() as u64;
-            if must_end_with_chunk && self.left_in_chunk == 0 && has_more {
+
+            if must_end_with_chunk && self.left_in_chunk == 0 && decoder.get().has_more() {
                 return Err(damaged("a chunk holds more than its points"));
             }
         }

@@ -3,6 +3,7 @@
 mod format;
 mod las;
 mod laz;
+mod laz_chunk;
 mod lzf;
 mod pcd;
 mod reader;
