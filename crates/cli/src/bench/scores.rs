@@ -101,7 +101,7 @@ mod tests {
 
     #[test]
     fn a_run_is_noisy_if_its_score_moves_or_its_rows_do() {
-        let together = [[90.0, 100.0, 110.0], [100.0; 3]];
+        let together = [[90.0, 100.0, 110.0]; 2];
         let opposed = [[80.0, 100.0, 125.0], [125.0, 100.0, 80.0]];
         for (rates, expected) in
             [(together, true), (opposed, true), ([[99.0, 100.0, 101.0]; 2], false)]
